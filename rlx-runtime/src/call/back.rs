@@ -1,0 +1,84 @@
+//! The reverse half of a call.
+
+use crate::flag::{Flag, Keep};
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::shadow::{Opaque, Shadow, recast};
+
+/// What a forward sweep leaves for its reverse, beside what it pushed. All-zero bytes must be a valid value.
+///
+/// The shadow types are erased because a signature with elided lifetimes cannot be named in an `impl` header.
+pub trait Back<M: Mode>: Copy {
+    /// Runs the reverse sweep from the result's adjoint, and returns the arguments' adjoints.
+    /// Those of what the arguments point to are accumulated in place.
+    fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out;
+}
+
+/// The reverse of a call that only computes links.
+#[derive(Clone, Copy)]
+pub struct NoBack;
+
+impl<M: Mode> Back<M> for NoBack {
+    #[inline(always)]
+    fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, _: Seed) -> Out {
+        Out::ZEROS
+    }
+}
+
+/// A list of adjoints, as nested pairs.
+pub trait List: Copy {
+    /// All zero.
+    const ZEROS: Self;
+    /// The first adjoint.
+    type Head: Shadow;
+    /// The others.
+    type Tail: List;
+    /// Both parts.
+    fn split(self) -> (Self::Head, Self::Tail);
+    /// The same adjoints in the caller's types, padded with zeros.
+    fn from_list<L: List>(list: L) -> Self;
+}
+
+impl List for () {
+    const ZEROS: Self = ();
+    type Head = Opaque;
+    type Tail = ();
+
+    #[inline(always)]
+    fn split(self) -> (Opaque, ()) {
+        (Opaque, ())
+    }
+
+    #[inline(always)]
+    fn from_list<L: List>(_: L) {}
+}
+
+impl<Head: Shadow, Tail: List> List for (Head, Tail) {
+    const ZEROS: Self = (Head::ZERO, Tail::ZEROS);
+    type Head = Head;
+    type Tail = Tail;
+
+    #[inline(always)]
+    fn split(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn from_list<L: List>(list: L) -> Self {
+        let (head, tail) = list.split();
+        (recast(head), Tail::from_list(tail))
+    }
+}
+
+/// The [`Back`] of a call, which exists only if the call was differentiated.
+#[derive(Clone, Copy)]
+pub struct Ran<Any: Flag, B: Copy>(pub(super) Keep<Any, B>);
+
+/// Reverses a call.
+#[inline(always)]
+pub fn reverse<Any: Flag, B: Back<M>, M: Mode, Out: List>(back: Ran<Any, B>, tape: Tape<M>, seed: impl Shadow) -> Out {
+    match Any::kept(back.0) {
+        Some(back) => back.reverse(tape, seed),
+        None => Out::ZEROS,
+    }
+}

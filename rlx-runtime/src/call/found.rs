@@ -1,0 +1,159 @@
+//! The result of looking for a callee's rule, and the checks that the rule belongs to the function really called.
+
+use core::any::{TypeId, type_name};
+use core::marker::PhantomData;
+
+use super::{Input, Inputs, NoBack, Ran};
+use crate::flag::{Flag, No};
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::shadow::{NoRule, Opaque, ShadowOf};
+use crate::tangent::{Differentiable, constant_shadow};
+
+/// The callee has the rule `R`.
+#[derive(Clone, Copy)]
+pub struct Found<R>(pub R);
+
+impl<R: Copy> Found<R> {
+    /// Whether the original function runs in place of the rule.
+    #[inline(always)]
+    pub fn passes<I: Inputs>(self, _: &I) -> bool {
+        !I::Any::ON
+    }
+
+    /// The rule.
+    #[inline(always)]
+    pub fn rule(self) -> R {
+        self.0
+    }
+
+    /// The shadow of the result, valid if it is `wanted`, and the call's reverse half.
+    #[inline(always)]
+    pub fn outcome<I: Inputs, T: Differentiable, B: Copy, M: Mode>(
+        self,
+        tape: Tape<M>,
+        _: &I,
+        wanted: bool,
+        result: &T,
+        (shadow, back): (ShadowOf<T, M>, B),
+    ) -> (ShadowOf<T, M>, Ran<I::Any, B>) {
+        (if wanted && !I::Any::ON { constant_shadow(tape, result) } else { shadow }, Ran(I::Any::keep(back)))
+    }
+}
+
+/// The callee has no rule. The call compiles only if no argument can carry a derivative.
+#[derive(Clone, Copy)]
+pub struct Plain;
+
+impl Plain {
+    /// See [`Found::passes`].
+    #[inline(always)]
+    pub fn passes<I>(self, _: &I) -> bool {
+        true
+    }
+
+    /// Never called. As it cannot return, the borrow checker ignores the code that follows it.
+    pub fn rule(self) -> Never {
+        unreachable!()
+    }
+
+    /// See [`Found::outcome`].
+    #[inline(always)]
+    pub fn outcome<I, T, M>(self, _: Tape<M>, _: &I, _: bool, _: &T, (): ()) -> (Opaque, Ran<No, NoBack>) {
+        (Opaque, Ran(()))
+    }
+}
+
+/// Stands in for the hidden type beside a function that has none.
+pub struct Missing {}
+
+impl Missing {
+    /// There is no rule.
+    #[inline(always)]
+    pub fn __rlx_rule() -> Plain {
+        Plain
+    }
+}
+
+/// A value that does not exist, in code that is type-checked and never run.
+#[derive(Clone, Copy)]
+pub enum Never {}
+
+/// A list of inputs that accept no derivative.
+pub trait PlainInputs {}
+
+impl PlainInputs for () {}
+
+impl<F, Rest: PlainInputs> PlainInputs for (Input<F, NoRule>, Rest) {}
+
+macro_rules! turbofish {
+    ($($name:ident<$($param:ident),*>)*) => {$(
+        /// Accepts the callee's generic arguments.
+        pub fn $name<$($param: ?Sized),*>(self, _: Site<()>) -> Site<()> {
+            match self {}
+        }
+    )*};
+}
+
+impl Never {
+    /// Accepts any arguments and no derivatives.
+    pub fn sweep<M, A, R>(self, _: Site<()>, _: Tape<M>, _: A, _: impl PlainInputs) -> (R, ()) {
+        match self {}
+    }
+
+    /// Accepts any receiver.
+    pub fn take<T, U>(self, _: T) -> U {
+        match self {}
+    }
+
+    turbofish!(given1<A> given2<A, B> given3<A, B, C>);
+}
+
+/// What the caller knows about the function that it names. `G` carries explicit generic arguments.
+pub struct Site<G> {
+    callee: Option<(TypeId, &'static str)>,
+    generics: PhantomData<G>,
+}
+
+/// The site of a call whose rule was found by the receiver's type.
+#[inline(always)]
+pub fn site<G>() -> Site<G> {
+    Site { callee: None, generics: PhantomData }
+}
+
+/// The site of a call of the function `callee`, whose rule was found by name.
+#[inline(always)]
+pub fn site_of<G, F>(_callee: &F) -> Site<G> {
+    Site { callee: Some((typeid::of::<F>(), type_name::<F>())), generics: PhantomData }
+}
+
+impl<G> Site<G> {
+    /// The same site with its generic arguments given.
+    #[inline(always)]
+    pub fn given<H>(self) -> Site<H> {
+        Site { callee: self.callee, generics: PhantomData }
+    }
+
+    /// Panics unless the caller named `original`. The optimiser removes the comparison.
+    #[inline(always)]
+    pub fn expect<F>(self, _original: &F) {
+        if let Some((id, name)) = self.callee
+            && id != typeid::of::<F>()
+        {
+            wrong_function(name, type_name::<F>());
+        }
+    }
+}
+
+/// Panics if `Type::name` is not the trait's method, since a method call would then reach the inherent one.
+#[inline(always)]
+pub fn hidden_by_inherent<A, B>(_by_type: &A, _by_trait: &B) {
+    if typeid::of::<A>() != typeid::of::<B>() {
+        wrong_function(type_name::<A>(), type_name::<B>());
+    }
+}
+
+#[cold]
+fn wrong_function(called: &str, annotated: &str) -> ! {
+    panic!("`{called}` has no derivative and hides `{annotated}`, which has one: put #[differentiate] on it too")
+}

@@ -1,0 +1,154 @@
+//! Finding a method's rule from the receiver's type and the method's name.
+//!
+//! A [`Probe`] strips references, then dereferences through one type for each level, in the order in which Rust
+//! prefers methods. `find` exists on the first level that has a rule, and the last level has no conditions.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::ops::Deref;
+
+use super::receiver::{Behind, Here};
+use super::{Access, ByRef, Found, Plain};
+
+/// `()` implements this for each method of `T` that has a rule, with `KEY` the key of its name.
+///
+/// `Rule` is a parameter so that a user's crate, to which it is local, may implement this for any `T`.
+/// `Takes` is how the method takes `self`.
+pub trait Method<const KEY: u64, Level, Rule, Takes, T: ?Sized> {
+    /// The rule.
+    const RULE: Rule;
+}
+
+/// The level of inherent methods.
+pub struct Inherent;
+/// The level of methods in annotated trait impls.
+pub struct FromTrait;
+/// The level of std's traits, which an annotated impl overrides.
+pub struct FromStd;
+
+/// A receiver of type `T`, behind `Depth` references. `Rule` and `Takes` are inferred from the rule that is found.
+pub struct Probe<const KEY: u64, const STEP: u8, T: ?Sized, Depth, Rule, Takes>(
+    PhantomData<(*const T, Depth, Rule, Takes)>,
+);
+
+/// Starts the search for the method `KEY` of `receiver`.
+#[inline(always)]
+pub fn probe<const KEY: u64, T: ?Sized, Rule, Takes>(_receiver: &T) -> Probe<KEY, 0, T, Here, Rule, Takes> {
+    Probe(PhantomData)
+}
+
+/// Lets `Type::` start the search for an associated function, with the type's arguments left to inference.
+pub trait Associated {
+    /// The search, and the type.
+    #[inline(always)]
+    fn __rlx_probe<const KEY: u64, Rule, Takes>() -> (Probe<KEY, 0, Self, Here, Rule, Takes>, Owner<Self>) {
+        (Probe(PhantomData), Owner(PhantomData))
+    }
+}
+
+impl<T: ?Sized> Associated for T {}
+
+/// The type that an associated function was named through.
+pub struct Owner<T: ?Sized>(PhantomData<T>);
+
+/// An [`Owner`] and the type of the call's result.
+pub struct Constructed<T: ?Sized, R>(PhantomData<(R, T)>);
+
+impl<T: ?Sized> Owner<T> {
+    /// Pairs the type with the result, from which a constructor without a rule settles the type's arguments.
+    #[inline(always)]
+    pub fn returned<R>(self, _: &R) -> Constructed<T, R> {
+        Constructed(PhantomData)
+    }
+}
+
+impl<T> Constructed<T, T> {
+    /// Applies, and so unifies the two types, if they can be the same.
+    #[inline(always)]
+    pub fn settle(self) {}
+}
+
+/// The fallbacks of [`Probe`]'s `strip` and [`Constructed::settle`].
+pub trait Unchanged: Sized {
+    /// There is no reference left.
+    #[inline(always)]
+    fn strip(self) -> Self {
+        self
+    }
+
+    /// The result has another type.
+    #[inline(always)]
+    fn settle(self) {}
+}
+
+impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Unchanged for Probe<KEY, 0, T, Depth, Rule, Takes> {}
+
+impl<T: ?Sized, R> Unchanged for Constructed<T, R> {}
+
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, $pointer, Depth, Rule, Takes> {
+            /// Looks behind the pointer.
+            #[inline(always)]
+            pub fn strip(self) -> Probe<KEY, 0, T, Behind<Depth>, Rule, Takes> {
+                Probe(PhantomData)
+            }
+        }
+    )*};
+}
+
+pointers!(&T, &mut T, Box<T>);
+
+/// A type that has the methods of a slice.
+pub trait SliceLike {
+    /// That slice.
+    type Slice: ?Sized;
+}
+
+impl<T> SliceLike for Vec<T> {
+    type Slice = [T];
+}
+
+impl<T, const N: usize> SliceLike for [T; N] {
+    type Slice = [T];
+}
+
+macro_rules! levels {
+    ($($step:literal -> $next:literal: $level:ident of $target:ty $(where $bound:ident)?;)*) => {$(
+        impl<const KEY: u64, T: ?Sized $(+ $bound)?, Depth, Rule, Takes> Probe<KEY, $step, T, Depth, Rule, Takes>
+        where
+            (): Method<KEY, $level, Rule, Takes, $target>,
+        {
+            /// The rule, and how to pass it the receiver.
+            #[inline(always)]
+            pub fn find(&self) -> (Found<Rule>, Access<$target, Depth, Takes>) {
+                (Found(<() as Method<KEY, $level, Rule, Takes, $target>>::RULE), Access::NEW)
+            }
+        }
+
+        impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Deref for Probe<KEY, $step, T, Depth, Rule, Takes> {
+            type Target = Probe<KEY, $next, T, Depth, Rule, Takes>;
+
+            #[inline(always)]
+            fn deref(&self) -> &Self::Target {
+                Box::leak(Box::new(Probe(PhantomData)))
+            }
+        }
+    )*};
+}
+
+levels! {
+    0 -> 1: Inherent of T;
+    1 -> 2: FromTrait of T;
+    2 -> 3: FromStd of T;
+    3 -> 4: Inherent of T::Slice where SliceLike;
+}
+
+impl<const KEY: u64, T: ?Sized, Depth> Probe<KEY, 4, T, Depth, (), ()> {
+    /// There is no rule.
+    #[inline(always)]
+    pub fn find(&self) -> (Plain, Access<T, Depth, ByRef>) {
+        (Plain, Access::NEW)
+    }
+}

@@ -1,0 +1,25 @@
+//! The calling convention between differentiated functions.
+//!
+//! A call site finds a *rule*, a zero-sized value with an inherent method
+//!
+//! ```text
+//! fn sweep(self, site: Site<G>, tape: Tape<M>, args: (A, B), inputs: (Input<F0, _>, (Input<F1, _>, ())))
+//!     -> (R, (ShadowOf<R, M>, impl Back<M>))
+//! ```
+//!
+//! which runs the forward sweep. The [`Back`] that it returns is plain data without lifetimes, for the caller to save.
+//! If no input carries a derivative, the caller runs the original function instead.
+
+mod back;
+mod found;
+mod input;
+mod method;
+mod operator;
+mod receiver;
+
+pub use back::{Back, List, NoBack, Ran, reverse};
+pub use found::{Found, Missing, Never, Plain, Site, hidden_by_inherent, site, site_of};
+pub use input::{Input, Inputs, Off, Role, input};
+pub use method::*;
+pub use operator::*;
+pub use receiver::{Access, ByMut, ByRef, ByValue, Receipt};

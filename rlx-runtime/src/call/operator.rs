@@ -1,0 +1,69 @@
+//! Operators and conversions, whose rule is found from the types of both operands.
+
+use super::{Back, Found, Input, Role, Site};
+use crate::key::key;
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::shadow::ShadowOf;
+use crate::tangent::Differentiable;
+
+/// The inputs of an operator. A unary one has `()` on its right.
+pub type Operands<L, R, M, F0, F1> = (Input<F0, ShadowOf<L, M>>, (Input<F1, ShadowOf<R, M>>, ()));
+
+/// `Self op Rhs` gives `Out` and has a rule. `OP` is the key of the method in std's trait, such as `mul`.
+///
+/// `Rule` only keeps impls apart, so that blanket ones cannot overlap.
+#[diagnostic::on_unimplemented(
+    message = "this operator or conversion has no derivative for `{Self}`",
+    label = "no derivative",
+    note = "put #[differentiate] on its `impl` block, or wrap the operands in `rlx_ad::constant(..)`"
+)]
+pub trait Operator<const OP: u64, Rule, Rhs: Differentiable, Out: Differentiable>: Differentiable + Sized {
+    /// The reverse half.
+    type Back<M: Mode, F0: Role, F1: Role>: Back<M>;
+
+    /// The forward sweep.
+    fn sweep<M: Mode, F0: Role, F1: Role>(
+        tape: Tape<M>,
+        operands: (Self, Rhs),
+        inputs: Operands<Self, Rhs, M, F0, F1>,
+    ) -> Swept<Out, M, Self::Back<M, F0, F1>>;
+}
+
+/// What a forward sweep returns: the result, its shadow, and the reverse half.
+pub type Swept<R, M, B> = (R, (ShadowOf<R, M>, B));
+
+/// The key of `as`, `From`, `Into` and num-traits' conversions.
+pub const CONVERT: u64 = key("from");
+
+/// The rule that defers to [`Operator`].
+#[derive(Clone, Copy)]
+pub struct Operation<const OP: u64>;
+
+/// The rule of the operator `OP`.
+#[inline(always)]
+pub fn operator<const OP: u64>() -> Found<Operation<OP>> {
+    Found(Operation)
+}
+
+impl<const OP: u64> Operation<OP> {
+    /// The forward sweep.
+    #[inline(always)]
+    pub fn sweep<
+        L: Operator<OP, Rule, R, Out>,
+        Rule,
+        R: Differentiable,
+        Out: Differentiable,
+        M: Mode,
+        F0: Role,
+        F1: Role,
+    >(
+        self,
+        _: Site<()>,
+        tape: Tape<M>,
+        operands: (L, R),
+        inputs: Operands<L, R, M, F0, F1>,
+    ) -> Swept<Out, M, L::Back<M, F0, F1>> {
+        L::sweep(tape, operands, inputs)
+    }
+}

@@ -1,0 +1,235 @@
+//! Passing a receiver the way its method takes it, which only the types can tell.
+//!
+//! Generated code spells out all three ways: `&place`, `&mut place` and `place`. The two that do not apply come after
+//! a call that returns [`Never`], so the borrow checker does not see them.
+
+use core::marker::PhantomData;
+
+use super::Never;
+use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
+use crate::memory::{Tape, blank};
+use crate::mode::Mode;
+use crate::shadow::{Link, Points, Ptr, Shadow, cell, deref, recast};
+
+/// `&self`, or no receiver.
+pub struct ByRef;
+/// `&mut self`.
+pub struct ByMut;
+/// `self`.
+pub struct ByValue;
+
+/// The receiver is the value itself.
+pub struct Here;
+/// The value is behind one more pointer than at `Depth`.
+pub struct Behind<Depth>(PhantomData<Depth>);
+
+/// How to get from a receiver to the `self` of a method of `T`.
+pub struct Access<T: ?Sized, Depth, Takes>(PhantomData<(*const T, Depth, Takes)>);
+
+impl<T: ?Sized, Depth, Takes> Clone for Access<T, Depth, Takes> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized, Depth, Takes> Copy for Access<T, Depth, Takes> {}
+
+/// Passes on `&place`.
+pub struct Lend<T: ?Sized>(PhantomData<T>);
+/// Passes on `&mut place`.
+pub struct LendMut<T: ?Sized>(PhantomData<T>);
+/// Passes on `place`.
+pub struct Give<T: ?Sized>(PhantomData<T>);
+/// Copies out of `&place`.
+pub struct Duplicate<T: ?Sized>(PhantomData<T>);
+
+impl<T: ?Sized> Lend<T> {
+    /// The argument coerces to the method's own type.
+    #[inline(always)]
+    pub fn take(self, receiver: &T) -> &T {
+        receiver
+    }
+}
+
+impl<T: ?Sized> LendMut<T> {
+    /// See [`Lend::take`].
+    #[inline(always)]
+    pub fn take(self, receiver: &mut T) -> &mut T {
+        receiver
+    }
+}
+
+impl<T> Give<T> {
+    /// See [`Lend::take`].
+    #[inline(always)]
+    pub fn take(self, receiver: T) -> T {
+        receiver
+    }
+}
+
+impl<T> Duplicate<T> {
+    /// See [`Lend::take`].
+    #[inline(always)]
+    pub fn take(self, receiver: &T) -> T
+    where
+        T: Copy,
+    {
+        *receiver
+    }
+}
+
+macro_rules! ways {
+    ($([$($depth:ident)?] $at:ty, $takes:ty: $way:ident gives $gate:ident, not $second:ident or $third:ident;)*) => {$(
+        impl<T: ?Sized $(, $depth)?> Access<T, $at, $takes> {
+            /// Whether the receiver is passed as `&place`, and whether as `&mut place`.
+            #[inline(always)]
+            pub fn way(self) -> (bool, bool) {
+                ways!(@$way)
+            }
+
+            /// The way that applies.
+            #[inline(always)]
+            pub fn $way(self) -> $gate<T> {
+                $gate(PhantomData)
+            }
+
+            /// A way that does not apply.
+            pub fn $second(self) -> Never {
+                unreachable!()
+            }
+
+            /// A way that does not apply.
+            pub fn $third(self) -> Never {
+                unreachable!()
+            }
+        }
+    )*};
+    (@shared) => { (true, false) };
+    (@mutable) => { (false, true) };
+    (@owned) => { (false, false) };
+}
+
+ways! {
+    [Depth] Depth, ByRef: shared gives Lend, not mutable or owned;
+    [Depth] Depth, ByMut: mutable gives LendMut, not shared or owned;
+    [] Here, ByValue: owned gives Give, not shared or mutable;
+    [Depth] Behind<Depth>, ByValue: shared gives Duplicate, not mutable or owned;
+}
+
+/// Follows a link through `Self` pointers.
+pub trait Follow<L> {
+    /// Whether there is any pointer.
+    type Deep: Flag;
+    /// The link to the value.
+    type Out: Link;
+    /// Follows them.
+    fn follow(link: L) -> Self::Out;
+}
+
+impl<L: Link> Follow<L> for Here {
+    type Deep = No;
+    type Out = L;
+
+    #[inline(always)]
+    fn follow(link: L) -> L {
+        link
+    }
+}
+
+impl<L: Link<Target: Points>, Depth: Follow<<L::Target as Points>::To>> Follow<L> for Behind<Depth> {
+    type Deep = Yes;
+    type Out = Depth::Out;
+
+    #[inline(always)]
+    fn follow(link: L) -> Depth::Out {
+        Depth::follow(deref(link))
+    }
+}
+
+/// Makes the shadow of `self` from the link to the value.
+pub trait Takes {
+    /// Whether `self` is a copy of the value.
+    type Copies: Flag;
+    /// The shadow of `self`.
+    type Passed<L: Link>: Shadow;
+    /// Reads or passes on the link.
+    fn pass<L: Link>(link: L) -> Self::Passed<L>;
+}
+
+macro_rules! takes {
+    ($($takes:ty: $copies:ty, $passed:ty, $pass:expr;)*) => {$(
+        impl Takes for $takes {
+            type Copies = $copies;
+            type Passed<L: Link> = $passed;
+
+            #[inline(always)]
+            fn pass<L: Link>(link: L) -> $passed {
+                $pass(link)
+            }
+        }
+    )*};
+}
+
+takes! {
+    ByRef: No, L, core::convert::identity;
+    ByMut: No, L, core::convert::identity;
+    ByValue: Yes, L::Target, L::read;
+}
+
+/// Where the adjoint of `self` belongs. The link is kept unless the call's reverse puts the adjoint there itself.
+#[derive(Clone, Copy)]
+pub struct Receipt<Copies: Flag, InMemory: Flag, L: Link>(Keep<Same<Copies, InMemory>, L>);
+
+type Same<A, B> = Or<And<A, B>, And<Not<A>, Not<B>>>;
+
+impl<Copies: Flag, InMemory: Flag, L: Link> Receipt<Copies, InMemory, L> {
+    /// Takes the adjoint of `self`, and returns what the receiver's own variable gets.
+    #[inline(always)]
+    pub fn settle<S: Shadow>(self, adjoint: L::Target) -> S {
+        let link: L = Same::<Copies, InMemory>::kept(self.0).unwrap_or_else(blank);
+        match (Copies::ON, InMemory::ON) {
+            (true, true) => {
+                link.accumulate(adjoint);
+                S::ZERO
+            }
+            (true, false) => recast(adjoint),
+            (false, true) => S::ZERO,
+            (false, false) => recast(link.read()),
+        }
+    }
+}
+
+type Received<How, InMemory, L> = (<How as Takes>::Passed<L>, Receipt<<How as Takes>::Copies, InMemory, L>);
+
+impl<T: ?Sized, Depth, How> Access<T, Depth, How> {
+    pub(super) const NEW: Self = Self(PhantomData);
+}
+
+impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
+    /// The access for a place that cannot be moved out of.
+    #[inline(always)]
+    pub fn pinned(self) -> Access<T, Behind<Depth>, How> {
+        Access::NEW
+    }
+
+    /// The shadow of `self` for a receiver in shadow memory.
+    #[inline(always)]
+    pub fn of_place<L>(self, place: L) -> Received<How, Yes, Depth::Out>
+    where
+        Depth: Follow<L>,
+    {
+        let link = Depth::follow(place);
+        (How::pass(link), Receipt(Same::<How::Copies, Yes>::keep(link)))
+    }
+
+    /// The shadow of `self` for a variable that never changes. It gets an address only if the method needs one.
+    #[inline(always)]
+    pub fn of_value<S: Shadow, M: Mode>(self, tape: Tape<M>, mut shadow: S) -> Received<How, Depth::Deep, Depth::Out>
+    where
+        Depth: Follow<S::Link>,
+    {
+        let transient = How::Copies::ON || Depth::Deep::ON;
+        let link = Depth::follow(if transient { S::link(Ptr::to(&mut shadow)) } else { cell(tape, shadow) });
+        (How::pass(link), Receipt(Same::<How::Copies, Depth::Deep>::keep(link)))
+    }
+}

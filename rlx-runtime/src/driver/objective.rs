@@ -1,0 +1,79 @@
+//! The results that have a gradient.
+
+use crate::scalar::Real;
+use crate::tangent::Differentiable;
+
+/// A real number, or an `Option` or `Result` of one: what a function must return for `grad_f` to be callable.
+#[diagnostic::on_unimplemented(
+    message = "a gradient needs a real scalar result, and this function returns `{Self}`",
+    label = "not a scalar",
+    note = "call the function's `vjp_` form with a seed, or its `jvp_` form with a tangent"
+)]
+pub trait Scalar: Differentiable + Sized {
+    /// The real number.
+    type Real;
+    /// `G`, in the same wrapping as the number.
+    type Wrapped<G>;
+
+    /// One, or `None` if there is no number.
+    #[doc(hidden)]
+    fn seed(&self) -> Option<Self::Tangent>;
+
+    /// Replaces the number.
+    #[doc(hidden)]
+    fn wrap<G>(self, make: impl FnOnce(Self::Real) -> G) -> Self::Wrapped<G>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Real> Scalar for T {
+    type Real = T;
+    type Wrapped<G> = G;
+
+    #[inline(always)]
+    fn seed(&self) -> Option<T> {
+        Some(T::one())
+    }
+
+    #[inline(always)]
+    fn wrap<G>(self, make: impl FnOnce(T) -> G) -> G {
+        make(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Real> Scalar for Option<T> {
+    type Real = T;
+    type Wrapped<G> = Option<G>;
+
+    #[inline(always)]
+    fn seed(&self) -> Option<Self::Tangent> {
+        self.map(|_| Some(T::one()))
+    }
+
+    #[inline(always)]
+    fn wrap<G>(self, make: impl FnOnce(T) -> G) -> Option<G> {
+        self.map(make)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Real, E> Scalar for Result<T, E> {
+    type Real = T;
+    type Wrapped<G> = Result<G, E>;
+
+    #[inline(always)]
+    fn seed(&self) -> Option<Self::Tangent> {
+        self.is_ok().then(|| Ok(T::one()))
+    }
+
+    #[inline(always)]
+    fn wrap<G>(self, make: impl FnOnce(T) -> G) -> Result<G, E> {
+        self.map(make)
+    }
+}
+
+/// The seed of a gradient.
+#[inline(always)]
+pub fn unit_seed<R: Scalar>(result: &R) -> Option<R::Tangent> {
+    result.seed()
+}

@@ -1,0 +1,50 @@
+//! Type-level helpers for generated signatures.
+
+use core::marker::PhantomData;
+
+use crate::mode::Mode;
+use crate::shadow::{Opaque, Shadow, ShadowOf};
+use crate::tangent::Differentiable;
+
+/// The result type of a function pointer.
+pub trait Returns {
+    /// That type.
+    type Output: ?Sized;
+}
+
+impl<T: ?Sized> Returns for fn(&'static ()) -> T {
+    type Output = T;
+}
+
+/// `Static<fn(&'static ()) -> T>` is `T` with its elided lifetimes, even the invisible ones, made `'static`.
+pub type Static<F> = <F as Returns>::Output;
+
+/// `Has::<T>::TANGENT` tells whether the concrete type `T` is [`Differentiable`], given [`HasNoTangent`] in scope.
+pub struct Has<T: ?Sized>(PhantomData<T>);
+
+impl<T: Differentiable + ?Sized> Has<T> {
+    /// It is.
+    pub const TANGENT: bool = true;
+}
+
+/// The fallback of [`Has::TANGENT`].
+pub trait HasNoTangent {
+    /// It is not.
+    const TANGENT: bool = false;
+}
+
+impl<T: ?Sized> HasNoTangent for Has<T> {}
+
+/// Chooses the shadow of a workspace parameter, which may be of any type.
+pub trait Workspace<const TANGENT: bool> {
+    /// The shadow.
+    type Shadow<M: Mode>: Shadow;
+}
+
+impl<T: Differentiable> Workspace<true> for T {
+    type Shadow<M: Mode> = ShadowOf<T, M>;
+}
+
+impl<T> Workspace<false> for T {
+    type Shadow<M: Mode> = Opaque;
+}

@@ -1,0 +1,67 @@
+//! The runtime of [rlx-ad](https://docs.rs/rlx-ad): tangent types, rules, stacks and vector math.
+//!
+//! Depend on `rlx-ad`, which re-exports everything here that is meant for users.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod call;
+mod driver;
+mod flag;
+mod key;
+mod library;
+mod memory;
+mod mode;
+mod scalar;
+mod shadow;
+mod simd;
+mod tangent;
+
+pub use driver::Scalar;
+pub use library::constant;
+pub use memory::release_memory;
+pub use scalar::Real;
+pub use simd::instruction_set;
+pub use tangent::{Differentiable, NoTangent, Tangent};
+
+/// The private interface of generated code. It is sound only in the sequences that the macro emits.
+#[doc(hidden)]
+pub mod __private {
+    pub use alloc::vec::Vec;
+
+    pub use crate::__shadow_of_parts as shadow_of_parts;
+    pub use crate::call::*;
+    pub use crate::driver::*;
+    pub use crate::flag::{And, Flag, No, Not, Or, Yes};
+    pub use crate::library::*;
+    pub use crate::memory::*;
+    pub use crate::mode::*;
+    pub use crate::scalar::*;
+    pub use crate::shadow::*;
+    pub use crate::simd::{Exact, Level, Portable, Wide, Widest, level};
+    pub use crate::tangent::*;
+}
+
+macro_rules! for_all_integers {
+    ($callback:ident) => {
+        $callback!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+    };
+}
+
+macro_rules! for_each_tuple {
+    ($callback:ident) => {
+        crate::for_each_tuple!($callback [] 0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L);
+    };
+    ($callback:ident [$($done:tt)*]) => {
+        $callback!($($done)*);
+    };
+    ($callback:ident [$($done:tt)*] $index:tt $part:ident $($rest:tt)*) => {
+        $callback!($($done)*);
+        crate::for_each_tuple!($callback [$($done)* $index $part] $($rest)*);
+    };
+}
+
+use {for_all_integers, for_each_tuple};

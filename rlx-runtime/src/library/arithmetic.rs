@@ -1,0 +1,295 @@
+//! Operators on real numbers, references to them, and integers.
+
+use core::marker::PhantomData;
+
+use super::slopes::Slopes;
+use crate::call::{Back, List, NoBack, Off, Operands, Operator, Role, Swept};
+use crate::flag::{Flag, Keep, No, Yes};
+use crate::key::key;
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::scalar::{Real, Rule, rules};
+use crate::shadow::{Leaf, Link, Ptr, Shadow, ShadowOf, recast};
+use crate::tangent::Differentiable;
+
+/// A primitive number: what `sum` and `product` are supported for.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] supports this operation on numbers, and `{Self}` is not one",
+    note = "for `sum` or `product` of another type, use `fold` with its operator"
+)]
+pub trait Arithmetic: Copy {
+    /// The sum of nothing, as std has it.
+    fn empty_sum() -> Self;
+    /// The product of nothing.
+    fn empty_product() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Real> Arithmetic for T {
+    #[inline(always)]
+    fn empty_sum() -> T {
+        T::NEUTRAL
+    }
+
+    #[inline(always)]
+    fn empty_product() -> T {
+        T::one()
+    }
+}
+
+macro_rules! integers {
+    ($($ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Arithmetic for $ty {
+            #[inline(always)]
+            fn empty_sum() -> $ty {
+                0
+            }
+
+            #[inline(always)]
+            fn empty_product() -> $ty {
+                1
+            }
+        }
+    )*};
+}
+
+crate::for_all_integers!(integers);
+
+/// See [`Arithmetic::empty_sum`].
+#[inline(always)]
+pub fn empty_sum<T: Arithmetic>() -> T {
+    T::empty_sum()
+}
+
+/// See [`Arithmetic::empty_product`].
+#[inline(always)]
+pub fn empty_product<T: Arithmetic>() -> T {
+    T::empty_product()
+}
+
+/// The number `T` itself (`Referenced` is [`No`]) or a reference to it.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] supports this operation on numbers, and `{Self}` is not one",
+    note = "for `sum` or `product` of another type, use `fold` with its operator"
+)]
+pub trait AsScalar<T, Referenced: Flag> {
+    /// The number.
+    fn scalar(self) -> T;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Arithmetic> AsScalar<T, No> for T {
+    #[inline(always)]
+    fn scalar(self) -> T {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Arithmetic> AsScalar<T, Yes> for &T {
+    #[inline(always)]
+    fn scalar(self) -> T {
+        *self
+    }
+}
+
+/// The number that `value` is or refers to.
+#[inline(always)]
+pub fn scalar<T, Referenced: Flag>(value: impl AsScalar<T, Referenced>) -> T {
+    value.scalar()
+}
+
+/// A real operand, or a reference to one. The adjoint of a reference goes through its link.
+pub trait Operand<Referenced: Flag>: Differentiable {
+    type Real: Real;
+    fn value(&self) -> Self::Real;
+    fn leaf<M: Mode>(shadow: ShadowOf<Self, M>) -> (Leaf<Self::Real, M>, Home<Referenced, Self::Real, M>);
+}
+
+type Home<Referenced, T, M> = Keep<Referenced, Ptr<Leaf<T, M>>>;
+
+impl<T: Real> Operand<No> for T {
+    type Real = T;
+
+    #[inline(always)]
+    fn value(&self) -> T {
+        *self
+    }
+
+    #[inline(always)]
+    fn leaf<M: Mode>(shadow: Leaf<T, M>) -> (Leaf<T, M>, ()) {
+        (shadow, ())
+    }
+}
+
+impl<T: Real> Operand<Yes> for &T {
+    type Real = T;
+
+    #[inline(always)]
+    fn value(&self) -> T {
+        **self
+    }
+
+    #[inline(always)]
+    fn leaf<M: Mode>(link: Ptr<Leaf<T, M>>) -> (Leaf<T, M>, Ptr<Leaf<T, M>>) {
+        (link.read(), link)
+    }
+}
+
+/// The link of an active operand that is a reference.
+#[derive(Clone, Copy)]
+pub struct Origin<Referenced: Flag, F: Role, T: Real, M: Mode>(Keep<F::Active, Home<Referenced, T, M>>);
+
+impl<Referenced: Flag, F: Role, T: Real, M: Mode> Origin<Referenced, F, T, M> {
+    #[inline(always)]
+    fn of<O: Operand<Referenced, Real = T>>(shadow: ShadowOf<O, M>) -> (Leaf<T, M>, Self) {
+        let (leaf, home) =
+            if F::Active::ON { O::leaf(shadow) } else { (Leaf::ZERO, Referenced::keep(Ptr::<Leaf<T, M>>::ZERO)) };
+        (leaf, Self(F::Active::keep(home)))
+    }
+
+    /// Sends `adjoint` through the link, if there is one. The caller's adjoint of a reference is empty anyway.
+    #[inline(always)]
+    fn send(self, adjoint: Leaf<T, M>) -> Leaf<T, M> {
+        if let Some(link) = F::Active::kept(self.0).and_then(Referenced::kept::<Ptr<Leaf<T, M>>>) {
+            link.accumulate(adjoint);
+        }
+        adjoint
+    }
+}
+
+/// The reverse half of an operator on reals.
+#[derive(Clone, Copy)]
+pub struct Pulled<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F1: Role> {
+    slopes: Slopes<R, N, T, M, F0, F1, Off>,
+    left: Origin<A, F0, T, M>,
+    right: Origin<B, F1, T, M>,
+}
+
+impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F1: Role> Back<M>
+    for Pulled<R, N, A, B, T, M, F0, F1>
+{
+    #[inline(always)]
+    fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, seed: Seed) -> Out {
+        let [left, right, _] = self.slopes.pull(recast(seed));
+        Out::from_list((self.left.send(left), (self.right.send(right), ())))
+    }
+}
+
+/// The reverse half of a compound assignment.
+#[derive(Clone, Copy)]
+pub struct Updated<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> {
+    slopes: Slopes<R, 2, T, M, (Yes, No), F1, Off>,
+    target: Ptr<Leaf<T, M>>,
+    right: Origin<B, F1, T, M>,
+}
+
+impl<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> Back<M> for Updated<R, B, T, M, F1> {
+    #[inline(always)]
+    fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, _: Seed) -> Out {
+        let [old, right, _] = self.slopes.pull(self.target.drain());
+        self.target.accumulate(old);
+        Out::from_list(((), (self.right.send(right), ())))
+    }
+}
+
+/// Tells the impls for reals apart from all others.
+pub struct Reals<A, B>(PhantomData<(A, B)>);
+
+macro_rules! binary {
+    ($($name:ident $assign:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Real, A: Flag, B: Flag, L: Operand<A, Real = T>, R: Operand<B, Real = T>>
+            Operator<{ key(stringify!($name)) }, Reals<A, B>, R, T> for L
+        {
+            type Back<M: Mode, F0: Role, F1: Role> = Pulled<rules::$name, 2, A, B, T, M, F0, F1>;
+
+            #[inline(always)]
+            fn sweep<M: Mode, F0: Role, F1: Role>(
+                tape: Tape<M>,
+                (a, b): (L, R),
+                (da, (db, ())): Operands<L, R, M, F0, F1>,
+            ) -> Swept<T, M, Self::Back<M, F0, F1>> {
+                let ((da, left), (db, right)) = (Origin::of::<L>(da.shadow), Origin::of::<R>(db.shadow));
+                let (value, (shadow, slopes)) = Slopes::sweep(tape, rules::$name, [a.value(), b.value()], [da, db]);
+                (value, (shadow, Pulled { slopes, left, right }))
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Real, B: Flag, R: Operand<B, Real = T>> Operator<{ key(stringify!($assign)) }, Reals<Yes, B>, R, ()>
+            for &mut T
+        {
+            type Back<M: Mode, F0: Role, F1: Role> = Updated<rules::$name, B, T, M, F1>;
+
+            #[inline(always)]
+            fn sweep<M: Mode, F0: Role, F1: Role>(
+                tape: Tape<M>,
+                (a, b): (Self, R),
+                (da, (db, ())): Operands<Self, R, M, F0, F1>,
+            ) -> Swept<(), M, Updated<rules::$name, B, T, M, F1>> {
+                let (target, (db, right)) = (da.or_constant(tape, &a), Origin::of::<R>(db.shadow));
+                let (value, (shadow, slopes)) = Slopes::sweep(tape, rules::$name, [*a, b.value()], [target.read(), db]);
+                *a = value;
+                target.write(shadow);
+                ((), ((), Updated { slopes, target, right }))
+            }
+        }
+    )*};
+}
+
+binary!(add add_assign, sub sub_assign, mul mul_assign, div div_assign, rem rem_assign);
+
+macro_rules! unary {
+    ($($name:literal $rule:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Real, A: Flag, L: Operand<A, Real = T>> Operator<{ key($name) }, Reals<A, No>, (), T> for L {
+            type Back<M: Mode, F0: Role, F1: Role> = Pulled<rules::$rule, 1, A, No, T, M, F0, Off>;
+
+            #[inline(always)]
+            fn sweep<M: Mode, F0: Role, F1: Role>(
+                tape: Tape<M>,
+                (a, ()): (L, ()),
+                (da, _): Operands<L, (), M, F0, F1>,
+            ) -> Swept<T, M, Self::Back<M, F0, F1>> {
+                let (da, left) = Origin::of::<L>(da.shadow);
+                let (value, (shadow, slopes)) = Slopes::sweep(tape, rules::$rule, [a.value()], [da]);
+                (value, (shadow, Pulled { slopes, left, right: Origin(()) }))
+            }
+        }
+    )*};
+}
+
+unary!("neg" neg, "scalar" identity);
+
+/// A type of std whose operators and conversions involve no derivative.
+pub trait Discrete: Differentiable {}
+
+macro_rules! discrete {
+    ($($ty:ty),*) => {$(
+        impl Discrete for $ty {}
+        impl Discrete for &$ty {}
+        impl Discrete for &mut $ty {}
+    )*};
+}
+
+crate::for_all_integers!(discrete);
+discrete!(bool, char, (), alloc::string::String);
+impl Discrete for &str {}
+
+/// Tells the impl for discrete operands apart from all others.
+pub struct Integers;
+
+#[diagnostic::do_not_recommend]
+impl<const OP: u64, L: Discrete, R: Discrete, Out: Differentiable> Operator<OP, Integers, R, Out> for L {
+    type Back<M: Mode, F0: Role, F1: Role> = NoBack;
+
+    fn sweep<M: Mode, F0: Role, F1: Role>(
+        _: Tape<M>,
+        _: (L, R),
+        _: Operands<L, R, M, F0, F1>,
+    ) -> Swept<Out, M, NoBack> {
+        unreachable!("no operand is active, so the caller applies the operator itself")
+    }
+}

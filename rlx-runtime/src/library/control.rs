@@ -1,0 +1,97 @@
+//! What lowered control flow calls on the user's values. Nothing here touches a derivative.
+
+use crate::flag::No;
+use crate::mode::Reverse;
+use crate::shadow::{Shadow, ShadowOf};
+use crate::simd::Exact;
+use crate::tangent::Differentiable;
+
+/// Returns `value` with no derivative: differentiated code treats the result as a constant.
+#[inline(always)]
+pub fn constant<T>(value: T) -> T {
+    value
+}
+
+/// Evaluates an expression that only looks at tracked values. Being `Fn`, it cannot change them.
+#[inline(always)]
+pub fn observe<R>(expression: impl Fn() -> R) -> R {
+    expression()
+}
+
+/// `Option` or `Result`, so that `?` and their closure methods are lowered once for both.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] supports this on `Option` and `Result`, and `{Self}` is neither",
+    note = "if it is an iterator, consume it in the expression that builds it"
+)]
+pub trait Fallible {
+    /// What success holds.
+    type Value;
+    /// What failure holds: `()` for an `Option`.
+    type Error;
+    /// The same kind around another value.
+    type With<U>;
+    /// Success or failure.
+    fn branch(self) -> Result<Self::Value, Failure<Self::With<()>>>;
+}
+
+/// A `None` or an `Err`.
+pub struct Failure<K>(K);
+
+impl<T> Fallible for Option<T> {
+    type Value = T;
+    type Error = ();
+    type With<U> = Option<U>;
+
+    #[inline(always)]
+    fn branch(self) -> Result<T, Failure<Option<()>>> {
+        self.ok_or(Failure(None))
+    }
+}
+
+impl<T, E> Fallible for Result<T, E> {
+    type Value = T;
+    type Error = E;
+    type With<U> = Result<U, E>;
+
+    #[inline(always)]
+    fn branch(self) -> Result<T, Failure<Result<(), E>>> {
+        self.map_err(|error| Failure(Err(error)))
+    }
+}
+
+/// What `?` can return a failure of kind `K` as.
+pub trait FromFailure<K> {
+    /// The early result.
+    fn from_failure(failure: Failure<K>) -> Self;
+}
+
+impl<T> FromFailure<Option<()>> for Option<T> {
+    #[inline(always)]
+    fn from_failure(_: Failure<Option<()>>) -> Self {
+        None
+    }
+}
+
+impl<T, E, F: From<E>> FromFailure<Result<(), E>> for Result<T, F> {
+    #[inline(always)]
+    fn from_failure(failure: Failure<Result<(), E>>) -> Self {
+        match failure.0 {
+            Err(error) => Err(error.into()),
+            Ok(()) => unreachable!("a failure holds an error"),
+        }
+    }
+}
+
+/// The payload of an `Err` that holds no real number.
+#[diagnostic::on_unimplemented(
+    message = "the payload of an `Err` carries no derivative, and `{Self}` may hold a number that had one",
+    note = "only pass it on in `Err(..)` or print it; or wrap it in `rlx_ad::constant(..)` to use it as a constant"
+)]
+pub trait HarmlessError {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Differentiable> HarmlessError for T where ShadowOf<T, Reverse<Exact>>: Shadow<Varies = No> {}
+
+/// Compiles only if reading `payload` cannot lose a derivative.
+#[inline(always)]
+pub fn harmless(_payload: &impl HarmlessError) {}

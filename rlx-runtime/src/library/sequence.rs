@@ -1,0 +1,202 @@
+//! The sources of lowered iterator chains, with a length and access by position, so that loops over them are counted.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::{array, slice};
+
+/// An integer that a range can count with.
+#[diagnostic::on_unimplemented(message = "#[differentiate] supports ranges of integers, and `{Self}` is not one")]
+pub trait Whole: Copy + PartialOrd {
+    /// `to - self`, at most `usize::MAX`, for `self <= to`.
+    fn distance(self, to: Self) -> usize;
+    /// `self + count`.
+    fn advanced(self, count: usize) -> Self;
+}
+
+macro_rules! integers {
+    ($($ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Whole for $ty {
+            #[inline(always)]
+            fn distance(self, to: $ty) -> usize {
+                usize::try_from(to.abs_diff(self)).unwrap_or(usize::MAX)
+            }
+
+            #[inline(always)]
+            fn advanced(self, count: usize) -> $ty {
+                self.wrapping_add(count as $ty)
+            }
+        }
+    )*};
+}
+
+crate::for_all_integers!(integers);
+
+/// The length of `start..end`, or of `start..=end` if `inclusive`.
+#[inline(always)]
+pub fn range_len<T: Whole>(start: T, end: T, inclusive: bool) -> usize {
+    if start <= end { start.distance(end).saturating_add(usize::from(inclusive)) } else { 0 }
+}
+
+/// The item at `position` of a range.
+#[inline(always)]
+pub fn range_item<T: Whole>(start: T, position: usize) -> T {
+    start.advanced(position)
+}
+
+/// The size of a chunk, window or step, which std requires to be positive.
+#[inline(always)]
+#[track_caller]
+pub fn positive(size: usize) -> usize {
+    assert!(size != 0, "the size of a chunk, window or step must be non-zero");
+    size
+}
+
+/// An iterator, about to become a sequence. Std's slice and array iterators have their own `sequence`.
+pub struct Source<I>(pub I);
+
+/// The items of `iter()`.
+pub struct Shared<'a, T>(&'a [T]);
+
+/// The items of `iter_mut()`.
+pub struct Exclusive<'a, T> {
+    first: *mut T,
+    len: usize,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+/// The items of any other iterator, each taken at most once.
+pub struct Owned<Storage>(Storage);
+
+impl<'a, T> Source<slice::Iter<'a, T>> {
+    /// The remaining items.
+    #[inline(always)]
+    pub fn sequence(self) -> Shared<'a, T> {
+        Shared(self.0.as_slice())
+    }
+}
+
+impl<'a, T> Source<slice::IterMut<'a, T>> {
+    /// The remaining items.
+    #[inline(always)]
+    pub fn sequence(self) -> Exclusive<'a, T> {
+        let items = self.0.into_slice();
+        Exclusive { first: items.as_mut_ptr(), len: items.len(), borrow: PhantomData }
+    }
+}
+
+impl<T, const N: usize> Source<array::IntoIter<T, N>> {
+    /// All items: the iterator has just been made.
+    #[inline(always)]
+    pub fn sequence(mut self) -> Owned<[Option<T>; N]> {
+        Owned(array::from_fn(|_| self.0.next()))
+    }
+}
+
+/// The fallback of [`Source`]'s `sequence`.
+pub trait Gather {
+    /// The iterator's item.
+    type Item;
+    /// Collects the items.
+    fn sequence(self) -> Owned<Vec<Option<Self::Item>>>;
+}
+
+impl<I: Iterator> Gather for Source<I> {
+    type Item = I::Item;
+
+    #[inline]
+    fn sequence(self) -> Owned<Vec<Option<I::Item>>> {
+        Owned(self.0.map(Some).collect())
+    }
+}
+
+/// Items by position. Generated code asks only for positions below `count`, and for each at most once.
+pub trait Sequence {
+    /// One item.
+    type Item;
+    /// The number of items.
+    fn count(&self) -> usize;
+    /// The item at `position`.
+    fn item(&mut self, position: usize) -> Self::Item;
+}
+
+/// A borrowed slice, which also hands out runs of items. Those of a mutable one do not overlap.
+#[diagnostic::on_unimplemented(message = "#[differentiate] supports chunks and windows of slices, arrays and `Vec`")]
+pub trait Runs {
+    /// A sub-slice.
+    type Run;
+    /// The items from `start` to `end`.
+    fn run(&mut self, start: usize, end: usize) -> Self::Run;
+}
+
+impl<'a, T> Sequence for Shared<'a, T> {
+    type Item = &'a T;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    fn item(&mut self, position: usize) -> &'a T {
+        // SAFETY: the position is below `count`.
+        unsafe { self.0.get_unchecked(position) }
+    }
+}
+
+impl<'a, T> Runs for Shared<'a, T> {
+    type Run = &'a [T];
+
+    #[inline(always)]
+    fn run(&mut self, start: usize, end: usize) -> &'a [T] {
+        // SAFETY: generated code derives both ends from `count`.
+        unsafe { self.0.get_unchecked(start..end) }
+    }
+}
+
+impl<'a, T> Sequence for Exclusive<'a, T> {
+    type Item = &'a mut T;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    fn item(&mut self, position: usize) -> &'a mut T {
+        debug_assert!(position < self.len);
+        // SAFETY: the position is below `count` and asked for once, so no other reference to the item exists.
+        unsafe { &mut *self.first.add(position) }
+    }
+}
+
+impl<'a, T> Runs for Exclusive<'a, T> {
+    type Run = &'a mut [T];
+
+    #[inline(always)]
+    fn run(&mut self, start: usize, end: usize) -> &'a mut [T] {
+        debug_assert!(start <= end && end <= self.len);
+        // SAFETY: the run lies below `count`, and overlaps no other that was asked for.
+        unsafe { slice::from_raw_parts_mut(self.first.add(start), end - start) }
+    }
+}
+
+macro_rules! owned {
+    ($([$($generics:tt)*] $storage:ty),*) => {$(
+        impl<$($generics)*> Sequence for Owned<$storage> {
+            type Item = T;
+
+            #[inline(always)]
+            fn count(&self) -> usize {
+                self.0.len()
+            }
+
+            #[inline(always)]
+            fn item(&mut self, position: usize) -> T {
+                self.0[position].take().expect("each item is taken once")
+            }
+        }
+    )*};
+}
+
+owned!([T] Vec<Option<T>>, [T, const N: usize] [Option<T>; N]);

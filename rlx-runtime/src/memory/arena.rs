@@ -1,0 +1,59 @@
+//! A bump allocator whose blocks stay put until it is reset.
+
+use alloc::vec::Vec;
+use core::alloc::Layout;
+use core::mem::MaybeUninit;
+use core::ptr::null_mut;
+
+const SMALLEST_CHUNK: usize = 4096;
+
+pub(super) struct Arena {
+    chunks: Vec<Vec<MaybeUninit<u8>>>,
+    /// How many chunks have been opened since the last reset.
+    opened: usize,
+    top: *mut u8,
+    end: *mut u8,
+}
+
+impl Arena {
+    pub(super) const fn new() -> Self {
+        Self { chunks: Vec::new(), opened: 0, top: null_mut(), end: null_mut() }
+    }
+
+    /// Uninitialised memory for `layout`, whose size is not zero.
+    #[inline(always)]
+    pub(super) fn allocate(&mut self, layout: Layout) -> *mut u8 {
+        let padding = |top: *mut u8| top.addr().wrapping_neg() & (layout.align() - 1);
+        if padding(self.top) + layout.size() > self.end.addr() - self.top.addr() {
+            self.open_chunk(layout.size() + layout.align());
+        }
+        let block = self.top.wrapping_add(padding(self.top));
+        self.top = block.wrapping_add(layout.size());
+        block
+    }
+
+    #[cold]
+    fn open_chunk(&mut self, needed: usize) {
+        match self.chunks[self.opened..].iter().position(|chunk| chunk.capacity() >= needed) {
+            Some(offset) => self.chunks.swap(self.opened, self.opened + offset),
+            None => {
+                // Growing by an eighth bounds the waste, and the number of chunks stays logarithmic.
+                let size = needed.max(SMALLEST_CHUNK).max(self.capacity() / 8);
+                self.chunks.insert(self.opened, Vec::with_capacity(size));
+            }
+        }
+        let chunk = &mut self.chunks[self.opened];
+        self.opened += 1;
+        self.top = chunk.as_mut_ptr().cast();
+        self.end = self.top.wrapping_add(chunk.capacity());
+    }
+
+    /// Forgets every block and keeps the chunks.
+    pub(super) fn reset(&mut self) {
+        (self.opened, self.top, self.end) = (0, null_mut(), null_mut());
+    }
+
+    pub(super) fn capacity(&self) -> usize {
+        self.chunks.iter().map(Vec::capacity).sum()
+    }
+}

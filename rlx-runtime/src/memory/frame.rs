@@ -1,0 +1,110 @@
+//! Frames: what one run of a block saves for its reverse.
+
+use core::marker::PhantomData;
+
+use super::Tape;
+use crate::flag::Flag;
+use crate::mode::{Mode, records};
+use crate::shadow::Shadow;
+
+/// The stand-in for a value that a compile-time condition has switched off.
+///
+/// Generated code uses it only for numbers, links, slots and residuals.
+#[inline(always)]
+pub fn blank<T: Copy>() -> T {
+    // SAFETY: those types are made of integers, floats, booleans and raw pointers, for which zero is valid.
+    unsafe { core::mem::zeroed() }
+}
+
+/// One value of a frame. It takes no room unless `Needed`.
+#[derive(Clone, Copy)]
+pub struct Slot<Needed: Flag, T: Copy>(Needed::Keep<T>);
+
+impl<Needed: Flag, T: Copy> Slot<Needed, T> {
+    /// Saves `value`.
+    #[inline(always)]
+    pub fn set(&mut self, value: T) {
+        self.0 = Needed::keep(value);
+    }
+
+    /// The saved value.
+    #[inline(always)]
+    pub fn get(self) -> T {
+        match Needed::kept(self.0) {
+            Some(value) => value,
+            None => blank(),
+        }
+    }
+}
+
+/// Carries a type that the macro cannot name from the forward sweep to the reverse sweep.
+pub struct Witness<T>(PhantomData<T>);
+
+impl<T> Clone for Witness<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Witness<T> {}
+
+impl<T: Copy> Witness<T> {
+    /// A witness whose type is left to inference.
+    pub const NEW: Self = Self(PhantomData);
+
+    /// Makes `T` the type of `value`.
+    #[inline(always)]
+    pub fn sees(self, _value: T) {}
+
+    /// An empty frame.
+    #[inline(always)]
+    pub fn frame(self) -> T {
+        blank()
+    }
+
+    /// Pops a frame.
+    #[inline(always)]
+    pub fn pop<M: Mode>(self, tape: Tape<M>) -> T {
+        if size_of::<T>() == 0 { blank() } else { tape.pop() }
+    }
+
+    /// Room for one frame for each of `trips` iterations.
+    #[inline(always)]
+    pub fn rows<M: Mode>(self, tape: Tape<M>, trips: usize) -> Rows<T> {
+        Rows(tape.reserve(if records::<M>() { trips } else { 0 }))
+    }
+
+    /// An adjoint of zero.
+    #[inline(always)]
+    pub fn zero(self) -> T
+    where
+        T: Shadow,
+    {
+        T::ZERO
+    }
+}
+
+/// The frames of a counted loop, reserved once and indexed by the iteration.
+#[derive(Clone, Copy)]
+pub struct Rows<T>(*mut T);
+
+impl<T: Copy> Rows<T> {
+    /// Stores the frame of iteration `trip`.
+    #[inline(always)]
+    pub fn write<M: Mode>(self, _: Tape<M>, trip: usize, frame: T) {
+        if records::<M>() && size_of::<T>() != 0 {
+            // SAFETY: `trip` counts up to the number that the rows were reserved for.
+            unsafe { self.0.add(trip).write(frame) }
+        }
+    }
+
+    /// The frame of iteration `trip`.
+    #[inline(always)]
+    pub fn read(self, trip: usize) -> T {
+        if size_of::<T>() == 0 {
+            return blank();
+        }
+        // SAFETY: a loop with rows has no early exit, so the forward sweep wrote every row.
+        unsafe { self.0.add(trip).read() }
+    }
+}

@@ -1,0 +1,11 @@
+//! The memory of one derivative call: a stack of frames, and an arena for whatever needs a fixed address.
+
+mod address;
+mod arena;
+mod frame;
+mod stack;
+mod tape;
+
+pub use address::{Address, Addressable};
+pub use frame::{Rows, Slot, Witness, blank};
+pub use tape::{Session, Tape, release_memory};

@@ -1,0 +1,69 @@
+//! The steps that generated code takes for an operation on real numbers.
+
+use super::number::push_forward;
+use super::{Number, Real, Rule};
+use crate::memory::Tape;
+use crate::mode::{Mode, Perturbation};
+use crate::shadow::{Leaf, Shadow};
+
+/// The value of `rule`, with the mode's choice of math.
+#[inline(always)]
+pub fn evaluate<R: Rule<N>, T: Real, M: Mode, const N: usize>(_: Tape<M>, rule: R, operands: [T; N]) -> T {
+    rule.value::<T, M::Isa>(operands)
+}
+
+/// The shadow of `value`, which `rule` computed from `operands`.
+#[inline(always)]
+pub fn tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+    _: Tape<M>,
+    rule: R,
+    operands: [T; N],
+    value: T,
+    tracked: [bool; N],
+    shadows: [Leaf<T, M>; N],
+) -> Leaf<T, M> {
+    let mut result = Leaf::ZERO;
+    if const { <M::Perturbation<T>>::CARRIED } {
+        result.tangent = push_forward::<R, T, M, N>(rule, operands, value, tracked, shadows.map(|leaf| leaf.tangent));
+    }
+    result
+}
+
+/// A value together with its tangent.
+#[inline(always)]
+pub fn number<T: Real, M: Mode>(_: Tape<M>, value: T, shadow: Leaf<T, M>) -> Number<T, M> {
+    Number { value, tangent: shadow.tangent }
+}
+
+/// One partial derivative of `rule`.
+#[inline(always)]
+pub fn slope<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+    rule: R,
+    operand: usize,
+    operands: [Number<T, M>; N],
+    value: Number<T, M>,
+) -> Number<T, M> {
+    rule.slope(operand, operands, value)
+}
+
+/// The adjoint of an operand of `rule`, from the result's adjoint and the operand's slope.
+#[inline(always)]
+pub fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+    _: R,
+    adjoint: Leaf<T, M>,
+    slope: Number<T, M>,
+) -> Leaf<T, M> {
+    Leaf::new(Perturbation::ZERO, adjoint.adjoint().scaled(slope, R::GUARD))
+}
+
+/// The shadow with its tangent and adjoint negated.
+#[inline(always)]
+pub fn negated<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Leaf<T, M> {
+    Leaf::new(shadow.tangent.zip(shadow.tangent, |tangent, _| -tangent), -shadow.adjoint())
+}
+
+/// The shadow of a sum, in the forward sweep.
+#[inline(always)]
+pub fn summed<T: Real, M: Mode>(a: Leaf<T, M>, b: Leaf<T, M>) -> Leaf<T, M> {
+    Leaf::new(a.tangent.zip(b.tangent, |a, b| a + b), Number::NEUTRAL)
+}

@@ -1,0 +1,14 @@
+//! Real numbers: the table of rules, and the arithmetic on tangents and adjoints that applies it.
+
+mod chain;
+mod lanes;
+mod number;
+mod real;
+mod rule;
+pub mod rules;
+
+pub use chain::*;
+pub use lanes::{Lanes, block_len};
+pub use number::Number;
+pub use real::Real;
+pub use rule::{Guard, Rule};

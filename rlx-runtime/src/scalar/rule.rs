@@ -1,0 +1,44 @@
+//! What a row of the rule table states.
+
+use super::{Number, Real};
+use crate::flag::Flag;
+use crate::mode::Mode;
+use crate::simd::Isa;
+
+/// A real function of `N` real operands, with its partial derivatives.
+pub trait Rule<const N: usize>: Copy {
+    /// How a slope is multiplied with a tangent or an adjoint.
+    const GUARD: Guard;
+    /// Whether the slopes depend on the operands. If not, nothing is saved for the reverse sweep.
+    type Curved: Flag;
+
+    /// The function's value.
+    fn value<T: Real, I: Isa>(self, operands: [T; N]) -> T;
+
+    /// The partial derivative for one operand. It is a [`Number`], so that it can be differentiated again.
+    fn slope<T: Real, M: Mode>(self, operand: usize, operands: [Number<T, M>; N], value: Number<T, M>) -> Number<T, M>;
+}
+
+/// What zero times infinity means in a rule.
+#[derive(Clone, Copy)]
+pub enum Guard {
+    /// Plain multiplication.
+    Smooth,
+    /// The slope can be infinite or NaN. A zero change wins over it, and a zero slope over an infinite change.
+    Singular,
+    /// The rule picks among its operands, and drops the others' changes whatever they are.
+    Selects,
+}
+
+impl Guard {
+    /// `change * slope`, where `change` is a tangent or an adjoint.
+    #[inline(always)]
+    pub(crate) fn scale<T: Real>(self, change: T, slope: T) -> T {
+        let vanishes = match self {
+            Guard::Smooth => false,
+            Guard::Singular => (change == T::zero()) | ((slope == T::zero()) & !change.is_nan()),
+            Guard::Selects => slope == T::zero(),
+        };
+        if vanishes { T::zero() } else { change * slope }
+    }
+}

@@ -1,0 +1,246 @@
+//! The table of rules. One row gives a function to every mode.
+//!
+//! A row reads `name(operands) -> value = how to compute it, guard: [one slope for each operand]`. `vector` names
+//! the approximation that the `simd` option may use. Slopes are written so that they neither overflow nor cancel
+//! where the true slope is representable.
+
+#![allow(non_camel_case_types)]
+
+use core::f64::consts::{LN_2, LOG2_E, LOG10_E, PI};
+
+use super::number::IntoNumber;
+use super::{Guard, Number, Real, Rule};
+use crate::call::{ByValue, Inherent, Method};
+use crate::flag::{No, Yes};
+use crate::key::key;
+use crate::library::OnReals;
+use crate::mode::Mode;
+use crate::simd::Isa;
+
+macro_rules! rules {
+    ($kind:ident, Curved = $curved:ty; $(
+        $name:ident($($operand:ident),+) -> $result:pat_param = $value:expr $(, vector $vector:ident)?;
+            $guard:ident [$($slope:expr),+];
+    )*) => {$(
+        #[doc = concat!("The rule for `", stringify!($name), "`.")]
+        #[derive(Clone, Copy)]
+        pub struct $name;
+
+        impl Rule<{ [$(stringify!($operand)),+].len() }> for $name {
+            const GUARD: Guard = Guard::$guard;
+            type Curved = $curved;
+
+            #[inline(always)]
+            fn value<T: Real, I: Isa>(self, operands: [T; [$(stringify!($operand)),+].len()]) -> T {
+                $(if I::VECTOR {
+                    return operands[0].$vector::<I>();
+                })?
+                let [$($operand),+] = operands;
+                $value
+            }
+
+            #[inline(always)]
+            #[allow(unused_variables)]
+            fn slope<T: Real, M: Mode>(
+                self,
+                operand: usize,
+                [$($operand),+]: [Number<T, M>; [$(stringify!($operand)),+].len()],
+                $result: Number<T, M>,
+            ) -> Number<T, M> {
+                let mut position = 0..;
+                $(if position.next() == Some(operand) {
+                    return IntoNumber::into_number($slope);
+                })+
+                Number::NEUTRAL
+            }
+        }
+
+        rules!(@$kind $name $($operand)+);
+    )*};
+    (@operator $($row:tt)*) => {};
+    (@method $name:ident $first:ident $($rest:ident)*) => {
+        impl<T: Real, M: Mode> Number<T, M> {
+            #[doc = concat!("Applies `", stringify!($name), "`.")]
+            #[inline(always)]
+            pub fn $name(self $(, $rest: Self)*) -> Self {
+                Self::apply($name, [self $(, $rest)*])
+            }
+        }
+
+        rules!(@register $name { [stringify!($first) $(, stringify!($rest))*].len() });
+    };
+    (@register $name:ident $arity:block) => {
+        impl<T: Real> Method<{ key(stringify!($name)) }, Inherent, OnReals<$name, $arity>, ByValue, T> for () {
+            const RULE: OnReals<$name, $arity> = OnReals($name);
+        }
+    };
+}
+
+rules! {
+    operator, Curved = No;
+    add(a, b) -> _ = a + b;  Smooth [1.0, 1.0];
+    sub(a, b) -> _ = a - b;  Smooth [1.0, -1.0];
+    neg(x) -> _ = -x;        Smooth [-1.0];
+    identity(x) -> _ = x;    Smooth [1.0];
+}
+
+rules! {
+    operator, Curved = Yes;
+    mul(a, b) -> _ = a * b;  Smooth [b, a];
+    div(a, b) -> y = a / b;  Singular [b.recip(), -(y / b)];
+    rem(a, b) -> y = a % b;  Singular [1.0, -((a - y) / b).round()];
+}
+
+rules! {
+    method, Curved = No;
+    to_degrees(x) -> _ = x.to_degrees();         Smooth [180.0 / PI];
+    to_radians(x) -> _ = x.to_radians();         Smooth [PI / 180.0];
+    midpoint(a, b) -> _ = a.halfway_to(b);       Smooth [0.5, 0.5];
+    fract(x) -> _ = x.fract();                   Smooth [1.0];
+    next_up(x) -> _ = x.neighbour_above();       Smooth [1.0];
+    next_down(x) -> _ = -(-x).neighbour_above(); Smooth [1.0];
+
+    floor(x) -> _ = x.floor();                   Selects [0.0];
+    ceil(x) -> _ = x.ceil();                     Selects [0.0];
+    round(x) -> _ = x.round();                   Selects [0.0];
+    round_ties_even(x) -> _ = nearest_even(x);   Selects [0.0];
+    trunc(x) -> _ = x.trunc();                   Selects [0.0];
+    signum(x) -> _ = x.signum();                 Selects [0.0];
+    div_euclid(a, b) -> _ = euclid(a, b).0;      Selects [0.0, 0.0];
+}
+
+rules! {
+    method, Curved = Yes;
+    recip(x) -> y = x.recip();                   Singular [-(y * y)];
+    sqrt(x) -> y = x.sqrt();                     Singular [0.5 / (y + 0.0)];
+    cbrt(x) -> y = x.cbrt();                     Singular [(3.0 * y * y).recip()];
+    hypot(a, b) -> y = a.hypot(b);               Singular [share(a, y), share(b, y)];
+    powf(x, p) -> y = x.powf(p);                 Singular [power_slope(x, p), exponent_slope(x, y)];
+    mul_add(a, b, c) -> _ = a.mul_add(b, c);     Smooth [b, a, 1.0];
+    rem_euclid(a, b) -> y = euclid(a, b).1;      Singular [1.0, -((a - y) / b).round()];
+
+    exp(x) -> y = x.exp(), vector vector_exp;    Singular [y];
+    exp2(x) -> y = x.exp2();                     Singular [y * LN_2];
+    exp_m1(x) -> y = x.exp_m1();                 Singular [if x > -1.0 { y + 1.0 } else { x.exp() }];
+    ln(x) -> _ = x.ln(), vector vector_ln;       Singular [x.recip()];
+    ln_1p(x) -> _ = x.ln_1p(), vector vector_ln_1p;  Singular [(x + 1.0).recip()];
+    log2(x) -> _ = x.log2();                     Singular [LOG2_E / x];
+    log10(x) -> _ = x.log10();                   Singular [LOG10_E / x];
+    log(x, base) -> y = x.log(base);             Singular [base.ln().recip() / x, -(y / base.ln() / base)];
+
+    sin(x) -> _ = x.sin();                       Smooth [x.cos()];
+    cos(x) -> _ = x.cos();                       Smooth [-x.sin()];
+    tan(x) -> y = x.tan();                       Smooth [y * y + 1.0];
+    asin(x) -> _ = x.asin();                     Singular [((1.0 - x) * (1.0 + x)).sqrt().recip()];
+    acos(x) -> _ = x.acos();                     Singular [-((1.0 - x) * (1.0 + x)).sqrt().recip()];
+    atan(x) -> _ = x.atan();                     Singular [angle_slope(Number::literal(1.0), x)];
+    atan2(a, b) -> _ = a.atan2(b);               Singular [angle_slope(b, a), -angle_slope(a, b)];
+
+    sinh(x) -> _ = x.sinh();                     Singular [x.cosh()];
+    cosh(x) -> _ = x.cosh();                     Singular [x.sinh()];
+    tanh(x) -> y = x.tanh(), vector vector_tanh; Smooth [squared_sech(x, y)];
+    asinh(x) -> _ = x.asinh();                   Singular [x.hypot(Number::literal(1.0)).recip()];
+    acosh(x) -> _ = x.acosh();                   Singular [(x - 1.0).sqrt().recip() / (x + 1.0).sqrt()];
+    atanh(x) -> _ = x.atanh();                   Singular [((1.0 - x) * (1.0 + x)).recip()];
+
+    abs(x) -> _ = x.abs();                       Selects [sign(x)];
+    copysign(x, s) -> _ = x.copysign(s);         Selects [sign(x) * Number::constant(T::one().copysign(s.value)), 0.0];
+    max(a, b) -> y = a.max(b);                   Selects [chosen(a, b, y), chosen(b, a, y)];
+    min(a, b) -> y = a.min(b);                   Selects [chosen(a, b, y), chosen(b, a, y)];
+    abs_sub(a, b) -> y = a.abs_sub(b);           Selects [when(y > 0.0), -when(y > 0.0)];
+    clamp(x, low, high) -> _ = x.clamp(low, high);
+        Selects [1.0 - when(x.value < low.value) - when(x.value > high.value), when(x.value < low.value), when(x.value > high.value)];
+}
+
+/// The rule for `powi`, with its exponent.
+#[derive(Clone, Copy)]
+pub struct powi(pub i32);
+
+impl Rule<1> for powi {
+    const GUARD: Guard = Guard::Singular;
+    type Curved = Yes;
+
+    #[inline(always)]
+    fn value<T: Real, I: Isa>(self, [x]: [T; 1]) -> T {
+        x.powi(self.0)
+    }
+
+    #[inline(always)]
+    fn slope<T: Real, M: Mode>(self, _: usize, [x]: [Number<T, M>; 1], y: Number<T, M>) -> Number<T, M> {
+        let exponent = f64::from(self.0);
+        match self.0 {
+            0 => Number::literal(0.0),
+            1.. => exponent * Number::apply(powi(self.0 - 1), [x]),
+            _ => exponent * y / x,
+        }
+    }
+}
+
+#[inline(always)]
+fn when(condition: bool) -> f64 {
+    if condition { 1.0 } else { 0.0 }
+}
+
+/// The slope of `abs`: zero at zero, NaN at NaN.
+#[inline(always)]
+fn sign<T: Real, M: Mode>(x: Number<T, M>) -> Number<T, M> {
+    Number::constant(if x == 0.0 { T::zero() } else { x.value.signum() })
+}
+
+/// The share of `this` in the result `y` of `max` or `min`.
+#[inline(always)]
+fn chosen<T: Real, M: Mode>(this: Number<T, M>, other: Number<T, M>, y: Number<T, M>) -> f64 {
+    let share = if this.value == other.value { 0.5 } else { 1.0 };
+    if this.value == y.value { share } else { 0.0 }
+}
+
+#[inline(always)]
+fn share<T: Real, M: Mode>(side: Number<T, M>, length: Number<T, M>) -> Number<T, M> {
+    if length == 0.0 { Number::literal(0.0) } else { side / length }
+}
+
+/// `a / (a² + b²)`, scaled so that the squares cannot overflow or vanish.
+#[inline(always)]
+fn angle_slope<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
+    if a.value.abs() >= b.value.abs() {
+        let ratio = b / a;
+        (ratio * ratio + 1.0).recip() / a
+    } else {
+        let ratio = a / b;
+        ratio / (ratio * ratio + 1.0) / b
+    }
+}
+
+#[inline(always)]
+fn power_slope<T: Real, M: Mode>(x: Number<T, M>, p: Number<T, M>) -> Number<T, M> {
+    if x == 0.0 && p == 0.0 { Number::literal(0.0) } else { p * x.powf(p - 1.0) }
+}
+
+#[inline(always)]
+fn exponent_slope<T: Real, M: Mode>(x: Number<T, M>, y: Number<T, M>) -> Number<T, M> {
+    if x == 0.0 { Number::literal(0.0) } else { y * x.ln() }
+}
+
+/// `1 - tanh²`. Close to saturation that difference cancels, and the slope comes from `x` instead.
+#[inline(always)]
+fn squared_sech<T: Real, M: Mode>(x: Number<T, M>, y: Number<T, M>) -> Number<T, M> {
+    if y.abs() < 0.995 {
+        return (1.0 - y) * (1.0 + y);
+    }
+    let decay = (-2.0 * x.abs()).exp();
+    4.0 * decay / ((decay + 1.0) * (decay + 1.0))
+}
+
+/// `round_ties_even`, which [`num_traits::Float`] lacks.
+#[inline(always)]
+fn nearest_even<T: Real>(x: T) -> T {
+    let half = T::literal(0.5);
+    if x.fract().abs() == half { (x * half).round() / half } else { x.round() }
+}
+
+/// `div_euclid` and `rem_euclid`, which [`num_traits::Float`] lacks.
+#[inline(always)]
+fn euclid<T: Real>(a: T, b: T) -> (T, T) {
+    let (quotient, remainder) = ((a / b).trunc(), a % b);
+    if remainder < T::zero() { (quotient - b.signum(), remainder + b.abs()) } else { (quotient, remainder) }
+}

@@ -1,0 +1,54 @@
+//! Rust's implicit coercions, applied to shadows.
+
+use super::{Boxed, Buffer, Link, Nil, Opaque, Ptr, Shadow, Slice, Tracked};
+
+/// A shadow whose value can coerce to a type with the shadow `To`.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot follow the implicit conversion of this value",
+    label = "converted here",
+    note = "write the conversion out, for example `&**value` or `&value[..]`"
+)]
+pub trait Coerce<To>: Shadow {
+    /// The converted shadow, or `None` for a constant, whose shadow is built from the value instead.
+    fn coerce(self) -> Option<To>;
+}
+
+/// Converts a link.
+#[inline(always)]
+pub fn coerce<To: Shadow>(from: impl Coerce<To>) -> To {
+    from.coerce().unwrap_or(To::ZERO)
+}
+
+impl<To> Coerce<To> for Opaque {
+    #[inline(always)]
+    fn coerce(self) -> Option<To> {
+        None
+    }
+}
+
+macro_rules! coercions {
+    ($([$($generics:tt)*] $from:ty => $to:ty = |$link:pat_param| $converted:expr;)*) => {$(
+        impl<$($generics)*> Coerce<$to> for $from {
+            #[inline(always)]
+            fn coerce(self) -> Option<$to> {
+                let $link = self;
+                Some($converted)
+            }
+        }
+    )*};
+}
+
+coercions! {
+    [S: Tracked] S => S = |same| same;
+    [] Ptr<Nil> => Nil = |_| Nil;
+    [S: Tracked] Ptr<Ptr<S>> => Ptr<S> = |link| link.read();
+    [S: Tracked] Ptr<Ptr<Ptr<S>>> => Ptr<S> = |link| link.read().read();
+    [S: Tracked] Ptr<Boxed<S>> => Ptr<S> = |link| link.read().0;
+    [S: Tracked] Ptr<Ptr<Boxed<S>>> => Ptr<S> = |link| link.read().read().0;
+    [S: Tracked] Ptr<Slice<S>> => Slice<S> = |link| link.read();
+    [S: Tracked] Ptr<Ptr<Slice<S>>> => Slice<S> = |link| link.read().read();
+    [S: Tracked] Ptr<Buffer<S>> => Slice<S> = |link| link.read().items;
+    [S: Tracked] Ptr<Ptr<Buffer<S>>> => Slice<S> = |link| link.read().read().items;
+    [S: Tracked, const N: usize] Ptr<[S; N]> => Slice<S> = |link| link.items();
+    [S: Tracked, const N: usize] Boxed<[S; N]> => Buffer<S> = |boxed| Buffer { items: boxed.0.items(), capacity: N };
+}

@@ -1,0 +1,212 @@
+//! Shadows that hold their parts in place: numbers, tuples, arrays, and the payload of `Option` and `Result`.
+
+use core::marker::PhantomData;
+use core::mem::offset_of;
+
+use super::{Fields, Opaque, Ptr, Shadow, Shape, Tracked};
+use crate::flag::{Flag, Keep, No, Or, Yes};
+use crate::key::key;
+use crate::mode::{Mode, Perturbation};
+use crate::scalar::{Number, Real};
+
+/// The shadow of a real number. Either part has size zero in a mode that does not use it.
+#[derive(Clone, Copy)]
+pub struct Leaf<T: Real, M: Mode> {
+    pub(crate) tangent: M::Perturbation<T>,
+    adjoint: Keep<M::Reverse, Number<T, M>>,
+}
+
+impl<T: Real, M: Mode> Leaf<T, M> {
+    #[inline(always)]
+    pub(crate) fn new(tangent: M::Perturbation<T>, adjoint: Number<T, M>) -> Self {
+        Self { tangent, adjoint: M::Reverse::keep(adjoint) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn adjoint(self) -> Number<T, M> {
+        M::Reverse::kept(self.adjoint).unwrap_or(Number::NEUTRAL)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_adjoint(&mut self, adjoint: Number<T, M>) {
+        self.adjoint = M::Reverse::keep(adjoint);
+    }
+}
+
+impl<T: Real, M: Mode> Shadow for Leaf<T, M> {
+    const ZERO: Self =
+        Self { tangent: Perturbation::ZERO, adjoint: crate::flag::keep::<M::Reverse, _>(Number::<T, M>::NEUTRAL) };
+    const NUMBERS: bool = true;
+    const LINKS: bool = false;
+    type Varies = Yes;
+    type Indirect = No;
+    type Link = Ptr<Self>;
+
+    #[inline(always)]
+    fn add(&mut self, other: &Self) {
+        self.set_adjoint(self.adjoint() + other.adjoint());
+    }
+
+    #[inline(always)]
+    fn assign(&mut self, other: &Self) {
+        self.tangent = other.tangent;
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.set_adjoint(Number::NEUTRAL);
+    }
+
+    #[inline(always)]
+    fn link(place: Ptr<Self>) -> Ptr<Self> {
+        place
+    }
+}
+
+impl<T: Real, M: Mode> Tracked for Leaf<T, M> {}
+
+impl<T: Real> Shape for PhantomData<T> {
+    type In<M: Mode> = Leaf<T, M>;
+}
+
+/// Implements [`Shadow`] for a type from the list of its parts. The derive uses it too.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __shadow_of_parts {
+    ([$($generics:tt)*] $ty:ty, [$($bounds:tt)*], $varies:ty, $zero:expr, $($part:tt: $part_ty:ty),*) => {
+        impl<$($generics)*> $crate::__private::Shadow for $ty where $($bounds)* {
+            const ZERO: Self = $zero;
+            const NUMBERS: bool = false $(|| <$part_ty as $crate::__private::Shadow>::NUMBERS)*;
+            const LINKS: bool = false $(|| <$part_ty as $crate::__private::Shadow>::LINKS)*;
+            type Varies = $varies;
+            type Indirect = $crate::__private::No;
+            type Link = $crate::__private::Ptr<Self>;
+
+            #[inline(always)]
+            fn add(&mut self, _other: &Self) {
+                $($crate::__private::Shadow::add(&mut self.$part, &_other.$part);)*
+            }
+
+            #[inline(always)]
+            fn assign(&mut self, _other: &Self) {
+                $($crate::__private::Shadow::assign(&mut self.$part, &_other.$part);)*
+            }
+
+            #[inline(always)]
+            fn clear(&mut self) {
+                $($crate::__private::Shadow::clear(&mut self.$part);)*
+            }
+
+            #[inline(always)]
+            fn link(place: Self::Link) -> Self::Link {
+                place
+            }
+        }
+
+        impl<$($generics)*> $crate::__private::Tracked for $ty where $($bounds)* {}
+    };
+}
+
+macro_rules! any_varies {
+    () => { No };
+    ($first:ident $($rest:ident)*) => { Or<$first::Varies, any_varies!($($rest)*)> };
+}
+
+macro_rules! tuple_fields {
+    ([$($all:ident)*]) => {};
+    ([$($all:ident)*] $index:tt $part:ident $($rest:tt)*) => {
+        impl<const VARIANT: u64, $($all: Tracked),*> Fields<VARIANT, $index, Ptr<$part>> for ($($all,)*) {
+            #[inline(always)]
+            fn field(place: Ptr<Self>) -> Ptr<$part> {
+                place.project(offset_of!(Self, $index), |this| &this.$index)
+            }
+        }
+        tuple_fields!([$($all)*] $($rest)*);
+    };
+}
+
+macro_rules! tuple_shadow {
+    ($($index:tt $part:ident)*) => {
+        __shadow_of_parts!([$($part: Tracked),*] ($($part,)*), [], any_varies!($($part)*), ($($part::ZERO,)*), $($index: $part),*);
+        tuple_fields!([$($part)*] $($index $part)*);
+
+        impl<$($part: Shape),*> Shape for ($($part,)*) {
+            type In<M: Mode> = ($($part::In<M>,)*);
+        }
+    };
+}
+
+crate::for_each_tuple!(tuple_shadow);
+
+impl<S: Tracked, const N: usize> Shadow for [S; N] {
+    const ZERO: Self = [S::ZERO; N];
+    const NUMBERS: bool = S::NUMBERS;
+    const LINKS: bool = S::LINKS;
+    type Varies = S::Varies;
+    type Indirect = No;
+    type Link = Ptr<Self>;
+
+    #[inline(always)]
+    fn add(&mut self, other: &Self) {
+        self.iter_mut().zip(other).for_each(|(part, other)| part.add(other));
+    }
+
+    #[inline(always)]
+    fn assign(&mut self, other: &Self) {
+        self.iter_mut().zip(other).for_each(|(part, other)| part.assign(other));
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.iter_mut().for_each(S::clear);
+    }
+
+    #[inline(always)]
+    fn link(place: Ptr<Self>) -> Ptr<Self> {
+        place
+    }
+}
+
+impl<S: Tracked, const N: usize> Tracked for [S; N] {}
+
+impl<S: Shape, const N: usize> Shape for [S; N] {
+    type In<M: Mode> = [S::In<M>; N];
+}
+
+/// The shadow of an `Option` or `Result`. Like that of any enum it has no tag: the value knows the variant.
+#[derive(Clone, Copy)]
+pub struct Payload<S>(pub(crate) S);
+
+__shadow_of_parts!([S: Tracked] Payload<S>, [], S::Varies, Payload(S::ZERO), 0: S);
+
+impl<S: Shape> Shape for Payload<S> {
+    type In<M: Mode> = Payload<S::In<M>>;
+}
+
+impl<S: Tracked> Ptr<Payload<S>> {
+    #[inline(always)]
+    pub(crate) fn payload(self) -> Ptr<S> {
+        self.project(offset_of!(Payload<S>, 0), |this| &this.0)
+    }
+}
+
+impl<S: Tracked> Fields<{ key("Some") }, 0, Ptr<S>> for Payload<S> {
+    #[inline(always)]
+    fn field(place: Ptr<Self>) -> Ptr<S> {
+        place.payload()
+    }
+}
+
+impl<S: Tracked> Fields<{ key("Ok") }, 0, Ptr<S>> for Payload<S> {
+    #[inline(always)]
+    fn field(place: Ptr<Self>) -> Ptr<S> {
+        place.payload()
+    }
+}
+
+impl<S: Tracked> Fields<{ key("Err") }, 0, Opaque> for Payload<S> {
+    #[inline(always)]
+    fn field(_: Ptr<Self>) -> Opaque {
+        Opaque
+    }
+}

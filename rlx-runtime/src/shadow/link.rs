@@ -1,0 +1,230 @@
+//! Links: the shadows of references and heap blocks. All access to shadow memory goes through this file.
+//!
+//! # Safety argument
+//! A link points into the session's arena, which outlives both sweeps, or briefly at a local. It has as many elements
+//! as its value, because every operation that resizes a tracked value has a rule that resizes the shadow too. It is
+//! followed only after the value's own access has passed its bounds check, and only while the value is tracked.
+//! Untracked code may resize containers that hold no real number, so links to those are never followed.
+//! References to shadow memory never outlive one method here, or one walk over distinct places.
+
+use core::ptr::null_mut;
+
+use super::{Nil, Shadow, Shape, Tracked};
+use crate::flag::{Flag, Yes};
+use crate::memory::Tape;
+use crate::mode::Mode;
+
+/// The shadow of a reference, which also names a place in shadow memory.
+pub trait Link: Shadow {
+    /// What reading the place gives.
+    type Target: Shadow;
+    /// The shadow at the place.
+    fn read(self) -> Self::Target;
+    /// Changes the shadow at the place.
+    fn update(self, change: impl FnOnce(&mut Self::Target));
+
+    /// Stores the tangents and links of `shadow`.
+    #[inline(always)]
+    fn write(self, shadow: Self::Target) {
+        self.update(|place| place.assign(&shadow));
+    }
+
+    /// Adds `adjoint` to the place's.
+    #[inline(always)]
+    fn accumulate(self, adjoint: Self::Target) {
+        self.update(|place| place.add(&adjoint));
+    }
+
+    /// Returns the place's adjoint and leaves zero.
+    #[inline(always)]
+    fn drain(self) -> Self::Target {
+        let adjoint = self.read();
+        self.update(Shadow::clear);
+        adjoint
+    }
+}
+
+/// The shadow of `&T` and `&mut T`.
+pub struct Ptr<S>(*mut S);
+
+/// The shadow of `&[T]` and `&mut [T]`.
+pub struct Slice<S> {
+    first: *mut S,
+    len: usize,
+}
+
+/// The shadow of a `Box<T>`.
+pub struct Boxed<S>(pub(crate) Ptr<S>);
+
+/// The shadow of a `Vec<T>`.
+pub struct Buffer<S> {
+    pub(crate) items: Slice<S>,
+    pub(crate) capacity: usize,
+}
+
+macro_rules! link_shadow {
+    ($($name:ident = $zero:expr;)*) => {$(
+        impl<S> Clone for $name<S> {
+            #[inline(always)]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<S> Copy for $name<S> {}
+
+        impl<S: Shadow> Shadow for $name<S> {
+            const ZERO: Self = $zero;
+            const NUMBERS: bool = false;
+            const LINKS: bool = true;
+            type Varies = S::Varies;
+            type Indirect = Yes;
+            type Link = Ptr<Self>;
+
+            #[inline(always)]
+            fn add(&mut self, _: &Self) {}
+
+            #[inline(always)]
+            fn assign(&mut self, other: &Self) {
+                *self = *other;
+            }
+
+            #[inline(always)]
+            fn clear(&mut self) {}
+
+            #[inline(always)]
+            fn link(place: Ptr<Self>) -> Ptr<Self> {
+                place
+            }
+        }
+
+        impl<S: Shadow> Tracked for $name<S> {}
+
+        impl<S: Shape> Shape for $name<S> {
+            type In<M: Mode> = $name<S::In<M>>;
+        }
+    )*};
+}
+
+link_shadow! {
+    Ptr = Ptr(null_mut());
+    Slice = Slice { first: null_mut(), len: 0 };
+    Boxed = Boxed(Ptr::ZERO);
+    Buffer = Buffer { items: Slice::ZERO, capacity: 0 };
+}
+
+#[inline(always)]
+pub(crate) const fn varies<S: Shadow>() -> bool {
+    <S::Varies as Flag>::ON
+}
+
+impl<S: Shadow> Link for Ptr<S> {
+    type Target = S;
+
+    #[inline(always)]
+    fn read(self) -> S {
+        // SAFETY: see the module's argument.
+        if varies::<S>() { unsafe { *self.0 } } else { S::ZERO }
+    }
+
+    #[inline(always)]
+    fn update(self, change: impl FnOnce(&mut S)) {
+        if varies::<S>() {
+            // SAFETY: see the module's argument.
+            change(unsafe { &mut *self.0 });
+        }
+    }
+}
+
+/// A slice is unsized, so it is never read or written as a whole.
+impl<S: Shadow> Link for Slice<S> {
+    type Target = Nil;
+
+    #[inline(always)]
+    fn read(self) -> Nil {
+        Nil
+    }
+
+    #[inline(always)]
+    fn update(self, _: impl FnOnce(&mut Nil)) {}
+}
+
+impl<S: Shadow> Ptr<S> {
+    /// A link to a local, for immediate use.
+    #[inline(always)]
+    pub(crate) fn to(shadow: &mut S) -> Self {
+        Self(shadow)
+    }
+
+    #[inline(always)]
+    pub(crate) fn zeroed<M: Mode>(tape: Tape<M>) -> Self {
+        Slice::zeroed(tape, 1).at(0)
+    }
+
+    /// The field at `offset`. The accessor only gives the field's type.
+    #[inline(always)]
+    pub fn project<F>(self, offset: usize, _accessor: fn(&S) -> &F) -> Ptr<F> {
+        Ptr(self.0.wrapping_byte_add(offset).cast())
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_slice(self) -> Slice<S> {
+        Slice { first: self.0, len: 1 }
+    }
+}
+
+impl<S: Tracked, const N: usize> Ptr<[S; N]> {
+    #[inline(always)]
+    pub(crate) fn items(self) -> Slice<S> {
+        Slice { first: self.0.cast(), len: N }
+    }
+}
+
+impl<S: Shadow> Slice<S> {
+    #[inline(always)]
+    pub(crate) fn zeroed<M: Mode>(tape: Tape<M>, len: usize) -> Self {
+        Self { first: tape.zeros(if varies::<S>() { len } else { 0 }), len }
+    }
+
+    /// The shadow of a constant slice whose elements hold no links.
+    #[inline]
+    pub(crate) fn sink<M: Mode>(tape: Tape<M>, len: usize) -> Self {
+        Self { first: tape.sink(len), len }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn at(self, index: usize) -> Ptr<S> {
+        debug_assert!(!varies::<S>() || index < self.len, "#[differentiate] indexed past the end of a shadow");
+        if !varies::<S>() {
+            return Ptr::ZERO;
+        }
+        // SAFETY: the value's own bounds check has passed.
+        Ptr(unsafe { self.first.add(index) })
+    }
+
+    /// The elements from `start` to `end`. A buffer's may reach into its spare capacity.
+    #[inline(always)]
+    pub(crate) fn part(self, start: usize, end: usize) -> Self {
+        Self { first: self.first.wrapping_add(start), len: end.wrapping_sub(start) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_array<const N: usize>(self) -> Ptr<[S; N]> {
+        debug_assert!(!varies::<S>() || N == self.len, "#[differentiate] met an array of an unexpected length");
+        Ptr(self.first.cast())
+    }
+
+    /// The same slice with its element type forgotten, for [`Slice::typed`] to restore.
+    pub(crate) fn erased(self) -> Slice<Nil> {
+        Slice { first: self.first.cast(), len: self.len }
+    }
+
+    pub(crate) fn typed(erased: Slice<Nil>) -> Self {
+        Self { first: erased.first.cast(), len: erased.len }
+    }
+}

@@ -1,0 +1,106 @@
+//! Shadows: the companion of a value that holds its tangent and its adjoint.
+//!
+//! A shadow has the structure of its value, with a [`Leaf`] for each real number and a link for each reference or
+//! heap block. Tangents and links flow forward, and adjoints flow back. Shadows are `Copy` and have no lifetimes, so
+//! the user's moves and borrows never conflict with them.
+
+mod coerce;
+mod inline;
+mod link;
+mod place;
+mod router;
+mod untracked;
+mod value;
+
+pub use coerce::{Coerce, coerce};
+pub use inline::{Leaf, Payload};
+pub(crate) use link::varies;
+pub use link::{Boxed, Buffer, Link, Ptr, Slice};
+pub use place::*;
+pub use router::{Route, Router};
+pub use untracked::{Fixed, Nil, NoRule, Opaque, Underived, refuse};
+pub use value::{Unshadowed, Value, put, take_field, value};
+
+use crate::flag::Flag;
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::tangent::Differentiable;
+
+/// What every shadow can do. All-zero bytes are a valid shadow of zeros.
+pub trait Shadow: Copy + 'static {
+    /// Zero numbers and null links.
+    const ZERO: Self;
+    /// Whether it holds numbers itself, as opposed to only behind links.
+    const NUMBERS: bool;
+    /// Whether it holds links.
+    const LINKS: bool;
+    /// Whether it can hold or reach a number at all.
+    type Varies: Flag;
+    /// Whether it is a link itself, so that its fields live elsewhere.
+    type Indirect: Flag;
+    /// The shadow of a reference to it.
+    type Link: Link<Target = Self>;
+
+    /// Adds the adjoints of `other`.
+    fn add(&mut self, other: &Self);
+    /// Copies the tangents and links of `other`, and keeps the adjoints.
+    fn assign(&mut self, other: &Self);
+    /// Sets the adjoints to zero.
+    fn clear(&mut self);
+    /// The link to `place`.
+    fn link(place: Ptr<Self>) -> Self::Link;
+}
+
+/// The shadow of a [`Differentiable`] type, as opposed to a marker for an untracked value.
+pub trait Tracked: Shadow<Link = Ptr<Self>> {}
+
+/// The structure of a shadow, apart from the mode.
+pub trait Shape: 'static {
+    /// The shadow in mode `M`.
+    type In<M: Mode>: Tracked;
+}
+
+/// The shadow of a `T` in mode `M`.
+pub type ShadowOf<T, M> = <<T as Differentiable>::Shape as Shape>::In<M>;
+
+/// A shadow of zeros, of an inferred type.
+#[inline(always)]
+pub fn zero<S: Shadow>() -> S {
+    S::ZERO
+}
+
+/// `to += adjoint`.
+#[inline(always)]
+pub fn add<S: Shadow>(to: &mut S, adjoint: S) {
+    to.add(&adjoint);
+}
+
+/// Returns `adjoint` and leaves zero.
+#[inline(always)]
+pub fn take<S: Shadow>(adjoint: &mut S) -> S {
+    core::mem::replace(adjoint, S::ZERO)
+}
+
+/// Gives both arguments the same type.
+#[inline(always)]
+pub fn same_type<T>(_: &T, _: &T) {}
+
+/// Carries an adjoint across a coercion or an erased signature.
+///
+/// Coercions only change links, which have no adjoint. So two shadows that both hold numbers have the same type.
+#[inline(always)]
+pub fn recast<From: Shadow, To: Shadow>(adjoint: From) -> To {
+    if !(From::NUMBERS && To::NUMBERS) {
+        return To::ZERO;
+    }
+    let same: Option<&To> = (&adjoint as &dyn core::any::Any).downcast_ref();
+    *same.expect("#[differentiate] met a derivative of an unexpected type")
+}
+
+/// Moves `shadow` to an address that lasts through the reverse sweep.
+#[inline(always)]
+pub fn cell<S: Shadow, M: Mode>(tape: Tape<M>, shadow: S) -> S::Link {
+    let place = Ptr::zeroed(tape);
+    place.write(shadow);
+    S::link(place)
+}

@@ -1,0 +1,292 @@
+//! Places: from the link to a value to the link to one of its parts, with Rust's automatic dereferencing.
+
+use core::ops::{Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+
+use super::{Boxed, Buffer, Coerce, Link, Nil, Opaque, Payload, Ptr, Shadow, Slice, Tracked, recast};
+use crate::flag::{Flag, Keep};
+
+/// The shadow of something that `*` applies to.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot dereference this value",
+    note = "references, `Box` and `Vec` can be dereferenced; name the field that `Deref` leads to instead"
+)]
+pub trait Points: Shadow {
+    /// The link to the referent.
+    type To: Link;
+    /// Follows the pointer.
+    fn target(self) -> Self::To;
+}
+
+macro_rules! pointers {
+    ($([$($generics:tt)*] $from:ty => $to:ty = |$this:pat_param| $target:expr;)*) => {$(
+        impl<$($generics)*> Points for $from {
+            type To = $to;
+
+            #[inline(always)]
+            fn target(self) -> $to {
+                let $this = self;
+                $target
+            }
+        }
+    )*};
+}
+
+pointers! {
+    [S: Shadow] Ptr<S> => Ptr<S> = |link| link;
+    [S: Shadow] Slice<S> => Slice<S> = |link| link;
+    [S: Shadow] Boxed<S> => Ptr<S> = |boxed| boxed.0;
+    [S: Shadow] Buffer<S> => Slice<S> = |buffer| buffer.items;
+    [] Nil => Opaque = |_| Opaque;
+    [] Opaque => Opaque = |_| Opaque;
+}
+
+/// The place `*place`.
+#[inline(always)]
+pub fn deref<L: Link<Target: Points>>(place: L) -> <L::Target as Points>::To {
+    place.read().target()
+}
+
+/// A shadow with the field `NAME` in `VARIANT`, both given as keys. A struct has its fields in every variant.
+///
+/// `Out` is a parameter and not an associated type so that a public type may have fields of private types.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot find this field in the value's derivative",
+    note = "the field must belong to a tuple or to a type with `#[derive(Differentiable)]`, and not be reached through `Deref`"
+)]
+pub trait Fields<const VARIANT: u64, const NAME: u64, Out>: Shadow {
+    /// The link to the field.
+    fn field(place: Ptr<Self>) -> Out;
+}
+
+impl<const VARIANT: u64, const NAME: u64, Out, S: Fields<VARIANT, NAME, Out>> Fields<VARIANT, NAME, Out> for Ptr<S> {
+    #[inline(always)]
+    fn field(place: Ptr<Self>) -> Out {
+        S::field(place.read())
+    }
+}
+
+impl<const VARIANT: u64, const NAME: u64, Out, S: Fields<VARIANT, NAME, Out>> Fields<VARIANT, NAME, Out> for Boxed<S> {
+    #[inline(always)]
+    fn field(place: Ptr<Self>) -> Out {
+        S::field(place.read().0)
+    }
+}
+
+impl<const VARIANT: u64, const NAME: u64> Fields<VARIANT, NAME, Opaque> for Nil {
+    #[inline(always)]
+    fn field(_: Ptr<Self>) -> Opaque {
+        Opaque
+    }
+}
+
+impl<const VARIANT: u64, const NAME: u64> Fields<VARIANT, NAME, Opaque> for Opaque {
+    #[inline(always)]
+    fn field(_: Ptr<Self>) -> Opaque {
+        Opaque
+    }
+}
+
+/// An array's elements are its fields while a literal builds it.
+impl<const VARIANT: u64, const NAME: u64, S: Tracked, const N: usize> Fields<VARIANT, NAME, Ptr<S>> for [S; N] {
+    #[inline(always)]
+    fn field(place: Ptr<Self>) -> Ptr<S> {
+        place.items().at(NAME as usize)
+    }
+}
+
+/// The place `place.name`.
+#[inline(always)]
+pub fn field<const VARIANT: u64, const NAME: u64, L: Fields<VARIANT, NAME, Out>, Out>(mut place: L) -> Out {
+    L::field(Ptr::to(&mut place))
+}
+
+/// Where the reverse of [`pick`] sends the adjoint, if not into the variable itself.
+#[derive(Clone, Copy)]
+pub struct Picked<S: Shadow, Out: Copy>(Keep<S::Indirect, Out>);
+
+/// Reads `variable.name` from a variable that has no address.
+#[inline(always)]
+pub fn pick<const NAME: u64, S: Fields<0, NAME, Out>, Out: Link>(mut variable: S) -> (Out::Target, Picked<S, Out>) {
+    let place = S::field(Ptr::to(&mut variable));
+    (place.read(), Picked(S::Indirect::keep(place)))
+}
+
+/// The reverse of [`pick`].
+#[inline(always)]
+pub fn unpick<const NAME: u64, S: Fields<0, NAME, Out>, Out: Link>(
+    variable: &mut S,
+    picked: Picked<S, Out>,
+    adjoint: Out::Target,
+) {
+    match S::Indirect::kept(picked.0) {
+        Some(place) => place.accumulate(adjoint),
+        None => S::field(Ptr::to(variable)).accumulate(adjoint),
+    }
+}
+
+/// The link to something that can be indexed or iterated.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot index or iterate this value",
+    note = "slices, arrays and `Vec` are supported; index the field that holds the numbers instead"
+)]
+pub trait Elements: Link {
+    /// The link to all elements.
+    type Items: Link;
+    /// Follows references down to the elements.
+    fn elements(self) -> Self::Items;
+}
+
+macro_rules! containers {
+    ($([$($generics:tt)*] $from:ty => $to:ty = |$this:pat_param| $items:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Elements for $from {
+            type Items = $to;
+
+            #[inline(always)]
+            fn elements(self) -> $to {
+                let $this = self;
+                $items
+            }
+        }
+    )*};
+}
+
+containers! {
+    [S: Shadow] Slice<S> => Slice<S> = |items| items;
+    [S: Tracked, const N: usize] Ptr<[S; N]> => Slice<S> = |array| array.items();
+    [S: Tracked] Ptr<Payload<S>> => Slice<S> = |option| option.payload().as_slice();
+    [P: Points<To: Elements>] Ptr<P> => <P::To as Elements>::Items = |pointer| deref(pointer).elements();
+    [] Opaque => Opaque = |_| Opaque;
+}
+
+/// Elements that can be indexed by an `I`.
+pub trait Index<I>: Link {
+    /// The link to the element or the sub-slice.
+    type Out: Link;
+    /// The place `self[index]`.
+    fn index(self, index: &I) -> Self::Out;
+}
+
+impl<I> Index<I> for Opaque {
+    type Out = Opaque;
+
+    #[inline(always)]
+    fn index(self, _: &I) -> Opaque {
+        Opaque
+    }
+}
+
+impl<S: Shadow> Index<usize> for Slice<S> {
+    type Out = Ptr<S>;
+
+    #[inline(always)]
+    fn index(self, index: &usize) -> Ptr<S> {
+        self.at(*index)
+    }
+}
+
+/// An element counted from the end, in a slice pattern: 1 is the last.
+pub struct FromEnd(pub usize);
+
+impl<S: Shadow> Index<FromEnd> for Slice<S> {
+    type Out = Ptr<S>;
+
+    #[inline(always)]
+    fn index(self, index: &FromEnd) -> Ptr<S> {
+        self.at(self.len().wrapping_sub(index.0))
+    }
+}
+
+/// The `..` of a slice pattern, with this many elements before and after it.
+pub struct Between(pub usize, pub usize);
+
+impl<S: Shadow> Index<Between> for Slice<S> {
+    type Out = Self;
+
+    #[inline(always)]
+    fn index(self, index: &Between) -> Self {
+        self.part(index.0, self.len().wrapping_sub(index.1))
+    }
+}
+
+macro_rules! ranges {
+    ($($range:ty),*) => {$(
+        impl<S: Shadow> Index<$range> for Slice<S> {
+            type Out = Self;
+
+            #[inline(always)]
+            fn index(self, range: &$range) -> Self {
+                let range = bounded(range, self.len());
+                self.part(range.start, range.end)
+            }
+        }
+    )*};
+}
+
+ranges!(Range<usize>, RangeInclusive<usize>, RangeFrom<usize>, RangeTo<usize>, RangeToInclusive<usize>, RangeFull);
+
+/// Both ends of `range`, in a slice of length `len`.
+#[inline(always)]
+pub(crate) fn bounded(range: &impl RangeBounds<usize>, len: usize) -> Range<usize> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&start) => start.wrapping_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&end) => end.wrapping_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    start..end
+}
+
+/// A place that a pattern binds to a variable with the shadow `To`, by value or by reference.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot tell how this variable relates to the value that it is taken from",
+    note = "bind it by reference, or index the value instead"
+)]
+pub trait Bind<To>: Link {
+    /// The variable's shadow.
+    type Out: Shadow;
+    /// Reads or borrows the place.
+    fn bind(self) -> Self::Out;
+}
+
+macro_rules! bindings {
+    ($([$($generics:tt)*] $place:ty, $to:ty => $out:ty = |$this:pat_param| $bound:expr;)*) => {$(
+        impl<$($generics)*> Bind<$to> for $place {
+            type Out = $out;
+
+            #[inline(always)]
+            fn bind(self) -> $out {
+                let $this = self;
+                $bound
+            }
+        }
+    )*};
+}
+
+bindings! {
+    [S: Tracked] Ptr<S>, S => S = |place| place.read();
+    [S: Tracked] Ptr<S>, Ptr<S> => Ptr<S> = |place| place;
+    [S: Tracked] Slice<S>, Slice<S> => Slice<S> = |place| place;
+    [S: Tracked, const N: usize] Slice<S>, Ptr<[S; N]> => Ptr<[S; N]> = |place| place.as_array();
+    [To] Opaque, To => Opaque = |_| Opaque;
+}
+
+/// The reverse of [`Bind::bind`]. A variable that is bound by reference has no adjoint of its own.
+#[inline(always)]
+pub fn unbind<L: Link, S: Shadow>(place: L, adjoint: S) {
+    if S::NUMBERS {
+        place.accumulate(recast(adjoint));
+    }
+}
+
+/// Stores `shadow`, which was made from `source`. Compiles only if an untracked place loses no derivative.
+#[inline(always)]
+pub fn store<L: Link, S: Shadow>(place: L, shadow: S, _source: impl Coerce<L::Target>) {
+    if let Some(shadow) = (&shadow as &dyn core::any::Any).downcast_ref() {
+        place.write(*shadow);
+    }
+}

@@ -1,0 +1,101 @@
+//! Bulk moves between places in shadow memory, recorded so that adjoints can take the way back.
+
+use super::{Link, Nil, Ptr, Shadow, Slice};
+use crate::memory::Tape;
+use crate::mode::Mode;
+
+/// One recorded move. `undo` knows the element type.
+#[derive(Clone, Copy)]
+struct Move {
+    undo: fn(Slice<Nil>, Slice<Nil>),
+    from: Slice<Nil>,
+    to: Slice<Nil>,
+}
+
+/// Copies shadows for an operation that only moves numbers around: cloning, sorting, growing a vector.
+pub struct Router<M> {
+    pub(crate) tape: Tape<M>,
+    moves: usize,
+}
+
+impl<M: Mode> Router<M> {
+    #[inline(always)]
+    pub(crate) fn new(tape: Tape<M>) -> Self {
+        Self { tape, moves: 0 }
+    }
+
+    /// Overwrites `to` with `from`, which has the same length and does not overlap it.
+    #[inline]
+    pub(crate) fn copy<S: Shadow>(&mut self, from: Slice<S>, to: Slice<S>) {
+        if !super::varies::<S>() {
+            return;
+        }
+        assert!(from.len() == to.len(), "#[differentiate] met a copy whose length differs from the original's");
+        for i in 0..to.len() {
+            to.at(i).write(from.at(i).read());
+        }
+        self.record::<S>(from, to, |from, to| {
+            let (from, to) = (Slice::<S>::typed(from), Slice::<S>::typed(to));
+            (0..to.len()).for_each(|i| from.at(i).accumulate(to.at(i).drain()));
+        });
+    }
+
+    /// Overwrites one place with another.
+    #[inline]
+    pub(crate) fn copy_one<S: Shadow>(&mut self, from: Ptr<S>, to: Ptr<S>) {
+        self.copy(from.as_slice(), to.as_slice());
+    }
+
+    /// Overwrites every element of `to` with `from`.
+    #[inline]
+    pub(crate) fn repeat<S: Shadow>(&mut self, from: Ptr<S>, to: Slice<S>) {
+        if !super::varies::<S>() {
+            return;
+        }
+        let shadow = from.read();
+        (0..to.len()).for_each(|i| to.at(i).write(shadow));
+        self.record::<S>(from.as_slice(), to, |from, to| {
+            let (from, to) = (Slice::<S>::typed(from), Slice::<S>::typed(to));
+            let mut total = S::ZERO;
+            (0..to.len()).for_each(|i| total.add(&to.at(i).drain()));
+            from.at(0).accumulate(total);
+        });
+    }
+
+    /// A copy of `items` in new memory.
+    #[inline]
+    pub(crate) fn snapshot<S: Shadow>(&mut self, items: Slice<S>) -> Slice<S> {
+        let copy = Slice::zeroed(self.tape, items.len());
+        self.copy(items, copy);
+        copy
+    }
+
+    #[inline(always)]
+    fn record<S: Shadow>(&mut self, from: Slice<S>, to: Slice<S>, undo: fn(Slice<Nil>, Slice<Nil>)) {
+        if S::NUMBERS && to.len() != 0 {
+            self.tape.push(Move { undo, from: from.erased(), to: to.erased() });
+            self.moves += 1;
+        }
+    }
+
+    /// Ends the recording.
+    #[inline(always)]
+    pub(crate) fn finish(self) -> Route {
+        Route(self.moves)
+    }
+}
+
+/// The number of moves that a [`Router`] has left on the stack.
+#[derive(Clone, Copy)]
+pub struct Route(usize);
+
+impl Route {
+    /// Sends the adjoints back along every move.
+    #[inline]
+    pub(crate) fn undo<M: Mode>(self, tape: Tape<M>) {
+        for _ in 0..self.0 {
+            let Move { undo, from, to } = tape.pop();
+            undo(from, to);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Shadows that hold nothing, and the refusal to turn a derivative into one.
+
+use super::{Coerce, Link, Ptr, Shadow, Shape, Tracked};
+use crate::flag::No;
+use crate::mode::Mode;
+
+/// The shadow of an integer, a `bool`, a `char` or a string.
+#[derive(Clone, Copy)]
+pub struct Nil;
+
+crate::__shadow_of_parts!([] Nil, [], No, Nil,);
+
+impl Shape for Nil {
+    type In<M: Mode> = Nil;
+}
+
+/// Declares a marker that only a shadow without numbers coerces to, with the error for any other.
+macro_rules! untracked {
+    ($(#[$doc:meta])* $name:ident, $allowed:ident, $message:literal, $label:literal, $note:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $name;
+
+        impl Shadow for $name {
+            const ZERO: Self = $name;
+            const NUMBERS: bool = false;
+            const LINKS: bool = false;
+            type Varies = No;
+            type Indirect = No;
+            type Link = Self;
+
+            #[inline(always)]
+            fn add(&mut self, _: &Self) {}
+
+            #[inline(always)]
+            fn assign(&mut self, _: &Self) {}
+
+            #[inline(always)]
+            fn clear(&mut self) {}
+
+            #[inline(always)]
+            fn link(_: Ptr<Self>) -> Self {
+                $name
+            }
+        }
+
+        impl Link for $name {
+            type Target = Self;
+
+            #[inline(always)]
+            fn read(self) -> Self {
+                $name
+            }
+
+            #[inline(always)]
+            fn update(self, _: impl FnOnce(&mut Self)) {}
+        }
+
+        /// Holds for the flag of a shadow that carries no derivative.
+        #[diagnostic::on_unimplemented(message = $message, label = $label, note = $note)]
+        pub trait $allowed {}
+
+        #[diagnostic::do_not_recommend]
+        impl $allowed for No {}
+
+        impl<S: Tracked<Varies: $allowed>> Coerce<$name> for S {
+            #[inline(always)]
+            fn coerce(self) -> Option<$name> {
+                Some($name)
+            }
+        }
+    };
+}
+
+untracked!(
+    /// The shadow of a value that is known to be constant: a skipped field, or a type without a tangent.
+    Opaque,
+    FitsUntrackedPlace,
+    "this value depends on an input, but is stored where its derivative would be lost",
+    "the destination has no tangent",
+    "remove `#[differentiable(skip)]` from the field, or wrap the value in `rlx_ad::constant(..)` to drop its derivative"
+);
+
+untracked!(
+    /// What a callee takes for a parameter that it holds constant.
+    Fixed,
+    FitsConstantParameter,
+    "this argument depends on an input, but the callee holds its parameter constant",
+    "its derivative would be lost",
+    "add the parameter to the callee's `#[differentiate(wrt(..))]`, or wrap the argument in `rlx_ad::constant(..)`"
+);
+
+untracked!(
+    /// What a callee without a derivative takes for every parameter.
+    NoRule,
+    FitsPlainCall,
+    "this value depends on an input, but is passed to a function or method that has no derivative",
+    "its derivative would be lost",
+    "put #[differentiate] on the callee or its `impl` block, or wrap the value in `rlx_ad::constant(..)`"
+);
+
+untracked!(
+    /// What a value of a type that is not `Differentiable` takes for its parts.
+    Underived,
+    FitsUnderivedType,
+    "this value depends on an input, but goes into a type that has no tangent",
+    "its derivative would be lost",
+    "add `#[derive(Differentiable)]` to that type, or wrap the value in `rlx_ad::constant(..)`"
+);
+
+/// Compiles only if `shadow` carries no derivative.
+#[inline(always)]
+pub fn refuse(_shadow: impl Coerce<NoRule>) {}

@@ -1,0 +1,95 @@
+//! The shadow that a value's own type asks for, found by method resolution so that any type is accepted.
+
+use super::{Bind, Coerce, Fields, Link, Opaque, Ptr, Shadow, ShadowOf, Underived, recast};
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::tangent::{Differentiable, Linker, constant_shadow};
+
+/// A value of the user's program. Its inherent methods apply if it is [`Differentiable`], else [`Unshadowed`]'s do.
+pub struct Value<'a, T, M> {
+    pub(crate) tape: Tape<M>,
+    pub(crate) value: &'a T,
+}
+
+/// Starts the choice of a shadow for `value`.
+#[inline(always)]
+pub fn value<T, M>(tape: Tape<M>, value: &T) -> Value<'_, T, M> {
+    Value { tape, value }
+}
+
+impl<T: Differentiable, M: Mode> Value<'_, T, M> {
+    /// The shadow of `source` if that is `tracked`, else that of a constant.
+    #[inline(always)]
+    pub fn adapt(self, tracked: bool, source: impl Coerce<ShadowOf<T, M>>) -> ShadowOf<T, M> {
+        match if tracked { source.coerce() } else { None } {
+            Some(shadow) => shadow,
+            None => constant_shadow(self.tape, self.value),
+        }
+    }
+
+    /// The shadow of a variable that a pattern binds to `place`.
+    #[inline(always)]
+    pub fn bind<L: Bind<ShadowOf<T, M>>>(self, place: L) -> L::Out {
+        place.bind()
+    }
+
+    /// A shadow for [`put`] to fill.
+    #[inline(always)]
+    pub fn empty(self) -> ShadowOf<T, M> {
+        Shadow::ZERO
+    }
+
+    /// Gives the field `name` the shadow of a constant, unless [`put`] has `filled` it.
+    #[inline(always)]
+    pub fn fill(self, shadow: &mut ShadowOf<T, M>, name: u64, filled: bool) {
+        if !filled {
+            self.value.link_field(name, shadow, &mut Linker::constant(self.tape));
+        }
+    }
+}
+
+/// [`Value`]'s methods for a type without a tangent.
+pub trait Unshadowed: Sized {
+    /// See [`Value::adapt`].
+    #[inline(always)]
+    fn adapt(self, _tracked: bool, _source: impl Coerce<Underived>) -> Opaque {
+        Opaque
+    }
+
+    /// See [`Value::bind`].
+    #[inline(always)]
+    fn bind(self, _place: impl Coerce<Underived>) -> Opaque {
+        Opaque
+    }
+
+    /// See [`Value::empty`].
+    #[inline(always)]
+    fn empty(self) -> Opaque {
+        Opaque
+    }
+
+    /// See [`Value::fill`].
+    #[inline(always)]
+    fn fill(self, _shadow: &mut Opaque, _name: u64, _filled: bool) {}
+}
+
+impl<T, M> Unshadowed for Value<'_, T, M> {}
+
+/// Gives a field of a new value the shadow `source`. Returns false if that is a constant.
+#[inline(always)]
+pub fn put<const VARIANT: u64, const NAME: u64, S: Fields<VARIANT, NAME, Out>, Out: Link>(
+    shadow: &mut S,
+    tracked: bool,
+    source: impl Coerce<Out::Target>,
+) -> bool {
+    let source = if tracked { source.coerce() } else { None };
+    source.map(|source| S::field(Ptr::to(shadow)).write(source)).is_some()
+}
+
+/// The reverse of [`put`]: takes a field's adjoint out of `adjoint`.
+#[inline(always)]
+pub fn take_field<const VARIANT: u64, const NAME: u64, S: Fields<VARIANT, NAME, Out>, Out: Link, To: Shadow>(
+    adjoint: &mut S,
+) -> To {
+    recast(S::field(Ptr::to(adjoint)).drain())
+}

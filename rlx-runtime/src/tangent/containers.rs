@@ -1,0 +1,171 @@
+//! Slices, vectors, arrays, `Option` and `Result`.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::vec::Vec;
+use core::borrow::{Borrow, BorrowMut};
+
+use super::linker::Hold;
+use super::{Differentiable, Linker, Mismatch, NoTangent, Part};
+use crate::mode::Mode;
+use crate::shadow::{Buffer, Elements, Link, Payload, Ptr, Shadow, ShadowOf, Slice};
+
+#[inline]
+fn check_each<T: Differentiable>(values: &[T], tangents: &[T::Tangent]) -> Result<(), Mismatch> {
+    if values.len() != tangents.len() {
+        return Err(Mismatch::lengths(values.len(), tangents.len()));
+    }
+    for (i, (value, tangent)) in values.iter().zip(tangents).enumerate() {
+        value.check_shape(tangent.borrow()).map_err(|mismatch| mismatch.inside(&format!("[{i}]")))?;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn import_each<T: Differentiable, M: Mode>(tangents: &[T::Tangent], shadows: Slice<ShadowOf<T, M>>, part: Part) {
+    for (i, tangent) in tangents.iter().enumerate() {
+        shadows.at(i).update(|shadow| T::import::<M>(tangent.borrow(), shadow, part));
+    }
+}
+
+#[inline(always)]
+fn export_each<T: Differentiable, M: Mode>(shadows: Slice<ShadowOf<T, M>>, tangents: &mut [T::Tangent], part: Part) {
+    for (i, tangent) in tangents.iter_mut().enumerate() {
+        shadows.at(i).update(|shadow| T::export::<M>(shadow, tangent.borrow_mut(), part));
+    }
+}
+
+macro_rules! sequences {
+    ($($ty:ty: $shape:ident, $hold:ident, |$items:ident| $shadow:expr;)*) => {$(
+        impl<T: Differentiable> Differentiable for $ty {
+            type Tangent = Vec<T::Tangent>;
+            type Buffer = [T::Tangent];
+            type Shape = $shape<T::Shape>;
+
+            fn zero_tangent(&self) -> Self::Tangent {
+                self.iter().map(T::zero_tangent).collect()
+            }
+
+            #[inline]
+            fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch> {
+                check_each::<T>(self, tangent)
+            }
+
+            #[inline]
+            fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+                let $items = linker.relink::<T>(self, Ptr::to(shadow).elements(), Hold::$hold);
+                *shadow = $shadow;
+            }
+
+            #[inline(always)]
+            fn import<M: Mode>(tangent: &Self::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
+                import_each::<T, M>(tangent, Ptr::to(shadow).elements(), part);
+            }
+
+            #[inline(always)]
+            fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut Self::Buffer, part: Part) {
+                export_each::<T, M>(Ptr::to(&mut { *shadow }).elements(), tangent, part);
+            }
+        }
+    )*};
+}
+
+sequences! {
+    [T]: Slice, Shared, |items| items;
+    &[T]: Slice, Shared, |items| items;
+    &mut [T]: Slice, Mutable, |items| items;
+    Vec<T>: Buffer, Owned, |items| Buffer { items, capacity: items.len() };
+    Box<[T]>: Buffer, Owned, |items| Buffer { items, capacity: items.len() };
+}
+
+impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
+    type Tangent = [T::Tangent; N];
+    type Buffer = Self::Tangent;
+    type Shape = [T::Shape; N];
+
+    fn zero_tangent(&self) -> Self::Tangent {
+        self.each_ref().map(T::zero_tangent)
+    }
+
+    #[inline]
+    fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch> {
+        check_each(self, tangent)
+    }
+
+    #[inline(always)]
+    fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+        linker.link_each(self, Ptr::to(shadow).items());
+    }
+
+    #[inline(always)]
+    fn link_field<M: Mode>(&self, name: u64, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+        if <ShadowOf<T, M>>::LINKS {
+            self[name as usize].link(&mut shadow[name as usize], linker);
+        }
+    }
+
+    #[inline]
+    fn import<M: Mode>(tangent: &Self::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
+        import_each::<T, M>(tangent, Ptr::to(shadow).items(), part);
+    }
+
+    #[inline]
+    fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut Self::Buffer, part: Part) {
+        shadow.iter().zip(tangent).for_each(|(shadow, tangent)| T::export::<M>(shadow, tangent.borrow_mut(), part));
+    }
+}
+
+macro_rules! fallible {
+    ($([$($generics:tt)*] $ty:ty => $tangent:ty, $full:ident, $empty:ident = $zero:expr;)*) => {$(
+        impl<$($generics)*> Differentiable for $ty {
+            type Tangent = $tangent;
+            type Buffer = $tangent;
+            type Shape = Payload<T::Shape>;
+
+            fn zero_tangent(&self) -> $tangent {
+                if let $full(value) = self { $full(value.zero_tangent()) } else { $zero }
+            }
+
+            #[inline]
+            fn check_shape(&self, tangent: &$tangent) -> Result<(), Mismatch> {
+                match (self, tangent) {
+                    ($full(value), $full(tangent)) => value.check_shape(tangent.borrow()),
+                    ($full(_), _) => Err(Mismatch::variants(stringify!($full), stringify!($empty))),
+                    (_, $full(_)) => Err(Mismatch::variants(stringify!($empty), stringify!($full))),
+                    _ => Ok(()),
+                }
+            }
+
+            #[inline(always)]
+            fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+                if let $full(value) = self {
+                    value.link(&mut shadow.0, linker);
+                }
+            }
+
+            #[inline(always)]
+            fn link_field<M: Mode>(&self, _: u64, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+                self.link(shadow, linker);
+            }
+
+            #[inline]
+            fn import<M: Mode>(tangent: &$tangent, shadow: &mut ShadowOf<Self, M>, part: Part) {
+                if let $full(tangent) = tangent {
+                    T::import::<M>(tangent.borrow(), &mut shadow.0, part);
+                }
+            }
+
+            #[inline]
+            fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut $tangent, part: Part) {
+                if let $full(tangent) = tangent {
+                    T::export::<M>(&shadow.0, tangent.borrow_mut(), part);
+                }
+            }
+        }
+    )*};
+}
+
+fallible! {
+    [T: Differentiable] Option<T> => Option<T::Tangent>, Some, None = None;
+    [T: Differentiable, E] Result<T, E> => Result<T::Tangent, NoTangent>, Ok, Err = Err(NoTangent);
+}

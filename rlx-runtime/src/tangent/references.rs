@@ -1,0 +1,49 @@
+//! References and boxes, whose tangent is that of the referent.
+
+use alloc::boxed::Box;
+
+use super::linker::Hold;
+use super::{Differentiable, Linker, Mismatch, Part};
+use crate::mode::Mode;
+use crate::shadow::{Boxed, Link, Points, Ptr, ShadowOf};
+
+macro_rules! pointers {
+    ($($ty:ty: $shape:ident, $hold:ident, $wrap:expr;)*) => {$(
+        impl<T: Differentiable> Differentiable for $ty {
+            type Tangent = T::Tangent;
+            type Buffer = T::Buffer;
+            type Shape = $shape<T::Shape>;
+
+            fn zero_tangent(&self) -> T::Tangent {
+                T::zero_tangent(self)
+            }
+
+            #[inline]
+            fn check_shape(&self, tangent: &T::Buffer) -> Result<(), Mismatch> {
+                T::check_shape(self, tangent)
+            }
+
+            #[inline]
+            fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+                let referent = core::slice::from_ref::<T>(self);
+                *shadow = $wrap(linker.relink(referent, shadow.target().as_slice(), Hold::$hold).at(0));
+            }
+
+            #[inline]
+            fn import<M: Mode>(tangent: &T::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
+                shadow.target().update(|shadow| T::import::<M>(tangent, shadow, part));
+            }
+
+            #[inline]
+            fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut T::Buffer, part: Part) {
+                shadow.target().update(|shadow| T::export::<M>(shadow, tangent, part));
+            }
+        }
+    )*};
+}
+
+pointers! {
+    &T: Ptr, Shared, core::convert::identity;
+    &mut T: Ptr, Mutable, core::convert::identity;
+    Box<T>: Boxed, Owned, Boxed;
+}

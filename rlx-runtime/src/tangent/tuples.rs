@@ -1,0 +1,52 @@
+//! Tuples of up to twelve elements.
+
+use core::borrow::{Borrow, BorrowMut};
+
+use super::{Differentiable, Linker, Mismatch, Part};
+use crate::mode::Mode;
+use crate::shadow::ShadowOf;
+
+macro_rules! tuple {
+    ($($index:tt $part:ident)*) => {
+        #[allow(unused_variables, clippy::unused_unit)]
+        impl<$($part: Differentiable),*> Differentiable for ($($part,)*) {
+            type Tangent = ($($part::Tangent,)*);
+            type Buffer = Self::Tangent;
+            type Shape = ($($part::Shape,)*);
+
+            fn zero_tangent(&self) -> Self::Tangent {
+                ($(self.$index.zero_tangent(),)*)
+            }
+
+            #[inline]
+            fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch> {
+                $(self.$index.check_shape(tangent.$index.borrow()).map_err(|e| e.inside(concat!(".", $index)))?;)*
+                Ok(())
+            }
+
+            #[inline(always)]
+            fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+                $(self.$index.link(&mut shadow.$index, linker);)*
+            }
+
+            #[inline(always)]
+            fn link_field<M: Mode>(&self, name: u64, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+                $(if name == $index {
+                    self.$index.link(&mut shadow.$index, linker);
+                })*
+            }
+
+            #[inline]
+            fn import<M: Mode>(tangent: &Self::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
+                $($part::import::<M>(tangent.$index.borrow(), &mut shadow.$index, part);)*
+            }
+
+            #[inline]
+            fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut Self::Buffer, part: Part) {
+                $($part::export::<M>(&shadow.$index, tangent.$index.borrow_mut(), part);)*
+            }
+        }
+    };
+}
+
+crate::for_each_tuple!(tuple);
