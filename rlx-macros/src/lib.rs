@@ -1,0 +1,20 @@
+//! The compiler behind [rlx-ad](https://docs.rs/rlx-ad). Depend on `rlx-ad`, which re-exports both macros.
+
+mod derive;
+mod names;
+
+use proc_macro::TokenStream;
+
+/// Generates the derivatives of a function, or of the methods of an `impl` block.
+#[proc_macro_attribute]
+pub fn differentiate(_options: TokenStream, item: TokenStream) -> TokenStream {
+    item
+}
+
+/// Gives a struct or enum `Foo` the tangent type `FooTangent`, so that it can carry derivatives.
+///
+/// A field marked `#[differentiable(skip)]` may be of any type, and is held constant.
+#[proc_macro_derive(Differentiable, attributes(differentiable))]
+pub fn derive_differentiable(item: TokenStream) -> TokenStream {
+    derive::expand(item.into()).into()
+}

@@ -1,0 +1,3 @@
+pub(crate) fn expand(_item: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
+    proc_macro2::TokenStream::new()
+}
