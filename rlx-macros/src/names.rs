@@ -1,6 +1,6 @@
 //! The names that generated code shares with the runtime.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Member;
 use syn::ext::IdentExt;
@@ -28,3 +28,18 @@ pub(crate) fn field_key(member: &Member) -> u64 {
         Member::Unnamed(position) => u64::from(position.index),
     }
 }
+
+/// A span that points at the user's tokens in errors, and otherwise belongs to the macro: lints skip it, and names
+/// resolve alike wherever the user's tokens came from.
+pub(crate) fn generated(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+/// `quote!` for code whose errors should point at `$span`.
+macro_rules! quote_at {
+    ($span:expr => $($code:tt)*) => {
+        quote::quote_spanned!($crate::names::generated($span) => $($code)*)
+    };
+}
+
+pub(crate) use quote_at;

@@ -1,19 +1,28 @@
 //! Between the user's tangents and the shadows of the sweeps.
 
-use core::borrow::BorrowMut;
+use core::borrow::{Borrow, BorrowMut};
 
 use crate::memory::Tape;
 use crate::mode::Mode;
 use crate::shadow::{Opaque, Route, Shadow, ShadowOf, Value};
 use crate::tangent::{Differentiable, Linker, Mismatch, Part};
 
-/// Panics unless `tangent`, which the caller passed as the `role` of `name`, has the shape of `value`.
+/// What a tangent is to the caller, such as `"seed"`, and the name of its value.
+type Label = (&'static str, &'static str);
+
+/// Panics unless `tangent` has the shape of `value`.
 #[inline]
 #[track_caller]
-pub fn check<T: Differentiable>(role: &str, name: &str, value: &T, tangent: &T::Buffer) {
+pub fn check<T: Differentiable>((role, name): Label, value: &T, tangent: &T::Buffer) {
     if let Err(Mismatch { path, value, tangent }) = value.check_shape(tangent) {
         panic!("`{name}{path}` has {value}, but its {role} has {tangent}");
     }
+}
+
+/// The borrowed form of a tangent of `_value`.
+#[inline(always)]
+pub fn buffer<'a, T: Differentiable>(_value: &T, tangent: &'a T::Tangent) -> &'a T::Buffer {
+    tangent.borrow()
 }
 
 /// Zeros, with memory of their own behind every link.
@@ -24,15 +33,18 @@ pub fn fresh_shadow<T: Differentiable, M: Mode>(tape: Tape<M>, value: &T) -> Sha
     shadow
 }
 
-/// Adds `tangent`, whose shape has been checked against `_value`, to a part of `shadow`.
+/// Checks the shape of `tangent`, and adds it to a part of `shadow`.
 #[inline(always)]
+#[track_caller]
 pub fn import<T: Differentiable, M: Mode>(
     _: Tape<M>,
-    _value: &T,
+    label: Label,
+    value: &T,
     tangent: &T::Buffer,
     shadow: &mut ShadowOf<T, M>,
     part: Part,
 ) {
+    check(label, value, tangent);
     T::import::<M>(tangent, shadow, part);
 }
 
@@ -73,22 +85,20 @@ pub fn replace_tangent<T: Differentiable, M: Mode>(
 /// the shape that the input had at the start.
 pub struct Origin<S, Buffer: ?Sized> {
     initial: S,
-    /// The shadow to pass to the function.
-    pub working: S,
     route: Route,
     export: fn(&S, &mut Buffer, Part),
 }
 
-/// Prepares `value`, whose shadow is `initial`, as an input.
+/// Prepares `value` as an input, and replaces its `shadow` by the one that the function works on.
 #[inline(always)]
 pub fn origin<T: Differentiable, M: Mode>(
     tape: Tape<M>,
     value: &T,
-    initial: ShadowOf<T, M>,
+    shadow: &mut ShadowOf<T, M>,
 ) -> Origin<ShadowOf<T, M>, T::Buffer> {
-    let (mut working, mut linker) = (initial, Linker::copying(tape));
-    value.link(&mut working, &mut linker);
-    Origin { initial, working, route: linker.router.finish(), export: T::export::<M> }
+    let (initial, mut linker) = (*shadow, Linker::copying(tape));
+    value.link(shadow, &mut linker);
+    Origin { initial, route: linker.router.finish(), export: T::export::<M> }
 }
 
 impl<S: Shadow, Buffer: ?Sized> Origin<S, Buffer> {

@@ -12,12 +12,6 @@ pub fn constant<T>(value: T) -> T {
     value
 }
 
-/// Evaluates an expression that only looks at tracked values. Being `Fn`, it cannot change them.
-#[inline(always)]
-pub fn observe<R>(expression: impl Fn() -> R) -> R {
-    expression()
-}
-
 /// `Option` or `Result`, so that `?` and their closure methods are lowered once for both.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] supports this on `Option` and `Result`, and `{Self}` is neither",

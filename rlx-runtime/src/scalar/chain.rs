@@ -67,3 +67,15 @@ pub fn negated<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Leaf<T, M> {
 pub fn summed<T: Real, M: Mode>(a: Leaf<T, M>, b: Leaf<T, M>) -> Leaf<T, M> {
     Leaf::new(a.tangent.zip(b.tangent, |a, b| a + b), Number::NEUTRAL)
 }
+
+/// The shadow of a constant.
+#[inline(always)]
+pub fn constant_leaf<T: Real, M: Mode>(_: Tape<M>, _value: &T) -> Leaf<T, M> {
+    Leaf::ZERO
+}
+
+/// `total += term`, which [`Real`] alone does not give.
+#[inline(always)]
+pub fn add_value<T: Real>(total: &mut T, term: T) {
+    *total = *total + term;
+}

@@ -83,7 +83,8 @@ pub fn put<const VARIANT: u64, const NAME: u64, S: Fields<VARIANT, NAME, Out>, O
     source: impl Coerce<Out::Target>,
 ) -> bool {
     let source = if tracked { source.coerce() } else { None };
-    source.map(|source| S::field(Ptr::to(shadow)).write(source)).is_some()
+    S::field(Ptr::to(shadow)).write(source.unwrap_or(Shadow::ZERO));
+    source.is_some()
 }
 
 /// The reverse of [`put`]: takes a field's adjoint out of `adjoint`.

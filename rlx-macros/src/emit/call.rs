@@ -1,0 +1,133 @@
+//! A call that may carry derivatives. The runtime's `call` module describes the convention.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Path, PathArguments};
+
+use super::conditions::guarded;
+use super::stmt::binding;
+use crate::ir::{Activity, Call, Callee, Receiver, Stability, Target, Var};
+use crate::names::quote_at;
+use crate::tokens::list;
+
+pub(super) fn statement(call: &Call, to: &Var, back: &Var, receiver: Option<&Receiver>, args: &[Option<Var>]) -> TokenStream {
+    let Call { result, callee, span, .. } = call;
+    let mut values: Vec<TokenStream> = call.args.iter().map(|(value, _)| value.to_token_stream()).collect();
+    let mut inputs: Vec<TokenStream> = (call.args.iter().zip(args))
+        .map(|((value, span), shadow)| {
+            let active = shadow.as_ref().map_or(Activity::NEVER, |shadow| shadow.activity.get());
+            let shadow = shadow.as_ref().map_or(quote!(__rt::Opaque), |shadow| shadow.at(*span).into_token_stream());
+            input(active, value.stability.get(), shadow, *span)
+        })
+        .collect();
+    let (mut original, mut site) = (call.original.clone(), quote!(__rt::site()));
+    let (mut settle, mut receipt) = (TokenStream::new(), (quote!(_), quote!(())));
+
+    let lookup = match callee {
+        Callee::Function { path, builtin } => {
+            (original, site) = (quote_at!(*span=> __callee(#(#values),*)), quote!(__rt::site_of(&__callee)));
+            let fallback = builtin.map_or(quote!(__rt::Missing), builtin_rule);
+            let name = without_generics(path);
+            // `use` imports every namespace that has the name. Without a hidden type, the outer alias stays visible.
+            quote_at!(*span=>
+                let __callee = #path;
+                let __found = { use #fallback as __Twin; { use #name as __Twin; __Twin::__rlx_rule() } };
+            )
+        }
+        Callee::Builtin(name) => {
+            let rule = builtin_rule(name);
+            quote!(let __found = #rule::__rlx_rule();)
+        }
+        Callee::Operator(key) => {
+            if values.len() == 1 {
+                values.push(quote!(()));
+                inputs.push(input(Activity::NEVER, Stability::Never, quote!(__rt::Opaque), *span));
+            }
+            let key = Literal::u64_unsuffixed(*key);
+            quote!(let __found = __rt::operator::<#key>();)
+        }
+        Callee::Associated { owner, key } => {
+            let key = Literal::u64_unsuffixed(*key);
+            settle = quote!(__owner.returned(&__value).settle(););
+            quote_at!(*span=>
+                let (__probe, __owner) = #owner __rlx_probe::<#key, _, _>();
+                let (__found, _) = __probe.find();
+            )
+        }
+        Callee::Method { receiver: place, key, movable } => {
+            let (code, key) = (&place.code, Literal::u64_unsuffixed(*key));
+            values.insert(0, receiver_value(code, *movable));
+            let active = receiver.map_or(Activity::NEVER, |receiver| receiver.source.var().activity.get());
+            let received = match receiver.map(|receiver| &receiver.source) {
+                Some(Target::Variable(shadow)) => guarded(active, quote_at!(*span=> __access.of_value(__tape, #shadow))),
+                Some(Target::Link(link)) => guarded(active, quote_at!(*span=> __access.of_place(#link))),
+                None => quote!((__rt::Opaque, ())),
+            };
+            if let Some(Receiver { receipt: var, .. }) = receiver {
+                receipt = (quote!(#var), quote!(__receipt));
+            }
+            let stability = if place.is_behind_reference() || matches!(place.ty, crate::ir::Ty::Ref { .. }) && place.steps.is_empty() {
+                place.root.stability.get()
+            } else {
+                Stability::Never
+            };
+            inputs.insert(0, input(active, stability, quote_at!(*span=> __receiver), *span));
+            quote_at!(*span=>
+                let (__found, __access) = __rt::probe::<#key, _, _, _>(&#code).strip().strip().strip().find();
+                let (__receiver, __receipt) = #received;
+            )
+        }
+    };
+    if let Some(turbofish) = &call.turbofish {
+        let (given, generics) = (format_ident!("given{}", turbofish.args.len()), &turbofish.args);
+        site = quote_at!(*span=> __found.rule().#given::<#generics>(#site));
+    }
+
+    let (inputs, wanted, result_binding, (receipt, receipt_value)) = (list(inputs), to.activity.get(), binding(result), receipt);
+    quote_at!(*span=>
+        let (#result_binding, #to, #back, #receipt) = {
+            #lookup
+            let __inputs = #inputs;
+            let (__value, __swept) = if __found.passes(&__inputs) {
+                (#original, __rt::blank())
+            } else {
+                __found.rule().sweep(#site, __tape, (#(#values,)*), __inputs)
+            };
+            #settle
+            let (__shadow, __back) = __found.outcome(__tape, &__inputs, #wanted, &__value, __swept);
+            (__value, __shadow, __back, #receipt_value)
+        };
+    )
+}
+
+fn input(active: Activity, stability: Stability, shadow: TokenStream, span: proc_macro2::Span) -> TokenStream {
+    let (active, stable) = (active.flag(), stability.flag());
+    quote_at!(span=> __rt::input::<#active, #stable, _, _>(#shadow))
+}
+
+fn builtin_rule(name: &str) -> TokenStream {
+    let name = format_ident!("{name}");
+    quote!(__rt::functions::#name)
+}
+
+/// The receiver at `place`, passed in whichever way the method takes it.
+fn receiver_value(place: &TokenStream, movable: bool) -> TokenStream {
+    if movable {
+        quote!(match __access.way() {
+            (true, _) => __access.shared().take(&#place),
+            (_, true) => __access.mutable().take(&mut #place),
+            _ => __access.owned().take(#place),
+        })
+    } else {
+        quote!(match __access.pinned().way() {
+            (true, _) => __access.pinned().shared().take(&#place),
+            _ => __access.pinned().mutable().take(&mut #place),
+        })
+    }
+}
+
+pub(super) fn without_generics(path: &Path) -> Path {
+    let mut path = path.clone();
+    path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    path
+}

@@ -1,0 +1,92 @@
+//! The pieces of a function's generics that generated items need.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::GenericParam;
+
+use crate::syntax::Signature;
+
+/// A run of type and const parameters. Each list ends in a comma, unless it is empty.
+pub(super) struct Params<'a>(Vec<&'a GenericParam>);
+
+impl Params<'_> {
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// As declared, with their bounds.
+    pub(super) fn bounded(&self) -> TokenStream {
+        let params = &self.0;
+        quote!(#(#params,)*)
+    }
+
+    /// As declared on a marker type, without bounds.
+    pub(super) fn unbounded(&self) -> TokenStream {
+        self.each(|name| quote!(#name: ?Sized,), |name, ty| quote!(const #name: #ty,))
+    }
+
+    pub(super) fn arguments(&self) -> TokenStream {
+        self.each(|name| quote!(#name,), |name, _| quote!(#name,))
+    }
+
+    /// A marker type's use of the type parameters.
+    pub(super) fn phantom(&self) -> TokenStream {
+        self.each(|name| quote!(*const #name,), |_, _| quote!())
+    }
+
+    fn each(
+        &self,
+        ty: impl Fn(&syn::Ident) -> TokenStream,
+        constant: impl Fn(&syn::Ident, &syn::Type) -> TokenStream,
+    ) -> TokenStream {
+        let each = self.0.iter().map(|param| match param {
+            GenericParam::Type(param) => ty(&param.ident),
+            GenericParam::Const(param) => constant(&param.ident, &param.ty),
+            GenericParam::Lifetime(_) => TokenStream::new(),
+        });
+        each.collect()
+    }
+}
+
+pub(super) struct Generics<'a> {
+    pub(super) lifetimes: TokenStream,
+    pub(super) all: Params<'a>,
+    /// Those of the `impl` block.
+    pub(super) outer: Params<'a>,
+    /// All others.
+    pub(super) own: Params<'a>,
+    /// The function's own that the user declared, and so can give in a turbofish.
+    pub(super) declared: Params<'a>,
+    /// Ends in a comma, unless it is empty.
+    pub(super) predicates: TokenStream,
+}
+
+impl<'a> Generics<'a> {
+    pub(super) fn of(signature: &'a Signature) -> Self {
+        let (params, (own, anonymous)) = (signature.generic_params(), signature.generic_starts);
+        let lifetimes = signature.generics.lifetimes();
+        let predicates = signature.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        Self {
+            lifetimes: quote!(#(#lifetimes,)*),
+            outer: Params(params[..own].to_vec()),
+            own: Params(params[own..].to_vec()),
+            declared: Params(params[own..anonymous].to_vec()),
+            all: Params(params),
+            predicates: quote!(#(#predicates,)*),
+        }
+    }
+
+    /// The bounds that the `impl` block's parameters are declared with, for a method that does not declare them.
+    pub(super) fn outer_predicates(&self) -> TokenStream {
+        let bounds = self.outer.0.iter().filter_map(|param| match param {
+            GenericParam::Type(syn::TypeParam { ident, bounds, .. }) => {
+                let is_relaxed = |bound: &&syn::TypeParamBound| matches!(bound, syn::TypeParamBound::Trait(it) if it.maybe.is_some());
+                let sized = bounds.iter().all(|bound| !is_relaxed(&bound)).then(|| quote!(Sized +));
+                let bounds = bounds.iter().filter(|bound| !is_relaxed(bound));
+                Some(quote!(#ident: #sized #(#bounds)+*,))
+            }
+            _ => None,
+        });
+        bounds.collect()
+    }
+}

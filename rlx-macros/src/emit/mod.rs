@@ -1,0 +1,74 @@
+//! From the IR to Rust.
+
+mod api;
+mod call;
+mod conditions;
+mod driver;
+mod generics;
+mod linear;
+mod register;
+mod rule;
+mod stmt;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+pub(crate) use register::operator_name;
+
+use crate::ir::Function;
+use crate::names::runtime;
+use crate::syntax::{ImplContext, Options, Signature};
+
+/// One function, under one `#[differentiate]`.
+pub(crate) struct Unit<'a> {
+    pub(crate) signature: &'a Signature,
+    pub(crate) function: &'a Function,
+    pub(crate) options: &'a Options,
+    pub(crate) context: Option<&'a ImplContext>,
+    /// Whether differentiated code that calls the function gets this rule.
+    pub(crate) callable: bool,
+    /// The operator that it implements, by the name of the method in std's trait.
+    pub(crate) operator: Option<String>,
+}
+
+impl Unit<'_> {
+    /// All generated items. Those of a method form a single item.
+    pub(crate) fn emit(&self) -> TokenStream {
+        let (runtime, allow) = (runtime(), allow_lints());
+        let (rule, registration) = (self.rule(), self.registration());
+        let is_public = self.context.is_none_or(|context| context.trait_path.is_none());
+        let (driver, mut inside) = match is_public && !self.signature.result_holds_mutable_borrow() {
+            true => (self.driver(), self.public_functions()),
+            false => Default::default(),
+        };
+        let mut outside = TokenStream::new();
+        if self.context.is_none() {
+            let (visibility, twin) = (&self.signature.visibility, self.public_name());
+            outside = quote!(#[doc(hidden)] #allow #visibility struct #twin {});
+            outside.extend(std::mem::take(&mut inside));
+        }
+        quote! {
+            #allow
+            const _: () = {
+                use #runtime as __rt;
+                use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unshadowed as _};
+                use #runtime::{Gather as _, UnshadowedWorkspace as _};
+                #rule #registration #driver #inside
+            };
+            #outside
+        }
+    }
+
+    /// What the generated functions are named after.
+    fn public_name(&self) -> &Ident {
+        self.options.name.as_ref().unwrap_or(&self.signature.name)
+    }
+}
+
+/// The user's own code has been linted once already, in the original function.
+fn allow_lints() -> TokenStream {
+    quote!(#[allow(
+        warnings, unused, nonstandard_style, unreachable_code, unreachable_pub, private_interfaces, private_bounds,
+        missing_docs, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+    )])
+}

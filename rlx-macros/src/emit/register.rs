@@ -1,0 +1,84 @@
+//! Makes a rule findable from its call sites.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+use syn::ext::IdentExt;
+
+use super::Unit;
+use super::generics::Generics;
+use crate::ir::Ty;
+use crate::names::key;
+use crate::syntax::ImplContext;
+
+const OPERATORS: [&str; 13] =
+    ["add", "sub", "mul", "div", "rem", "neg", "not", "bitand", "bitor", "bitxor", "shl", "shr", "from"];
+
+/// The name of `method` if it implements one of std's operator traits, or `From`.
+pub(crate) fn operator_name(context: &ImplContext, method: &Ident) -> Option<String> {
+    let (implemented, method) = (context.trait_path.as_ref()?.segments.last()?.ident.to_string(), method.to_string());
+    let matches = implemented.to_lowercase() == method.replace('_', "");
+    (matches && OPERATORS.contains(&method.trim_end_matches("_assign"))).then_some(method)
+}
+
+impl Unit<'_> {
+    pub(super) fn registration(&self) -> TokenStream {
+        let rule = self.rule_type();
+        let value = quote!(__Rule(::core::marker::PhantomData));
+        let Some(context) = self.context else {
+            let twin = self.public_name();
+            return quote! {
+                impl #twin {
+                    #[doc(hidden)]
+                    #[inline(always)]
+                    pub fn __rlx_rule() -> __rt::Found<__Rule> {
+                        __rt::Found(#value)
+                    }
+                }
+            };
+        };
+        if !self.callable {
+            return TokenStream::new();
+        }
+        let name = Literal::u64_unsuffixed(key(&self.signature.name.unraw().to_string()));
+        let level = if context.trait_path.is_some() { quote!(FromTrait) } else { quote!(Inherent) };
+        let takes = match self.signature.params.first().filter(|first| first.name == "self") {
+            Some(receiver) if receiver.ty == context.self_ty => quote!(ByValue),
+            Some(receiver) if matches!(receiver.known, Ty::Ref { mutable: true, .. }) => quote!(ByMut),
+            _ => quote!(ByRef),
+        };
+        let (ty, (params, _, predicates)) = (&context.self_ty, context.generics.split_for_impl());
+        let operator = self.operator.as_ref().map(|name| self.operator_impl(name));
+        quote! {
+            impl #params __rt::Method<#name, __rt::#level, #rule, __rt::#takes, #ty> for () #predicates {
+                const RULE: #rule = #value;
+            }
+            #operator
+        }
+    }
+
+    fn operator_impl(&self, name: &str) -> TokenStream {
+        let Generics { lifetimes, all, predicates, .. } = Generics::of(self.signature);
+        let (params, key, rule, back) = (all.bounded(), Literal::u64_unsuffixed(key(name)), self.rule_type(), self.back_type());
+        let result = &self.signature.result;
+        let (left, right, args, inputs) = match &self.signature.params[..] {
+            [left, right] => (&left.ty, Some(&right.ty), quote!(operands), quote!(inputs)),
+            [only] => (&only.ty, None, quote!((operands.0,)), quote!((inputs.0, ()))),
+            _ => return TokenStream::new(),
+        };
+        let right = right.map_or(quote!(()), |ty| quote!(#ty));
+        quote! {
+            impl<#lifetimes #params> __rt::Operator<#key, #rule, #right, #result> for #left where #predicates {
+                type Back<__M: __rt::Mode, __F0: __rt::Role, __F1: __rt::Role> = #back;
+
+                #[inline(always)]
+                fn sweep<__M: __rt::Mode, __F0: __rt::Role, __F1: __rt::Role>(
+                    tape: __rt::Tape<__M>,
+                    operands: (Self, #right),
+                    inputs: __rt::Operands<Self, #right, __M, __F0, __F1>,
+                ) -> __rt::Swept<#result, __M, #back> {
+                    #rule(::core::marker::PhantomData).sweep(__rt::site(), tape, #args, #inputs)
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! A function's rule: the two sweeps, and the types through which callers reach them.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::spanned::Spanned;
+
+use super::Unit;
+use super::conditions::role;
+use super::generics::Generics;
+use super::stmt::witnessed;
+use crate::names::quote_at;
+use crate::syntax::{Kind, Parameter};
+use crate::tokens::{list, mentions};
+
+impl Unit<'_> {
+    pub(super) fn roles(&self) -> Vec<Ident> {
+        (0..self.signature.params.len()).map(role).collect()
+    }
+
+    /// `__Rule`, with its arguments.
+    pub(super) fn rule_type(&self) -> TokenStream {
+        let outer = Generics::of(self.signature).outer.arguments();
+        quote!(__Rule::<#outer>)
+    }
+
+    /// `__Back`, with its arguments.
+    pub(super) fn back_type(&self) -> TokenStream {
+        let (all, roles) = (Generics::of(self.signature).all.arguments(), self.roles());
+        quote!(__Back::<#all #(#roles,)*>)
+    }
+
+    /// The visibility of the rule's methods: a private function's types may be private.
+    pub(super) fn visibility(&self) -> TokenStream {
+        let visibility = &self.signature.visibility;
+        if self.context.is_some_and(|context| context.trait_path.is_some()) { quote!(pub) } else { quote!(#visibility) }
+    }
+
+    pub(super) fn rule(&self) -> TokenStream {
+        let generics = Generics::of(self.signature);
+        let Generics { lifetimes, all, outer, own, declared, predicates } = &generics;
+        let (roles, rule, back, visibility) = (self.roles(), self.rule_type(), self.back_type(), self.visibility());
+        let types: Vec<_> = self.signature.params.iter().map(|param| &param.ty).collect();
+        let inputs = list((self.signature.params.iter().enumerate()).map(|(position, param)| {
+            let (role, shadow) = (role(position), self.shadow_type(position, param));
+            quote!(__rt::Input<#role, #shadow>)
+        }));
+        let result = &self.signature.result;
+        let result_shadow = quote_at!(result.span()=> __rt::ShadowOf<#result, __M>);
+
+        let markers = [
+            marker(quote!(__Rule), outer.unbounded(), outer.arguments(), outer.phantom()),
+            marker(quote!(__Given), declared.unbounded(), declared.arguments(), declared.phantom()),
+            {
+                let (unbounded, arguments, phantom) = (all.unbounded(), all.arguments(), all.phantom());
+                marker(quote!(__Back), quote!(#unbounded #(#roles,)*), quote!(#arguments #(#roles,)*), quote!(#phantom #(#roles,)*))
+            },
+        ];
+        let (given, given_name) = (declared.arguments(), format_ident!("given{}", declared.len()));
+        let (given_params, outer_params, outer_predicates) = (declared.unbounded(), outer.unbounded(), generics.outer_predicates());
+        let (all_params, all_arguments, own_params) = (all.bounded(), all.arguments(), own.bounded());
+        let (identity, body) = (self.identity_check(&generics), self.sweeps());
+
+        quote! {
+            #(#markers)*
+
+            impl<#outer_params> #rule {
+                #[inline(always)]
+                pub fn #given_name<#given_params>(self, site: __rt::Site<()>) -> __rt::Site<__Given<#given>> {
+                    site.given()
+                }
+
+                #[inline]
+                #visibility fn sweep<#lifetimes #own_params __M: __rt::Mode, #(#roles: __rt::Role,)*>(
+                    self,
+                    __site: __rt::Site<__Given<#given>>,
+                    __tape: __rt::Tape<__M>,
+                    __args: (#(#types,)*),
+                    __inputs: #inputs,
+                ) -> (#result, (#result_shadow, #back))
+                where #outer_predicates #predicates
+                {
+                    #identity
+                    let (__value, __shadow) = __tape.run(#[inline(always)] move || {
+                        let __forward = ::core::option::Option::Some((__args, __inputs));
+                        __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(__tape, __forward, __rt::Opaque).0.unwrap()
+                    });
+                    (__value, (__shadow, __Back(::core::marker::PhantomData)))
+                }
+            }
+
+            impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Back<__M> for #back where #predicates {
+                #[inline]
+                fn reverse<__Seed: __rt::Shadow, __Out: __rt::List>(self, __tape: __rt::Tape<__M>, __seed: __Seed) -> __Out {
+                    __tape.run(#[inline(always)] move || {
+                        __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(__tape, ::core::option::Option::None, __seed).1
+                    })
+                }
+            }
+
+            // Both sweeps share one body, so that the reverse sweep can infer the types of what the forward sweep saves.
+            #[inline(always)]
+            fn __sweeps<
+                #lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*
+                __Seed: __rt::Shadow, __Out: __rt::List, const __FORWARD: bool,
+            >(
+                __tape: __rt::Tape<__M>,
+                __forward: ::core::option::Option<((#(#types,)*), #inputs)>,
+                __seed: __Seed,
+            ) -> (::core::option::Option<(#result, #result_shadow)>, __Out)
+            where #predicates
+            {
+                #body
+            }
+        }
+    }
+
+    fn shadow_type(&self, position: usize, param: &Parameter) -> TokenStream {
+        let ty = &param.ty;
+        let mentions_generic = |scalar: bool| {
+            let mut generics = self.signature.generics.type_params().map(|param| &param.ident);
+            generics.any(|name| self.signature.scalars.contains(name) == scalar && mentions(ty, |word| word == name))
+        };
+        match param.kind {
+            _ if !self.function.params[position].tracked => quote!(__rt::Fixed),
+            Kind::Workspace if mentions_generic(false) => quote!(__rt::Opaque),
+            Kind::Workspace if !param.known.is_known() && !mentions_generic(true) => {
+                let referent = param.referent();
+                quote!(<#ty as __rt::Workspace<{ __rt::Has::<#referent>::TANGENT }>>::Shadow<__M>)
+            }
+            _ => quote_at!(ty.span()=> __rt::ShadowOf<#ty, __M>),
+        }
+    }
+
+    /// Makes sure that this rule belongs to the function that the caller's original code calls.
+    fn identity_check(&self, generics: &Generics) -> TokenStream {
+        let (name, given) = (&self.signature.name, generics.declared.arguments());
+        let (functions, check) = match self.context {
+            None => (vec![quote!(#name::<#given>)], quote!(__site.expect(&__original.0);)),
+            Some(context) if context.trait_path.is_some() && self.operator.is_none() => {
+                let (ty, path) = (&context.self_ty, &context.trait_path);
+                let check = quote!(__rt::hidden_by_inherent(&__original.1, &__original.0););
+                (vec![quote!(<#ty as #path>::#name::<#given>), quote!(<#ty>::#name::<#given>)], check)
+            }
+            Some(_) => return TokenStream::new(),
+        };
+        // Only a call settles the types behind `impl Trait`.
+        let calls = (0..functions.len()).filter(|_| generics.own.len() > generics.declared.len()).map(|function| {
+            let (function, args) = (syn::Index::from(function), (0..self.signature.params.len()).map(syn::Index::from));
+            quote!(if false { __original.#function(#(__args.#args),*); loop {} })
+        });
+        let in_scope = self.context.and_then(|context| context.trait_path.as_ref()).map(|path| {
+            let path = super::call::without_generics(path);
+            quote!(use #path as _;)
+        });
+        quote!({ #in_scope let __original = (#(#functions,)*); #(#calls)* #check })
+    }
+
+    fn sweeps(&self) -> TokenStream {
+        let crate::ir::Function { params, result, result_shadow, forward, reverse, witnesses, .. } = self.function;
+        let witnesses = witnesses.iter().map(|witness| {
+            let ty = witness.annotation.borrow().clone().unwrap_or(quote!(__rt::Witness<_>));
+            quote!(let #witness: #ty = __rt::Witness::NEW;)
+        });
+        let values = params.iter().map(|param| &param.value);
+        let inputs = list(params.iter().map(|param| match &param.shadow {
+            Some(shadow) => quote!(__rt::Input { shadow: #shadow, .. }),
+            None => quote!(_),
+        }));
+        let shown = self.function.entry_vars().map(witnessed);
+        let adjoints = list(params.iter().map(|param| param.adjoint.as_ref().map_or(quote!(__rt::Opaque), |it| quote!(#it))));
+        quote! {
+            #(#witnesses)*
+            if __FORWARD {
+                let ((#(mut #values,)*), #inputs) = __forward.unwrap();
+                #(#shown)*
+                #forward
+                (::core::option::Option::Some((#result, #result_shadow)), <__Out as __rt::List>::ZEROS)
+            } else {
+                #reverse
+                (::core::option::Option::None, <__Out as __rt::List>::from_list(#adjoints))
+            }
+        }
+    }
+}
+
+/// A zero-sized type that is `Copy` whatever its arguments are.
+fn marker(name: TokenStream, params: TokenStream, arguments: TokenStream, phantom: TokenStream) -> TokenStream {
+    quote! {
+        pub struct #name<#params>(::core::marker::PhantomData<fn() -> (#phantom)>);
+
+        impl<#params> ::core::clone::Clone for #name<#arguments> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<#params> ::core::marker::Copy for #name<#arguments> {}
+    }
+}

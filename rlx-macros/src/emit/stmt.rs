@@ -1,0 +1,134 @@
+//! Statements and blocks.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+use super::conditions::{conditional, guarded};
+use crate::ir::{Add, Arm, Block, Define, Frame, Loop, Rule, Stmt, Var};
+use crate::names::quote_at;
+
+impl ToTokens for Block {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.stmts.iter().for_each(|stmt| stmt.to_tokens(tokens));
+    }
+}
+
+impl ToTokens for Stmt {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Stmt::Declare(var) => {
+                let binding = binding(var);
+                quote!(let #binding;)
+            }
+            Stmt::Define(define) => {
+                let Define { var, code, when, .. } = &**define;
+                let (binding, code) = (binding(var), guarded(when.clone(), code.clone()));
+                quote!(let #binding = #code;)
+            }
+            Stmt::Run(code) => code.clone(),
+            Stmt::When(when, code) => conditional(*when, code.clone()),
+            Stmt::Linear(when, linear) => super::linear::statement(*when, linear),
+            Stmt::Add(add) => sum(add),
+
+            Stmt::Branch { scrutinee, arms } => {
+                let arms = arms.iter().map(|Arm { pattern, body }| quote!(#pattern => { #body }));
+                quote!(match (#scrutinee) { #(#arms)* };)
+            }
+            Stmt::Loop(looped) => repeat(looped),
+            Stmt::Scope { label: Some(label), body } => quote!(#label: { #body };),
+            Stmt::Scope { label: None, body } => quote!({ #body };),
+            Stmt::Rest(body) => quote!(#body),
+            Stmt::Exit(label) => quote!(break #label;),
+
+            Stmt::Open(Frame { var, witness, .. }) => quote!(let mut #var = __rt::Witness::frame(#witness);),
+            Stmt::Save { frame, slot, value } => {
+                let slot = syn::Index::from(*slot);
+                quote!(__rt::Slot::set(&mut #frame.#slot, #value);)
+            }
+            Stmt::Push(Frame { var, row: Some((rows, counter)), .. }) => {
+                quote!(__rt::Rows::write(#rows, __tape, #counter, #var);)
+            }
+            Stmt::Push(Frame { var, .. }) => quote!(__rt::Tape::push(__tape, #var);),
+            Stmt::Pop(Frame { var, row: Some((rows, counter)), .. }) => {
+                quote!(let #var = __rt::Rows::read(#rows, #counter);)
+            }
+            Stmt::Pop(Frame { var, witness, .. }) => quote!(let #var = __rt::Witness::pop(#witness, __tape);),
+            Stmt::Restore { var, frame, slot } => {
+                let slot = syn::Index::from(*slot);
+                quote!(let #var = __rt::Slot::get(#frame.#slot);)
+            }
+
+            // The passes have replaced these, or left them only to mark where a variable starts.
+            Stmt::Let { .. } | Stmt::Store { .. } | Stmt::Accumulate { .. } | Stmt::Call(_) | Stmt::Mark { .. } => TokenStream::new(),
+        });
+        tokens.extend(self.defines().into_iter().map(witnessed));
+    }
+}
+
+/// Shows a variable that has just been defined to its witness, if it has one.
+pub(super) fn witnessed(var: &Var) -> TokenStream {
+    var.witness.borrow().as_ref().map(|witness| quote!(__rt::Witness::sees(#witness, #var);)).unwrap_or_default()
+}
+
+/// `mut name: Type`. Every variable is `mut`, since any temporary may be borrowed mutably.
+pub(super) fn binding(var: &Var) -> TokenStream {
+    let annotation = var.annotation.borrow();
+    let annotation = annotation.as_ref().map(|ty| quote!(: #ty));
+    quote!(mut #var #annotation)
+}
+
+impl ToTokens for Rule {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let name = Ident::new(&self.name, Span::call_site());
+        tokens.extend(match (&self.parameter, &*self.name) {
+            (Some(parameter), _) => quote!(__rt::rules::#name(#parameter)),
+            (None, "powi") => quote!(__rt::rules::#name(0)),
+            (None, _) => quote!(__rt::rules::#name),
+        });
+    }
+}
+
+fn lanes(total: &Var) -> Ident {
+    format_ident!("lanes_{}", total.name)
+}
+
+fn sum(Add { total, term, adjoint, when, split }: &Add) -> TokenStream {
+    let lanes = lanes(total);
+    let code = match (split, adjoint) {
+        (true, _) => quote!(__rt::Lanes::add(&mut #lanes, __lane, &mut #total, #term);),
+        (false, true) => quote!(__rt::add(&mut #total, #term);),
+        (false, false) => quote_at!(total.span()=> __rt::add_value(&mut #total, #term);),
+    };
+    conditional(*when, code)
+}
+
+fn repeat(Loop { counter, limit, backwards, split, body }: &Loop) -> TokenStream {
+    let Some(limit) = limit else {
+        return quote!(let mut #counter = 0usize; loop { { #body }; #counter += 1; });
+    };
+    if split.is_empty() {
+        return match backwards {
+            true => quote!(for #counter in ::core::iter::Iterator::rev(0..#limit) { #body }),
+            false => quote!(for #counter in 0..#limit { #body }),
+        };
+    }
+    let lanes: Vec<_> = split.iter().map(lanes).collect();
+    let (allowed, position) = match backwards {
+        true => (quote!(true), quote!(#limit - 1 - (__start + __lane))),
+        false => (quote!(__rt::reorders::<__M>()), quote!(__start + __lane)),
+    };
+    quote!({
+        let __split = __rt::Split::new(#allowed, #limit);
+        #(let mut #lanes = __rt::Lanes::new(__split, &#split);)*
+        let mut __start = 0usize;
+        while __start < #limit {
+            let __len = __split.block_len(#limit - __start);
+            for __lane in 0..__len {
+                let #counter = #position;
+                #body
+            }
+            __start += __len;
+        }
+        #(__rt::Lanes::finish(#lanes, &mut #split);)*
+    };)
+}

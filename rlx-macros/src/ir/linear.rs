@@ -1,0 +1,75 @@
+//! Operations on shadows. Each is linear in the tangents, so the adjoint pass can transpose it.
+
+use proc_macro2::TokenStream;
+
+use super::{Call, Rule, Var};
+
+/// Variables here are shadows or links, unless they are called values.
+pub(crate) enum Linear {
+    /// The tangent of `value`, which `rule` computed.
+    Rule { to: Var, rule: Rule, value: Var, operands: Vec<Operand> },
+    /// `from`, or zero.
+    Copy { to: Var, from: Option<Var> },
+    /// `from` in the form that the type of `value` asks for, or the shadow of a constant.
+    Adapt { to: Var, value: TokenStream, from: Option<Var> },
+    Read { to: Var, link: Var },
+    /// Reads or borrows, as the type of `value` tells.
+    Bind { to: Var, value: Var, link: Var },
+    /// Reads a field of a variable that has no address.
+    Pick { to: Var, receipt: Var, from: Var, key: u64 },
+    /// Gives a shadow an address.
+    Cell { link: Var, from: Var },
+    /// Overwrites a shadow with `from`, which was adapted from `source`.
+    Assign { target: Target, from: Var, source: Option<Var> },
+    Sum { target: Target, from: Var, negate: bool },
+    /// Fields that are not listed come from `base`. A part without a shadow is a constant.
+    Build { to: Var, value: Var, variant: u64, fields: Vec<(u64, Option<Var>)>, base: Option<Option<Var>> },
+    /// The call itself, with its shadows. `back` is its reverse half.
+    Call { call: Box<Call>, to: Var, back: Var, receiver: Option<Receiver>, args: Vec<Option<Var>> },
+}
+
+pub(crate) struct Operand {
+    pub(crate) value: Var,
+    pub(crate) shadow: Option<Var>,
+    /// The rule's slope for an active operand, unless it is one or minus one.
+    pub(crate) slope: Option<TokenStream>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Target {
+    Variable(Var),
+    Link(Var),
+}
+
+/// The active receiver of a method.
+pub(crate) struct Receiver {
+    pub(crate) source: Target,
+    /// Tells the reverse sweep where the adjoint of `self` belongs.
+    pub(crate) receipt: Var,
+}
+
+impl Target {
+    pub(crate) fn var(&self) -> &Var {
+        let (Target::Variable(var) | Target::Link(var)) = self;
+        var
+    }
+}
+
+impl Linear {
+    pub(crate) fn defines(&self) -> Vec<&Var> {
+        match self {
+            Linear::Rule { to, .. }
+            | Linear::Copy { to, .. }
+            | Linear::Adapt { to, .. }
+            | Linear::Read { to, .. }
+            | Linear::Bind { to, .. }
+            | Linear::Build { to, .. }
+            | Linear::Cell { link: to, .. } => vec![to],
+            Linear::Pick { to, receipt, .. } => vec![to, receipt],
+            Linear::Call { call, to, back, receiver, .. } => {
+                [&call.result, to, back].into_iter().chain(receiver.as_ref().map(|it| &it.receipt)).collect()
+            }
+            Linear::Assign { .. } | Linear::Sum { .. } => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! The intermediate representation: a tree of blocks, branches and loops over uniquely named variables.
+//!
+//! Statements that no derivative reaches hold the user's tokens. The others say what they do to values ([`Op`],
+//! [`Call`]) until the tangent pass replaces that by what they do to shadows ([`Linear`]).
+
+mod condition;
+mod linear;
+mod place;
+#[cfg(test)]
+pub(crate) mod print;
+mod ty;
+mod var;
+pub(crate) mod verify;
+
+use std::collections::HashMap;
+
+use proc_macro2::{Span, TokenStream};
+use syn::{Lifetime, Path};
+
+pub(crate) use condition::{Activity, Condition, Stability};
+pub(crate) use linear::{Linear, Operand, Receiver, Target};
+pub(crate) use place::{Place, Step};
+pub(crate) use ty::Ty;
+pub(crate) use var::{Lending, Var, Vars};
+
+/// One differentiated function.
+pub(crate) struct Function {
+    pub(crate) vars: Vars,
+    pub(crate) params: Vec<Param>,
+    pub(crate) result: Var,
+    /// Its shadow, after the tangent pass.
+    pub(crate) result_shadow: Option<Var>,
+    /// Pairs of variables where a derivative in the first can reach the second.
+    pub(crate) flows: Vec<(Var, Var)>,
+    /// The parameters that can be active. A sweep runs only if at least one of them is.
+    pub(crate) inputs: Activity,
+    /// Runs first: the function itself, with its tangents and what it saves.
+    pub(crate) forward: Block,
+    pub(crate) reverse: Block,
+    /// Variables that carry a type from the forward sweep to the reverse sweep.
+    pub(crate) witnesses: Vec<Var>,
+}
+
+pub(crate) struct Param {
+    pub(crate) value: Var,
+    /// Whether the signature gives it a shadow.
+    pub(crate) tracked: bool,
+    /// That shadow as the caller passed it, after the tangent pass.
+    pub(crate) shadow: Option<Var>,
+    /// Its adjoint, after the adjoint pass, if it gets one.
+    pub(crate) adjoint: Option<Var>,
+}
+
+/// Names a forward block, and the reverse block that mirrors it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct BlockId(pub(crate) usize);
+
+#[derive(Default)]
+pub(crate) struct Block {
+    pub(crate) id: BlockId,
+    pub(crate) stmts: Vec<Stmt>,
+}
+
+pub(crate) enum Stmt {
+    /// Defines a value. Without `code`, a pattern has bound it or it is written out where it is used.
+    Let { var: Var, code: Option<TokenStream>, op: Op },
+    /// A variable that is assigned later.
+    Declare(Var),
+    Store { place: Place, value: Var },
+    /// `place += value` or `place -= value`, on real numbers.
+    Accumulate { place: Place, value: Var, negate: bool },
+    Call(Box<Call>),
+    /// Rust statements.
+    Run(TokenStream),
+    /// Rust statements that run if a value is active.
+    When(Activity, TokenStream),
+
+    Branch { scrutinee: TokenStream, arms: Vec<Arm> },
+    Loop(Box<Loop>),
+    /// A nested block, which [`Stmt::Exit`] can leave if it has a label.
+    Scope { label: Option<Lifetime>, body: Block },
+    Exit(Lifetime),
+    /// The end of a block, after a statement that may have exited it.
+    Rest(Block),
+
+    /// Defines something that carries no adjoint: a value, a link, a slope.
+    Define(Box<Define>),
+    /// An operation on shadows, which runs if the condition holds.
+    Linear(Activity, Linear),
+    /// `total += term` on a variable, in any order. Splitting the sum is left to a later pass.
+    Add(Box<Add>),
+
+    /// Records which way control went, in a variable that only the reverse sweep reads.
+    Mark { var: Var, value: TokenStream },
+    /// Starts an empty frame.
+    Open(Frame),
+    Save { frame: Var, slot: usize, value: TokenStream },
+    /// Puts a frame on the stack, or into its row.
+    Push(Frame),
+    Pop(Frame),
+    Restore { var: Var, frame: Var, slot: usize },
+}
+
+/// What a value is, as far as derivatives go.
+pub(crate) enum Op {
+    /// No derivative reaches it. A `pure` one is cheap, and reads only variables that never change.
+    Constant { pure: bool },
+    Rule { rule: Rule, operands: Vec<Var> },
+    /// A copy of the place, or a move out of it.
+    Read(Place),
+    Borrow(Place),
+    /// Bound by a pattern, by value or by reference as the types decide.
+    Bind(Place),
+    /// A tuple, array, struct or variant. Fields are named by their keys.
+    Build { variant: u64, fields: Vec<(u64, Var)>, base: Option<Var> },
+}
+
+/// A row of the runtime's rule table.
+#[derive(Clone)]
+pub(crate) struct Rule {
+    pub(crate) name: String,
+    /// The exponent of `powi`.
+    pub(crate) parameter: Option<Var>,
+}
+
+pub(crate) struct Call {
+    pub(crate) result: Var,
+    pub(crate) callee: Callee,
+    /// The arguments, without a method's receiver, each with the span of its expression.
+    pub(crate) args: Vec<(Var, Span)>,
+    /// The call as the user wrote it, on `args`.
+    pub(crate) original: TokenStream,
+    pub(crate) turbofish: Option<syn::AngleBracketedGenericArguments>,
+    pub(crate) span: Span,
+}
+
+/// How to find a call's rule.
+pub(crate) enum Callee {
+    /// Beside the function; failing that, it may be the function of std that `builtin` names.
+    Function { path: Path, builtin: Option<&'static str> },
+    /// In the runtime's `functions`.
+    Builtin(&'static str),
+    /// By the type that `owner` names, which ends in `::`.
+    Associated { owner: TokenStream, key: u64 },
+    /// By the receiver's type. A receiver that is not `movable` may be unsized.
+    Method { receiver: Place, key: u64, movable: bool },
+    /// By the operands' types.
+    Operator(u64),
+}
+
+pub(crate) struct Arm {
+    /// With its guard.
+    pub(crate) pattern: TokenStream,
+    pub(crate) body: Block,
+}
+
+pub(crate) struct Loop {
+    /// Counts the iterations from zero.
+    pub(crate) counter: Var,
+    /// Without a limit, only an exit ends the loop.
+    pub(crate) limit: Option<Var>,
+    /// Whether the counter runs down to zero, as it does in the reverse sweep.
+    pub(crate) backwards: bool,
+    /// The sums that are split into lanes.
+    pub(crate) split: Vec<Var>,
+    pub(crate) body: Block,
+}
+
+pub(crate) struct Define {
+    pub(crate) var: Var,
+    pub(crate) code: TokenStream,
+    /// Where this fails, the variable is blank.
+    pub(crate) when: Condition,
+    /// Whether it can be dropped if nothing reads it.
+    pub(crate) optional: bool,
+    pub(crate) replay: Option<Replay>,
+}
+
+/// How the reverse sweep can compute a variable again instead of restoring it.
+#[derive(Clone)]
+pub(crate) struct Replay {
+    pub(crate) code: TokenStream,
+    /// It reads memory, and is right only if that is stable.
+    pub(crate) needs: Stability,
+    /// Whether one more saved operand is a fair price: that of an address is shared with its neighbours.
+    pub(crate) is_address: bool,
+}
+
+pub(crate) struct Add {
+    pub(crate) total: Var,
+    pub(crate) term: TokenStream,
+    /// Whether both are adjoints. Otherwise they are values.
+    pub(crate) adjoint: bool,
+    pub(crate) when: Activity,
+    /// Whether it goes to the lanes of the enclosing loop.
+    pub(crate) split: bool,
+}
+
+/// What one run of a block saves.
+#[derive(Clone)]
+pub(crate) struct Frame {
+    pub(crate) var: Var,
+    pub(crate) witness: Var,
+    /// Each saved variable, and when it is needed.
+    pub(crate) slots: Vec<(Var, Condition)>,
+    /// In a counted loop without exits: the reserved rows, and the loop's counter.
+    pub(crate) row: Option<(Var, Var)>,
+}
+
+impl Stmt {
+    /// The blocks directly inside.
+    pub(crate) fn blocks(&self) -> Vec<&Block> {
+        match self {
+            Stmt::Branch { arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
+            Stmt::Loop(looped) => vec![&looped.body],
+            Stmt::Scope { body, .. } | Stmt::Rest(body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match self {
+            Stmt::Branch { arms, .. } => arms.iter_mut().map(|arm| &mut arm.body).collect(),
+            Stmt::Loop(looped) => vec![&mut looped.body],
+            Stmt::Scope { body, .. } | Stmt::Rest(body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it can jump to a label outside itself.
+    pub(crate) fn can_exit(&self) -> bool {
+        fn escapes<'a>(stmt: &'a Stmt, inside: &mut Vec<&'a Lifetime>) -> bool {
+            let depth = inside.len();
+            match stmt {
+                Stmt::Exit(label) => return !inside.contains(&label),
+                Stmt::Scope { label, .. } => inside.extend(label),
+                _ => {}
+            }
+            let found = stmt.blocks().into_iter().flat_map(|block| &block.stmts).any(|stmt| escapes(stmt, inside));
+            inside.truncate(depth);
+            found
+        }
+        escapes(self, &mut Vec::new())
+    }
+
+    /// The variables that it defines in its own block, after the tangent pass.
+    pub(crate) fn defines(&self) -> Vec<&Var> {
+        match self {
+            Stmt::Let { var, .. } | Stmt::Declare(var) | Stmt::Restore { var, .. } => vec![var],
+            Stmt::Define(define) => vec![&define.var],
+            Stmt::Call(call) => vec![&call.result],
+            Stmt::Linear(_, linear) => linear.defines(),
+            Stmt::Open(frame) | Stmt::Pop(frame) => vec![&frame.var],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The values that it uses whole, before the tangent pass.
+    pub(crate) fn operands(&self) -> Vec<&Var> {
+        match self {
+            Stmt::Let { op: Op::Build { fields, base, .. }, .. } => {
+                fields.iter().map(|(_, field)| field).chain(base).collect()
+            }
+            Stmt::Let { op: Op::Rule { operands, .. }, .. } => operands.iter().collect(),
+            Stmt::Store { value, .. } | Stmt::Accumulate { value, .. } => vec![value],
+            Stmt::Call(call) => call.args.iter().map(|(arg, _)| arg).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The Rust code in a statement of the reverse sweep, apart from nested blocks.
+    pub(crate) fn reverse_code(&self) -> TokenStream {
+        match self {
+            Stmt::Run(code) | Stmt::When(_, code) | Stmt::Branch { scrutinee: code, .. } => code.clone(),
+            Stmt::Define(define) => define.code.clone(),
+            Stmt::Add(add) => {
+                let Add { total, term, .. } = &**add;
+                quote::quote!(#total #term)
+            }
+            Stmt::Loop(looped) => quote::ToTokens::to_token_stream(&looped.limit),
+            Stmt::Pop(Frame { row: Some((rows, counter)), .. }) => quote::quote!(#rows #counter),
+            Stmt::Restore { frame, .. } => quote::quote!(#frame),
+            _ => TokenStream::new(),
+        }
+    }
+}
+
+impl Block {
+    /// Visits every statement, outer ones first.
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        for stmt in &self.stmts {
+            visit(stmt);
+            stmt.blocks().into_iter().for_each(|block| block.walk(visit));
+        }
+    }
+
+    /// Visits every block, inner ones first.
+    pub(crate) fn rewrite(&mut self, change: &mut impl FnMut(&mut Block)) {
+        self.stmts.iter_mut().flat_map(Stmt::blocks_mut).for_each(|block| block.rewrite(change));
+        change(self);
+    }
+}
+
+impl Function {
+    /// A new witness of the type of `var`.
+    pub(crate) fn witness(&mut self, var: &Var) -> Var {
+        let witness = self.vars.fresh("w", Ty::Inert, var.span());
+        self.witnesses.push(witness.clone());
+        var.witness.replace(Some(witness.clone()));
+        witness
+    }
+
+    /// For each variable of the forward sweep, by id: the block that defines it.
+    pub(crate) fn homes(&self) -> HashMap<usize, BlockId> {
+        fn collect(block: &Block, homes: &mut HashMap<usize, BlockId>) {
+            for stmt in &block.stmts {
+                homes.extend(stmt.defines().iter().map(|var| (var.id, block.id)));
+                stmt.blocks().into_iter().for_each(|block| collect(block, homes));
+            }
+        }
+        let mut homes = self.entry_vars().map(|var| (var.id, self.forward.id)).collect();
+        collect(&self.forward, &mut homes);
+        homes
+    }
+
+    /// The parameters and their shadows.
+    pub(crate) fn entry_vars(&self) -> impl Iterator<Item = &Var> {
+        self.params.iter().flat_map(|param| [&param.value].into_iter().chain(&param.shadow))
+    }
+}
+
+impl Define {
+    /// A definition that always runs, and cannot be replayed.
+    pub(crate) fn plain(var: &Var, code: TokenStream) -> Self {
+        Self { var: var.clone(), code, when: Condition::always(), optional: false, replay: None }
+    }
+}
+
+impl From<Define> for Stmt {
+    fn from(define: Define) -> Self {
+        Stmt::Define(Box::new(define))
+    }
+}

@@ -1,0 +1,103 @@
+//! What the macro can tell about a type from its spelling.
+//!
+//! This only selects faster code. A wrong `Real` or container fails to compile, and `Discrete` is concluded only from
+//! literals, casts, comparisons and the names of primitive types.
+
+#[derive(Clone, Default, PartialEq, Debug)]
+pub(crate) enum Ty {
+    #[default]
+    Unknown,
+    /// `f32`, `f64` or a generic scalar.
+    Real,
+    /// An integer, `bool` or `char`.
+    Discrete,
+    /// A string, or a range of integers: no derivative, and not `Copy`.
+    Inert,
+    Ref { mutable: bool, to: Box<Ty> },
+    Slice(Box<Ty>),
+    Array(Box<Ty>),
+    Vec(Box<Ty>),
+    /// An `Option` or a `Result`.
+    Fallible(Box<Ty>),
+    Tuple(Vec<Ty>),
+    /// An iterator or closure that was left as the user wrote it.
+    Iterator,
+    Closure,
+}
+
+impl Ty {
+    pub(crate) fn reference(self, mutable: bool) -> Ty {
+        Ty::Ref { mutable, to: Box::new(self) }
+    }
+
+    /// The type behind all references.
+    pub(crate) fn peeled(&self) -> &Ty {
+        match self {
+            Ty::Ref { to, .. } => to.peeled(),
+            other => other,
+        }
+    }
+
+    /// The element type of a slice, array or vector, behind any references.
+    pub(crate) fn element(&self) -> Option<&Ty> {
+        match self.peeled() {
+            Ty::Slice(element) | Ty::Array(element) | Ty::Vec(element) => Some(element),
+            _ => None,
+        }
+    }
+
+    /// Whether it can hold no real number.
+    pub(crate) fn is_inert(&self) -> bool {
+        match self {
+            Ty::Discrete | Ty::Inert => true,
+            Ty::Ref { to: inner, .. } | Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => {
+                inner.is_inert()
+            }
+            Ty::Tuple(parts) => parts.iter().all(Ty::is_inert),
+            _ => false,
+        }
+    }
+
+    /// Whether every part of it is known.
+    pub(crate) fn is_known(&self) -> bool {
+        self.all(&|ty| !matches!(ty, Ty::Unknown | Ty::Iterator | Ty::Closure | Ty::Fallible(_)))
+    }
+
+    /// Whether a value of it could give mutable access to something that it does not own.
+    pub(crate) fn can_lend(&self) -> bool {
+        match self {
+            Ty::Real | Ty::Discrete | Ty::Inert => false,
+            Ty::Ref { mutable, to } => *mutable && !to.is_inert(),
+            Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => inner.can_lend(),
+            Ty::Tuple(parts) => parts.iter().any(Ty::can_lend),
+            Ty::Unknown | Ty::Iterator | Ty::Closure => true,
+        }
+    }
+
+    /// Whether its shadow may hold numbers itself, and so needs an adjoint.
+    pub(crate) fn has_adjoint(&self) -> bool {
+        !self.is_inert() && !matches!(self, Ty::Ref { .. } | Ty::Vec(_))
+    }
+
+    fn all(&self, test: &impl Fn(&Ty) -> bool) -> bool {
+        test(self)
+            && match self {
+                Ty::Ref { to: inner, .. } | Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) => inner.all(test),
+                Ty::Tuple(parts) => parts.iter().all(|part| part.all(test)),
+                _ => true,
+            }
+    }
+
+    /// What is known of a value that is either of two, which Rust has given one type.
+    pub(crate) fn join(&self, other: &Ty) -> Ty {
+        match (self, other) {
+            (a, b) if a == b => a.clone(),
+            (known @ (Ty::Real | Ty::Discrete), Ty::Unknown) | (Ty::Unknown, known @ (Ty::Real | Ty::Discrete)) => {
+                known.clone()
+            }
+            (Ty::Fallible(a), Ty::Fallible(b)) => Ty::Fallible(Box::new(a.join(b))),
+            (Ty::Tuple(a), Ty::Tuple(b)) => Ty::Tuple(a.iter().zip(b).map(|(a, b)| a.join(b)).collect()),
+            _ => Ty::Unknown,
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Variables, and the table that finds them again in Rust code.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
+
+use super::{Activity, BlockId, Stability, Ty};
+use crate::names::generated;
+use crate::tokens::for_each_ident;
+
+/// Whether a value gives mutable access to something that it does not own.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(crate) enum Lending {
+    #[default]
+    No,
+    /// It came from a call that had such access.
+    Maybe,
+    Yes,
+}
+
+pub(crate) struct VarInfo {
+    pub(crate) id: usize,
+    pub(crate) name: Ident,
+    /// An expression that stands wherever the variable is used: a literal, or a place that must not be moved early.
+    pub(crate) inline: Option<TokenStream>,
+    pub(crate) ty: RefCell<Ty>,
+    /// Whether it may change after its definition.
+    pub(crate) mutable: Cell<bool>,
+    /// The type that the user wrote.
+    pub(crate) annotation: RefCell<Option<TokenStream>>,
+    pub(crate) lending: Cell<Lending>,
+    pub(crate) stability: Cell<Stability>,
+    /// When it carries a derivative. Set by the activity pass.
+    pub(crate) activity: Cell<Activity>,
+    /// The variable that carries its type to the reverse sweep.
+    pub(crate) witness: RefCell<Option<Var>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Var(Rc<VarInfo>);
+
+impl Deref for Var {
+    type Target = VarInfo;
+
+    fn deref(&self) -> &VarInfo {
+        &self.0
+    }
+}
+
+impl PartialEq for Var {
+    fn eq(&self, other: &Var) -> bool {
+        self.id == other.id
+    }
+}
+
+impl ToTokens for Var {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match &self.inline {
+            Some(code) => code.to_tokens(tokens),
+            None => self.name.to_tokens(tokens),
+        }
+    }
+}
+
+impl Var {
+    pub(crate) fn ty(&self) -> Ty {
+        self.ty.borrow().clone()
+    }
+
+    pub(crate) fn is_active(&self) -> bool {
+        self.activity.get().is_possible()
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        self.name.span()
+    }
+
+    /// The name without its number.
+    pub(crate) fn stem(&self) -> String {
+        let name = self.name.to_string();
+        name.rsplit_once("__v").map_or(&*name, |(stem, _)| stem).to_owned()
+    }
+
+    /// The name, pointing at `span` in error messages.
+    pub(crate) fn at(&self, span: Span) -> Ident {
+        let mut name = self.name.clone();
+        name.set_span(generated(span));
+        name
+    }
+}
+
+/// All variables of a function. Their names are unique, so an identifier in any code names at most one.
+#[derive(Default)]
+pub(crate) struct Vars {
+    all: Vec<Var>,
+    by_name: HashMap<String, Var>,
+    blocks: usize,
+}
+
+impl Vars {
+    pub(crate) fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Var> {
+        self.all.iter()
+    }
+
+    /// A new variable, named after `stem`.
+    pub(crate) fn fresh(&mut self, stem: &str, ty: Ty, span: Span) -> Var {
+        let name = format!("{stem}__v{}", self.all.len());
+        let var = self.add(Ident::new(&name, generated(span)), None, ty);
+        self.by_name.insert(name, var.clone());
+        var
+    }
+
+    /// A variable that stands for `code`.
+    pub(crate) fn inline(&mut self, code: TokenStream, ty: Ty, span: Span) -> Var {
+        self.add(Ident::new(&format!("t__v{}", self.all.len()), generated(span)), Some(code), ty)
+    }
+
+    /// A second variable for the same Rust variable as `old`, from the point where derivatives reach it.
+    pub(crate) fn successor(&mut self, old: &Var) -> Var {
+        let var = self.add(old.name.clone(), None, old.ty());
+        var.mutable.set(old.mutable.get());
+        var
+    }
+
+    fn add(&mut self, name: Ident, inline: Option<TokenStream>, ty: Ty) -> Var {
+        let var = Var(Rc::new(VarInfo {
+            id: self.all.len(),
+            name,
+            inline,
+            ty: RefCell::new(ty),
+            mutable: Cell::default(),
+            annotation: RefCell::default(),
+            lending: Cell::default(),
+            stability: Cell::default(),
+            activity: Cell::default(),
+            witness: RefCell::default(),
+        }));
+        self.all.push(var.clone());
+        var
+    }
+
+    pub(crate) fn block_id(&mut self) -> BlockId {
+        self.blocks += 1;
+        BlockId(self.blocks)
+    }
+
+    /// The variables that `code` mentions.
+    pub(crate) fn read_by(&self, code: &TokenStream) -> Vec<Var> {
+        let mut found = Vec::new();
+        for_each_ident(code.clone(), &mut |ident| found.extend(self.by_name.get(&ident.to_string()).cloned()));
+        found
+    }
+}

@@ -1,0 +1,272 @@
+//! The adjoint pass: builds the reverse sweep by transposing the linear statements, last to first.
+//!
+//! Each reverse block mirrors one forward block. It reads forward variables freely; the storage pass provides them.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote};
+
+use crate::ir::{Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Rule, Stmt, Target, Ty, Var};
+
+pub(super) fn run(function: &mut Function) {
+    let homes = function.homes();
+    let mut forward = std::mem::take(&mut function.forward);
+    let mut pass = Adjoint { function, homes, adjoints: HashMap::new(), zeros: HashMap::new(), out: Block::default() };
+
+    pass.out.id = forward.id;
+    if let Some(result) = pass.function.result_shadow.clone() {
+        pass.contribute(&result, quote!(__rt::recast(__seed)), Typed::No);
+    }
+    let seed = std::mem::take(&mut pass.out.stmts);
+    let reverse = pass.block(&mut forward, seed);
+
+    for param in &mut pass.function.params {
+        param.adjoint = param.shadow.as_ref().and_then(|shadow| pass.adjoints.get(&shadow.id).cloned());
+    }
+    (function.forward, function.reverse) = (forward, reverse);
+}
+
+struct Adjoint<'a> {
+    function: &'a mut Function,
+    homes: HashMap<usize, BlockId>,
+    /// The adjoint of each shadow that has received something so far.
+    adjoints: HashMap<usize, Var>,
+    /// The adjoints that each reverse block starts at zero.
+    zeros: HashMap<BlockId, Vec<Stmt>>,
+    out: Block,
+}
+
+/// Whether a contribution's type follows from its code, so that it can define the adjoint.
+#[derive(PartialEq)]
+enum Typed {
+    Yes,
+    No,
+}
+
+impl Adjoint<'_> {
+    /// The mirror of `block`, which gets the marks that the mirror needs.
+    fn block(&mut self, block: &mut Block, first: Vec<Stmt>) -> Block {
+        let outer = std::mem::replace(&mut self.out, Block { id: block.id, stmts: first });
+        for position in (0..block.stmts.len()).rev() {
+            if let Some(control) = self.stmt(&mut block.stmts[position]) {
+                block.stmts.insert(position, Stmt::Let { var: control, code: None, op: Op::Constant { pure: false } });
+            }
+        }
+        let mut mirror = std::mem::replace(&mut self.out, outer);
+        mirror.stmts.splice(0..0, self.zeros.remove(&block.id).unwrap_or_default());
+        mirror
+    }
+
+    /// Reverses `stmt`. Returns the variable that records its control flow, if it needs one.
+    fn stmt(&mut self, stmt: &mut Stmt) -> Option<Var> {
+        match stmt {
+            Stmt::Linear(when, linear) => self.transpose(*when, linear),
+            Stmt::Scope { body, .. } => {
+                let body = self.block(body, Vec::new());
+                if !body.stmts.is_empty() {
+                    self.out.stmts.push(Stmt::Scope { label: None, body });
+                }
+            }
+            Stmt::Branch { .. } | Stmt::Rest(_) => return self.branch(stmt.blocks_mut()),
+            Stmt::Loop(_) => {
+                let can_exit = stmt.can_exit();
+                if let Stmt::Loop(looped) = stmt {
+                    return self.repeat(looped, can_exit);
+                }
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Reverses the one of `blocks` that ran, if any did.
+    fn branch(&mut self, blocks: Vec<&mut Block>) -> Option<Var> {
+        let (mut taken, mut arms) = (None, Vec::new());
+        let narrow = blocks.len() < usize::from(u8::MAX);
+        for block in blocks {
+            let body = self.block(block, Vec::new());
+            if !body.stmts.is_empty() {
+                let var = taken.get_or_insert_with(|| self.control("taken")).clone();
+                let tag = arms.len() + 1;
+                let tag = if narrow { Literal::u8_suffixed(tag as u8) } else { Literal::usize_suffixed(tag) };
+                block.stmts.insert(0, Stmt::Mark { var, value: quote!(#tag) });
+                arms.push(Arm { pattern: quote!(#tag), body });
+            }
+        }
+        let taken = taken?;
+        arms.push(Arm { pattern: quote!(_), body: Block::default() });
+        self.out.stmts.push(Stmt::Branch { scrutinee: quote!(#taken), arms });
+        Some(taken)
+    }
+
+    fn repeat(&mut self, looped: &mut Loop, can_exit: bool) -> Option<Var> {
+        let body = self.block(&mut looped.body, Vec::new());
+        if body.stmts.is_empty() {
+            return None;
+        }
+        let counter = looped.counter.clone();
+        let trips = (can_exit || looped.limit.is_none()).then(|| self.control("trips"));
+        if let Some(trips) = &trips {
+            looped.body.stmts.insert(0, Stmt::Mark { var: trips.clone(), value: quote!(#counter + 1) });
+        }
+        let limit = trips.clone().or_else(|| looped.limit.clone());
+        self.out.stmts.push(Stmt::Loop(Box::new(Loop { counter, limit, backwards: true, split: Vec::new(), body })));
+        trips
+    }
+
+    fn control(&mut self, stem: &str) -> Var {
+        self.function.vars.fresh(stem, Ty::Discrete, Span::call_site())
+    }
+
+    fn transpose(&mut self, when: Activity, linear: &Linear) {
+        match linear {
+            Linear::Cell { link, from } => self.contribute(from, quote!(__rt::Link::read(#link)), Typed::No),
+            Linear::Assign { target, from, .. } => {
+                if from.ty().has_adjoint() {
+                    let (taken, typed) = match target {
+                        Target::Variable(shadow) => {
+                            let adjoint = self.adjoint(shadow);
+                            (quote!(__rt::take(&mut #adjoint)), Typed::Yes)
+                        }
+                        Target::Link(link) => (quote!(__rt::Link::drain(#link)), Typed::No),
+                    };
+                    let taken = self.define(taken, when, None);
+                    let term = if typed == Typed::Yes { quote!(#taken) } else { quote!(__rt::recast(#taken)) };
+                    self.contribute(from, term, typed);
+                }
+            }
+            Linear::Sum { target, from, negate } => {
+                let term = match target {
+                    Target::Variable(shadow) => self.adjoint(shadow).to_token_stream(),
+                    Target::Link(link) => quote!(__rt::Link::read(#link)),
+                };
+                self.contribute(from, if *negate { quote!(__rt::negated(#term)) } else { term }, Typed::Yes);
+            }
+            Linear::Call { to, back, receiver, args, call } => {
+                let seed = self.received(to).map_or(quote!(__rt::Opaque), |adjoint| quote!(#adjoint));
+                let method = matches!(call.callee, crate::ir::Callee::Method { .. });
+                let wanted = |arg: &Option<Var>| arg.as_ref().is_some_and(|shadow| shadow.ty().has_adjoint());
+                let types = method.then_some(receiver.is_some()).into_iter().chain(args.iter().map(wanted));
+                let types = crate::tokens::list(types.map(|wanted| if wanted { quote!(_) } else { quote!(__rt::Opaque) }));
+                let list = self.define(quote!(__rt::reverse(#back, __tape, #seed)), when, Some(types));
+                let item = |position: usize| {
+                    let tails = std::iter::repeat_n(quote!(.1), position);
+                    quote!(#list #(#tails)* .0)
+                };
+                if let Some(receiver) = receiver {
+                    let (receipt, adjoint, source) = (&receiver.receipt, item(0), receiver.source.var());
+                    let settled = quote!(__rt::Receipt::settle(#receipt, #adjoint));
+                    match &receiver.source {
+                        Target::Variable(_) if source.ty().has_adjoint() => self.contribute(source, settled, Typed::No),
+                        _ => self.run(source.activity.get(), quote!(let __rt::Opaque = #settled;)),
+                    }
+                }
+                for (position, arg) in args.iter().enumerate() {
+                    if let Some(arg) = arg {
+                        self.contribute(arg, item(position + usize::from(method)), Typed::No);
+                    }
+                }
+            }
+            _ => {
+                if let Some(adjoint) = linear.defines().first().and_then(|to| self.received(to)) {
+                    self.pull(when, linear, &adjoint);
+                }
+            }
+        }
+    }
+
+    /// Transposes a statement that only defines a shadow, given that shadow's `adjoint`.
+    fn pull(&mut self, when: Activity, linear: &Linear, adjoint: &Var) {
+        match linear {
+            Linear::Rule { rule, operands, .. } => {
+                for (position, operand) in operands.iter().enumerate() {
+                    let Some(shadow) = &operand.shadow else { continue };
+                    let term = match (&operand.slope, &*rule.name, position) {
+                        (Some(slope), ..) => {
+                            let guard = Rule { name: rule.name.clone(), parameter: None };
+                            quote!(__rt::pull(#guard, #adjoint, #slope))
+                        }
+                        (None, "neg", _) | (None, "sub", 1) => quote!(__rt::negated(#adjoint)),
+                        (None, ..) => quote!(#adjoint),
+                    };
+                    self.contribute(shadow, term, Typed::Yes);
+                }
+            }
+            Linear::Copy { from: Some(from), .. } => self.contribute(from, quote!(#adjoint), Typed::Yes),
+            Linear::Adapt { from: Some(from), .. } => self.contribute(from, quote!(__rt::recast(#adjoint)), Typed::No),
+            Linear::Read { link, .. } => self.run(when, quote!(__rt::Link::accumulate(#link, #adjoint);)),
+            Linear::Bind { link, .. } => self.run(when, quote!(__rt::unbind(#link, #adjoint);)),
+            Linear::Pick { receipt, from, key, .. } => {
+                let (whole, key) = (self.adjoint(from), Literal::u64_unsuffixed(*key));
+                self.run(when, quote!(__rt::unpick::<#key, _, _>(&mut #whole, #receipt, #adjoint);));
+            }
+            Linear::Build { variant, fields, base, .. } => {
+                for (key, field) in fields {
+                    let field = field.as_ref().filter(|field| field.ty().has_adjoint());
+                    if field.is_some() || base.is_some() {
+                        let [variant, key] = [*variant, *key].map(Literal::u64_unsuffixed);
+                        let code = quote!(__rt::take_field::<#variant, #key, _, _, _>(&mut #adjoint));
+                        let taken = self.define(code, when, field.is_none().then(|| quote!(__rt::Opaque)));
+                        field.inspect(|field| self.contribute(field, quote!(#taken), Typed::No));
+                    }
+                }
+                if let Some(Some(base)) = base {
+                    self.contribute(base, quote!(__rt::recast(#adjoint)), Typed::No);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The adjoint of `shadow`, at its definition, unless nothing has reached it.
+    fn received(&self, shadow: &Var) -> Option<Var> {
+        self.adjoints.get(&shadow.id).cloned()
+    }
+
+    /// The adjoint of `shadow`, which starts at zero.
+    fn adjoint(&mut self, shadow: &Var) -> Var {
+        if let Some(adjoint) = self.adjoints.get(&shadow.id) {
+            return adjoint.clone();
+        }
+        let (adjoint, witness) = (self.new_adjoint(shadow), self.function.witness(shadow));
+        let zero = Define::plain(&adjoint, quote!(__rt::Witness::zero(#witness)));
+        self.zeros.entry(self.homes[&shadow.id]).or_default().push(zero.into());
+        adjoint
+    }
+
+    fn new_adjoint(&mut self, shadow: &Var) -> Var {
+        let stem = shadow.stem();
+        let name = format!("b_{}", stem.strip_prefix("d_").unwrap_or(&stem));
+        let adjoint = self.function.vars.fresh(&name, shadow.ty(), shadow.span());
+        self.adjoints.insert(shadow.id, adjoint.clone());
+        adjoint
+    }
+
+    /// Adds `term` to the adjoint of `shadow`.
+    fn contribute(&mut self, shadow: &Var, term: TokenStream, typed: Typed) {
+        if !shadow.ty().has_adjoint() {
+            return;
+        }
+        let when = shadow.activity.get();
+        let first = !self.adjoints.contains_key(&shadow.id) && !shadow.mutable.get();
+        if first && typed == Typed::Yes && self.homes[&shadow.id] == self.out.id {
+            let adjoint = self.new_adjoint(shadow);
+            self.out.stmts.push(Define { when: when.into(), ..Define::plain(&adjoint, term) }.into());
+        } else {
+            let total = self.adjoint(shadow);
+            self.out.stmts.push(Stmt::Add(Box::new(Add { total, term, adjoint: true, when, split: false })));
+        }
+    }
+
+    fn define(&mut self, code: TokenStream, when: Activity, ty: Option<TokenStream>) -> Var {
+        let var = self.function.vars.fresh("b", Ty::Unknown, Span::call_site());
+        var.annotation.replace(ty);
+        self.out.stmts.push(Define { when: when.into(), ..Define::plain(&var, code) }.into());
+        var
+    }
+
+    fn run(&mut self, when: Activity, code: TokenStream) {
+        self.out.stmts.push(Stmt::When(when, code));
+    }
+}

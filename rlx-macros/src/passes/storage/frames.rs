@@ -1,0 +1,171 @@
+//! Carries out a plan: lays out the frames, and adds the saves, pushes, pops, restores and replays.
+
+use std::collections::{HashMap, HashSet};
+
+use proc_macro2::Span;
+use quote::quote;
+use syn::Lifetime;
+
+use super::plan::{Plan, Provision};
+use crate::ir::{Block, BlockId, Condition, Define, Frame, Function, Stmt, Ty, Var};
+
+/// A longer frame is split, since rustc's time for each access grows with the length of the tuple.
+const MAX_SLOTS: usize = 24;
+
+pub(super) fn apply(function: &mut Function, plan: Plan) {
+    let mut provisions: HashMap<BlockId, Vec<Provision>> = HashMap::new();
+    let homes = function.homes();
+    for provision in plan.provisions {
+        provisions.entry(homes[&provision.var.id]).or_default().push(provision);
+    }
+    let entry: Vec<Var> = function.entry_vars().cloned().collect();
+    let (mut forward, mut reverse) = (std::mem::take(&mut function.forward), std::mem::take(&mut function.reverse));
+    let mut layout = Layout { function, provisions, frames: HashMap::new(), slots: HashMap::new(), marked: HashSet::new() };
+
+    forward.walk(&mut |stmt| {
+        if let Stmt::Mark { var, .. } = stmt {
+            layout.marked.insert(var.id);
+        }
+    });
+    let saved = layout.collect(&mut forward);
+    layout.lay_out(forward.id, saved, None);
+    layout.record(&mut forward, &entry, &plan.kept, &mut Vec::new());
+    reverse.rewrite(&mut |block| layout.recall(block));
+    (function.forward, function.reverse) = (forward, reverse);
+}
+
+struct Layout<'a> {
+    function: &'a mut Function,
+    provisions: HashMap<BlockId, Vec<Provision>>,
+    /// The frames of the function, of each loop body and of each arm. Other blocks use their parent's.
+    frames: HashMap<BlockId, Vec<Frame>>,
+    /// For each saved variable: its frame and its position there.
+    slots: HashMap<usize, (Var, usize)>,
+    /// The variables that are set by marks, and not where they are defined.
+    marked: HashSet<usize>,
+}
+
+/// What an exit passes on its way out.
+enum Enclosing {
+    Frames(Vec<Frame>),
+    Label(Lifetime),
+}
+
+impl Layout<'_> {
+    /// Lays out the frames inside `block`, and returns what it saves itself.
+    fn collect(&mut self, block: &mut Block) -> Vec<(Var, Condition)> {
+        let mut saved = Vec::new();
+        for mut stmt in std::mem::take(&mut block.stmts) {
+            let can_exit = matches!(stmt, Stmt::Loop(_)) && stmt.can_exit();
+            match &mut stmt {
+                Stmt::Scope { body, .. } | Stmt::Rest(body) => saved.extend(self.collect(body)),
+                Stmt::Branch { arms, .. } => {
+                    for arm in arms {
+                        let inner = self.collect(&mut arm.body);
+                        self.lay_out(arm.body.id, inner, None);
+                    }
+                }
+                Stmt::Loop(looped) => {
+                    let inner = self.collect(&mut looped.body);
+                    let limit = looped.limit.as_ref().filter(|_| !can_exit);
+                    self.lay_out(looped.body.id, inner, limit.map(|_| &looped.counter));
+                    for Frame { witness, slots, row, .. } in &self.frames[&looped.body.id] {
+                        let Some((rows, _)) = row else { continue };
+                        block.stmts.push(Define::plain(rows, quote!(__rt::Witness::rows(#witness, __tape, #limit))).into());
+                        let mut needed = Condition::default();
+                        slots.iter().for_each(|(_, when)| needed.include(when));
+                        let provision = Provision { var: rows.clone(), saved: needed, replayed: None };
+                        self.provisions.entry(block.id).or_default().push(provision);
+                    }
+                }
+                _ => {}
+            }
+            block.stmts.push(stmt);
+        }
+        let own = self.provisions.get(&block.id).into_iter().flatten().filter(|it| it.saved.is_possible());
+        saved.extend(own.map(|it| (it.var.clone(), it.saved.clone())));
+        saved
+    }
+
+    /// With a `counter`, the frames go to rows instead of the stack.
+    fn lay_out(&mut self, block: BlockId, saved: Vec<(Var, Condition)>, counter: Option<&Var>) {
+        let mut frames = Vec::new();
+        for slots in saved.chunks(MAX_SLOTS) {
+            let mut fresh = |stem| self.function.vars.fresh(stem, Ty::Inert, Span::call_site());
+            let (var, witness) = (fresh("frame"), fresh("w"));
+            let row = counter.map(|counter| (fresh("rows"), counter.clone()));
+            let flags = slots.iter().map(|(_, when)| when.flag());
+            witness.annotation.replace(Some(quote!(__rt::Witness<(#(__rt::Slot<#flags, _>,)*)>)));
+            self.function.witnesses.push(witness.clone());
+            self.slots.extend(slots.iter().enumerate().map(|(slot, (saved, _))| (saved.id, (var.clone(), slot))));
+            frames.push(Frame { var, witness, slots: slots.to_vec(), row });
+        }
+        self.frames.insert(block, frames);
+    }
+
+    /// Adds the forward sweep's part to `block`, at whose start `entry` is defined.
+    fn record(&self, block: &mut Block, entry: &[Var], kept: &HashSet<usize>, enclosing: &mut Vec<Enclosing>) {
+        let frames = self.frames.get(&block.id).cloned().unwrap_or_default();
+        let mut out: Vec<Stmt> = frames.iter().cloned().map(Stmt::Open).collect();
+        let save = |var: &Var, value| {
+            self.slots.get(&var.id).map(|(frame, slot)| Stmt::Save { frame: frame.clone(), slot: *slot, value })
+        };
+        let save_defined = |var: &Var| save(var, quote!(#var)).filter(|_| !self.marked.contains(&var.id));
+        out.extend(entry.iter().filter_map(save_defined));
+        enclosing.push(Enclosing::Frames(frames.clone()));
+
+        for mut stmt in std::mem::take(&mut block.stmts) {
+            match &stmt {
+                Stmt::Define(define) if define.optional && !kept.contains(&define.var.id) => continue,
+                Stmt::Mark { var, value } => {
+                    out.extend(save(var, value.clone()));
+                    continue;
+                }
+                Stmt::Exit(target) => {
+                    let left = enclosing.iter().rev().take_while(|it| !matches!(it, Enclosing::Label(label) if label == target));
+                    for left in left {
+                        if let Enclosing::Frames(frames) = left {
+                            out.extend(frames.iter().cloned().map(Stmt::Push));
+                        }
+                    }
+                }
+                _ => {}
+            }
+            let depth = enclosing.len();
+            if let Stmt::Scope { label: Some(label), .. } = &stmt {
+                enclosing.push(Enclosing::Label(label.clone()));
+            }
+            stmt.blocks_mut().into_iter().for_each(|inner| self.record(inner, &[], kept, enclosing));
+            enclosing.truncate(depth);
+            let saves: Vec<Stmt> = stmt.defines().into_iter().filter_map(save_defined).collect();
+            out.push(stmt);
+            out.extend(saves);
+        }
+        enclosing.pop();
+        out.extend(frames.into_iter().map(Stmt::Push));
+        block.stmts = out;
+    }
+
+    /// Starts the reverse `block` with everything that its forward block provides.
+    fn recall(&mut self, block: &mut Block) {
+        let frames = self.frames.remove(&block.id).unwrap_or_default();
+        let mut out: Vec<Stmt> = frames.into_iter().rev().map(Stmt::Pop).collect();
+        for Provision { var, saved, replayed } in self.provisions.remove(&block.id).unwrap_or_default() {
+            if let Some((frame, slot)) = self.slots.get(&var.id) {
+                out.push(Stmt::Restore { var: var.clone(), frame: frame.clone(), slot: *slot });
+            }
+            let Some((mut when, replay)) = replayed else { continue };
+            if matches!(var.ty(), Ty::Real | Ty::Discrete) {
+                // Here a literal would no longer get its type from the code around it.
+                self.function.witness(&var);
+            }
+            let mut code = replay.code.clone();
+            if saved.is_possible() {
+                code = quote!(if #when { #code } else { #var });
+                when = Condition::always();
+            }
+            out.push(Define { var, code, when, optional: false, replay: Some(replay) }.into());
+        }
+        block.stmts.splice(0..0, out);
+    }
+}

@@ -1,0 +1,116 @@
+//! The choice between saving a variable and computing it again.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::ir::{Block, Condition, Define, Function, Replay, Stability, Stmt, Var};
+
+/// How deep a chain of replayed computations may be. It bounds both this search and the work done twice.
+const MAX_DEPTH: usize = 6;
+
+/// How the reverse sweep gets one variable.
+pub(super) struct Provision {
+    pub(super) var: Var,
+    /// When it comes from a frame.
+    pub(super) saved: Condition,
+    /// When it is computed again, and how.
+    pub(super) replayed: Option<(Condition, Replay)>,
+}
+
+pub(super) struct Plan {
+    /// Each comes after those that its replay reads.
+    pub(super) provisions: Vec<Provision>,
+    /// The ids of the optional definitions that the forward sweep has to keep.
+    pub(super) kept: HashSet<usize>,
+}
+
+struct Planner<'a> {
+    function: &'a Function,
+    definitions: HashMap<usize, &'a Define>,
+    /// For each forward variable: how many loops enclose its definition.
+    depths: HashMap<usize, usize>,
+    needs: HashMap<usize, Condition>,
+}
+
+pub(super) fn make(function: &Function) -> Plan {
+    let depths = function.entry_vars().map(|var| (var.id, 0)).collect();
+    let mut planner = Planner { function, definitions: HashMap::new(), depths, needs: HashMap::new() };
+    planner.survey(&function.forward, 0);
+    function.reverse.walk(&mut |stmt| {
+        let when = match stmt {
+            Stmt::Define(define) => define.when.clone(),
+            Stmt::Add(add) => add.when.into(),
+            Stmt::When(when, _) => (*when).into(),
+            _ => Condition::always(),
+        };
+        planner.need(&stmt.reverse_code(), &when);
+    });
+
+    // A variable is newer than all that it is computed from, so its needs are complete when its turn comes.
+    let mut plan = Plan { provisions: Vec::new(), kept: HashSet::new() };
+    for var in function.vars.iter().rev() {
+        if let Some(needed) = planner.needs.get(&var.id).cloned() {
+            let provision = planner.provide(var, needed);
+            if provision.saved.is_possible() {
+                plan.kept.insert(var.id);
+            }
+            plan.provisions.push(provision);
+        }
+        if let Some(define) = planner.definitions.get(&var.id).filter(|it| it.optional && plan.kept.contains(&var.id)) {
+            plan.kept.extend(function.vars.read_by(&define.code).iter().map(|read| read.id));
+        }
+    }
+    plan.provisions.reverse();
+    plan
+}
+
+impl<'a> Planner<'a> {
+    fn survey(&mut self, block: &'a Block, depth: usize) {
+        for stmt in &block.stmts {
+            self.depths.extend(stmt.defines().iter().map(|var| (var.id, depth)));
+            if let Stmt::Define(define) = stmt {
+                self.definitions.insert(define.var.id, define);
+            }
+            let depth = depth + usize::from(matches!(stmt, Stmt::Loop(_)));
+            stmt.blocks().into_iter().for_each(|block| self.survey(block, depth));
+        }
+    }
+
+    /// The forward variables in `code`. Loop counters are not among them: both sweeps have their own.
+    fn reads(&self, code: &proc_macro2::TokenStream) -> Vec<Var> {
+        let mut reads = self.function.vars.read_by(code);
+        reads.retain(|var| self.depths.contains_key(&var.id));
+        reads.sort_by_key(|var| var.id);
+        reads.dedup();
+        reads
+    }
+
+    fn need(&mut self, code: &proc_macro2::TokenStream, when: &Condition) {
+        for var in self.reads(code) {
+            self.needs.entry(var.id).or_default().include(when);
+        }
+    }
+
+    fn provide(&mut self, var: &Var, needed: Condition) -> Provision {
+        let depth = self.depths[&var.id];
+        let worthwhile = |replay: &&Replay| self.extra_saves(replay, depth, MAX_DEPTH) <= usize::from(replay.is_address && depth > 0);
+        let Some(replay) = self.replay(var).filter(worthwhile) else {
+            return Provision { var: var.clone(), saved: needed, replayed: None };
+        };
+        let when = needed.and(replay.needs, true);
+        self.need(&replay.code, &when);
+        Provision { var: var.clone(), saved: needed.and(replay.needs, false), replayed: Some((when, replay.clone())) }
+    }
+
+    fn replay(&self, var: &Var) -> Option<&'a Replay> {
+        self.definitions.get(&var.id)?.replay.as_ref().filter(|replay| replay.needs != Stability::Never)
+    }
+
+    /// How many more variables each iteration at loop depth `depth` would save, for the sake of `replay`.
+    fn extra_saves(&self, replay: &Replay, depth: usize, budget: usize) -> usize {
+        let costs = |var: &Var| {
+            let free = self.depths[&var.id] < depth || self.needs.contains_key(&var.id);
+            !free && self.replay(var).is_none_or(|replay| budget == 0 || self.extra_saves(replay, depth, budget - 1) > 0)
+        };
+        self.reads(&replay.code).iter().filter(|var| costs(var)).count()
+    }
+}

@@ -1,0 +1,119 @@
+//! From a place to the link to its shadow.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Literal, Span, TokenStream};
+
+use super::Tangent;
+use super::homes::{Use, place_of};
+use crate::ir::{Activity, Block, Define, Place, Replay, Stability, Step, Target, Ty, Var};
+use crate::names::quote_at;
+
+/// The steps of a place before its first index, in a form that can be compared.
+pub(super) type Prefix = Vec<(u8, u64)>;
+
+fn prefix(place: &Place) -> Prefix {
+    let comparable = |step: &Step| match step {
+        Step::Deref => Some((0, 0)),
+        Step::Field { variant: 0, key } => Some((1, *key)),
+        Step::Elements(_) => Some((2, 0)),
+        // The links in a variant that is not the current one lead nowhere.
+        Step::Field { .. } | Step::Index { .. } => None,
+    };
+    place.steps.iter().map_while(comparable).collect()
+}
+
+impl Tangent<'_> {
+    pub(super) fn link_var(&mut self, activity: Activity, span: Span) -> Var {
+        let link = self.vars.fresh("link", Ty::Unknown.reference(false), span);
+        link.activity.set(activity);
+        link
+    }
+
+    /// The link to the shadow at `place`, whose root is active.
+    pub(super) fn link(&mut self, place: &Place) -> Var {
+        self.link_through(place, place.steps.len())
+    }
+
+    fn link_through(&mut self, place: &Place, steps: usize) -> Var {
+        let span = syn::spanned::Spanned::span(&place.code);
+        let wanted = prefix(place);
+        let hoisted = self.hoisted.iter().filter(|(root, known, _)| *root == place.root.id && wanted.starts_with(known));
+        let (mut link, done) = match (hoisted.max_by_key(|(_, known, _)| known.len()), &self.homes[&place.root.id]) {
+            (Some((_, known, link)), _) => (link.clone(), known.len()),
+            (None, Target::Link(cell)) => (cell.clone(), 0),
+            (None, Target::Variable(reference)) if !reference.mutable.get() => (reference.clone(), 1),
+            (None, Target::Variable(reference)) => {
+                let reference = reference.clone();
+                (self.define_link(&place.root, quote_at!(span=> #reference), false, span), 1)
+            }
+        };
+        for step in place.steps.get(done..steps).unwrap_or_default() {
+            let from = link.at(span);
+            // A step that reads shadow memory cannot be replayed: the memory may have changed by then.
+            let (code, pure) = match step {
+                Step::Deref => (quote_at!(span=> __rt::deref(#from)), false),
+                Step::Field { variant, key } => {
+                    let [variant, key] = [*variant, *key].map(Literal::u64_unsuffixed);
+                    (quote_at!(span=> __rt::field::<#variant, #key, _, _>(#from)), false)
+                }
+                Step::Elements(Ty::Slice(_)) => continue,
+                Step::Elements(container) => {
+                    (quote_at!(span=> __rt::Elements::elements(#from)), matches!(container, Ty::Array(_)))
+                }
+                Step::Index { index, offset } => (quote_at!(span=> __rt::Index::index(#from, &(#index))), offset.is_some()),
+            };
+            link = self.define_link(&place.root, code, pure, span);
+        }
+        link
+    }
+
+    fn define_link(&mut self, root: &Var, code: TokenStream, pure: bool, span: Span) -> Var {
+        let link = self.link_var(root.activity.get(), span);
+        let replay = pure.then(|| Replay { code: code.clone(), needs: Stability::Always, is_address: true });
+        self.out.push(Define { when: root.activity.get().into(), replay, ..Define::plain(&link, code) }.into());
+        link
+    }
+
+    /// Computes, before a loop, the links that its `body` cannot change.
+    ///
+    /// By Rust's aliasing rules, the links on a path change only through a write or a mutable borrow of that same
+    /// variable, at or above the path. Anything done below an index leaves them alone.
+    pub(super) fn hoist(&mut self, body: &Block) {
+        let (mut places, mut changed) = (Vec::new(), Vec::new());
+        body.walk(&mut |stmt| {
+            let Some((place, used)) = place_of(stmt) else { return };
+            let can_change = place.root.mutable.get() || place.root.lending.get() != crate::ir::Lending::No;
+            let changes = match used {
+                Use::Write => place.ty != Ty::Real,
+                Use::Borrow { mutable } => mutable,
+                // Reading a `&mut` hands it on.
+                Use::Read | Use::Receiver => can_change && place.ty != Ty::Real,
+            };
+            if changes && !place.is_indexed() {
+                changed.push((place.root.id, fields(&prefix(place))));
+            }
+            places.push(place);
+        });
+        // A `&mut` variable that is passed on whole is an operand, and not a place.
+        let mut lent = HashSet::new();
+        body.walk(&mut |stmt| lent.extend(stmt.operands().iter().filter(|var| var.lending.get() != crate::ir::Lending::No).map(|var| var.id)));
+
+        for place in places {
+            let (root, steps) = (place.root.id, prefix(place));
+            let path = fields(&steps);
+            let known = self.hoisted.iter().any(|(other, known, _)| (*other, known) == (root, &steps));
+            let overlaps = |other: &Vec<u64>| path.starts_with(other) || other.starts_with(&path);
+            let unstable = lent.contains(&root) || changed.iter().any(|(other, at)| *other == root && overlaps(at));
+            if !(steps.is_empty() || known || unstable) && self.homes.contains_key(&root) {
+                let link = self.link_through(place, steps.len());
+                self.hoisted.push((root, steps, link));
+            }
+        }
+    }
+}
+
+/// The fields of a prefix. Dereferences are left out, since the user may or may not spell them.
+fn fields(prefix: &Prefix) -> Vec<u64> {
+    prefix.iter().filter(|(kind, _)| *kind == 1).map(|(_, key)| *key).collect()
+}

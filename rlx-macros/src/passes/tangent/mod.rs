@@ -1,0 +1,298 @@
+//! The tangent pass: gives every active value a shadow, and states what each statement does to shadows.
+//!
+//! Its output is forward mode as it stands, and the linear program that the adjoint pass transposes.
+
+mod homes;
+mod links;
+mod numbers;
+
+use std::collections::{HashMap, HashSet};
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use crate::ir::{
+    Activity, Add, Block, Call, Callee, Define, Function, Linear, Op, Place, Receiver, Replay, Stability, Step, Stmt,
+    Target, Ty, Var, Vars,
+};
+
+pub(super) fn run(function: &mut Function) {
+    let mut pass = Tangent {
+        cells: homes::addressed(&function.forward),
+        vars: &mut function.vars,
+        homes: HashMap::new(),
+        numbers: HashMap::new(),
+        addresses: HashMap::new(),
+        hoisted: Vec::new(),
+        read_from: HashMap::new(),
+        declared: HashMap::new(),
+        out: Vec::new(),
+    };
+    for (position, param) in function.params.iter_mut().enumerate() {
+        if param.tracked {
+            let given = Activity::of_param(position);
+            let given = if given == function.inputs { Activity::ALWAYS } else { given };
+            let shadow = pass.shadow_like(&param.value, given);
+            param.shadow = Some(shadow.clone());
+            pass.settle(&param.value, Some(shadow), false);
+        }
+        pass.describe(&param.value, None);
+    }
+    let entry = std::mem::take(&mut pass.out);
+    pass.block(&mut function.forward);
+    function.forward.stmts.splice(0..0, entry);
+    let result = pass.homes[&function.result.id].var().clone();
+    function.result_shadow = Some(result);
+}
+
+struct Tangent<'a> {
+    vars: &'a mut Vars,
+    /// The values whose shadow needs an address.
+    cells: HashSet<usize>,
+    /// Where each active value's shadow is.
+    homes: HashMap<usize, Target>,
+    /// For each real value: the value with its tangent.
+    numbers: HashMap<usize, Var>,
+    /// For each stable reference: where it points.
+    addresses: HashMap<usize, Var>,
+    /// Links that the enclosing loops cannot change: the root, the steps, and the link.
+    hoisted: Vec<(usize, links::Prefix, Var)>,
+    /// For each value that was read from shadow memory: the link.
+    read_from: HashMap<usize, Var>,
+    /// For each variable that is assigned after its declaration: its first shadow, whose type is still open.
+    declared: HashMap<usize, Var>,
+    out: Vec<Stmt>,
+}
+
+impl Tangent<'_> {
+    fn block(&mut self, block: &mut Block) {
+        let outer = std::mem::take(&mut self.out);
+        for stmt in std::mem::take(&mut block.stmts) {
+            self.stmt(stmt);
+        }
+        block.stmts = std::mem::replace(&mut self.out, outer);
+    }
+
+    fn stmt(&mut self, mut stmt: Stmt) {
+        match stmt {
+            Stmt::Let { var, code, op } => self.definition(var, code, op),
+            Stmt::Declare(var) => {
+                self.out.push(Stmt::Declare(var.clone()));
+                if var.is_active() {
+                    let to = self.shadow_like(&var, var.activity.get());
+                    to.mutable.set(true);
+                    self.linear(&to, Linear::Copy { to: to.clone(), from: None });
+                    self.declared.insert(var.id, to.clone());
+                    self.house(&var, to);
+                }
+            }
+            Stmt::Store { place, value } => self.store(&place, &value),
+            Stmt::Accumulate { place, value, negate } => self.accumulate(&place, &value, negate),
+            Stmt::Call(call) => self.call(call),
+            _ => {
+                let depth = self.hoisted.len();
+                if let Stmt::Loop(looped) = &stmt {
+                    self.hoist(&looped.body);
+                }
+                stmt.blocks_mut().into_iter().for_each(|block| self.block(block));
+                self.hoisted.truncate(depth);
+                self.out.push(stmt);
+            }
+        }
+    }
+
+    fn definition(&mut self, var: Var, code: Option<TokenStream>, op: Op) {
+        match code {
+            Some(code) => {
+                let pure = matches!(op, Op::Constant { pure: true }) && !var.mutable.get();
+                let replay = pure.then(|| Replay { code: code.clone(), needs: Stability::Always, is_address: false });
+                self.out.push(Define { replay, ..Define::plain(&var, code) }.into());
+            }
+            None => self.out.push(Stmt::Let { var: var.clone(), code: None, op: Op::Constant { pure: false } }),
+        }
+        if let Op::Rule { rule, operands } = &op {
+            return self.linearise(&var, rule, operands);
+        }
+        if var.is_active() {
+            let shadow = self.shadow_of_op(&var, &op);
+            let converted = var.annotation.borrow().is_some() || var.mutable.get();
+            self.settle(&var, shadow, converted);
+        }
+        self.describe(&var, Some(&op));
+    }
+
+    /// The shadow that `op` gives `var`, or `None` if that is a constant.
+    fn shadow_of_op(&mut self, var: &Var, op: &Op) -> Option<Var> {
+        let place = match op {
+            Op::Constant { .. } | Op::Rule { .. } => return None,
+            Op::Build { variant, fields, base } => {
+                let fields = fields.iter().map(|(key, field)| (*key, self.shadow(field))).collect();
+                let base = base.as_ref().map(|base| self.shadow(base));
+                let to = self.shadow_like(var, var.activity.get());
+                self.linear(&to, Linear::Build { to: to.clone(), value: var.clone(), variant: *variant, fields, base });
+                return Some(to);
+            }
+            Op::Read(place) | Op::Borrow(place) | Op::Bind(place) => place,
+        };
+        let home = self.homes.get(&place.root.id)?.clone();
+        let to = self.shadow_like(var, place.root.activity.get());
+        to.ty.replace(place.ty.clone());
+        if var.inline.is_some() {
+            self.check_bounds(place);
+        }
+        let linear = match (op, &home, &place.steps[..]) {
+            (Op::Read(_), Target::Variable(from), []) if !from.mutable.get() => return Some(from.clone()),
+            (Op::Read(_), Target::Variable(from), []) => Linear::Copy { to: to.clone(), from: Some(from.clone()) },
+            (Op::Read(_), Target::Variable(from), [Step::Field { key, .. }]) => {
+                let receipt = self.vars.fresh("picked", Ty::Inert, var.span());
+                Linear::Pick { to: to.clone(), receipt, from: from.clone(), key: *key }
+            }
+            (Op::Read(_), ..) => {
+                let link = self.link(place);
+                self.read_from.insert(var.id, link.clone());
+                Linear::Read { to: to.clone(), link }
+            }
+            (Op::Bind(_), ..) => Linear::Bind { to: to.clone(), value: var.clone(), link: self.link(place) },
+            _ => return Some(self.link(place)),
+        };
+        self.linear(&to, linear);
+        Some(to)
+    }
+
+    /// Makes `shadow` that of `var`, after adapting it if `var` has its own type or is active more often.
+    fn settle(&mut self, var: &Var, shadow: Option<Var>, converted: bool) {
+        let exact = |shadow: &Var| shadow.activity.get() == var.activity.get();
+        let shadow = match shadow {
+            Some(shadow) if exact(&shadow) && !var.mutable.get() && (!converted || var.ty() == Ty::Real && shadow.ty() == Ty::Real) => shadow,
+            from => {
+                let to = self.adapted(var.to_token_stream(), var, from);
+                to.mutable.set(var.mutable.get());
+                to
+            }
+        };
+        self.house(var, shadow);
+    }
+
+    /// A new shadow for `value`, with the type and activity of `like`, from `from` or from nothing.
+    fn adapted(&mut self, value: TokenStream, like: &Var, from: Option<Var>) -> Var {
+        let to = self.shadow_like(like, like.activity.get());
+        // A real's shadow is zero while it is inactive. A constant's type is left to the value.
+        let linear = match from {
+            Some(from) if like.ty() == Ty::Real && from.ty() == Ty::Real => Linear::Copy { to: to.clone(), from: Some(from) },
+            from => Linear::Adapt { to: to.clone(), value, from },
+        };
+        self.linear(&to, linear);
+        to
+    }
+
+    fn house(&mut self, var: &Var, shadow: Var) {
+        let home = if self.cells.contains(&var.id) {
+            let link = self.link_var(var.activity.get(), var.span());
+            self.linear(&link, Linear::Cell { link: link.clone(), from: shadow });
+            Target::Link(link)
+        } else {
+            Target::Variable(shadow)
+        };
+        self.homes.insert(var.id, home);
+    }
+
+    /// The shadow of a value that is used whole.
+    fn shadow(&mut self, var: &Var) -> Option<Var> {
+        match self.homes.get(&var.id)?.clone() {
+            Target::Variable(shadow) => Some(shadow),
+            Target::Link(link) => {
+                let to = self.shadow_like(var, var.activity.get());
+                self.linear(&to, Linear::Read { to: to.clone(), link });
+                Some(to)
+            }
+        }
+    }
+
+    fn target(&mut self, place: &Place) -> Option<Target> {
+        match self.homes.get(&place.root.id)? {
+            Target::Variable(shadow) if place.steps.is_empty() => Some(Target::Variable(shadow.clone())),
+            _ => Some(Target::Link(self.link(place))),
+        }
+    }
+
+    fn store(&mut self, place: &Place, value: &Var) {
+        let code = &place.code;
+        self.out.push(Stmt::Run(crate::names::quote_at!(value.span()=> #code = #value;)));
+        if !place.root.is_active() {
+            return;
+        }
+        let source = self.shadow(value);
+        let like = self.vars.fresh("stored", place.ty.clone(), value.span());
+        like.activity.set(place.root.activity.get());
+        let from = match &source {
+            Some(source) if place.ty == Ty::Real && source.ty() == Ty::Real => source.clone(),
+            _ => self.adapted(code.clone(), &like, source.clone()),
+        };
+        if let (Some(first), []) = (self.declared.get(&place.root.id), &place.steps[..]) {
+            self.out.push(Stmt::Run(quote!(__rt::same_type(&#first, &#from);)));
+        }
+        if let Some(target) = self.target(place) {
+            self.linear(&like, Linear::Assign { target, from, source });
+        }
+    }
+
+    fn accumulate(&mut self, place: &Place, value: &Var, negate: bool) {
+        let code = &place.code;
+        self.out.push(if place.steps.is_empty() && !self.cells.contains(&place.root.id) {
+            let term = if negate { quote!(-#value) } else { quote!(#value) };
+            let add = Add { total: place.root.clone(), term, adjoint: false, when: Activity::ALWAYS, split: false };
+            Stmt::Add(Box::new(add))
+        } else if negate {
+            Stmt::Run(quote!(#code = #code - #value;))
+        } else {
+            Stmt::Run(quote!(#code = #code + #value;))
+        });
+        if let Some(from) = self.shadow(value)
+            && let Some(target) = self.target(place)
+        {
+            self.linear(&from.clone(), Linear::Sum { target, from, negate });
+        }
+    }
+
+    fn call(&mut self, call: Box<Call>) {
+        let args: Vec<_> = call.args.iter().map(|(arg, _)| self.shadow(arg)).collect();
+        let receiver = match &call.callee {
+            Callee::Method { receiver, .. } if receiver.root.is_active() => {
+                self.check_bounds(receiver);
+                let receipt = self.vars.fresh("receipt", Ty::Inert, call.span);
+                self.target(receiver).map(|source| Receiver { source, receipt })
+            }
+            _ => None,
+        };
+        let result = call.result.clone();
+        if receiver.is_none() && args.iter().all(Option::is_none) {
+            return self.definition(result, Some(call.original), Op::Constant { pure: false });
+        }
+        let to = self.shadow_like(&result, result.activity.get());
+        let back = self.vars.fresh("back", Ty::Inert, call.span);
+        self.out.push(Stmt::Linear(Activity::ALWAYS, Linear::Call { call, to: to.clone(), back, receiver, args }));
+        if result.is_active() {
+            self.settle(&result, Some(to), false);
+        }
+        self.describe(&result, None);
+    }
+
+    /// Shadows are not bounds-checked, so the value's own check must come first.
+    fn check_bounds(&mut self, place: &Place) {
+        if place.is_indexed() {
+            let code = &place.code;
+            self.out.push(Stmt::Run(quote!(let _ = &#code;)));
+        }
+    }
+
+    fn shadow_like(&mut self, value: &Var, activity: Activity) -> Var {
+        let shadow = self.vars.fresh(&format!("d_{}", value.stem()), value.ty(), value.span());
+        shadow.activity.set(activity);
+        shadow
+    }
+
+    /// Emits `linear`, to run whenever `owner` is active.
+    fn linear(&mut self, owner: &Var, linear: Linear) {
+        self.out.push(Stmt::Linear(owner.activity.get(), linear));
+    }
+}

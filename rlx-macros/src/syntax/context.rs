@@ -1,0 +1,101 @@
+//! The `impl` block around a method. Derivatives live outside it, where `Self` has to be spelled out.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Generics, ImplItem, ImplItemFn, ItemImpl, Lifetime, Path, PathArguments, Result, Type, parse_quote};
+
+use super::lifetimes::{for_each_lifetime, is_elided};
+use super::types::bare;
+use crate::tokens::{is_punct, replace_idents};
+
+pub(crate) struct ImplContext {
+    pub(crate) generics: Generics,
+    pub(crate) self_ty: Type,
+    pub(crate) trait_path: Option<Path>,
+    associated: Vec<(Ident, Type)>,
+}
+
+impl ImplContext {
+    pub(crate) fn of(block: &ItemImpl) -> Result<Self> {
+        let associated = block.items.iter().filter_map(|item| match item {
+            ImplItem::Type(alias) if alias.generics.params.is_empty() => Some((alias.ident.clone(), alias.ty.clone())),
+            _ => None,
+        });
+        let mut context = Self {
+            generics: block.generics.clone(),
+            self_ty: (*block.self_ty).clone(),
+            trait_path: block.trait_.as_ref().map(|(path, _)| path.clone()),
+            associated: associated.collect(),
+        };
+        for_each_lifetime(&mut context.self_ty, |lifetime| {
+            if is_elided(lifetime) {
+                *lifetime = Lifetime::new(&format!("'__self{}", context.generics.params.len()), Span::call_site());
+                context.generics.params.insert(0, parse_quote!(#lifetime));
+            }
+        });
+        if let Some(clause) = &context.generics.where_clause {
+            context.generics.where_clause = Some(syn::parse2(context.spell_self(clause))?);
+        }
+        if let Some(path) = &context.trait_path {
+            context.trait_path = Some(syn::parse2(context.spell_self(path))?);
+        }
+        Ok(context)
+    }
+
+    /// `method` with no `Self` in it.
+    pub(crate) fn detach(&self, method: &ImplItemFn) -> Result<ImplItemFn> {
+        let mut method = method.clone();
+        Associated(self).visit_impl_item_fn_mut(&mut method);
+        syn::parse2(self.spell_self(&method))
+    }
+
+    fn spell_self(&self, code: &impl ToTokens) -> TokenStream {
+        let mut ty = bare(&self.self_ty).clone();
+        if let Type::Path(path) = &mut ty {
+            // `Type::<T>` is valid in both types and expressions.
+            for segment in &mut path.path.segments {
+                if let PathArguments::AngleBracketed(arguments) = &mut segment.arguments {
+                    arguments.colon2_token = Some(Default::default());
+                }
+            }
+        }
+        replace_idents(code.to_token_stream(), &mut |_, ident, after| {
+            let qualifies = is_punct(after.first(), ':') && is_punct(after.get(1), ':');
+            (ident == "Self").then(|| if qualifies && !matches!(ty, Type::Path(_)) { quote!(<#ty>) } else { quote!(#ty) })
+        })
+    }
+}
+
+/// Replaces `Self::Output` and the like by their definitions.
+struct Associated<'a>(&'a ImplContext);
+
+impl Associated<'_> {
+    fn definition(&self, path: &Path) -> Option<&Type> {
+        let name = &path.segments.get(1).filter(|_| path.segments[0].ident == "Self")?.ident;
+        self.0.associated.iter().find(|(defined, _)| defined == name).map(|(_, ty)| ty)
+    }
+}
+
+impl VisitMut for Associated<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        if let Type::Path(path) = ty
+            && path.path.segments.len() == 2
+            && let Some(definition) = self.definition(&path.path)
+        {
+            *ty = definition.clone();
+        } else {
+            visit_mut::visit_type_mut(self, ty);
+        }
+    }
+
+    fn visit_path_mut(&mut self, path: &mut Path) {
+        if let Some(Type::Path(definition)) = self.definition(path) {
+            let rest = path.segments.iter().skip(2).cloned();
+            let mut spelled = definition.path.clone();
+            spelled.segments.extend(rest);
+            *path = spelled;
+        }
+        visit_mut::visit_path_mut(self, path);
+    }
+}

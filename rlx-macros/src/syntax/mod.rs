@@ -1,0 +1,15 @@
+//! Reading the user's item: options, signatures, types and names.
+
+mod context;
+mod lifetimes;
+mod options;
+mod resolve;
+mod signature;
+mod types;
+
+pub(crate) use context::ImplContext;
+pub(crate) use lifetimes::has_lifetimes;
+pub(crate) use options::Options;
+pub(crate) use resolve::{MacroArgs, resolve, source_name};
+pub(crate) use signature::{Kind, Parameter, Signature};
+pub(crate) use types::{is_discrete_name, ty_of};

@@ -1,0 +1,100 @@
+//! What the spelling of a type says.
+
+use proc_macro2::Ident;
+use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
+
+use crate::ir::Ty;
+
+/// Bounds that mark a type parameter as a real scalar.
+const SCALAR_BOUNDS: [&str; 8] = ["Float", "FloatCore", "Real", "RealField", "FloatConst", "NdFloat", "Num", "Signed"];
+
+pub(crate) fn is_discrete_name(name: &str) -> bool {
+    let width = name.strip_prefix(['i', 'u']);
+    matches!(name, "bool" | "char") || matches!(width, Some("8" | "16" | "32" | "64" | "128" | "size"))
+}
+
+/// `ty` without the parentheses and invisible groups around it.
+pub(super) fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Paren(inner) => bare(&inner.elem),
+        Type::Group(inner) => bare(&inner.elem),
+        other => other,
+    }
+}
+
+fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match bare(ty) {
+        Type::Path(path) if path.qself.is_none() => path.path.segments.last(),
+        _ => None,
+    }
+}
+
+fn first_argument(segment: &PathSegment) -> Option<&Type> {
+    let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
+    match arguments.args.first()? {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    }
+}
+
+/// What is known of `ty`, where `scalars` are the generic parameters that stand for real numbers.
+pub(crate) fn ty_of(ty: &Type, scalars: &[Ident]) -> Ty {
+    let inner = |ty: &Type| Box::new(ty_of(ty, scalars));
+    match bare(ty) {
+        Type::Reference(reference) => ty_of(&reference.elem, scalars).reference(reference.mutability.is_some()),
+        Type::Slice(slice) => Ty::Slice(inner(&slice.elem)),
+        Type::Array(array) => Ty::Array(inner(&array.elem)),
+        Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(|ty| ty_of(ty, scalars)).collect()),
+        Type::Path(path) if scalars.iter().any(|scalar| path.path.is_ident(scalar)) => Ty::Real,
+        _ => match last_segment(ty).map(|segment| (segment.ident.to_string(), first_argument(segment))) {
+            Some((name, None)) if name == "f32" || name == "f64" => Ty::Real,
+            Some((name, None)) if is_discrete_name(&name) => Ty::Discrete,
+            Some((name, None)) if name == "str" || name == "String" => Ty::Inert,
+            Some((name, Some(argument))) => match &*name {
+                "Vec" => Ty::Vec(inner(argument)),
+                "Option" | "Result" => Ty::Fallible(inner(argument)),
+                "Range" | "RangeInclusive" if *inner(argument) == Ty::Discrete => Ty::Inert,
+                _ => Ty::Unknown,
+            },
+            _ => Ty::Unknown,
+        },
+    }
+}
+
+/// The names of the traits that bound the type parameter `param`.
+fn bounds_of(param: &Ident, generics: &Generics) -> Vec<String> {
+    let declared = generics.type_params().filter(|it| it.ident == *param).flat_map(|it| &it.bounds);
+    let required = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|it| match it {
+        WherePredicate::Type(it) if last_segment(&it.bounded_ty).is_some_and(|it| it.ident == *param) => Some(&it.bounds),
+        _ => None,
+    });
+    declared.chain(required.flatten()).filter_map(trait_name).collect()
+}
+
+fn trait_name(bound: &TypeParamBound) -> Option<String> {
+    match bound {
+        TypeParamBound::Trait(bound) => Some(bound.path.segments.last()?.ident.to_string()),
+        _ => None,
+    }
+}
+
+pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
+    bounds_of(param, generics).iter().any(|name| SCALAR_BOUNDS.contains(&&**name))
+}
+
+/// Whether a parameter of this type is left out of the inputs by default.
+pub(super) fn is_constant_by_default(ty: &Type, generics: &Generics) -> bool {
+    let is_callable = |name: &String| matches!(&**name, "Fn" | "FnMut" | "FnOnce");
+    match bare(ty) {
+        Type::Reference(reference) => is_constant_by_default(&reference.elem, generics),
+        Type::Slice(slice) => is_constant_by_default(&slice.elem, generics),
+        Type::Array(array) => is_constant_by_default(&array.elem, generics),
+        Type::FnPtr(_) => true,
+        Type::TraitObject(object) => object.bounds.iter().filter_map(trait_name).any(|name| is_callable(&name)),
+        _ => last_segment(ty).is_some_and(|segment| match (&*segment.ident.to_string(), first_argument(segment)) {
+            ("Vec" | "Option", Some(argument)) => is_constant_by_default(argument, generics),
+            ("str" | "String", None) => true,
+            (name, _) => is_discrete_name(name) || bounds_of(&segment.ident, generics).iter().any(is_callable),
+        }),
+    }
+}
