@@ -1,0 +1,89 @@
+//! What `#[derive(Differentiable)]` calls.
+//!
+//! The tangent of a pointer is that of its referent, so a recursive type's tangent needs a box of its own.
+
+use alloc::boxed::Box;
+use core::borrow::{Borrow, BorrowMut};
+
+use crate::flag::No;
+use crate::mode::Mode;
+use crate::shadow::{Shadow, ShadowOf};
+use crate::tangent::{Differentiable, Mismatch, Part};
+
+/// Compiles only if `S` can hold no number.
+pub fn holds_no_number<S: Shadow<Varies = No>>() {}
+
+/// [`Differentiable`]'s methods for a recursive field of type `T`.
+pub trait Recursive<T: Differentiable> {
+    /// The field's type in the tangent.
+    type Tangent;
+    /// See [`Differentiable::zero_tangent`].
+    fn zero_tangent(value: &T) -> Self::Tangent;
+    /// See [`Differentiable::check_shape`].
+    fn check_shape(value: &T, tangent: &Self::Tangent) -> Result<(), Mismatch>;
+    /// See [`Differentiable::import`].
+    fn import<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<T, M>, part: Part);
+    /// See [`Differentiable::export`].
+    fn export<M: Mode>(shadow: &ShadowOf<T, M>, tangent: &mut Self::Tangent, part: Part);
+}
+
+/// Boxes the whole tangent.
+pub struct InBox;
+
+/// The tangent of a field such as `Box<Self>`.
+pub type BoxedTangent<T> = Box<<T as Differentiable>::Tangent>;
+
+impl<T: Differentiable> Recursive<T> for InBox {
+    type Tangent = BoxedTangent<T>;
+
+    fn zero_tangent(value: &T) -> Self::Tangent {
+        Box::new(value.zero_tangent())
+    }
+
+    fn check_shape(value: &T, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+        value.check_shape((**tangent).borrow())
+    }
+
+    fn import<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<T, M>, part: Part) {
+        T::import::<M>((**tangent).borrow(), shadow, part);
+    }
+
+    fn export<M: Mode>(shadow: &ShadowOf<T, M>, tangent: &mut Self::Tangent, part: Part) {
+        T::export::<M>(shadow, (**tangent).borrow_mut(), part);
+    }
+}
+
+/// Boxes the payload of an `Option`.
+pub struct InOption;
+
+/// The tangent of a field such as `Option<Box<Self>>`.
+pub type OptionalTangent<T> = <InOption as Recursive<T>>::Tangent;
+
+impl<T: Differentiable> Recursive<Option<T>> for InOption {
+    type Tangent = Option<BoxedTangent<T>>;
+
+    fn zero_tangent(value: &Option<T>) -> Self::Tangent {
+        value.as_ref().map(InBox::zero_tangent)
+    }
+
+    fn check_shape(value: &Option<T>, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+        match (value, tangent) {
+            (Some(value), Some(tangent)) => InBox::check_shape(value, tangent),
+            (Some(_), None) => Err(Mismatch::variants("Some", "None")),
+            (None, Some(_)) => Err(Mismatch::variants("None", "Some")),
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn import<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<Option<T>, M>, part: Part) {
+        if let Some(tangent) = tangent {
+            <InBox as Recursive<T>>::import::<M>(tangent, &mut shadow.0, part);
+        }
+    }
+
+    fn export<M: Mode>(shadow: &ShadowOf<Option<T>, M>, tangent: &mut Self::Tangent, part: Part) {
+        if let Some(tangent) = tangent {
+            <InBox as Recursive<T>>::export::<M>(&shadow.0, tangent, part);
+        }
+    }
+}
