@@ -20,7 +20,8 @@ pub(crate) fn expand(item: TokenStream) -> TokenStream {
     quote! {
         #tangent
 
-        #[allow(dead_code, private_bounds, private_interfaces, unreachable_patterns, unused_qualifications, unused_variables)]
+        #[allow(dead_code, private_bounds, private_interfaces)]
+        #[allow(unreachable_patterns, unused_qualifications, unused_variables)]
         const _: () = {
             #std_traits
             #shadow

@@ -28,8 +28,8 @@ pub(super) fn definition(item: &Item) -> TokenStream {
     let doc = format!("The tangent of `{}`: a gradient or a direction, field by field.", item.name.unraw());
     quote! {
         #[doc = #doc]
-        #[allow(dead_code, nonstandard_style, private_bounds, private_interfaces, unreachable_pub, unused_qualifications)]
-        #[allow(clippy::all, clippy::pedantic)]
+        #[allow(dead_code, nonstandard_style, private_bounds, private_interfaces, unreachable_pub)]
+        #[allow(unused_qualifications, clippy::all, clippy::pedantic)]
         #vis #definition
     }
 }

@@ -1,12 +1,21 @@
 //! Rules for the standard library, and the helpers that lowered loops and operators call.
 
 mod arithmetic;
+mod backs;
+mod clone;
 mod control;
 mod conversions;
+mod declare;
 mod derived;
+mod fallible;
 mod float_methods;
+mod float_queries;
+pub mod functions;
 mod sequence;
+mod slice;
+mod slice_moves;
 mod slopes;
+mod vec;
 
 pub use arithmetic::{Arithmetic, AsScalar, empty_product, empty_sum, scalar};
 pub use control::*;

@@ -168,6 +168,27 @@ impl<S: Shadow> Ptr<S> {
     }
 
     #[inline(always)]
+    pub(crate) fn is_null(self) -> bool {
+        self.0.is_null()
+    }
+
+    /// Exchanges the tangents and links of two places, which may be the same.
+    #[inline(always)]
+    pub(crate) fn swap(self, other: Self) {
+        let (own, others) = (self.read(), other.read());
+        self.write(others);
+        other.write(own);
+    }
+
+    /// The reverse of [`Ptr::swap`].
+    #[inline(always)]
+    pub(crate) fn swap_adjoints(self, other: Self) {
+        let (own, others) = (self.drain(), other.drain());
+        self.accumulate(others);
+        other.accumulate(own);
+    }
+
+    #[inline(always)]
     pub(crate) fn as_slice(self) -> Slice<S> {
         Slice { first: self.0, len: 1 }
     }

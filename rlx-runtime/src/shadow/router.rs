@@ -70,6 +70,42 @@ impl<M: Mode> Router<M> {
         copy
     }
 
+    /// Exchanges two slices, which have the same length and do not overlap.
+    #[inline]
+    pub(crate) fn swap<S: Shadow>(&mut self, a: Slice<S>, b: Slice<S>) {
+        if !super::varies::<S>() {
+            return;
+        }
+        assert!(a.len() == b.len(), "#[differentiate] met a swap of slices of different lengths");
+        (0..a.len()).for_each(|i| a.at(i).swap(b.at(i)));
+        self.record::<S>(a, b, |a, b| {
+            let (a, b) = (Slice::<S>::typed(a), Slice::<S>::typed(b));
+            (0..a.len()).for_each(|i| a.at(i).swap_adjoints(b.at(i)));
+        });
+    }
+
+    /// Reverses the order of `items`.
+    #[inline]
+    pub(crate) fn reverse<S: Shadow>(&mut self, items: Slice<S>) {
+        fn mirror<S: Shadow>(items: Slice<S>, swap: impl Fn(Ptr<S>, Ptr<S>)) {
+            (0..items.len() / 2).for_each(|i| swap(items.at(i), items.at(items.len() - 1 - i)));
+        }
+        if super::varies::<S>() && items.len() > 1 {
+            mirror(items, Ptr::swap);
+            self.record::<S>(items, items, |items, _| mirror(Slice::<S>::typed(items), Ptr::swap_adjoints));
+        }
+    }
+
+    /// Moves the element at `first` to the front. Three reversals need no memory that grows with the length.
+    #[inline]
+    pub(crate) fn rotate<S: Shadow>(&mut self, items: Slice<S>, first: usize) {
+        if first != 0 && first != items.len() {
+            self.reverse(items.part(0, first));
+            self.reverse(items.part(first, items.len()));
+            self.reverse(items);
+        }
+    }
+
     #[inline(always)]
     fn record<S: Shadow>(&mut self, from: Slice<S>, to: Slice<S>, undo: fn(Slice<Nil>, Slice<Nil>)) {
         if S::NUMBERS && to.len() != 0 {
@@ -90,6 +126,9 @@ impl<M: Mode> Router<M> {
 pub struct Route(usize);
 
 impl Route {
+    /// No moves.
+    pub(crate) const NONE: Self = Self(0);
+
     /// Sends the adjoints back along every move.
     #[inline]
     pub(crate) fn undo<M: Mode>(self, tape: Tape<M>) {

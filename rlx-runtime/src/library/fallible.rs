@@ -1,0 +1,170 @@
+//! Methods of `Option` and `Result`. The payload of an `Err` has no shadow.
+
+use core::marker::PhantomData;
+
+use super::backs::{Chosen, Loaded, Replaced, Unwrapped, Zipped};
+use super::clone::clone_of;
+use super::declare::{answer, methods, view};
+use crate::call::NoBack;
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::shadow::{Link, Payload, Ptr, Route, Shadow, ShadowOf};
+use crate::tangent::Differentiable;
+
+type Copied<S> = (Payload<S>, Loaded<S, true>);
+
+/// The shadow of an optional `copy` of what `reference` points to.
+#[inline(always)]
+fn copy_of<T: Differentiable, M: Mode>(
+    tape: Tape<M>,
+    copy: Option<&T>,
+    reference: Payload<Ptr<ShadowOf<T, M>>>,
+) -> Copied<ShadowOf<T, M>> {
+    let (shadow, back) = match copy {
+        Some(copy) => clone_of(tape, copy, reference.0),
+        None => (Shadow::ZERO, Loaded { place: Ptr::ZERO, route: Route::NONE }),
+    };
+    (Payload(shadow), back)
+}
+
+/// The methods that both types have. `$error` is the parameter that only `Result` has.
+macro_rules! common {
+    ($kind:ident $(<$error:ident>)?, $is_full:ident, $is_empty:ident) => {
+        methods! {
+            impl [T: Differentiable $(, $error)?] Inherent for $kind<T $(, $error)?>, |tape|
+
+            ByRef fn $is_full(this: &$kind<T $(, $error)?> => _) -> bool, NoBack {
+                answer(this.$is_full())
+            }
+
+            ByRef fn $is_empty(this: &$kind<T $(, $error)?> => _) -> bool, NoBack {
+                answer(this.$is_empty())
+            }
+
+            ByValue fn unwrap(this: $kind<T $(, $error)?> => input) -> T, Unwrapped<ShadowOf<T, M>, false>
+            where [$($error: core::fmt::Debug)?] {
+                (this.unwrap(), (input.shadow.0, Unwrapped(PhantomData)))
+            }
+
+            ByValue fn expect(this: $kind<T $(, $error)?> => input, message: &str)
+                -> T, Unwrapped<ShadowOf<T, M>, false>
+            where [$($error: core::fmt::Debug)?] {
+                (this.expect(message), (input.shadow.0, Unwrapped(PhantomData)))
+            }
+
+            ByValue fn unwrap_or(this: $kind<T $(, $error)?> => input, default: T => defaults)
+                -> T, Chosen<ShadowOf<T, M>, false>
+            {
+                let full = this.$is_full();
+                let shadow = if full { input.or_constant(tape, &this).0 } else { defaults.or_constant(tape, &default) };
+                (this.unwrap_or(default), (shadow, Chosen { full, shadow: PhantomData }))
+            }
+
+            ByRef fn as_ref(this: &'a $kind<T $(, $error)?> => input) -> $kind<&'a T $(, &'a $error)?>, NoBack {
+                view(this.as_ref(), Payload(input.shadow.payload()))
+            }
+
+            ByMut fn as_mut(this: &'a mut $kind<T $(, $error)?> => input)
+                -> $kind<&'a mut T $(, &'a mut $error)?>, NoBack
+            {
+                view(this.as_mut(), Payload(input.shadow.payload()))
+            }
+        }
+
+        copies!(shared [] $kind $($error)?);
+        copies!(mutable [mut] $kind $($error)?);
+    };
+}
+
+/// `copied` and `cloned`, which std has for both kinds of reference.
+macro_rules! copies {
+    ($module:ident [$($mut:tt)?] $kind:ident $($error:ident)?) => {
+        mod $module {
+            use super::*;
+
+            methods! {
+                impl [T: Differentiable $(, $error)?] Inherent for $kind<&$($mut)? T $(, $error)?>, |tape|
+
+                ByValue fn copied(this: $kind<&$($mut)? T $(, $error)?> => input)
+                    -> $kind<T $(, $error)?>, Loaded<ShadowOf<T, M>, true>
+                where [T: Copy] {
+                    let copy = this.copied();
+                    let swept = copy_of(tape, copy.iter().next(), input.shadow);
+                    (copy, swept)
+                }
+
+                ByValue fn cloned(this: $kind<&$($mut)? T $(, $error)?> => input)
+                    -> $kind<T $(, $error)?>, Loaded<ShadowOf<T, M>, true>
+                where [T: Clone] {
+                    let copy = this.cloned();
+                    let swept = copy_of(tape, copy.iter().next(), input.shadow);
+                    (copy, swept)
+                }
+            }
+        }
+    };
+}
+
+mod option {
+    use super::*;
+
+    common!(Option, is_some, is_none);
+
+    methods! {
+        impl [T: Differentiable] Inherent for Option<T>, |tape|
+
+        ByValue fn ok_or[E](this: Option<T> => input, error: E) -> Result<T, E>, Unwrapped<ShadowOf<T, M>, true> {
+            (this.ok_or(error), (input.shadow, Unwrapped(PhantomData)))
+        }
+
+        ByValue fn or(this: Option<T> => input, other: Option<T> => others) -> Option<T>, Chosen<ShadowOf<T, M>, true> {
+            let full = this.is_some();
+            let shadow = if full { input.or_constant(tape, &this) } else { others.or_constant(tape, &other) };
+            (this.or(other), (shadow, Chosen { full, shadow: PhantomData }))
+        }
+
+        ByValue fn zip[U: Differentiable](this: Option<T> => input, other: Option<U> => others)
+            -> Option<(T, U)>, Zipped<ShadowOf<T, M>, ShadowOf<U, M>>
+        {
+            let shadow = Payload((input.or_constant(tape, &this).0, others.or_constant(tape, &other).0));
+            (this.zip(other), (shadow, Zipped(PhantomData)))
+        }
+
+        ByMut fn take(this: &mut Option<T> => input) -> Option<T>, Replaced<ShadowOf<T, M>, true> {
+            let (taken, shadow) = (this.take(), input.shadow.read());
+            input.shadow.write(Shadow::ZERO);
+            (taken, (shadow, Replaced(input.shadow.payload())))
+        }
+
+        ByMut fn replace(this: &mut Option<T> => input, value: T => values)
+            -> Option<T>, Replaced<ShadowOf<T, M>, true>
+        {
+            let (place, new) = (input.or_constant(tape, &this), values.or_constant(tape, &value));
+            let (old, shadow) = (this.replace(value), place.read());
+            place.write(Payload(new));
+            (old, (shadow, Replaced(place.payload())))
+        }
+    }
+}
+
+mod result {
+    use super::*;
+
+    common!(Result<E>, is_ok, is_err);
+
+    methods! {
+        impl [T: Differentiable, E] Inherent for Result<T, E>, |tape|
+
+        ByValue fn ok(this: Result<T, E> => input) -> Option<T>, Unwrapped<ShadowOf<T, M>, true> {
+            (this.ok(), (input.shadow, Unwrapped(PhantomData)))
+        }
+
+        ByValue fn or[F](this: Result<T, E> => input, other: Result<T, F> => others)
+            -> Result<T, F>, Chosen<ShadowOf<T, M>, true>
+        {
+            let full = this.is_ok();
+            let shadow = if full { input.or_constant(tape, &this) } else { others.or_constant(tape, &other) };
+            (this.or(other), (shadow, Chosen { full, shadow: PhantomData }))
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Rules for std's functions and macros, and for the steps that lowered methods end in.
+//!
+//! Each name is both the type of a rule and the plain function that runs when no argument is active.
+
+use alloc::boxed::Box;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::mem;
+pub use core::mem::{drop, replace, swap, take};
+
+use super::backs::{Gathered, Repeated, Replaced, Spread, Stored, Swapped};
+use super::clone::spread;
+use super::declare::{answer, functions};
+pub use super::vec::push;
+use super::vec::shorten;
+use crate::call::NoBack;
+use crate::shadow::{Boxed, Buffer, Link, Route, Router, ShadowOf, Slice, cell};
+use crate::tangent::{Differentiable, Linker, constant_shadow};
+
+/// `Box::new(value)`.
+#[inline(always)]
+pub fn boxed<T>(value: T) -> Box<T> {
+    Box::new(value)
+}
+
+/// `vec![value; len]`.
+#[inline(always)]
+pub fn repeat_vec<T: Clone>(value: T, len: usize) -> Vec<T> {
+    vec![value; len]
+}
+
+/// `[value; N]`.
+#[inline(always)]
+pub fn repeat_array<T: Copy, const N: usize>(value: T) -> [T; N] {
+    [value; N]
+}
+
+/// `vec![a, b, c]`, from `[a, b, c]`.
+#[inline(always)]
+pub fn array_to_vec<T, const N: usize>(array: [T; N]) -> Vec<T> {
+    Vec::from(array)
+}
+
+/// `vec.push(value)`.
+#[inline(always)]
+pub fn push<T>(vec: &mut Vec<T>, value: T) {
+    vec.push(value);
+}
+
+/// Reorders `slice` so that element `i` is the one that was at `order[i]`. Panics unless `order` is a permutation.
+pub fn permute<T>(slice: &mut [T], order: &[usize]) {
+    assert_eq!(slice.len(), order.len(), "the order must have one position for each element");
+    let mut placed = vec![false; order.len()];
+    for start in 0..order.len() {
+        if mem::replace(&mut placed[start], true) {
+            continue;
+        }
+        let mut at = start;
+        while order[at] != start {
+            assert!(!mem::replace(&mut placed[order[at]], true), "the order must be a permutation");
+            slice.swap(at, order[at]);
+            at = order[at];
+        }
+    }
+}
+
+/// Removes each element whose entry in `kept` is false.
+pub fn keep<T>(vec: &mut Vec<T>, kept: &[bool]) {
+    assert_eq!(vec.len(), kept.len(), "there must be one decision for each element");
+    let mut kept = kept.iter();
+    vec.retain(|_| kept.next() == Some(&true));
+}
+
+functions! {
+    impl [T: Differentiable] |site, tape|
+
+    fn swap(a: &mut T => first, b: &mut T => second) -> (), Swapped<ShadowOf<T, M>> {
+        site.expect(&mem::swap::<T>);
+        let (first, second) = (first.or_constant(tape, &a), second.or_constant(tape, &b));
+        mem::swap(a, b);
+        first.swap(second);
+        ((), ((), Swapped(first, second)))
+    }
+
+    fn replace(target: &mut T => input, value: T => values) -> T, Replaced<ShadowOf<T, M>, false> {
+        site.expect(&mem::replace::<T>);
+        let (place, new) = (input.or_constant(tape, &target), values.or_constant(tape, &value));
+        let (old, shadow) = (mem::replace(target, value), place.read());
+        place.write(new);
+        (old, (shadow, Replaced(place)))
+    }
+
+    fn take(target: &mut T => input) -> T, Replaced<ShadowOf<T, M>, false> where [T: Default] {
+        site.expect(&mem::take::<T>);
+        let (old, shadow) = (mem::take(target), input.shadow.read());
+        input.shadow.write(constant_shadow::<T, M>(tape, target));
+        (old, (shadow, Replaced(input.shadow)))
+    }
+
+    fn drop(value: T => _) -> (), NoBack {
+        site.expect(&mem::drop::<T>);
+        mem::drop(value);
+        answer(())
+    }
+
+    fn boxed(value: T => input) -> Box<T>, Stored<ShadowOf<T, M>, 0> {
+        let place = cell(tape, input.shadow);
+        (boxed(value), (Boxed(place), Stored { route: Route::NONE, place }))
+    }
+
+    fn repeat_vec(value: T => input, len: usize) -> Vec<T>, Spread<ShadowOf<T, M>, 0> where [T: Clone] {
+        let (copies, items) = (repeat_vec(value, len), Slice::zeroed(tape, len));
+        let back = spread(Linker::copying(tape), &copies, input.shadow, items);
+        (copies, (Buffer { items, capacity: len }, back))
+    }
+
+    // A `Copy` type owns no memory, so the copies can share its links.
+    fn repeat_array[const N: usize](value: T => input) -> [T; N], Repeated<ShadowOf<T, M>, N> where [T: Copy] {
+        ([value; N], ([input.shadow; N], Repeated(PhantomData)))
+    }
+
+    fn array_to_vec[const N: usize](array: [T; N] => input) -> Vec<T>, Stored<[ShadowOf<T, M>; N], 0> {
+        let place = cell(tape, input.shadow);
+        (array_to_vec(array), (Buffer { items: place.items(), capacity: N }, Stored { route: Route::NONE, place }))
+    }
+
+    fn permute(slice: &mut [T] => input, order: &[usize]) -> (), Gathered<ShadowOf<T, M>> {
+        permute(slice, order);
+        let mut router = Router::new(tape);
+        let before = router.snapshot(input.shadow);
+        ((), ((), Gathered::new(tape, router.finish(), (before, input.shadow), order.iter().copied())))
+    }
+
+    fn keep(vec: &mut Vec<T> => input, kept: &[bool]) -> (), Gathered<ShadowOf<T, M>> {
+        keep(vec, kept);
+        let items = input.shadow.read().items;
+        shorten(input.shadow, vec.len());
+        ((), ((), Gathered::new(tape, Route::NONE, (items, items), (0..kept.len()).filter(|&i| kept[i]))))
+    }
+}
