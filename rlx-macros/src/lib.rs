@@ -1,14 +1,22 @@
 //! The compiler behind [rlx-ad](https://docs.rs/rlx-ad). Depend on `rlx-ad`, which re-exports both macros.
 
 mod derive;
+mod emit;
+mod errors;
+mod expand;
+mod ir;
+mod lower;
 mod names;
+mod passes;
+mod syntax;
+mod tokens;
 
 use proc_macro::TokenStream;
 
 /// Generates the derivatives of a function, or of the methods of an `impl` block.
 #[proc_macro_attribute]
-pub fn differentiate(_options: TokenStream, item: TokenStream) -> TokenStream {
-    item
+pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand::expand(options.into(), item.into()).into()
 }
 
 /// Gives a struct or enum `Foo` the tangent type `FooTangent`, so that it can carry derivatives.

@@ -35,8 +35,10 @@ impl ToTokens for Stmt {
                 quote!(match (#scrutinee) { #(#arms)* };)
             }
             Stmt::Loop(looped) => repeat(looped),
-            Stmt::Scope { label: Some(label), body } => quote!(#label: { #body };),
-            Stmt::Scope { label: None, body } => quote!({ #body };),
+            Stmt::Scope { label, end, body } => {
+                let (label, end) = (label.iter(), end.iter());
+                quote!(#(let #end =)* #(#label:)* { #body };)
+            }
             Stmt::Rest(body) => quote!(#body),
             Stmt::Exit(label) => quote!(break #label;),
 

@@ -77,8 +77,8 @@ pub(crate) enum Stmt {
 
     Branch { scrutinee: TokenStream, arms: Vec<Arm> },
     Loop(Box<Loop>),
-    /// A nested block, which [`Stmt::Exit`] can leave if it has a label.
-    Scope { label: Option<Lifetime>, body: Block },
+    /// A nested block, which [`Stmt::Exit`] can leave if it has a label. `end` takes the value that Rust gives it.
+    Scope { label: Option<Lifetime>, end: Option<Var>, body: Block },
     Exit(Lifetime),
     /// The end of a block, after a statement that may have exited it.
     Rest(Block),

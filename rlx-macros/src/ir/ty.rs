@@ -46,6 +46,51 @@ impl Ty {
         }
     }
 
+    /// The type of `*self`.
+    pub(crate) fn target(&self) -> Ty {
+        match self {
+            Ty::Ref { to, .. } => (**to).clone(),
+            Ty::Vec(element) => Ty::Slice(element.clone()),
+            _ => Ty::Unknown,
+        }
+    }
+
+    /// The type of `self.member`.
+    pub(crate) fn field(&self, member: &syn::Member) -> Ty {
+        match (self.peeled(), member) {
+            (Ty::Tuple(parts), syn::Member::Unnamed(position)) => parts.get(position.index as usize).cloned().unwrap_or_default(),
+            _ => Ty::Unknown,
+        }
+    }
+
+    /// The type of `self[index]`, where an `Inert` index is a range.
+    pub(crate) fn indexed(&self, index: &Ty) -> Ty {
+        match (self.element(), index) {
+            (Some(element), Ty::Discrete) => element.clone(),
+            (Some(element), Ty::Inert) => Ty::Slice(Box::new(element.clone())),
+            _ => Ty::Unknown,
+        }
+    }
+
+    /// The type of `self + other` and the like.
+    pub(crate) fn arithmetic(&self, other: &Ty) -> Ty {
+        match (self.peeled(), other.peeled()) {
+            (Ty::Real, Ty::Real) => Ty::Real,
+            (Ty::Discrete, Ty::Discrete) => Ty::Discrete,
+            _ => Ty::Unknown,
+        }
+    }
+
+    /// An annotation, with its gaps filled from the type of the `value` that it annotates.
+    pub(crate) fn refined(self, value: &Ty) -> Ty {
+        match (self, value) {
+            (Ty::Unknown, Ty::Real | Ty::Discrete | Ty::Vec(_)) => value.clone(),
+            (Ty::Vec(element), Ty::Vec(known)) => Ty::Vec(Box::new(element.refined(known))),
+            (Ty::Array(element), Ty::Array(known)) => Ty::Array(Box::new(element.refined(known))),
+            (annotation, _) => annotation,
+        }
+    }
+
     /// Whether it can hold no real number.
     pub(crate) fn is_inert(&self) -> bool {
         match self {

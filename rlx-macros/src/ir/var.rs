@@ -75,6 +75,10 @@ impl Var {
         self.activity.get().is_possible()
     }
 
+    pub(crate) fn is_stable(&self) -> bool {
+        self.stability.get() != Stability::Never
+    }
+
     pub(crate) fn span(&self) -> Span {
         self.name.span()
     }

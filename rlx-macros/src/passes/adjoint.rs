@@ -65,7 +65,7 @@ impl Adjoint<'_> {
             Stmt::Scope { body, .. } => {
                 let body = self.block(body, Vec::new());
                 if !body.stmts.is_empty() {
-                    self.out.stmts.push(Stmt::Scope { label: None, body });
+                    self.out.stmts.push(Stmt::Scope { label: None, end: None, body });
                 }
             }
             Stmt::Branch { .. } | Stmt::Rest(_) => return self.branch(stmt.blocks_mut()),

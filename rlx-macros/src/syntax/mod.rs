@@ -10,6 +10,6 @@ mod types;
 pub(crate) use context::ImplContext;
 pub(crate) use lifetimes::has_lifetimes;
 pub(crate) use options::Options;
-pub(crate) use resolve::{MacroArgs, resolve, source_name};
+pub(crate) use resolve::{MacroArgs, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};
 pub(crate) use types::{is_discrete_name, ty_of};

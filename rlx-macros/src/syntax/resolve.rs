@@ -25,6 +25,11 @@ pub(crate) fn source_name(resolved: &str) -> &str {
     resolved.rsplit_once("__").map_or(resolved, |(name, _)| name)
 }
 
+/// Whether `name` is that of a resolved variable.
+pub(crate) fn is_resolved(name: &Ident) -> bool {
+    name.to_string().rsplit_once("__").is_some_and(|(_, number)| number.parse::<usize>().is_ok())
+}
+
 /// The body of a macro that takes expressions, separated by commas, or by one semicolon as in `vec![0.0; n]`.
 pub(crate) struct MacroArgs {
     pub(crate) args: Vec<Expr>,

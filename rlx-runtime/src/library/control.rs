@@ -20,8 +20,6 @@ pub fn constant<T>(value: T) -> T {
 pub trait Fallible {
     /// What success holds.
     type Value;
-    /// What failure holds: `()` for an `Option`.
-    type Error;
     /// The same kind around another value.
     type With<U>;
     /// Success or failure.
@@ -31,9 +29,45 @@ pub trait Fallible {
 /// A `None` or an `Err`.
 pub struct Failure<K>(K);
 
+impl<E> Failure<Result<(), E>> {
+    /// The payload of the `Err`.
+    #[inline(always)]
+    pub fn error(self) -> E {
+        match self.0 {
+            Err(error) => error,
+            Ok(()) => unreachable!("a failure holds an error"),
+        }
+    }
+}
+
+/// Compiles only for an `Option` or a `Result`, whose methods are std's.
+#[inline(always)]
+pub fn fallible<F: Fallible>(value: F) -> F {
+    value
+}
+
+/// Makes a `Some` or an `Ok`.
+pub trait Succeed<T> {
+    /// Wraps `value`.
+    fn succeed(value: T) -> Self;
+}
+
+impl<T> Succeed<T> for Option<T> {
+    #[inline(always)]
+    fn succeed(value: T) -> Self {
+        Some(value)
+    }
+}
+
+impl<T, E> Succeed<T> for Result<T, E> {
+    #[inline(always)]
+    fn succeed(value: T) -> Self {
+        Ok(value)
+    }
+}
+
 impl<T> Fallible for Option<T> {
     type Value = T;
-    type Error = ();
     type With<U> = Option<U>;
 
     #[inline(always)]
@@ -44,7 +78,6 @@ impl<T> Fallible for Option<T> {
 
 impl<T, E> Fallible for Result<T, E> {
     type Value = T;
-    type Error = E;
     type With<U> = Result<U, E>;
 
     #[inline(always)]
@@ -69,10 +102,7 @@ impl<T> FromFailure<Option<()>> for Option<T> {
 impl<T, E, F: From<E>> FromFailure<Result<(), E>> for Result<T, F> {
     #[inline(always)]
     fn from_failure(failure: Failure<Result<(), E>>) -> Self {
-        match failure.0 {
-            Err(error) => Err(error.into()),
-            Ok(()) => unreachable!("a failure holds an error"),
-        }
+        Err(failure.error().into())
     }
 }
 

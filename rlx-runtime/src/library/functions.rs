@@ -14,6 +14,7 @@ use super::clone::spread;
 use super::declare::{answer, functions};
 pub use super::vec::push;
 use super::vec::shorten;
+use super::{Closed, Shell};
 use crate::call::NoBack;
 use crate::shadow::{Boxed, Buffer, Link, Route, Router, ShadowOf, Slice, cell};
 use crate::tangent::{Differentiable, Linker, constant_shadow};
@@ -72,6 +73,16 @@ pub fn keep<T>(vec: &mut Vec<T>, kept: &[bool]) {
     vec.retain(|_| kept.next() == Some(&true));
 }
 
+/// The container that `shell` stands for, with the elements in `slots`.
+#[inline(always)]
+pub fn filled<T, const N: usize, K: Shell<N>>(slots: [Option<T>; N], shell: K) -> K::Of<T> {
+    shell.close(slots)
+}
+
+/// Stands for a closure or function pointer, which has no rule.
+#[allow(non_camel_case_types)]
+pub type opaque = crate::call::Missing;
+
 functions! {
     impl [T: Differentiable] |site, tape|
 
@@ -123,6 +134,11 @@ functions! {
     fn array_to_vec[const N: usize](array: [T; N] => input) -> Vec<T>, Stored<[ShadowOf<T, M>; N], 0> {
         let place = cell(tape, input.shadow);
         (array_to_vec(array), (Buffer { items: place.items(), capacity: N }, Stored { route: Route::NONE, place }))
+    }
+
+    fn filled[const N: usize, K: Shell<N>](slots: [Option<T>; N] => input, shell: K) -> K::Of<T>, Closed<ShadowOf<T, M>, N>
+    where [K::Of<T>: Differentiable] {
+        (filled(slots, shell), Closed::sweep::<K::Of<T>, M>(input.shadow))
     }
 
     fn permute(slice: &mut [T] => input, order: &[usize]) -> (), Gathered<ShadowOf<T, M>> {

@@ -1,6 +1,7 @@
 //! The sources of lowered iterator chains, with a length and access by position, so that loops over them are counted.
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 use core::marker::PhantomData;
 use core::{array, slice};
 
@@ -66,7 +67,7 @@ pub struct Exclusive<'a, T> {
 }
 
 /// The items of any other iterator, each taken at most once.
-pub struct Owned<Storage>(Storage);
+pub struct Owned<Storage>(pub(super) Storage);
 
 impl<'a, T> Source<slice::Iter<'a, T>> {
     /// The remaining items.
@@ -200,3 +201,31 @@ macro_rules! owned {
 }
 
 owned!([T] Vec<Option<T>>, [T, const N: usize] [Option<T>; N]);
+
+/// Compiles only for an iterator, whose methods are std's.
+#[inline(always)]
+pub fn iterator<I: Iterator>(items: I) -> I {
+    items
+}
+
+/// Gives `_best` the type of an optional `_item`.
+#[inline(always)]
+pub fn same_payload<T>(_best: &Option<T>, _item: &T) {}
+
+/// The order of two keys.
+#[inline(always)]
+pub fn compare<K: Ord>(a: K, b: K) -> Ordering {
+    a.cmp(&b)
+}
+
+/// The positions of `items` in the order that a stable sort by `compare` gives them.
+pub fn order_by<T>(items: &[T], mut compare: impl FnMut(&T, &T) -> Ordering) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..items.len()).collect();
+    order.sort_by(|&a, &b| compare(&items[a], &items[b]));
+    order
+}
+
+/// [`order_by`] for a key.
+pub fn order_by_key<T, K: Ord>(items: &[T], mut key: impl FnMut(&T) -> K) -> Vec<usize> {
+    order_by(items, |a, b| key(a).cmp(&key(b)))
+}

@@ -190,19 +190,19 @@ impl<S: Tracked> Ptr<Payload<S>> {
     }
 }
 
-impl<S: Tracked> Fields<{ key("Some") }, 0, Ptr<S>> for Payload<S> {
-    #[inline(always)]
-    fn field(place: Ptr<Self>) -> Ptr<S> {
-        place.payload()
-    }
+macro_rules! payload_fields {
+    ($($variant:expr),*) => {$(
+        impl<S: Tracked> Fields<{ $variant }, 0, Ptr<S>> for Payload<S> {
+            #[inline(always)]
+            fn field(place: Ptr<Self>) -> Ptr<S> {
+                place.payload()
+            }
+        }
+    )*};
 }
 
-impl<S: Tracked> Fields<{ key("Ok") }, 0, Ptr<S>> for Payload<S> {
-    #[inline(always)]
-    fn field(place: Ptr<Self>) -> Ptr<S> {
-        place.payload()
-    }
-}
+// Code that serves both `Option` and `Result` names no variant.
+payload_fields!(key("Some"), key("Ok"), 0);
 
 impl<S: Tracked> Fields<{ key("Err") }, 0, Opaque> for Payload<S> {
     #[inline(always)]

@@ -115,7 +115,7 @@ impl Tangent<'_> {
         }
         if var.is_active() {
             let shadow = self.shadow_of_op(&var, &op);
-            let converted = var.annotation.borrow().is_some() || var.mutable.get();
+            let converted = var.annotation.borrow().is_some() || var.ty() == Ty::Real;
             self.settle(&var, shadow, converted);
         }
         self.describe(&var, Some(&op));

@@ -1,0 +1,85 @@
+//! Questions about an expression that are answered from its syntax, before anything is lowered.
+
+mod borrows;
+mod infer;
+pub(super) mod names;
+mod reach;
+mod survey;
+
+use proc_macro2::Span;
+use quote::ToTokens;
+use syn::parse::{ParseStream, Parser};
+use syn::spanned::Spanned;
+use syn::{Attribute, BinOp, Expr, UnOp};
+
+pub(super) use infer::method_type;
+pub(super) use survey::Survey;
+
+/// `expr` without the parentheses and invisible groups around it.
+pub(super) fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => bare(&inner.expr),
+        Expr::Group(inner) => bare(&inner.expr),
+        other => other,
+    }
+}
+
+/// The token that stands for `expr` in messages.
+pub(super) fn anchor(expr: &Expr) -> Span {
+    match bare(expr) {
+        Expr::Binary(binary) => binary.op.span(),
+        Expr::MethodCall(call) => call.method.span(),
+        Expr::Field(field) => field.member.span(),
+        Expr::Block(block) => block.block.brace_token.span.join(),
+        Expr::If(branch) => branch.if_token.span,
+        Expr::Match(selection) => selection.match_token.span,
+        Expr::ForLoop(looped) => looped.for_token.span,
+        Expr::While(looped) => looped.while_token.span,
+        Expr::Loop(looped) => looped.loop_token.span,
+        other => other.span(),
+    }
+}
+
+pub(super) fn outer_attributes(expr: &Expr) -> Vec<Attribute> {
+    let leading = |input: ParseStream| Ok((Attribute::parse_outer(input)?, input.parse::<proc_macro2::TokenStream>()?).0);
+    leading.parse2(expr.to_token_stream()).unwrap_or_default()
+}
+
+pub(super) fn is_literal(expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::Lit(_))
+}
+
+pub(super) fn is_dereference(expr: &Expr) -> bool {
+    matches!(expr, Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)))
+}
+
+/// What a binary operator does. The names are those of the methods of std's traits.
+pub(super) enum Operation {
+    Arithmetic(&'static str),
+    Update(&'static str),
+    Comparison,
+    Lazy,
+}
+
+pub(super) fn operation(operator: &BinOp) -> Operation {
+    const NAMES: [(&str, &str); 10] = [
+        ("+", "add"),
+        ("-", "sub"),
+        ("*", "mul"),
+        ("/", "div"),
+        ("%", "rem"),
+        ("&", "bitand"),
+        ("|", "bitor"),
+        ("^", "bitxor"),
+        ("<<", "shl"),
+        (">>", "shr"),
+    ];
+    let symbol = operator.to_token_stream().to_string();
+    let name = |symbol: &str| NAMES.iter().find(|(known, _)| *known == symbol).map(|(_, name)| *name);
+    match (name(&symbol), symbol.strip_suffix('=').and_then(name)) {
+        (Some(name), _) => Operation::Arithmetic(name),
+        (_, Some(name)) => Operation::Update(name),
+        _ if matches!(operator, BinOp::And(_) | BinOp::Or(_)) => Operation::Lazy,
+        _ => Operation::Comparison,
+    }
+}

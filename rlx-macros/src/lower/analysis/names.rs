@@ -1,0 +1,114 @@
+//! The names of std that lowering knows, and the messages that several steps share.
+//!
+//! A name alone never decides a derivative: what is lowered by name fails to compile for a type that is not std's.
+
+use syn::{Macro, Path};
+
+pub(in crate::lower) const CLOSURE_AS_VALUE: &str = "this closure carries a derivative, so #[differentiate] must see where it is called: \
+    call it here, or pass it to a method of an iterator, an array or an `Option`";
+pub(in crate::lower) const ITERATOR_AS_VALUE: &str = "this iterator carries derivatives, so #[differentiate] must see where it is consumed: \
+    consume it in this function, or `collect` it into a `Vec` first";
+pub(in crate::lower) const UNSAFE: &str = "#[differentiate] cannot follow a derivative through unsafe code or a raw pointer: use references and safe indexing";
+
+fn is_in(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|known| known == name)
+}
+
+/// The last segment of `path`.
+pub(in crate::lower) fn last(path: &Path) -> String {
+    path.segments.last().map(|segment| syn::ext::IdentExt::unraw(&segment.ident).to_string()).unwrap_or_default()
+}
+
+pub(in crate::lower) fn is_capitalised(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+}
+
+/// How many real operands the method `name` of a real number has, with the receiver, if it is in the rule table.
+pub(in crate::lower) fn real_operands(name: &str) -> Option<usize> {
+    let unary = "to_degrees to_radians fract next_up next_down floor ceil round round_ties_even trunc signum recip sqrt
+        cbrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh abs powi";
+    let binary = "midpoint div_euclid rem_euclid hypot powf log atan2 copysign max min abs_sub";
+    [unary, binary, "mul_add clamp"].iter().position(|list| is_in(list, name)).map(|position| position + 1)
+}
+
+/// Methods of a real number that answer yes or no.
+pub(in crate::lower) fn is_real_query(name: &str) -> bool {
+    is_in("is_nan is_finite is_infinite is_normal is_subnormal is_sign_positive is_sign_negative is_zero", name)
+}
+
+/// Methods of an integer that give an integer.
+pub(in crate::lower) fn is_integer_method(name: &str) -> bool {
+    let list = "min max clamp abs abs_diff signum pow isqrt ilog2 div_ceil div_euclid rem_euclid count_ones count_zeros
+        leading_zeros trailing_zeros next_power_of_two is_power_of_two is_multiple_of unsigned_abs saturating_add
+        saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul";
+    is_in(list, name)
+}
+
+/// Methods that start an iterator over a borrowed slice.
+pub(in crate::lower) fn is_source(name: &str) -> bool {
+    is_in("iter chunks chunks_exact windows", name.strip_suffix("_mut").unwrap_or(name))
+}
+
+/// Methods whose result borrows from their receiver.
+pub(in crate::lower) fn is_view(name: &str) -> bool {
+    is_source(name) || is_in("as_slice as_mut_slice as_str as_ref first last get split_at split_first split_last", name)
+}
+
+/// Adaptors that pass on the items, or some of them, as they are.
+pub(in crate::lower) fn is_selection(name: &str) -> bool {
+    is_in("rev skip take step_by enumerate fuse filter take_while skip_while inspect", name)
+}
+
+pub(in crate::lower) fn is_adaptor(name: &str) -> bool {
+    is_selection(name) || is_in("map zip chain copied cloned filter_map flat_map flatten map_while scan", name)
+}
+
+/// Adaptors that `Option` and arrays lack.
+pub(in crate::lower) fn is_iterator_only(name: &str) -> bool {
+    is_adaptor(name) && !is_in("map zip copied cloned filter flatten take inspect", name)
+}
+
+pub(in crate::lower) fn is_consumer(name: &str) -> bool {
+    let list = "sum product fold for_each collect count last nth next find find_map position any all max_by min_by
+        max_by_key min_by_key reduce unzip try_fold try_for_each partition";
+    is_in(list, name)
+}
+
+/// Methods that, in std, change nothing and keep nothing. In a condition they need no derivative.
+pub(in crate::lower) fn is_harmless(name: &str) -> bool {
+    let list = "len is_empty capacity contains starts_with ends_with is_sorted is_some is_none is_ok is_err is_some_and
+        is_none_or is_ok_and unwrap expect unwrap_or partial_cmp total_cmp cmp eq ne lt le gt ge is_lt is_le is_gt is_ge
+        is_eq is_ne then then_with then_some clone to_owned to_string to_vec into into_iter sin_cos to_bits to_f32 to_f64
+        to_usize to_isize to_i32 to_i64 to_u32 to_u64 binary_search_by partition_point unwrap_or_else map_or classify";
+    let is_iteration = is_adaptor(name) || is_consumer(name) && !is_in("next nth", name) || is_view(name) && !name.contains("_mut");
+    is_in(list, name) || real_operands(name).is_some() || is_real_query(name) || is_integer_method(name) || is_iteration
+}
+
+pub(in crate::lower) fn is_diverging_macro(invocation: &Macro) -> bool {
+    is_in("panic unreachable unimplemented todo", &last(&invocation.path))
+}
+
+/// Macros that only test or print their arguments.
+pub(in crate::lower) fn is_reporting_macro(invocation: &Macro) -> bool {
+    let list = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne print println eprint eprintln
+        format write writeln matches trace debug info warn error";
+    is_diverging_macro(invocation) || is_in(list, &last(&invocation.path))
+}
+
+/// Whether `path` names `rlx_ad::constant`.
+pub(in crate::lower) fn is_constant_marker(path: &Path) -> bool {
+    last(path) == "constant" && path.segments.iter().rev().nth(1).is_none_or(|owner| owner.ident == "rlx_ad")
+}
+
+/// Whether `path` names a helper that a template calls. None of them returns a derivative.
+pub(in crate::lower) fn is_helper(path: &Path) -> bool {
+    path.segments.first().is_some_and(|first| first.ident == "__rt")
+}
+
+/// Harmless methods whose last argument is a function that gets the items.
+pub(in crate::lower) fn takes_function(name: &str) -> bool {
+    let list = "map filter filter_map flat_map map_while take_while skip_while inspect scan fold for_each find find_map
+        position any all max_by min_by max_by_key min_by_key reduce try_fold try_for_each partition is_some_and is_none_or
+        is_ok_and binary_search_by partition_point map_or";
+    is_in(list, name)
+}

@@ -1,0 +1,61 @@
+//! What is true of a function's body as a whole.
+
+use std::collections::HashSet;
+
+use proc_macro2::Ident;
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Item, Macro};
+
+use super::names;
+use crate::tokens::for_each_ident;
+
+#[derive(Default)]
+pub(in crate::lower) struct Survey {
+    pub(in crate::lower) has_unsafe: bool,
+    /// If so, a constant's name may mean something else in the reverse sweep.
+    pub(super) has_items: bool,
+    /// The variables that are used other than in messages and errors.
+    computed_with: HashSet<String>,
+}
+
+impl Survey {
+    pub(in crate::lower) fn of(body: &Block) -> Self {
+        let mut survey = Self::default();
+        survey.visit_block(body);
+        survey
+    }
+
+    pub(in crate::lower) fn computes_with(&self, variable: &Ident) -> bool {
+        self.computed_with.contains(&variable.to_string())
+    }
+}
+
+impl Visit<'_> for Survey {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Unsafe(_) => self.has_unsafe = true,
+            Expr::Path(path) => self.computed_with.extend(path.path.get_ident().map(Ident::to_string)),
+            Expr::Call(call) => {
+                if matches!(&*call.func, Expr::Path(callee) if names::last(&callee.path) == "Err" || names::is_constant_marker(&callee.path)) {
+                    let used = std::mem::take(&mut self.computed_with);
+                    visit::visit_expr(self, expr);
+                    self.computed_with = used;
+                    return;
+                }
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_macro(&mut self, invocation: &Macro) {
+        for_each_ident(invocation.tokens.clone(), &mut |word| {
+            self.has_unsafe |= word == "unsafe";
+            self.computed_with.extend((!names::is_reporting_macro(invocation)).then(|| word.to_string()));
+        });
+    }
+
+    fn visit_item(&mut self, _: &Item) {
+        self.has_items = true;
+    }
+}

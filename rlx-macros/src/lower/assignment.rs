@@ -1,0 +1,86 @@
+//! Assignment: plain, destructuring and compound. As in Rust, the right side is evaluated first.
+
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprBinary, Member};
+
+use super::analysis::bare;
+use super::{Item, Lowerer};
+use crate::ir::{Callee, Place, Stmt, Ty, Var};
+use crate::names::{key, quote_at};
+
+impl Lowerer {
+    pub(super) fn assign(&mut self, left: &Expr, right: &Expr) -> Var {
+        let item = match bare(left) {
+            Expr::Tuple(_) => self.item(right),
+            _ if self.infer(left).is_inert() => Item::Value(self.observed(right)),
+            _ => Item::Value(self.value(right)),
+        };
+        self.distribute(left, item);
+        self.unit.clone()
+    }
+
+    fn distribute(&mut self, left: &Expr, item: Item) {
+        let span = left.span();
+        let (targets, is_array) = match bare(left) {
+            Expr::Infer(_) => return,
+            Expr::Tuple(tuple) => (&tuple.elems, false),
+            Expr::Array(array) => (&array.elems, true),
+            Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => {
+                self.refuse(span, "#[differentiate] can assign to tuples and arrays of places, without `..`: use `let` here");
+                return;
+            }
+            _ => {
+                let value = self.whole(item, span);
+                let place = self.target(left);
+                return self.store(place, &value);
+            }
+        };
+        let parts = match item {
+            Item::Tuple(parts) => parts,
+            Item::Value(whole) => {
+                let part = |position: usize| {
+                    let (name, member) = (self.name(&whole), Member::from(position));
+                    let part = if is_array { quote_at!(span=> #name[#member]) } else { quote_at!(span=> #name.#member) };
+                    Item::Value(self.value(&syn::parse_quote!(#part)))
+                };
+                (0..targets.len()).map(part).collect()
+            }
+        };
+        targets.iter().zip(parts).for_each(|(target, part)| self.distribute(target, part));
+    }
+
+    /// `left op= right`, where `name` is the method of the plain operator's trait.
+    pub(super) fn update(&mut self, name: &str, ExprBinary { left, op, right, .. }: &ExprBinary) -> Var {
+        let span = op.span();
+        let value = if self.infer(left).is_inert() { self.observed(right) } else { self.value(right) };
+        let place = self.target(left);
+        if place.ty.is_inert() {
+            let code = &place.code;
+            self.run(quote!(#code #op #value;));
+        } else if place.ty == Ty::Real {
+            let value = self.scalar(value, Ty::Real);
+            self.update_real(place, name, value);
+        } else {
+            let target = self.borrow(place, true, span);
+            self.tracker.flow(&value, &target);
+            let (callee, operator) = (Callee::Operator(key(&format!("{name}_assign"))), op.to_token_stream());
+            let original = quote_at!(span=> *#target #operator #value);
+            self.call(callee, vec![target, value], original, self.unit.ty(), span);
+        }
+        self.unit.clone()
+    }
+
+    /// Applies the rule `name` to the number at `place` and to `value`, in place.
+    pub(super) fn update_real(&mut self, place: Place, name: &str, value: Var) {
+        if name == "add" || name == "sub" {
+            self.tracker.flow(&value, &place.root);
+            self.out.push(Stmt::Accumulate { place, value, negate: name == "sub" });
+        } else {
+            let span = value.span();
+            let old = self.read(place.clone(), span);
+            let new = self.rule(name, None, vec![old, value], span);
+            self.store(place, &new);
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Statements, and the variables that they declare.
+
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::{Attribute, Expr, Local, Pat, PatIdent, Type};
+
+use super::analysis::bare;
+use super::{Binding, Item, Lowerer, Want};
+use crate::ir::{Lending, Op, Place, Stmt, Ty, Var};
+use crate::syntax::source_name;
+
+/// The variable, if `pattern` is nothing more.
+pub(super) fn plain_binding(pattern: &Pat) -> Option<&PatIdent> {
+    match pattern {
+        Pat::Ident(binding) if binding.by_ref.is_none() && binding.subpat.is_none() => Some(binding),
+        _ => None,
+    }
+}
+
+fn split_annotation(pattern: &Pat) -> (&Pat, Option<&Type>) {
+    match pattern {
+        Pat::Type(typed) => (&typed.pat, Some(&typed.ty)),
+        Pat::Paren(inner) => split_annotation(&inner.pat),
+        other => (other, None),
+    }
+}
+
+impl Lowerer {
+    /// Lowers `stmts` in the tracker's innermost block. `finish` gets the last expression, if there is one.
+    pub(super) fn statements<R>(&mut self, stmts: &[syn::Stmt], finish: impl FnOnce(&mut Self, Option<&Expr>) -> R) -> R {
+        for (position, stmt) in stmts.iter().enumerate() {
+            for name in self.tracker.advance() {
+                self.wake(&name);
+            }
+            let invocation;
+            let (expr, semicolon) = match stmt {
+                syn::Stmt::Local(local) => {
+                    self.local(local);
+                    continue;
+                }
+                syn::Stmt::Item(item) => {
+                    self.scope_users += 1;
+                    self.run(item.to_token_stream());
+                    continue;
+                }
+                syn::Stmt::Macro(it) => {
+                    invocation = Expr::Macro(syn::ExprMacro { attrs: it.attrs.clone(), mac: it.mac.clone() });
+                    (&invocation, it.semi_token)
+                }
+                syn::Stmt::Expr(expr, semicolon) => (expr, *semicolon),
+            };
+            if !self.stays(expr, Want::Nothing) {
+                self.refuse_cfg(&super::analysis::outer_attributes(expr));
+            }
+            if position + 1 == stmts.len() && semicolon.is_none() {
+                return finish(self, Some(expr));
+            }
+            self.expr(expr, Want::Nothing);
+        }
+        finish(self, None)
+    }
+
+    /// The value of the block that `stmts` make up.
+    pub(super) fn evaluate(&mut self, stmts: &[syn::Stmt], want: Want) -> Var {
+        let (lowered, value) = self.nested(Vec::new(), |this| this.statements(stmts, |this, tail| Some(this.expr(tail?, want))));
+        let exits = matches!(lowered.last(), Some(Stmt::Exit(_)));
+        if value.is_some() || exits || want == Want::Nothing {
+            self.out.extend(lowered);
+            return value.unwrap_or_else(|| if exits { self.never.clone() } else { self.unit.clone() });
+        }
+        // The value is `()` unless the end cannot be reached, which only Rust can tell.
+        let end = self.vars.fresh("end", Ty::Unknown, proc_macro2::Span::call_site());
+        let body = crate::ir::Block { id: self.vars.block_id(), stmts: lowered };
+        self.out.push(Stmt::Scope { label: None, end: Some(end.clone()), body });
+        end
+    }
+
+    /// Runs `lower` on the statements of one of the user's blocks.
+    pub(super) fn in_block<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
+        self.tracker.enter();
+        let result = self.scoped(lower);
+        self.tracker.leave();
+        result
+    }
+
+    /// Runs `lower`, and then takes back the names that it has bound.
+    pub(super) fn scoped<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
+        let start = self.shadowed.len();
+        let result = lower(self);
+        for (name, previous) in self.shadowed.drain(start..).rev() {
+            match previous {
+                Some(previous) => self.env.insert(name, previous),
+                None => self.env.remove(&name),
+            };
+        }
+        result
+    }
+
+    pub(super) fn bind(&mut self, name: String, binding: Binding) {
+        let previous = self.env.insert(name.clone(), binding);
+        self.shadowed.push((name, previous));
+    }
+
+    fn refuse_cfg(&mut self, attributes: &[Attribute]) {
+        if let Some(attribute) = attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
+            self.refuse(attribute.span(), "#[differentiate] cannot evaluate `#[cfg]` here: use `if cfg!(..)`, or put it on a function");
+        }
+    }
+
+    /// Gives a sleeping variable the shadow of a constant.
+    fn wake(&mut self, name: &str) {
+        let Some(Binding::Var(old)) = self.env.get(name).cloned() else { return };
+        let new = self.vars.successor(&old);
+        new.lending.set(old.lending.get());
+        self.out.push(Stmt::Let { var: new.clone(), code: None, op: Op::Constant { pure: false } });
+        self.tracker.mark(&new);
+        self.bind(name.to_owned(), Binding::Var(new));
+    }
+
+    /// A variable for `binding`, which is still to be defined and then published.
+    pub(super) fn variable_for(&mut self, binding: &PatIdent, ty: Ty, annotation: Option<&Type>) -> Var {
+        let ty = annotation.map_or_else(|| ty.clone(), |annotation| self.ty_of(annotation).refined(&ty));
+        let var = self.vars.fresh(source_name(&binding.ident.to_string()), ty, binding.ident.span());
+        var.mutable.set(binding.mutability.is_some() && binding.by_ref.is_none());
+        var.annotation.replace(annotation.map(ToTokens::to_token_stream));
+        var
+    }
+
+    pub(super) fn publish(&mut self, binding: &PatIdent, var: &Var, can_sleep: bool) {
+        let name = binding.ident.to_string();
+        // Unsafe code may hold a pointer to a variable while it sleeps.
+        let can_sleep = can_sleep && var.mutable.get() && var.lending.get() == Lending::No && !self.survey.has_unsafe;
+        self.tracker.declare(&name, var, can_sleep);
+        self.scope_users += usize::from(!self.tracker.is_tracked(var) && !var.ty().is_known());
+        self.bind(name, Binding::Var(var.clone()));
+    }
+
+    fn local(&mut self, local: &Local) {
+        self.refuse_cfg(&local.attrs);
+        let (pattern, annotation) = split_annotation(&local.pat);
+        match &local.init {
+            None => self.deferred(pattern, annotation),
+            Some(syn::LocalInit { expr, diverge: Some((_, otherwise)), .. }) => self.let_else(pattern, annotation, expr, otherwise),
+            Some(init) => match plain_binding(pattern) {
+                Some(binding) => self.simple_local(binding, annotation, bare(&init.expr)),
+                None if annotation.is_some() || matches!(bare(&init.expr), Expr::Tuple(_)) => {
+                    let item = self.item(&init.expr);
+                    self.bind_item(&local.pat, item, true);
+                }
+                None => {
+                    let subject = self.subject(&init.expr);
+                    self.destructure(pattern, subject);
+                }
+            },
+        }
+    }
+
+    /// `let pattern;`
+    fn deferred(&mut self, pattern: &Pat, annotation: Option<&Type>) {
+        match (pattern, annotation) {
+            (Pat::Ident(binding), _) => {
+                let var = self.variable_for(binding, Ty::Unknown, annotation);
+                var.mutable.set(true);
+                self.out.push(Stmt::Declare(var.clone()));
+                self.publish(binding, &var, false);
+            }
+            (Pat::Tuple(parts), None) => parts.elems.iter().for_each(|part| self.deferred(part, None)),
+            (Pat::Tuple(parts), Some(Type::Tuple(types))) => {
+                parts.elems.iter().zip(&types.elems).for_each(|(part, ty)| self.deferred(part, Some(ty)));
+            }
+            _ => drop(self.refuse(pattern.span(), "#[differentiate] needs a `let` of its own for each variable that is assigned later")),
+        }
+    }
+
+    fn simple_local(&mut self, binding: &PatIdent, annotation: Option<&Type>, init: &Expr) {
+        let (name, stays) = (binding.ident.to_string(), self.stays(init, Want::Value));
+        if matches!(init, Expr::Closure(_)) && (!stays || self.tracker.is_inlined(&name)) {
+            let closure = self.callable(init);
+            self.bind(name, Binding::Closure(closure));
+        } else if !stays && self.is_stream(init) {
+            let stream = self.stream(init);
+            let taken = binding.mutability.map(|_| self.counter("taken", quote!(0usize), binding.span()));
+            self.bind(name, Binding::Stream(stream, taken));
+        } else if self.is_place(init) {
+            let place = self.place(init);
+            let var = self.variable_for(binding, place.ty.clone(), annotation);
+            self.define(&var, Some(place.code.clone()), Op::Read(place));
+            self.publish(binding, &var, true);
+        } else if stays {
+            let var = self.variable_for(binding, self.infer(init), annotation);
+            // Its temporaries end with the statement, as they do in the user's own code.
+            let pure = matches!(var.ty(), Ty::Real | Ty::Discrete) && self.is_pure(init);
+            self.define(&var, Some(self.substitute(init)), Op::Constant { pure });
+            self.describe_opaque(&var, init);
+            self.publish(binding, &var, true);
+        } else {
+            let is_inert = annotation.is_some_and(|annotation| self.ty_of(annotation).is_inert());
+            let value = self.expr(init, if is_inert { Want::Observed } else { Want::Value });
+            self.bind_value(binding, annotation, &value, true);
+        }
+    }
+
+    fn bind_value(&mut self, binding: &PatIdent, annotation: Option<&Type>, value: &Var, can_sleep: bool) {
+        // A derivative that reaches a variable later must find it by its name, so only settled values are shared.
+        let is_settled = self.tracker.is_tracked(value) || matches!(value.ty(), Ty::Real | Ty::Discrete);
+        if is_settled && binding.mutability.is_none() && annotation.is_none() && value.inline.is_none() {
+            self.bind(binding.ident.to_string(), Binding::Var(value.clone()));
+            return;
+        }
+        let var = self.variable_for(binding, value.ty(), annotation);
+        self.define(&var, Some(quote!(#value)), Op::Read(Place::whole(value)));
+        self.publish(binding, &var, can_sleep);
+    }
+
+    /// Binds an irrefutable pattern, which may have a type. Only a `let` statement's variables can sleep.
+    pub(super) fn bind_item(&mut self, pattern: &Pat, item: Item, can_sleep: bool) {
+        let (pattern, annotation) = split_annotation(pattern);
+        if let (Pat::Tuple(patterns), Item::Tuple(parts), None) = (pattern, &item, annotation)
+            && patterns.elems.len() == parts.len()
+        {
+            let named = patterns.elems.iter().zip(parts).filter(|(pattern, _)| !matches!(pattern, Pat::Rest(_)));
+            return named.for_each(|(pattern, part)| self.bind_item(pattern, part.clone(), can_sleep));
+        }
+        let value = self.whole(item, pattern.span());
+        match plain_binding(pattern) {
+            Some(binding) => self.bind_value(binding, annotation, &value, can_sleep),
+            None => {
+                let value = self.annotated(value, annotation);
+                self.destructure(pattern, Place::whole(&value));
+            }
+        }
+    }
+
+    /// `value`, converted to the type that the user wrote for it.
+    pub(super) fn annotated(&mut self, value: Var, annotation: Option<&Type>) -> Var {
+        let Some(annotation) = annotation else { return value };
+        let var = self.copy(&value, self.ty_of(annotation).refined(&value.ty()));
+        var.annotation.replace(Some(annotation.to_token_stream()));
+        var
+    }
+}

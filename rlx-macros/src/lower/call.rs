@@ -1,0 +1,193 @@
+//! Calls of functions, associated functions and constructors, and the operands of all calls.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprCall, ExprPath, Member, PathArguments};
+
+use super::analysis::{anchor, bare, names};
+use super::{Binding, Item, Lowerer, Want};
+use crate::ir::{Call, Callee, Lending, Op, Stmt, Ty, Var};
+use crate::names::{key, quote_at};
+use crate::syntax::is_discrete_name;
+use crate::tokens::mentions;
+
+impl Lowerer {
+    /// Evaluates arguments. A place stays where it is if it can, since Rust may reborrow it instead of moving it.
+    pub(super) fn operands(&mut self, args: &[&Expr]) -> Vec<Var> {
+        let operand = |(position, arg): (usize, &&Expr)| match bare(arg) {
+            // The callee may write a derivative into what is borrowed, even into a temporary.
+            Expr::Reference(reference) if reference.mutability.is_some() => {
+                let place = self.place(&reference.expr);
+                self.borrow(place, true, arg.span())
+            }
+            Expr::Closure(_) if self.stays(arg, Want::Value) => self.vars.inline(self.substitute(arg), Ty::Closure, arg.span()),
+            _ if self.can_wait(arg, &args[position + 1..]) => {
+                let place = self.place(arg);
+                let var = self.vars.inline(place.code.clone(), place.ty.clone(), anchor(arg));
+                self.define(&var, None, Op::Read(place));
+                var
+            }
+            _ => self.value(arg),
+        };
+        args.iter().enumerate().map(operand).collect()
+    }
+
+    /// Whether `arg` is a place that may hold a `&mut`, and that the `later` arguments do not change.
+    fn can_wait(&self, arg: &Expr, later: &[&Expr]) -> bool {
+        let (Some(root), ty) = (self.root_of(arg), self.infer(arg)) else { return false };
+        let is_fixed = self.variable(arg).is_some() && !root.mutable.get();
+        let names_root = |later: &&Expr| mentions(later, |word| matches!(self.env.get(&word.to_string()), Some(Binding::Var(var)) if var == root));
+        let may_change = |later: &&Expr| !self.is_place(later) && !self.is_observation(later) || !self.tracker.is_tracked(root);
+        !is_fixed && ty.can_lend() && (matches!(ty, Ty::Ref { .. }) || !later.iter().any(|later| names_root(later) && may_change(later)))
+    }
+
+    /// Emits a call that a derivative may reach.
+    pub(super) fn call(&mut self, callee: Callee, args: Vec<Var>, original: TokenStream, ty: Ty, span: Span) -> Var {
+        let result = self.vars.fresh("t", ty, span);
+        let args = args.into_iter().map(|arg| (arg.clone(), arg.span())).collect();
+        self.emit_call(Call { result, callee, args, original, turbofish: None, span }, None)
+    }
+
+    /// `changed` is the receiver's variable, if the callee may write to it.
+    pub(super) fn emit_call(&mut self, call: Call, changed: Option<&Var>) -> Var {
+        let mut operands: Vec<&Var> = call.args.iter().map(|(arg, _)| arg).collect();
+        let lends = |var: &&Var| match var.lending.get() {
+            Lending::Maybe => self.tracker.is_tracked(var),
+            lending => lending == Lending::Yes,
+        };
+        let is_operator = matches!(call.callee, Callee::Operator(_));
+        let written: Vec<&Var> = operands.iter().copied().filter(lends).chain(changed).filter(|_| !is_operator).collect();
+        if let Callee::Method { receiver, .. } = &call.callee {
+            operands.push(&receiver.root);
+        }
+        for operand in operands {
+            written.iter().for_each(|written| self.tracker.flow(operand, written));
+            let lending = if written.contains(&operand) { Lending::Maybe } else { Lending::No };
+            self.tracker.derive(operand, &call.result, lending);
+        }
+        let result = call.result.clone();
+        self.out.push(Stmt::Call(Box::new(call)));
+        result
+    }
+
+    pub(super) fn function_call(&mut self, call: &ExprCall, want: Want) -> Var {
+        let (args, span): (Vec<&Expr>, _) = (call.args.iter().collect(), call.func.span());
+        let callee = match (bare(&call.func), self.binding(&call.func)) {
+            (Expr::Closure(_), _) | (_, Some(Binding::Closure(_))) => {
+                let closure = self.callable(&call.func);
+                let args = self.operands(&args).into_iter().map(|arg| Item::Value(self.lent(arg))).collect();
+                return self.apply(&closure, args, want);
+            }
+            (Expr::Path(callee), None) => callee,
+            (function, _) => return self.opaque_closure_call(function, &args),
+        };
+        let name = names::last(&callee.path);
+        if names::is_constant_marker(&callee.path) || name == "Err" || names::is_helper(&callee.path) {
+            let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();
+            let ty = self.function_type(callee, args.first().map(Var::ty));
+            return self.constant(quote!(#callee(#(#args),*)), ty, span);
+        }
+        if names::is_capitalised(&name) {
+            return self.constructor(callee, &args);
+        }
+        let whole = Expr::Call(call.clone());
+        if self.reach(&whole).tracked && self.is_stream(&whole) {
+            return self.refuse(span, names::ITERATOR_AS_VALUE);
+        }
+        match owner(callee) {
+            Some(owner) => self.associated_call(callee, owner, &args, want),
+            None if name == "from_fn" && args.len() == 1 => self.array_from_fn(callee, args[0]),
+            None => {
+                let builtin = ["swap", "replace", "take", "drop"].into_iter().find(|builtin| *builtin == name);
+                self.path_call(Callee::Function { path: callee.path.clone(), builtin }, callee, &args)
+            }
+        }
+    }
+
+    /// An argument of an inlined closure. A `&mut` is reborrowed, as a call would do.
+    fn lent(&mut self, arg: Var) -> Var {
+        match arg.ty() {
+            Ty::Ref { mutable: true, .. } => {
+                let target = self.dereferenced(crate::ir::Place::whole(&arg));
+                self.borrow(target, true, arg.span())
+            }
+            ty if arg.inline.is_some() && ty.can_lend() => self.copy(&arg, ty),
+            _ => arg,
+        }
+    }
+
+    fn path_call(&mut self, callee: Callee, path: &ExprPath, args: &[&Expr]) -> Var {
+        let span = path.path.segments.last().span();
+        let values = self.operands(args);
+        let turbofish = match path.path.segments.last().map(|last| &last.arguments) {
+            Some(PathArguments::AngleBracketed(given)) => Some(given.clone()),
+            _ => None,
+        };
+        let result = self.vars.fresh("t", self.function_type(path, None), span);
+        let original = quote_at!(span=> #path(#(#values),*));
+        let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
+        self.emit_call(Call { result, callee, args, original, turbofish, span }, None)
+    }
+
+    fn associated_call(&mut self, callee: &ExprPath, owner: TokenStream, args: &[&Expr], want: Want) -> Var {
+        let (name, span, ty) = (names::last(&callee.path), callee.path.segments.last().span(), self.owner_type(callee));
+        let is_conversion = name == "from" || ty == Ty::Real && matches!(&*name, "from_f32" | "from_f64");
+        let is_boxing = name == "new" && callee.path.segments.iter().rev().nth(1).is_some_and(|owner| owner.ident == "Box");
+        match args {
+            [first, rest @ ..] if ty == Ty::Real && names::real_operands(&name) == Some(args.len() - usize::from(name == "powi")) => {
+                let first = self.value(first);
+                self.real_method(&name, first, rest, span)
+            }
+            [only] if is_conversion || is_boxing => {
+                let value = self.expr(only, if ty == Ty::Discrete { Want::Observed } else { Want::Value });
+                let (original, result) = (quote_at!(span=> #callee(#value)), self.function_type(callee, None));
+                match ty {
+                    _ if is_boxing => self.call(Callee::Builtin("boxed"), vec![value], original, result, span),
+                    Ty::Discrete => self.constant(original, ty, span),
+                    _ => self.convert(value, original, result, span),
+                }
+            }
+            _ if want == Want::Observed && ty != Ty::Unknown && names::is_harmless(&name) => {
+                let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();
+                self.constant(quote!(#callee(#(#args),*)), Ty::Unknown, span)
+            }
+            _ => self.path_call(Callee::Associated { owner, key: key(&name) }, callee, args),
+        }
+    }
+
+    /// A tuple struct or a variant. The braces make sure that `path` is not a function.
+    fn constructor(&mut self, path: &ExprPath, args: &[&Expr]) -> Var {
+        let (values, span) = (self.operands(args), path.span());
+        let members = (0..values.len()).map(Member::from);
+        let code = quote_at!(span=> #path { #(#members: #values),* });
+        let ty = self.function_type(path, values.first().map(Var::ty));
+        let variant = key(&names::last(&path.path));
+        self.temp(code, ty, Op::Build { variant, fields: (0..).zip(values).collect(), base: None }, span)
+    }
+
+    /// A call of a value: a closure that was left as written, a parameter, or a field.
+    fn opaque_closure_call(&mut self, function: &Expr, args: &[&Expr]) -> Var {
+        let (callee, span) = (self.place(function), anchor(function));
+        let values = self.operands(args);
+        if values.iter().any(|value| self.tracker.is_tracked(value)) && callee.ty == Ty::Closure {
+            self.tracker.inline_next_time(function.to_token_stream().to_string());
+        }
+        let code = &callee.code;
+        let original = quote_at!(span=> (#code)(#(#values),*));
+        self.call(Callee::Builtin("opaque"), values, original, Ty::Unknown, span)
+    }
+}
+
+/// The type that `path` goes through, with its `::`, if it does not go through a module.
+fn owner(path: &ExprPath) -> Option<TokenStream> {
+    if let Some(owner) = &path.qself {
+        let ty = &owner.ty;
+        return Some(quote!(<#ty>::));
+    }
+    let mut owner = path.path.clone();
+    owner.segments.pop();
+    let name = names::last(&owner);
+    owner.segments.pop_punct();
+    (names::is_capitalised(&name) || is_discrete_name(&name) || name == "f32" || name == "f64").then(|| quote!(#owner::))
+}

@@ -1,0 +1,116 @@
+//! Closures, which are inlined at each call, and templates, which lower std's methods through ordinary syntax.
+
+use std::rc::Rc;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident};
+use syn::{Expr, ExprClosure, ReturnType, parse_quote_spanned};
+
+use super::analysis::{Survey, anchor, bare};
+use super::tracking::TEMPLATE_SUFFIX;
+use super::{Binding, Item, Lowerer, Want};
+use crate::ir::Var;
+use crate::names::generated;
+use crate::tokens::{for_each_ident, mentions, replace_idents};
+
+/// Something that can be called.
+pub(super) struct Closure {
+    /// A closure expression, or any other expression for a function.
+    code: Expr,
+    /// What its variables meant where it was made. Those that it borrows and that can change are looked up later.
+    captures: Vec<(String, Binding)>,
+}
+
+impl Closure {
+    /// How many arguments it takes, if that is written out.
+    pub(super) fn arity(&self) -> Option<usize> {
+        match &self.code {
+            Expr::Closure(closure) => Some(closure.inputs.len()),
+            _ => None,
+        }
+    }
+
+    /// Whether it uses an argument other than in messages and errors.
+    pub(super) fn computes_with_argument(&self, survey: &Survey) -> bool {
+        matches!(&self.code, Expr::Closure(closure) if mentions(&closure.inputs, |name| survey.computes_with(name)))
+    }
+}
+
+impl Lowerer {
+    /// Evaluates an expression for a function or a closure.
+    pub(super) fn callable(&mut self, expr: &Expr) -> Rc<Closure> {
+        let code = match (bare(expr), self.binding(expr)) {
+            (_, Some(Binding::Closure(closure))) => return closure.clone(),
+            (Expr::Reference(reference), _) => return self.callable(&reference.expr),
+            (known @ (Expr::Closure(_) | Expr::Path(_)), _) => known.clone(),
+            (other, _) => {
+                let function = self.value(other);
+                let name = self.name(&function);
+                syn::parse_quote!(#name)
+            }
+        };
+        let moves = matches!(&code, Expr::Closure(closure) if closure.capture.is_some());
+        let mut names = Vec::new();
+        for_each_ident(code.to_token_stream(), &mut |name| names.push(name.to_string()));
+        names.sort();
+        names.dedup();
+        let captures = names.into_iter().filter_map(|name| match self.env.get(&name).cloned()? {
+            Binding::Var(var) if var.mutable.get() => moves.then(|| (name, Binding::Var(self.accumulator(&var.stem(), &var)))),
+            binding => Some((name, binding)),
+        });
+        Rc::new(Closure { captures: captures.collect(), code })
+    }
+
+    /// Binds the parameters of `closure` to `args`, and lets `lower` have the expression for its result.
+    pub(super) fn inline<R>(&mut self, closure: &Closure, args: Vec<Item>, lower: impl FnOnce(&mut Self, &Expr) -> R) -> R {
+        self.scoped(|this| {
+            closure.captures.iter().for_each(|(name, binding)| this.bind(name.clone(), binding.clone()));
+            if let Expr::Closure(ExprClosure { inputs, body, .. }) = &closure.code {
+                inputs.iter().zip(args).for_each(|(pattern, arg)| this.bind_item(pattern, arg, false));
+                return lower(this, body);
+            }
+            let (function, span) = (&closure.code, anchor(&closure.code));
+            let args: Vec<Var> = args.into_iter().map(|arg| this.whole(arg, span)).collect();
+            let args: Vec<Ident> = args.iter().map(|arg| this.name(arg)).collect();
+            lower(this, &parse_quote_spanned!(generated(span)=> #function(#(#args),*)))
+        })
+    }
+
+    /// Calls `closure`, and leaves a tuple that it returns in parts.
+    pub(super) fn apply_to_items(&mut self, closure: &Closure, args: Vec<Item>, want: Want) -> Item {
+        let annotation = match &closure.code {
+            Expr::Closure(ExprClosure { output: ReturnType::Type(_, ty), .. }) if want != Want::Nothing => Some(&**ty),
+            _ => None,
+        };
+        self.inline(closure, args, |this, body| {
+            let value = if this.reach(body).escapes {
+                let outcome = this.outcome(if want == Want::Nothing { Want::Value } else { want }, anchor(body));
+                this.returning(outcome, |this| this.value(body))
+            } else if want == Want::Value && annotation.is_none() {
+                return this.item(body);
+            } else {
+                this.expr(body, want)
+            };
+            Item::Value(this.annotated(value, annotation))
+        })
+    }
+
+    pub(super) fn apply(&mut self, closure: &Closure, args: Vec<Item>, want: Want) -> Var {
+        let result = self.apply_to_items(closure, args, want);
+        self.whole(result, anchor(&closure.code))
+    }
+
+    /// Lowers `code`, in which each name that ends in `_` is a variable of the template or one of `bindings`.
+    pub(super) fn template(&mut self, bindings: Vec<(&str, Binding)>, code: TokenStream, want: Want, span: Span) -> Var {
+        let code = replace_idents(code, &mut |_, name, _| {
+            let stem = name.to_string().strip_suffix('_').filter(|stem| !stem.is_empty())?.to_owned();
+            Some(format_ident!("{stem}{TEMPLATE_SUFFIX}", span = generated(span)).into_token_stream())
+        });
+        self.scoped(|this| {
+            for (name, binding) in bindings {
+                this.bind(format!("{name}{TEMPLATE_SUFFIX}"), binding);
+            }
+            this.expr(&parse_quote_spanned!(generated(span)=> { #code }), want)
+        })
+    }
+}

@@ -1,0 +1,285 @@
+//! Expressions: the dispatch by kind, constants, operators and aggregates.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, ExprBinary, ExprCast, ExprStruct, Type, UnOp, parse_quote};
+
+use super::analysis::{Operation, bare, is_literal, names, operation};
+use super::{Item, Lowerer, Want};
+use crate::ir::{Callee, Op, Place, Ty, Var};
+use crate::names::{field_key, key, quote_at};
+
+impl Lowerer {
+    pub(super) fn value(&mut self, expr: &Expr) -> Var {
+        self.expr(expr, Want::Value)
+    }
+
+    pub(super) fn observed(&mut self, expr: &Expr) -> Var {
+        self.expr(expr, Want::Observed)
+    }
+
+    /// The value of `expr`, with a tuple left in parts.
+    pub(super) fn item(&mut self, expr: &Expr) -> Item {
+        match bare(expr) {
+            Expr::Tuple(tuple) if !tuple.elems.is_empty() => Item::Tuple(tuple.elems.iter().map(|it| self.item(it)).collect()),
+            other => Item::Value(self.value(other)),
+        }
+    }
+
+    /// Whether `expr` can stay as it was written.
+    pub(super) fn stays(&self, expr: &Expr, want: Want) -> bool {
+        let reach = self.reach(expr);
+        !reach.escapes && (!reach.tracked || want == Want::Observed && self.is_observation(expr))
+    }
+
+    pub(super) fn expr(&mut self, expr: &Expr, want: Want) -> Var {
+        let (expr, span) = (bare(expr), super::analysis::anchor(expr));
+        if self.stays(expr, want) {
+            return self.untouched(expr, want);
+        }
+        match expr {
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.load(expr),
+            Expr::Unary(unary) => match unary.op {
+                UnOp::Deref(_) => self.load(expr),
+                UnOp::Neg(_) => self.unary("neg", &unary.op, &unary.expr, want),
+                _ => self.unary("not", &unary.op, &unary.expr, want),
+            },
+            Expr::Reference(reference) => {
+                let place = self.place(&reference.expr);
+                self.borrow(place, reference.mutability.is_some(), span)
+            }
+            Expr::Binary(binary) => self.binary(binary, want),
+            Expr::Assign(assign) => self.assign(&assign.left, &assign.right),
+            Expr::Cast(cast) => self.cast(cast),
+
+            Expr::Tuple(_) => {
+                let item = self.item(expr);
+                self.whole(item, span)
+            }
+            Expr::Array(array) => self.array(array.elems.iter(), span),
+            Expr::Repeat(repeat) => {
+                let (element, len) = (self.value(&repeat.expr), &repeat.len);
+                let (original, ty) = (quote_at!(span=> [#element; #len]), Ty::Array(Box::new(element.ty())));
+                self.call(Callee::Builtin("repeat_array"), vec![element], original, ty, span)
+            }
+            Expr::Struct(literal) => self.struct_literal(literal),
+            Expr::Range(range) => {
+                let [start, end] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
+                let limits = &range.limits;
+                self.constant(quote!(#start #limits #end), Ty::Inert, span)
+            }
+
+            Expr::Call(call) => self.function_call(call, want),
+            Expr::MethodCall(call) => self.method_call(call, want),
+            Expr::Macro(invocation) => self.macro_call(&invocation.mac),
+            Expr::Try(attempt) => self.question_mark(&attempt.expr, span),
+
+            Expr::Block(block) => self.block_expression(block, want),
+            Expr::If(branch) => self.if_expression(branch, want),
+            Expr::Match(selection) => self.match_expression(selection, want),
+            Expr::Loop(looped) => self.loop_expression(looped, want),
+            Expr::While(looped) => self.while_loop(looped),
+            Expr::ForLoop(looped) => self.for_loop(looped),
+            Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) => self.jump(expr),
+
+            Expr::Closure(_) => self.refuse(span, names::CLOSURE_AS_VALUE),
+            Expr::Unsafe(_) | Expr::RawAddr(_) => self.refuse(span, names::UNSAFE),
+            _ => self.refuse(span, "#[differentiate] does not support this kind of expression on values that depend on an input"),
+        }
+    }
+
+    /// An expression that is emitted as it was written.
+    fn untouched(&mut self, expr: &Expr, want: Want) -> Var {
+        let diverges = matches!(expr, Expr::Macro(invocation) if names::is_diverging_macro(&invocation.mac));
+        if want == Want::Nothing || diverges {
+            let code = self.substitute(expr);
+            self.run(quote!(#code;));
+            return if diverges { self.never.clone() } else { self.unit.clone() };
+        }
+        let (ty, span) = (self.infer(expr), super::analysis::anchor(expr));
+        if is_literal(expr) {
+            return self.vars.inline(expr.to_token_stream(), ty, span);
+        }
+        // A number in stable memory is read step by step, so that the reverse sweep can read it again.
+        let is_stable_number = ty == Ty::Real && self.root_of(expr).is_some_and(|root| root.is_stable());
+        if self.variable(expr).is_some() || is_stable_number {
+            return self.load(expr);
+        }
+        let var = self.vars.fresh("t", ty, span);
+        self.define_opaque(&var, expr);
+        var
+    }
+
+    /// Defines `var` as `expr`, which stays as it was written.
+    pub(super) fn define_opaque(&mut self, var: &Var, expr: &Expr) {
+        let pure = matches!(var.ty(), Ty::Real | Ty::Discrete) && self.is_pure(expr);
+        let code = self.outliving(expr);
+        self.define(var, Some(code), Op::Constant { pure });
+        self.describe_opaque(var, expr);
+    }
+
+    /// Records what the value of `expr`, which stays as it was written, borrows.
+    pub(super) fn describe_opaque(&mut self, var: &Var, expr: &Expr) {
+        if !var.mutable.get() {
+            var.stability.set(self.stability(expr));
+        }
+        let (lending, owners) = self.lenders(expr);
+        if var.ty().can_lend() && (lending == crate::ir::Lending::Yes || !var.mutable.get()) {
+            var.lending.set(lending);
+            owners.iter().for_each(|owner| self.tracker.flow(var, owner));
+        }
+    }
+
+    /// The code of `expr`. A temporary that it views gets a variable, since the value outlives this statement.
+    fn outliving(&mut self, expr: &Expr) -> TokenStream {
+        let Expr::MethodCall(call) = bare(expr) else { return self.substitute(expr) };
+        let name = call.method.to_string();
+        let receiver = if names::is_view(&name) && !self.is_place(&call.receiver) && !matches!(*call.receiver, Expr::Path(_)) {
+            let code = self.outliving(&call.receiver);
+            self.constant(code, Ty::Inert, call.method.span()).to_token_stream()
+        } else if names::is_adaptor(&name) && matches!(*call.receiver, Expr::MethodCall(_)) {
+            self.outliving(&call.receiver)
+        } else {
+            return self.substitute(expr);
+        };
+        let (method, turbofish, args) = (&call.method, &call.turbofish, self.substitute(&call.args));
+        quote_at!(method.span()=> #receiver.#method #turbofish(#args))
+    }
+
+    /// The value of `expr`, where Rust takes only an integer.
+    pub(super) fn integer_value(&mut self, expr: &Expr) -> Var {
+        if self.stays(expr, Want::Observed) && self.infer(expr) != Ty::Discrete {
+            let var = self.vars.fresh("t", Ty::Discrete, expr.span());
+            self.define_opaque(&var, expr);
+            return var;
+        }
+        match self.observed(expr) {
+            value if value.ty() == Ty::Discrete => value,
+            value => self.constant(quote!(#value), Ty::Discrete, value.span()),
+        }
+    }
+
+    /// The number that `value` is or refers to, where Rust takes nothing else.
+    pub(super) fn real(&mut self, value: Var) -> Var {
+        match value.ty() {
+            Ty::Real => value,
+            Ty::Ref { .. } => {
+                let target = self.dereferenced(Place::whole(&value));
+                let target = self.read(target, value.span());
+                self.real(target)
+            }
+            _ => self.copy(&value, Ty::Real),
+        }
+    }
+
+    /// The number that `value` is or refers to, of type `ty`, when not even that much is known of it.
+    pub(super) fn scalar(&mut self, value: Var, ty: Ty) -> Var {
+        if *value.ty().peeled() == Ty::Real {
+            return self.real(value);
+        }
+        let span = value.span();
+        self.call(Callee::Operator(key("scalar")), vec![value.clone()], quote_at!(span=> __rt::scalar(#value)), ty, span)
+    }
+
+    fn unary(&mut self, name: &str, operator: &UnOp, operand: &Expr, want: Want) -> Var {
+        let (operand, span) = (self.expr(operand, want.of_operand()), operator.span());
+        match operand.ty().peeled() {
+            Ty::Real => {
+                let operand = self.real(operand);
+                self.rule(name, None, vec![operand], span)
+            }
+            Ty::Discrete => self.constant(quote!(#operator #operand), Ty::Discrete, span),
+            _ if want == Want::Observed => self.constant(quote!(#operator #operand), Ty::Unknown, span),
+            _ => self.call(Callee::Operator(key(name)), vec![operand.clone()], quote!(#operator #operand), Ty::Unknown, span),
+        }
+    }
+
+    fn binary(&mut self, binary: &ExprBinary, want: Want) -> Var {
+        let ExprBinary { left, op, right, .. } = binary;
+        match operation(op) {
+            Operation::Lazy if matches!(op, BinOp::And(_)) => self.observed(&parse_quote!(if #left { #right } else { false })),
+            Operation::Lazy => self.observed(&parse_quote!(if #left { true } else { #right })),
+            Operation::Comparison => {
+                let left = self.compared(left, self.stays(right, Want::Observed));
+                let right = self.compared(right, true);
+                self.constant(quote!(#left #op #right), Ty::Discrete, op.span())
+            }
+            Operation::Arithmetic(name) => {
+                let (left, right) = (self.expr(left, want.of_operand()), self.expr(right, want.of_operand()));
+                if want == Want::Observed {
+                    return self.constant(quote!(#left #op #right), left.ty().arithmetic(&right.ty()), op.span());
+                }
+                self.arithmetic(name, &op.to_token_stream(), left, right)
+            }
+            Operation::Update(name) => self.update(name, binary),
+        }
+    }
+
+    /// An operand of a comparison, which is not moved. It is evaluated `late` if nothing can change it before then.
+    fn compared(&mut self, operand: &Expr, late: bool) -> TokenStream {
+        if self.is_place(operand) && (late || !matches!(self.infer(operand), Ty::Real | Ty::Discrete)) {
+            return self.place(operand).code;
+        }
+        self.observed(operand).into_token_stream()
+    }
+
+    /// `left operator right`, where `name` is the method of the operator's trait.
+    pub(super) fn arithmetic(&mut self, name: &str, operator: &TokenStream, left: Var, right: Var) -> Var {
+        let (span, original) = (operator.span(), quote!(#left #operator #right));
+        match left.ty().arithmetic(&right.ty()) {
+            Ty::Real => {
+                let operands = vec![self.real(left), self.real(right)];
+                self.rule(name, None, operands, span)
+            }
+            ty => self.call(Callee::Operator(key(name)), vec![left, right], original, ty, span),
+        }
+    }
+
+    fn cast(&mut self, ExprCast { expr, as_token, ty, .. }: &ExprCast) -> Var {
+        let (target, span) = (self.ty_of(ty), as_token.span);
+        if matches!(**ty, Type::Ptr(_)) {
+            return self.refuse(span, names::UNSAFE);
+        }
+        let value = self.expr(expr, if target.is_inert() { Want::Observed } else { Want::Value });
+        let original = quote!(#value #as_token #ty);
+        if target.is_inert() {
+            self.constant(original, target, span)
+        } else if matches!(target, Ty::Ref { .. }) {
+            let var = self.copy(&value, target);
+            var.annotation.replace(Some(ty.to_token_stream()));
+            var
+        } else {
+            self.convert(value, original, target, span)
+        }
+    }
+
+    /// A conversion of `value`, which `original` spells.
+    pub(super) fn convert(&mut self, value: Var, original: TokenStream, ty: Ty, span: Span) -> Var {
+        self.call(Callee::Operator(key("from")), vec![value], original, ty, span)
+    }
+
+    pub(super) fn array<'e>(&mut self, elements: impl Iterator<Item = &'e Expr>, span: Span) -> Var {
+        let elements: Vec<Var> = elements.map(|element| self.value(element)).collect();
+        let element = elements.iter().map(Var::ty).reduce(|a, b| a.join(&b)).unwrap_or_default();
+        let code = quote_at!(span=> [#(#elements),*]);
+        self.temp(code, Ty::Array(Box::new(element)), Op::Build { variant: 0, fields: (0..).zip(elements).collect(), base: None }, span)
+    }
+
+    fn struct_literal(&mut self, literal: &ExprStruct) -> Var {
+        let parts: Vec<&Expr> = literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()).collect();
+        let mut values = self.operands(&parts);
+        let base = literal.rest.as_ref().and_then(|_| values.pop());
+        let members: Vec<_> = literal.fields.iter().map(|field| &field.member).collect();
+        let (path, rest) = (&literal.path, base.as_ref().map(|base| quote!(..#base)));
+        let code = quote_at!(path.span()=> #path { #(#members: #values,)* #rest });
+        let fields = members.into_iter().map(field_key).zip(values).collect();
+        self.temp(code, Ty::Unknown, Op::Build { variant: key(&names::last(path)), fields, base }, path.span())
+    }
+}
+
+impl Want {
+    fn of_operand(self) -> Want {
+        if self == Want::Observed { self } else { Want::Value }
+    }
+}

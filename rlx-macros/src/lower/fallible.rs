@@ -1,0 +1,177 @@
+//! `?`, and the methods of `Option`, `Result` and arrays that take closures.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprMethodCall, ExprPath};
+
+use super::closure::Closure;
+use super::{Binding, Item, Lowerer, Want};
+use crate::ir::{Callee, Op, Place, Step, Stmt, Ty, Var};
+use crate::names::{key, quote_at};
+
+impl Lowerer {
+    /// Branches on an `Option` or a `Result`. `failed` gets the runtime's `Failure`.
+    pub(super) fn on_payload(&mut self, value: &Var, succeeded: impl FnOnce(&mut Self, Var), failed: impl FnOnce(&mut Self, Var)) {
+        let (span, ty) = (value.span(), if let Ty::Fallible(payload) = value.ty() { *payload } else { Ty::Unknown });
+        let (payload, failure) = (self.vars.fresh("payload", ty.clone(), span), self.vars.fresh("failure", Ty::Inert, span));
+        let arms = vec![
+            self.arm(quote!(::core::result::Result::Ok(mut #payload)), |this| {
+                this.define(&payload, None, Op::Read(Place::whole(value).then(Step::Field { variant: 0, key: 0 }, ty)));
+                succeeded(this, payload.clone());
+            }),
+            self.arm(quote!(::core::result::Result::Err(#failure)), |this| failed(this, failure.clone())),
+        ];
+        self.out.push(Stmt::Branch { scrutinee: quote_at!(span=> __rt::Fallible::branch(#value)), arms });
+    }
+
+    fn converted_failure(&mut self, failure: &Var, span: Span) -> Var {
+        self.constant(quote_at!(span=> __rt::FromFailure::from_failure(#failure)), Ty::Unknown, span)
+    }
+
+    pub(super) fn question_mark(&mut self, operand: &Expr, span: Span) -> Var {
+        let (value, outcome) = (self.value(operand), self.outcome(Want::Value, span));
+        self.produce(&outcome, |this| {
+            let leave = |this: &mut Self, failure| {
+                let early = this.converted_failure(&failure, span);
+                this.return_value(&early);
+            };
+            this.on_payload(&value, |this, payload| this.give(&outcome, &payload), leave);
+        })
+    }
+
+    /// Calls a closure that gets nothing after a `None`, and the payload after an `Err`.
+    fn recover(&mut self, closure: &Closure, source: &Var, failure: &Var) -> Var {
+        let mut args = Vec::new();
+        if closure.arity() == Some(1) {
+            let error = self.constant(quote!(__rt::Failure::error(#failure)), Ty::Unknown, failure.span());
+            if self.tracker.is_tracked(source) && closure.computes_with_argument(&self.survey) {
+                self.run(quote_at!(failure.span()=> __rt::harmless(&#error);));
+            }
+            args.push(Item::Value(error));
+        }
+        self.apply(closure, args, Want::Value)
+    }
+
+    /// Lowers `call` if it is one of the methods that take a closure.
+    pub(super) fn closure_method(&mut self, call: &ExprMethodCall, want: Want) -> Option<Var> {
+        let (name, span, args): (_, _, Vec<&Expr>) = (call.method.to_string(), call.method.span(), call.args.iter().collect());
+        let arity = match &*name {
+            "map" | "and_then" | "unwrap_or_else" | "or_else" | "filter" | "is_some_and" | "is_ok_and" | "is_none_or" => 1,
+            "map_err" | "ok_or_else" | "then" | "then_some" => 1,
+            "map_or" | "map_or_else" => 2,
+            "unwrap_or_default" => 0,
+            _ => return None,
+        };
+        if arity != args.len() {
+            return None;
+        }
+        let value = self.value(&call.receiver);
+        let template = |this: &mut Self, argument: Binding, code: TokenStream| {
+            this.template(vec![("value", Binding::Var(value.clone())), ("f", argument)], code, want, span)
+        };
+        Some(match &*name {
+            "map" => {
+                let function = self.callable(args[0]);
+                self.map(&value, &function, span)
+            }
+            "map_err" | "ok_or_else" => {
+                let (method, error) = (&call.method, self.substitute(args[0]));
+                if !self.stays(args[0], Want::Observed) {
+                    self.refuse(args[0].span(), "the payload of an `Err` carries no derivative: only format values in this closure");
+                }
+                self.temp(quote_at!(span=> __rt::fallible(#value).#method(#error)), value.ty(), Op::Read(Place::whole(&value)), span)
+            }
+            "then_some" => {
+                let payload = Binding::Var(self.value(args[0]));
+                template(self, payload, quote_at!(span=> if value_ { Some(f_) } else { None }))
+            }
+            "then" | "filter" => {
+                let function = Binding::Closure(self.callable(args[0]));
+                let then = quote_at!(span=> if value_ { Some(f_()) } else { None });
+                let filter = quote_at!(span=> match value_ { Some(it_) => if f_(&it_) { Some(it_) } else { None }, None => None });
+                template(self, function, if name == "then" { then } else { filter })
+            }
+            _ => self.two_way(&name, &value, &args, span),
+        })
+    }
+
+    /// A method that does one thing with a payload and another without.
+    fn two_way(&mut self, name: &str, value: &Var, args: &[&Expr], span: Span) -> Var {
+        let default = (name == "map_or").then(|| self.value(args[0]));
+        let functions: Vec<_> = args[usize::from(default.is_some())..].iter().map(|arg| self.callable(arg)).collect();
+        let outcome = self.outcome(Want::Value, span);
+        let succeeded = |this: &mut Self, payload: Var| {
+            let result = match (name, functions.last()) {
+                ("or_else", _) => {
+                    let fields = vec![(0, payload.clone())];
+                    this.temp(quote_at!(span=> __rt::Succeed::succeed(#payload)), value.ty(), Op::Build { variant: 0, fields, base: None }, span)
+                }
+                ("unwrap_or_else", _) | (_, None) => payload,
+                (_, Some(function)) => {
+                    let want = if name.starts_with("is_") { Want::Observed } else { Want::Value };
+                    this.apply(function, vec![Item::Value(payload)], want)
+                }
+            };
+            this.give(&outcome, &result);
+        };
+        let failed = |this: &mut Self, failure: Var| {
+            let result = match name {
+                "and_then" => this.converted_failure(&failure, span),
+                "unwrap_or_default" => this.constant(quote_at!(span=> ::core::default::Default::default()), Ty::Unknown, span),
+                "is_some_and" | "is_ok_and" | "is_none_or" => {
+                    let answer = name == "is_none_or";
+                    this.constant(quote!(#answer), Ty::Discrete, span)
+                }
+                _ => default.unwrap_or_else(|| this.recover(&functions[0], value, &failure)),
+            };
+            this.give(&outcome, &result);
+        };
+        self.produce(&outcome, |this| this.on_payload(value, succeeded, failed))
+    }
+
+    /// `map` of an array, an `Option` or a `Result`, which cannot always be told apart here.
+    fn map(&mut self, value: &Var, function: &Closure, span: Span) -> Var {
+        let (items, shell) = (self.vars.fresh("items", Ty::Inert, span), self.vars.fresh("shell", Ty::Inert, span));
+        self.run(quote_at!(span=> let (mut #items, #shell) = __rt::Mappable::open(#value);));
+        let count = self.constant(quote!(__rt::Sequence::count(&#items)), Ty::Discrete, span);
+        let (element, wrap): (Ty, fn(Box<Ty>) -> Ty) = match value.ty() {
+            Ty::Array(element) => (*element, Ty::Array),
+            Ty::Fallible(payload) => (*payload, Ty::Fallible),
+            _ => (Ty::Unknown, |_| Ty::Unknown),
+        };
+        self.fill(&shell, count, wrap, |this, position| {
+            let place = Place::whole(value).indexed(quote!(#position), Some(quote!(#position)), element.clone());
+            let item = this.temp(quote!(__rt::Sequence::item(&mut #items, #position)), element, Op::Read(place), span);
+            this.apply(function, vec![Item::Value(item)], Want::Value)
+        })
+    }
+
+    pub(super) fn array_from_fn(&mut self, callee: &ExprPath, function: &Expr) -> Var {
+        let (function, span) = (self.callable(function), callee.span());
+        let shell = self.constant(quote_at!(span=> __rt::ArrayShell), Ty::Inert, span);
+        let count = self.constant(quote!(__rt::ArrayShell::count(&#shell)), Ty::Discrete, span);
+        let array = self.fill(&shell, count, Ty::Array, |this, position| this.apply(&function, vec![Item::Value(position.clone())], Want::Value));
+        self.run(quote_at!(span=> __rt::made_by(&#array, || #callee(|_| ::core::unreachable!()));));
+        array
+    }
+
+    /// The container that `shell` stands for, with `count` elements from `element`.
+    fn fill(&mut self, shell: &Var, count: Var, wrap: fn(Box<Ty>) -> Ty, element: impl FnOnce(&mut Self, &Var) -> Var) -> Var {
+        let span = shell.span();
+        let optional = |ty: Ty| Ty::Fallible(Box::new(ty));
+        let empty = self.constant(quote_at!(span=> __rt::slots(&#shell)), Ty::Array(Box::new(optional(Ty::Unknown))), span);
+        let (slots, mut ty) = (self.accumulator("slots", &empty), Ty::Unknown);
+        self.repeat(Some(count), span, |this, position| {
+            let value = element(this, position);
+            ty = value.ty();
+            let build = Op::Build { variant: key("Some"), fields: vec![(0, value.clone())], base: None };
+            let value = this.temp(quote!(::core::option::Option::Some(#value)), optional(ty.clone()), build, span);
+            let slot = Place::whole(&slots).indexed(quote!(#position), Some(quote!(#position)), value.ty());
+            this.store(Place { code: quote!(#slots[#position]), ..slot }, &value);
+        });
+        let slots = self.read(Place::whole(&slots), span);
+        let original = quote_at!(span=> __rt::functions::filled(#slots, #shell));
+        self.call(Callee::Builtin("filled"), vec![slots, shell.clone()], original, wrap(Box::new(ty)), span)
+    }
+}

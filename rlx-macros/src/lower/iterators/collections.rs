@@ -1,0 +1,92 @@
+//! Filling, filtering and sorting vectors and slices.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprMethodCall};
+
+use super::Stream;
+use crate::ir::{Callee, Op, Place, Ty, Var};
+use crate::lower::{Binding, Lowerer, Want};
+use crate::names::quote_at;
+
+impl Lowerer {
+    /// `collect`, into a `Vec`. The user may have `given` its type.
+    pub(super) fn collect(&mut self, stream: &Stream, given: Option<TokenStream>, span: Span) -> Var {
+        let capacity = if let Stream::Counted { count, .. } = stream { quote!(#count) } else { quote!(0) };
+        let vector = self.vars.fresh("collected", Ty::Vec(Box::default()), span);
+        vector.mutable.set(true);
+        vector.annotation.replace(given);
+        self.define(&vector, Some(quote_at!(span=> __rt::Vec::with_capacity(#capacity))), Op::Constant { pure: false });
+        self.drive(stream, &mut |this, item| {
+            let value = this.whole(item, span);
+            vector.ty.replace(Ty::Vec(Box::new(value.ty())));
+            this.push(Place::whole(&vector), value);
+        });
+        self.read(Place::whole(&vector), span)
+    }
+
+    fn push(&mut self, vector: Place, value: Var) {
+        let span = value.span();
+        let vector = self.borrow(vector, true, span);
+        let original = quote_at!(span=> __rt::functions::push(#vector, #value));
+        self.call(Callee::Builtin("push"), vec![vector, value], original, self.unit.ty(), span);
+    }
+
+    /// `drain`, which takes its items out at once.
+    pub(super) fn drain(&mut self, call: &ExprMethodCall) -> Stream {
+        let span = call.method.span();
+        let Some(Expr::Range(syn::ExprRange { start, end: None, .. })) = call.args.first() else {
+            return self.refuse_stream(span, "#[differentiate] supports `drain(..)` and `drain(start..)`: use `split_off` and `append` here");
+        };
+        let start = start.as_ref().map_or(quote!(0), |start| quote!(#start));
+        let receiver = &call.receiver;
+        let drained = self.value(&syn::parse_quote_spanned!(crate::names::generated(span)=> #receiver.split_off(#start)));
+        self.elements(drained)
+    }
+
+    /// Lowers `call` if it is a method of a vector or a slice that takes an iterator or a closure.
+    pub(in crate::lower) fn collection_method(&mut self, call: &ExprMethodCall) -> Option<Var> {
+        let (method, span) = (&call.method, call.method.span());
+        let arg = call.args.first().filter(|_| call.args.len() == 1)?;
+        match &*method.to_string() {
+            "extend" => {
+                let vector = self.container(&call.receiver, true);
+                let stream = self.iterable(arg);
+                let holds_references = matches!(vector.ty().element(), Some(Ty::Ref { .. }));
+                self.drive(&stream, &mut |this, item| {
+                    let value = this.whole(item, span);
+                    let is_copied = matches!(value.ty(), Ty::Ref { .. }) && !holds_references;
+                    let value = if is_copied { this.duplicate(value, false) } else { value };
+                    this.push(this.dereferenced(Place::whole(&vector)), value);
+                });
+            }
+            "sort_by" | "sort_unstable_by" | "sort_by_key" | "sort_unstable_by_key" | "sort_by_cached_key" => {
+                if !self.only_observes(arg) {
+                    self.refuse(arg.span(), "#[differentiate] needs an order that only compares: compute the keys first, and sort pairs by them");
+                }
+                let (items, order) = (self.container(&call.receiver, true), self.substitute(arg));
+                let sort = if method.to_string().ends_with("_key") { quote!(order_by_key) } else { quote!(order_by) };
+                let order = self.constant(quote_at!(span=> __rt::#sort(&#items[..], #order)), Ty::Inert, span);
+                let order = self.constant(quote!(&#order[..]), Ty::Inert, span);
+                let original = quote_at!(span=> __rt::functions::permute(#items, #order));
+                self.call(Callee::Builtin("permute"), vec![items, order], original, self.unit.ty(), span);
+            }
+            "retain" => {
+                let vector = self.container(&call.receiver, true);
+                let bindings = vec![("vector", Binding::Var(vector.clone())), ("f", Binding::Closure(self.callable(arg)))];
+                let decide = quote_at!(span=>
+                    let mut kept_: __rt::Vec<bool> = __rt::Vec::new();
+                    for item_ in vector_.iter() { if f_(item_) { kept_.push(true); } else { kept_.push(false); } }
+                    kept_
+                );
+                let kept = self.template(bindings, decide, Want::Value, span);
+                let kept = self.constant(quote!(&#kept[..]), Ty::Inert, span);
+                let original = quote_at!(span=> __rt::functions::keep(#vector, #kept));
+                self.call(Callee::Builtin("keep"), vec![vector, kept], original, self.unit.ty(), span);
+            }
+            _ => return None,
+        }
+        Some(self.unit.clone())
+    }
+}

@@ -1,0 +1,164 @@
+//! The methods that consume an iterator.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprMethodCall};
+
+use super::Stream;
+use crate::ir::{Op, Place, Ty, Var};
+use crate::lower::analysis::{bare, names};
+use crate::lower::{Binding, Item, Lowerer, Want};
+use crate::names::{key, quote_at};
+
+impl Lowerer {
+    /// Whether `call`, which a derivative reaches, consumes an iterator.
+    pub(in crate::lower) fn consumes(&self, call: &ExprMethodCall) -> bool {
+        let (name, receiver) = (call.method.to_string(), bare(&call.receiver));
+        let is_adapted = matches!(receiver, Expr::MethodCall(it) if names::is_adaptor(&it.method.to_string()));
+        let is_foreign = names::takes_function(&name) && self.stays(receiver, Want::Value);
+        names::is_consumer(&name) && (self.is_stream(receiver) || matches!(receiver, Expr::Range(_)) || is_foreign || is_adapted && name != "last")
+    }
+
+    pub(in crate::lower) fn consume(&mut self, call: &ExprMethodCall, want: Want) -> Var {
+        let (name, span, args): (_, _, Vec<&Expr>) = (call.method.to_string(), call.method.span(), call.args.iter().collect());
+        if let Some(Binding::Stream(stream, Some(taken))) = self.binding(&call.receiver).cloned() {
+            if name == "next" && stream.can_pull() {
+                return self.next(&stream, &taken, span);
+            }
+            if matches!(&*name, "next" | "nth" | "find" | "find_map" | "position" | "any" | "all" | "try_fold" | "try_for_each") {
+                return self.refuse(span, format!("#[differentiate] cannot resume this iterator after `{name}`: `collect` it first, or call `{name}` where it is made"));
+            }
+        }
+        let mut stream = self.stream(&call.receiver);
+        let given = call.turbofish.as_ref().and_then(|given| given.args.first()).map(ToTokens::to_token_stream);
+        match (&*name, &args[..]) {
+            ("sum" | "product", []) => return self.total(&stream, name == "sum", self.given_type(&call.turbofish), given, span),
+            ("collect", []) => return self.collect(&stream, given, span),
+            ("fold", [start, function]) => {
+                let start = self.value(start);
+                let (state, function) = (self.accumulator("state", &start), self.callable(function));
+                self.drive(&stream, &mut |this, item| {
+                    let old = Item::Value(this.read(Place::whole(&state), span));
+                    let new = this.apply(&function, vec![old, item], Want::Value);
+                    this.store(Place::whole(&state), &new);
+                });
+                return self.read(Place::whole(&state), span);
+            }
+            ("for_each", [function]) => {
+                let function = self.callable(function);
+                self.drive(&stream, &mut |this, item| drop(this.apply(&function, vec![item], Want::Nothing)));
+                return self.unit.clone();
+            }
+            ("nth", [position]) => {
+                let position = self.integer_value(position);
+                let position = self.integer(quote!(#position), span);
+                stream = self.select(stream, "skip", position);
+            }
+            _ => {}
+        }
+        let mut bindings = vec![("items", Binding::Stream(stream, None))];
+        if let ("try_fold", [start, _]) = (&*name, &args[..]) {
+            bindings.push(("start", Binding::Var(self.value(start))));
+        }
+        if let Some(function) = args.last().filter(|_| names::takes_function(&name)) {
+            bindings.push(("f", Binding::Closure(self.callable(function))));
+        }
+        match template(&name, span) {
+            Some(code) => self.template(bindings, code, want, span),
+            None => self.refuse(span, format!("#[differentiate] does not support this form of `{name}`: write a `for` loop")),
+        }
+    }
+
+    fn next(&mut self, stream: &Stream, taken: &Var, span: Span) -> Var {
+        let outcome = self.outcome(Want::Value, span);
+        self.produce(&outcome, |this| {
+            this.labelled(|this, done| {
+                this.labelled(|this, end| {
+                    let mut found = |this: &mut Self, item| {
+                        let value = this.whole(item, span);
+                        let (ty, fields) = (Ty::Fallible(Box::new(value.ty())), vec![(0, value.clone())]);
+                        let build = Op::Build { variant: key("Some"), fields, base: None };
+                        let value = this.temp(quote!(::core::option::Option::Some(#value)), ty, build, span);
+                        this.give(&outcome, &value);
+                        this.exit(done);
+                    };
+                    this.pull(stream, Some(taken), &mut found, end);
+                });
+                let none = this.constant(quote!(::core::option::Option::None), Ty::Fallible(Box::default()), span);
+                this.give(&outcome, &none);
+            });
+        })
+    }
+
+    /// `sum` or `product`. `ty` is what is known of the type that the user has `given`.
+    fn total(&mut self, stream: &Stream, adds: bool, ty: Ty, given: Option<TokenStream>, span: Span) -> Var {
+        let (start, name, operator) = match adds {
+            true => (quote_at!(span=> __rt::empty_sum()), "add", quote_at!(span=> +)),
+            false => (quote_at!(span=> __rt::empty_product()), "mul", quote_at!(span=> *)),
+        };
+        let total = self.vars.fresh("total", ty, span);
+        total.mutable.set(true);
+        total.annotation.replace(given);
+        self.define(&total, Some(start), Op::Constant { pure: false });
+        self.drive(stream, &mut |this, item| {
+            let term = this.whole(item, span);
+            total.ty.replace(total.ty().refined(term.ty().peeled()));
+            let term = this.scalar(term, total.ty());
+            if total.ty() == Ty::Real {
+                return this.update_real(Place::whole(&total), name, term);
+            }
+            this.run(quote_at!(span=> __rt::same_type(&#total, &#term);));
+            let old = this.read(Place::whole(&total), span);
+            let new = this.arithmetic(name, &operator, old, term);
+            this.store(Place::whole(&total), &new);
+        });
+        self.read(Place::whole(&total), span)
+    }
+}
+
+/// A consumer as a loop over `items_`, with its closure as `f_`.
+fn template(name: &str, span: Span) -> Option<TokenStream> {
+    let search = |test: TokenStream, otherwise: TokenStream| quote_at!(span=> 'found: { for item_ in items_ { #test } #otherwise });
+    let reduce = |combine: TokenStream| {
+        quote_at!(span=>
+            let mut best_ = None;
+            for item_ in items_ {
+                __rt::same_payload(&best_, &item_);
+                best_ = match best_ { None => Some(item_), Some(old_) => Some(#combine) };
+            }
+            best_
+        )
+    };
+    // Of equal items, std takes the first as the least and the last as the greatest.
+    let choose = |order: TokenStream| {
+        let (greater, other) = if name.starts_with("max") { (quote!(old_), quote!(item_)) } else { (quote!(item_), quote!(old_)) };
+        reduce(quote_at!(span=> if #order == ::core::cmp::Ordering::Greater { #greater } else { #other }))
+    };
+    Some(match name {
+        "count" => quote_at!(span=> let mut count_ = 0usize; for _ in items_ { count_ += 1; } count_),
+        "last" => quote_at!(span=> let mut last_ = None; for item_ in items_ { last_ = Some(item_); } last_),
+        "next" | "nth" => search(quote_at!(span=> break 'found Some(item_);), quote!(None)),
+        "find" => search(quote_at!(span=> if f_(&item_) { break 'found Some(item_); }), quote!(None)),
+        "find_map" => search(quote_at!(span=> if let Some(it_) = f_(item_) { break 'found Some(it_); }), quote!(None)),
+        "any" => search(quote_at!(span=> if f_(item_) { break 'found true; }), quote!(false)),
+        "all" => search(quote_at!(span=> if !f_(item_) { break 'found false; }), quote!(true)),
+        "position" => {
+            let search = search(quote_at!(span=> if f_(item_) { break 'found Some(count_); } count_ += 1;), quote!(None));
+            quote_at!(span=> let mut count_ = 0usize; #search)
+        }
+        "reduce" => reduce(quote_at!(span=> f_(old_, item_))),
+        "max_by" | "min_by" => choose(quote_at!(span=> f_(&old_, &item_))),
+        "max_by_key" | "min_by_key" => choose(quote_at!(span=> __rt::compare(f_(&old_), f_(&item_)))),
+        "unzip" => quote_at!(span=>
+            let (mut left_, mut right_) = (__rt::Vec::new(), __rt::Vec::new());
+            for (a_, b_) in items_ { left_.push(a_); right_.push(b_); }
+            (left_, right_)
+        ),
+        "partition" => quote_at!(span=>
+            let (mut yes_, mut no_) = (__rt::Vec::new(), __rt::Vec::new());
+            for item_ in items_ { if f_(&item_) { yes_.push(item_); } else { no_.push(item_); } }
+            (yes_, no_)
+        ),
+        _ => return None,
+    })
+}

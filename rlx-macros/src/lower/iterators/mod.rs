@@ -1,0 +1,104 @@
+//! Iterator chains, which become loops.
+//!
+//! A chain is first turned into a [`Stream`]: a recipe for code that makes its items. The consumer then builds the loop.
+
+mod adaptors;
+mod collections;
+mod consumers;
+mod sources;
+
+use std::rc::Rc;
+
+use proc_macro2::Span;
+use quote::quote;
+use syn::Lifetime;
+
+use super::{Item, Lowerer};
+use crate::ir::{Lending, Op, Stmt, Ty, Var};
+use crate::names::quote_at;
+
+/// Lowers the code that takes one item.
+pub(super) type Sink<'a> = &'a mut dyn FnMut(&mut Lowerer, Item);
+
+/// Lowers the code that makes an item from a position, or from an item of an iterator.
+type Make = Rc<dyn Fn(&mut Lowerer, &Var) -> Item>;
+type Drive = Rc<dyn Fn(&mut Lowerer, Sink)>;
+type Reverse = Rc<dyn Fn(&mut Lowerer) -> Option<Stream>>;
+
+#[derive(Clone)]
+pub(super) enum Stream {
+    /// Its length is known beforehand, and each item has a position. This gives the fastest loops.
+    Counted {
+        count: Var,
+        make: Make,
+        /// Whether making an item may have side effects, so that none can be skipped.
+        effects: bool,
+    },
+    /// It draws on an iterator that no derivative reaches.
+    Foreign { iterator: Var, element: Ty, make: Make },
+    /// It can only hand all its items to a sink.
+    Pushed { drive: Drive, reverse: Option<Reverse> },
+}
+
+impl Stream {
+    fn pushed(drive: impl Fn(&mut Lowerer, Sink) + 'static) -> Self {
+        Stream::Pushed { drive: Rc::new(drive), reverse: None }
+    }
+
+    fn can_pull(&self) -> bool {
+        !matches!(self, Stream::Pushed { .. })
+    }
+}
+
+impl Lowerer {
+    /// Builds the loop that gives each item of `stream` to `sink`.
+    pub(super) fn drive(&mut self, stream: &Stream, sink: Sink) {
+        match stream {
+            Stream::Counted { count, make, .. } => self.repeat(Some(count.clone()), count.span(), |this, position| {
+                let item = make(this, position);
+                sink(this, item);
+            }),
+            Stream::Foreign { iterator, .. } => self.labelled(|this, end| {
+                this.repeat(None, iterator.span(), |this, _| this.pull(stream, None, sink, end));
+            }),
+            Stream::Pushed { drive, .. } => drive(self, sink),
+        }
+    }
+
+    /// Gives the next item to `sink`, or exits to `end`. A counted stream needs the number of items `taken`.
+    fn pull(&mut self, stream: &Stream, taken: Option<&Var>, sink: Sink, end: &Lifetime) {
+        match stream {
+            Stream::Counted { count, make, .. } => {
+                let next = |this: &mut Self| {
+                    let position = this.constant(quote!(#taken), Ty::Discrete, count.span());
+                    this.run(quote!(#taken += 1;));
+                    let item = make(this, &position);
+                    sink(this, item);
+                };
+                self.either(quote!(#taken < #count), next, |this| this.exit(end));
+            }
+            Stream::Foreign { iterator, element, make } => {
+                let (span, raw) = (iterator.span(), self.vars.fresh("item", element.clone(), iterator.span()));
+                let next = self.arm(quote!(::core::option::Option::Some(mut #raw)), |this| {
+                    this.define(&raw, None, Op::Constant { pure: false });
+                    raw.stability.set(iterator.stability.get());
+                    if iterator.lending.get() != Lending::No {
+                        raw.lending.set(iterator.lending.get());
+                        this.tracker.flow(&raw, iterator);
+                    }
+                    let item = make(this, &raw);
+                    sink(this, item);
+                });
+                let arms = vec![next, self.arm(quote!(::core::option::Option::None), |this| this.exit(end))];
+                self.out.push(Stmt::Branch { scrutinee: quote_at!(span=> ::core::iter::Iterator::next(&mut #iterator)), arms });
+            }
+            Stream::Pushed { .. } => self.exit(end),
+        }
+    }
+
+    /// A stream without items, to go on with after an error.
+    fn refuse_stream(&mut self, span: Span, message: impl std::fmt::Display) -> Stream {
+        self.refuse(span, message);
+        Stream::pushed(|_, _| {})
+    }
+}

@@ -1,0 +1,221 @@
+//! Recognising a chain, and where its items come from.
+
+use std::rc::Rc;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Expr, ExprMethodCall, ExprRange, RangeLimits};
+
+use super::Stream;
+use crate::ir::{Op, Place, Ty, Var};
+use crate::lower::analysis::{anchor, bare, names};
+use crate::lower::{Binding, Item, Lowerer, Want};
+use crate::names::quote_at;
+
+/// The name of the function of `core::iter` that `expr` calls, and its arguments.
+fn iter_function(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
+    let Expr::Call(call) = expr else { return None };
+    let Expr::Path(callee) = &*call.func else { return None };
+    let is_std = callee.path.segments.iter().rev().nth(1).is_some_and(|module| module.ident == "iter");
+    is_std.then(|| (names::last(&callee.path), call.args.iter().collect()))
+}
+
+impl Lowerer {
+    /// Whether `expr` is certainly an iterator.
+    pub(in crate::lower) fn is_stream(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::MethodCall(call) => match &*call.method.to_string() {
+                "into_iter" | "drain" => true,
+                "clone" => self.is_stream(&call.receiver) && !matches!(bare(&call.receiver), Expr::Range(_)),
+                name if names::is_adaptor(name) => {
+                    let is_range = matches!(bare(&call.receiver), Expr::Range(_)) || self.infer(&call.receiver) == Ty::Inert;
+                    is_range || self.is_stream(&call.receiver) || names::is_iterator_only(name) && self.stays(&call.receiver, Want::Value)
+                }
+                name => names::is_source(name) && call.args.len() == usize::from(!name.starts_with("iter")),
+            },
+            path @ Expr::Path(_) => matches!(self.binding(path), Some(Binding::Stream(..))) || self.infer(path) == Ty::Iterator,
+            other => iter_function(other).is_some(),
+        }
+    }
+
+    /// Whether `expr`, which no derivative reaches, can still be a counted stream.
+    fn is_countable(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Range(range) => range.start.as_ref().is_some_and(|start| !matches!(&**start, Expr::Lit(it) if matches!(it.lit, syn::Lit::Char(_)))),
+            Expr::MethodCall(call) => match &*call.method.to_string() {
+                "rev" | "skip" | "take" | "step_by" | "enumerate" | "copied" => self.is_countable(&call.receiver),
+                "zip" => self.is_countable(&call.receiver) && call.args.iter().all(|other| self.is_countable(other)),
+                name => names::is_source(name) && self.infer(&call.receiver).element().is_some(),
+            },
+            other => matches!(self.infer(other), Ty::Ref { to, .. } if matches!(*to, Ty::Slice(_) | Ty::Array(_) | Ty::Vec(_))),
+        }
+    }
+
+    /// The items of an iterator.
+    pub(in crate::lower) fn stream(&mut self, expr: &Expr) -> Stream {
+        self.items(expr, quote!(__rt::iterator))
+    }
+
+    /// The items of anything that a `for` loop takes.
+    pub(in crate::lower) fn iterable(&mut self, expr: &Expr) -> Stream {
+        self.items(expr, quote!(::core::iter::IntoIterator::into_iter))
+    }
+
+    /// `convert` is the function that makes an iterator of a value that no derivative reaches.
+    fn items(&mut self, expr: &Expr, convert: TokenStream) -> Stream {
+        let (expr, span) = (bare(expr), anchor(expr));
+        if self.stays(expr, Want::Value) && !self.is_countable(expr) {
+            let value = self.value(expr);
+            return self.foreign(&value, convert, span);
+        }
+        if let Some(Binding::Stream(stream, taken)) = self.binding(expr).cloned() {
+            return match taken.filter(|_| matches!(stream, Stream::Counted { .. })) {
+                Some(taken) => {
+                    let taken = self.read(Place::whole(&taken), span);
+                    self.without_first(stream, &taken)
+                }
+                None => stream,
+            };
+        }
+        if let Some((name, args)) = iter_function(expr) {
+            return self.function_source(&name, &args, span);
+        }
+        match expr {
+            Expr::Range(range) => self.range(range, span),
+            Expr::Block(block) if block.label.is_none() => self.in_block(|this| {
+                this.statements(&block.block.stmts, |this, tail| tail.map_or(Stream::pushed(|_, _| {}), |tail| this.iterable(tail)))
+            }),
+            Expr::MethodCall(call) if names::is_source(&call.method.to_string()) && self.is_stream(expr) => self.slice_source(call),
+            Expr::MethodCall(call) if call.method == "into_iter" => self.iterable(&call.receiver),
+            Expr::MethodCall(call) if call.method == "drain" => self.drain(call),
+            Expr::MethodCall(call) if names::is_adaptor(&call.method.to_string()) || call.method == "clone" && self.is_stream(expr) => {
+                let source = if self.is_stream(&call.receiver) { self.iterable(&call.receiver) } else { self.items(&call.receiver, convert) };
+                self.adapt(source, call)
+            }
+            _ => {
+                let value = self.value(expr);
+                match self.tracker.is_tracked(&value) || value.ty().element().is_some() {
+                    true => self.elements(value),
+                    false => self.foreign(&value, convert, span),
+                }
+            }
+        }
+    }
+
+    fn foreign(&mut self, value: &Var, convert: TokenStream, span: Span) -> Stream {
+        let iterator = self.vars.fresh("iterator", Ty::Iterator, span);
+        self.define(&iterator, Some(quote_at!(span=> #convert(#value))), Op::Constant { pure: false });
+        iterator.stability.set(value.stability.get());
+        iterator.lending.set(value.lending.get());
+        self.tracker.flow(&iterator, value);
+        let element = match value.ty() {
+            Ty::Array(element) | Ty::Vec(element) => *element,
+            _ => Ty::Unknown,
+        };
+        Stream::Foreign { iterator, element, make: Rc::new(|_, item| Item::Value(item.clone())) }
+    }
+
+    fn range(&mut self, range: &ExprRange, span: Span) -> Stream {
+        let [start, end] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
+        // A variable gives a literal the type of the other end.
+        let start = self.integer(quote!(#start), span);
+        let inclusive = matches!(range.limits, RangeLimits::Closed(_));
+        let count = end.map_or(quote!(usize::MAX), |end| quote_at!(span=> __rt::range_len(#start, #end, #inclusive)));
+        let make = move |this: &mut Self, position: &Var| Item::Value(this.integer(quote!(__rt::range_item(#start, #position)), span));
+        Stream::Counted { count: self.integer(count, span), make: Rc::new(make), effects: false }
+    }
+
+    fn function_source(&mut self, name: &str, args: &[&Expr], span: Span) -> Stream {
+        match (name, args) {
+            ("zip", [left, right]) => {
+                let (left, right) = (self.iterable(left), self.iterable(right));
+                self.zip(left, right, span)
+            }
+            ("once", [only]) => {
+                let array = self.array([*only].into_iter(), span);
+                self.elements(array)
+            }
+            ("repeat", [value]) | ("repeat_n", [value, _]) => {
+                let value = self.value(value);
+                let count = args.get(1).map_or(quote!(usize::MAX), |count| quote::ToTokens::into_token_stream(self.integer_value(count)));
+                let make = move |this: &mut Self, _: &Var| {
+                    let reference = this.borrow(Place::whole(&value), false, span);
+                    Item::Value(this.duplicate(reference, true))
+                };
+                Stream::Counted { count: self.integer(count, span), make: Rc::new(make), effects: false }
+            }
+            _ => self.refuse_stream(span, format!("#[differentiate] does not support `iter::{name}` on values that depend on an input: write a loop")),
+        }
+    }
+
+    /// The runtime's `Sequence` of `iterator`, and its length.
+    fn sequence(&mut self, iterator: TokenStream, span: Span) -> (Var, Var) {
+        let sequence = self.constant(quote_at!(span=> __rt::Source(#iterator).sequence()), Ty::Inert, span);
+        let count = self.constant(quote_at!(span=> __rt::Sequence::count(&#sequence)), Ty::Discrete, span);
+        (sequence, count)
+    }
+
+    /// The items of a container, or of a reference to one, that `value` holds.
+    pub(super) fn elements(&mut self, value: Var) -> Stream {
+        if matches!(value.ty(), Ty::Fallible(_)) {
+            return Stream::pushed(move |this, sink| this.on_payload(&value, |this, payload| sink(this, Item::Value(payload)), |_, _| {}));
+        }
+        let span = value.span();
+        // The loop takes a `&mut` variable for good, as `for` does; a method has reborrowed it already.
+        let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
+        self.each_element(value, iterator)
+    }
+
+    fn each_element(&mut self, items: Var, iterator: TokenStream) -> Stream {
+        let span = items.span();
+        let (sequence, count) = self.sequence(iterator, span);
+        let make = move |this: &mut Self, position: &Var| {
+            let element = items.ty().indexed(&Ty::Discrete);
+            let place = Place::whole(&items).indexed(quote!(#position), Some(quote!(#position)), element.clone());
+            let (ty, op) = match items.ty() {
+                Ty::Ref { mutable, .. } => (element.reference(mutable), Op::Borrow(place)),
+                Ty::Array(_) | Ty::Vec(_) => (element, Op::Read(place)),
+                _ => (Ty::Unknown, Op::Bind(place)),
+            };
+            Item::Value(this.temp(quote_at!(span=> __rt::Sequence::item(&mut #sequence, #position)), ty, op, span))
+        };
+        Stream::Counted { count, make: Rc::new(make), effects: false }
+    }
+
+    /// A reference to the container that `receiver` is or points to.
+    pub(super) fn container(&mut self, receiver: &Expr, mutable: bool) -> Var {
+        let mut place = self.place(receiver);
+        while matches!(place.ty, Ty::Ref { .. }) {
+            place = self.dereferenced(place);
+        }
+        self.borrow(place, mutable, anchor(receiver))
+    }
+
+    /// `iter`, `chunks`, `windows` and their relatives.
+    fn slice_source(&mut self, call: &ExprMethodCall) -> Stream {
+        let (name, span) = (call.method.to_string(), call.method.span());
+        let (mutable, kind) = name.strip_suffix("_mut").map_or((false, &*name), |kind| (true, kind));
+        let size = call.args.first().map(|size| self.integer_value(size));
+        let items = self.container(&call.receiver, mutable);
+        let iterator = if mutable { quote_at!(span=> #items.iter_mut()) } else { quote_at!(span=> #items.iter()) };
+        let Some(size) = size else { return self.each_element(items, iterator) };
+
+        let size = self.constant(quote_at!(span=> __rt::positive(#size)), Ty::Discrete, span);
+        let (sequence, len) = self.sequence(iterator, span);
+        let (count, step) = match kind {
+            "windows" => (quote!(usize::saturating_sub(#len, #size - 1)), quote!(1)),
+            "chunks" => (quote!(usize::div_ceil(#len, #size)), quote!(#size)),
+            _ => (quote!(#len / #size), quote!(#size)),
+        };
+        let run = if kind == "chunks" { quote!(::core::cmp::min(#size, #len - start)) } else { quote!(#size) };
+        let make = move |this: &mut Self, position: &Var| {
+            let start = this.integer(quote!(#position * #step), span);
+            let end = this.integer(quote!({ let start = #start; start + #run }), span);
+            let ty = Ty::Slice(Box::new(items.ty().indexed(&Ty::Discrete)));
+            let place = Place::whole(&items).indexed(quote!(#start..#end), Some(quote!(#start)), ty.clone());
+            let code = quote_at!(span=> __rt::Runs::run(&mut #sequence, #start, #end));
+            Item::Value(this.temp(code, ty.reference(mutable), Op::Borrow(place), span))
+        };
+        Stream::Counted { count: self.integer(count, span), make: Rc::new(make), effects: false }
+    }
+}

@@ -1,0 +1,178 @@
+//! Lowering: from the user's syntax to the IR.
+//!
+//! An expression that no derivative can reach stays as it was written. Everything else is taken apart into steps on
+//! variables. Closures are inlined at their calls, and iterator chains become loops.
+
+mod analysis;
+mod assignment;
+mod bindings;
+mod builder;
+mod call;
+mod closure;
+mod control;
+mod expr;
+mod fallible;
+mod iterators;
+mod macros;
+mod method;
+mod pattern;
+mod place;
+mod tracking;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Pat, Result};
+
+use crate::errors::Errors;
+use crate::ir::{Activity, Block, Function, Lending, Param, Place, Stability, Stmt, Ty, Var, Vars};
+use crate::syntax::{Kind, Parameter, Signature, source_name, ty_of};
+use analysis::Survey;
+use builder::Outcome;
+use closure::Closure;
+use control::Exit;
+use iterators::Stream;
+use tracking::{Facts, Tracker};
+
+/// Lowers `body`, whose variables have been resolved.
+///
+/// A derivative can reach a variable after code that reads it has been lowered, so this repeats until nothing is new.
+pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function> {
+    let (survey, mut facts) = (Rc::new(Survey::of(body)), Facts::default());
+    loop {
+        let mut lowerer = Lowerer::new(signature, survey.clone(), facts);
+        let (params, result) = lowerer.function(signature, body);
+        let Lowerer { vars, out, tracker, errors, .. } = lowerer;
+        if tracker.learned {
+            facts = tracker.facts;
+            continue;
+        }
+        let mut function = Function {
+            vars,
+            params,
+            result,
+            result_shadow: None,
+            flows: tracker.flows,
+            inputs: Activity::NEVER,
+            forward: Block::default(),
+            reverse: Block::default(),
+            witnesses: Vec::new(),
+        };
+        function.forward = Block { id: function.vars.block_id(), stmts: out };
+        return errors.or(function);
+    }
+}
+
+/// What a name stands for.
+#[derive(Clone)]
+enum Binding {
+    Var(Var),
+    Closure(Rc<Closure>),
+    /// With the number of items that `next` has taken, if it can be called.
+    Stream(Stream, Option<Var>),
+}
+
+/// A value, or a tuple that is not built unless something needs it whole.
+#[derive(Clone)]
+enum Item {
+    Value(Var),
+    Tuple(Vec<Item>),
+}
+
+/// What the code around an expression needs of it.
+#[derive(Clone, Copy, PartialEq)]
+enum Want {
+    /// Its value and its derivative.
+    Value,
+    /// Only its value, as a condition or an index does.
+    Observed,
+    /// Only its side effects.
+    Nothing,
+}
+
+struct Lowerer {
+    scalars: Vec<Ident>,
+    survey: Rc<Survey>,
+    vars: Vars,
+    env: HashMap<String, Binding>,
+    /// What each name stood for before it was bound. Code that is lowered twice must not see its first variables.
+    shadowed: Vec<(String, Option<Binding>)>,
+    tracker: Tracker,
+    /// The targets of `break`, `continue` and `return`, outermost first.
+    exits: Vec<Exit>,
+    /// The block being built.
+    out: Vec<Stmt>,
+    /// Counts what makes the end of a block matter: items, and variables that may have a destructor.
+    scope_users: usize,
+    unit: Var,
+    /// The value of an expression that does not return.
+    never: Var,
+    errors: Errors,
+}
+
+impl Lowerer {
+    fn new(signature: &Signature, survey: Rc<Survey>, facts: Facts) -> Self {
+        let (mut vars, span) = (Vars::default(), signature.name.span());
+        Self {
+            scalars: signature.scalars.clone(),
+            survey,
+            unit: vars.inline(quote::quote!(()), Ty::Tuple(Vec::new()), span),
+            never: vars.inline(quote::quote!(::core::unreachable!()), Ty::Unknown, span),
+            vars,
+            env: HashMap::new(),
+            shadowed: Vec::new(),
+            tracker: Tracker::new(facts),
+            exits: Vec::new(),
+            out: Vec::new(),
+            scope_users: 0,
+            errors: Errors::default(),
+        }
+    }
+
+    fn function(&mut self, signature: &Signature, body: &syn::Block) -> (Vec<Param>, Var) {
+        self.tracker.enter();
+        let params: Vec<Param> = (signature.params.iter().enumerate()).map(|(i, param)| self.parameter(i, param)).collect();
+        for (param, declared) in params.iter().zip(&signature.params) {
+            if bindings::plain_binding(&declared.pattern).is_none() {
+                self.destructure(&declared.pattern, Place::whole(&param.value));
+            }
+        }
+        let result = self.vars.fresh("result", self.ty_of(&signature.result), signature.result.span());
+        result.annotation.replace(Some(signature.result.to_token_stream()));
+        let outcome = Outcome::typed(&result);
+        self.returning(outcome, |this| this.evaluate(&body.stmts, Want::Value));
+        (params, result)
+    }
+
+    fn parameter(&mut self, position: usize, param: &Parameter) -> Param {
+        let binding = bindings::plain_binding(&param.pattern);
+        let name = binding.map_or_else(|| format!("argument{position}__"), |binding| binding.ident.to_string());
+        let value = self.vars.fresh(source_name(&name), param.known.clone(), param.pattern.span());
+        value.mutable.set(matches!(&param.pattern, Pat::Ident(binding) if binding.mutability.is_some()));
+        if param.may_lend() {
+            value.lending.set(if param.is_mutable_reference() { Lending::Yes } else { Lending::Maybe });
+        }
+        if matches!(param.known, Ty::Ref { mutable: false, .. }) && !value.mutable.get() {
+            value.stability.set(Stability::Param(position));
+        }
+        let tracked = match param.kind {
+            Kind::Input | Kind::Output => true,
+            Kind::Workspace => self.tracker.is_reached(&name),
+            Kind::Constant => false,
+        };
+        if tracked {
+            self.tracker.mark(&value);
+        } else {
+            self.tracker.declare_parameter(&name, &value);
+        }
+        self.bind(name, Binding::Var(value.clone()));
+        Param { value, tracked, shadow: None, adjoint: None }
+    }
+
+    fn ty_of(&self, ty: &syn::Type) -> Ty {
+        ty_of(ty, &self.scalars)
+    }
+}

@@ -1,0 +1,253 @@
+//! Patterns. Rust does the matching; this finds the place that each variable comes from.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Member, Pat, PatIdent, Token, Type, parse_quote};
+
+use super::analysis::names;
+use super::{Lowerer, Want};
+use crate::ir::{Op, Place, Step, Stmt, Ty, Var};
+use crate::names::{field_key, key, quote_at};
+
+/// How a variable without `ref` is bound.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Move,
+    Ref { mutable: bool },
+    /// It depends on types that are not known.
+    Unknown,
+}
+
+/// A pattern whose variables have been made, and can be defined once it has matched.
+pub(super) struct Matched {
+    pub(super) code: TokenStream,
+    variables: Vec<(PatIdent, Var, Op)>,
+}
+
+impl Lowerer {
+    /// The place that a pattern is matched against.
+    pub(super) fn subject(&mut self, expr: &Expr) -> Place {
+        if self.is_place(expr) || !self.stays(expr, Want::Value) {
+            return self.place(expr);
+        }
+        let var = self.vars.inline(self.substitute(expr), self.infer(expr), expr.span());
+        self.describe_opaque(&var, expr);
+        Place::whole(&var)
+    }
+
+    /// `let pattern = subject;`
+    pub(super) fn destructure(&mut self, pattern: &Pat, subject: Place) {
+        self.destructure_or(pattern, subject, TokenStream::new());
+    }
+
+    fn destructure_or(&mut self, pattern: &Pat, subject: Place, otherwise: TokenStream) {
+        let matched = self.matched(pattern, &subject);
+        let (pattern, subject) = (&matched.code, &subject.code);
+        self.run(quote!(let #pattern = (#subject) #otherwise;));
+        self.enter_match(matched);
+    }
+
+    pub(super) fn let_else(&mut self, pattern: &Pat, annotation: Option<&Type>, init: &Expr, otherwise: &Expr) {
+        let stays = self.stays(otherwise, Want::Nothing);
+        let subject = match annotation {
+            None if stays => self.subject(init),
+            None => self.place(init),
+            Some(_) => {
+                let value = self.value(init);
+                Place::whole(&self.annotated(value, annotation))
+            }
+        };
+        if stays {
+            let otherwise = self.substitute(otherwise);
+            return self.destructure_or(pattern, subject, quote!(else { #otherwise }));
+        }
+        let mut test = pattern.clone();
+        Unbind.visit_pat_mut(&mut test);
+        let failed = self.arm(quote!(_), |this| drop(this.expr(otherwise, Want::Nothing)));
+        let arms = vec![self.arm(quote!(#test), |_| {}), failed];
+        self.out.push(Stmt::Branch { scrutinee: subject.code.clone(), arms });
+        self.destructure_or(pattern, subject, quote!(else { ::core::unreachable!() }));
+    }
+
+    /// Makes the variables of `pattern`, and lets their names refer to them.
+    pub(super) fn matched(&mut self, pattern: &Pat, subject: &Place) -> Matched {
+        let mut variables = Vec::new();
+        self.walk(pattern, subject.clone(), Mode::Move, &mut variables);
+        for (binding, var, _) in &variables {
+            self.bind(binding.ident.to_string(), super::Binding::Var(var.clone()));
+        }
+        Matched { code: self.substitute(pattern), variables }
+    }
+
+    /// Defines the variables of a pattern that has matched.
+    pub(super) fn enter_match(&mut self, matched: Matched) {
+        for (binding, var, op) in matched.variables {
+            let (Op::Read(place) | Op::Borrow(place) | Op::Bind(place)) = &op else { continue };
+            let error = key("Err");
+            if place.steps.iter().any(|step| matches!(step, Step::Field { variant, .. } if *variant == error)) {
+                if self.tracker.is_tracked(&place.root) && self.survey.computes_with(&binding.ident) {
+                    self.run(quote_at!(var.span()=> __rt::harmless(&#var);));
+                }
+                self.define(&var, None, Op::Constant { pure: false });
+            } else {
+                self.define(&var, None, op);
+            }
+            self.publish(&binding, &var, false);
+        }
+    }
+
+    /// `pattern` as several without `|` between variables, since each alternative takes them from other places.
+    pub(super) fn alternatives(&self, pattern: &Pat, subject: &Place) -> Vec<Pat> {
+        if !self.tracker.is_tracked(&subject.root) {
+            return vec![pattern.clone()];
+        }
+        let mut expanded = Vec::new();
+        for case in 0.. {
+            let (mut chosen, mut choose) = (pattern.clone(), Choose { case, of: None });
+            choose.visit_pat_mut(&mut chosen);
+            match choose.of {
+                None => return vec![chosen],
+                Some(cases) if case < cases => expanded.extend(self.alternatives(&chosen, subject)),
+                Some(_) => break,
+            }
+        }
+        expanded
+    }
+
+    fn walk(&mut self, pattern: &Pat, place: Place, mode: Mode, found: &mut Vec<(PatIdent, Var, Op)>) {
+        match pattern {
+            Pat::Ident(binding) => {
+                let by_ref = binding.by_ref.map(|_| Mode::Ref { mutable: binding.mutability.is_some() });
+                let (ty, op) = match by_ref.unwrap_or(mode) {
+                    Mode::Move => (place.ty.clone(), Op::Read(place.clone())),
+                    Mode::Ref { mutable } if binding.mutability.is_none() || by_ref.is_some() => {
+                        (place.ty.clone().reference(mutable), Op::Borrow(place.clone()))
+                    }
+                    _ => (Ty::Unknown, Op::Bind(place.clone())),
+                };
+                found.push((binding.clone(), self.variable_for(binding, ty, None), op));
+                binding.subpat.iter().for_each(|(_, inner)| self.walk(inner, place.clone(), mode, found));
+            }
+            Pat::Paren(inner) => self.walk(&inner.pat, place, mode, found),
+            Pat::Type(typed) => self.walk(&typed.pat, place, mode, found),
+            Pat::Reference(reference) => self.walk(&reference.pat, self.dereferenced(place), Mode::Move, found),
+            Pat::Or(cases) => {
+                if self.tracker.is_tracked(&place.root) && binds(pattern) {
+                    self.refuse(pattern.span(), "#[differentiate] supports `|` between variables only in `match` and `if let`");
+                }
+                cases.cases.first().inspect(|first| self.walk(first, place, mode, found));
+            }
+            Pat::Tuple(tuple) => self.walk_positions(&tuple.elems, 0, place, mode, found),
+            Pat::TupleStruct(variant) => self.walk_positions(&variant.elems, key(&names::last(&variant.path)), place, mode, found),
+            Pat::Struct(record) => {
+                let (whole, mode) = adjusted(place, mode);
+                for field in &record.fields {
+                    let step = Step::Field { variant: key(&names::last(&record.path)), key: field_key(&field.member) };
+                    self.walk(&field.pat, whole.clone().then(step, Ty::Unknown), mode, found);
+                }
+            }
+            Pat::Slice(slice) => self.walk_elements(&slice.elems, place, mode, found),
+            Pat::Macro(_) if self.tracker.is_tracked(&place.root) => {
+                self.refuse(pattern.span(), "#[differentiate] cannot see into this macro: write the pattern out");
+            }
+            _ => {}
+        }
+    }
+
+    fn walk_positions(&mut self, parts: &Punctuated<Pat, Token![,]>, variant: u64, place: Place, mode: Mode, found: &mut Vec<(PatIdent, Var, Op)>) {
+        let (whole, mode) = adjusted(place, mode);
+        let rest = parts.iter().position(|part| matches!(part, Pat::Rest(_)));
+        for (written, part) in parts.iter().enumerate().filter(|(_, part)| binds(part)) {
+            let position = match &whole.ty {
+                _ if rest.is_none_or(|rest| written < rest) => written,
+                Ty::Tuple(types) => (types.len() + written).saturating_sub(parts.len()),
+                _ => {
+                    if self.tracker.is_tracked(&whole.root) {
+                        self.refuse(part.span(), "#[differentiate] cannot count the fields before this one: write `_` for each instead of `..`");
+                    }
+                    written
+                }
+            };
+            let ty = match &whole.ty {
+                Ty::Fallible(payload) if variant != key("Err") => (**payload).clone(),
+                other => other.field(&Member::from(position)),
+            };
+            self.walk(part, whole.clone().then(Step::Field { variant, key: position as u64 }, ty), mode, found);
+        }
+    }
+
+    fn walk_elements(&mut self, parts: &Punctuated<Pat, Token![,]>, place: Place, mode: Mode, found: &mut Vec<(PatIdent, Var, Op)>) {
+        let (whole, mode) = adjusted(place, mode);
+        let is_rest = |part: &Pat| match part {
+            Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => matches!(**inner, Pat::Rest(_)),
+            other => matches!(other, Pat::Rest(_)),
+        };
+        let (rest, element) = (parts.iter().position(is_rest), whole.ty.element().cloned().unwrap_or_default());
+        for (position, part) in parts.iter().enumerate() {
+            let remaining = parts.len() - position;
+            let (place, mode) = match rest {
+                Some(rest) if position == rest => {
+                    let after = remaining - 1;
+                    (whole.clone().indexed(quote!(__rt::Between(#position, #after)), None, Ty::Unknown), Mode::Unknown)
+                }
+                Some(rest) if position > rest => (whole.clone().indexed(quote!(__rt::FromEnd(#remaining)), None, element.clone()), mode),
+                _ => (whole.clone().indexed(quote!(#position), Some(quote!(#position)), element.clone()), mode),
+            };
+            self.walk(part, place, mode, found);
+        }
+    }
+}
+
+/// Follows the references before a pattern that is not one, as Rust's default binding modes do.
+fn adjusted(mut place: Place, mut mode: Mode) -> (Place, Mode) {
+    while let Ty::Ref { mutable, to } = place.ty.clone() {
+        mode = match mode {
+            Mode::Ref { mutable: false } | Mode::Unknown => mode,
+            _ => Mode::Ref { mutable },
+        };
+        place = place.then(Step::Deref, *to);
+    }
+    let may_hide_reference = place.ty == Ty::Unknown && mode != Mode::Ref { mutable: false };
+    (place, if may_hide_reference { Mode::Unknown } else { mode })
+}
+
+fn binds(pattern: &Pat) -> bool {
+    let mut without = pattern.clone();
+    Unbind.visit_pat_mut(&mut without);
+    without != *pattern
+}
+
+/// Removes the variables from a pattern.
+struct Unbind;
+
+impl VisitMut for Unbind {
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        while let Pat::Ident(binding) = pattern {
+            *pattern = binding.subpat.take().map_or_else(|| parse_quote!(_), |(_, inner)| *inner);
+        }
+        visit_mut::visit_pat_mut(self, pattern);
+    }
+}
+
+/// Replaces the first `|` that has variables by one of its cases.
+struct Choose {
+    case: usize,
+    /// How many cases it has.
+    of: Option<usize>,
+}
+
+impl VisitMut for Choose {
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        match &*pattern {
+            _ if self.of.is_some() => {}
+            Pat::Or(or) if binds(pattern) => {
+                self.of = Some(or.cases.len());
+                *pattern = or.cases.get(self.case).cloned().unwrap_or_else(|| parse_quote!(_));
+            }
+            _ => visit_mut::visit_pat_mut(self, pattern),
+        }
+    }
+}

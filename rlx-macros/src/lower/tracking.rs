@@ -1,0 +1,147 @@
+//! Which variables a derivative may reach, and from which statement on.
+//!
+//! A variable that starts as a constant *sleeps* until the statement of its own block in which a derivative first
+//! reaches it. Until then, code without a derivative may do anything with it.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::ir::{Lending, Var};
+
+/// Ends the names of the variables in templates. They are tracked from the start, since templates share names.
+pub(super) const TEMPLATE_SUFFIX: &str = "__t";
+
+/// What earlier attempts at lowering have found, by resolved name.
+#[derive(Default)]
+pub(super) struct Facts {
+    /// The statement before which a variable wakes, counted from one. Zero means its declaration.
+    wakes: HashMap<String, usize>,
+    /// Closures that receive a derivative.
+    inlined: HashSet<String>,
+}
+
+struct Declaration {
+    name: String,
+    /// The depth of its block, if it can sleep.
+    block: Option<usize>,
+}
+
+#[derive(Default)]
+struct OpenBlock {
+    /// The current statement, counted from one.
+    position: usize,
+    /// The variables that wake before each statement.
+    sleeping: HashMap<usize, Vec<String>>,
+}
+
+#[derive(Default)]
+pub(super) struct Tracker {
+    pub(super) facts: Facts,
+    /// Whether this attempt has added a fact, which makes its result incomplete.
+    pub(super) learned: bool,
+    pub(super) flows: Vec<(Var, Var)>,
+    successors: HashMap<usize, Vec<Var>>,
+    tracked: HashSet<usize>,
+    declarations: HashMap<usize, Declaration>,
+    blocks: Vec<OpenBlock>,
+}
+
+impl Tracker {
+    pub(super) fn new(facts: Facts) -> Self {
+        Self { facts, ..Self::default() }
+    }
+
+    pub(super) fn is_tracked(&self, var: &Var) -> bool {
+        self.tracked.contains(&var.id)
+    }
+
+    pub(super) fn is_reached(&self, name: &str) -> bool {
+        self.facts.wakes.contains_key(name)
+    }
+
+    pub(super) fn is_inlined(&self, closure: &str) -> bool {
+        self.facts.inlined.contains(closure)
+    }
+
+    pub(super) fn inline_next_time(&mut self, closure: String) {
+        self.learned |= self.facts.inlined.insert(closure);
+    }
+
+    /// Records that a derivative in `from` can reach `to`.
+    pub(super) fn flow(&mut self, from: &Var, to: &Var) {
+        if from == to || from.ty.borrow().is_inert() || to.ty.borrow().is_inert() {
+            return;
+        }
+        self.flows.push((from.clone(), to.clone()));
+        self.successors.entry(from.id).or_default().push(to.clone());
+        if self.is_tracked(from) {
+            self.mark(to);
+        }
+    }
+
+    /// Records that `to` is made from `from`. If it lends, what is written through it reaches `from`.
+    pub(super) fn derive(&mut self, from: &Var, to: &Var, lending: Lending) {
+        self.flow(from, to);
+        if lending != Lending::No && to.ty.borrow().can_lend() {
+            to.lending.set(to.lending.get().max(lending));
+            self.flow(to, from);
+        }
+    }
+
+    /// Tracks `var`, and all that it reaches.
+    pub(super) fn mark(&mut self, var: &Var) {
+        let mut pending = vec![var.clone()];
+        while let Some(var) = pending.pop() {
+            if var.ty.borrow().is_inert() || !self.tracked.insert(var.id) {
+                continue;
+            }
+            if let Some(Declaration { name, block }) = self.declarations.remove(&var.id) {
+                let now = block.and_then(|depth| self.blocks.get(depth)).map_or(0, |block| block.position);
+                if self.facts.wakes.get(&name).is_none_or(|&known| now < known) {
+                    self.facts.wakes.insert(name, now);
+                    self.learned = true;
+                }
+            }
+            pending.extend(self.successors.get(&var.id).into_iter().flatten().cloned());
+        }
+    }
+
+    /// Registers a variable of the user's, once its definition has been lowered.
+    pub(super) fn declare(&mut self, name: &str, var: &Var, can_sleep: bool) {
+        if self.is_tracked(var) {
+            return;
+        }
+        match self.facts.wakes.get(name) {
+            _ if name.ends_with(TEMPLATE_SUFFIX) => self.mark(var),
+            Some(&wake) if !can_sleep || wake == 0 => self.mark(var),
+            _ => self.watch(name, var, can_sleep),
+        }
+    }
+
+    /// Registers a parameter that has no shadow. If it needs one, it gets it before a statement.
+    pub(super) fn declare_parameter(&mut self, name: &str, var: &Var) {
+        self.watch(name, var, var.mutable.get() && var.lending.get() == Lending::No);
+    }
+
+    fn watch(&mut self, name: &str, var: &Var, can_sleep: bool) {
+        let depth = self.blocks.len() - 1;
+        if let Some(&wake) = self.facts.wakes.get(name) {
+            self.blocks[depth].sleeping.entry(wake.max(1)).or_default().push(name.to_owned());
+        }
+        self.declarations.insert(var.id, Declaration { name: name.to_owned(), block: can_sleep.then_some(depth) });
+    }
+
+    pub(super) fn enter(&mut self) {
+        self.blocks.push(OpenBlock::default());
+    }
+
+    pub(super) fn leave(&mut self) {
+        self.blocks.pop();
+    }
+
+    /// Moves on to the next statement of the innermost block, and returns the variables that wake before it.
+    pub(super) fn advance(&mut self) -> Vec<String> {
+        let Some(block) = self.blocks.last_mut() else { return Vec::new() };
+        block.position += 1;
+        block.sleeping.remove(&block.position).unwrap_or_default()
+    }
+}
