@@ -26,7 +26,10 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
             let derivatives = methods(block, options);
             (block.to_token_stream(), derivatives)
         }
-        _ => (item, Err(Error::new(proc_macro2::Span::call_site(), "#[differentiate] goes on a function or an `impl` block"))),
+        _ => (
+            item,
+            Err(Error::new(proc_macro2::Span::call_site(), "#[differentiate] goes on a function or an `impl` block")),
+        ),
     };
     let derivatives = derivatives.unwrap_or_else(Error::into_compile_error);
     quote!(#original #derivatives)
@@ -44,7 +47,10 @@ fn methods(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStream
     }
     let (context, shared) = (context?, options?);
     if shared.wrt.is_some() || !shared.outputs.is_empty() || shared.name.is_some() || shared.skip.is_some() {
-        return Err(Error::new(block.impl_token.span, "an `impl` block takes only `simd`: put other options on its methods"));
+        return Err(Error::new(
+            block.impl_token.span,
+            "an `impl` block takes only `simd`: put other options on its methods",
+        ));
     }
 
     let (mut errors, mut out) = (Errors::default(), TokenStream::new());
@@ -62,7 +68,12 @@ fn is_differentiate(attribute: &Attribute) -> bool {
     attribute.path().segments.last().is_some_and(|segment| segment.ident == "differentiate")
 }
 
-fn derive_method(method: &ImplItemFn, attributes: &[Attribute], shared: &Options, context: &ImplContext) -> Result<TokenStream> {
+fn derive_method(
+    method: &ImplItemFn,
+    attributes: &[Attribute],
+    shared: &Options,
+    context: &ImplContext,
+) -> Result<TokenStream> {
     let own = attributes.iter().map(|attribute| match &attribute.meta {
         Meta::Path(_) => Ok(Options::default()),
         other => Options::parse(other.require_list()?.tokens.clone()),
@@ -105,7 +116,11 @@ fn derive(
 }
 
 /// Lowers a function and runs every pass. `inspect` sees the IR after each stage.
-pub(crate) fn compile(signature: &mut Signature, body: &Block, inspect: &mut dyn FnMut(&str, &Function)) -> Result<Function> {
+pub(crate) fn compile(
+    signature: &mut Signature,
+    body: &Block,
+    inspect: &mut dyn FnMut(&str, &Function),
+) -> Result<Function> {
     let mut body = body.clone();
     resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
     let mut function = lower::lower(signature, &body)?;
@@ -114,7 +129,8 @@ pub(crate) fn compile(signature: &mut Signature, body: &Block, inspect: &mut dyn
         pass(&mut function);
         inspect(name, &function);
     }
-    ir::verify::verify(&function)
-        .map_err(|fault| Error::new(signature.name.span(), format!("internal error in #[differentiate], please report it: {fault}")))?;
+    ir::verify::verify(&function).map_err(|fault| {
+        Error::new(signature.name.span(), format!("internal error in #[differentiate], please report it: {fault}"))
+    })?;
     Ok(function)
 }

@@ -65,21 +65,31 @@ impl Unit<'_> {
         let (buffers, borrowed) = (quote!(#(#gradients: &mut #buffer_types,)*), quote!(#(#gradients,)*));
 
         let seeds: Vec<Ident> = params(Parameter::has_seed).map(|param| param.named("seed")).collect();
-        let (seed_types, no_seeds) = (params(Parameter::has_seed).map(Parameter::buffer_type), seeds.iter().map(|_| quote!(::core::option::Option::None)));
+        let (seed_types, no_seeds) = (
+            params(Parameter::has_seed).map(Parameter::buffer_type),
+            seeds.iter().map(|_| quote!(::core::option::Option::None)),
+        );
         let (result_seed, seed) = match result {
             Type::Tuple(unit) if unit.elems.is_empty() => (quote!(), quote!(())),
             _ => (quote!(seed_of_result: #facade::Tangent<#result>,), quote!(seed_of_result)),
         };
         let seeded = quote!(|_| ::core::option::Option::Some(#seed), #(::core::option::Option::Some(#seeds),)*);
-        let (seeds, unit) = (quote!(#result_seed #(#seeds: &#seed_types,)*), quote!(#runtime::unit_seed, #(#no_seeds,)*));
+        let (seeds, unit) =
+            (quote!(#result_seed #(#seeds: &#seed_types,)*), quote!(#runtime::unit_seed, #(#no_seeds,)*));
         let vjp = |seeds: &TokenStream, buffers: &TokenStream| self.dispatch("vjp", "Reverse", quote!(#seeds #buffers));
-        let (grad, write_grad, write_vjp, vjp) = (vjp(&unit, &owned), vjp(&unit, &borrowed), vjp(&seeded, &borrowed), vjp(&seeded, &owned));
+        let (grad, write_grad, write_vjp, vjp) =
+            (vjp(&unit, &owned), vjp(&unit, &borrowed), vjp(&seeded, &borrowed), vjp(&seeded, &owned));
 
         let tangents: Vec<Ident> = params(Parameter::has_tangent).map(|param| param.named("tangent")).collect();
         let tangent_types = params(Parameter::has_tangent).map(Parameter::tangent_type);
         let scalar = quote!(<#result as #facade::Scalar>);
-        let public = |prefix, summary, extra, result, body| {
-            Public { prefix, summary, extra, result, body, needs_scalar: str::ends_with(prefix, "grad") }
+        let public = |prefix, summary, extra, result, body| Public {
+            prefix,
+            summary,
+            extra,
+            result,
+            body,
+            needs_scalar: str::ends_with(prefix, "grad"),
         };
         [
             public(
@@ -130,13 +140,15 @@ impl Unit<'_> {
     /// Calls the hidden function `driver` in `mode`, with the best instruction set that the options allow.
     fn dispatch(&self, driver: &str, mode: &str, extra: TokenStream) -> TokenStream {
         let (runtime, driver, mode) = (runtime(), format_ident!("{driver}"), format_ident!("{mode}"));
-        let (twin, rule_type, own) = (self.public_name(), self.rule_type(), Generics::of(self.signature).own.arguments());
+        let (twin, rule_type, own) =
+            (self.public_name(), self.rule_type(), Generics::of(self.signature).own.arguments());
         let rule = match self.context {
             Some(_) => quote!(#rule_type(::core::marker::PhantomData)),
             None => quote!(#twin::__rlx_rule().rule()),
         };
         let values: Vec<Ident> = self.signature.params.iter().map(|param| param.named("")).collect();
-        let call = |isa: TokenStream| quote!(#rule.#driver::<#own #runtime::#mode<#runtime::#isa>>(#(#values,)* #extra));
+        let call =
+            |isa: TokenStream| quote!(#rule.#driver::<#own #runtime::#mode<#runtime::#isa>>(#(#values,)* #extra));
         if !self.options.simd {
             return call(quote!(Exact));
         }
@@ -157,7 +169,11 @@ impl Unit<'_> {
 
         let Generics { own, predicates, .. } = Generics::of(signature);
         let outer: Vec<&GenericParam> = self.context.iter().flat_map(|context| &context.generics.params).collect();
-        let lifetimes = signature.generics.params.iter().filter(|it| matches!(it, GenericParam::Lifetime(_)) && !outer.contains(it));
+        let lifetimes = signature
+            .generics
+            .params
+            .iter()
+            .filter(|it| matches!(it, GenericParam::Lifetime(_)) && !outer.contains(it));
         let (own, visibility, value_type) = (own.bounded(), &signature.visibility, &signature.result);
         let params = signature.params.iter().map(|param| {
             let (name, ty) = (param.named(""), &param.ty);

@@ -10,7 +10,13 @@ use crate::ir::{Activity, Call, Callee, Receiver, Stability, Target, Var};
 use crate::names::quote_at;
 use crate::tokens::list;
 
-pub(super) fn statement(call: &Call, to: &Var, back: &Var, receiver: Option<&Receiver>, args: &[Option<Var>]) -> TokenStream {
+pub(super) fn statement(
+    call: &Call,
+    to: &Var,
+    back: &Var,
+    receiver: Option<&Receiver>,
+    args: &[Option<Var>],
+) -> TokenStream {
     let Call { result, callee, span, .. } = call;
     let mut values: Vec<TokenStream> = call.args.iter().map(|(value, _)| value.to_token_stream()).collect();
     let mut inputs: Vec<TokenStream> = (call.args.iter().zip(args))
@@ -59,14 +65,18 @@ pub(super) fn statement(call: &Call, to: &Var, back: &Var, receiver: Option<&Rec
             values.insert(0, receiver_value(code, *movable));
             let active = receiver.map_or(Activity::NEVER, |receiver| receiver.source.var().activity.get());
             let received = match receiver.map(|receiver| &receiver.source) {
-                Some(Target::Variable(shadow)) => guarded(active, quote_at!(*span=> __access.of_value(__tape, #shadow))),
+                Some(Target::Variable(shadow)) => {
+                    guarded(active, quote_at!(*span=> __access.of_value(__tape, #shadow)))
+                }
                 Some(Target::Link(link)) => guarded(active, quote_at!(*span=> __access.of_place(#link))),
                 None => quote!((__rt::Opaque, ())),
             };
             if let Some(Receiver { receipt: var, .. }) = receiver {
                 receipt = (quote!(#var), quote!(__receipt));
             }
-            let stability = if place.is_behind_reference() || matches!(place.ty, crate::ir::Ty::Ref { .. }) && place.steps.is_empty() {
+            let stability = if place.is_behind_reference()
+                || matches!(place.ty, crate::ir::Ty::Ref { .. }) && place.steps.is_empty()
+            {
                 place.root.stability.get()
             } else {
                 Stability::Never
@@ -83,7 +93,8 @@ pub(super) fn statement(call: &Call, to: &Var, back: &Var, receiver: Option<&Rec
         site = quote_at!(*span=> __found.rule().#given::<#generics>(#site));
     }
 
-    let (inputs, wanted, result_binding, (receipt, receipt_value)) = (list(inputs), to.activity.get(), binding(result), receipt);
+    let (inputs, wanted, result_binding, (receipt, receipt_value)) =
+        (list(inputs), to.activity.get(), binding(result), receipt);
     quote_at!(*span=>
         let (#result_binding, #to, #back, #receipt) = {
             #lookup

@@ -67,7 +67,8 @@ impl Unit<'_> {
         let (lifetimes, own, predicates) = (&generics.lifetimes, generics.own.bounded(), &generics.predicates);
         let (outer, outer_predicates) = (generics.outer.unbounded(), generics.outer_predicates());
         let (rule, visibility, result) = (self.rule_type(), self.visibility(), &self.signature.result);
-        let values: Vec<_> = names.iter().map(|Names { param: Parameter { ty, .. }, value, .. }| quote!(#value: #ty)).collect();
+        let values: Vec<_> =
+            names.iter().map(|Names { param: Parameter { ty, .. }, value, .. }| quote!(#value: #ty)).collect();
         let declare = |filter: fn(&Parameter) -> bool, declare: fn(&Names) -> TokenStream| -> Vec<TokenStream> {
             names.iter().filter(|names| filter(names.param)).map(declare).collect()
         };
@@ -79,10 +80,13 @@ impl Unit<'_> {
             let ty = param.buffer_type();
             quote!(#seed: ::core::option::Option<&#ty>)
         });
-        let gradients = declare(|param| param.kind == Kind::Input, |Names { param, tangent, .. }| {
-            let ty = param.buffer_type();
-            quote!(#tangent: &mut #ty)
-        });
+        let gradients = declare(
+            |param| param.kind == Kind::Input,
+            |Names { param, tangent, .. }| {
+                let ty = param.buffer_type();
+                quote!(#tangent: &mut #ty)
+            },
+        );
         let (forward, reverse) = (self.forward(&names), self.reverse(&names));
         quote! {
             impl<#outer> #rule {
@@ -157,10 +161,12 @@ impl Unit<'_> {
                 _ => TokenStream::new(),
             }
         });
-        let results = names.iter().filter(|names| names.param.has_seed()).map(|Names { param, value, shadow, tangent, .. }| {
-            let write = if param.is_slice() { quote!(refill_tangent) } else { quote!(replace_tangent) };
-            quote!(__rt::#write(__tape, &#value, #shadow, #tangent);)
-        });
+        let results = names.iter().filter(|names| names.param.has_seed()).map(
+            |Names { param, value, shadow, tangent, .. }| {
+                let write = if param.is_slice() { quote!(refill_tangent) } else { quote!(replace_tangent) };
+                quote!(__rt::#write(__tape, &#value, #shadow, #tangent);)
+            },
+        );
         quote! {
             #sweep
             #(#results)*
@@ -177,11 +183,12 @@ impl Unit<'_> {
             },
             _ => TokenStream::new(),
         });
-        let seeds = names.iter().filter(|names| names.param.has_seed()).map(|Names { label, value, shadow, seed, .. }| {
-            quote!(if let ::core::option::Option::Some(seed) = #seed {
-                __rt::import(__tape, ("seed", #label), &#value, seed, &mut #shadow, __rt::Part::Adjoint);
-            })
-        });
+        let seeds =
+            names.iter().filter(|names| names.param.has_seed()).map(|Names { label, value, shadow, seed, .. }| {
+                quote!(if let ::core::option::Option::Some(seed) = #seed {
+                    __rt::import(__tape, ("seed", #label), &#value, seed, &mut #shadow, __rt::Part::Adjoint);
+                })
+            });
         let adjoints = list(names.iter().map(|Names { param, shadow, .. }| match param.kind {
             Kind::Input => quote!(#shadow),
             _ => quote!(__rt::Opaque),

@@ -50,7 +50,9 @@ pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
         Linear::Assign { target: Target::Variable(target), from, .. } => quote!(#target = #from;),
         Linear::Assign { target: Target::Link(link), from, source } => {
             let span = from.span();
-            let source = source.as_ref().map_or(quote!(__rt::Opaque), |source| quote::ToTokens::to_token_stream(&source.at(span)));
+            let source = source
+                .as_ref()
+                .map_or(quote!(__rt::Opaque), |source| quote::ToTokens::to_token_stream(&source.at(span)));
             conditional(when, quote_at!(span=> __rt::store(#link, #from, #source);))
         }
         Linear::Sum { target, from, negate } => {
@@ -79,6 +81,8 @@ pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
             });
             define(to, quote!({ let mut __built = #start; #(#fields)* __built }))
         }
-        Linear::Call { call, to, back, receiver, args } => super::call::statement(call, to, back, receiver.as_ref(), args),
+        Linear::Call { call, to, back, receiver, args } => {
+            super::call::statement(call, to, back, receiver.as_ref(), args)
+        }
     }
 }

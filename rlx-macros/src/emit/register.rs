@@ -58,7 +58,8 @@ impl Unit<'_> {
 
     fn operator_impl(&self, name: &str) -> TokenStream {
         let Generics { lifetimes, all, predicates, .. } = Generics::of(self.signature);
-        let (params, key, rule, back) = (all.bounded(), Literal::u64_unsuffixed(key(name)), self.rule_type(), self.back_type());
+        let (params, key, rule, back) =
+            (all.bounded(), Literal::u64_unsuffixed(key(name)), self.rule_type(), self.back_type());
         let result = &self.signature.result;
         let (left, right, args, inputs) = match &self.signature.params[..] {
             [left, right] => (&left.ty, Some(&right.ty), quote!(operands), quote!(inputs)),

@@ -52,11 +52,17 @@ impl Unit<'_> {
             marker(quote!(__Given), declared.unbounded(), declared.arguments(), declared.phantom()),
             {
                 let (unbounded, arguments, phantom) = (all.unbounded(), all.arguments(), all.phantom());
-                marker(quote!(__Back), quote!(#unbounded #(#roles,)*), quote!(#arguments #(#roles,)*), quote!(#phantom #(#roles,)*))
+                marker(
+                    quote!(__Back),
+                    quote!(#unbounded #(#roles,)*),
+                    quote!(#arguments #(#roles,)*),
+                    quote!(#phantom #(#roles,)*),
+                )
             },
         ];
         let (given, given_name) = (declared.arguments(), format_ident!("given{}", declared.len()));
-        let (given_params, outer_params, outer_predicates) = (declared.unbounded(), outer.unbounded(), generics.outer_predicates());
+        let (given_params, outer_params, outer_predicates) =
+            (declared.unbounded(), outer.unbounded(), generics.outer_predicates());
         let (all_params, all_arguments, own_params) = (all.bounded(), all.arguments(), own.bounded());
         let (identity, body) = (self.identity_check(&generics), self.sweeps());
 
@@ -167,7 +173,8 @@ impl Unit<'_> {
             None => quote!(_),
         }));
         let shown = self.function.entry_vars().map(witnessed);
-        let adjoints = list(params.iter().map(|param| param.adjoint.as_ref().map_or(quote!(__rt::Opaque), |it| quote!(#it))));
+        let adjoints =
+            list(params.iter().map(|param| param.adjoint.as_ref().map_or(quote!(__rt::Opaque), |it| quote!(#it))));
         quote! {
             #(#witnesses)*
             if __FORWARD {

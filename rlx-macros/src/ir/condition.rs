@@ -101,7 +101,8 @@ impl Condition {
             _ => return Condition::default(),
         };
         let (yes, no) = if stable { (param, 0) } else { (0, param) };
-        let narrowed = self.0.iter().map(|old| Clause { stable: old.stable | yes, volatile: old.volatile | no, ..*old });
+        let narrowed =
+            self.0.iter().map(|old| Clause { stable: old.stable | yes, volatile: old.volatile | no, ..*old });
         Condition(narrowed.filter(|clause| clause.stable & clause.volatile == 0).collect())
     }
 }

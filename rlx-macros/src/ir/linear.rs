@@ -7,25 +7,72 @@ use super::{Call, Rule, Var};
 /// Variables here are shadows or links, unless they are called values.
 pub(crate) enum Linear {
     /// The tangent of `value`, which `rule` computed.
-    Rule { to: Var, rule: Rule, value: Var, operands: Vec<Operand> },
+    Rule {
+        to: Var,
+        rule: Rule,
+        value: Var,
+        operands: Vec<Operand>,
+    },
     /// `from`, or zero.
-    Copy { to: Var, from: Option<Var> },
+    Copy {
+        to: Var,
+        from: Option<Var>,
+    },
     /// `from` in the form that the type of `value` asks for, or the shadow of a constant.
-    Adapt { to: Var, value: TokenStream, from: Option<Var> },
-    Read { to: Var, link: Var },
+    Adapt {
+        to: Var,
+        value: TokenStream,
+        from: Option<Var>,
+    },
+    Read {
+        to: Var,
+        link: Var,
+    },
     /// Reads or borrows, as the type of `value` tells.
-    Bind { to: Var, value: Var, link: Var },
+    Bind {
+        to: Var,
+        value: Var,
+        link: Var,
+    },
     /// Reads a field of a variable that has no address.
-    Pick { to: Var, receipt: Var, from: Var, key: u64 },
+    Pick {
+        to: Var,
+        receipt: Var,
+        from: Var,
+        key: u64,
+    },
     /// Gives a shadow an address.
-    Cell { link: Var, from: Var },
+    Cell {
+        link: Var,
+        from: Var,
+    },
     /// Overwrites a shadow with `from`, which was adapted from `source`.
-    Assign { target: Target, from: Var, source: Option<Var> },
-    Sum { target: Target, from: Var, negate: bool },
+    Assign {
+        target: Target,
+        from: Var,
+        source: Option<Var>,
+    },
+    Sum {
+        target: Target,
+        from: Var,
+        negate: bool,
+    },
     /// Fields that are not listed come from `base`. A part without a shadow is a constant.
-    Build { to: Var, value: Var, variant: u64, fields: Vec<(u64, Option<Var>)>, base: Option<Option<Var>> },
+    Build {
+        to: Var,
+        value: Var,
+        variant: u64,
+        fields: Vec<(u64, Option<Var>)>,
+        base: Option<Option<Var>>,
+    },
     /// The call itself, with its shadows. `back` is its reverse half.
-    Call { call: Box<Call>, to: Var, back: Var, receiver: Option<Receiver>, args: Vec<Option<Var>> },
+    Call {
+        call: Box<Call>,
+        to: Var,
+        back: Var,
+        receiver: Option<Receiver>,
+        args: Vec<Option<Var>>,
+    },
 }
 
 pub(crate) struct Operand {

@@ -63,22 +63,40 @@ pub(crate) struct Block {
 
 pub(crate) enum Stmt {
     /// Defines a value. Without `code`, a pattern has bound it or it is written out where it is used.
-    Let { var: Var, code: Option<TokenStream>, op: Op },
+    Let {
+        var: Var,
+        code: Option<TokenStream>,
+        op: Op,
+    },
     /// A variable that is assigned later.
     Declare(Var),
-    Store { place: Place, value: Var },
+    Store {
+        place: Place,
+        value: Var,
+    },
     /// `place += value` or `place -= value`, on real numbers.
-    Accumulate { place: Place, value: Var, negate: bool },
+    Accumulate {
+        place: Place,
+        value: Var,
+        negate: bool,
+    },
     Call(Box<Call>),
     /// Rust statements.
     Run(TokenStream),
     /// Rust statements that run if a value is active.
     When(Activity, TokenStream),
 
-    Branch { scrutinee: TokenStream, arms: Vec<Arm> },
+    Branch {
+        scrutinee: TokenStream,
+        arms: Vec<Arm>,
+    },
     Loop(Box<Loop>),
     /// A nested block, which [`Stmt::Exit`] can leave if it has a label. `end` takes the value that Rust gives it.
-    Scope { label: Option<Lifetime>, end: Option<Var>, body: Block },
+    Scope {
+        label: Option<Lifetime>,
+        end: Option<Var>,
+        body: Block,
+    },
     Exit(Lifetime),
     /// The end of a block, after a statement that may have exited it.
     Rest(Block),
@@ -91,28 +109,48 @@ pub(crate) enum Stmt {
     Add(Box<Add>),
 
     /// Records which way control went, in a variable that only the reverse sweep reads.
-    Mark { var: Var, value: TokenStream },
+    Mark {
+        var: Var,
+        value: TokenStream,
+    },
     /// Starts an empty frame.
     Open(Frame),
-    Save { frame: Var, slot: usize, value: TokenStream },
+    Save {
+        frame: Var,
+        slot: usize,
+        value: TokenStream,
+    },
     /// Puts a frame on the stack, or into its row.
     Push(Frame),
     Pop(Frame),
-    Restore { var: Var, frame: Var, slot: usize },
+    Restore {
+        var: Var,
+        frame: Var,
+        slot: usize,
+    },
 }
 
 /// What a value is, as far as derivatives go.
 pub(crate) enum Op {
     /// No derivative reaches it. A `pure` one is cheap, and reads only variables that never change.
-    Constant { pure: bool },
-    Rule { rule: Rule, operands: Vec<Var> },
+    Constant {
+        pure: bool,
+    },
+    Rule {
+        rule: Rule,
+        operands: Vec<Var>,
+    },
     /// A copy of the place, or a move out of it.
     Read(Place),
     Borrow(Place),
     /// Bound by a pattern, by value or by reference as the types decide.
     Bind(Place),
     /// A tuple, array, struct or variant. Fields are named by their keys.
-    Build { variant: u64, fields: Vec<(u64, Var)>, base: Option<Var> },
+    Build {
+        variant: u64,
+        fields: Vec<(u64, Var)>,
+        base: Option<Var>,
+    },
 }
 
 /// A row of the runtime's rule table.

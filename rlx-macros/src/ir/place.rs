@@ -18,11 +18,17 @@ pub(crate) struct Place {
 pub(crate) enum Step {
     Deref,
     /// A field, by its key and its variant's. It may go through references whose types are unknown.
-    Field { variant: u64, key: u64 },
+    Field {
+        variant: u64,
+        key: u64,
+    },
     /// All elements of a container of the given type.
     Elements(Ty),
     /// One element or a range of them. `offset` is the first one's position, if the index is made of integers.
-    Index { index: TokenStream, offset: Option<TokenStream> },
+    Index {
+        index: TokenStream,
+        offset: Option<TokenStream>,
+    },
 }
 
 impl Place {

@@ -13,7 +13,10 @@ pub(crate) enum Ty {
     Discrete,
     /// A string, or a range of integers: no derivative, and not `Copy`.
     Inert,
-    Ref { mutable: bool, to: Box<Ty> },
+    Ref {
+        mutable: bool,
+        to: Box<Ty>,
+    },
     Slice(Box<Ty>),
     Array(Box<Ty>),
     Vec(Box<Ty>),
@@ -58,7 +61,9 @@ impl Ty {
     /// The type of `self.member`.
     pub(crate) fn field(&self, member: &syn::Member) -> Ty {
         match (self.peeled(), member) {
-            (Ty::Tuple(parts), syn::Member::Unnamed(position)) => parts.get(position.index as usize).cloned().unwrap_or_default(),
+            (Ty::Tuple(parts), syn::Member::Unnamed(position)) => {
+                parts.get(position.index as usize).cloned().unwrap_or_default()
+            }
             _ => Ty::Unknown,
         }
     }

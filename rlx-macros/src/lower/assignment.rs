@@ -27,7 +27,10 @@ impl Lowerer {
             Expr::Tuple(tuple) => (&tuple.elems, false),
             Expr::Array(array) => (&array.elems, true),
             Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => {
-                self.refuse(span, "#[differentiate] can assign to tuples and arrays of places, without `..`: use `let` here");
+                self.refuse(
+                    span,
+                    "#[differentiate] can assign to tuples and arrays of places, without `..`: use `let` here",
+                );
                 return;
             }
             _ => {
@@ -41,7 +44,8 @@ impl Lowerer {
             Item::Value(whole) => {
                 let part = |position: usize| {
                     let (name, member) = (self.name(&whole), Member::from(position));
-                    let part = if is_array { quote_at!(span=> #name[#member]) } else { quote_at!(span=> #name.#member) };
+                    let part =
+                        if is_array { quote_at!(span=> #name[#member]) } else { quote_at!(span=> #name.#member) };
                     Item::Value(self.value(&syn::parse_quote!(#part)))
                 };
                 (0..targets.len()).map(part).collect()

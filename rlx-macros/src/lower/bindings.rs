@@ -27,7 +27,11 @@ fn split_annotation(pattern: &Pat) -> (&Pat, Option<&Type>) {
 
 impl Lowerer {
     /// Lowers `stmts` in the tracker's innermost block. `finish` gets the last expression, if there is one.
-    pub(super) fn statements<R>(&mut self, stmts: &[syn::Stmt], finish: impl FnOnce(&mut Self, Option<&Expr>) -> R) -> R {
+    pub(super) fn statements<R>(
+        &mut self,
+        stmts: &[syn::Stmt],
+        finish: impl FnOnce(&mut Self, Option<&Expr>) -> R,
+    ) -> R {
         for (position, stmt) in stmts.iter().enumerate() {
             for name in self.tracker.advance() {
                 self.wake(&name);
@@ -62,7 +66,8 @@ impl Lowerer {
 
     /// The value of the block that `stmts` make up.
     pub(super) fn evaluate(&mut self, stmts: &[syn::Stmt], want: Want) -> Var {
-        let (lowered, value) = self.nested(Vec::new(), |this| this.statements(stmts, |this, tail| Some(this.expr(tail?, want))));
+        let (lowered, value) =
+            self.nested(Vec::new(), |this| this.statements(stmts, |this, tail| Some(this.expr(tail?, want))));
         let exits = matches!(lowered.last(), Some(Stmt::Exit(_)));
         if value.is_some() || exits || want == Want::Nothing {
             self.out.extend(lowered);
@@ -103,7 +108,10 @@ impl Lowerer {
 
     fn refuse_cfg(&mut self, attributes: &[Attribute]) {
         if let Some(attribute) = attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
-            self.refuse(attribute.span(), "#[differentiate] cannot evaluate `#[cfg]` here: use `if cfg!(..)`, or put it on a function");
+            self.refuse(
+                attribute.span(),
+                "#[differentiate] cannot evaluate `#[cfg]` here: use `if cfg!(..)`, or put it on a function",
+            );
         }
     }
 
@@ -140,7 +148,9 @@ impl Lowerer {
         let (pattern, annotation) = split_annotation(&local.pat);
         match &local.init {
             None => self.deferred(pattern, annotation),
-            Some(syn::LocalInit { expr, diverge: Some((_, otherwise)), .. }) => self.let_else(pattern, annotation, expr, otherwise),
+            Some(syn::LocalInit { expr, diverge: Some((_, otherwise)), .. }) => {
+                self.let_else(pattern, annotation, expr, otherwise)
+            }
             Some(init) => match plain_binding(pattern) {
                 Some(binding) => self.simple_local(binding, annotation, bare(&init.expr)),
                 None if annotation.is_some() || matches!(bare(&init.expr), Expr::Tuple(_)) => {
@@ -168,7 +178,10 @@ impl Lowerer {
             (Pat::Tuple(parts), Some(Type::Tuple(types))) => {
                 parts.elems.iter().zip(&types.elems).for_each(|(part, ty)| self.deferred(part, Some(ty)));
             }
-            _ => drop(self.refuse(pattern.span(), "#[differentiate] needs a `let` of its own for each variable that is assigned later")),
+            _ => drop(self.refuse(
+                pattern.span(),
+                "#[differentiate] needs a `let` of its own for each variable that is assigned later",
+            )),
         }
     }
 

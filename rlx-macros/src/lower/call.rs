@@ -21,7 +21,9 @@ impl Lowerer {
                 let place = self.place(&reference.expr);
                 self.borrow(place, true, arg.span())
             }
-            Expr::Closure(_) if self.stays(arg, Want::Value) => self.vars.inline(self.substitute(arg), Ty::Closure, arg.span()),
+            Expr::Closure(_) if self.stays(arg, Want::Value) => {
+                self.vars.inline(self.substitute(arg), Ty::Closure, arg.span())
+            }
             _ if self.can_wait(arg, &args[position + 1..]) => {
                 let place = self.place(arg);
                 let var = self.vars.inline(place.code.clone(), place.ty.clone(), anchor(arg));
@@ -37,9 +39,14 @@ impl Lowerer {
     fn can_wait(&self, arg: &Expr, later: &[&Expr]) -> bool {
         let (Some(root), ty) = (self.root_of(arg), self.infer(arg)) else { return false };
         let is_fixed = self.variable(arg).is_some() && !root.mutable.get();
-        let names_root = |later: &&Expr| mentions(later, |word| matches!(self.env.get(&word.to_string()), Some(Binding::Var(var)) if var == root));
-        let may_change = |later: &&Expr| !self.is_place(later) && !self.is_observation(later) || !self.tracker.is_tracked(root);
-        !is_fixed && ty.can_lend() && (matches!(ty, Ty::Ref { .. }) || !later.iter().any(|later| names_root(later) && may_change(later)))
+        let names_root = |later: &&Expr| {
+            mentions(later, |word| matches!(self.env.get(&word.to_string()), Some(Binding::Var(var)) if var == root))
+        };
+        let may_change =
+            |later: &&Expr| !self.is_place(later) && !self.is_observation(later) || !self.tracker.is_tracked(root);
+        !is_fixed
+            && ty.can_lend()
+            && (matches!(ty, Ty::Ref { .. }) || !later.iter().any(|later| names_root(later) && may_change(later)))
     }
 
     /// Emits a call that a derivative may reach.
@@ -57,7 +64,8 @@ impl Lowerer {
             lending => lending == Lending::Yes,
         };
         let is_operator = matches!(call.callee, Callee::Operator(_));
-        let written: Vec<&Var> = operands.iter().copied().filter(lends).chain(changed).filter(|_| !is_operator).collect();
+        let written: Vec<&Var> =
+            operands.iter().copied().filter(lends).chain(changed).filter(|_| !is_operator).collect();
         if let Callee::Method { receiver, .. } = &call.callee {
             operands.push(&receiver.root);
         }
@@ -133,9 +141,12 @@ impl Lowerer {
     fn associated_call(&mut self, callee: &ExprPath, owner: TokenStream, args: &[&Expr], want: Want) -> Var {
         let (name, span, ty) = (names::last(&callee.path), callee.path.segments.last().span(), self.owner_type(callee));
         let is_conversion = name == "from" || ty == Ty::Real && matches!(&*name, "from_f32" | "from_f64");
-        let is_boxing = name == "new" && callee.path.segments.iter().rev().nth(1).is_some_and(|owner| owner.ident == "Box");
+        let is_boxing =
+            name == "new" && callee.path.segments.iter().rev().nth(1).is_some_and(|owner| owner.ident == "Box");
         match args {
-            [first, rest @ ..] if ty == Ty::Real && names::real_operands(&name) == Some(args.len() - usize::from(name == "powi")) => {
+            [first, rest @ ..]
+                if ty == Ty::Real && names::real_operands(&name) == Some(args.len() - usize::from(name == "powi")) =>
+            {
                 let first = self.value(first);
                 self.real_method(&name, first, rest, span)
             }
@@ -189,5 +200,6 @@ fn owner(path: &ExprPath) -> Option<TokenStream> {
     owner.segments.pop();
     let name = names::last(&owner);
     owner.segments.pop_punct();
-    (names::is_capitalised(&name) || is_discrete_name(&name) || name == "f32" || name == "f64").then(|| quote!(#owner::))
+    (names::is_capitalised(&name) || is_discrete_name(&name) || name == "f32" || name == "f64")
+        .then(|| quote!(#owner::))
 }

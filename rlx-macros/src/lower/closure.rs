@@ -55,14 +55,21 @@ impl Lowerer {
         names.sort();
         names.dedup();
         let captures = names.into_iter().filter_map(|name| match self.env.get(&name).cloned()? {
-            Binding::Var(var) if var.mutable.get() => moves.then(|| (name, Binding::Var(self.accumulator(&var.stem(), &var)))),
+            Binding::Var(var) if var.mutable.get() => {
+                moves.then(|| (name, Binding::Var(self.accumulator(&var.stem(), &var))))
+            }
             binding => Some((name, binding)),
         });
         Rc::new(Closure { captures: captures.collect(), code })
     }
 
     /// Binds the parameters of `closure` to `args`, and lets `lower` have the expression for its result.
-    pub(super) fn inline<R>(&mut self, closure: &Closure, args: Vec<Item>, lower: impl FnOnce(&mut Self, &Expr) -> R) -> R {
+    pub(super) fn inline<R>(
+        &mut self,
+        closure: &Closure,
+        args: Vec<Item>,
+        lower: impl FnOnce(&mut Self, &Expr) -> R,
+    ) -> R {
         self.scoped(|this| {
             closure.captures.iter().for_each(|(name, binding)| this.bind(name.clone(), binding.clone()));
             if let Expr::Closure(ExprClosure { inputs, body, .. }) = &closure.code {
@@ -101,7 +108,13 @@ impl Lowerer {
     }
 
     /// Lowers `code`, in which each name that ends in `_` is a variable of the template or one of `bindings`.
-    pub(super) fn template(&mut self, bindings: Vec<(&str, Binding)>, code: TokenStream, want: Want, span: Span) -> Var {
+    pub(super) fn template(
+        &mut self,
+        bindings: Vec<(&str, Binding)>,
+        code: TokenStream,
+        want: Want,
+        span: Span,
+    ) -> Var {
         let code = replace_idents(code, &mut |_, name, _| {
             let stem = name.to_string().strip_suffix('_').filter(|stem| !stem.is_empty())?.to_owned();
             Some(format_ident!("{stem}{TEMPLATE_SUFFIX}", span = generated(span)).into_token_stream())

@@ -101,7 +101,9 @@ impl Lowerer {
     pub(super) fn block_expression(&mut self, ExprBlock { label, block, .. }: &ExprBlock, want: Want) -> Var {
         let outcome = self.outcome(want, block.brace_token.span.join());
         if label.is_some() {
-            let leavable = |this: &mut Self| this.leavable(Jump::Leave, label.as_ref(), &outcome, |this| this.yielding(block, &outcome));
+            let leavable = |this: &mut Self| {
+                this.leavable(Jump::Leave, label.as_ref(), &outcome, |this| this.yielding(block, &outcome))
+            };
             return self.produce(&outcome, leavable);
         }
         let scope_users = self.scope_users;
@@ -111,7 +113,8 @@ impl Lowerer {
             return value;
         }
         self.produce(&outcome, |this| {
-            let body = Block { stmts: this.nested(stmts, |this| this.give(&outcome, &value)).0, id: this.vars.block_id() };
+            let body =
+                Block { stmts: this.nested(stmts, |this| this.give(&outcome, &value)).0, id: this.vars.block_id() };
             this.out.push(Stmt::Scope { label: None, end: None, body });
         })
     }

@@ -22,7 +22,9 @@ impl Lowerer {
     /// The value of `expr`, with a tuple left in parts.
     pub(super) fn item(&mut self, expr: &Expr) -> Item {
         match bare(expr) {
-            Expr::Tuple(tuple) if !tuple.elems.is_empty() => Item::Tuple(tuple.elems.iter().map(|it| self.item(it)).collect()),
+            Expr::Tuple(tuple) if !tuple.elems.is_empty() => {
+                Item::Tuple(tuple.elems.iter().map(|it| self.item(it)).collect())
+            }
             other => Item::Value(self.value(other)),
         }
     }
@@ -65,7 +67,8 @@ impl Lowerer {
             }
             Expr::Struct(literal) => self.struct_literal(literal),
             Expr::Range(range) => {
-                let [start, end] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
+                let [start, end] =
+                    [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
                 let limits = &range.limits;
                 self.constant(quote!(#start #limits #end), Ty::Inert, span)
             }
@@ -85,7 +88,10 @@ impl Lowerer {
 
             Expr::Closure(_) => self.refuse(span, names::CLOSURE_AS_VALUE),
             Expr::Unsafe(_) | Expr::RawAddr(_) => self.refuse(span, names::UNSAFE),
-            _ => self.refuse(span, "#[differentiate] does not support this kind of expression on values that depend on an input"),
+            _ => self.refuse(
+                span,
+                "#[differentiate] does not support this kind of expression on values that depend on an input",
+            ),
         }
     }
 
@@ -135,14 +141,15 @@ impl Lowerer {
     fn outliving(&mut self, expr: &Expr) -> TokenStream {
         let Expr::MethodCall(call) = bare(expr) else { return self.substitute(expr) };
         let name = call.method.to_string();
-        let receiver = if names::is_view(&name) && !self.is_place(&call.receiver) && !matches!(*call.receiver, Expr::Path(_)) {
-            let code = self.outliving(&call.receiver);
-            self.constant(code, Ty::Inert, call.method.span()).to_token_stream()
-        } else if names::is_adaptor(&name) && matches!(*call.receiver, Expr::MethodCall(_)) {
-            self.outliving(&call.receiver)
-        } else {
-            return self.substitute(expr);
-        };
+        let receiver =
+            if names::is_view(&name) && !self.is_place(&call.receiver) && !matches!(*call.receiver, Expr::Path(_)) {
+                let code = self.outliving(&call.receiver);
+                self.constant(code, Ty::Inert, call.method.span()).to_token_stream()
+            } else if names::is_adaptor(&name) && matches!(*call.receiver, Expr::MethodCall(_)) {
+                self.outliving(&call.receiver)
+            } else {
+                return self.substitute(expr);
+            };
         let (method, turbofish, args) = (&call.method, &call.turbofish, self.substitute(&call.args));
         quote_at!(method.span()=> #receiver.#method #turbofish(#args))
     }
@@ -179,7 +186,13 @@ impl Lowerer {
             return self.real(value);
         }
         let span = value.span();
-        self.call(Callee::Operator(key("scalar")), vec![value.clone()], quote_at!(span=> __rt::scalar(#value)), ty, span)
+        self.call(
+            Callee::Operator(key("scalar")),
+            vec![value.clone()],
+            quote_at!(span=> __rt::scalar(#value)),
+            ty,
+            span,
+        )
     }
 
     fn unary(&mut self, name: &str, operator: &UnOp, operand: &Expr, want: Want) -> Var {
@@ -191,14 +204,22 @@ impl Lowerer {
             }
             Ty::Discrete => self.constant(quote!(#operator #operand), Ty::Discrete, span),
             _ if want == Want::Observed => self.constant(quote!(#operator #operand), Ty::Unknown, span),
-            _ => self.call(Callee::Operator(key(name)), vec![operand.clone()], quote!(#operator #operand), Ty::Unknown, span),
+            _ => self.call(
+                Callee::Operator(key(name)),
+                vec![operand.clone()],
+                quote!(#operator #operand),
+                Ty::Unknown,
+                span,
+            ),
         }
     }
 
     fn binary(&mut self, binary: &ExprBinary, want: Want) -> Var {
         let ExprBinary { left, op, right, .. } = binary;
         match operation(op) {
-            Operation::Lazy if matches!(op, BinOp::And(_)) => self.observed(&parse_quote!(if #left { #right } else { false })),
+            Operation::Lazy if matches!(op, BinOp::And(_)) => {
+                self.observed(&parse_quote!(if #left { #right } else { false }))
+            }
             Operation::Lazy => self.observed(&parse_quote!(if #left { true } else { #right })),
             Operation::Comparison => {
                 let left = self.compared(left, self.stays(right, Want::Observed));
@@ -263,7 +284,12 @@ impl Lowerer {
         let elements: Vec<Var> = elements.map(|element| self.value(element)).collect();
         let element = elements.iter().map(Var::ty).reduce(|a, b| a.join(&b)).unwrap_or_default();
         let code = quote_at!(span=> [#(#elements),*]);
-        self.temp(code, Ty::Array(Box::new(element)), Op::Build { variant: 0, fields: (0..).zip(elements).collect(), base: None }, span)
+        self.temp(
+            code,
+            Ty::Array(Box::new(element)),
+            Op::Build { variant: 0, fields: (0..).zip(elements).collect(), base: None },
+            span,
+        )
     }
 
     fn struct_literal(&mut self, literal: &ExprStruct) -> Var {

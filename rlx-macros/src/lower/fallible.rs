@@ -12,9 +12,15 @@ use crate::names::{key, quote_at};
 
 impl Lowerer {
     /// Branches on an `Option` or a `Result`. `failed` gets the runtime's `Failure`.
-    pub(super) fn on_payload(&mut self, value: &Var, succeeded: impl FnOnce(&mut Self, Var), failed: impl FnOnce(&mut Self, Var)) {
+    pub(super) fn on_payload(
+        &mut self,
+        value: &Var,
+        succeeded: impl FnOnce(&mut Self, Var),
+        failed: impl FnOnce(&mut Self, Var),
+    ) {
         let (span, ty) = (value.span(), if let Ty::Fallible(payload) = value.ty() { *payload } else { Ty::Unknown });
-        let (payload, failure) = (self.vars.fresh("payload", ty.clone(), span), self.vars.fresh("failure", Ty::Inert, span));
+        let (payload, failure) =
+            (self.vars.fresh("payload", ty.clone(), span), self.vars.fresh("failure", Ty::Inert, span));
         let arms = vec![
             self.arm(quote!(::core::result::Result::Ok(mut #payload)), |this| {
                 this.define(&payload, None, Op::Read(Place::whole(value).then(Step::Field { variant: 0, key: 0 }, ty)));
@@ -55,9 +61,11 @@ impl Lowerer {
 
     /// Lowers `call` if it is one of the methods that take a closure.
     pub(super) fn closure_method(&mut self, call: &ExprMethodCall, want: Want) -> Option<Var> {
-        let (name, span, args): (_, _, Vec<&Expr>) = (call.method.to_string(), call.method.span(), call.args.iter().collect());
+        let (name, span, args): (_, _, Vec<&Expr>) =
+            (call.method.to_string(), call.method.span(), call.args.iter().collect());
         let arity = match &*name {
-            "map" | "and_then" | "unwrap_or_else" | "or_else" | "filter" | "is_some_and" | "is_ok_and" | "is_none_or" => 1,
+            "map" | "and_then" | "unwrap_or_else" | "or_else" | "filter" | "is_some_and" | "is_ok_and"
+            | "is_none_or" => 1,
             "map_err" | "ok_or_else" | "then" | "then_some" => 1,
             "map_or" | "map_or_else" => 2,
             "unwrap_or_default" => 0,
@@ -78,9 +86,17 @@ impl Lowerer {
             "map_err" | "ok_or_else" => {
                 let (method, error) = (&call.method, self.substitute(args[0]));
                 if !self.stays(args[0], Want::Observed) {
-                    self.refuse(args[0].span(), "the payload of an `Err` carries no derivative: only format values in this closure");
+                    self.refuse(
+                        args[0].span(),
+                        "the payload of an `Err` carries no derivative: only format values in this closure",
+                    );
                 }
-                self.temp(quote_at!(span=> __rt::fallible(#value).#method(#error)), value.ty(), Op::Read(Place::whole(&value)), span)
+                self.temp(
+                    quote_at!(span=> __rt::fallible(#value).#method(#error)),
+                    value.ty(),
+                    Op::Read(Place::whole(&value)),
+                    span,
+                )
             }
             "then_some" => {
                 let payload = Binding::Var(self.value(args[0]));
@@ -105,7 +121,12 @@ impl Lowerer {
             let result = match (name, functions.last()) {
                 ("or_else", _) => {
                     let fields = vec![(0, payload.clone())];
-                    this.temp(quote_at!(span=> __rt::Succeed::succeed(#payload)), value.ty(), Op::Build { variant: 0, fields, base: None }, span)
+                    this.temp(
+                        quote_at!(span=> __rt::Succeed::succeed(#payload)),
+                        value.ty(),
+                        Op::Build { variant: 0, fields, base: None },
+                        span,
+                    )
                 }
                 ("unwrap_or_else", _) | (_, None) => payload,
                 (_, Some(function)) => {
@@ -118,7 +139,9 @@ impl Lowerer {
         let failed = |this: &mut Self, failure: Var| {
             let result = match name {
                 "and_then" => this.converted_failure(&failure, span),
-                "unwrap_or_default" => this.constant(quote_at!(span=> ::core::default::Default::default()), Ty::Unknown, span),
+                "unwrap_or_default" => {
+                    this.constant(quote_at!(span=> ::core::default::Default::default()), Ty::Unknown, span)
+                }
                 "is_some_and" | "is_ok_and" | "is_none_or" => {
                     let answer = name == "is_none_or";
                     this.constant(quote!(#answer), Ty::Discrete, span)
@@ -151,16 +174,25 @@ impl Lowerer {
         let (function, span) = (self.callable(function), callee.span());
         let shell = self.constant(quote_at!(span=> __rt::ArrayShell), Ty::Inert, span);
         let count = self.constant(quote!(__rt::ArrayShell::count(&#shell)), Ty::Discrete, span);
-        let array = self.fill(&shell, count, Ty::Array, |this, position| this.apply(&function, vec![Item::Value(position.clone())], Want::Value));
+        let array = self.fill(&shell, count, Ty::Array, |this, position| {
+            this.apply(&function, vec![Item::Value(position.clone())], Want::Value)
+        });
         self.run(quote_at!(span=> __rt::made_by(&#array, || #callee(|_| ::core::unreachable!()));));
         array
     }
 
     /// The container that `shell` stands for, with `count` elements from `element`.
-    fn fill(&mut self, shell: &Var, count: Var, wrap: fn(Box<Ty>) -> Ty, element: impl FnOnce(&mut Self, &Var) -> Var) -> Var {
+    fn fill(
+        &mut self,
+        shell: &Var,
+        count: Var,
+        wrap: fn(Box<Ty>) -> Ty,
+        element: impl FnOnce(&mut Self, &Var) -> Var,
+    ) -> Var {
         let span = shell.span();
         let optional = |ty: Ty| Ty::Fallible(Box::new(ty));
-        let empty = self.constant(quote_at!(span=> __rt::slots(&#shell)), Ty::Array(Box::new(optional(Ty::Unknown))), span);
+        let empty =
+            self.constant(quote_at!(span=> __rt::slots(&#shell)), Ty::Array(Box::new(optional(Ty::Unknown))), span);
         let (slots, mut ty) = (self.accumulator("slots", &empty), Ty::Unknown);
         self.repeat(Some(count), span, |this, position| {
             let value = element(this, position);

@@ -14,7 +14,9 @@ impl Lowerer {
     pub(super) fn macro_call(&mut self, invocation: &Macro) -> Var {
         let (name, path, span) = (names::last(&invocation.path), &invocation.path, invocation.path.span());
         let unknown = || {
-            format!("#[differentiate] cannot see what `{name}!` does with values that depend on an input: write its code out, or make it a function with #[differentiate]")
+            format!(
+                "#[differentiate] cannot see what `{name}!` does with values that depend on an input: write its code out, or make it a function with #[differentiate]"
+            )
         };
         let Ok(MacroArgs { args, repeats }) = invocation.parse_body() else { return self.refuse(span, unknown()) };
         match (&*name, &args[..]) {
@@ -26,14 +28,24 @@ impl Lowerer {
             ("vec", _) => {
                 let array = self.array(args.iter(), span);
                 let ty = Ty::Vec(Box::new(array.ty().indexed(&Ty::Discrete)));
-                self.call(Callee::Builtin("array_to_vec"), vec![array.clone()], quote!(__rt::Vec::from(#array)), ty, span)
+                self.call(
+                    Callee::Builtin("array_to_vec"),
+                    vec![array.clone()],
+                    quote!(__rt::Vec::from(#array)),
+                    ty,
+                    span,
+                )
             }
             ("dbg", [only]) => {
                 let value = self.value(only);
                 self.temp(quote_at!(span=> #path!(#value)), value.ty(), Op::Read(Place::whole(&value)), span)
             }
             _ if name.starts_with("debug_assert") => {
-                self.either(quote!(::core::cfg!(debug_assertions)), |this| drop(this.report(invocation, &args)), |_| {});
+                self.either(
+                    quote!(::core::cfg!(debug_assertions)),
+                    |this| drop(this.report(invocation, &args)),
+                    |_| {},
+                );
                 self.unit.clone()
             }
             _ if names::is_reporting_macro(invocation) => self.report(invocation, &args),

@@ -65,16 +65,23 @@ impl Lowerer {
 
     fn ordinary_method(&mut self, call: &ExprMethodCall, want: Want) -> Var {
         let ExprMethodCall { method, turbofish, .. } = call;
-        let (name, span, args): (_, _, Vec<&Expr>) = (method.unraw().to_string(), method.span(), call.args.iter().collect());
+        let (name, span, args): (_, _, Vec<&Expr>) =
+            (method.unraw().to_string(), method.span(), call.args.iter().collect());
         let mut receiver = self.place(&call.receiver);
-        if *receiver.ty.peeled() == Ty::Real && names::real_operands(&name) == Some(args.len() + usize::from(name != "powi")) {
+        if *receiver.ty.peeled() == Ty::Real
+            && names::real_operands(&name) == Some(args.len() + usize::from(name != "powi"))
+        {
             let value = self.read(receiver, span);
             return self.real_method(&name, value, &args, span);
         }
         let ty = method_type(&receiver.ty, &name, args.first().map(|arg| self.infer_index(arg)));
         let (values, code) = (self.operands(&args), receiver.code.clone());
         let original = quote_at!(span=> #code.#method #turbofish(#(#values),*));
-        if (want == Want::Observed || ty.is_inert()) && names::is_harmless(&name) && !names::takes_function(&name) && name != "take" {
+        if (want == Want::Observed || ty.is_inert())
+            && names::is_harmless(&name)
+            && !names::takes_function(&name)
+            && name != "take"
+        {
             return self.constant(original, ty, span);
         }
         if let (Ty::Vec(element), "push", [value], []) = (&receiver.ty, &*name, &values[..], &receiver.steps[..])
@@ -97,7 +104,9 @@ impl Lowerer {
             Lending::Maybe => root.mutable.get() || is_temporary || self.tracker.is_tracked(&root),
             Lending::Yes => true,
         };
-        let is_shared = names::is_harmless(&name) && name != "take" && (receiver.ty != Ty::Unknown || names::real_operands(&name).is_some());
+        let is_shared = names::is_harmless(&name)
+            && name != "take"
+            && (receiver.ty != Ty::Unknown || names::real_operands(&name).is_some());
         let movable = !matches!(receiver.steps.last(), Some(Step::Deref | Step::Index { .. }));
         let call = Call {
             result,

@@ -134,7 +134,8 @@ impl Lowerer {
 
     fn function(&mut self, signature: &Signature, body: &syn::Block) -> (Vec<Param>, Var) {
         self.tracker.enter();
-        let params: Vec<Param> = (signature.params.iter().enumerate()).map(|(i, param)| self.parameter(i, param)).collect();
+        let params: Vec<Param> =
+            (signature.params.iter().enumerate()).map(|(i, param)| self.parameter(i, param)).collect();
         for (param, declared) in params.iter().zip(&signature.params) {
             if bindings::plain_binding(&declared.pattern).is_none() {
                 self.destructure(&declared.pattern, Place::whole(&param.value));

@@ -16,7 +16,9 @@ use crate::names::{field_key, key, quote_at};
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Move,
-    Ref { mutable: bool },
+    Ref {
+        mutable: bool,
+    },
     /// It depends on types that are not known.
     Unknown,
 }
@@ -136,12 +138,17 @@ impl Lowerer {
             Pat::Reference(reference) => self.walk(&reference.pat, self.dereferenced(place), Mode::Move, found),
             Pat::Or(cases) => {
                 if self.tracker.is_tracked(&place.root) && binds(pattern) {
-                    self.refuse(pattern.span(), "#[differentiate] supports `|` between variables only in `match` and `if let`");
+                    self.refuse(
+                        pattern.span(),
+                        "#[differentiate] supports `|` between variables only in `match` and `if let`",
+                    );
                 }
                 cases.cases.first().inspect(|first| self.walk(first, place, mode, found));
             }
             Pat::Tuple(tuple) => self.walk_positions(&tuple.elems, 0, place, mode, found),
-            Pat::TupleStruct(variant) => self.walk_positions(&variant.elems, key(&names::last(&variant.path)), place, mode, found),
+            Pat::TupleStruct(variant) => {
+                self.walk_positions(&variant.elems, key(&names::last(&variant.path)), place, mode, found)
+            }
             Pat::Struct(record) => {
                 let (whole, mode) = adjusted(place, mode);
                 for field in &record.fields {
@@ -157,7 +164,14 @@ impl Lowerer {
         }
     }
 
-    fn walk_positions(&mut self, parts: &Punctuated<Pat, Token![,]>, variant: u64, place: Place, mode: Mode, found: &mut Vec<(PatIdent, Var, Op)>) {
+    fn walk_positions(
+        &mut self,
+        parts: &Punctuated<Pat, Token![,]>,
+        variant: u64,
+        place: Place,
+        mode: Mode,
+        found: &mut Vec<(PatIdent, Var, Op)>,
+    ) {
         let (whole, mode) = adjusted(place, mode);
         let rest = parts.iter().position(|part| matches!(part, Pat::Rest(_)));
         for (written, part) in parts.iter().enumerate().filter(|(_, part)| binds(part)) {
@@ -179,7 +193,13 @@ impl Lowerer {
         }
     }
 
-    fn walk_elements(&mut self, parts: &Punctuated<Pat, Token![,]>, place: Place, mode: Mode, found: &mut Vec<(PatIdent, Var, Op)>) {
+    fn walk_elements(
+        &mut self,
+        parts: &Punctuated<Pat, Token![,]>,
+        place: Place,
+        mode: Mode,
+        found: &mut Vec<(PatIdent, Var, Op)>,
+    ) {
         let (whole, mode) = adjusted(place, mode);
         let is_rest = |part: &Pat| match part {
             Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => matches!(**inner, Pat::Rest(_)),
@@ -193,7 +213,9 @@ impl Lowerer {
                     let after = remaining - 1;
                     (whole.clone().indexed(quote!(__rt::Between(#position, #after)), None, Ty::Unknown), Mode::Unknown)
                 }
-                Some(rest) if position > rest => (whole.clone().indexed(quote!(__rt::FromEnd(#remaining)), None, element.clone()), mode),
+                Some(rest) if position > rest => {
+                    (whole.clone().indexed(quote!(__rt::FromEnd(#remaining)), None, element.clone()), mode)
+                }
                 _ => (whole.clone().indexed(quote!(#position), Some(quote!(#position)), element.clone()), mode),
             };
             self.walk(part, place, mode, found);

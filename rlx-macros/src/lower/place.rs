@@ -76,7 +76,10 @@ impl Lowerer {
     /// A place that is written to.
     pub(super) fn target(&mut self, expr: &Expr) -> Place {
         if matches!(base(expr), Expr::Path(_)) && !self.is_place(expr) {
-            self.refuse(expr.span(), "a static cannot carry a derivative: keep the value in a local variable or a parameter");
+            self.refuse(
+                expr.span(),
+                "a static cannot carry a derivative: keep the value in a local variable or a parameter",
+            );
         }
         self.place(expr)
     }
@@ -84,7 +87,10 @@ impl Lowerer {
     pub(super) fn field(&self, whole: Place, member: &Member) -> Place {
         let (whole, code) = (whole.clone().peeled(), whole.code);
         let ty = whole.ty.field(member);
-        Place { code: quote_at!(member.span()=> #code.#member), ..whole.then(Step::Field { variant: 0, key: field_key(member) }, ty) }
+        Place {
+            code: quote_at!(member.span()=> #code.#member),
+            ..whole.then(Step::Field { variant: 0, key: field_key(member) }, ty)
+        }
     }
 
     pub(super) fn dereferenced(&self, pointer: Place) -> Place {

@@ -36,7 +36,9 @@ fn sinks(function: &Function) -> Vec<&Var> {
     let mut sinks = vec![&function.result];
     sinks.extend(function.params.iter().map(|param| &param.value));
     function.forward.walk(&mut |stmt| match stmt {
-        Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } if !place.steps.is_empty() => sinks.push(&place.root),
+        Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } if !place.steps.is_empty() => {
+            sinks.push(&place.root)
+        }
         Stmt::Call(call) => {
             sinks.extend(call.args.iter().map(|(arg, _)| arg));
             if let Callee::Method { receiver, .. } = &call.callee {

@@ -148,7 +148,8 @@ impl Adjoint<'_> {
                 let method = matches!(call.callee, crate::ir::Callee::Method { .. });
                 let wanted = |arg: &Option<Var>| arg.as_ref().is_some_and(|shadow| shadow.ty().has_adjoint());
                 let types = method.then_some(receiver.is_some()).into_iter().chain(args.iter().map(wanted));
-                let types = crate::tokens::list(types.map(|wanted| if wanted { quote!(_) } else { quote!(__rt::Opaque) }));
+                let types =
+                    crate::tokens::list(types.map(|wanted| if wanted { quote!(_) } else { quote!(__rt::Opaque) }));
                 let list = self.define(quote!(__rt::reverse(#back, __tape, #seed)), when, Some(types));
                 let item = |position: usize| {
                     let tails = std::iter::repeat_n(quote!(.1), position);

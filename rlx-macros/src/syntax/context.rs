@@ -62,7 +62,8 @@ impl ImplContext {
         }
         replace_idents(code.to_token_stream(), &mut |_, ident, after| {
             let qualifies = is_punct(after.first(), ':') && is_punct(after.get(1), ':');
-            (ident == "Self").then(|| if qualifies && !matches!(ty, Type::Path(_)) { quote!(<#ty>) } else { quote!(#ty) })
+            (ident == "Self")
+                .then(|| if qualifies && !matches!(ty, Type::Path(_)) { quote!(<#ty>) } else { quote!(#ty) })
         })
     }
 }

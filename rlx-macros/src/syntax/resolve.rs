@@ -274,7 +274,9 @@ impl VisitMut for Binder<'_> {
             // It is a constant or a variant by its case. If it were a variable, a derivative would be lost with it.
             let name = binding.ident.clone();
             if name != "None" && mentions(&visible_in, |word| *word == name) {
-                let message = format!("#[differentiate] cannot tell whether `{name}` is a variable here: write a constant with its path, or a variable as `{name} @ _`");
+                let message = format!(
+                    "#[differentiate] cannot tell whether `{name}` is a variable here: write a constant with its path, or a variable as `{name} @ _`"
+                );
                 self.resolver.errors.add(name.span(), message);
             }
             *pattern = Pat::Path(syn::PatPath { attrs: Vec::new(), qself: None, path: name.into() });

@@ -82,7 +82,10 @@ impl Signature {
         let count = |generics: &Generics| generics.params.len() - generics.lifetimes().count();
         let own_start = count(&generics);
         generics.params.extend(function.generics.params.iter().cloned());
-        generics.make_where_clause().predicates.extend(function.generics.where_clause.iter().flat_map(|it| it.predicates.clone()));
+        generics
+            .make_where_clause()
+            .predicates
+            .extend(function.generics.where_clause.iter().flat_map(|it| it.predicates.clone()));
         let generic_starts = (own_start, count(&generics));
 
         let mut declared: Vec<(Pat, Type)> = Vec::new();
@@ -96,7 +99,10 @@ impl Signature {
             ReturnType::Default => parse_quote!(()),
         };
         if mentions(&result, |word| word == "impl") {
-            errors.add(result.span(), "#[differentiate] needs to name the result: return a concrete type, not `impl Trait`");
+            errors.add(
+                result.span(),
+                "#[differentiate] needs to name the result: return a concrete type, not `impl Trait`",
+            );
         }
         if let Some(lifetime) = lifetimes::name_result(&mut result, declared.iter_mut().map(|(_, ty)| ty)) {
             generics.params.insert(0, parse_quote!(#lifetime));
@@ -128,7 +134,10 @@ impl Signature {
         check_options(options, &params, &mut errors);
         if params.len() > Activity::MAX_PARAMS {
             let limit = Activity::MAX_PARAMS;
-            errors.add(function.ident.span(), format!("#[differentiate] supports {limit} parameters: group some in a struct"));
+            errors.add(
+                function.ident.span(),
+                format!("#[differentiate] supports {limit} parameters: group some in a struct"),
+            );
         }
 
         let (name, visibility) = (function.ident.clone(), visibility.clone());
@@ -170,7 +179,8 @@ impl Signature {
 
 fn refuse_qualifiers(function: &syn::Signature, errors: &mut Errors) {
     if let Some(keyword) = function.asyncness {
-        errors.add(keyword.span, "an `async` function cannot be differentiated: move its numeric part into a plain `fn`");
+        errors
+            .add(keyword.span, "an `async` function cannot be differentiated: move its numeric part into a plain `fn`");
     }
     if let Safety::Unsafe(keyword) = function.safety {
         errors.add(keyword.span, "an `unsafe fn` cannot be differentiated: move its numeric part into a safe `fn`");
@@ -191,7 +201,16 @@ fn declaration(input: &FnArg, context: Option<&ImplContext>) -> Result<(Pat, Typ
         _ => self_ty.clone(),
     };
     let ident = receiver.self_token.into();
-    Ok((Pat::Ident(syn::PatIdent { attrs: Vec::new(), by_ref: None, mutability: receiver.mutability, ident, subpat: None }), ty))
+    Ok((
+        Pat::Ident(syn::PatIdent {
+            attrs: Vec::new(),
+            by_ref: None,
+            mutability: receiver.mutability,
+            ident,
+            subpat: None,
+        }),
+        ty,
+    ))
 }
 
 fn check_options(options: &Options, params: &[Parameter], errors: &mut Errors) {
@@ -206,7 +225,10 @@ fn check_options(options: &Options, params: &[Parameter], errors: &mut Errors) {
             errors.add(name.span(), format!("`{name}` cannot be an output, because it is not a `&mut` parameter"));
         }
         if options.wrt.iter().flatten().any(|input| input == name) {
-            errors.add(name.span(), format!("`{name}` is in `wrt`, which already makes it a result: remove it from `outputs`"));
+            errors.add(
+                name.span(),
+                format!("`{name}` is in `wrt`, which already makes it a result: remove it from `outputs`"),
+            );
         }
     }
 }

@@ -65,7 +65,9 @@ pub(crate) fn ty_of(ty: &Type, scalars: &[Ident]) -> Ty {
 fn bounds_of(param: &Ident, generics: &Generics) -> Vec<String> {
     let declared = generics.type_params().filter(|it| it.ident == *param).flat_map(|it| &it.bounds);
     let required = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|it| match it {
-        WherePredicate::Type(it) if last_segment(&it.bounded_ty).is_some_and(|it| it.ident == *param) => Some(&it.bounds),
+        WherePredicate::Type(it) if last_segment(&it.bounded_ty).is_some_and(|it| it.ident == *param) => {
+            Some(&it.bounds)
+        }
         _ => None,
     });
     declared.chain(required.flatten()).filter_map(trait_name).collect()

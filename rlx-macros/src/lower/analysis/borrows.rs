@@ -11,7 +11,9 @@ impl Lowerer {
     /// Whether the shared references in the value stay valid, with their targets unchanged, until the call ends.
     pub(in crate::lower) fn stability(&self, expr: &Expr) -> Stability {
         match bare(expr) {
-            Expr::Reference(reference) if reference.mutability.is_none() && self.variable(&reference.expr).is_none() => {
+            Expr::Reference(reference)
+                if reference.mutability.is_none() && self.variable(&reference.expr).is_none() =>
+            {
                 self.stability_behind(&reference.expr)
             }
             Expr::MethodCall(call) => {
@@ -43,7 +45,8 @@ impl Lowerer {
     }
 
     fn surely_lends(&self, expr: &Expr) -> bool {
-        let ends_lending = |block: &syn::Block| matches!(block.stmts.last(), Some(Stmt::Expr(tail, None)) if self.surely_lends(tail));
+        let ends_lending =
+            |block: &syn::Block| matches!(block.stmts.last(), Some(Stmt::Expr(tail, None)) if self.surely_lends(tail));
         match bare(expr) {
             Expr::Reference(reference) => reference.mutability.is_some(),
             Expr::Path(_) => self.variable(expr).is_some_and(|var| var.lending.get() == Lending::Yes),
@@ -52,13 +55,16 @@ impl Lowerer {
             }
             Expr::Struct(literal) => literal.fields.iter().any(|field| self.surely_lends(&field.expr)),
             Expr::Call(call) => {
-                let constructs = matches!(&*call.func, Expr::Path(callee) if names::is_capitalised(&names::last(&callee.path)));
+                let constructs =
+                    matches!(&*call.func, Expr::Path(callee) if names::is_capitalised(&names::last(&callee.path)));
                 constructs && call.args.iter().any(|arg| self.surely_lends(arg))
             }
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
-                let passes_on = names::is_selection(&name) || matches!(&*name, "zip" | "chain" | "flatten" | "into_iter" | "unwrap" | "expect");
-                name.contains("_mut") || passes_on && call.args.iter().chain([&*call.receiver]).any(|part| self.surely_lends(part))
+                let passes_on = names::is_selection(&name)
+                    || matches!(&*name, "zip" | "chain" | "flatten" | "into_iter" | "unwrap" | "expect");
+                name.contains("_mut")
+                    || passes_on && call.args.iter().chain([&*call.receiver]).any(|part| self.surely_lends(part))
             }
             Expr::Block(block) => ends_lending(&block.block),
             Expr::If(branch) => ends_lending(&branch.then_branch),
@@ -75,12 +81,16 @@ struct Owners<'a> {
 
 impl Visit<'_> for Owners<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
-        let changeable = |place: &Expr| self.lowerer.root_of(place).filter(|root| root.mutable.get() || root.lending.get() != Lending::No);
+        let changeable = |place: &Expr| {
+            self.lowerer.root_of(place).filter(|root| root.mutable.get() || root.lending.get() != Lending::No)
+        };
         let owner = match expr {
             Expr::Reference(reference) if reference.mutability.is_none() => return,
             Expr::Binary(_) | Expr::Cast(_) => return,
             Expr::Reference(reference) => changeable(&reference.expr),
-            Expr::MethodCall(call) if names::is_harmless(&call.method.to_string()) && self.lowerer.is_place(&call.receiver) => {
+            Expr::MethodCall(call)
+                if names::is_harmless(&call.method.to_string()) && self.lowerer.is_place(&call.receiver) =>
+            {
                 return call.args.iter().for_each(|arg| self.visit_expr(arg));
             }
             Expr::MethodCall(call) => changeable(&call.receiver),

@@ -34,7 +34,11 @@ impl Lowerer {
             Expr::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(|part| self.infer(part)).collect()),
             Expr::Array(array) => Ty::Array(Box::new(self.common_type(array.elems.iter()))),
             Expr::Repeat(repeat) => Ty::Array(boxed(&repeat.expr)),
-            Expr::Range(range) if self.common_type(range.start.iter().chain(&range.end).map(|end| &**end)) == Ty::Discrete => Ty::Inert,
+            Expr::Range(range)
+                if self.common_type(range.start.iter().chain(&range.end).map(|end| &**end)) == Ty::Discrete =>
+            {
+                Ty::Inert
+            }
             Expr::Closure(_) => Ty::Closure,
             Expr::Block(block) if block.label.is_none() => self.tail_type(&block.block),
             Expr::If(branch) => match &branch.else_branch {
@@ -42,11 +46,17 @@ impl Lowerer {
                 None => Ty::Tuple(Vec::new()),
             },
             Expr::Match(selection) => self.common_type(selection.arms.iter().map(|arm| &*arm.body)),
-            Expr::Macro(invocation) => match (&*names::last(&invocation.mac.path), invocation.mac.parse_body::<MacroArgs>()) {
-                ("vec", Ok(body)) => Ty::Vec(Box::new(self.common_type(body.args.iter().take(if body.repeats { 1 } else { usize::MAX })))),
-                ("format", _) => Ty::Inert,
-                _ => Ty::Unknown,
-            },
+            Expr::Macro(invocation) => {
+                match (&*names::last(&invocation.mac.path), invocation.mac.parse_body::<MacroArgs>()) {
+                    ("vec", Ok(body)) => Ty::Vec(Box::new(self.common_type(body.args.iter().take(if body.repeats {
+                        1
+                    } else {
+                        usize::MAX
+                    })))),
+                    ("format", _) => Ty::Inert,
+                    _ => Ty::Unknown,
+                }
+            }
             Expr::Call(call) => match bare(&call.func) {
                 Expr::Path(callee) => self.function_type(callee, call.args.first().map(|arg| self.infer(arg))),
                 _ => Ty::Unknown,
@@ -110,8 +120,12 @@ impl Lowerer {
     pub(in crate::lower) fn function_type(&self, callee: &ExprPath, first: Option<Ty>) -> Ty {
         let constants = "zero one epsilon infinity neg_infinity nan max_value min_value min_positive_value PI TAU E";
         match (self.owner_type(callee), &*names::last(&callee.path)) {
-            (Ty::Real, name) if names::real_operands(name).is_some() || constants.split(' ').any(|it| it == name) => Ty::Real,
-            (Ty::Real, "from") if callee.path.segments.iter().any(|it| it.ident == "f32" || it.ident == "f64") => Ty::Real,
+            (Ty::Real, name) if names::real_operands(name).is_some() || constants.split(' ').any(|it| it == name) => {
+                Ty::Real
+            }
+            (Ty::Real, "from") if callee.path.segments.iter().any(|it| it.ident == "f32" || it.ident == "f64") => {
+                Ty::Real
+            }
             (vector @ Ty::Vec(_), "new" | "with_capacity") => vector,
             (_, "Some" | "Ok") => Ty::Fallible(Box::new(first.unwrap_or_default())),
             _ if names::is_constant_marker(&callee.path) => first.unwrap_or_default(),
@@ -169,7 +183,9 @@ pub(in crate::lower) fn method_type(receiver: &Ty, name: &str, index: Option<Ty>
         (Ty::Real, "total_cmp" | "partial_cmp" | "to_string") => Ty::Inert,
         (Ty::Real, "to_usize" | "to_isize" | "to_i32" | "to_i64" | "to_u32" | "to_u64") => optional(Ty::Discrete),
         (Ty::Discrete, _) if names::is_integer_method(name) => Ty::Discrete,
-        (Ty::Real | Ty::Vec(_) | Ty::Array(_), "clone") if receiver == owner || receiver.target() == *owner => owner.clone(),
+        (Ty::Real | Ty::Vec(_) | Ty::Array(_), "clone") if receiver == owner || receiver.target() == *owner => {
+            owner.clone()
+        }
         (Ty::Fallible(payload), "unwrap" | "expect" | "unwrap_or") => (**payload).clone(),
         (Ty::Fallible(payload), "copied" | "cloned") => optional(payload.target()),
         (Ty::Fallible(_), "is_some" | "is_none" | "is_ok" | "is_err") => Ty::Discrete,
@@ -177,7 +193,8 @@ pub(in crate::lower) fn method_type(receiver: &Ty, name: &str, index: Option<Ty>
         (Ty::Vec(element), "remove" | "swap_remove") => (**element).clone(),
         _ => {
             let Some(element) = owner.element() else { return Ty::Unknown };
-            let (one, many) = (element.clone().reference(mutable), Ty::Slice(Box::new(element.clone())).reference(mutable));
+            let (one, many) =
+                (element.clone().reference(mutable), Ty::Slice(Box::new(element.clone())).reference(mutable));
             match name.strip_suffix("_mut").unwrap_or(name) {
                 "len" | "is_empty" | "contains" => Ty::Discrete,
                 "to_vec" => Ty::Vec(Box::new(element.clone())),

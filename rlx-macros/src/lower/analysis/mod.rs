@@ -41,7 +41,8 @@ pub(super) fn anchor(expr: &Expr) -> Span {
 }
 
 pub(super) fn outer_attributes(expr: &Expr) -> Vec<Attribute> {
-    let leading = |input: ParseStream| Ok((Attribute::parse_outer(input)?, input.parse::<proc_macro2::TokenStream>()?).0);
+    let leading =
+        |input: ParseStream| Ok((Attribute::parse_outer(input)?, input.parse::<proc_macro2::TokenStream>()?).0);
     leading.parse2(expr.to_token_stream()).unwrap_or_default()
 }
 

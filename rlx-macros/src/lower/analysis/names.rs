@@ -80,7 +80,8 @@ pub(in crate::lower) fn is_harmless(name: &str) -> bool {
         is_none_or is_ok_and unwrap expect unwrap_or partial_cmp total_cmp cmp eq ne lt le gt ge is_lt is_le is_gt is_ge
         is_eq is_ne then then_with then_some clone to_owned to_string to_vec into into_iter sin_cos to_bits to_f32 to_f64
         to_usize to_isize to_i32 to_i64 to_u32 to_u64 binary_search_by partition_point unwrap_or_else map_or classify";
-    let is_iteration = is_adaptor(name) || is_consumer(name) && !is_in("next nth", name) || is_view(name) && !name.contains("_mut");
+    let is_iteration =
+        is_adaptor(name) || is_consumer(name) && !is_in("next nth", name) || is_view(name) && !name.contains("_mut");
     is_in(list, name) || real_operands(name).is_some() || is_real_query(name) || is_integer_method(name) || is_iteration
 }
 

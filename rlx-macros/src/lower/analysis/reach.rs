@@ -51,7 +51,9 @@ impl Lowerer {
 
     /// Whether a guard can stay as it was written. Its pattern's variables may be `tracked`.
     pub(in crate::lower) fn guard_stays(&self, guard: &Expr, tracked: bool) -> bool {
-        self.stays(guard, Want::Observed) && (!tracked || self.only_observes(guard)) && !mentions(guard, |word| word == "let")
+        self.stays(guard, Want::Observed)
+            && (!tracked || self.only_observes(guard))
+            && !mentions(guard, |word| word == "let")
     }
 
     /// Whether `expr` is an observation whose value has no derivative.
@@ -97,7 +99,9 @@ impl Search<'_> {
     fn parts(&mut self, expr: &Expr) {
         let (labels, loops, closures) = (self.labels.len(), self.loops, self.closures);
         match expr {
-            Expr::Path(path) => self.found.tracked |= path.path.get_ident().is_some_and(|name| self.lowerer.is_tracked_name(name)),
+            Expr::Path(path) => {
+                self.found.tracked |= path.path.get_ident().is_some_and(|name| self.lowerer.is_tracked_name(name))
+            }
             Expr::Verbatim(code) => self.found.tracked |= self.lowerer.mentions_tracked(code),
             Expr::Return(_) | Expr::Try(_) => self.found.escapes |= self.closures == 0,
             Expr::Break(syn::ExprBreak { label, .. }) | Expr::Continue(syn::ExprContinue { label, .. }) => {
@@ -105,7 +109,9 @@ impl Search<'_> {
             }
             Expr::Closure(_) | Expr::Async(_) => self.closures += 1,
             Expr::Block(block) => self.labels.extend(block.label.iter().map(|label| label.name.clone())),
-            Expr::Loop(syn::ExprLoop { label, .. }) | Expr::While(syn::ExprWhile { label, .. }) | Expr::ForLoop(syn::ExprForLoop { label, .. }) => {
+            Expr::Loop(syn::ExprLoop { label, .. })
+            | Expr::While(syn::ExprWhile { label, .. })
+            | Expr::ForLoop(syn::ExprForLoop { label, .. }) => {
                 self.labels.extend(label.iter().map(|label| label.name.clone()));
                 self.loops += 1;
             }
@@ -162,7 +168,9 @@ impl Observer<'_> {
     }
 
     fn is_suspect(&self, code: &impl ToTokens) -> bool {
-        let is_unbound = |name: &proc_macro2::Ident| crate::syntax::is_resolved(name) && !self.lowerer.env.contains_key(&name.to_string());
+        let is_unbound = |name: &proc_macro2::Ident| {
+            crate::syntax::is_resolved(name) && !self.lowerer.env.contains_key(&name.to_string())
+        };
         mentions(code, |name| self.lowerer.is_tracked_name(name) || self.suspects_all && is_unbound(name))
     }
 
@@ -174,7 +182,9 @@ impl Observer<'_> {
     }
 
     fn allows(&self, expr: &Expr) -> bool {
-        let passes = |args: &syn::punctuated::Punctuated<Expr, _>| self.trusts_calls && !args.iter().any(|arg| self.lends(arg, false));
+        let passes = |args: &syn::punctuated::Punctuated<Expr, _>| {
+            self.trusts_calls && !args.iter().any(|arg| self.lends(arg, false))
+        };
         match expr {
             Expr::Path(_) => !matches!(self.lowerer.binding(expr), Some(Binding::Closure(_) | Binding::Stream(..))),
             Expr::Assign(assign) => !self.is_suspect(&assign.left) && !self.is_suspect(&assign.right),
@@ -185,13 +195,16 @@ impl Observer<'_> {
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 let takes_option = name == "take" && call.args.is_empty();
-                let passes_on_functions = call.args.last().is_some_and(|arg| self.is_unknown_function(arg)) && names::takes_function(&name);
+                let passes_on_functions =
+                    call.args.last().is_some_and(|arg| self.is_unknown_function(arg)) && names::takes_function(&name);
                 names::is_harmless(&name) && !takes_option && (!passes_on_functions || self.trusts_calls)
                     || passes(&call.args) && !self.lends(&call.receiver, true)
                     || !self.is_suspect(call)
             }
             Expr::Call(call) => {
-                matches!(bare(&call.func), Expr::Path(callee) if self.is_harmless_function(callee)) || passes(&call.args) || !self.is_suspect(call)
+                matches!(bare(&call.func), Expr::Path(callee) if self.is_harmless_function(callee))
+                    || passes(&call.args)
+                    || !self.is_suspect(call)
             }
             _ => true,
         }
@@ -199,8 +212,12 @@ impl Observer<'_> {
 
     fn is_harmless_function(&self, callee: &syn::ExprPath) -> bool {
         let name = names::last(&callee.path);
-        let is_known = self.lowerer.owner_type(callee) != Ty::Unknown && (names::is_harmless(&name) || name.starts_with("from"));
-        is_known || names::is_capitalised(&name) || names::is_constant_marker(&callee.path) || names::is_helper(&callee.path)
+        let is_known =
+            self.lowerer.owner_type(callee) != Ty::Unknown && (names::is_harmless(&name) || name.starts_with("from"));
+        is_known
+            || names::is_capitalised(&name)
+            || names::is_constant_marker(&callee.path)
+            || names::is_helper(&callee.path)
     }
 
     fn is_unknown_function(&self, arg: &Expr) -> bool {
@@ -216,7 +233,16 @@ impl Visit<'_> for Observer<'_> {
         }
         let (suspects_all, trusts_calls) = (self.suspects_all, self.trusts_calls);
         // What a closure or a pattern binds may come from something that carries a derivative.
-        self.suspects_all |= matches!(expr, Expr::Closure(_) | Expr::Match(_) | Expr::Block(_) | Expr::If(_) | Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_));
+        self.suspects_all |= matches!(
+            expr,
+            Expr::Closure(_)
+                | Expr::Match(_)
+                | Expr::Block(_)
+                | Expr::If(_)
+                | Expr::ForLoop(_)
+                | Expr::While(_)
+                | Expr::Loop(_)
+        );
         self.trusts_calls |= matches!(expr, Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if names::is_constant_marker(&it.path)));
         visit::visit_expr(self, expr);
         (self.suspects_all, self.trusts_calls) = (suspects_all, trusts_calls);
@@ -231,7 +257,9 @@ impl Visit<'_> for Observer<'_> {
         self.holds &= is_known || !self.is_suspect(&invocation.tokens);
         for arg in invocation.parse_body::<MacroArgs>().iter().flat_map(|body| &body.args) {
             match arg {
-                Expr::Assign(named) if is_known && self.lowerer.binding(&named.left).is_none() => self.visit_expr(&named.right),
+                Expr::Assign(named) if is_known && self.lowerer.binding(&named.left).is_none() => {
+                    self.visit_expr(&named.right)
+                }
                 other => self.visit_expr(other),
             }
         }

@@ -36,7 +36,8 @@ impl Visit<'_> for Survey {
             Expr::Unsafe(_) => self.has_unsafe = true,
             Expr::Path(path) => self.computed_with.extend(path.path.get_ident().map(Ident::to_string)),
             Expr::Call(call) => {
-                if matches!(&*call.func, Expr::Path(callee) if names::last(&callee.path) == "Err" || names::is_constant_marker(&callee.path)) {
+                if matches!(&*call.func, Expr::Path(callee) if names::last(&callee.path) == "Err" || names::is_constant_marker(&callee.path))
+                {
                     let used = std::mem::take(&mut self.computed_with);
                     visit::visit_expr(self, expr);
                     self.computed_with = used;

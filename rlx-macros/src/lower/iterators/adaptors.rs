@@ -25,8 +25,12 @@ impl Stream {
             })
         };
         match self {
-            Stream::Counted { count, make, effects } => Stream::Counted { count, make: compose(make, Rc::new(change)), effects: effects || calls },
-            Stream::Foreign { iterator, element, make } => Stream::Foreign { iterator, element, make: compose(make, Rc::new(change)) },
+            Stream::Counted { count, make, effects } => {
+                Stream::Counted { count, make: compose(make, Rc::new(change)), effects: effects || calls }
+            }
+            Stream::Foreign { iterator, element, make } => {
+                Stream::Foreign { iterator, element, make: compose(make, Rc::new(change)) }
+            }
             pushed => pushed.staged(Rc::new(move |this, item, sink| {
                 let item = change(this, item);
                 sink(this, item);
@@ -46,7 +50,8 @@ impl Stream {
 
 impl Lowerer {
     pub(super) fn adapt(&mut self, source: Stream, call: &ExprMethodCall) -> Stream {
-        let (name, span, args): (_, _, Vec<&Expr>) = (call.method.to_string(), call.method.span(), call.args.iter().collect());
+        let (name, span, args): (_, _, Vec<&Expr>) =
+            (call.method.to_string(), call.method.span(), call.args.iter().collect());
         match (&*name, &args[..]) {
             ("fuse", []) => source,
             ("clone", []) if matches!(source, Stream::Counted { effects: false, .. }) => source,
@@ -170,7 +175,11 @@ impl Lowerer {
                 Some(self.reindexed(stream, quote!(#count), move |position| quote!(#count - 1 - #position)))
             }
             Stream::Foreign { iterator, element, make } => {
-                let reversed = self.constant(quote_at!(iterator.span()=> ::core::iter::Iterator::rev(#iterator)), Ty::Iterator, iterator.span());
+                let reversed = self.constant(
+                    quote_at!(iterator.span()=> ::core::iter::Iterator::rev(#iterator)),
+                    Ty::Iterator,
+                    iterator.span(),
+                );
                 reversed.stability.set(iterator.stability.get());
                 reversed.lending.set(iterator.lending.get());
                 self.tracker.flow(&reversed, &iterator);
@@ -181,7 +190,12 @@ impl Lowerer {
     }
 
     /// `count` items of a counted stream, from the positions that `original` gives.
-    fn reindexed(&mut self, stream: Stream, count: TokenStream, original: impl Fn(&Var) -> TokenStream + 'static) -> Stream {
+    fn reindexed(
+        &mut self,
+        stream: Stream,
+        count: TokenStream,
+        original: impl Fn(&Var) -> TokenStream + 'static,
+    ) -> Stream {
         let Stream::Counted { count: old, make, effects } = stream else { return stream };
         let span = old.span();
         let make = move |this: &mut Self, position: &Var| {
@@ -226,14 +240,26 @@ impl Lowerer {
 
     pub(super) fn zip(&mut self, left: Stream, right: Stream, span: Span) -> Stream {
         match (&left, &right) {
-            (Stream::Counted { count: a, make: first, effects: one }, Stream::Counted { count: b, make: second, effects: other }) => {
+            (
+                Stream::Counted { count: a, make: first, effects: one },
+                Stream::Counted { count: b, make: second, effects: other },
+            ) => {
                 let (first, second) = (first.clone(), second.clone());
-                let make = move |this: &mut Self, position: &Var| Item::Tuple(vec![first(this, position), second(this, position)]);
-                Stream::Counted { count: self.integer(quote!(::core::cmp::min(#a, #b)), span), make: Rc::new(make), effects: *one || *other }
+                let make = move |this: &mut Self, position: &Var| {
+                    Item::Tuple(vec![first(this, position), second(this, position)])
+                };
+                Stream::Counted {
+                    count: self.integer(quote!(::core::cmp::min(#a, #b)), span),
+                    make: Rc::new(make),
+                    effects: *one || *other,
+                }
             }
             _ if right.can_pull() => self.paired(left, right, false),
             (Stream::Counted { effects: false, .. }, _) => self.paired(right, left, true),
-            _ => self.refuse_stream(span, "#[differentiate] cannot step through both of these iterators together: `collect` the second one first"),
+            _ => self.refuse_stream(
+                span,
+                "#[differentiate] cannot step through both of these iterators together: `collect` the second one first",
+            ),
         }
     }
 
@@ -244,7 +270,10 @@ impl Lowerer {
             this.labelled(|this, end| {
                 this.drive(&driven, &mut |this, item| {
                     let mut pair = |this: &mut Self, other| {
-                        sink(this, Item::Tuple(if swapped { vec![other, item.clone()] } else { vec![item.clone(), other] }));
+                        sink(
+                            this,
+                            Item::Tuple(if swapped { vec![other, item.clone()] } else { vec![item.clone(), other] }),
+                        );
                     };
                     this.pull(&pulled, Some(&taken), &mut pair, end);
                 });

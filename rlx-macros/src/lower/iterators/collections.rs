@@ -37,11 +37,15 @@ impl Lowerer {
     pub(super) fn drain(&mut self, call: &ExprMethodCall) -> Stream {
         let span = call.method.span();
         let Some(Expr::Range(syn::ExprRange { start, end: None, .. })) = call.args.first() else {
-            return self.refuse_stream(span, "#[differentiate] supports `drain(..)` and `drain(start..)`: use `split_off` and `append` here");
+            return self.refuse_stream(
+                span,
+                "#[differentiate] supports `drain(..)` and `drain(start..)`: use `split_off` and `append` here",
+            );
         };
         let start = start.as_ref().map_or(quote!(0), |start| quote!(#start));
         let receiver = &call.receiver;
-        let drained = self.value(&syn::parse_quote_spanned!(crate::names::generated(span)=> #receiver.split_off(#start)));
+        let drained =
+            self.value(&syn::parse_quote_spanned!(crate::names::generated(span)=> #receiver.split_off(#start)));
         self.elements(drained)
     }
 
@@ -74,7 +78,8 @@ impl Lowerer {
             }
             "retain" => {
                 let vector = self.container(&call.receiver, true);
-                let bindings = vec![("vector", Binding::Var(vector.clone())), ("f", Binding::Closure(self.callable(arg)))];
+                let bindings =
+                    vec![("vector", Binding::Var(vector.clone())), ("f", Binding::Closure(self.callable(arg)))];
                 let decide = quote_at!(span=>
                     let mut kept_: __rt::Vec<bool> = __rt::Vec::new();
                     for item_ in vector_.iter() { if f_(item_) { kept_.push(true); } else { kept_.push(false); } }

@@ -16,23 +16,33 @@ impl Lowerer {
         let (name, receiver) = (call.method.to_string(), bare(&call.receiver));
         let is_adapted = matches!(receiver, Expr::MethodCall(it) if names::is_adaptor(&it.method.to_string()));
         let is_foreign = names::takes_function(&name) && self.stays(receiver, Want::Value);
-        names::is_consumer(&name) && (self.is_stream(receiver) || matches!(receiver, Expr::Range(_)) || is_foreign || is_adapted && name != "last")
+        names::is_consumer(&name)
+            && (self.is_stream(receiver)
+                || matches!(receiver, Expr::Range(_))
+                || is_foreign
+                || is_adapted && name != "last")
     }
 
     pub(in crate::lower) fn consume(&mut self, call: &ExprMethodCall, want: Want) -> Var {
-        let (name, span, args): (_, _, Vec<&Expr>) = (call.method.to_string(), call.method.span(), call.args.iter().collect());
+        let (name, span, args): (_, _, Vec<&Expr>) =
+            (call.method.to_string(), call.method.span(), call.args.iter().collect());
         if let Some(Binding::Stream(stream, Some(taken))) = self.binding(&call.receiver).cloned() {
             if name == "next" && stream.can_pull() {
                 return self.next(&stream, &taken, span);
             }
-            if matches!(&*name, "next" | "nth" | "find" | "find_map" | "position" | "any" | "all" | "try_fold" | "try_for_each") {
+            if matches!(
+                &*name,
+                "next" | "nth" | "find" | "find_map" | "position" | "any" | "all" | "try_fold" | "try_for_each"
+            ) {
                 return self.refuse(span, format!("#[differentiate] cannot resume this iterator after `{name}`: `collect` it first, or call `{name}` where it is made"));
             }
         }
         let mut stream = self.stream(&call.receiver);
         let given = call.turbofish.as_ref().and_then(|given| given.args.first()).map(ToTokens::to_token_stream);
         match (&*name, &args[..]) {
-            ("sum" | "product", []) => return self.total(&stream, name == "sum", self.given_type(&call.turbofish), given, span),
+            ("sum" | "product", []) => {
+                return self.total(&stream, name == "sum", self.given_type(&call.turbofish), given, span);
+            }
             ("collect", []) => return self.collect(&stream, given, span),
             ("fold", [start, function]) => {
                 let start = self.value(start);
@@ -65,7 +75,8 @@ impl Lowerer {
         }
         match template(&name, span) {
             Some(code) => self.template(bindings, code, want, span),
-            None => self.refuse(span, format!("#[differentiate] does not support this form of `{name}`: write a `for` loop")),
+            None => self
+                .refuse(span, format!("#[differentiate] does not support this form of `{name}`: write a `for` loop")),
         }
     }
 
@@ -131,7 +142,8 @@ fn template(name: &str, span: Span) -> Option<TokenStream> {
     };
     // Of equal items, std takes the first as the least and the last as the greatest.
     let choose = |order: TokenStream| {
-        let (greater, other) = if name.starts_with("max") { (quote!(old_), quote!(item_)) } else { (quote!(item_), quote!(old_)) };
+        let (greater, other) =
+            if name.starts_with("max") { (quote!(old_), quote!(item_)) } else { (quote!(item_), quote!(old_)) };
         reduce(quote_at!(span=> if #order == ::core::cmp::Ordering::Greater { #greater } else { #other }))
     };
     Some(match name {
@@ -143,7 +155,8 @@ fn template(name: &str, span: Span) -> Option<TokenStream> {
         "any" => search(quote_at!(span=> if f_(item_) { break 'found true; }), quote!(false)),
         "all" => search(quote_at!(span=> if !f_(item_) { break 'found false; }), quote!(true)),
         "position" => {
-            let search = search(quote_at!(span=> if f_(item_) { break 'found Some(count_); } count_ += 1;), quote!(None));
+            let search =
+                search(quote_at!(span=> if f_(item_) { break 'found Some(count_); } count_ += 1;), quote!(None));
             quote_at!(span=> let mut count_ = 0usize; #search)
         }
         "reduce" => reduce(quote_at!(span=> f_(old_, item_))),

@@ -90,7 +90,10 @@ impl Lowerer {
                     sink(this, item);
                 });
                 let arms = vec![next, self.arm(quote!(::core::option::Option::None), |this| this.exit(end))];
-                self.out.push(Stmt::Branch { scrutinee: quote_at!(span=> ::core::iter::Iterator::next(&mut #iterator)), arms });
+                self.out.push(Stmt::Branch {
+                    scrutinee: quote_at!(span=> ::core::iter::Iterator::next(&mut #iterator)),
+                    arms,
+                });
             }
             Stream::Pushed { .. } => self.exit(end),
         }

@@ -28,12 +28,17 @@ impl Lowerer {
                 "into_iter" | "drain" => true,
                 "clone" => self.is_stream(&call.receiver) && !matches!(bare(&call.receiver), Expr::Range(_)),
                 name if names::is_adaptor(name) => {
-                    let is_range = matches!(bare(&call.receiver), Expr::Range(_)) || self.infer(&call.receiver) == Ty::Inert;
-                    is_range || self.is_stream(&call.receiver) || names::is_iterator_only(name) && self.stays(&call.receiver, Want::Value)
+                    let is_range =
+                        matches!(bare(&call.receiver), Expr::Range(_)) || self.infer(&call.receiver) == Ty::Inert;
+                    is_range
+                        || self.is_stream(&call.receiver)
+                        || names::is_iterator_only(name) && self.stays(&call.receiver, Want::Value)
                 }
                 name => names::is_source(name) && call.args.len() == usize::from(!name.starts_with("iter")),
             },
-            path @ Expr::Path(_) => matches!(self.binding(path), Some(Binding::Stream(..))) || self.infer(path) == Ty::Iterator,
+            path @ Expr::Path(_) => {
+                matches!(self.binding(path), Some(Binding::Stream(..))) || self.infer(path) == Ty::Iterator
+            }
             other => iter_function(other).is_some(),
         }
     }
@@ -41,13 +46,18 @@ impl Lowerer {
     /// Whether `expr`, which no derivative reaches, can still be a counted stream.
     fn is_countable(&self, expr: &Expr) -> bool {
         match bare(expr) {
-            Expr::Range(range) => range.start.as_ref().is_some_and(|start| !matches!(&**start, Expr::Lit(it) if matches!(it.lit, syn::Lit::Char(_)))),
+            Expr::Range(range) => range
+                .start
+                .as_ref()
+                .is_some_and(|start| !matches!(&**start, Expr::Lit(it) if matches!(it.lit, syn::Lit::Char(_)))),
             Expr::MethodCall(call) => match &*call.method.to_string() {
                 "rev" | "skip" | "take" | "step_by" | "enumerate" | "copied" => self.is_countable(&call.receiver),
                 "zip" => self.is_countable(&call.receiver) && call.args.iter().all(|other| self.is_countable(other)),
                 name => names::is_source(name) && self.infer(&call.receiver).element().is_some(),
             },
-            other => matches!(self.infer(other), Ty::Ref { to, .. } if matches!(*to, Ty::Slice(_) | Ty::Array(_) | Ty::Vec(_))),
+            other => {
+                matches!(self.infer(other), Ty::Ref { to, .. } if matches!(*to, Ty::Slice(_) | Ty::Array(_) | Ty::Vec(_)))
+            }
         }
     }
 
@@ -83,13 +93,23 @@ impl Lowerer {
         match expr {
             Expr::Range(range) => self.range(range, span),
             Expr::Block(block) if block.label.is_none() => self.in_block(|this| {
-                this.statements(&block.block.stmts, |this, tail| tail.map_or(Stream::pushed(|_, _| {}), |tail| this.iterable(tail)))
+                this.statements(&block.block.stmts, |this, tail| {
+                    tail.map_or(Stream::pushed(|_, _| {}), |tail| this.iterable(tail))
+                })
             }),
-            Expr::MethodCall(call) if names::is_source(&call.method.to_string()) && self.is_stream(expr) => self.slice_source(call),
+            Expr::MethodCall(call) if names::is_source(&call.method.to_string()) && self.is_stream(expr) => {
+                self.slice_source(call)
+            }
             Expr::MethodCall(call) if call.method == "into_iter" => self.iterable(&call.receiver),
             Expr::MethodCall(call) if call.method == "drain" => self.drain(call),
-            Expr::MethodCall(call) if names::is_adaptor(&call.method.to_string()) || call.method == "clone" && self.is_stream(expr) => {
-                let source = if self.is_stream(&call.receiver) { self.iterable(&call.receiver) } else { self.items(&call.receiver, convert) };
+            Expr::MethodCall(call)
+                if names::is_adaptor(&call.method.to_string()) || call.method == "clone" && self.is_stream(expr) =>
+            {
+                let source = if self.is_stream(&call.receiver) {
+                    self.iterable(&call.receiver)
+                } else {
+                    self.items(&call.receiver, convert)
+                };
                 self.adapt(source, call)
             }
             _ => {
@@ -121,7 +141,9 @@ impl Lowerer {
         let start = self.integer(quote!(#start), span);
         let inclusive = matches!(range.limits, RangeLimits::Closed(_));
         let count = end.map_or(quote!(usize::MAX), |end| quote_at!(span=> __rt::range_len(#start, #end, #inclusive)));
-        let make = move |this: &mut Self, position: &Var| Item::Value(this.integer(quote!(__rt::range_item(#start, #position)), span));
+        let make = move |this: &mut Self, position: &Var| {
+            Item::Value(this.integer(quote!(__rt::range_item(#start, #position)), span))
+        };
         Stream::Counted { count: self.integer(count, span), make: Rc::new(make), effects: false }
     }
 
@@ -137,14 +159,21 @@ impl Lowerer {
             }
             ("repeat", [value]) | ("repeat_n", [value, _]) => {
                 let value = self.value(value);
-                let count = args.get(1).map_or(quote!(usize::MAX), |count| quote::ToTokens::into_token_stream(self.integer_value(count)));
+                let count = args
+                    .get(1)
+                    .map_or(quote!(usize::MAX), |count| quote::ToTokens::into_token_stream(self.integer_value(count)));
                 let make = move |this: &mut Self, _: &Var| {
                     let reference = this.borrow(Place::whole(&value), false, span);
                     Item::Value(this.duplicate(reference, true))
                 };
                 Stream::Counted { count: self.integer(count, span), make: Rc::new(make), effects: false }
             }
-            _ => self.refuse_stream(span, format!("#[differentiate] does not support `iter::{name}` on values that depend on an input: write a loop")),
+            _ => self.refuse_stream(
+                span,
+                format!(
+                    "#[differentiate] does not support `iter::{name}` on values that depend on an input: write a loop"
+                ),
+            ),
         }
     }
 
@@ -158,7 +187,9 @@ impl Lowerer {
     /// The items of a container, or of a reference to one, that `value` holds.
     pub(super) fn elements(&mut self, value: Var) -> Stream {
         if matches!(value.ty(), Ty::Fallible(_)) {
-            return Stream::pushed(move |this, sink| this.on_payload(&value, |this, payload| sink(this, Item::Value(payload)), |_, _| {}));
+            return Stream::pushed(move |this, sink| {
+                this.on_payload(&value, |this, payload| sink(this, Item::Value(payload)), |_, _| {})
+            });
         }
         let span = value.span();
         // The loop takes a `&mut` variable for good, as `for` does; a method has reborrowed it already.

@@ -20,7 +20,8 @@ pub(super) fn apply(function: &mut Function, plan: Plan) {
     }
     let entry: Vec<Var> = function.entry_vars().cloned().collect();
     let (mut forward, mut reverse) = (std::mem::take(&mut function.forward), std::mem::take(&mut function.reverse));
-    let mut layout = Layout { function, provisions, frames: HashMap::new(), slots: HashMap::new(), marked: HashSet::new() };
+    let mut layout =
+        Layout { function, provisions, frames: HashMap::new(), slots: HashMap::new(), marked: HashSet::new() };
 
     forward.walk(&mut |stmt| {
         if let Stmt::Mark { var, .. } = stmt {
@@ -71,7 +72,9 @@ impl Layout<'_> {
                     self.lay_out(looped.body.id, inner, limit.map(|_| &looped.counter));
                     for Frame { witness, slots, row, .. } in &self.frames[&looped.body.id] {
                         let Some((rows, _)) = row else { continue };
-                        block.stmts.push(Define::plain(rows, quote!(__rt::Witness::rows(#witness, __tape, #limit))).into());
+                        block
+                            .stmts
+                            .push(Define::plain(rows, quote!(__rt::Witness::rows(#witness, __tape, #limit))).into());
                         let mut needed = Condition::default();
                         slots.iter().for_each(|(_, when)| needed.include(when));
                         let provision = Provision { var: rows.clone(), saved: needed, replayed: None };
@@ -122,7 +125,10 @@ impl Layout<'_> {
                     continue;
                 }
                 Stmt::Exit(target) => {
-                    let left = enclosing.iter().rev().take_while(|it| !matches!(it, Enclosing::Label(label) if label == target));
+                    let left = enclosing
+                        .iter()
+                        .rev()
+                        .take_while(|it| !matches!(it, Enclosing::Label(label) if label == target));
                     for left in left {
                         if let Enclosing::Frames(frames) = left {
                             out.extend(frames.iter().cloned().map(Stmt::Push));

@@ -92,7 +92,9 @@ impl<'a> Planner<'a> {
 
     fn provide(&mut self, var: &Var, needed: Condition) -> Provision {
         let depth = self.depths[&var.id];
-        let worthwhile = |replay: &&Replay| self.extra_saves(replay, depth, MAX_DEPTH) <= usize::from(replay.is_address && depth > 0);
+        let worthwhile = |replay: &&Replay| {
+            self.extra_saves(replay, depth, MAX_DEPTH) <= usize::from(replay.is_address && depth > 0)
+        };
         let Some(replay) = self.replay(var).filter(worthwhile) else {
             return Provision { var: var.clone(), saved: needed, replayed: None };
         };
@@ -109,7 +111,8 @@ impl<'a> Planner<'a> {
     fn extra_saves(&self, replay: &Replay, depth: usize, budget: usize) -> usize {
         let costs = |var: &Var| {
             let free = self.depths[&var.id] < depth || self.needs.contains_key(&var.id);
-            !free && self.replay(var).is_none_or(|replay| budget == 0 || self.extra_saves(replay, depth, budget - 1) > 0)
+            !free
+                && self.replay(var).is_none_or(|replay| budget == 0 || self.extra_saves(replay, depth, budget - 1) > 0)
         };
         self.reads(&replay.code).iter().filter(|var| costs(var)).count()
     }

@@ -9,7 +9,9 @@ use crate::ir::{Block, Callee, Op, Place, Step, Stmt};
 pub(super) enum Use {
     Read,
     /// Borrowed or bound by a pattern, mutably or not.
-    Borrow { mutable: bool },
+    Borrow {
+        mutable: bool,
+    },
     Receiver,
     Write,
 }

@@ -38,7 +38,8 @@ impl Tangent<'_> {
     fn link_through(&mut self, place: &Place, steps: usize) -> Var {
         let span = syn::spanned::Spanned::span(&place.code);
         let wanted = prefix(place);
-        let hoisted = self.hoisted.iter().filter(|(root, known, _)| *root == place.root.id && wanted.starts_with(known));
+        let hoisted =
+            self.hoisted.iter().filter(|(root, known, _)| *root == place.root.id && wanted.starts_with(known));
         let (mut link, done) = match (hoisted.max_by_key(|(_, known, _)| known.len()), &self.homes[&place.root.id]) {
             (Some((_, known, link)), _) => (link.clone(), known.len()),
             (None, Target::Link(cell)) => (cell.clone(), 0),
@@ -61,7 +62,9 @@ impl Tangent<'_> {
                 Step::Elements(container) => {
                     (quote_at!(span=> __rt::Elements::elements(#from)), matches!(container, Ty::Array(_)))
                 }
-                Step::Index { index, offset } => (quote_at!(span=> __rt::Index::index(#from, &(#index))), offset.is_some()),
+                Step::Index { index, offset } => {
+                    (quote_at!(span=> __rt::Index::index(#from, &(#index))), offset.is_some())
+                }
             };
             link = self.define_link(&place.root, code, pure, span);
         }
@@ -97,7 +100,11 @@ impl Tangent<'_> {
         });
         // A `&mut` variable that is passed on whole is an operand, and not a place.
         let mut lent = HashSet::new();
-        body.walk(&mut |stmt| lent.extend(stmt.operands().iter().filter(|var| var.lending.get() != crate::ir::Lending::No).map(|var| var.id)));
+        body.walk(&mut |stmt| {
+            lent.extend(
+                stmt.operands().iter().filter(|var| var.lending.get() != crate::ir::Lending::No).map(|var| var.id),
+            )
+        });
 
         for place in places {
             let (root, steps) = (place.root.id, prefix(place));

@@ -163,7 +163,13 @@ impl Tangent<'_> {
     fn settle(&mut self, var: &Var, shadow: Option<Var>, converted: bool) {
         let exact = |shadow: &Var| shadow.activity.get() == var.activity.get();
         let shadow = match shadow {
-            Some(shadow) if exact(&shadow) && !var.mutable.get() && (!converted || var.ty() == Ty::Real && shadow.ty() == Ty::Real) => shadow,
+            Some(shadow)
+                if exact(&shadow)
+                    && !var.mutable.get()
+                    && (!converted || var.ty() == Ty::Real && shadow.ty() == Ty::Real) =>
+            {
+                shadow
+            }
             from => {
                 let to = self.adapted(var.to_token_stream(), var, from);
                 to.mutable.set(var.mutable.get());
@@ -178,7 +184,9 @@ impl Tangent<'_> {
         let to = self.shadow_like(like, like.activity.get());
         // A real's shadow is zero while it is inactive. A constant's type is left to the value.
         let linear = match from {
-            Some(from) if like.ty() == Ty::Real && from.ty() == Ty::Real => Linear::Copy { to: to.clone(), from: Some(from) },
+            Some(from) if like.ty() == Ty::Real && from.ty() == Ty::Real => {
+                Linear::Copy { to: to.clone(), from: Some(from) }
+            }
             from => Linear::Adapt { to: to.clone(), value, from },
         };
         self.linear(&to, linear);

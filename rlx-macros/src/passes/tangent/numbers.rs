@@ -29,7 +29,9 @@ impl Tangent<'_> {
         match var.ty() {
             Ty::Real => {
                 let replay = match op {
-                    Some(Op::Constant { pure: true }) => Some(recomputed(quote!(__rt::number(__tape, #var, __rt::zero())))),
+                    Some(Op::Constant { pure: true }) => {
+                        Some(recomputed(quote!(__rt::number(__tape, #var, __rt::zero()))))
+                    }
                     Some(Op::Read(place)) => self.reread(var, place),
                     _ => None,
                 };
@@ -38,7 +40,9 @@ impl Tangent<'_> {
             Ty::Ref { mutable: false, to } if var.stability.get() != Stability::Never && holds_only_reals(&to) => {
                 let replay = match op {
                     Some(Op::Borrow(place)) => self.address(place),
-                    Some(Op::Read(place)) if place.steps.is_empty() => self.addresses.get(&place.root.id).map(|it| quote!(#it)),
+                    Some(Op::Read(place)) if place.steps.is_empty() => {
+                        self.addresses.get(&place.root.id).map(|it| quote!(#it))
+                    }
                     _ => None,
                 };
                 // An annotation may have turned an array into a slice.
@@ -55,9 +59,7 @@ impl Tangent<'_> {
     fn define_number(&mut self, var: &Var, replay: Option<Replay>) -> Var {
         let shadow = match self.homes.get(&var.id) {
             Some(Target::Variable(shadow)) => quote!(#shadow),
-            Some(Target::Link(link)) => {
-                read_if_active(link)
-            }
+            Some(Target::Link(link)) => read_if_active(link),
             None => quote!(__rt::zero()),
         };
         let number = self.optional("n", var, quote!(__rt::number(__tape, #var, #shadow)), replay);
@@ -108,15 +110,18 @@ impl Tangent<'_> {
     /// States the tangent of `value`, which `rule` has computed from `operands`, and the rule's slopes.
     pub(super) fn linearise(&mut self, value: &Var, rule: &Rule, operands: &[Var]) {
         let numbers: Vec<_> = operands.iter().map(|operand| self.number(operand)).collect();
-        let mut operands: Vec<_> =
-            operands.iter().map(|value| Operand { value: value.clone(), shadow: self.shadow(value), slope: None }).collect();
+        let mut operands: Vec<_> = operands
+            .iter()
+            .map(|value| Operand { value: value.clone(), shadow: self.shadow(value), slope: None })
+            .collect();
         let position = self.out.len();
         let to = value.is_active().then(|| self.shadow_like(value, value.activity.get()));
         if let Some(to) = &to {
             self.house(value, to.clone());
         }
         let cheap = CHEAP.contains(&&*rule.name) || rule.is_small_power();
-        let result = self.define_number(value, cheap.then(|| recomputed(quote!(__rt::Number::apply(#rule, [#(#numbers),*])))));
+        let result =
+            self.define_number(value, cheap.then(|| recomputed(quote!(__rt::Number::apply(#rule, [#(#numbers),*])))));
 
         let Some(to) = to else { return };
         for (i, operand) in operands.iter_mut().enumerate().filter(|(_, operand)| operand.shadow.is_some()) {
