@@ -75,7 +75,7 @@ impl Unit<'_> {
                     site.given()
                 }
 
-                #[inline]
+                #[inline(always)]
                 #visibility fn sweep<#lifetimes #own_params __M: __rt::Mode, #(#roles: __rt::Role,)*>(
                     self,
                     __site: __rt::Site<__Given<#given>>,
@@ -95,7 +95,7 @@ impl Unit<'_> {
             }
 
             impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Back<__M> for #back where #predicates {
-                #[inline]
+                #[inline(always)]
                 fn reverse<__Seed: __rt::Shadow, __Out: __rt::List>(self, __tape: __rt::Tape<__M>, __seed: __Seed) -> __Out {
                     __tape.run(#[inline(always)] move || {
                         __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(__tape, ::core::option::Option::None, __seed).1

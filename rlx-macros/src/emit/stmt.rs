@@ -97,9 +97,8 @@ fn lanes(total: &Var) -> Ident {
 }
 
 fn sum(Add { total, term, adjoint, when, split }: &Add) -> TokenStream {
-    let lanes = lanes(total);
     let code = match (split, adjoint) {
-        (true, _) => quote!(__rt::Lanes::add(&mut #lanes, __lane, &mut #total, #term);),
+        (true, _) => quote!(__rt::add_term(#total, #term);),
         (false, true) => quote!(__rt::add(&mut #total, #term);),
         (false, false) => quote_at!(total.span()=> __rt::add_value(&mut #total, #term);),
     };
@@ -118,21 +117,28 @@ fn repeat(Loop { counter, limit, backwards, split, body }: &Loop) -> TokenStream
     }
     let lanes: Vec<_> = split.iter().map(lanes).collect();
     let (allowed, position) = match backwards {
-        true => (quote!(true), quote!(#limit - 1 - (__start + __lane))),
-        false => (quote!(__rt::reorders::<__M>()), quote!(__start + __lane)),
+        true => (quote!(true), quote!(#limit - 1 - __step)),
+        false => (quote!(__rt::reorders::<__M>()), quote!(__step)),
     };
+    // Whole blocks have a constant length, which lets the lanes live in registers.
     quote!({
-        let __split = __rt::Split::new(#allowed, #limit);
-        #(let mut #lanes = __rt::Lanes::new(__split, &#split);)*
-        let mut __start = 0usize;
-        while __start < #limit {
-            let __len = __split.block_len(#limit - __start);
-            for __lane in 0..__len {
-                let #counter = #position;
-                #body
+        let __blocks = if #allowed { #limit / __rt::LANES } else { 0 };
+        if __blocks != 0 {
+            #(let mut #lanes = __rt::Lanes::new(&#split);)*
+            for __block in 0..__blocks {
+                for __lane in 0..__rt::LANES {
+                    #(let #split = __rt::Lanes::at(&mut #lanes, __lane);)*
+                    let __step = __block * __rt::LANES + __lane;
+                    let #counter = #position;
+                    #body
+                }
             }
-            __start += __len;
+            #(__rt::Lanes::finish(#lanes, &mut #split);)*
         }
-        #(__rt::Lanes::finish(#lanes, &mut #split);)*
+        for __step in __blocks * __rt::LANES..#limit {
+            #(let #split = &mut #split;)*
+            let #counter = #position;
+            #body
+        }
     };)
 }

@@ -6,25 +6,7 @@ use crate::mode::Mode;
 use crate::shadow::{Leaf, Shadow};
 
 /// Four AVX-512 registers of `f64`, which is how far LLVM unrolls a vector loop.
-const WIDTH: usize = 32;
-
-/// Whether one run of a loop splits its sums.
-#[derive(Clone, Copy)]
-pub struct Split(bool);
-
-impl Split {
-    /// A short loop is faster without lanes.
-    #[inline(always)]
-    pub fn new(allowed: bool, trips: usize) -> Self {
-        Self(allowed && trips >= WIDTH)
-    }
-
-    /// How many of the `remaining` iterations run before the lanes start over.
-    #[inline(always)]
-    pub fn block_len(self, remaining: usize) -> usize {
-        if self.0 { remaining.min(WIDTH) } else { remaining }
-    }
-}
+pub const LANES: usize = 32;
 
 /// A value or an adjoint that can be summed in any order.
 pub trait Term: Copy {
@@ -47,39 +29,39 @@ impl<T: Real, M: Mode> Term for Leaf<T, M> {
     }
 }
 
-/// The partial sums of one total, if the loop splits it.
-pub struct Lanes<T>(Option<[T; WIDTH]>);
+/// `*sum += term`, where `sum` is a lane or the total.
+#[inline(always)]
+pub fn add_term<T: Term>(sum: &mut T, term: T) {
+    *sum = sum.plus(term);
+}
+
+/// The partial sums of one total.
+#[repr(align(64))]
+pub struct Lanes<T, const N: usize = LANES>([T; N]);
 
 impl<T: Term> Lanes<T> {
     /// Zeros of the total's type.
     #[inline(always)]
-    pub fn new(split: Split, _total: &T) -> Self {
-        Self(if split.0 { Some([blank(); WIDTH]) } else { None })
+    pub fn new(_total: &T) -> Self {
+        Self([blank(); LANES])
     }
 
-    /// Adds `term` to one lane, or else to `total`.
+    /// One partial sum.
     #[inline(always)]
-    pub fn add(&mut self, lane: usize, total: &mut T, term: T) {
-        match &mut self.0 {
-            Some(lanes) => {
-                debug_assert!(lane < WIDTH);
-                // SAFETY: generated code counts `lane` up to `Split::block_len`, which is at most `WIDTH` here.
-                let sum = unsafe { lanes.get_unchecked_mut(lane) };
-                *sum = sum.plus(term);
-            }
-            None => *total = total.plus(term),
-        }
+    pub fn at(&mut self, lane: usize) -> &mut T {
+        &mut self.0[lane]
     }
 
     /// Adds all lanes to `total`.
     #[inline(always)]
     pub fn finish(self, total: &mut T) {
-        let Some(mut lanes) = self.0 else { return };
-        for width in [16, 8, 4, 2, 1] {
-            for lane in 0..width {
-                lanes[lane] = lanes[lane].plus(lanes[lane + width]);
-            }
-        }
-        *total = total.plus(lanes[0]);
+        // Left alone, the vectoriser starts from the last addition and so never uses more than two lanes. Storing a
+        // whole register's worth gives it a wider place to start.
+        let Self(lanes) = self;
+        let stored = Lanes::<T, 8>(core::array::from_fn(|i| {
+            lanes[i].plus(lanes[i + 8]).plus(lanes[i + 16].plus(lanes[i + 24]))
+        }));
+        let [a, b, c, d, e, f, g, h] = core::hint::black_box(&stored).0;
+        *total = total.plus(a.plus(e).plus(c.plus(g)).plus(b.plus(f).plus(d.plus(h))));
     }
 }

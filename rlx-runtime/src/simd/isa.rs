@@ -41,7 +41,8 @@ macro_rules! baseline_level {
                 true
             }
 
-            #[inline(always)]
+            // Everything around this call is always inlined, so here the optimiser decides, and recursion ends.
+            #[inline]
             unsafe fn run<R>(job: impl FnOnce() -> R) -> R {
                 job()
             }
