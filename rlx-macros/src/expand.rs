@@ -1,14 +1,17 @@
 //! The attribute, from tokens to tokens: the item as written, then its derivatives or its errors.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Attribute, Block, Error, ImplItem, ImplItemFn, Item, ItemImpl, Meta, Result, Visibility};
+use syn::{
+    Attribute, Block, Error, ImplItem, ImplItemFn, Item, ItemImpl, ItemTrait, Meta, Result, TraitItem, Visibility,
+};
 
-use crate::emit::{self, Unit};
+use crate::emit::{self, Generated, Unit};
 use crate::errors::Errors;
 use crate::ir::Function;
-use crate::syntax::{ImplContext, Options, Signature, resolve};
-use crate::{ir, lower, passes};
+use crate::names::key;
+use crate::syntax::{ImplContext, Options, Signature, projection, resolve};
+use crate::{lower, passes};
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     // If the item does not parse, rustc has a better message than syn.
@@ -17,85 +20,122 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let (original, derivatives) = match &mut parsed {
         Item::Fn(function) => {
             let derivatives = options.and_then(|options| match &options.skip {
-                Some(skip) => Err(Error::new(skip.span(), "`skip` is for a method in an annotated `impl` block")),
-                None => derive(&function.sig, &function.vis, &function.block, &options, None, true),
+                Some(skip) => {
+                    Err(Error::new(skip.span(), "`skip` is for a method in an annotated `impl` block or trait"))
+                }
+                None => Ok(derive(&function.sig, &function.vis, &function.block, &options, None, true)?.items),
             });
             (item, derivatives)
         }
         Item::Impl(block) => {
-            let derivatives = methods(block, options);
+            let derivatives = impl_block(block, options);
             (block.to_token_stream(), derivatives)
+        }
+        Item::Trait(declaration) => {
+            let derivatives = trait_declaration(declaration, options);
+            (declaration.to_token_stream(), derivatives)
         }
         _ => (
             item,
-            Err(Error::new(proc_macro2::Span::call_site(), "#[differentiate] goes on a function or an `impl` block")),
+            Err(Error::new(Span::call_site(), "#[differentiate] goes on a function, an `impl` block or a trait")),
         ),
     };
     let derivatives = derivatives.unwrap_or_else(Error::into_compile_error);
     quote!(#original #derivatives)
 }
 
-/// Differentiates the methods of `block`, and removes their own attributes from it.
-fn methods(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStream> {
-    let context = ImplContext::of(block);
-    let mut annotated = Vec::new();
-    for item in &mut block.items {
-        if let ImplItem::Fn(method) = item {
-            let own: Vec<Attribute> = method.attrs.extract_if(.., |attribute| is_differentiate(attribute)).collect();
-            annotated.push((method.clone(), own));
-        }
-    }
-    let (context, shared) = (context?, options?);
-    if shared.wrt.is_some() || !shared.outputs.is_empty() || shared.name.is_some() || shared.skip.is_some() {
-        return Err(Error::new(
-            block.impl_token.span,
-            "an `impl` block takes only `simd`: put other options on its methods",
-        ));
-    }
+/// A method, and its own `#[differentiate]` attributes.
+type Annotated = (ImplItemFn, Vec<Attribute>);
 
-    let (mut errors, mut out) = (Errors::default(), TokenStream::new());
-    for (method, attributes) in annotated {
-        match derive_method(&method, &attributes, &shared, &context) {
-            Ok(derivatives) => out.extend(derivatives),
-            Err(error) => errors.push(error),
-        }
-    }
-    out.extend(errors.or(()).err().map(Error::into_compile_error));
-    Ok(out)
+fn take_attributes(attributes: &mut Vec<Attribute>) -> Vec<Attribute> {
+    let is_ours =
+        |attribute: &Attribute| attribute.path().segments.last().is_some_and(|last| last.ident == "differentiate");
+    attributes.extract_if(.., |attribute| is_ours(attribute)).collect()
 }
 
-fn is_differentiate(attribute: &Attribute) -> bool {
-    attribute.path().segments.last().is_some_and(|segment| segment.ident == "differentiate")
+fn impl_block(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStream> {
+    let methods = block.items.iter_mut().filter_map(|item| {
+        let ImplItem::Fn(method) = item else { return None };
+        let own = take_attributes(&mut method.attrs);
+        Some((method.clone(), own))
+    });
+    let methods = methods.collect();
+    let context = ImplContext::of(block)?;
+    let generated = derive_methods(methods, &options?, &context, block.impl_token.span)?;
+    Ok(emit::implementation(block, &context, generated.items, &generated.provided))
+}
+
+/// Adds the generated methods to `declaration`, and returns the rest.
+fn trait_declaration(declaration: &mut ItemTrait, options: Result<Options>) -> Result<TokenStream> {
+    let methods = declaration.items.iter_mut().filter_map(|item| {
+        let TraitItem::Fn(method) = item else { return None };
+        let own = take_attributes(&mut method.attrs);
+        let (attributes, signature) = (&method.attrs, &method.sig);
+        // Every impl defines a required method, so the trait's own rule never gets to its body.
+        let body = method.default.as_ref().map_or(quote!({ ::core::unreachable!() }), ToTokens::to_token_stream);
+        Some((syn::parse2(quote!(#(#attributes)* #signature #body)).ok()?, own))
+    });
+    let methods = methods.collect();
+    let (visibility, name) = (declaration.vis.clone(), declaration.ident.clone());
+    let id = key(&format!("{} {:?}", declaration.to_token_stream(), name.span())) | 1;
+    let context = ImplContext::of_trait(declaration, id)?;
+    let Generated { items, methods, .. } = derive_methods(methods, &options?, &context, declaration.trait_token.span)?;
+    declaration.items.push(TraitItem::Verbatim(methods));
+    Ok(quote! {
+        #[doc(hidden)]
+        #[allow(dead_code, non_upper_case_globals, unreachable_pub)]
+        #visibility const #name: u64 = #id;
+        #items
+    })
+}
+
+fn derive_methods(methods: Vec<Annotated>, shared: &Options, context: &ImplContext, span: Span) -> Result<Generated> {
+    if shared.wrt.is_some() || !shared.outputs.is_empty() || shared.name.is_some() || shared.skip.is_some() {
+        return Err(Error::new(span, "an `impl` block or a trait takes only `simd`: put other options on its methods"));
+    }
+    let (mut errors, mut generated) = (Errors::default(), Generated::default());
+    for method in methods {
+        if let Err(error) = derive_method(&method, shared, context, &mut generated) {
+            errors.push(error);
+        }
+    }
+    // The rules of the other methods stay, so that their callers get no errors of their own.
+    generated.items.extend(errors.or(()).err().map(Error::into_compile_error));
+    Ok(generated)
 }
 
 fn derive_method(
-    method: &ImplItemFn,
-    attributes: &[Attribute],
+    (method, attributes): &Annotated,
     shared: &Options,
     context: &ImplContext,
-) -> Result<TokenStream> {
+    all: &mut Generated,
+) -> Result<()> {
     let own = attributes.iter().map(|attribute| match &attribute.meta {
         Meta::Path(_) => Ok(Options::default()),
         other => Options::parse(other.require_list()?.tokens.clone()),
     });
-    let mut all = own.collect::<Result<Vec<Options>>>()?;
-    if all.iter().any(|options| options.skip.is_some()) {
-        return Ok(TokenStream::new());
+    let mut sets = own.collect::<Result<Vec<Options>>>()?;
+    if sets.iter().any(|options| options.skip.is_some()) {
+        return Ok(());
     }
-    if all.is_empty() {
-        all.push(Options::default());
+    if sets.is_empty() {
+        sets.push(Options::default());
     }
     // Callers use one set of inputs: the one that is not renamed.
-    let callable = all.iter().position(|options| options.name.is_none()).unwrap_or(0);
+    let callable = sets.iter().position(|options| options.name.is_none()).unwrap_or(0);
     let method = context.detach(method)?;
     let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
-    let mut out = TokenStream::new();
-    for (position, mut options) in all.into_iter().enumerate() {
+    for (position, mut options) in sets.into_iter().enumerate() {
         options.simd |= shared.simd;
-        let item = derive(&method.sig, &method.vis, &method.block, &options, Some(context), position == callable)?;
-        out.extend((!item.is_empty()).then(|| quote!(#(#conditions)* #item)));
+        let Generated { items, methods, provided } =
+            derive(&method.sig, &method.vis, &method.block, &options, Some(context), position == callable)?;
+        all.items.extend((!items.is_empty()).then(|| quote!(#(#conditions)* #items)));
+        if conditions.is_empty() {
+            all.methods.extend(methods);
+            all.provided.extend(provided);
+        }
     }
-    Ok(out)
+    Ok(())
 }
 
 fn derive(
@@ -105,14 +145,23 @@ fn derive(
     options: &Options,
     context: Option<&ImplContext>,
     callable: bool,
-) -> Result<TokenStream> {
+) -> Result<Generated> {
     let operator = context.and_then(|context| emit::operator_name(context, &declared.ident));
     let mut signature = Signature::read(declared, visibility, options, context, operator.is_some())?;
-    if signature.params.iter().all(|param| param.known.is_inert()) || !signature.has_inputs() {
-        return Ok(TokenStream::new());
+    if !signature.needs_rule() {
+        return Ok(Generated::default());
     }
     let function = compile(&mut signature, body, &mut |_, _| {})?;
-    Ok(Unit { signature: &signature, function: &function, options, context, callable, operator }.emit())
+    Ok(Unit {
+        signature: &signature,
+        function: &function,
+        options,
+        context,
+        callable,
+        operator,
+        projection: projection(body),
+    }
+    .emit())
 }
 
 /// Lowers a function and runs every pass. `inspect` sees the IR after each stage.
@@ -125,11 +174,7 @@ pub(crate) fn compile(
     resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
     let mut function = lower::lower(signature, &body)?;
     inspect("lower", &function);
-    for (name, pass) in passes::PIPELINE {
-        pass(&mut function);
-        inspect(name, &function);
-    }
-    ir::verify::verify(&function).map_err(|fault| {
+    passes::run(&mut function, inspect).map_err(|fault| {
         Error::new(signature.name.span(), format!("internal error in #[differentiate], please report it: {fault}"))
     })?;
     Ok(function)

@@ -59,14 +59,31 @@ pub(super) fn expand(item: &Item) -> TokenStream {
         }
     });
 
+    // Whether the type has a `Deref` is not known here. The impl applies if it turns out to have an annotated one.
+    let (vis, name) = (&item.vis, &item.name);
+    let lifetimes = item.generics.lifetimes().map(|_| quote!('static));
+    let own = quote!(#name<#(#lifetimes,)* #(#arguments,)*>);
+    let target = (item.generics.params.len() == params.len() + item.generics.lifetimes().count()).then(|| {
+        quote! {
+            impl<#generics> #runtime::Points for #shadow where #bounds #own: #runtime::Derefs<__M, Whole = Self> {
+                type To = <#own as #runtime::Derefs<__M>>::To;
+
+                #[inline(always)]
+                fn target(__place: #runtime::Ptr<Self>) -> Self::To {
+                    <#own as #runtime::Derefs<__M>>::link(__place)
+                }
+            }
+        }
+    });
+
     quote! {
         #[doc(hidden)]
         #[allow(missing_copy_implementations, missing_debug_implementations, unreachable_pub)]
-        pub struct __Shape<#(#params),*>(#(::core::marker::PhantomData<#type_params>),*) where #bounds;
+        #vis struct __Shape<#(#params),*>(#(::core::marker::PhantomData<#type_params>),*) where #bounds;
 
         #[doc(hidden)]
         #[allow(missing_debug_implementations, unreachable_pub)]
-        pub struct __Shadow<#generics> where #bounds {
+        #vis struct __Shadow<#generics> where #bounds {
             #(#slots: #types,)*
             mode: ::core::marker::PhantomData<__M>,
         }
@@ -94,6 +111,8 @@ pub(super) fn expand(item: &Item) -> TokenStream {
         );
 
         #confirmation
+        #target
+        impl<#generics> #runtime::Derived for #shadow where #bounds {}
         #(#fields)*
     }
 }

@@ -8,7 +8,8 @@ use syn::{GenericParam, Type};
 use super::generics::Generics;
 use super::{Unit, allow_lints};
 use crate::names::{facade, generated, runtime};
-use crate::syntax::{Kind, Parameter};
+use crate::syntax::{Kind, Parameter, Relation};
+use crate::tokens::replace_idents;
 
 /// One public function.
 struct Public {
@@ -47,6 +48,9 @@ impl Unit<'_> {
     pub(super) fn public_functions(&self) -> TokenStream {
         let functions = self.operators().into_iter().map(|public| self.public_function(public));
         let Some(context) = self.context else { return functions.collect() };
+        if let Relation::Declares(_) = context.relation {
+            return replace_idents(functions.collect(), &mut |_, name, _| (name == "__Self").then(|| quote!(Self)));
+        }
         let (ty, (params, _, predicates)) = (&context.self_ty, context.generics.split_for_impl());
         quote!(impl #params #ty #predicates { #(#functions)* })
     }
@@ -142,7 +146,11 @@ impl Unit<'_> {
         let (runtime, driver, mode) = (runtime(), format_ident!("{driver}"), format_ident!("{mode}"));
         let (twin, rule_type, own) =
             (self.public_name(), self.rule_type(), Generics::of(self.signature).own.arguments());
-        let rule = match self.context {
+        let rule = match self.context.map(|context| context.relation) {
+            Some(Relation::Declares(id)) => {
+                let key = self.key();
+                quote!(<() as #runtime::Method<#key, #runtime::Within<#id>, _, _, __Self>>::RULE)
+            }
             Some(_) => quote!(#rule_type(::core::marker::PhantomData)),
             None => quote!(#twin::__rlx_rule().rule()),
         };
@@ -181,12 +189,13 @@ impl Unit<'_> {
         });
         // The unused lifetime defers the check of the bound to where the function is called.
         let scalar = needs_scalar.then(|| quote!(for<'called> #value_type: #facade::Scalar,));
+        let sized = self.context.filter(|context| context.relation != Relation::Inherent).map(|_| quote!(Self: Sized,));
         quote! {
             #[doc = #doc]
             #allow
             #[inline]
             #[track_caller]
-            #visibility fn #name<#(#lifetimes,)* #own>(#(#params,)* #extra) -> #result where #predicates #scalar {
+            #visibility fn #name<#(#lifetimes,)* #own>(#(#params,)* #extra) -> #result where #predicates #scalar #sized {
                 #body
             }
         }

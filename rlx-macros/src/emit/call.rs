@@ -2,12 +2,11 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Path, PathArguments};
 
 use super::conditions::guarded;
 use super::stmt::binding;
-use crate::ir::{Activity, Call, Callee, Receiver, Stability, Target, Var};
-use crate::names::quote_at;
+use crate::ir::{Activity, Call, Callee, Receiver, Stability, Target, Ty, Var};
+use crate::names::{inheritance_check, key, quote_at, without_generics};
 use crate::tokens::list;
 
 pub(super) fn statement(
@@ -23,22 +22,29 @@ pub(super) fn statement(
         .map(|((value, span), shadow)| {
             let active = shadow.as_ref().map_or(Activity::NEVER, |shadow| shadow.activity.get());
             let shadow = shadow.as_ref().map_or(quote!(__rt::Opaque), |shadow| shadow.at(*span).into_token_stream());
-            input(active, value.stability.get(), shadow, *span)
+            input(call, active, value.stability.get(), shadow, *span)
         })
         .collect();
+    let mut setup = TokenStream::new();
+    for callback in &call.callbacks {
+        let (value, span) = &call.args[callback.position];
+        let passed = super::callback::passed(callback, value, !value.activity.get().is_within(call.callables), *span);
+        (values[callback.position], inputs[callback.position]) = (passed.value, passed.input);
+        setup.extend(passed.setup);
+    }
     let (mut original, mut site) = (call.original.clone(), quote!(__rt::site()));
     let (mut settle, mut receipt) = (TokenStream::new(), (quote!(_), quote!(())));
 
     let lookup = match callee {
-        Callee::Function { path, builtin } => {
-            (original, site) = (quote_at!(*span=> __callee(#(#values),*)), quote!(__rt::site_of(&__callee)));
-            let fallback = builtin.map_or(quote!(__rt::Missing), builtin_rule);
-            let name = without_generics(path);
-            // `use` imports every namespace that has the name. Without a hidden type, the outer alias stays visible.
-            quote_at!(*span=>
-                let __callee = #path;
-                let __found = { use #fallback as __Twin; { use #name as __Twin; __Twin::__rlx_rule() } };
-            )
+        Callee::Function { path, .. } => {
+            let plain = call.args.iter().map(|(value, _)| value);
+            (original, site) = (quote_at!(*span=> __callee(#(#plain),*)), quote!(__rt::site_of(&__callee)));
+            let lookup = lookup_by_name(callee, *span);
+            quote_at!(*span=> let __callee = #path; #lookup)
+        }
+        Callee::Invoke => {
+            let arity = values.len() - 1;
+            quote!(let __found = __rt::Found(__rt::Invoke::<#arity>);)
         }
         Callee::Builtin(name) => {
             let rule = builtin_rule(name);
@@ -47,21 +53,19 @@ pub(super) fn statement(
         Callee::Operator(key) => {
             if values.len() == 1 {
                 values.push(quote!(()));
-                inputs.push(input(Activity::NEVER, Stability::Never, quote!(__rt::Opaque), *span));
+                inputs.push(input(call, Activity::NEVER, Stability::Never, quote!(__rt::Opaque), *span));
             }
             let key = Literal::u64_unsuffixed(*key);
             quote!(let __found = __rt::operator::<#key>();)
         }
-        Callee::Associated { owner, key } => {
-            let key = Literal::u64_unsuffixed(*key);
+        Callee::Associated { .. } => {
             settle = quote!(__owner.returned(&__value).settle(););
-            quote_at!(*span=>
-                let (__probe, __owner) = #owner __rlx_probe::<#key, _, _>();
-                let (__found, _) = __probe.find();
-            )
+            lookup_by_name(callee, *span)
         }
-        Callee::Method { receiver: place, key, movable } => {
-            let (code, key) = (&place.code, Literal::u64_unsuffixed(*key));
+        Callee::Method { receiver: place, name, movable } => {
+            let (code, key) = (&place.code, Literal::u64_unsuffixed(key(&syn::ext::IdentExt::unraw(name).to_string())));
+            let check =
+                (place.ty == Ty::Unknown).then(|| inheritance_check(quote!(__access.outer()), name, values.len()));
             values.insert(0, receiver_value(code, *movable));
             let active = receiver.map_or(Activity::NEVER, |receiver| receiver.source.var().activity.get());
             let received = match receiver.map(|receiver| &receiver.source) {
@@ -74,16 +78,16 @@ pub(super) fn statement(
             if let Some(Receiver { receipt: var, .. }) = receiver {
                 receipt = (quote!(#var), quote!(__receipt));
             }
-            let stability = if place.is_behind_reference()
-                || matches!(place.ty, crate::ir::Ty::Ref { .. }) && place.steps.is_empty()
-            {
-                place.root.stability.get()
-            } else {
-                Stability::Never
-            };
-            inputs.insert(0, input(active, stability, quote_at!(*span=> __receiver), *span));
+            let stability =
+                if place.is_behind_reference() || matches!(place.ty, Ty::Ref { .. }) && place.steps.is_empty() {
+                    place.root.stability.get()
+                } else {
+                    Stability::Never
+                };
+            inputs.insert(0, input(call, active, stability, quote_at!(*span=> __receiver), *span));
             quote_at!(*span=>
                 let (__found, __access) = __rt::probe::<#key, _, _, _>(&#code).strip().strip().strip().find();
+                #check
                 let (__receiver, __receipt) = #received;
             )
         }
@@ -98,6 +102,7 @@ pub(super) fn statement(
     quote_at!(*span=>
         let (#result_binding, #to, #back, #receipt) = {
             #lookup
+            #setup
             let __inputs = #inputs;
             let (__value, __swept) = if __found.passes(&__inputs) {
                 (#original, __rt::blank())
@@ -111,9 +116,17 @@ pub(super) fn statement(
     )
 }
 
-fn input(active: Activity, stability: Stability, shadow: TokenStream, span: proc_macro2::Span) -> TokenStream {
+fn input(
+    call: &Call,
+    active: Activity,
+    stability: Stability,
+    shadow: TokenStream,
+    span: proc_macro2::Span,
+) -> TokenStream {
+    let is_seldom_active = active.is_possible() && active.is_within(call.callables);
+    let input = if is_seldom_active { quote_at!(span=> deferred_input) } else { quote_at!(span=> input) };
     let (active, stable) = (active.flag(), stability.flag());
-    quote_at!(span=> __rt::input::<#active, #stable, _, _>(#shadow))
+    quote_at!(span=> __rt::#input::<#active, #stable, _, _>(#shadow))
 }
 
 fn builtin_rule(name: &str) -> TokenStream {
@@ -137,8 +150,21 @@ fn receiver_value(place: &TokenStream, movable: bool) -> TokenStream {
     }
 }
 
-pub(super) fn without_generics(path: &Path) -> Path {
-    let mut path = path.clone();
-    path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
-    path
+/// Statements that define `__found` for a callee that is named by a path.
+pub(super) fn lookup_by_name(callee: &Callee, span: proc_macro2::Span) -> TokenStream {
+    match callee {
+        Callee::Function { path, builtin } => {
+            let (fallback, name) = (builtin.map_or(quote!(__rt::Missing), builtin_rule), without_generics(path));
+            // `use` imports every namespace that has the name. Without a hidden type, the outer alias stays visible.
+            quote_at!(span=> let __found = { use #fallback as __Twin; { use #name as __Twin; __Twin::__rlx_rule() } };)
+        }
+        Callee::Associated { owner, key } => {
+            let key = Literal::u64_unsuffixed(*key);
+            quote_at!(span=>
+                let (__probe, __owner) = #owner __rlx_probe::<#key, _, _>();
+                let (__found, _) = __probe.find();
+            )
+        }
+        _ => TokenStream::new(),
+    }
 }

@@ -123,7 +123,8 @@ impl Unit<'_> {
         let shadows = names.iter().zip(&self.function.params).map(|(names, lowered)| {
             let Names { param, value, shadow, .. } = names;
             let fresh = match param.kind {
-                _ if !lowered.tracked => quote!(__rt::Opaque),
+                _ if !lowered.is_tracked() => quote!(__rt::Opaque),
+                Kind::Callable { .. } | Kind::Constant => quote!(__rt::Opaque),
                 Kind::Workspace => quote!(__rt::value(__tape, &#value).workspace()),
                 _ => quote!(__rt::fresh_shadow(__tape, &#value)),
             };

@@ -9,7 +9,11 @@ use crate::syntax::Signature;
 /// A run of type and const parameters. Each list ends in a comma, unless it is empty.
 pub(super) struct Params<'a>(Vec<&'a GenericParam>);
 
-impl Params<'_> {
+impl<'a> Params<'a> {
+    pub(super) fn of(generics: &'a syn::Generics) -> Self {
+        Self(generics.params.iter().filter(|param| !matches!(param, GenericParam::Lifetime(_))).collect())
+    }
+
     pub(super) fn len(&self) -> usize {
         self.0.len()
     }
@@ -63,7 +67,7 @@ pub(super) struct Generics<'a> {
 
 impl<'a> Generics<'a> {
     pub(super) fn of(signature: &'a Signature) -> Self {
-        let (params, (own, anonymous)) = (signature.generic_params(), signature.generic_starts);
+        let (params, (own, anonymous)) = (Params::of(&signature.generics).0, signature.generic_starts);
         let lifetimes = signature.generics.lifetimes();
         let predicates = signature.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
         Self {

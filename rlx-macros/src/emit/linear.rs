@@ -8,7 +8,7 @@ use crate::ir::{Activity, Linear, Target, Ty, Var};
 use crate::names::quote_at;
 
 /// Whether a shadow that may be absent is valid, and the shadow.
-fn source(shadow: Option<&Var>) -> TokenStream {
+pub(super) fn source(shadow: Option<&Var>) -> TokenStream {
     match shadow {
         Some(shadow) => {
             let active = shadow.activity.get();

@@ -2,6 +2,7 @@
 
 mod api;
 mod call;
+mod callback;
 mod conditions;
 mod driver;
 mod generics;
@@ -9,15 +10,17 @@ mod linear;
 mod register;
 mod rule;
 mod stmt;
+mod traits;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 pub(crate) use register::operator_name;
+pub(crate) use traits::implementation;
 
 use crate::ir::Function;
 use crate::names::runtime;
-use crate::syntax::{ImplContext, Options, Signature};
+use crate::syntax::{ImplContext, Options, Relation, Signature};
 
 /// One function, under one `#[differentiate]`.
 pub(crate) struct Unit<'a> {
@@ -29,25 +32,40 @@ pub(crate) struct Unit<'a> {
     pub(crate) callable: bool,
     /// The operator that it implements, by the name of the method in std's trait.
     pub(crate) operator: Option<String>,
+    /// The field of `self` that it returns, if that is all it does.
+    pub(crate) projection: Option<Vec<u64>>,
+}
+
+/// The code generated for one or more functions.
+#[derive(Default)]
+pub(crate) struct Generated {
+    pub(crate) items: TokenStream,
+    /// The provided methods that an annotated trait gains.
+    pub(crate) methods: TokenStream,
+    /// The keys of the methods of a trait impl that generic code can reach.
+    pub(crate) provided: Vec<u64>,
 }
 
 impl Unit<'_> {
     /// All generated items. Those of a method form a single item.
-    pub(crate) fn emit(&self) -> TokenStream {
+    pub(crate) fn emit(&self) -> Generated {
         let (runtime, allow) = (runtime(), allow_lints());
         let (rule, registration) = (self.rule(), self.registration());
-        let is_public = self.context.is_none_or(|context| context.trait_path.is_none());
+        let is_public =
+            self.signature.has_inputs() && self.context.is_none_or(|context| context.relation != Relation::Implements);
         let (driver, mut inside) = match is_public && !self.signature.result_holds_mutable_borrow() {
             true => (self.driver(), self.public_functions()),
             false => Default::default(),
         };
-        let mut outside = TokenStream::new();
-        if self.context.is_none() {
+        let (mut outside, mut methods) = (TokenStream::new(), TokenStream::new());
+        if self.context.is_some_and(|context| matches!(context.relation, Relation::Declares(_))) {
+            methods = std::mem::take(&mut inside);
+        } else if self.context.is_none() {
             let (visibility, twin) = (&self.signature.visibility, self.public_name());
             outside = quote!(#[doc(hidden)] #allow #visibility struct #twin {});
             outside.extend(std::mem::take(&mut inside));
         }
-        quote! {
+        let items = quote! {
             #allow
             const _: () = {
                 use #runtime as __rt;
@@ -56,7 +74,10 @@ impl Unit<'_> {
                 #rule #registration #driver #inside
             };
             #outside
-        }
+        };
+        let provided =
+            self.is_provided().then(|| crate::names::key(&syn::ext::IdentExt::unraw(&self.signature.name).to_string()));
+        Generated { items, methods, provided: provided.into_iter().collect() }
     }
 
     /// What the generated functions are named after.

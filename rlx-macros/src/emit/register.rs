@@ -2,20 +2,19 @@
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
-use syn::ext::IdentExt;
 
 use super::Unit;
 use super::generics::Generics;
 use crate::ir::Ty;
 use crate::names::key;
-use crate::syntax::ImplContext;
+use crate::syntax::{ImplContext, Parameter, Relation};
 
 const OPERATORS: [&str; 13] =
     ["add", "sub", "mul", "div", "rem", "neg", "not", "bitand", "bitor", "bitxor", "shl", "shr", "from"];
 
 /// The name of `method` if it implements one of std's operator traits, or `From`.
 pub(crate) fn operator_name(context: &ImplContext, method: &Ident) -> Option<String> {
-    let (implemented, method) = (context.trait_path.as_ref()?.segments.last()?.ident.to_string(), method.to_string());
+    let (implemented, method) = (context.trait_name()?, method.to_string());
     let matches = implemented.to_lowercase() == method.replace('_', "");
     (matches && OPERATORS.contains(&method.trim_end_matches("_assign"))).then_some(method)
 }
@@ -39,20 +38,65 @@ impl Unit<'_> {
         if !self.callable {
             return TokenStream::new();
         }
-        let name = Literal::u64_unsuffixed(key(&self.signature.name.unraw().to_string()));
-        let level = if context.trait_path.is_some() { quote!(FromTrait) } else { quote!(Inherent) };
+        let name = self.key();
+        let levels = match context.relation {
+            Relation::Inherent => vec![quote!(Inherent)],
+            Relation::Implements => vec![quote!(FromTrait)],
+            Relation::Declares(id) => vec![quote!(Declared), quote!(Within<#id>)],
+        };
         let takes = match self.signature.params.first().filter(|first| first.name == "self") {
             Some(receiver) if receiver.ty == context.self_ty => quote!(ByValue),
             Some(receiver) if matches!(receiver.known, Ty::Ref { mutable: true, .. }) => quote!(ByMut),
             _ => quote!(ByRef),
         };
         let (ty, (params, _, predicates)) = (&context.self_ty, context.generics.split_for_impl());
-        let operator = self.operator.as_ref().map(|name| self.operator_impl(name));
+        let (operator, provision, place) =
+            (self.operator.as_ref().map(|name| self.operator_impl(name)), self.provision(), self.place_impl(context));
         quote! {
-            impl #params __rt::Method<#name, __rt::#level, #rule, __rt::#takes, #ty> for () #predicates {
+            #(impl #params __rt::Method<#name, __rt::#levels, #rule, __rt::#takes, #ty> for () #predicates {
                 const RULE: #rule = #value;
+            })*
+            #operator #provision #place
+        }
+    }
+
+    /// Lets place expressions go through an `Index`, or a `Deref` that returns a field.
+    fn place_impl(&self, context: &ImplContext) -> Option<TokenStream> {
+        let Generics { lifetimes, all, predicates, .. } = Generics::of(self.signature);
+        let (params, ty, result, rule) = (all.bounded(), &context.self_ty, &self.signature.result, self.rule_type());
+        // Impl headers cannot name the signature's lifetimes, and shadows do not depend on them.
+        let result = crate::syntax::with_static_lifetimes(result);
+        match (context.trait_name()?.as_str(), &self.signature.params[..]) {
+            ("Index", [_, Parameter { ty: index, .. }]) => Some(quote! {
+                impl<#lifetimes #params> __rt::Indexes<#index, #rule> for #ty where #predicates {
+                    type Whole<__M: __rt::Mode> = __rt::ShadowOf<Self, __M>;
+                    type Element<__M: __rt::Mode> = __rt::ShadowOf<#result, __M>;
+
+                    #[inline(always)]
+                    fn locate<__M: __rt::Mode>(&self, tape: __rt::Tape<__M>, index: #index, place: __rt::Ptr<Self::Whole<__M>>) -> Self::Element<__M> {
+                        let inputs = (__rt::input::<__rt::Yes, __rt::No, _, _>(place), (__rt::input::<__rt::No, __rt::No, _, _>(__rt::Opaque), ()));
+                        #rule(::core::marker::PhantomData).sweep(__rt::site(), tape, (self, index), inputs).1.0
+                    }
+                }
+            }),
+            ("Deref", [_]) => {
+                let keys = self.projection.as_ref()?;
+                Some(quote! {
+                    impl<#lifetimes #params> __rt::HasDeref for #ty where #predicates {}
+
+                    impl<#lifetimes #params __M: __rt::Mode> __rt::Derefs<__M> for #ty where #predicates {
+                        type Whole = __rt::ShadowOf<Self, __M>;
+                        type To = __rt::ShadowOf<#result, __M>;
+
+                        #[inline(always)]
+                        fn link(place: __rt::Ptr<Self::Whole>) -> Self::To {
+                            #(let place = __rt::field::<0, #keys, _, _>(place);)*
+                            __rt::deref_target(place)
+                        }
+                    }
+                })
             }
-            #operator
+            _ => None,
         }
     }
 

@@ -9,7 +9,7 @@ use super::conditions::role;
 use super::generics::Generics;
 use super::stmt::witnessed;
 use crate::names::quote_at;
-use crate::syntax::{Kind, Parameter};
+use crate::syntax::{ImplContext, Kind, Parameter, Relation};
 use crate::tokens::{list, mentions};
 
 impl Unit<'_> {
@@ -64,7 +64,8 @@ impl Unit<'_> {
         let (given_params, outer_params, outer_predicates) =
             (declared.unbounded(), outer.unbounded(), generics.outer_predicates());
         let (all_params, all_arguments, own_params) = (all.bounded(), all.arguments(), own.bounded());
-        let (identity, body) = (self.identity_check(&generics), self.sweeps());
+        let (identity, body, (defer_forward, defer_reverse)) =
+            (self.identity_check(&generics), self.sweeps(), self.deferral());
 
         quote! {
             #(#markers)*
@@ -86,6 +87,7 @@ impl Unit<'_> {
                 where #outer_predicates #predicates
                 {
                     #identity
+                    #defer_forward
                     let (__value, __shadow) = __tape.run(#[inline(always)] move || {
                         let __forward = ::core::option::Option::Some((__args, __inputs));
                         __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(__tape, __forward, __rt::Opaque).0.unwrap()
@@ -97,6 +99,7 @@ impl Unit<'_> {
             impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Back<__M> for #back where #predicates {
                 #[inline(always)]
                 fn reverse<__Seed: __rt::Shadow, __Out: __rt::List>(self, __tape: __rt::Tape<__M>, __seed: __Seed) -> __Out {
+                    #defer_reverse
                     __tape.run(#[inline(always)] move || {
                         __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(__tape, ::core::option::Option::None, __seed).1
                     })
@@ -127,7 +130,8 @@ impl Unit<'_> {
             generics.any(|name| self.signature.scalars.contains(name) == scalar && mentions(ty, |word| word == name))
         };
         match param.kind {
-            _ if !self.function.params[position].tracked => quote!(__rt::Fixed),
+            _ if !self.function.params[position].is_tracked() => quote!(__rt::Fixed),
+            Kind::Callable { .. } => quote!(__rt::Callback<__M>),
             Kind::Workspace if mentions_generic(false) => quote!(__rt::Opaque),
             Kind::Workspace if !param.known.is_known() && !mentions_generic(true) => {
                 let referent = param.referent();
@@ -142,10 +146,14 @@ impl Unit<'_> {
         let (name, given) = (&self.signature.name, generics.declared.arguments());
         let (functions, check) = match self.context {
             None => (vec![quote!(#name::<#given>)], quote!(__site.expect(&__original.0);)),
-            Some(context) if context.trait_path.is_some() && self.operator.is_none() => {
+            Some(context) if context.relation == Relation::Implements && self.operator.is_none() => {
                 let (ty, path) = (&context.self_ty, &context.trait_path);
                 let check = quote!(__rt::hidden_by_inherent(&__original.1, &__original.0););
                 (vec![quote!(<#ty as #path>::#name::<#given>), quote!(<#ty>::#name::<#given>)], check)
+            }
+            // Naming the original keeps it from counting as dead code.
+            Some(ImplContext { relation: Relation::Inherent, self_ty, .. }) => {
+                (vec![quote!(<#self_ty>::#name::<#given>)], quote!())
             }
             Some(_) => return TokenStream::new(),
         };
@@ -155,28 +163,24 @@ impl Unit<'_> {
             quote!(if false { __original.#function(#(__args.#args),*); loop {} })
         });
         let in_scope = self.context.and_then(|context| context.trait_path.as_ref()).map(|path| {
-            let path = super::call::without_generics(path);
+            let path = crate::names::without_generics(path);
             quote!(use #path as _;)
         });
         quote!({ #in_scope let __original = (#(#functions,)*); #(#calls)* #check })
     }
 
     fn sweeps(&self) -> TokenStream {
-        let crate::ir::Function { params, result, result_shadow, forward, reverse, witnesses, .. } = self.function;
-        let witnesses = witnesses.iter().map(|witness| {
-            let ty = witness.annotation.borrow().clone().unwrap_or(quote!(__rt::Witness<_>));
-            quote!(let #witness: #ty = __rt::Witness::NEW;)
-        });
+        let crate::ir::Function { params, result, result_shadow, forward, reverse, .. } = self.function;
+        let witnesses = witnesses(self.function);
         let values = params.iter().map(|param| &param.value);
         let inputs = list(params.iter().map(|param| match &param.shadow {
             Some(shadow) => quote!(__rt::Input { shadow: #shadow, .. }),
             None => quote!(_),
         }));
         let shown = self.function.entry_vars().map(witnessed);
-        let adjoints =
-            list(params.iter().map(|param| param.adjoint.as_ref().map_or(quote!(__rt::Opaque), |it| quote!(#it))));
+        let adjoints = adjoints(params);
         quote! {
-            #(#witnesses)*
+            #witnesses
             if __FORWARD {
                 let ((#(mut #values,)*), #inputs) = __forward.unwrap();
                 #(#shown)*
@@ -188,6 +192,19 @@ impl Unit<'_> {
             }
         }
     }
+}
+
+pub(super) fn witnesses(function: &crate::ir::Function) -> TokenStream {
+    let witnesses = function.witnesses.iter().map(|witness| {
+        let ty = witness.annotation.borrow().clone().unwrap_or(quote!(__rt::Witness<_>));
+        quote!(let #witness: #ty = __rt::Witness::NEW;)
+    });
+    witnesses.collect()
+}
+
+/// The list of the adjoints of `params`, at the end of the reverse sweep.
+pub(super) fn adjoints(params: &[crate::ir::Param]) -> TokenStream {
+    list(params.iter().map(|param| param.adjoint.as_ref().map_or(quote!(__rt::Opaque), |it| quote!(#it))))
 }
 
 /// A zero-sized type that is `Copy` whatever its arguments are.

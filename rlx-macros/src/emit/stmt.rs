@@ -61,9 +61,12 @@ impl ToTokens for Stmt {
             }
 
             // The passes have replaced these, or left them only to mark where a variable starts.
-            Stmt::Let { .. } | Stmt::Store { .. } | Stmt::Accumulate { .. } | Stmt::Call(_) | Stmt::Mark { .. } => {
-                TokenStream::new()
-            }
+            Stmt::Let { .. }
+            | Stmt::Store { .. }
+            | Stmt::Accumulate { .. }
+            | Stmt::Call(_)
+            | Stmt::Locate { .. }
+            | Stmt::Mark { .. } => TokenStream::new(),
         });
         tokens.extend(self.defines().into_iter().map(witnessed));
     }

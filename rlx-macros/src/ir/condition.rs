@@ -22,6 +22,11 @@ impl Activity {
         Self(self.0 | other.0)
     }
 
+    /// Whether only parameters in `others` can make it hold.
+    pub(crate) fn is_within(self, others: Self) -> bool {
+        self.0 & !others.0 == 0
+    }
+
     pub(crate) fn params(self) -> impl Iterator<Item = usize> {
         positions(self.0)
     }

@@ -3,6 +3,7 @@
 //! Statements that no derivative reaches hold the user's tokens. The others say what they do to values ([`Op`],
 //! [`Call`]) until the tangent pass replaces that by what they do to shadows ([`Linear`]).
 
+mod call;
 mod condition;
 mod linear;
 mod place;
@@ -14,9 +15,10 @@ pub(crate) mod verify;
 
 use std::collections::HashMap;
 
-use proc_macro2::{Span, TokenStream};
-use syn::{Lifetime, Path};
+use proc_macro2::TokenStream;
+use syn::Lifetime;
 
+pub(crate) use call::{Call, Callable, Callback, Callee, Nested};
 pub(crate) use condition::{Activity, Condition, Stability};
 pub(crate) use linear::{Linear, Operand, Receiver, Target};
 pub(crate) use place::{Place, Step};
@@ -43,12 +45,22 @@ pub(crate) struct Function {
 
 pub(crate) struct Param {
     pub(crate) value: Var,
-    /// Whether the signature gives it a shadow.
-    pub(crate) tracked: bool,
+    /// When its shadow is valid: never, if the signature gives it none.
+    pub(crate) given: Activity,
     /// That shadow as the caller passed it, after the tangent pass.
     pub(crate) shadow: Option<Var>,
     /// Its adjoint, after the adjoint pass, if it gets one.
     pub(crate) adjoint: Option<Var>,
+}
+
+impl Param {
+    pub(crate) fn new(value: &Var, given: Activity) -> Self {
+        Self { value: value.clone(), given, shadow: None, adjoint: None }
+    }
+
+    pub(crate) fn is_tracked(&self) -> bool {
+        self.given.is_possible()
+    }
 }
 
 /// Names a forward block, and the reverse block that mirrors it.
@@ -81,6 +93,12 @@ pub(crate) enum Stmt {
         negate: bool,
     },
     Call(Box<Call>),
+    /// Before `place[index]` on an unknown type: finds the element if the type has its own `Index` or `Deref`.
+    Locate {
+        var: Var,
+        place: Place,
+        index: TokenStream,
+    },
     /// Rust statements.
     Run(TokenStream),
     /// Rust statements that run if a value is active.
@@ -159,31 +177,6 @@ pub(crate) struct Rule {
     pub(crate) name: String,
     /// The exponent of `powi`.
     pub(crate) parameter: Option<Var>,
-}
-
-pub(crate) struct Call {
-    pub(crate) result: Var,
-    pub(crate) callee: Callee,
-    /// The arguments, without a method's receiver, each with the span of its expression.
-    pub(crate) args: Vec<(Var, Span)>,
-    /// The call as the user wrote it, on `args`.
-    pub(crate) original: TokenStream,
-    pub(crate) turbofish: Option<syn::AngleBracketedGenericArguments>,
-    pub(crate) span: Span,
-}
-
-/// How to find a call's rule.
-pub(crate) enum Callee {
-    /// Beside the function; failing that, it may be the function of std that `builtin` names.
-    Function { path: Path, builtin: Option<&'static str> },
-    /// In the runtime's `functions`.
-    Builtin(&'static str),
-    /// By the type that `owner` names, which ends in `::`.
-    Associated { owner: TokenStream, key: u64 },
-    /// By the receiver's type. A receiver that is not `movable` may be unsized.
-    Method { receiver: Place, key: u64, movable: bool },
-    /// By the operands' types.
-    Operator(u64),
 }
 
 pub(crate) struct Arm {

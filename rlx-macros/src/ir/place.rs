@@ -28,6 +28,8 @@ pub(crate) enum Step {
     Index {
         index: TokenStream,
         offset: Option<TokenStream>,
+        /// What a [`Stmt::Locate`](super::Stmt::Locate) found, if the container may be the user's own.
+        located: Option<Var>,
     },
 }
 
@@ -55,7 +57,15 @@ impl Place {
     pub(crate) fn indexed(self, index: TokenStream, offset: Option<TokenStream>, ty: Ty) -> Self {
         let container = self.peeled();
         let kind = container.ty.clone();
-        container.then(Step::Elements(kind), Ty::Unknown).then(Step::Index { index, offset }, ty)
+        container.then(Step::Elements(kind), Ty::Unknown).then(Step::Index { index, offset, located: None }, ty)
+    }
+
+    /// Makes the last index use what was `found`.
+    pub(crate) fn located(mut self, found: Option<Var>) -> Self {
+        if let Some(Step::Index { located, .. }) = self.steps.last_mut() {
+            *located = found;
+        }
+        self
     }
 
     /// Whether the root is known to be a reference that the place goes through.

@@ -26,6 +26,8 @@ pub(crate) enum Ty {
     /// An iterator or closure that was left as the user wrote it.
     Iterator,
     Closure,
+    /// A parameter that is a closure or a function, with its result.
+    Callable(Box<Ty>),
 }
 
 impl Ty {
@@ -116,7 +118,7 @@ impl Ty {
     /// Whether a value of it could give mutable access to something that it does not own.
     pub(crate) fn can_lend(&self) -> bool {
         match self {
-            Ty::Real | Ty::Discrete | Ty::Inert => false,
+            Ty::Real | Ty::Discrete | Ty::Inert | Ty::Callable(_) => false,
             Ty::Ref { mutable, to } => *mutable && !to.is_inert(),
             Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => inner.can_lend(),
             Ty::Tuple(parts) => parts.iter().any(Ty::can_lend),
@@ -126,7 +128,7 @@ impl Ty {
 
     /// Whether its shadow may hold numbers itself, and so needs an adjoint.
     pub(crate) fn has_adjoint(&self) -> bool {
-        !self.is_inert() && !matches!(self, Ty::Ref { .. } | Ty::Vec(_))
+        !self.is_inert() && !matches!(self, Ty::Ref { .. } | Ty::Vec(_) | Ty::Callable(_))
     }
 
     fn all(&self, test: &impl Fn(&Ty) -> bool) -> bool {

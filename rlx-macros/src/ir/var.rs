@@ -33,6 +33,8 @@ pub(crate) struct VarInfo {
     /// The type that the user wrote.
     pub(crate) annotation: RefCell<Option<TokenStream>>,
     pub(crate) lending: Cell<Lending>,
+    /// For a callable: whether a call needs `&mut`.
+    pub(crate) calls_mutate: Cell<bool>,
     pub(crate) stability: Cell<Stability>,
     /// When it carries a derivative. Set by the activity pass.
     pub(crate) activity: Cell<Activity>,
@@ -103,9 +105,16 @@ pub(crate) struct Vars {
     all: Vec<Var>,
     by_name: HashMap<String, Var>,
     blocks: usize,
+    /// Keeps the names of a closure's variables apart from those around it.
+    suffix: String,
 }
 
 impl Vars {
+    /// The table of a function that is nested in `depth` others.
+    pub(crate) fn new(depth: usize) -> Self {
+        Self { suffix: "n".repeat(depth), ..Self::default() }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.all.len()
     }
@@ -116,7 +125,7 @@ impl Vars {
 
     /// A new variable, named after `stem`.
     pub(crate) fn fresh(&mut self, stem: &str, ty: Ty, span: Span) -> Var {
-        let name = format!("{stem}__v{}", self.all.len());
+        let name = format!("{stem}__v{}{}", self.all.len(), self.suffix);
         let var = self.add(Ident::new(&name, generated(span)), None, ty);
         self.by_name.insert(name, var.clone());
         var
@@ -143,6 +152,7 @@ impl Vars {
             mutable: Cell::default(),
             annotation: RefCell::default(),
             lending: Cell::default(),
+            calls_mutate: Cell::default(),
             stability: Cell::default(),
             activity: Cell::default(),
             witness: RefCell::default(),

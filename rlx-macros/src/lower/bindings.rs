@@ -137,7 +137,8 @@ impl Lowerer {
     pub(super) fn publish(&mut self, binding: &PatIdent, var: &Var, can_sleep: bool) {
         let name = binding.ident.to_string();
         // Unsafe code may hold a pointer to a variable while it sleeps.
-        let can_sleep = can_sleep && var.mutable.get() && var.lending.get() == Lending::No && !self.survey.has_unsafe;
+        let can_sleep =
+            can_sleep && var.mutable.get() && var.lending.get() == Lending::No && !self.surroundings.survey.has_unsafe;
         self.tracker.declare(&name, var, can_sleep);
         self.scope_users += usize::from(!self.tracker.is_tracked(var) && !var.ty().is_known());
         self.bind(name, Binding::Var(var.clone()));

@@ -7,7 +7,7 @@ use syn::{Expr, ExprCall, ExprPath, Member, PathArguments};
 
 use super::analysis::{anchor, bare, names};
 use super::{Binding, Item, Lowerer, Want};
-use crate::ir::{Call, Callee, Lending, Op, Stmt, Ty, Var};
+use crate::ir::{Call, Callback, Callee, Lending, Op, Stmt, Ty, Var};
 use crate::names::{key, quote_at};
 use crate::syntax::is_discrete_name;
 use crate::tokens::mentions;
@@ -15,7 +15,24 @@ use crate::tokens::mentions;
 impl Lowerer {
     /// Evaluates arguments. A place stays where it is if it can, since Rust may reborrow it instead of moving it.
     pub(super) fn operands(&mut self, args: &[&Expr]) -> Vec<Var> {
-        let operand = |(position, arg): (usize, &&Expr)| match bare(arg) {
+        (0..args.len()).map(|position| self.operand(args[position], &args[position + 1..])).collect()
+    }
+
+    /// Evaluates the arguments of a callee that may take closures.
+    pub(super) fn arguments(&mut self, args: &[&Expr]) -> (Vec<Var>, Vec<Callback>) {
+        let mut callbacks = Vec::new();
+        let values = (0..args.len()).map(|position| match self.callback(args[position], position) {
+            Some((value, callback)) => {
+                callbacks.push(callback);
+                value
+            }
+            None => self.operand(args[position], &args[position + 1..]),
+        });
+        (values.collect(), callbacks)
+    }
+
+    fn operand(&mut self, arg: &Expr, later: &[&Expr]) -> Var {
+        match bare(arg) {
             // The callee may write a derivative into what is borrowed, even into a temporary.
             Expr::Reference(reference) if reference.mutability.is_some() => {
                 let place = self.place(&reference.expr);
@@ -24,15 +41,14 @@ impl Lowerer {
             Expr::Closure(_) if self.stays(arg, Want::Value) => {
                 self.vars.inline(self.substitute(arg), Ty::Closure, arg.span())
             }
-            _ if self.can_wait(arg, &args[position + 1..]) => {
+            _ if self.can_wait(arg, later) => {
                 let place = self.place(arg);
                 let var = self.vars.inline(place.code.clone(), place.ty.clone(), anchor(arg));
                 self.define(&var, None, Op::Read(place));
                 var
             }
             _ => self.value(arg),
-        };
-        args.iter().enumerate().map(operand).collect()
+        }
     }
 
     /// Whether `arg` is a place that may hold a `&mut`, and that the `later` arguments do not change.
@@ -53,7 +69,7 @@ impl Lowerer {
     pub(super) fn call(&mut self, callee: Callee, args: Vec<Var>, original: TokenStream, ty: Ty, span: Span) -> Var {
         let result = self.vars.fresh("t", ty, span);
         let args = args.into_iter().map(|arg| (arg.clone(), arg.span())).collect();
-        self.emit_call(Call { result, callee, args, original, turbofish: None, span }, None)
+        self.emit_call(Call::new(result, callee, args, original, span), None)
     }
 
     /// `changed` is the receiver's variable, if the callee may write to it.
@@ -75,7 +91,7 @@ impl Lowerer {
             self.tracker.derive(operand, &call.result, lending);
         }
         let result = call.result.clone();
-        self.out.push(Stmt::Call(Box::new(call)));
+        self.out.push(Stmt::Call(Box::new(Call { callables: self.surroundings.callables, ..call })));
         result
     }
 
@@ -86,6 +102,9 @@ impl Lowerer {
                 let closure = self.callable(&call.func);
                 let args = self.operands(&args).into_iter().map(|arg| Item::Value(self.lent(arg))).collect();
                 return self.apply(&closure, args, want);
+            }
+            (_, Some(Binding::Var(callee))) if matches!(callee.ty(), Ty::Callable(_)) => {
+                return self.invoke(&callee.clone(), &args, span);
             }
             (Expr::Path(callee), None) => callee,
             (function, _) => return self.opaque_closure_call(function, &args),
@@ -127,7 +146,7 @@ impl Lowerer {
 
     fn path_call(&mut self, callee: Callee, path: &ExprPath, args: &[&Expr]) -> Var {
         let span = path.path.segments.last().span();
-        let values = self.operands(args);
+        let (values, callbacks) = self.arguments(args);
         let turbofish = match path.path.segments.last().map(|last| &last.arguments) {
             Some(PathArguments::AngleBracketed(given)) => Some(given.clone()),
             _ => None,
@@ -135,7 +154,7 @@ impl Lowerer {
         let result = self.vars.fresh("t", self.function_type(path, None), span);
         let original = quote_at!(span=> #path(#(#values),*));
         let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
-        self.emit_call(Call { result, callee, args, original, turbofish, span }, None)
+        self.emit_call(Call { turbofish, callbacks, ..Call::new(result, callee, args, original, span) }, None)
     }
 
     fn associated_call(&mut self, callee: &ExprPath, owner: TokenStream, args: &[&Expr], want: Want) -> Var {
@@ -191,7 +210,7 @@ impl Lowerer {
 }
 
 /// The type that `path` goes through, with its `::`, if it does not go through a module.
-fn owner(path: &ExprPath) -> Option<TokenStream> {
+pub(super) fn owner(path: &ExprPath) -> Option<TokenStream> {
     if let Some(owner) = &path.qself {
         let ty = &owner.ty;
         return Some(quote!(<#ty>::));

@@ -63,6 +63,12 @@ impl Lowerer {
         Rc::new(Closure { captures: captures.collect(), code })
     }
 
+    /// Binds what `closure` has captured, and returns its code.
+    pub(super) fn install(&mut self, closure: &Closure) -> Expr {
+        closure.captures.iter().for_each(|(name, binding)| self.bind(name.clone(), binding.clone()));
+        closure.code.clone()
+    }
+
     /// Binds the parameters of `closure` to `args`, and lets `lower` have the expression for its result.
     pub(super) fn inline<R>(
         &mut self,
@@ -71,7 +77,7 @@ impl Lowerer {
         lower: impl FnOnce(&mut Self, &Expr) -> R,
     ) -> R {
         self.scoped(|this| {
-            closure.captures.iter().for_each(|(name, binding)| this.bind(name.clone(), binding.clone()));
+            this.install(closure);
             if let Expr::Closure(ExprClosure { inputs, body, .. }) = &closure.code {
                 inputs.iter().zip(args).for_each(|(pattern, arg)| this.bind_item(pattern, arg, false));
                 return lower(this, body);

@@ -51,7 +51,7 @@ impl Lowerer {
         let mut args = Vec::new();
         if closure.arity() == Some(1) {
             let error = self.constant(quote!(__rt::Failure::error(#failure)), Ty::Unknown, failure.span());
-            if self.tracker.is_tracked(source) && closure.computes_with_argument(&self.survey) {
+            if self.tracker.is_tracked(source) && closure.computes_with_argument(&self.surroundings.survey) {
                 self.run(quote_at!(failure.span()=> __rt::harmless(&#error);));
             }
             args.push(Item::Value(error));

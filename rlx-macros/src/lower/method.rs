@@ -8,7 +8,7 @@ use syn::{Expr, ExprMethodCall};
 use super::analysis::{anchor, method_type, names};
 use super::{Item, Lowerer, Want};
 use crate::ir::{Call, Callee, Lending, Step, Ty, Var};
-use crate::names::{key, quote_at};
+use crate::names::quote_at;
 
 impl Lowerer {
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, want: Want) -> Var {
@@ -75,7 +75,7 @@ impl Lowerer {
             return self.real_method(&name, value, &args, span);
         }
         let ty = method_type(&receiver.ty, &name, args.first().map(|arg| self.infer_index(arg)));
-        let (values, code) = (self.operands(&args), receiver.code.clone());
+        let ((values, callbacks), code) = (self.arguments(&args), receiver.code.clone());
         let original = quote_at!(span=> #code.#method #turbofish(#(#values),*));
         if (want == Want::Observed || ty.is_inert())
             && names::is_harmless(&name)
@@ -108,14 +108,9 @@ impl Lowerer {
             && name != "take"
             && (receiver.ty != Ty::Unknown || names::real_operands(&name).is_some());
         let movable = !matches!(receiver.steps.last(), Some(Step::Deref | Step::Index { .. }));
-        let call = Call {
-            result,
-            callee: Callee::Method { receiver, key: key(&name), movable },
-            args: values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect(),
-            original,
-            turbofish: turbofish.clone(),
-            span,
-        };
+        let callee = Callee::Method { receiver, name: method.clone(), movable };
+        let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
+        let call = Call { turbofish: turbofish.clone(), callbacks, ..Call::new(result, callee, args, original, span) };
         self.emit_call(call, (can_change && !is_shared).then_some(&root))
     }
 }

@@ -8,6 +8,7 @@ mod assignment;
 mod bindings;
 mod builder;
 mod call;
+mod callback;
 mod closure;
 mod control;
 mod expr;
@@ -38,31 +39,57 @@ use iterators::Stream;
 use tracking::{Facts, Tracker};
 
 /// Lowers `body`, whose variables have been resolved.
+pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function> {
+    let callables =
+        signature.params.iter().enumerate().filter(|(_, param)| matches!(param.kind, Kind::Callable { .. }));
+    let callables = callables.fold(Activity::NEVER, |all, (position, _)| all.or(Activity::of_param(position)));
+    let surroundings =
+        Surroundings { scalars: signature.scalars.clone(), survey: Rc::new(Survey::of(body)), callables, depth: 0 };
+    converge(&surroundings, |lowerer| lowerer.function(signature, body))
+}
+
+/// Makes a function from the parameters and the result that `build` returns.
 ///
 /// A derivative can reach a variable after code that reads it has been lowered, so this repeats until nothing is new.
-pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function> {
-    let (survey, mut facts) = (Rc::new(Survey::of(body)), Facts::default());
+fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> (Vec<Param>, Var)) -> Result<Function> {
+    let mut facts = Facts::default();
     loop {
-        let mut lowerer = Lowerer::new(signature, survey.clone(), facts);
-        let (params, result) = lowerer.function(signature, body);
-        let Lowerer { vars, out, tracker, errors, .. } = lowerer;
+        let mut lowerer = Lowerer::new(surroundings.clone(), facts);
+        lowerer.tracker.enter();
+        let (params, result) = build(&mut lowerer);
+        let Lowerer { mut vars, out, tracker, errors, .. } = lowerer;
         if tracker.learned {
             facts = tracker.facts;
             continue;
         }
-        let mut function = Function {
+        return errors.or(Function {
+            forward: Block { id: vars.block_id(), stmts: out },
             vars,
             params,
             result,
             result_shadow: None,
             flows: tracker.flows,
             inputs: Activity::NEVER,
-            forward: Block::default(),
             reverse: Block::default(),
             witnesses: Vec::new(),
-        };
-        function.forward = Block { id: function.vars.block_id(), stmts: out };
-        return errors.or(function);
+        });
+    }
+}
+
+/// What does not change while a function is lowered.
+#[derive(Clone)]
+struct Surroundings {
+    scalars: Vec<Ident>,
+    survey: Rc<Survey>,
+    /// The parameters that are closures.
+    callables: Activity,
+    /// How many functions are around this one.
+    depth: usize,
+}
+
+impl Surroundings {
+    fn nested(&self) -> Self {
+        Self { callables: Activity::NEVER, depth: self.depth + 1, ..self.clone() }
     }
 }
 
@@ -94,8 +121,7 @@ enum Want {
 }
 
 struct Lowerer {
-    scalars: Vec<Ident>,
-    survey: Rc<Survey>,
+    surroundings: Surroundings,
     vars: Vars,
     env: HashMap<String, Binding>,
     /// What each name stood for before it was bound. Code that is lowered twice must not see its first variables.
@@ -114,11 +140,10 @@ struct Lowerer {
 }
 
 impl Lowerer {
-    fn new(signature: &Signature, survey: Rc<Survey>, facts: Facts) -> Self {
-        let (mut vars, span) = (Vars::default(), signature.name.span());
+    fn new(surroundings: Surroundings, facts: Facts) -> Self {
+        let (mut vars, span) = (Vars::new(surroundings.depth), proc_macro2::Span::call_site());
         Self {
-            scalars: signature.scalars.clone(),
-            survey,
+            surroundings,
             unit: vars.inline(quote::quote!(()), Ty::Tuple(Vec::new()), span),
             never: vars.inline(quote::quote!(::core::unreachable!()), Ty::Unknown, span),
             vars,
@@ -133,9 +158,9 @@ impl Lowerer {
     }
 
     fn function(&mut self, signature: &Signature, body: &syn::Block) -> (Vec<Param>, Var) {
-        self.tracker.enter();
-        let params: Vec<Param> =
-            (signature.params.iter().enumerate()).map(|(i, param)| self.parameter(i, param)).collect();
+        let params: Vec<Param> = (signature.params.iter().enumerate())
+            .map(|(i, param)| self.parameter(i, param, signature.is_of_trait))
+            .collect();
         for (param, declared) in params.iter().zip(&signature.params) {
             if bindings::plain_binding(&declared.pattern).is_none() {
                 self.destructure(&declared.pattern, Place::whole(&param.value));
@@ -148,7 +173,7 @@ impl Lowerer {
         (params, result)
     }
 
-    fn parameter(&mut self, position: usize, param: &Parameter) -> Param {
+    fn parameter(&mut self, position: usize, param: &Parameter, is_of_trait: bool) -> Param {
         let binding = bindings::plain_binding(&param.pattern);
         let name = binding.map_or_else(|| format!("argument{position}__"), |binding| binding.ident.to_string());
         let value = self.vars.fresh(source_name(&name), param.known.clone(), param.pattern.span());
@@ -161,8 +186,14 @@ impl Lowerer {
         }
         let tracked = match param.kind {
             Kind::Input | Kind::Output => true,
-            Kind::Workspace => self.tracker.is_reached(&name),
-            Kind::Constant => false,
+            Kind::Workspace => is_of_trait || self.tracker.is_reached(&name),
+            Kind::Callable { mutates } => {
+                value.mutable.set(false);
+                value.calls_mutate.set(mutates);
+                value.stability.set(Stability::Param(position));
+                true
+            }
+            Kind::Constant => is_of_trait && param.known.is_inert(),
         };
         if tracked {
             self.tracker.mark(&value);
@@ -170,10 +201,10 @@ impl Lowerer {
             self.tracker.declare_parameter(&name, &value);
         }
         self.bind(name, Binding::Var(value.clone()));
-        Param { value, tracked, shadow: None, adjoint: None }
+        Param::new(&value, if tracked { Activity::of_param(position) } else { Activity::NEVER })
     }
 
     fn ty_of(&self, ty: &syn::Type) -> Ty {
-        ty_of(ty, &self.scalars)
+        ty_of(ty, &self.surroundings.scalars)
     }
 }

@@ -90,7 +90,7 @@ impl Lowerer {
             let (Op::Read(place) | Op::Borrow(place) | Op::Bind(place)) = &op else { continue };
             let error = key("Err");
             if place.steps.iter().any(|step| matches!(step, Step::Field { variant, .. } if *variant == error)) {
-                if self.tracker.is_tracked(&place.root) && self.survey.computes_with(&binding.ident) {
+                if self.tracker.is_tracked(&place.root) && self.surroundings.survey.computes_with(&binding.ident) {
                     self.run(quote_at!(var.span()=> __rt::harmless(&#var);));
                 }
                 self.define(&var, None, Op::Constant { pure: false });

@@ -1,13 +1,13 @@
 //! Place expressions.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprIndex, Member, UnOp};
 
 use super::analysis::{anchor, bare, names};
 use super::{Binding, Lowerer};
-use crate::ir::{Place, Step, Ty, Var};
+use crate::ir::{Place, Step, Stmt, Ty, Var};
 use crate::names::{field_key, quote_at};
 
 impl Lowerer {
@@ -102,8 +102,19 @@ impl Lowerer {
         let container = self.place(expr);
         let ty = container.ty.indexed(&self.infer_index(index));
         let (index, offset) = self.index(index);
-        let code = &container.code;
-        Place { code: quote_at!(bracket_token.span.join()=> #code[#index]), ..container.indexed(index, offset, ty) }
+        let (code, span) = (&container.code, bracket_token.span.join());
+        let located = self.locate(&container, &index, span);
+        Place { code: quote_at!(span=> #code[#index]), ..container.indexed(index, offset, ty).located(located) }
+    }
+
+    /// Asks how `container` is indexed, if it may be of the user's own type.
+    pub(super) fn locate(&mut self, container: &Place, index: &TokenStream, span: Span) -> Option<Var> {
+        if *container.ty.peeled() != Ty::Unknown {
+            return None;
+        }
+        let var = self.vars.fresh("located", Ty::Inert, span);
+        self.out.push(Stmt::Locate { var: var.clone(), place: container.clone().peeled(), index: index.clone() });
+        Some(var)
     }
 
     /// Code for an index that can be evaluated again, and for the position that it starts at.
@@ -123,7 +134,7 @@ impl Lowerer {
 }
 
 /// What `expr` is a field, an element or the target of, at any depth.
-fn base(expr: &Expr) -> &Expr {
+pub(super) fn base(expr: &Expr) -> &Expr {
     match bare(expr) {
         Expr::Field(field) => base(&field.base),
         Expr::Index(index) => base(&index.expr),

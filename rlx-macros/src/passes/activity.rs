@@ -10,11 +10,10 @@ pub(super) fn run(function: &mut Function) {
         predecessors[to.id].push(from);
     }
 
-    let tracked = || function.params.iter().enumerate().filter(|(_, param)| param.tracked);
-    function.inputs = tracked().fold(Activity::NEVER, |all, (position, _)| all.or(Activity::of_param(position)));
-    for (position, param) in tracked() {
+    for param in &function.params {
+        function.inputs = function.inputs.or(param.given);
         for var in reachable(vec![&param.value], &successors) {
-            var.activity.set(var.activity.get().or(Activity::of_param(position)));
+            var.activity.set(var.activity.get().or(param.given));
         }
     }
 

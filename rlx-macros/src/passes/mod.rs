@@ -7,13 +7,13 @@ mod split;
 mod storage;
 mod tangent;
 
-use crate::ir::Function;
+use crate::ir::{Callable, Function, Stmt};
 
 /// A pass, by name.
-pub(crate) type Pass = (&'static str, fn(&mut Function));
+type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-pub(crate) const PIPELINE: [Pass; 6] = [
+const PIPELINE: [Pass; 6] = [
     ("activity", activity::run),
     ("tangent", tangent::run),
     ("exits", exits::run),
@@ -21,3 +21,22 @@ pub(crate) const PIPELINE: [Pass; 6] = [
     ("storage", storage::run),
     ("split", split::run),
 ];
+
+/// Runs every pass on `function` and the closures in it, and verifies the result. `inspect` sees each stage.
+pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Function)) -> Result<(), String> {
+    let mut outcome = Ok(());
+    function.forward.rewrite(&mut |block| {
+        let calls =
+            block.stmts.iter_mut().filter_map(|stmt| if let Stmt::Call(call) = stmt { Some(call) } else { None });
+        for callback in calls.flat_map(|call| &mut call.callbacks) {
+            if let (Callable::Closure(nested), Ok(())) = (&mut callback.callable, &outcome) {
+                outcome = run(&mut nested.function, &mut |_, _| {});
+            }
+        }
+    });
+    for (name, pass) in PIPELINE {
+        pass(function);
+        inspect(name, function);
+    }
+    outcome.and_then(|()| crate::ir::verify::verify(function))
+}

@@ -1,15 +1,29 @@
-//! The `impl` block around a method. Derivatives live outside it, where `Self` has to be spelled out.
+//! The `impl` block or the trait around a method. Derivatives live outside it, where `Self` has to be spelled out.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Generics, ImplItem, ImplItemFn, ItemImpl, Lifetime, Path, PathArguments, Result, Type, parse_quote};
+use syn::{
+    Generics, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Lifetime, Path, PathArguments, Result, Type, parse_quote,
+};
 
 use super::lifetimes::{for_each_lifetime, is_elided};
 use super::types::bare;
+use super::{TraitRef, ty_of};
+use crate::ir::Ty;
 use crate::tokens::{is_punct, replace_idents};
 
+/// How a block of methods relates to a trait.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Relation {
+    Inherent,
+    Implements,
+    /// It is the trait with this id, seen as an impl for a type parameter.
+    Declares(u64),
+}
+
 pub(crate) struct ImplContext {
+    pub(crate) relation: Relation,
     pub(crate) generics: Generics,
     pub(crate) self_ty: Type,
     pub(crate) trait_path: Option<Path>,
@@ -23,6 +37,7 @@ impl ImplContext {
             _ => None,
         });
         let mut context = Self {
+            relation: if block.trait_.is_some() { Relation::Implements } else { Relation::Inherent },
             generics: block.generics.clone(),
             self_ty: (*block.self_ty).clone(),
             trait_path: block.trait_.as_ref().map(|(path, _)| path.clone()),
@@ -41,6 +56,30 @@ impl ImplContext {
             context.trait_path = Some(syn::parse2(context.spell_self(path))?);
         }
         Ok(context)
+    }
+
+    pub(crate) fn of_trait(declaration: &ItemTrait, id: u64) -> Result<Self> {
+        let (name, supertraits, (params, arguments, clause)) =
+            (&declaration.ident, declaration.supertraits.iter(), declaration.generics.split_for_impl());
+        let mut block: ItemImpl = syn::parse2(quote!(impl #params #name #arguments for __Self #clause {}))?;
+        block.generics.params.push(parse_quote!(__Self));
+        block.generics.make_where_clause().predicates.push(parse_quote!(__Self: #name #arguments #(+ #supertraits)*));
+        Ok(Self { relation: Relation::Declares(id), ..Self::of(&block)? })
+    }
+
+    pub(crate) fn trait_name(&self) -> Option<String> {
+        Some(self.trait_path.as_ref()?.segments.last()?.ident.to_string())
+    }
+
+    /// Whether this is an impl that a generic bound may lead to. Orphan rules allow that only for the user's own types.
+    pub(crate) fn serves_generic_code(&self) -> bool {
+        let Type::Path(ty) = bare(&self.self_ty) else { return false };
+        let is_foreign = |name: &Ident| name == "Box" || self.generics.type_params().any(|param| param.ident == *name);
+        let is_own = ty_of(&self.self_ty, &[]) == Ty::Unknown
+            && !ty.path.segments.iter().any(|segment| is_foreign(&segment.ident));
+        self.relation == Relation::Implements
+            && is_own
+            && self.trait_path.as_ref().is_some_and(|path| TraitRef(path).may_be_annotated())
     }
 
     /// `method` with no `Self` in it.

@@ -65,3 +65,9 @@ pub(super) fn name_result<'a>(result: &mut Type, params: impl Iterator<Item = &'
     });
     (source == fresh).then_some(fresh)
 }
+
+pub(crate) fn with_static_lifetimes(ty: &Type) -> Type {
+    let mut ty = ty.clone();
+    for_each_lifetime(&mut ty, |lifetime| *lifetime = Lifetime::new("'static", lifetime.span()));
+    ty
+}

@@ -3,13 +3,17 @@
 mod context;
 mod lifetimes;
 mod options;
+mod projection;
 mod resolve;
 mod signature;
+mod traits;
 mod types;
 
-pub(crate) use context::ImplContext;
-pub(crate) use lifetimes::has_lifetimes;
+pub(crate) use context::{ImplContext, Relation};
+pub(crate) use lifetimes::{has_lifetimes, with_static_lifetimes};
 pub(crate) use options::Options;
+pub(crate) use projection::projection;
 pub(crate) use resolve::{MacroArgs, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};
+pub(crate) use traits::TraitRef;
 pub(crate) use types::{is_discrete_name, ty_of};

@@ -3,16 +3,16 @@
 use proc_macro2::Ident;
 use quote::format_ident;
 use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Error, FnArg, GenericParam, Generics, Pat, ReceiverKind, Result, ReturnType, Safety, Type, Visibility, parse_quote,
-};
+use syn::{Error, FnArg, Generics, Pat, ReceiverKind, Result, ReturnType, Safety, Type, Visibility, parse_quote};
+use syn::{TypePath, WherePredicate};
 
-use super::types::{bare, is_constant_by_default, is_scalar_param};
-use super::{ImplContext, Options, lifetimes, ty_of};
+use super::types::{bare, bounds_of, callable, is_constant_by_default, is_scalar_param};
+use super::{ImplContext, Options, TraitRef, lifetimes, ty_of};
 use crate::errors::Errors;
 use crate::ir::{Activity, Ty};
-use crate::names::facade;
+use crate::names::{facade, runtime};
 use crate::tokens::mentions;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +22,10 @@ pub(crate) enum Kind {
     Output,
     /// Any other `&mut` parameter.
     Workspace,
+    /// A closure or a function. Differentiated code passes its rule with it.
+    Callable {
+        mutates: bool,
+    },
     Constant,
 }
 
@@ -44,6 +48,8 @@ pub(crate) struct Signature {
     pub(crate) scalars: Vec<Ident>,
     pub(crate) params: Vec<Parameter>,
     pub(crate) result: Type,
+    /// Whether it is a trait's method, whose parameters must get the same shadows in the trait and in every impl.
+    pub(crate) is_of_trait: bool,
 }
 
 impl Parameter {
@@ -116,6 +122,17 @@ impl Signature {
                 Pat::Ident(binding) => binding.ident.clone(),
                 _ => format_ident!("argument_{}", position + 1),
             };
+            if let Some((output, mutates)) = callable(&ty, &generics) {
+                let result =
+                    if let ReturnType::Type(_, ty) = output { ty_of(&ty, &scalars) } else { Ty::Tuple(Vec::new()) };
+                return Parameter {
+                    pattern,
+                    name,
+                    ty,
+                    known: Ty::Callable(Box::new(result)),
+                    kind: Kind::Callable { mutates },
+                };
+            }
             let known = ty_of(&ty, &scalars);
             let is_input = match &options.wrt {
                 _ if all_inputs => true,
@@ -141,34 +158,45 @@ impl Signature {
         }
 
         let (name, visibility) = (function.ident.clone(), visibility.clone());
-        let mut signature = Self { name, visibility, generics, generic_starts, scalars, params, result };
+        let is_of_trait = context.is_some_and(|context| context.trait_path.is_some());
+        let mut signature = Self { name, visibility, generics, generic_starts, scalars, params, result, is_of_trait };
         signature.add_bounds();
         errors.or(signature)
     }
 
     /// A generic scalar gains `Real`, and any other type parameter of an input or the result `Differentiable`.
+    /// A bound by an annotated trait gains that trait's rules.
     fn add_bounds(&mut self) {
         let carriers = self.params.iter().filter(|param| matches!(param.kind, Kind::Input | Kind::Output));
-        let carriers: Vec<&Type> = carriers.map(|param| &param.ty).chain([&self.result]).collect();
-        let facade = facade();
-        let params: Vec<Ident> = self.generics.type_params().map(|param| param.ident.clone()).collect();
-        for param in params {
-            let predicates = &mut self.generics.make_where_clause().predicates;
-            if self.scalars.contains(&param) {
-                predicates.push(parse_quote!(#param: #facade::Real));
-            } else if carriers.iter().any(|ty| mentions(ty, |word| *word == param)) {
-                predicates.push(parse_quote!(#param: #facade::Differentiable + 'static));
+        let mut carried = Carried { generics: &self.generics, found: Vec::new() };
+        carriers.map(|param| &param.ty).chain([&self.result]).for_each(|ty| carried.visit_type(ty));
+        let (facade, runtime, mut added) = (facade(), runtime(), Vec::<WherePredicate>::new());
+        for ty in carried.found.iter().filter(|ty| !self.scalars.iter().any(|scalar| ty.path.is_ident(scalar))) {
+            added.push(parse_quote!(#ty: #facade::Differentiable + 'static));
+        }
+        for param in self.generics.type_params().map(|param| &param.ident) {
+            if self.scalars.contains(param) {
+                added.push(parse_quote!(#param: #facade::Real));
+                continue;
+            }
+            let bounds = bounds_of(param, &self.generics).into_iter().filter(|bound| bound.lifetimes.is_none());
+            for bound in bounds.map(|bound| TraitRef(&bound.path)).filter(TraitRef::may_be_annotated) {
+                let (id, arguments) = (bound.id(), bound.arguments());
+                added.push(parse_quote!(#param: #runtime::Implements<#id, #arguments>));
             }
         }
-    }
-
-    /// The type and const parameters, in order.
-    pub(crate) fn generic_params(&self) -> Vec<&GenericParam> {
-        self.generics.params.iter().filter(|param| !matches!(param, GenericParam::Lifetime(_))).collect()
+        self.generics.make_where_clause().predicates.extend(added);
     }
 
     pub(crate) fn has_inputs(&self) -> bool {
         self.params.iter().any(|param| param.kind == Kind::Input)
+    }
+
+    /// Whether a derivative can reach it at all.
+    pub(crate) fn needs_rule(&self) -> bool {
+        let can_vary =
+            |param: &Parameter| !param.known.is_inert() && matches!(param.kind, Kind::Input | Kind::Callable { .. });
+        self.params.iter().any(can_vary)
     }
 
     /// Whether the result keeps a `&mut` parameter borrowed, so that nothing else can look at it.
@@ -243,6 +271,27 @@ impl VisitMut for ImplTraits<'_> {
             let (name, bounds) = (format_ident!("Impl{}", self.0.params.len()), &anonymous.bounds);
             self.0.params.push(parse_quote!(#name: #bounds));
             *ty = parse_quote!(#name);
+        }
+    }
+}
+
+/// Finds the type parameters in a type, and their associated types.
+struct Carried<'a> {
+    generics: &'a Generics,
+    found: Vec<TypePath>,
+}
+
+impl Visit<'_> for Carried<'_> {
+    fn visit_type_path(&mut self, ty: &TypePath) {
+        let is_param = |name: &Ident| self.generics.type_params().any(|param| param.ident == *name);
+        let is_rooted = match &ty.qself {
+            Some(owner) => mentions(&owner.ty, is_param),
+            None => ty.path.segments.first().is_some_and(|first| is_param(&first.ident)),
+        };
+        if !is_rooted {
+            visit::visit_type_path(self, ty);
+        } else if !self.found.contains(ty) {
+            self.found.push(ty.clone());
         }
     }
 }

@@ -1,7 +1,9 @@
 //! What the spelling of a type says.
 
 use proc_macro2::Ident;
-use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
+use syn::{
+    GenericArgument, Generics, PathArguments, PathSegment, ReturnType, TraitBound, Type, TypeParamBound, WherePredicate,
+};
 
 use crate::ir::Ty;
 
@@ -61,42 +63,55 @@ pub(crate) fn ty_of(ty: &Type, scalars: &[Ident]) -> Ty {
     }
 }
 
-/// The names of the traits that bound the type parameter `param`.
-fn bounds_of(param: &Ident, generics: &Generics) -> Vec<String> {
+/// The traits among `bounds`.
+fn traits<'a>(bounds: impl IntoIterator<Item = &'a TypeParamBound>) -> Vec<&'a TraitBound> {
+    bounds
+        .into_iter()
+        .filter_map(|bound| if let TypeParamBound::Trait(bound) = bound { Some(bound) } else { None })
+        .collect()
+}
+
+/// The traits that bound the type parameter `param`.
+pub(super) fn bounds_of<'a>(param: &Ident, generics: &'a Generics) -> Vec<&'a TraitBound> {
     let declared = generics.type_params().filter(|it| it.ident == *param).flat_map(|it| &it.bounds);
     let required = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|it| match it {
-        WherePredicate::Type(it) if last_segment(&it.bounded_ty).is_some_and(|it| it.ident == *param) => {
+        WherePredicate::Type(it) if matches!(bare(&it.bounded_ty), Type::Path(ty) if ty.path.is_ident(param)) => {
             Some(&it.bounds)
         }
         _ => None,
     });
-    declared.chain(required.flatten()).filter_map(trait_name).collect()
-}
-
-fn trait_name(bound: &TypeParamBound) -> Option<String> {
-    match bound {
-        TypeParamBound::Trait(bound) => Some(bound.path.segments.last()?.ident.to_string()),
-        _ => None,
-    }
+    traits(declared.chain(required.flatten()))
 }
 
 pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
-    bounds_of(param, generics).iter().any(|name| SCALAR_BOUNDS.contains(&&**name))
+    let names = bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last());
+    names.into_iter().any(|name| SCALAR_BOUNDS.iter().any(|scalar| name.ident == scalar))
+}
+
+/// If `ty` is a closure or a function, or points to one: its result, and whether a call needs `&mut`.
+pub(super) fn callable(ty: &Type, generics: &Generics) -> Option<(ReturnType, bool)> {
+    let bounds = match bare(ty) {
+        Type::Reference(reference) => return callable(&reference.elem, generics),
+        Type::FnPtr(function) => return Some((function.output.clone(), false)),
+        Type::TraitObject(object) => traits(&object.bounds),
+        _ => bounds_of(&last_segment(ty)?.ident, generics),
+    };
+    bounds.into_iter().filter_map(|bound| bound.path.segments.last()).find_map(|name| match &name.arguments {
+        PathArguments::Parenthesized(signature) => Some((signature.output.clone(), name.ident != "Fn")),
+        _ => None,
+    })
 }
 
 /// Whether a parameter of this type is left out of the inputs by default.
 pub(super) fn is_constant_by_default(ty: &Type, generics: &Generics) -> bool {
-    let is_callable = |name: &String| matches!(&**name, "Fn" | "FnMut" | "FnOnce");
     match bare(ty) {
+        _ if callable(ty, generics).is_some() => true,
         Type::Reference(reference) => is_constant_by_default(&reference.elem, generics),
         Type::Slice(slice) => is_constant_by_default(&slice.elem, generics),
         Type::Array(array) => is_constant_by_default(&array.elem, generics),
-        Type::FnPtr(_) => true,
-        Type::TraitObject(object) => object.bounds.iter().filter_map(trait_name).any(|name| is_callable(&name)),
         _ => last_segment(ty).is_some_and(|segment| match (&*segment.ident.to_string(), first_argument(segment)) {
-            ("Vec" | "Option", Some(argument)) => is_constant_by_default(argument, generics),
-            ("str" | "String", None) => true,
-            (name, _) => is_discrete_name(name) || bounds_of(&segment.ident, generics).iter().any(is_callable),
+            ("Vec" | "Option" | "Box", Some(argument)) => is_constant_by_default(argument, generics),
+            (name, _) => is_discrete_name(name) || name == "str" || name == "String",
         }),
     }
 }

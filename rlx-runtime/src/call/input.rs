@@ -33,6 +33,11 @@ pub struct Input<F, S> {
 }
 
 impl<F: Role, S: Shadow> Input<F, S> {
+    #[inline(always)]
+    pub(super) fn new(shadow: S) -> Self {
+        Self { shadow, role: PhantomData }
+    }
+
     /// A shadow that is valid in either role. `value` is the argument.
     #[inline(always)]
     pub(crate) fn or_constant<T: Differentiable, M: Mode>(self, tape: Tape<M>, value: &T) -> S
@@ -49,7 +54,7 @@ pub fn input<Active: Flag, Stable: Flag, From: Coerce<To>, To: Shadow>(
     shadow: From,
 ) -> Input<(And<Active, From::Varies>, Stable), To> {
     let active = Active::ON && From::Varies::ON;
-    Input { shadow: if active { coerce(shadow) } else { To::ZERO }, role: PhantomData }
+    Input::new(if active { coerce(shadow) } else { To::ZERO })
 }
 
 /// A list of [`Input`]s, as nested pairs.

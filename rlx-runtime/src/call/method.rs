@@ -8,8 +8,9 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::receiver::{Behind, Here};
+use super::receiver::{Behind, Here, Via};
 use super::{Access, ByRef, Found, Plain};
+use crate::shadow::HasDeref;
 
 /// `()` implements this for each method of `T` that has a rule, with `KEY` the key of its name.
 ///
@@ -24,6 +25,10 @@ pub trait Method<const KEY: u64, Level, Rule, Takes, T: ?Sized> {
 pub struct Inherent;
 /// The level of methods in annotated trait impls.
 pub struct FromTrait;
+/// The level of an annotated trait's own rules, which serve its defaults and generic code.
+pub struct Declared;
+/// Where the generated methods of the trait with this id find its rules.
+pub struct Within<const TRAIT: u64>;
 /// The level of std's traits, which an annotated impl overrides.
 pub struct FromStd;
 
@@ -115,14 +120,15 @@ impl<T, const N: usize> SliceLike for [T; N] {
 }
 
 macro_rules! levels {
-    ($($step:literal -> $next:literal: $level:ident of $target:ty $(where $bound:ident)?;)*) => {$(
-        impl<const KEY: u64, T: ?Sized $(+ $bound)?, Depth, Rule, Takes> Probe<KEY, $step, T, Depth, Rule, Takes>
+    ($($step:literal -> $next:literal: $level:ident of $target:ty, $depth:ty, [$($bounds:tt)*];)*) => {$(
+        impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, $step, T, Depth, Rule, Takes>
         where
             (): Method<KEY, $level, Rule, Takes, $target>,
+            $($bounds)*
         {
             /// The rule, and how to pass it the receiver.
             #[inline(always)]
-            pub fn find(&self) -> (Found<Rule>, Access<$target, Depth, Takes>) {
+            pub fn find(&self) -> (Found<Rule>, Access<$target, $depth, Takes>) {
                 (Found(<() as Method<KEY, $level, Rule, Takes, $target>>::RULE), Access::NEW)
             }
         }
@@ -139,13 +145,17 @@ macro_rules! levels {
 }
 
 levels! {
-    0 -> 1: Inherent of T;
-    1 -> 2: FromTrait of T;
-    2 -> 3: FromStd of T;
-    3 -> 4: Inherent of T::Slice where SliceLike;
+    0 -> 1: Inherent of T, Depth, [];
+    1 -> 2: FromTrait of T, Depth, [];
+    2 -> 3: Declared of T, Depth, [];
+    3 -> 4: FromStd of T, Depth, [];
+    4 -> 5: Inherent of T::Slice, Depth, [T: SliceLike];
+    5 -> 6: Inherent of T::Target, Via<T, Depth>, [T: HasDeref + Deref];
+    6 -> 7: FromTrait of T::Target, Via<T, Depth>, [T: HasDeref + Deref];
+    7 -> 8: Inherent of <T::Target as SliceLike>::Slice, Via<T, Depth>, [T: HasDeref + Deref<Target: SliceLike>];
 }
 
-impl<const KEY: u64, T: ?Sized, Depth> Probe<KEY, 4, T, Depth, (), ()> {
+impl<const KEY: u64, T: ?Sized, Depth> Probe<KEY, 8, T, Depth, (), ()> {
     /// There is no rule.
     #[inline(always)]
     pub fn find(&self) -> (Plain, Access<T, Depth, ByRef>) {

@@ -11,15 +11,21 @@
 //! If no input carries a derivative, the caller runs the original function instead.
 
 mod back;
+mod callback;
+mod erased;
 mod found;
 mod input;
 mod method;
 mod operator;
 mod receiver;
+mod traits;
 
 pub use back::{Back, List, NoBack, Ran, reverse};
+pub use callback::*;
+pub use erased::Erased;
 pub use found::{Found, Missing, Never, Plain, Site, hidden_by_inherent, site, site_of};
 pub use input::{Input, Inputs, Off, Role, input};
 pub use method::*;
 pub use operator::*;
 pub use receiver::{Access, ByMut, ByRef, ByValue, Receipt};
+pub use traits::*;

@@ -9,7 +9,7 @@ use super::Never;
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
 use crate::memory::{Tape, blank};
 use crate::mode::Mode;
-use crate::shadow::{Link, Points, Ptr, Shadow, cell, deref, recast};
+use crate::shadow::{Link, Points, Ptr, Shadow, Unrelated, cell, deref, recast};
 
 /// `&self`, or no receiver.
 pub struct ByRef;
@@ -22,6 +22,9 @@ pub struct ByValue;
 pub struct Here;
 /// The value is behind one more pointer than at `Depth`.
 pub struct Behind<Depth>(PhantomData<Depth>);
+
+/// The value is the target of the `Deref` of an `Outer`, which is at `Depth`.
+pub struct Via<Outer: ?Sized, Depth>(PhantomData<(*const Outer, Depth)>);
 
 /// How to get from a receiver to the `self` of a method of `T`.
 pub struct Access<T: ?Sized, Depth, Takes>(PhantomData<(*const T, Depth, Takes)>);
@@ -79,8 +82,8 @@ impl<T> Duplicate<T> {
 }
 
 macro_rules! ways {
-    ($([$($depth:ident)?] $at:ty, $takes:ty: $way:ident gives $gate:ident, not $second:ident or $third:ident;)*) => {$(
-        impl<T: ?Sized $(, $depth)?> Access<T, $at, $takes> {
+    ($([$($depth:ident)*] $at:ty, $takes:ty: $way:ident gives $gate:ident, not $second:ident or $third:ident;)*) => {$(
+        impl<T: ?Sized $(, $depth)*> Access<T, $at, $takes> {
             /// Whether the receiver is passed as `&place`, and whether as `&mut place`.
             #[inline(always)]
             pub fn way(self) -> (bool, bool) {
@@ -114,11 +117,30 @@ ways! {
     [Depth] Depth, ByMut: mutable gives LendMut, not shared or owned;
     [] Here, ByValue: owned gives Give, not shared or mutable;
     [Depth] Behind<Depth>, ByValue: shared gives Duplicate, not mutable or owned;
+    [Outer Depth] Via<Outer, Depth>, ByValue: shared gives Duplicate, not mutable or owned;
+}
+
+/// The type whose own methods would hide the one that was found.
+pub trait Hiding {
+    /// It has none unless the method was found through its `Deref`.
+    type Outer;
+}
+
+impl Hiding for Here {
+    type Outer = Unrelated;
+}
+
+impl<Depth> Hiding for Behind<Depth> {
+    type Outer = Unrelated;
+}
+
+impl<Outer, Depth> Hiding for Via<Outer, Depth> {
+    type Outer = Outer;
 }
 
 /// Follows a link through `Self` pointers.
 pub trait Follow<L> {
-    /// Whether there is any pointer.
+    /// Whether the value is reached through a pointer, and so lies outside the variable.
     type Deep: Flag;
     /// The link to the value.
     type Out: Link;
@@ -143,6 +165,19 @@ impl<L: Link<Target: Points>, Depth: Follow<<L::Target as Points>::To>> Follow<L
     #[inline(always)]
     fn follow(link: L) -> Depth::Out {
         Depth::follow(deref(link))
+    }
+}
+
+impl<L, Outer, Depth> Follow<L> for Via<Outer, Depth>
+where
+    Behind<Depth>: Follow<L>,
+{
+    type Deep = Yes;
+    type Out = <Behind<Depth> as Follow<L>>::Out;
+
+    #[inline(always)]
+    fn follow(link: L) -> Self::Out {
+        Behind::<Depth>::follow(link)
     }
 }
 
@@ -210,6 +245,14 @@ impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
     #[inline(always)]
     pub fn pinned(self) -> Access<T, Behind<Depth>, How> {
         Access::NEW
+    }
+
+    /// Never called. See [`Hiding`].
+    pub fn outer(self) -> Depth::Outer
+    where
+        Depth: Hiding,
+    {
+        unreachable!()
     }
 
     /// The shadow of `self` for a receiver in shadow memory.

@@ -36,8 +36,13 @@ impl Stack {
         }
     }
 
-    pub(super) fn reset(&mut self) {
-        self.bytes.clear();
+    pub(super) fn height(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Drops everything above `height`.
+    pub(super) fn truncate(&mut self, height: usize) {
+        self.bytes.truncate(height);
     }
 
     pub(super) fn capacity(&self) -> usize {

@@ -7,6 +7,7 @@ use core::ptr::NonNull;
 
 use super::arena::Arena;
 use super::stack::Stack;
+use crate::call::Erased;
 use crate::mode::{Mode, records};
 use crate::simd::Isa;
 
@@ -21,6 +22,8 @@ struct Memory {
     arena: Arena,
     /// A zeroed block that all constant slices share, and its length in bytes.
     sink: (*mut u8, usize),
+    /// The call of a closure that is about to start.
+    call: Option<Erased>,
 }
 
 #[cfg(feature = "std")]
@@ -49,7 +52,9 @@ impl<M: Mode> Session<M> {
     #[inline]
     pub fn open() -> Self {
         assert!(M::Isa::is_supported(), "this CPU lacks {}", M::Isa::NAME);
-        let fresh = || Box::new(Memory { stack: Stack::new(), arena: Arena::new(), sink: (core::ptr::null_mut(), 0) });
+        let fresh = || {
+            Box::new(Memory { stack: Stack::new(), arena: Arena::new(), sink: (core::ptr::null_mut(), 0), call: None })
+        };
         let memory = swap_spare(None).unwrap_or_else(fresh);
         Self(Tape { memory: NonNull::from(Box::leak(memory)), mode: PhantomData })
     }
@@ -66,7 +71,8 @@ impl<M> Drop for Session<M> {
     fn drop(&mut self) {
         // SAFETY: `open` leaked this box, and nothing else frees it.
         let mut memory = unsafe { Box::from_raw(self.0.memory.as_ptr()) };
-        memory.stack.reset();
+        memory.stack.truncate(0);
+        memory.call = None;
         memory.arena.reset();
         memory.sink.1 = 0;
         if memory.stack.capacity() + memory.arena.capacity() <= KEPT_BYTES {
@@ -94,6 +100,21 @@ impl<M: Mode> Tape<M> {
     pub fn run<R>(self, job: impl FnOnce() -> R) -> R {
         // SAFETY: `Session::open` checked that the CPU supports it.
         unsafe { M::Isa::run(job) }
+    }
+
+    /// Runs a forward sweep that no reverse sweep will mirror.
+    #[inline(always)]
+    pub(crate) fn unrecorded<R>(self, sweep: impl FnOnce() -> R) -> R {
+        let height = self.with(|memory| memory.stack.height());
+        let result = sweep();
+        self.with(|memory| memory.stack.truncate(height));
+        result
+    }
+
+    /// Leaves `call` for a closure to find, and returns what was left before.
+    #[inline(always)]
+    pub(crate) fn exchange_call(self, call: Option<Erased>) -> Option<Erased> {
+        self.with(|memory| core::mem::replace(&mut memory.call, call))
     }
 
     /// Pushes `value`, if a reverse sweep follows.

@@ -52,3 +52,14 @@ coercions! {
     [S: Tracked, const N: usize] Ptr<[S; N]> => Slice<S> = |link| link.items();
     [S: Tracked, const N: usize] Boxed<[S; N]> => Buffer<S> = |boxed| Buffer { items: boxed.0.items(), capacity: N };
 }
+
+/// Has no value. As a second choice for every shadow, it keeps inference from choosing the target before the callee has.
+#[derive(Clone, Copy)]
+pub enum Undecided {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Tracked> Coerce<Undecided> for S {
+    fn coerce(self) -> Option<Undecided> {
+        None
+    }
+}

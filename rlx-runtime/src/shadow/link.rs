@@ -18,10 +18,24 @@ use crate::mode::Mode;
 pub trait Link: Shadow {
     /// What reading the place gives.
     type Target: Shadow;
+    /// The place. It is null if the target holds no number.
+    fn place(self) -> Ptr<Self::Target>;
+
     /// The shadow at the place.
-    fn read(self) -> Self::Target;
+    #[inline(always)]
+    fn read(self) -> Self::Target {
+        // SAFETY: see the module's argument.
+        if varies::<Self::Target>() { unsafe { *self.place().0 } } else { Shadow::ZERO }
+    }
+
     /// Changes the shadow at the place.
-    fn update(self, change: impl FnOnce(&mut Self::Target));
+    #[inline(always)]
+    fn update(self, change: impl FnOnce(&mut Self::Target)) {
+        if varies::<Self::Target>() {
+            // SAFETY: see the module's argument.
+            change(unsafe { &mut *self.place().0 });
+        }
+    }
 
     /// Stores the tangents and links of `shadow`.
     #[inline(always)]
@@ -122,17 +136,8 @@ impl<S: Shadow> Link for Ptr<S> {
     type Target = S;
 
     #[inline(always)]
-    fn read(self) -> S {
-        // SAFETY: see the module's argument.
-        if varies::<S>() { unsafe { *self.0 } } else { S::ZERO }
-    }
-
-    #[inline(always)]
-    fn update(self, change: impl FnOnce(&mut S)) {
-        if varies::<S>() {
-            // SAFETY: see the module's argument.
-            change(unsafe { &mut *self.0 });
-        }
+    fn place(self) -> Self {
+        self
     }
 }
 
@@ -141,12 +146,9 @@ impl<S: Shadow> Link for Slice<S> {
     type Target = Nil;
 
     #[inline(always)]
-    fn read(self) -> Nil {
-        Nil
+    fn place(self) -> Ptr<Nil> {
+        Ptr::ZERO
     }
-
-    #[inline(always)]
-    fn update(self, _: impl FnOnce(&mut Nil)) {}
 }
 
 impl<S: Shadow> Ptr<S> {

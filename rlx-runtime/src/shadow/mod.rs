@@ -5,6 +5,7 @@
 //! the user's moves and borrows never conflict with them.
 
 mod coerce;
+mod custom;
 mod inline;
 mod link;
 mod place;
@@ -13,6 +14,7 @@ mod untracked;
 mod value;
 
 pub use coerce::{Coerce, coerce};
+pub use custom::*;
 pub use inline::{Leaf, Payload};
 pub(crate) use link::varies;
 pub use link::{Boxed, Buffer, Link, Ptr, Slice};

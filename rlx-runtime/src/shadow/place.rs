@@ -2,19 +2,19 @@
 
 use core::ops::{Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
-use super::{Boxed, Buffer, Coerce, Link, Nil, Opaque, Payload, Ptr, Shadow, Slice, Tracked, recast};
+use super::{Boxed, Buffer, Coerce, Custom, Link, Nil, Opaque, Payload, Ptr, Shadow, Slice, Tracked, recast};
 use crate::flag::{Flag, Keep};
 
 /// The shadow of something that `*` applies to.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] cannot dereference this value",
-    note = "references, `Box` and `Vec` can be dereferenced; name the field that `Deref` leads to instead"
+    note = "references, `Box`, `Vec` and types with an annotated `Deref` to a field can be; else name the field"
 )]
 pub trait Points: Shadow {
     /// The link to the referent.
     type To: Link;
-    /// Follows the pointer.
-    fn target(self) -> Self::To;
+    /// Follows the pointer at `place`.
+    fn target(place: Ptr<Self>) -> Self::To;
 }
 
 macro_rules! pointers {
@@ -23,8 +23,8 @@ macro_rules! pointers {
             type To = $to;
 
             #[inline(always)]
-            fn target(self) -> $to {
-                let $this = self;
+            fn target(place: Ptr<Self>) -> $to {
+                let $this = place.read();
                 $target
             }
         }
@@ -43,7 +43,7 @@ pointers! {
 /// The place `*place`.
 #[inline(always)]
 pub fn deref<L: Link<Target: Points>>(place: L) -> <L::Target as Points>::To {
-    place.read().target()
+    Points::target(place.place())
 }
 
 /// A shadow with the field `NAME` in `VARIANT`, both given as keys. A struct has its fields in every variant.
@@ -136,15 +136,49 @@ pub trait Elements: Link {
     fn elements(self) -> Self::Items;
 }
 
+impl<S: Shadow> Elements for Slice<S> {
+    type Items = Self;
+
+    #[inline(always)]
+    fn elements(self) -> Self {
+        self
+    }
+}
+
+impl Elements for Opaque {
+    type Items = Self;
+
+    #[inline(always)]
+    fn elements(self) -> Self {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Container> Elements for Ptr<S> {
+    type Items = S::Items;
+
+    #[inline(always)]
+    fn elements(self) -> S::Items {
+        S::items(self)
+    }
+}
+
+/// A shadow that holds [`Elements`], or points to them.
+pub trait Container: Shadow {
+    /// The link to all elements.
+    type Items: Link;
+    /// Those of the container at `place`.
+    fn items(place: Ptr<Self>) -> Self::Items;
+}
+
 macro_rules! containers {
-    ($([$($generics:tt)*] $from:ty => $to:ty = |$this:pat_param| $items:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Elements for $from {
+    ($([$($generics:tt)*] $from:ty => $to:ty = |$place:pat_param| $items:expr;)*) => {$(
+        impl<$($generics)*> Container for $from {
             type Items = $to;
 
             #[inline(always)]
-            fn elements(self) -> $to {
-                let $this = self;
+            fn items($place: Ptr<Self>) -> $to {
                 $items
             }
         }
@@ -152,14 +186,30 @@ macro_rules! containers {
 }
 
 containers! {
-    [S: Shadow] Slice<S> => Slice<S> = |items| items;
-    [S: Tracked, const N: usize] Ptr<[S; N]> => Slice<S> = |array| array.items();
-    [S: Tracked] Ptr<Payload<S>> => Slice<S> = |option| option.payload().as_slice();
-    [P: Points<To: Elements>] Ptr<P> => <P::To as Elements>::Items = |pointer| deref(pointer).elements();
+    [S: Tracked, const N: usize] [S; N] => Slice<S> = |array| array.items();
+    [S: Tracked] Payload<S> => Slice<S> = |option| option.payload().as_slice();
+    [S: Shadow] Slice<S> => Slice<S> = |place| place.read();
+    [S: Shadow] Buffer<S> => Slice<S> = |place| place.read().items;
+    [S: Container] Ptr<S> => S::Items = |place| S::items(place.read());
+    [S: Container] Boxed<S> => S::Items = |place| S::items(place.read().0);
+    [] Nil => Opaque = |_| Opaque;
     [] Opaque => Opaque = |_| Opaque;
 }
 
+impl<S: super::Derived> Container for S {
+    type Items = Custom;
+
+    #[inline(always)]
+    fn items(_: Ptr<S>) -> Custom {
+        Custom
+    }
+}
+
 /// Elements that can be indexed by an `I`.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot index or iterate this value",
+    note = "slices, arrays and `Vec` are supported; name the field that holds the numbers instead"
+)]
 pub trait Index<I>: Link {
     /// The link to the element or the sub-slice.
     type Out: Link;

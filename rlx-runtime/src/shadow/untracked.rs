@@ -48,12 +48,9 @@ macro_rules! untracked {
             type Target = Self;
 
             #[inline(always)]
-            fn read(self) -> Self {
-                $name
+            fn place(self) -> Ptr<Self> {
+                Ptr::ZERO
             }
-
-            #[inline(always)]
-            fn update(self, _: impl FnOnce(&mut Self)) {}
         }
 
         /// Holds for the flag of a shadow that carries no derivative.

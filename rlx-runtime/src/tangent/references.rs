@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use super::linker::Hold;
 use super::{Differentiable, Linker, Mismatch, Part};
 use crate::mode::Mode;
-use crate::shadow::{Boxed, Link, Points, Ptr, ShadowOf};
+use crate::shadow::{Boxed, Link, Ptr, ShadowOf, deref};
 
 macro_rules! pointers {
     ($($ty:ty: $shape:ident, $hold:ident, $wrap:expr;)*) => {$(
@@ -26,17 +26,17 @@ macro_rules! pointers {
             #[inline]
             fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
                 let referent = core::slice::from_ref::<T>(self);
-                *shadow = $wrap(linker.relink(referent, shadow.target().as_slice(), Hold::$hold).at(0));
+                *shadow = $wrap(linker.relink(referent, deref(Ptr::to(&mut { *shadow })).as_slice(), Hold::$hold).at(0));
             }
 
             #[inline]
             fn import<M: Mode>(tangent: &T::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
-                shadow.target().update(|shadow| T::import::<M>(tangent, shadow, part));
+                deref(Ptr::to(&mut { *shadow })).update(|shadow| T::import::<M>(tangent, shadow, part));
             }
 
             #[inline]
             fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut T::Buffer, part: Part) {
-                shadow.target().update(|shadow| T::export::<M>(shadow, tangent, part));
+                deref(Ptr::to(&mut { *shadow })).update(|shadow| T::export::<M>(shadow, tangent, part));
             }
         }
     )*};

@@ -58,7 +58,10 @@ impl Lowerer {
                 }
             }
             Expr::Call(call) => match bare(&call.func) {
-                Expr::Path(callee) => self.function_type(callee, call.args.first().map(|arg| self.infer(arg))),
+                Expr::Path(callee) => match self.infer(&call.func) {
+                    Ty::Callable(result) => *result,
+                    _ => self.function_type(callee, call.args.first().map(|arg| self.infer(arg))),
+                },
                 _ => Ty::Unknown,
             },
             Expr::MethodCall(call) => self.method_call_type(call),
@@ -100,7 +103,7 @@ impl Lowerer {
             "f32" | "f64" | "Float" => Ty::Real,
             "Vec" => self.ty_of(&syn::parse_quote!(#owner)).refined(&Ty::Vec(Box::default())),
             name if is_discrete_name(name) => Ty::Discrete,
-            _ if path.path.segments.len() == 2 && self.scalars.contains(&owner.ident) => Ty::Real,
+            _ if path.path.segments.len() == 2 && self.surroundings.scalars.contains(&owner.ident) => Ty::Real,
             _ => Ty::Unknown,
         }
     }
@@ -159,10 +162,10 @@ impl Lowerer {
             Expr::Lit(_) => true,
             Expr::Path(path) => match self.variable(expr) {
                 Some(var) => !var.mutable.get() && matches!(var.ty(), Ty::Real | Ty::Discrete),
-                None => !self.survey.has_items && names::is_capitalised(&names::last(&path.path)),
+                None => !self.surroundings.survey.has_items && names::is_capitalised(&names::last(&path.path)),
             },
             Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && self.is_pure(&unary.expr),
-            Expr::Cast(cast) => !self.survey.has_items && self.is_pure(&cast.expr),
+            Expr::Cast(cast) => !self.surroundings.survey.has_items && self.is_pure(&cast.expr),
             Expr::Binary(binary) => {
                 let is_cheap = matches!(operation(&binary.op), Operation::Arithmetic("add" | "sub" | "mul"));
                 is_cheap && self.is_pure(&binary.right) && self.is_pure(&binary.left)

@@ -10,7 +10,7 @@ use super::{Sink, Stream};
 use crate::ir::{Callee, Op, Place, Ty, Var};
 use crate::lower::closure::Closure;
 use crate::lower::{Item, Lowerer, Want};
-use crate::names::{key, quote_at};
+use crate::names::quote_at;
 
 /// Lowers what an adaptor does with one item.
 type Stage = Rc<dyn Fn(&mut Lowerer, Item, Sink)>;
@@ -164,7 +164,7 @@ impl Lowerer {
             return self.temp(target.code.clone(), target.ty.clone(), Op::Read(target), span);
         }
         let ty = target.ty.clone();
-        let callee = Callee::Method { receiver: target, key: key("clone"), movable: false };
+        let callee = Callee::Method { receiver: target, name: proc_macro2::Ident::new("clone", span), movable: false };
         self.call(callee, Vec::new(), quote_at!(span=> ::core::clone::Clone::clone(#reference)), ty, span)
     }
 

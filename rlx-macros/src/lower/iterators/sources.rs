@@ -194,15 +194,17 @@ impl Lowerer {
         let span = value.span();
         // The loop takes a `&mut` variable for good, as `for` does; a method has reborrowed it already.
         let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
-        self.each_element(value, iterator)
+        self.each_element(value, iterator, None)
     }
 
-    fn each_element(&mut self, items: Var, iterator: TokenStream) -> Stream {
+    fn each_element(&mut self, items: Var, iterator: TokenStream, located: Option<Var>) -> Stream {
         let span = items.span();
         let (sequence, count) = self.sequence(iterator, span);
         let make = move |this: &mut Self, position: &Var| {
             let element = items.ty().indexed(&Ty::Discrete);
-            let place = Place::whole(&items).indexed(quote!(#position), Some(quote!(#position)), element.clone());
+            let place = Place::whole(&items)
+                .indexed(quote!(#position), Some(quote!(#position)), element.clone())
+                .located(located.clone());
             let (ty, op) = match items.ty() {
                 Ty::Ref { mutable, .. } => (element.reference(mutable), Op::Borrow(place)),
                 Ty::Array(_) | Ty::Vec(_) => (element, Op::Read(place)),
@@ -228,8 +230,14 @@ impl Lowerer {
         let (mutable, kind) = name.strip_suffix("_mut").map_or((false, &*name), |kind| (true, kind));
         let size = call.args.first().map(|size| self.integer_value(size));
         let items = self.container(&call.receiver, mutable);
+        // No type has its own `Index` for this index, so only a `Deref` can be found.
+        let located = self.locate(&Place::whole(&items), &quote!(__rt::Standard), span);
+        if located.is_some() {
+            let outer = quote_at!(span=> __rt::locator(&#items, &__rt::Standard).strip().strip().strip().outer());
+            self.run(crate::names::inheritance_check(outer, &call.method, call.args.len()));
+        }
         let iterator = if mutable { quote_at!(span=> #items.iter_mut()) } else { quote_at!(span=> #items.iter()) };
-        let Some(size) = size else { return self.each_element(items, iterator) };
+        let Some(size) = size else { return self.each_element(items, iterator, located) };
 
         let size = self.constant(quote_at!(span=> __rt::positive(#size)), Ty::Discrete, span);
         let (sequence, len) = self.sequence(iterator, span);
@@ -243,7 +251,9 @@ impl Lowerer {
             let start = this.integer(quote!(#position * #step), span);
             let end = this.integer(quote!({ let start = #start; start + #run }), span);
             let ty = Ty::Slice(Box::new(items.ty().indexed(&Ty::Discrete)));
-            let place = Place::whole(&items).indexed(quote!(#start..#end), Some(quote!(#start)), ty.clone());
+            let place = Place::whole(&items)
+                .indexed(quote!(#start..#end), Some(quote!(#start)), ty.clone())
+                .located(located.clone());
             let code = quote_at!(span=> __rt::Runs::run(&mut #sequence, #start, #end));
             Item::Value(this.temp(code, ty.reference(mutable), Op::Borrow(place), span))
         };

@@ -28,6 +28,7 @@ pub(super) fn place_of(stmt: &Stmt) -> Option<(&Place, Use)> {
             }
         }
         Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } => (place, Use::Write),
+        Stmt::Locate { place, .. } => (place, Use::Borrow { mutable: false }),
         Stmt::Call(call) => match &call.callee {
             Callee::Method { receiver, .. } => (receiver, Use::Receiver),
             _ => return None,

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use proc_macro2::{Literal, Span, TokenStream};
 
+use quote::quote;
+
 use super::Tangent;
 use super::homes::{Use, place_of};
 use crate::ir::{Activity, Block, Define, Place, Replay, Stability, Step, Target, Ty, Var};
@@ -62,8 +64,10 @@ impl Tangent<'_> {
                 Step::Elements(container) => {
                     (quote_at!(span=> __rt::Elements::elements(#from)), matches!(container, Ty::Array(_)))
                 }
-                Step::Index { index, offset } => {
-                    (quote_at!(span=> __rt::Index::index(#from, &(#index))), offset.is_some())
+                Step::Index { index, offset, located } => {
+                    let (how, located) =
+                        (if located.is_some() { quote!(Located) } else { quote!(Index) }, located.iter());
+                    (quote_at!(span=> __rt::#how::index(#(#located,)* #from, &(#index))), offset.is_some())
                 }
             };
             link = self.define_link(&place.root, code, pure, span);
@@ -71,9 +75,23 @@ impl Tangent<'_> {
         link
     }
 
+    pub(super) fn locate(&mut self, var: &Var, place: &Place, index: &TokenStream) {
+        if place.root.is_active() {
+            self.check_bounds(place);
+            let (link, container) = (self.link(place), &place.code);
+            let locator = quote_at!(var.span()=> __rt::locator(&#container, &(#index)).strip().strip().strip());
+            let code = quote_at!(var.span()=> #locator.locate(__tape, &#container, &(#index), #link));
+            self.out.push(Define { when: place.root.activity.get().into(), ..Define::plain(var, code) }.into());
+        }
+    }
+
     fn define_link(&mut self, root: &Var, code: TokenStream, pure: bool, span: Span) -> Var {
         let link = self.link_var(root.activity.get(), span);
-        let replay = pure.then(|| Replay { code: code.clone(), needs: Stability::Always, is_address: true });
+        // A number's replay mentions its link even where that is inactive, and then leads nowhere.
+        let active = root.activity.get();
+        let guarded =
+            if active == Activity::ALWAYS { code.clone() } else { quote!(if #active { #code } else { __rt::blank() }) };
+        let replay = pure.then_some(Replay { code: guarded, needs: Stability::Always, is_address: true });
         self.out.push(Define { when: root.activity.get().into(), replay, ..Define::plain(&link, code) }.into());
         link
     }

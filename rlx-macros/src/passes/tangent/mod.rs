@@ -28,10 +28,9 @@ pub(super) fn run(function: &mut Function) {
         declared: HashMap::new(),
         out: Vec::new(),
     };
-    for (position, param) in function.params.iter_mut().enumerate() {
-        if param.tracked {
-            let given = Activity::of_param(position);
-            let given = if given == function.inputs { Activity::ALWAYS } else { given };
+    for param in &mut function.params {
+        if param.is_tracked() {
+            let given = if param.given == function.inputs { Activity::ALWAYS } else { param.given };
             let shadow = pass.shadow_like(&param.value, given);
             param.shadow = Some(shadow.clone());
             pass.settle(&param.value, Some(shadow), false);
@@ -89,6 +88,7 @@ impl Tangent<'_> {
             Stmt::Store { place, value } => self.store(&place, &value),
             Stmt::Accumulate { place, value, negate } => self.accumulate(&place, &value, negate),
             Stmt::Call(call) => self.call(call),
+            Stmt::Locate { var, place, index } => self.locate(&var, &place, &index),
             _ => {
                 let depth = self.hoisted.len();
                 if let Stmt::Loop(looped) = &stmt {
@@ -262,7 +262,10 @@ impl Tangent<'_> {
         }
     }
 
-    fn call(&mut self, call: Box<Call>) {
+    fn call(&mut self, mut call: Box<Call>) {
+        for callback in &mut call.callbacks {
+            callback.shadows = callback.captures.iter().map(|capture| self.shadow(capture)).collect();
+        }
         let args: Vec<_> = call.args.iter().map(|(arg, _)| self.shadow(arg)).collect();
         let receiver = match &call.callee {
             Callee::Method { receiver, .. } if receiver.root.is_active() => {
@@ -273,7 +276,8 @@ impl Tangent<'_> {
             _ => None,
         };
         let result = call.result.clone();
-        if receiver.is_none() && args.iter().all(Option::is_none) {
+        let captures_derivatives = call.callbacks.iter().any(|callback| call.args[callback.position].0.is_active());
+        if receiver.is_none() && args.iter().all(Option::is_none) && !captures_derivatives {
             return self.definition(result, Some(call.original), Op::Constant { pure: false });
         }
         let to = self.shadow_like(&result, result.activity.get());

@@ -1,0 +1,93 @@
+//! Closures and functions as arguments. The runtime's `callback` module describes the convention.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+
+use super::rule::{adjoints, witnesses};
+use super::stmt::witnessed;
+use crate::ir::{Activity, Callable, Callback, Nested, Ty, Var};
+use crate::names::quote_at;
+use crate::tokens::list;
+
+/// The pieces of a call site for one callable.
+pub(super) struct Passed {
+    /// Statements that come before the call.
+    pub(super) setup: TokenStream,
+    pub(super) value: TokenStream,
+    pub(super) input: TokenStream,
+}
+
+/// `value` is the argument as the original call takes it. Its `captures` may carry derivatives, or cannot.
+pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Span) -> Passed {
+    let (name, mut code, mut setup) =
+        (format_ident!("__callback{}", callback.position), quote!(#value), TokenStream::new());
+    let rule = match (&callback.callable, callback.captures.first().zip(callback.shadows.first())) {
+        (Callable::Parameter, Some((parameter, Some(shadow)))) => {
+            let ready = parameter.stability.get().flag();
+            quote!((#shadow, __rt::blank::<#ready>()))
+        }
+        (Callable::Parameter, _) => quote!((__rt::zero::<__rt::Callback<__M>>(), __rt::No)),
+        (Callable::Function { callee, path }, _) => {
+            let lookup = super::call::lookup_by_name(callee, span);
+            quote_at!(span=> {
+                #lookup
+                __found.callback(__tape, &#path, |rule, site, tape, args, inputs| rule.sweep(site, tape, args, inputs))
+            })
+        }
+        (Callable::Closure(nested), _) => {
+            let channel = format_ident!("__channel{}", callback.position);
+            let (witnesses, reverse) = (witnesses(&nested.function), &nested.function.reverse);
+            let adjoints = adjoints(&nested.function.params[callback.captures.len()..]);
+            setup = quote!(#witnesses let #channel = __rt::Channel::new(__tape););
+            code = closure(nested, callback, &channel);
+            quote!((__rt::Channel::callback(#channel, move |__tape, __seed| { #reverse __rt::List::from_list(#adjoints) }), __rt::Yes))
+        }
+    };
+    let (active, captures) =
+        (value.activity.get().flag(), if captures { Activity::ALWAYS } else { Activity::NEVER }.flag());
+    setup.extend(quote!(let #name = #rule;));
+    Passed { setup, value: code, input: quote_at!(span=> __rt::callback_input::<#active, #captures, _, _, _>(#name)) }
+}
+
+/// A closure that runs either the forward sweep or the body as it was written.
+fn closure(
+    Nested { function, plain, prefix }: &Nested,
+    callback: &Callback,
+    channel: &proc_macro2::Ident,
+) -> TokenStream {
+    let (captures, arguments) = function.params.split_at(callback.captures.len());
+    let bound = captures.iter().zip(&callback.captures).map(|(param, outer)| match (&param.value, outer.ty()) {
+        (inner, Ty::Ref { mutable: true, .. }) => quote!(let mut #inner = &mut *#outer;),
+        (inner, Ty::Callable(_)) if outer.calls_mutate.get() => quote!(let mut #inner = &mut #outer;),
+        (inner, Ty::Callable(_)) => quote!(let #inner = &#outer;),
+        (inner, _) => quote!(let mut #inner = #outer;),
+    });
+    let capture_shadows = captures.iter().zip(&callback.shadows).filter_map(|(param, outer)| {
+        let (value, shadow, source) = (&param.value, param.shadow.as_ref()?, super::linear::source(outer.as_ref()));
+        Some(match value.ty() {
+            Ty::Callable(_) => quote!(let #shadow = #outer;),
+            _ => quote_at!(value.span()=> let #shadow = __rt::value(__tape, &#value).adapt(#source);),
+        })
+    });
+    let (values, header) =
+        (arguments.iter().map(|param| &param.value), arguments.iter().map(|param| super::stmt::binding(&param.value)));
+    let (values, shadows) = (quote!((#(#values,)*)), list(arguments.iter().map(|param| &param.shadow)));
+    let (shown, forward, result, shadow) =
+        (function.entry_vars().map(witnessed), &function.forward, &function.result, &function.result_shadow);
+    let (output, arguments) =
+        (result.annotation.borrow().clone().into_iter(), arguments.iter().map(|param| &param.value));
+    quote!(#prefix |#(#header),*| #(-> #output)* {
+        #(#bound)*
+        let __arguments = #values;
+        let __call = __rt::Channel::open(#channel, &__arguments);
+        let (#(mut #arguments,)*) = __arguments;
+        let ::core::option::Option::Some((__call, #shadows)) = __call else { return { #plain } };
+        __tape.run(#[inline(always)] || {
+            #(#capture_shadows)*
+            #(#shown)*
+            #forward
+            __rt::Channel::answer(#channel, __call, #shadow);
+            #result
+        })
+    })
+}

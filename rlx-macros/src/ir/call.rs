@@ -1,0 +1,80 @@
+//! Calls, and the closures that they pass.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::Path;
+
+use super::{Activity, Function, Place, Var};
+
+pub(crate) struct Call {
+    pub(crate) result: Var,
+    pub(crate) callee: Callee,
+    /// The arguments, without a method's receiver, each with the span of its expression.
+    pub(crate) args: Vec<(Var, Span)>,
+    /// The call as the user wrote it, on `args`.
+    pub(crate) original: TokenStream,
+    pub(crate) turbofish: Option<syn::AngleBracketedGenericArguments>,
+    pub(crate) span: Span,
+    pub(crate) callbacks: Vec<Callback>,
+    /// The parameters of the calling function that are closures. What only they make active is seldom active.
+    pub(crate) callables: Activity,
+}
+
+impl Call {
+    pub(crate) fn new(result: Var, callee: Callee, args: Vec<(Var, Span)>, original: TokenStream, span: Span) -> Self {
+        Self {
+            result,
+            callee,
+            args,
+            original,
+            turbofish: None,
+            span,
+            callbacks: Vec::new(),
+            callables: Activity::NEVER,
+        }
+    }
+}
+
+/// An argument that is a closure or a function.
+pub(crate) struct Callback {
+    pub(crate) position: usize,
+    pub(crate) callable: Callable,
+    /// References to what it captures; or the parameter that it is.
+    pub(crate) captures: Vec<Var>,
+    /// Their shadows, after the tangent pass.
+    pub(crate) shadows: Vec<Option<Var>>,
+}
+
+pub(crate) enum Callable {
+    /// A parameter of the calling function, passed on.
+    Parameter,
+    Function {
+        callee: Callee,
+        path: TokenStream,
+    },
+    Closure(Box<Nested>),
+}
+
+/// A closure, as a function of its captures and then its arguments.
+pub(crate) struct Nested {
+    pub(crate) function: Function,
+    /// Its body as it was written, on the function's parameters.
+    pub(crate) plain: TokenStream,
+    /// The `&` or `&mut` before it.
+    pub(crate) prefix: TokenStream,
+}
+
+/// How to find a call's rule.
+pub(crate) enum Callee {
+    /// Beside the function; failing that, it may be the function of std that `builtin` names.
+    Function { path: Path, builtin: Option<&'static str> },
+    /// In the runtime's `functions`.
+    Builtin(&'static str),
+    /// By the type that `owner` names, which ends in `::`.
+    Associated { owner: TokenStream, key: u64 },
+    /// By the receiver's type. A receiver that is not `movable` may be unsized.
+    Method { receiver: Place, name: Ident, movable: bool },
+    /// The first argument's callback.
+    Invoke,
+    /// By the operands' types.
+    Operator(u64),
+}

@@ -1,0 +1,279 @@
+//! Closures and functions that are passed to a callee. A closure becomes a function of its captures and arguments.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprClosure, ExprPath, Member, Pat, ReturnType, parse_quote};
+
+use super::analysis::{Operation, bare, names, operation};
+use super::builder::Outcome;
+use super::place::base;
+use super::{Binding, Item, Lowerer, Want};
+use crate::ir::{Activity, Call, Callable, Callback, Callee, Lending, Nested, Param, Ty, Var};
+use crate::names::{generated, key, quote_at};
+use crate::tokens::{for_each_ident, replace_idents};
+
+impl Lowerer {
+    /// If `arg` is something to call: its value as the original call takes it, and its rule.
+    pub(super) fn callback(&mut self, arg: &Expr, position: usize) -> Option<(Var, Callback)> {
+        let (target, prefix) = match bare(arg) {
+            Expr::Reference(syn::ExprReference { and_token, mutability, expr, .. }) => {
+                (bare(expr), quote!(#and_token #mutability))
+            }
+            other => (other, TokenStream::new()),
+        };
+        let (plain, callable, captures) = match (target, self.binding(target).cloned()) {
+            (_, Some(Binding::Var(var))) if matches!(var.ty(), Ty::Callable(_)) => {
+                (quote!(#var), Callable::Parameter, vec![var])
+            }
+            (_, Some(Binding::Var(var))) => {
+                if var.ty() == Ty::Closure {
+                    self.tracker.inline_next_time(target.to_token_stream().to_string());
+                }
+                return None;
+            }
+            (Expr::Closure(_), _) | (_, Some(Binding::Closure(_))) => self.closure_callback(target, &prefix)?,
+            (Expr::Path(path), None) if !names::is_capitalised(&names::last(&path.path)) => {
+                match self.real_function(path) {
+                    Some(closure) => self.closure_callback(&closure, &prefix)?,
+                    None => (quote!(#path), function_callback(path), Vec::new()),
+                }
+            }
+            _ => return None,
+        };
+        let value = self.vars.inline(quote!(#prefix #plain), Ty::Closure, arg.span());
+        for capture in &captures {
+            self.tracker.derive(capture, &value, capture.lending.get());
+        }
+        Some((value, Callback { position, callable, captures, shadows: Vec::new() }))
+    }
+
+    /// A method of the rule table, such as `f64::sin`, as a closure.
+    fn real_function(&self, path: &ExprPath) -> Option<Expr> {
+        let arity = names::real_operands(&names::last(&path.path)).filter(|_| self.owner_type(path) == Ty::Real)?;
+        let params: Vec<Ident> = (0..arity).map(|position| format_ident!("operand__{position}")).collect();
+        Some(parse_quote!(|#(#params),*| #path(#(#params),*)))
+    }
+
+    /// A call of a parameter that is a closure or a function.
+    pub(super) fn invoke(&mut self, callee: &Var, args: &[&Expr], span: proc_macro2::Span) -> Var {
+        let Ty::Callable(result) = callee.ty() else { return self.never.clone() };
+        let values = self.operands(args);
+        let params: Vec<Ident> = (0..values.len()).map(|position| format_ident!("__argument{position}")).collect();
+        let caller = self.vars.inline(quote_at!(span=> |#(#params),*| #callee(#(#params),*)), Ty::Closure, span);
+        self.tracker.flow(callee, &caller);
+        let (result, original) = (self.vars.fresh("t", *result, span), quote_at!(span=> #callee(#(#values),*)));
+        let args = [caller].into_iter().chain(values).map(|value| (value, span)).collect();
+        let callback = Callback {
+            position: 0,
+            callable: Callable::Parameter,
+            captures: vec![callee.clone()],
+            shadows: Vec::new(),
+        };
+        self.emit_call(
+            Call { callbacks: vec![callback], ..Call::new(result, Callee::Invoke, args, original, span) },
+            None,
+        )
+    }
+
+    /// Returns the closure as written, its rule, and what it captures. Without a rule it stays as it was written.
+    fn closure_callback(&mut self, expr: &Expr, prefix: &TokenStream) -> Option<(TokenStream, Callable, Vec<Var>)> {
+        let stays = self.stays(expr, Want::Value);
+        let closure = if stays { None } else { Some(self.callable(expr)) };
+        self.scoped(|this| {
+            let mut code = closure.map_or_else(|| expr.clone(), |closure| this.install(&closure));
+            Expand(this).visit_expr_mut(&mut code);
+            let Expr::Closure(mut code) = bare(&code).clone() else { return None };
+            let original = this.substitute(&ExprClosure { capture: code.capture.filter(|_| stays), ..code.clone() });
+            let captures = this.capture(&mut code.body);
+            match this.nested_function(&code, &captures, prefix) {
+                Ok(nested) => Some((
+                    original,
+                    Callable::Closure(Box::new(nested)),
+                    captures.into_iter().map(|(_, var)| var).collect(),
+                )),
+                Err(_) if stays => None,
+                Err(errors) => {
+                    this.errors.push(errors);
+                    Some((original, Callable::Parameter, Vec::new()))
+                }
+            }
+        })
+    }
+
+    /// Evaluates what `body` captures, and makes it refer to that by the returned names.
+    fn capture(&mut self, body: &mut Expr) -> Vec<(Ident, Var)> {
+        let mut places = Vec::new();
+        SplitFields { lowerer: self, places: &mut places }.visit_expr_mut(body);
+        for_each_ident(body.to_token_stream(), &mut |name| {
+            if matches!(self.env.get(&name.to_string()), Some(Binding::Var(_)))
+                && !places.iter().any(|(known, _)| known == name)
+            {
+                places.push((name.clone(), parse_quote!(#name)));
+            }
+        });
+        let mut changes = Changes(Vec::new());
+        changes.visit_expr(body);
+
+        let (mut captures, mut borrowed) = (Vec::new(), Vec::new());
+        for (name, expr) in places {
+            let mut place = self.place(&expr);
+            let (root, is_whole) = (place.root.clone(), place.steps.is_empty() && !place.root.mutable.get());
+            let mutable = changes.0.contains(&name) && (root.mutable.get() || root.lending.get() != Lending::No);
+            let is_copied = match &place.ty {
+                Ty::Ref { mutable: false, .. } | Ty::Callable(_) | Ty::Discrete => true,
+                other => *other == Ty::Real && !self.tracker.is_tracked(&root),
+            };
+            let var = if is_copied && is_whole {
+                root
+            } else if is_whole && matches!(place.ty, Ty::Ref { .. }) {
+                place = self.dereferenced(place);
+                self.borrow(place, mutable, name.span())
+            } else {
+                borrowed.push(name.clone());
+                self.borrow(place, mutable, name.span())
+            };
+            if mutable {
+                self.tracker.mark(&var);
+            }
+            captures.push((name, var));
+        }
+        let rewritten = replace_idents(body.to_token_stream(), &mut |_, name, _| {
+            borrowed.contains(name).then(|| quote_at!(name.span()=> (*#name)))
+        });
+        *body = syn::parse2(rewritten).unwrap_or_else(|_| body.clone());
+        captures
+    }
+
+    fn nested_function(
+        &self,
+        closure: &ExprClosure,
+        captures: &[(Ident, Var)],
+        prefix: &TokenStream,
+    ) -> syn::Result<Nested> {
+        let (inputs, body) = (&closure.inputs, &*closure.body);
+        let annotation = |pattern: &Pat| if let Pat::Type(typed) = pattern { Some((*typed.ty).clone()) } else { None };
+        let mut plain = TokenStream::new();
+        let function = super::converge(&self.surroundings.nested(), |inner| {
+            let parameter = |inner: &mut Lowerer, value: &Var, tracked: bool| {
+                if tracked {
+                    inner.tracker.mark(value);
+                }
+                Param::new(value, if tracked { Activity::ALWAYS } else { Activity::NEVER })
+            };
+            let mut params = Vec::new();
+            for (name, outer) in captures {
+                let value = inner.vars.fresh(&outer.stem(), outer.ty(), name.span());
+                value.lending.set(outer.lending.get());
+                value.calls_mutate.set(outer.calls_mutate.get());
+                value.stability.set(outer.stability.get());
+                inner.bind(name.to_string(), Binding::Var(value.clone()));
+                params.push(parameter(inner, &value, self.tracker.is_tracked(outer)));
+            }
+            for pattern in inputs {
+                let ty = annotation(pattern);
+                let value = inner.vars.fresh(
+                    "argument",
+                    ty.as_ref().map(|ty| inner.ty_of(ty)).unwrap_or_default(),
+                    pattern.span(),
+                );
+                value.annotation.replace(ty.map(ToTokens::into_token_stream));
+                value.lending.set(if value.ty().can_lend() { Lending::Maybe } else { Lending::No });
+                params.push(parameter(inner, &value, true));
+            }
+            let arguments: Vec<Var> = params[captures.len()..].iter().map(|param| param.value.clone()).collect();
+            let (patterns, code) = (inputs.iter(), inner.substitute(body));
+            plain = quote!(#(let #patterns = #arguments;)* #code);
+
+            let output = if let ReturnType::Type(_, ty) = &closure.output { Some(&**ty) } else { None };
+            let result = inner.vars.fresh("result", output.map(|ty| inner.ty_of(ty)).unwrap_or_default(), body.span());
+            result.annotation.replace(output.map(ToTokens::to_token_stream));
+            inputs
+                .iter()
+                .zip(arguments)
+                .for_each(|(pattern, value)| inner.bind_item(pattern, Item::Value(value), false));
+            inner.returning(Outcome::typed(&result), |inner| inner.value(body));
+            (params, result)
+        })?;
+        Ok(Nested { function, plain, prefix: prefix.clone() })
+    }
+
+    /// Whether the fields of `variable` are captured apart.
+    fn is_split(&self, variable: &Expr) -> bool {
+        self.variable(variable).is_some_and(|var| var.mutable.get() || var.lending.get() != Lending::No)
+    }
+}
+
+fn function_callback(path: &ExprPath) -> Callable {
+    let callee = match super::call::owner(path) {
+        Some(owner) => Callee::Associated { owner, key: key(&names::last(&path.path)) },
+        None => Callee::Function { path: path.path.clone(), builtin: None },
+    };
+    Callable::Function { callee, path: path.to_token_stream() }
+}
+
+/// Writes out the closures that a closure refers to.
+struct Expand<'a>(&'a mut Lowerer);
+
+impl VisitMut for Expand<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Some(Binding::Closure(closure)) = self.0.binding(expr).cloned() {
+            let mut code = self.0.install(&closure);
+            if let Expr::Closure(code) = &mut code {
+                code.capture = None;
+            }
+            *expr = parse_quote!((#code));
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+}
+
+/// Gives each field of a variable that can change a name of its own. Rust captures such fields apart, and the call
+/// may borrow another one mutably.
+struct SplitFields<'a> {
+    lowerer: &'a Lowerer,
+    places: &'a mut Vec<(Ident, Expr)>,
+}
+
+impl VisitMut for SplitFields<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let Expr::Field(field) = &*expr else { return visit_mut::visit_expr_mut(self, expr) };
+        if !self.lowerer.is_split(&field.base) {
+            return visit_mut::visit_expr_mut(self, expr);
+        }
+        let member = match &field.member {
+            Member::Named(name) => syn::ext::IdentExt::unraw(name).to_string(),
+            Member::Unnamed(position) => position.index.to_string(),
+        };
+        let name = Ident::new(
+            &format!("field_{member}_of_{}", bare(&field.base).to_token_stream()),
+            generated(field.member.span()),
+        );
+        if !self.places.iter().any(|(known, _)| *known == name) {
+            self.places.push((name.clone(), expr.clone()));
+        }
+        *expr = parse_quote!(#name);
+    }
+}
+
+/// The variables that code may change, or change something through.
+struct Changes(Vec<Ident>);
+
+impl Visit<'_> for Changes {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let changed: Vec<&Expr> = match expr {
+            Expr::Assign(assign) => vec![&assign.left],
+            Expr::Binary(binary) if matches!(operation(&binary.op), Operation::Update(_)) => vec![&binary.left],
+            Expr::Reference(reference) if reference.mutability.is_some() => vec![&reference.expr],
+            Expr::MethodCall(call) if !names::is_harmless(&call.method.to_string()) => vec![&call.receiver],
+            Expr::Call(call) => vec![&call.func],
+            _ => Vec::new(),
+        };
+        for place in changed {
+            for_each_ident(base(place).to_token_stream(), &mut |name| self.0.push(name.clone()));
+        }
+        visit::visit_expr(self, expr);
+    }
+}

@@ -1,0 +1,32 @@
+//! Bodies that only return a field of `self`, as those of `Deref` usually do.
+
+use syn::{Block, Expr, Stmt, UnOp};
+
+use crate::names::field_key;
+
+/// The keys of the fields that lead from `self` to what `body` borrows whole.
+pub(crate) fn projection(body: &Block) -> Option<Vec<u64>> {
+    let [Stmt::Expr(expr, None)] = &body.stmts[..] else { return None };
+    fields(viewed(expr))
+}
+
+/// `expr` without the steps that only view the same thing in another way.
+fn viewed(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Reference(reference) => viewed(&reference.expr),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => viewed(&unary.expr),
+        Expr::MethodCall(call) if call.method == "as_slice" => viewed(&call.receiver),
+        Expr::Index(index) if matches!(&*index.index, Expr::Range(range) if range.start.is_none() && range.end.is_none()) => {
+            viewed(&index.expr)
+        }
+        other => other,
+    }
+}
+
+fn fields(expr: &Expr) -> Option<Vec<u64>> {
+    match expr {
+        Expr::Path(path) if path.path.is_ident("self") => Some(Vec::new()),
+        Expr::Field(field) => Some([fields(&field.base)?, vec![field_key(&field.member)]].concat()),
+        _ => None,
+    }
+}

@@ -1,0 +1,328 @@
+//! Closures and functions as arguments.
+//!
+//! The shadow of such an argument is a [`Callback`]. Its role is *active* if its captures carry derivatives, and
+//! *stable* if it has a rule at all. A closure's value holds its forward sweep: it runs that if the caller has left the
+//! arguments' shadows on the tape, and its plain body otherwise.
+
+use core::marker::PhantomData;
+
+use super::{Back, Erased, Found, Input, List, Plain, Role, Site, Swept, site_of};
+use crate::flag::{Flag, No, Yes};
+use crate::memory::{Tape, Witness, blank};
+use crate::mode::Mode;
+use crate::shadow::{Coerce, Fixed, NoRule, Opaque, Shadow, ShadowOf, Tracked, coerce, recast};
+use crate::tangent::Differentiable;
+
+type Half<M> = Option<fn(Tape<M>, Erased)>;
+
+/// The two halves of a callable's rule. A closure has no forward half here.
+#[derive(Clone, Copy)]
+pub struct Callback<M> {
+    forward: Half<M>,
+    reverse: Half<M>,
+}
+
+crate::__shadow_of_parts!([M: Mode] Callback<M>, [], Yes, Callback { forward: None, reverse: None },);
+
+/// The shadows of a callable's arguments, as nested pairs.
+pub trait Arguments<M: Mode> {
+    /// That list.
+    type Shadows: List;
+}
+
+/// Ties the types of a closure's two sweeps together: those of its arguments' shadows, and of its result's.
+pub struct Channel<A, S, M>(Tape<M>, PhantomData<(A, S)>);
+
+impl<A, S, M: Copy> Clone for Channel<A, S, M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A, S, M: Copy> Copy for Channel<A, S, M> {}
+
+impl<A: List, S: Shadow, M: Mode> Channel<A, S, M> {
+    /// A channel whose types are left to inference.
+    #[inline(always)]
+    pub fn new(tape: Tape<M>) -> Self {
+        Self(tape, PhantomData)
+    }
+
+    /// The call that is under way and its shadows, if the closure is being differentiated.
+    #[inline(always)]
+    pub fn open<T: Arguments<M, Shadows = A>>(self, _arguments: &T) -> Option<(Erased, A)> {
+        self.0.exchange_call(None).map(|call| (call, call.argument()))
+    }
+
+    /// Ends the call.
+    #[inline(always)]
+    pub fn answer(self, call: Erased, shadow: S) {
+        call.answer(shadow);
+    }
+
+    /// The closure's shadow. `_reverse` captures only witnesses.
+    #[inline(always)]
+    pub fn callback<F: Fn(Tape<M>, S) -> A + Copy>(self, _reverse: F) -> Callback<M> {
+        let reverse = |tape: Tape<M>, call: Erased| {
+            tape.run(
+                #[inline(always)]
+                || call.answer(stateless::<F>()(tape, call.argument())),
+            )
+        };
+        Callback { forward: None, reverse: Some(reverse) }
+    }
+}
+
+#[inline(always)]
+fn stateless<F: Copy>() -> F {
+    const { assert!(size_of::<F>() == 0) };
+    blank()
+}
+
+/// A function that takes the tuple `Args`.
+pub trait Function<Args, R> {}
+
+/// Makes a function's inputs from the shadows of its arguments.
+pub trait Supply<Inputs> {
+    /// All of them are active.
+    fn supply(self) -> Inputs;
+}
+
+impl Supply<()> for () {
+    #[inline(always)]
+    fn supply(self) {}
+}
+
+impl<S: Coerce<To>, To: Shadow, Rest: Supply<Others>, Others> Supply<(Input<(S::Varies, No), To>, Others)>
+    for (S, Rest)
+{
+    #[inline(always)]
+    fn supply(self) -> (Input<(S::Varies, No), To>, Others) {
+        (Input::new(coerce(self.0)), self.1.supply())
+    }
+}
+
+impl<Rule: Copy> Found<Rule> {
+    /// The shadow of `_function`, whose rule this is. `_sweep` runs the rule, and captures nothing.
+    #[inline(always)]
+    pub fn callback<F, A, R, I, G, B, M, Sweep>(self, _: Tape<M>, _function: &F, _sweep: Sweep) -> (Callback<M>, Yes)
+    where
+        F: Function<A, R> + Copy,
+        A: Arguments<M, Shadows: Supply<I>>,
+        R: Differentiable,
+        B: Back<M>,
+        M: Mode,
+        Sweep: Fn(Rule, Site<G>, Tape<M>, A, I) -> Swept<R, M, B> + Copy,
+    {
+        let forward = |tape: Tape<M>, call: Erased| {
+            let (arguments, shadows): (A, A::Shadows) = call.argument();
+            let (value, (shadow, back)) =
+                stateless::<Sweep>()(stateless(), site_of(&stateless::<F>()), tape, arguments, shadows.supply());
+            tape.push(back);
+            call.answer((value, shadow));
+        };
+        let reverse = |tape: Tape<M>, call: Erased| {
+            call.answer::<A::Shadows>(Witness::<B>::NEW.pop(tape).reverse(tape, call.argument::<ShadowOf<R, M>>()));
+        };
+        (Callback { forward: Some(forward), reverse: Some(reverse) }, Yes)
+    }
+}
+
+/// Stands for the rule of a function that has none.
+pub struct Absent;
+
+impl Absent {
+    /// Never called.
+    pub fn sweep<M>(self, _: (), _: Tape<M>, _: (), _: ()) {}
+}
+
+impl Plain {
+    /// See [`Found::callback`].
+    #[inline(always)]
+    pub fn callback<F, M: Mode>(self, _: Tape<M>, _: &F, _: impl Fn(Absent, (), Tape<M>, (), ())) -> (Callback<M>, No) {
+        (Callback::ZERO, No)
+    }
+}
+
+/// What a callee can take for a callable whose captures may carry derivatives (`Captures`) or cannot.
+#[diagnostic::on_unimplemented(
+    message = "this closure captures values that depend on an input, but is passed to a function that cannot follow them",
+    label = "its derivative would be lost",
+    note = "put #[differentiate] on the callee, and give its parameter an `Fn`, `FnMut` or `FnOnce` bound"
+)]
+pub trait TakesCallback<M, Captures>: Shadow {
+    /// Whether it keeps the rule.
+    const KEEPS: bool;
+    /// The conversion.
+    fn take(callback: Callback<M>) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<M: Mode, Captures> TakesCallback<M, Captures> for Callback<M> {
+    const KEEPS: bool = true;
+
+    #[inline(always)]
+    fn take(callback: Self) -> Self {
+        callback
+    }
+}
+
+/// Converts a shadow that is active only if a callable's captures are. Most callables have none, so such a value may
+/// go where it has no derivative, as long as it has none in this instantiation.
+pub trait Defers<To>: Shadow {
+    /// Whether it keeps the derivative.
+    const KEEPS: bool;
+    /// The conversion.
+    fn defer(self) -> To;
+}
+
+impl<S: Coerce<To>, To: Tracked> Defers<To> for S {
+    const KEEPS: bool = true;
+
+    #[inline(always)]
+    fn defer(self) -> To {
+        coerce(self)
+    }
+}
+
+macro_rules! sinks {
+    ($($sink:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<M> TakesCallback<M, No> for $sink {
+            const KEEPS: bool = false;
+
+            #[inline(always)]
+            fn take(_: Callback<M>) -> Self {
+                $sink
+            }
+        }
+
+        impl<S: Shadow> Defers<$sink> for S {
+            const KEEPS: bool = false;
+
+            #[inline(always)]
+            fn defer(self) -> $sink {
+                $sink
+            }
+        }
+    )*};
+}
+
+sinks!(Fixed, NoRule);
+
+const fn check_loss(lost: bool) {
+    assert!(
+        !lost,
+        "a closure that carries derivatives, or its result, is passed to a function without #[differentiate]"
+    );
+}
+
+/// The input for a callable. `Ready` tells whether it has a rule.
+#[inline(always)]
+pub fn callback_input<Active: Flag, Captures, Ready: Flag, To: TakesCallback<M, Captures>, M>(
+    (callback, _): (Callback<M>, Ready),
+) -> Input<(Active, Ready), To> {
+    const { check_loss(Active::ON && !To::KEEPS) };
+    Input::new(To::take(callback))
+}
+
+/// [`input`](super::input) for a shadow that [`Defers`].
+#[inline(always)]
+pub fn deferred_input<Active: Flag, Stable: Flag, From: Defers<To>, To: Shadow>(
+    shadow: From,
+) -> Input<(crate::flag::And<Active, From::Varies>, Stable), To> {
+    const { check_loss(Active::ON && From::Varies::ON && !From::KEEPS) };
+    Input::new(if Active::ON && From::Varies::ON { shadow.defer() } else { To::ZERO })
+}
+
+/// The rule of calling a callable. Its first argument is a closure that makes the call.
+#[derive(Clone, Copy)]
+pub struct Invoke<const ARITY: usize>;
+
+/// The reverse half of [`Invoke`].
+#[derive(Clone, Copy)]
+pub struct Invoked<A, S, M>(Half<M>, PhantomData<(A, S)>);
+
+impl<A: List, S: Shadow, M: Mode> Back<M> for Invoked<A, S, M> {
+    #[inline(always)]
+    fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
+        let Some(reverse) = self.0 else { return Out::ZEROS };
+        let adjoints: A = Erased::exchange(recast::<Seed, S>(seed), |call| reverse(tape, call));
+        Out::from_list((Opaque, adjoints))
+    }
+}
+
+#[inline(always)]
+fn invoke<Ready: Flag, A: Arguments<M>, R: Differentiable, M: Mode>(
+    tape: Tape<M>,
+    callback: Callback<M>,
+    (arguments, shadows): (A, A::Shadows),
+    closure: impl FnOnce(A) -> R,
+) -> Swept<R, M, Invoked<A::Shadows, ShadowOf<R, M>, M>> {
+    const {
+        assert!(
+            Ready::ON,
+            "#[differentiate] cannot see into a closure from outside: write it in a function that has #[differentiate]"
+        )
+    };
+    assert!(callback.reverse.is_some(), "#[differentiate] cannot see into a closure that is stored in a constant");
+    let (value, shadow) = match callback.forward {
+        Some(forward) => Erased::exchange((arguments, shadows), |call| forward(tape, call)),
+        None => {
+            let mut value = None;
+            let shadow = Erased::exchange(shadows, |call| {
+                tape.exchange_call(Some(call));
+                value = Some(closure(arguments));
+                tape.exchange_call(None);
+            });
+            (value.expect("the closure has returned"), shadow)
+        }
+    };
+    (value, (shadow, Invoked(callback.reverse, PhantomData)))
+}
+
+macro_rules! nested {
+    () => { () };
+    ($head:tt $($tail:tt)*) => { ($head, nested!($($tail)*)) };
+}
+
+macro_rules! nested_types {
+    () => { () };
+    ($head:ty $(, $tail:ty)*) => { ($head, nested_types!($($tail),*)) };
+}
+
+macro_rules! arities {
+    ($($arity:literal: $($value:ident $input:ident $ty:ident $role:ident),*;)*) => {$(
+        impl<F: Fn($($ty),*) -> R, R $(, $ty)*> Function<($($ty,)*), R> for F {}
+
+        impl<M: Mode $(, $ty: Differentiable)*> Arguments<M> for ($($ty,)*) {
+            type Shadows = nested_types!($(ShadowOf<$ty, M>),*);
+        }
+
+        impl Invoke<$arity> {
+            /// The forward sweep.
+            #[inline(always)]
+            #[allow(clippy::type_complexity)]
+            pub fn sweep<F: Role, R: Differentiable, M: Mode $(, $ty: Differentiable, $role: Role)*>(
+                self,
+                _: Site<()>,
+                tape: Tape<M>,
+                (closure, $($value,)*): (impl FnOnce($($ty),*) -> R, $($ty,)*),
+                (callback, nested!($($input)*)): (Input<F, Callback<M>>, nested_types!($(Input<$role, ShadowOf<$ty, M>>),*)),
+            ) -> Swept<R, M, Invoked<nested_types!($(ShadowOf<$ty, M>),*), ShadowOf<R, M>, M>> {
+                $(let $input = $input.or_constant(tape, &$value);)*
+                invoke::<F::Stable, _, _, _>(tape, callback.shadow, (($($value,)*), nested!($($input)*)), |($($value,)*)| closure($($value),*))
+            }
+        }
+    )*};
+}
+
+arities! {
+    0: ;
+    1: a da A FA;
+    2: a da A FA, b db B FB;
+    3: a da A FA, b db B FB, c dc C FC;
+    4: a da A FA, b db B FB, c dc C FC, d dd D FD;
+    5: a da A FA, b db B FB, c dc C FC, d dd D FD, e de E FE;
+    6: a da A FA, b db B FB, c dc C FC, d dd D FD, e de E FE, g dg G FG;
+}

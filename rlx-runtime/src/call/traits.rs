@@ -1,0 +1,89 @@
+//! Methods of annotated traits, as generic code reaches them.
+//!
+//! An annotated trait has a constant of its own name that holds its id. Generic code finds that beside each of its
+//! bounds, and then also requires [`Implements`], which annotated impls provide.
+
+use super::{Erased, List, Role};
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::shadow::Shadow;
+
+/// The id of every trait that is not annotated.
+pub const PLAIN_TRAIT: u64 = 0;
+
+/// The rules of an impl of the trait with the id `TRAIT` and the generic arguments `Args`.
+///
+/// An impl of a plain trait has a type of its own as `Owner`, so that it breaks no orphan rule.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` implements a trait that has #[differentiate], but without derivatives",
+    label = "needed by this call",
+    note = "put #[differentiate] on the `impl` block; it must be for a type of your own"
+)]
+pub trait Implements<const TRAIT: u64, Args: ?Sized, Owner = ()> {
+    /// Whether the impl defines the method with this key, as opposed to taking the trait's default.
+    fn defines(_key: u64) -> bool {
+        false
+    }
+
+    /// The forward sweep of the method `KEY`.
+    fn forward<const KEY: u64, M: Mode, F: Roles>(_tape: Tape<M>, _call: Erased) {
+        unreachable_method()
+    }
+
+    /// Its reverse sweep.
+    fn reverse<const KEY: u64, M: Mode, F: Roles, Seed: Shadow, Out: List>(_tape: Tape<M>, _seed: Seed) -> Out {
+        unreachable_method()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized, Args: ?Sized> Implements<PLAIN_TRAIT, Args> for T {}
+
+/// One method of an impl.
+pub trait Provides<const KEY: u64> {
+    /// See [`Implements::forward`].
+    fn forward<M: Mode, F: Roles>(tape: Tape<M>, call: Erased);
+    /// See [`Implements::reverse`].
+    fn reverse<M: Mode, F: Roles, Seed: Shadow, Out: List>(tape: Tape<M>, seed: Seed) -> Out;
+}
+
+/// Stands for a method that generic code cannot reach.
+#[cold]
+pub fn unreachable_method() -> ! {
+    panic!("#[differentiate] cannot call this method through a generic bound: it is skipped, or has generic parameters")
+}
+
+/// Chooses the `Owner` of [`Implements`].
+pub struct IsAnnotated<const YES: bool>;
+
+/// See [`IsAnnotated`].
+pub trait OwnedBy<Local> {
+    /// The choice.
+    type Owner;
+}
+
+impl<Local> OwnedBy<Local> for IsAnnotated<true> {
+    type Owner = ();
+}
+
+impl<Local> OwnedBy<Local> for IsAnnotated<false> {
+    type Owner = Local;
+}
+
+/// A list of roles, as nested pairs.
+pub trait Roles: 'static {
+    /// The first.
+    type Head: Role;
+    /// The others.
+    type Tail: Roles;
+}
+
+impl Roles for () {
+    type Head = super::Off;
+    type Tail = ();
+}
+
+impl<Head: Role, Tail: Roles> Roles for (Head, Tail) {
+    type Head = Head;
+    type Tail = Tail;
+}

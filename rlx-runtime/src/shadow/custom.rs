@@ -1,0 +1,241 @@
+//! Places behind a user's own `Index` and `Deref`.
+//!
+//! Where the macro does not know a container's type, it asks a [`Locator`] before each access. For std's containers
+//! the answer is empty, so that the link stays a matter of arithmetic.
+
+use alloc::boxed::Box;
+use core::marker::PhantomData;
+use core::ops::Deref;
+
+use super::{Coerce, Elements, Index, Link, Opaque, Points, Ptr, Shadow, Slice, Tracked, deref};
+use crate::memory::Tape;
+use crate::mode::Mode;
+
+/// The shadow of a type with `#[derive(Differentiable)]`.
+pub trait Derived: Tracked {}
+
+/// An annotated `Deref` that leads to a field.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot dereference `{Self}`",
+    note = "put #[differentiate] on its `impl Deref`, which must return a field; or name the field here"
+)]
+pub trait Derefs<M: Mode> {
+    /// The type's shadow.
+    type Whole: Shadow;
+    /// The link to the target.
+    type To: Link;
+    /// Follows the field.
+    fn link(place: Ptr<Self::Whole>) -> Self::To;
+}
+
+/// A type with [`Derefs`].
+pub trait HasDeref {}
+
+/// The link to the field that `Deref` returns.
+#[inline(always)]
+pub fn deref_target<To: Shadow>(field: impl Coerce<To>) -> To {
+    field.coerce().expect("#[differentiate] cannot follow a `Deref` to a skipped field")
+}
+
+impl<S: Derived + Points<To: Elements<Items = Slice<E>>>, E: Tracked> Coerce<Slice<E>> for Ptr<S> {
+    #[inline(always)]
+    fn coerce(self) -> Option<Slice<E>> {
+        Some(deref(self).elements())
+    }
+}
+
+/// An annotated `Index<I>`.
+pub trait Indexes<I, Rule> {
+    /// The type's shadow.
+    type Whole<M: Mode>: Shadow;
+    /// The link to an element.
+    type Element<M: Mode>: Link;
+    /// Runs the forward sweep of `index`.
+    fn locate<M: Mode>(&self, tape: Tape<M>, index: I, place: Ptr<Self::Whole<M>>) -> Self::Element<M>;
+}
+
+/// The elements of a derived type, which only a [`Locator`] can find.
+#[derive(Clone, Copy)]
+pub struct Custom;
+
+crate::__shadow_of_parts!([] Custom, [], crate::flag::No, Custom,);
+
+impl Link for Custom {
+    type Target = Opaque;
+
+    #[inline(always)]
+    fn place(self) -> Ptr<Opaque> {
+        Ptr::ZERO
+    }
+}
+
+/// The answer for a container of std.
+#[derive(Clone, Copy)]
+pub struct Standard;
+
+/// The answer for a type with `Deref`: the elements of its target.
+#[derive(Clone, Copy)]
+pub struct Among<L>(L);
+
+/// The answer for a type with `Index`: the element.
+#[derive(Clone, Copy)]
+pub struct Exactly<L>(L);
+
+/// Combines the elements that links lead to with a [`Locator`]'s answer.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot index or iterate this value",
+    note = "put #[differentiate] on the type's `impl Index` or `impl Deref`, or name the field that holds the numbers"
+)]
+pub trait Located<Items, I> {
+    /// The link to the element or the sub-slice.
+    type Out: Link;
+    /// The place `items[index]`.
+    fn index(self, items: Items, index: &I) -> Self::Out;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Items: Index<I>, I> Located<Items, I> for Standard {
+    type Out = Items::Out;
+
+    #[inline(always)]
+    fn index(self, items: Items, index: &I) -> Items::Out {
+        items.index(index)
+    }
+}
+
+impl<L: Index<I>, Items, I> Located<Items, I> for Among<L> {
+    type Out = L::Out;
+
+    #[inline(always)]
+    fn index(self, _: Items, index: &I) -> L::Out {
+        self.0.index(index)
+    }
+}
+
+impl<L: Link, Items, I> Located<Items, I> for Exactly<L> {
+    type Out = L;
+
+    #[inline(always)]
+    fn index(self, _: Items, _: &I) -> L {
+        self.0
+    }
+}
+
+/// Finds out how a `T` is indexed by an `I`. Each `STEP` dereferences to the next, and the first that applies answers.
+pub struct Locator<const STEP: u8, T: ?Sized, I, Rule>(PhantomData<(*const T, I, Rule)>);
+
+/// Starts the search.
+#[inline(always)]
+pub fn locator<T: ?Sized, I, Rule>(_container: &T, _index: &I) -> Locator<0, T, I, Rule> {
+    Locator(PhantomData)
+}
+
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<T: ?Sized, I, Rule> Locator<0, $pointer, I, Rule> {
+            /// Looks behind the pointer.
+            #[inline(always)]
+            pub fn strip(self) -> Locator<0, T, I, Rule> {
+                Locator(PhantomData)
+            }
+        }
+    )*};
+}
+
+pointers!(&T, &mut T, Box<T>);
+
+impl<T: ?Sized, I, Rule> crate::call::Unchanged for Locator<0, T, I, Rule> {}
+
+macro_rules! steps {
+    ($($step:literal -> $next:literal),*) => {$(
+        impl<T: ?Sized, I, Rule> Deref for Locator<$step, T, I, Rule> {
+            type Target = Locator<$next, T, I, Rule>;
+
+            #[inline(always)]
+            fn deref(&self) -> &Self::Target {
+                Box::leak(Box::new(Locator(PhantomData)))
+            }
+        }
+    )*};
+}
+
+steps!(0 -> 1, 1 -> 2);
+
+impl<T: Indexes<I, Rule> + ?Sized, I: Clone, Rule> Locator<0, T, I, Rule> {
+    /// The sweep only computes a link, so nothing that it saves is needed.
+    #[inline(always)]
+    pub fn locate<M: Mode>(
+        &self,
+        tape: Tape<M>,
+        container: &T,
+        index: &I,
+        place: impl Coerce<Ptr<T::Whole<M>>>,
+    ) -> Exactly<T::Element<M>> {
+        Exactly(tape.unrecorded(|| container.locate(tape, index.clone(), deref_target(place))))
+    }
+}
+
+impl<T: HasDeref + ?Sized, I> Locator<1, T, I, ()> {
+    /// See the other steps.
+    #[inline(always)]
+    pub fn locate<M: Mode>(
+        &self,
+        _: Tape<M>,
+        _: &T,
+        _: &I,
+        place: impl Coerce<Ptr<T::Whole>>,
+    ) -> Among<<T::To as Elements>::Items>
+    where
+        T: Derefs<M, To: Elements>,
+    {
+        Among(T::link(deref_target(place)).elements())
+    }
+
+    /// Never called. The type whose own methods must not hide those of its target.
+    pub fn outer(&self) -> T
+    where
+        T: Sized,
+    {
+        unreachable!()
+    }
+}
+
+impl<T: ?Sized, I> Locator<2, T, I, ()> {
+    /// See the other steps.
+    #[inline(always)]
+    pub fn locate<M, C: ?Sized, L>(&self, _: Tape<M>, _: &C, _: &I, _: L) -> Standard {
+        Standard
+    }
+
+    /// See the other steps.
+    pub fn outer(&self) -> Unrelated {
+        Unrelated
+    }
+}
+
+/// A type without methods, for where no `Deref` is involved.
+pub struct Unrelated;
+
+impl HasDeref for Unrelated {}
+
+/// The result of a stand-in for a method, which any method of the type's own would be preferred to.
+pub struct Inherited;
+
+/// Only [`Inherited`].
+#[diagnostic::on_unimplemented(
+    message = "this method has no derivative, and hides one of the type that `Deref` leads to",
+    label = "its derivative would be lost",
+    note = "put #[differentiate] on its `impl` block"
+)]
+pub trait IsInherited {}
+
+#[diagnostic::do_not_recommend]
+impl IsInherited for Inherited {}
+
+/// Compiles only if the stand-in was called.
+pub fn inherited(_result: impl IsInherited) {}
+
+/// Never called. An argument for a stand-in.
+pub fn anything<T>() -> T {
+    unreachable!()
+}
