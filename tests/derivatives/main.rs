@@ -1,0 +1,33 @@
+//! Derivatives of user programs, checked through the public interface. One binary, because each costs build time.
+
+#![allow(
+    clippy::assign_op_pattern,
+    clippy::let_and_return,
+    clippy::needless_late_init,
+    clippy::needless_range_loop,
+    clippy::useless_vec,
+    reason = "how a function is spelled is part of what is tested"
+)]
+
+mod check;
+
+mod api;
+mod calls;
+mod data;
+mod derive;
+mod fallible;
+mod generics;
+mod iterators;
+mod loops;
+mod memory;
+mod mutation;
+mod never_wrong;
+mod other_crate;
+mod ownership;
+mod rules;
+mod second_order;
+mod simd;
+mod singular;
+mod slices;
+mod vectors;
+mod workloads;

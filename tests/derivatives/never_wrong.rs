@@ -1,0 +1,92 @@
+//! Code that invites a wrong derivative and still compiles: it gets the right one, or a panic.
+
+use rlx_ad::differentiate;
+
+use crate::check::derivatives_of_f;
+
+#[test]
+fn effect_inside_a_print() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = x[0];
+        assert!({
+            v *= x[1];
+            v > 0.0
+        });
+        v
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn constant_read_changes_before_the_way_back() {
+    struct Dice(std::cell::Cell<f64>);
+    impl Dice {
+        fn roll(&self) -> f64 {
+            self.0.replace(self.0.get() + 1.0)
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let dice = Dice(std::cell::Cell::new(2.0));
+        let mut s = 0.0;
+        for i in 0..4 {
+            s += x[i % 2] * dice.roll();
+        }
+        s * s
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+mod plain_function_shadows_an_annotated_one {
+    use rlx_ad::differentiate;
+
+    mod library {
+        #[rlx_ad::differentiate]
+        pub fn act(v: f64) -> f64 {
+            v * v
+        }
+    }
+
+    use library::*;
+    fn act(v: f64) -> f64 {
+        v * v * v
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        act(x[0])
+    }
+
+    #[test]
+    #[should_panic(expected = "which has one: put #[differentiate] on it too")]
+    fn panics() {
+        grad_f(&[3.0]);
+    }
+}
+
+mod inner_function_shadows_a_module_item {
+    use rlx_ad::differentiate;
+
+    #[differentiate]
+    fn act(v: f64) -> f64 {
+        v * v
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        fn act(v: f64) -> f64 {
+            v * v * v
+        }
+        act(x[0])
+    }
+
+    #[test]
+    #[should_panic(expected = "which has one: put #[differentiate] on it too")]
+    fn panics() {
+        grad_f(&[3.0]);
+    }
+}

@@ -1,0 +1,61 @@
+//! The gradients that the benchmark times are right, at the sizes that it uses.
+
+#[path = "../../benches/workloads/mod.rs"]
+mod benchmarked;
+
+use approx::{assert_abs_diff_eq, assert_relative_eq};
+use benchmarked::{Rng, with_workloads};
+
+/// There are too many inputs to move each in turn, so slopes are compared along random directions.
+fn check(
+    theta: &[f64],
+    function: impl Fn(&[f64]) -> f64,
+    write_grad: impl Fn(&[f64], &mut [f64]) -> f64,
+    jvp: impl Fn(&[f64], &[f64]) -> (f64, f64),
+    value_error: f64,
+) {
+    // Another point first, so that anything kept between calls shows up as a wrong gradient.
+    let mut gradient = vec![f64::NAN; theta.len()];
+    write_grad(&theta.iter().map(|x| 0.9 * x).collect::<Vec<_>>(), &mut gradient);
+    let plain = function(theta);
+    assert_relative_eq!(write_grad(theta, &mut gradient), plain, epsilon = 0.0, max_relative = value_error);
+
+    let size = gradient.iter().map(|g| g * g).sum::<f64>().sqrt();
+    let mut rng = Rng(2);
+    for _ in 0..2 {
+        let direction = rng.vec(theta.len(), -1.0, 1.0);
+        let slope: f64 = gradient.iter().zip(&direction).map(|(g, d)| g * d).sum();
+        let along = |step: f64| function(&theta.iter().zip(&direction).map(|(x, d)| x + step * d).collect::<Vec<_>>());
+        assert_abs_diff_eq!(slope, (along(1e-6) - along(-1e-6)) / 2e-6, epsilon = 1e-5 * size);
+
+        let (value, tangent) = jvp(theta, &direction);
+        assert_relative_eq!(value, plain, epsilon = 0.0, max_relative = value_error);
+        assert_abs_diff_eq!(slope, tangent, epsilon = 1e-10 * size);
+    }
+}
+
+macro_rules! tests {
+    ($($workload:ident),*) => {$(
+        mod $workload {
+            tests!(@ $workload exact write_grad_objective jvp_objective 0.0);
+            tests!(@ $workload simd write_grad_simd_objective jvp_simd_objective 1e-10);
+        }
+    )*};
+    (@ $workload:ident $mode:ident $write_grad:ident $jvp:ident $value_error:literal) => {
+        #[test]
+        fn $mode() {
+            use super::benchmarked::$workload::{input, objective, $jvp, $write_grad};
+
+            let (theta, data) = input(&mut super::Rng(1));
+            super::check(
+                &theta,
+                |theta| objective(theta, &data),
+                |theta, gradient| $write_grad(theta, &data, gradient),
+                |theta, direction| $jvp(theta, &data, direction),
+                $value_error,
+            );
+        }
+    };
+}
+
+with_workloads!(tests);
