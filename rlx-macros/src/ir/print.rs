@@ -17,6 +17,10 @@ fn text(code: &impl ToTokens) -> String {
         (" (", "("),
         ("& ", "&"),
         (" [", "["),
+        (",[", ", ["),
+        (",(", ", ("),
+        ("=(", "= ("),
+        ("(* ", "(*"),
     ];
     let code = code.to_token_stream().to_string().replace("__v", "_").replace("__tape , ", "");
     tight.iter().fold(code, |code, (loose, tight)| code.replace(loose, tight))

@@ -6,6 +6,8 @@ mod exits;
 mod split;
 mod storage;
 mod tangent;
+#[cfg(test)]
+mod tests;
 
 use crate::ir::{Callable, Function, Stmt};
 
