@@ -10,7 +10,7 @@ use crate::emit::{self, Generated, Unit};
 use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
-use crate::syntax::{ImplContext, Options, Signature, projection, resolve};
+use crate::syntax::{ImplContext, Options, Signature, projection, resolve, spell_out_consumers};
 use crate::{lower, passes};
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -171,6 +171,7 @@ pub(crate) fn compile(
     inspect: &mut dyn FnMut(&str, &Function),
 ) -> Result<Function> {
     let mut body = body.clone();
+    spell_out_consumers(&mut body, &signature.result);
     resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
     let mut function = lower::lower(signature, &body)?;
     inspect("lower", &function);

@@ -61,7 +61,7 @@ pub(crate) fn inheritance_check(outer: TokenStream, name: &proc_macro2::Ident, a
                 __rt::Inherited
             }
         }
-        impl<T: __rt::HasDeref> __StandIn for T {}
+        impl<T: __rt::Inherits> __StandIn for T {}
         __rt::inherited(#outer.#name(#(#args),*));
     };)
 }

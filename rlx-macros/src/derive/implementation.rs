@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use super::parse::{Field, Item, projection};
 use super::spelling::Recursion;
 use super::tangent::{label, scrutinee};
-use crate::names::{facade, field_key, runtime};
+use crate::names::{facade, field_key, key, runtime};
 
 /// The function that does `Differentiable`'s `method` for the field's tangent.
 fn callee(field: &Field, method: &str) -> TokenStream {
@@ -95,6 +95,11 @@ pub(super) fn expand(item: &Item) -> TokenStream {
         let (key, link) = (field_key(&field.member), link_one(field));
         quote!(if __name == #key { #link })
     });
+    let digest = each_field(item, false, |field| {
+        let (digest, value, slot) =
+            (projection(&field.ty, "digest"), field.binding("value"), key(&field.slot.to_string()));
+        quote!(__digest.add(#slot); #digest(#value, __digest);)
+    });
     let import = each_field(item, true, |field| {
         let (import, tangent, slot) = (callee(field, "import"), lent(field, quote!(Borrow::borrow)), &field.slot);
         quote!(#import::<__M>(#tangent, &mut __shadow.#slot, __part);)
@@ -114,6 +119,12 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             type Tangent = #tangent;
             type Buffer = #tangent;
             type Shape = __Shape #kept;
+            const HAS_OWN_TYPE: ::core::primitive::bool = true;
+
+            #[inline]
+            fn digest(&self, __digest: &mut #runtime::Digest) {
+                #digest
+            }
 
             #[inline]
             fn zero_tangent(&self) -> #tangent {

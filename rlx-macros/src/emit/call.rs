@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::conditions::guarded;
 use super::stmt::binding;
-use crate::ir::{Activity, Call, Callee, Receiver, Stability, Target, Ty, Var};
+use crate::ir::{Activity, Call, Callee, Receiver, Stability, Step, Target, Ty, Var};
 use crate::names::{inheritance_check, key, quote_at, without_generics};
 use crate::tokens::list;
 
@@ -38,7 +38,11 @@ pub(super) fn statement(
     let lookup = match callee {
         Callee::Function { path, .. } => {
             let plain = call.args.iter().map(|(value, _)| value);
-            (original, site) = (quote_at!(*span=> __callee(#(#plain),*)), quote!(__rt::site_of(&__callee)));
+            (original, site) =
+                (quote_at!(*span=> __rt::again(&__callee, #path)(#(#plain),*)), quote!(__rt::site_of(&__callee)));
+            if call.args.iter().any(|(value, _)| value.ty() == Ty::Closure) {
+                site = quote!(#site.with_other_closures());
+            }
             let lookup = lookup_by_name(callee, *span);
             quote_at!(*span=> let __callee = #path; #lookup)
         }
@@ -64,8 +68,14 @@ pub(super) fn statement(
         }
         Callee::Method { receiver: place, name, movable } => {
             let (code, key) = (&place.code, Literal::u64_unsuffixed(key(&syn::ext::IdentExt::unraw(name).to_string())));
-            let check =
-                (place.ty == Ty::Unknown).then(|| inheritance_check(quote!(__access.outer()), name, values.len()));
+            let check = matches!(place.ty, Ty::Unknown | Ty::Vec(_) | Ty::Array(_))
+                .then(|| inheritance_check(quote!(__access.outer()), name, values.len()));
+            // A box or a reference is cloned itself, unless Rust takes it as the `&self` of its target's `clone`.
+            let strip = match (name == "clone" || name == "to_owned", place.steps.last()) {
+                (true, Some(Step::Deref)) if place.ty != Ty::Unknown || place.is_behind_reference() => quote!(),
+                (true, _) => quote_at!(*span=> .strip_reference()),
+                _ => quote_at!(*span=> .strip().strip().strip()),
+            };
             values.insert(0, receiver_value(code, *movable));
             let active = receiver.map_or(Activity::NEVER, |receiver| receiver.source.var().activity.get());
             let received = match receiver.map(|receiver| &receiver.source) {
@@ -86,7 +96,7 @@ pub(super) fn statement(
                 };
             inputs.insert(0, input(call, active, stability, quote_at!(*span=> __receiver), *span));
             quote_at!(*span=>
-                let (__found, __access) = __rt::probe::<#key, _, _, _>(&#code).strip().strip().strip().find();
+                let (__found, __access) = __rt::probe::<#key, _, _, _>(&#code) #strip.find();
                 #check
                 let (__receiver, __receipt) = #received;
             )

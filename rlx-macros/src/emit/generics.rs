@@ -80,6 +80,15 @@ impl<'a> Generics<'a> {
         }
     }
 
+    /// The arguments of a call's reverse half. It outlives the closures of the call, so function pointers stand in.
+    pub(super) fn lasting_arguments(signature: &Signature) -> TokenStream {
+        let stand_in = |name: &syn::Ident| match crate::syntax::call_signature(name, &signature.generics) {
+            Some((lifetimes, call)) => quote!(#lifetimes fn #call,),
+            None => quote!(#name,),
+        };
+        Params::of(&signature.generics).each(stand_in, |name, _| quote!(#name,))
+    }
+
     /// The bounds that the `impl` block's parameters are declared with, for a method that does not declare them.
     pub(super) fn outer_predicates(&self) -> TokenStream {
         let bounds = self.outer.0.iter().filter_map(|param| match param {

@@ -25,7 +25,7 @@ impl Unit<'_> {
 
     /// `__Back`, with its arguments.
     pub(super) fn back_type(&self) -> TokenStream {
-        let (all, roles) = (Generics::of(self.signature).all.arguments(), self.roles());
+        let (all, roles) = (Generics::lasting_arguments(self.signature), self.roles());
         quote!(__Back::<#all #(#roles,)*>)
     }
 
@@ -66,6 +66,9 @@ impl Unit<'_> {
         let (all_params, all_arguments, own_params) = (all.bounded(), all.arguments(), own.bounded());
         let (identity, body, (defer_forward, defer_reverse)) =
             (self.identity_check(&generics), self.sweeps(), self.deferral());
+        // Without an active input, callers run the original. This keeps the sweeps from being compiled for that case.
+        let unless_active =
+            quote!(if const { !(false #(|| <#roles::Active as __rt::Flag>::ON)*) } { ::core::unreachable!() });
 
         quote! {
             #(#markers)*
@@ -86,6 +89,7 @@ impl Unit<'_> {
                 ) -> (#result, (#result_shadow, #back))
                 where #outer_predicates #predicates
                 {
+                    #unless_active
                     #identity
                     #defer_forward
                     let (__value, __shadow) = __tape.run(#[inline(always)] move || {
@@ -96,9 +100,10 @@ impl Unit<'_> {
                 }
             }
 
-            impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Back<__M> for #back where #predicates {
+            impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Back<__M> for __Back<#all_arguments #(#roles,)*> where #predicates {
                 #[inline(always)]
                 fn reverse<__Seed: __rt::Shadow, __Out: __rt::List>(self, __tape: __rt::Tape<__M>, __seed: __Seed) -> __Out {
+                    #unless_active
                     #defer_reverse
                     __tape.run(#[inline(always)] move || {
                         __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(__tape, ::core::option::Option::None, __seed).1
@@ -157,10 +162,12 @@ impl Unit<'_> {
             }
             Some(_) => return TokenStream::new(),
         };
-        // Only a call settles the types behind `impl Trait`.
-        let calls = (0..functions.len()).filter(|_| generics.own.len() > generics.declared.len()).map(|function| {
+        // Only a call settles the types behind `impl Trait`, and chooses among the impls of a generic trait.
+        let (is_open, result) =
+            (generics.own.len() > generics.declared.len() || self.signature.is_of_trait, &self.signature.result);
+        let calls = (0..functions.len()).filter(|_| is_open).map(|function| {
             let (function, args) = (syn::Index::from(function), (0..self.signature.params.len()).map(syn::Index::from));
-            quote!(if false { __original.#function(#(__args.#args),*); loop {} })
+            quote!(if false { let _: #result = __original.#function(#(__args.#args),*); loop {} })
         });
         let in_scope = self.context.and_then(|context| context.trait_path.as_ref()).map(|path| {
             let path = crate::names::without_generics(path);

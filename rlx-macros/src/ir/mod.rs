@@ -98,6 +98,8 @@ pub(crate) enum Stmt {
         var: Var,
         place: Place,
         index: TokenStream,
+        /// Whether the element is written to.
+        writes: bool,
     },
     /// Rust statements.
     Run(TokenStream),

@@ -111,7 +111,9 @@ fn line(stmt: &Stmt) -> String {
             format!("{} {}= {}", text(&place.code), if *negate { '-' } else { '+' }, text(value))
         }
         Stmt::Call(it) => call(it),
-        Stmt::Locate { var, place, index } => format!("{} = locate {}[{}]", text(var), text(&place.code), text(index)),
+        Stmt::Locate { var, place, index, .. } => {
+            format!("{} = locate {}[{}]", text(var), text(&place.code), text(index))
+        }
         Stmt::Run(code) => text(code),
         Stmt::When(activity, code) => format!("{}{}", text(code), when(*activity)),
         Stmt::Branch { scrutinee, .. } => format!("match {}", text(scrutinee)),

@@ -187,7 +187,7 @@ impl Lowerer {
     }
 
     fn simple_local(&mut self, binding: &PatIdent, annotation: Option<&Type>, init: &Expr) {
-        let (name, stays) = (binding.ident.to_string(), self.stays(init, Want::Value));
+        let (name, stays) = (binding.ident.to_string(), self.stays(init, Want::Value) && !self.is_fresh(init));
         if matches!(init, Expr::Closure(_)) && (!stays || self.tracker.is_inlined(&name)) {
             let closure = self.callable(init);
             self.bind(name, Binding::Closure(closure));
@@ -204,7 +204,7 @@ impl Lowerer {
             let var = self.variable_for(binding, self.infer(init), annotation);
             // Its temporaries end with the statement, as they do in the user's own code.
             let pure = matches!(var.ty(), Ty::Real | Ty::Discrete) && self.is_pure(init);
-            self.define(&var, Some(self.substitute(init)), Op::Constant { pure });
+            self.define(&var, Some(self.spell(init)), Op::Constant { pure });
             self.describe_opaque(&var, init);
             self.publish(binding, &var, true);
         } else {

@@ -6,8 +6,10 @@ use std::rc::Rc;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::Lifetime;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Lifetime};
 
+use super::analysis::names;
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Arm, Block, Lending, Op, Place, Rule, Stmt, Ty, Var};
 use crate::names::quote_at;
@@ -45,6 +47,40 @@ impl Lowerer {
             Some(Binding::Var(var)) => Some(var.at(ident.span()).into_token_stream()),
             _ => None,
         })
+    }
+
+    /// [`Self::substitute`] for an expression that may observe what carries derivatives.
+    ///
+    /// Its methods are taken to be harmless by their names. Those of unknown types get a shared borrow, so that a
+    /// namesake that changes its receiver fails to compile.
+    pub(super) fn spell(&self, expr: &Expr) -> TokenStream {
+        struct Freeze<'a>(&'a Lowerer);
+
+        impl VisitMut for Freeze<'_> {
+            fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
+                visit_mut::visit_expr_method_call_mut(self, call);
+                if self.0.could_be_changed(&call.receiver, &call.method.to_string()) {
+                    let receiver = &call.receiver;
+                    *call.receiver = Expr::Verbatim(quote_at!(call.method.span()=> (*&#receiver)));
+                }
+            }
+        }
+
+        let mut expr = expr.clone();
+        Freeze(self).visit_expr_mut(&mut expr);
+        self.substitute(&expr)
+    }
+
+    /// Whether the method `name` could take `receiver` by `&mut`, and so change something that carries a derivative.
+    pub(super) fn could_be_changed(&self, receiver: &Expr, name: &str) -> bool {
+        let is_exposed =
+            |root: &Var| self.tracker.is_tracked(root) && (root.mutable.get() || root.lending.get() != Lending::No);
+        let consumes = names::is_adaptor(name)
+            || names::takes_function(name)
+            || name.starts_with("into")
+            || name.starts_with("unwrap")
+            || name == "expect";
+        self.root_of(receiver).is_some_and(is_exposed) && !consumes && *self.infer(receiver).peeled() == Ty::Unknown
     }
 
     /// A name for `var` in syntax that is still to be lowered.

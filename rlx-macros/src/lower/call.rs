@@ -10,7 +10,7 @@ use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Call, Callback, Callee, Lending, Op, Stmt, Ty, Var};
 use crate::names::{key, quote_at};
 use crate::syntax::is_discrete_name;
-use crate::tokens::mentions;
+use crate::tokens::{for_each_ident, mentions};
 
 impl Lowerer {
     /// Evaluates arguments. A place stays where it is if it can, since Rust may reborrow it instead of moving it.
@@ -35,7 +35,7 @@ impl Lowerer {
         match bare(arg) {
             // The callee may write a derivative into what is borrowed, even into a temporary.
             Expr::Reference(reference) if reference.mutability.is_some() => {
-                let place = self.place(&reference.expr);
+                let place = self.place_for(&reference.expr, true);
                 self.borrow(place, true, arg.span())
             }
             Expr::Closure(_) if self.stays(arg, Want::Value) => {
@@ -110,10 +110,32 @@ impl Lowerer {
             (function, _) => return self.opaque_closure_call(function, &args),
         };
         let name = names::last(&callee.path);
-        if names::is_constant_marker(&callee.path) || name == "Err" || names::is_helper(&callee.path) {
-            let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();
-            let ty = self.function_type(callee, args.first().map(Var::ty));
-            return self.constant(quote!(#callee(#(#args),*)), ty, span);
+        match args[..] {
+            [only] if names::is_constant_marker(&callee.path) => {
+                let value = if self.changes_nothing(only) && !self.reach(only).escapes {
+                    self.untouched(only, Want::Value)
+                } else {
+                    self.observed(only)
+                };
+                return self.constant(quote_at!(span=> __rt::held(#callee, #value)), value.ty(), span);
+            }
+            // The payload loses its derivative. The result stays active, so that reading the payload is refused.
+            [only] if names::is_prelude_variant(&callee.path, "Err") => {
+                let value = self.observed(only);
+                let error = self.constant(
+                    quote_at!(span=> __rt::fallible(#callee(#value))),
+                    Ty::Fallible(Box::default()),
+                    span,
+                );
+                let sources = if self.stays(only, Want::Value) { Vec::new() } else { self.variables_in(only) };
+                sources.iter().chain([&value]).for_each(|source| self.tracker.flow(source, &error));
+                return error;
+            }
+            _ if names::is_helper(&callee.path) => {
+                let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();
+                return self.constant(quote!(#callee(#(#args),*)), self.function_type(callee, None), span);
+            }
+            _ => {}
         }
         if names::is_capitalised(&name) {
             return self.constructor(callee, &args);
@@ -130,6 +152,16 @@ impl Lowerer {
                 self.path_call(Callee::Function { path: callee.path.clone(), builtin }, callee, &args)
             }
         }
+    }
+
+    fn variables_in(&self, expr: &Expr) -> Vec<Var> {
+        let mut found = Vec::new();
+        for_each_ident(expr.to_token_stream(), &mut |name| {
+            if let Some(Binding::Var(var)) = self.env.get(&name.to_string()) {
+                found.push(var.clone());
+            }
+        });
+        found
     }
 
     /// An argument of an inlined closure. A `&mut` is reborrowed, as a call would do.
@@ -177,6 +209,16 @@ impl Lowerer {
                     Ty::Discrete => self.constant(original, ty, span),
                     _ => self.convert(value, original, result, span),
                 }
+            }
+            [only] if name == "try_from" => {
+                let value = self.value(only);
+                self.call(
+                    Callee::Operator(key("try_from")),
+                    vec![value.clone()],
+                    quote_at!(span=> #callee(#value)),
+                    Ty::Unknown,
+                    span,
+                )
             }
             _ if want == Want::Observed && ty != Ty::Unknown && names::is_harmless(&name) => {
                 let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();

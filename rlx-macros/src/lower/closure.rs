@@ -122,6 +122,10 @@ impl Lowerer {
         span: Span,
     ) -> Var {
         let code = replace_idents(code, &mut |_, name, _| {
+            // In a pattern, a bare `None` would be a variable until names are resolved.
+            if name == "None" || name == "Some" {
+                return Some(quote::quote!(::core::option::Option::#name));
+            }
             let stem = name.to_string().strip_suffix('_').filter(|stem| !stem.is_empty())?.to_owned();
             Some(format_ident!("{stem}{TEMPLATE_SUFFIX}", span = generated(span)).into_token_stream())
         });

@@ -152,7 +152,7 @@ impl Lowerer {
             }),
             other => {
                 let condition = match self.stays(other, Want::Observed) {
-                    true => self.substitute(other),
+                    true => self.spell(other),
                     false => quote::ToTokens::into_token_stream(self.observed(other)),
                 };
                 self.either(condition, yes, no);
@@ -165,7 +165,7 @@ impl Lowerer {
         let alternatives = self.alternatives(pattern, subject);
         let arm = |pattern: Pat| {
             let matched = self.matched(&pattern, subject);
-            let (code, guard) = (&matched.code, guard.map(|guard| self.substitute(guard)).into_iter());
+            let (code, guard) = (&matched.code, guard.map(|guard| self.spell(guard)).into_iter());
             self.arm(quote!(#code #(if #guard)*), |this| {
                 this.enter_match(matched);
                 body(this);

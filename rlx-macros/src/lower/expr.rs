@@ -37,7 +37,8 @@ impl Lowerer {
 
     pub(super) fn expr(&mut self, expr: &Expr, want: Want) -> Var {
         let (expr, span) = (bare(expr), super::analysis::anchor(expr));
-        if self.stays(expr, want) {
+        // A derivative may be written through this, even into a temporary.
+        if self.stays(expr, want) && !self.is_fresh(expr) {
             return self.untouched(expr, want);
         }
         match expr {
@@ -48,7 +49,7 @@ impl Lowerer {
                 _ => self.unary("not", &unary.op, &unary.expr, want),
             },
             Expr::Reference(reference) => {
-                let place = self.place(&reference.expr);
+                let place = self.place_for(&reference.expr, reference.mutability.is_some());
                 self.borrow(place, reference.mutability.is_some(), span)
             }
             Expr::Binary(binary) => self.binary(binary, want),
@@ -95,11 +96,26 @@ impl Lowerer {
         }
     }
 
+    /// Whether `expr` is a `&mut` to a value that is made on the spot.
+    pub(super) fn is_fresh(&self, expr: &Expr) -> bool {
+        let Expr::Reference(syn::ExprReference { mutability: Some(_), expr, .. }) = bare(expr) else { return false };
+        matches!(
+            bare(expr),
+            Expr::Lit(_)
+                | Expr::Array(_)
+                | Expr::Repeat(_)
+                | Expr::Tuple(_)
+                | Expr::Struct(_)
+                | Expr::Macro(_)
+                | Expr::Call(_)
+        )
+    }
+
     /// An expression that is emitted as it was written.
-    fn untouched(&mut self, expr: &Expr, want: Want) -> Var {
+    pub(super) fn untouched(&mut self, expr: &Expr, want: Want) -> Var {
         let diverges = matches!(expr, Expr::Macro(invocation) if names::is_diverging_macro(&invocation.mac));
         if want == Want::Nothing || diverges {
-            let code = self.substitute(expr);
+            let code = self.spell(expr);
             self.run(quote!(#code;));
             return if diverges { self.never.clone() } else { self.unit.clone() };
         }
@@ -139,7 +155,7 @@ impl Lowerer {
 
     /// The code of `expr`. A temporary that it views gets a variable, since the value outlives this statement.
     fn outliving(&mut self, expr: &Expr) -> TokenStream {
-        let Expr::MethodCall(call) = bare(expr) else { return self.substitute(expr) };
+        let Expr::MethodCall(call) = bare(expr) else { return self.spell(expr) };
         let name = call.method.to_string();
         let receiver =
             if names::is_view(&name) && !self.is_place(&call.receiver) && !matches!(*call.receiver, Expr::Path(_)) {
@@ -148,7 +164,7 @@ impl Lowerer {
             } else if names::is_adaptor(&name) && matches!(*call.receiver, Expr::MethodCall(_)) {
                 self.outliving(&call.receiver)
             } else {
-                return self.substitute(expr);
+                return self.spell(expr);
             };
         let (method, turbofish, args) = (&call.method, &call.turbofish, self.substitute(&call.args));
         quote_at!(method.span()=> #receiver.#method #turbofish(#args))

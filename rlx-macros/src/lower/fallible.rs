@@ -31,6 +31,14 @@ impl Lowerer {
         self.out.push(Stmt::Branch { scrutinee: quote_at!(span=> __rt::Fallible::branch(#value)), arms });
     }
 
+    /// `value` in a `Some` or an `Ok`, as the code around it decides.
+    pub(super) fn succeed(&mut self, value: &Var) -> Var {
+        let (span, build) = (value.span(), Op::Build { variant: 0, fields: vec![(0, value.clone())], base: None });
+        let success = self.vars.fresh("t", Ty::Fallible(Box::new(value.ty())), span);
+        self.define(&success, Some(quote_at!(span=> __rt::Succeed::succeed(#value))), build);
+        success
+    }
+
     fn converted_failure(&mut self, failure: &Var, span: Span) -> Var {
         self.constant(quote_at!(span=> __rt::FromFailure::from_failure(#failure)), Ty::Unknown, span)
     }
@@ -68,6 +76,7 @@ impl Lowerer {
             | "is_none_or" => 1,
             "map_err" | "ok_or_else" | "then" | "then_some" => 1,
             "map_or" | "map_or_else" => 2,
+            "get_or_insert_with" | "get_or_insert" if args.len() == 1 => return Some(self.get_or_insert(call)),
             "unwrap_or_default" => 0,
             _ => return None,
         };
@@ -112,6 +121,16 @@ impl Lowerer {
         })
     }
 
+    fn get_or_insert(&mut self, call: &ExprMethodCall) -> Var {
+        let (slot, span) = (Binding::Var(self.container(&call.receiver, true)), call.method.span());
+        let (argument, new) = match call.method == "get_or_insert" {
+            true => (Binding::Var(self.value(&call.args[0])), quote!(f_)),
+            false => (Binding::Closure(self.callable(&call.args[0])), quote!(f_())),
+        };
+        let code = quote_at!(span=> if slot_.is_none() { *slot_ = Some(#new); } slot_.as_mut().unwrap());
+        self.template(vec![("slot", slot), ("f", argument)], code, Want::Value, span)
+    }
+
     /// A method that does one thing with a payload and another without.
     fn two_way(&mut self, name: &str, value: &Var, args: &[&Expr], span: Span) -> Var {
         let default = (name == "map_or").then(|| self.value(args[0]));
@@ -119,15 +138,7 @@ impl Lowerer {
         let outcome = self.outcome(Want::Value, span);
         let succeeded = |this: &mut Self, payload: Var| {
             let result = match (name, functions.last()) {
-                ("or_else", _) => {
-                    let fields = vec![(0, payload.clone())];
-                    this.temp(
-                        quote_at!(span=> __rt::Succeed::succeed(#payload)),
-                        value.ty(),
-                        Op::Build { variant: 0, fields, base: None },
-                        span,
-                    )
-                }
+                ("or_else", _) => this.succeed(&payload),
                 ("unwrap_or_else", _) | (_, None) => payload,
                 (_, Some(function)) => {
                     let want = if name.starts_with("is_") { Want::Observed } else { Want::Value };

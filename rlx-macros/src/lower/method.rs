@@ -8,7 +8,7 @@ use syn::{Expr, ExprMethodCall};
 use super::analysis::{anchor, method_type, names};
 use super::{Item, Lowerer, Want};
 use crate::ir::{Call, Callee, Lending, Step, Ty, Var};
-use crate::names::quote_at;
+use crate::names::{key, quote_at};
 
 impl Lowerer {
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, want: Want) -> Var {
@@ -30,9 +30,14 @@ impl Lowerer {
             return value;
         }
         match (&*name, &args[..]) {
-            ("into", []) => {
-                let value = self.value(&call.receiver);
-                self.convert(value.clone(), quote_at!(span=> #value.into()), Ty::Unknown, span)
+            ("into" | "try_into", []) => {
+                let (place, method) = (self.place(&call.receiver), &call.method);
+                // Rust borrows a slice for the call.
+                let is_range =
+                    matches!(place.steps.last(), Some(Step::Index { index, .. }) if index.to_string().contains(".."));
+                let value = if is_range { self.borrow(place, false, span) } else { self.read(place, span) };
+                let callee = Callee::Operator(key(&name.replace("into", "from")));
+                self.call(callee, vec![value.clone()], quote_at!(span=> #value.#method()), Ty::Unknown, span)
             }
             ("to_f32" | "to_f64", []) if *self.infer(&call.receiver).peeled() == Ty::Real => {
                 let (value, method) = (self.value(&call.receiver), &call.method);
@@ -78,6 +83,7 @@ impl Lowerer {
         let ((values, callbacks), code) = (self.arguments(&args), receiver.code.clone());
         let original = quote_at!(span=> #code.#method #turbofish(#(#values),*));
         if (want == Want::Observed || ty.is_inert())
+            && !self.could_be_changed(&call.receiver, &name)
             && names::is_harmless(&name)
             && !names::takes_function(&name)
             && name != "take"

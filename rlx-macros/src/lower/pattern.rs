@@ -11,6 +11,7 @@ use super::analysis::names;
 use super::{Lowerer, Want};
 use crate::ir::{Op, Place, Step, Stmt, Ty, Var};
 use crate::names::{field_key, key, quote_at};
+use crate::tokens::mentions;
 
 /// How a variable without `ref` is bound.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +28,8 @@ enum Mode {
 pub(super) struct Matched {
     pub(super) code: TokenStream,
     variables: Vec<(PatIdent, Var, Op)>,
+    /// Those that come from the payload of an `Err`.
+    errors: Vec<Var>,
 }
 
 impl Lowerer {
@@ -35,7 +38,7 @@ impl Lowerer {
         if self.is_place(expr) || !self.stays(expr, Want::Value) {
             return self.place(expr);
         }
-        let var = self.vars.inline(self.substitute(expr), self.infer(expr), expr.span());
+        let var = self.vars.inline(self.spell(expr), self.infer(expr), expr.span());
         self.describe_opaque(&var, expr);
         Place::whole(&var)
     }
@@ -81,15 +84,17 @@ impl Lowerer {
         for (binding, var, _) in &variables {
             self.bind(binding.ident.to_string(), super::Binding::Var(var.clone()));
         }
-        Matched { code: self.substitute(pattern), variables }
+        let mut payloads = ErrorPayloads(TokenStream::new());
+        payloads.visit_pat_mut(&mut pattern.clone());
+        let errors = variables.iter().filter(|(binding, ..)| mentions(&payloads.0, |name| *name == binding.ident));
+        Matched { code: self.substitute(pattern), errors: errors.map(|(_, var, _)| var.clone()).collect(), variables }
     }
 
     /// Defines the variables of a pattern that has matched.
     pub(super) fn enter_match(&mut self, matched: Matched) {
         for (binding, var, op) in matched.variables {
             let (Op::Read(place) | Op::Borrow(place) | Op::Bind(place)) = &op else { continue };
-            let error = key("Err");
-            if place.steps.iter().any(|step| matches!(step, Step::Field { variant, .. } if *variant == error)) {
+            if matched.errors.contains(&var) {
                 if self.tracker.is_tracked(&place.root) && self.surroundings.survey.computes_with(&binding.ident) {
                     self.run(quote_at!(var.span()=> __rt::harmless(&#var);));
                 }
@@ -271,5 +276,17 @@ impl VisitMut for Choose {
             }
             _ => visit_mut::visit_pat_mut(self, pattern),
         }
+    }
+}
+
+/// Collects the patterns inside `Err(..)`.
+struct ErrorPayloads(TokenStream);
+
+impl VisitMut for ErrorPayloads {
+    fn visit_pat_tuple_struct_mut(&mut self, variant: &mut syn::PatTupleStruct) {
+        if names::is_prelude_variant(&variant.path, "Err") {
+            quote::ToTokens::to_tokens(&variant.elems, &mut self.0);
+        }
+        visit_mut::visit_pat_tuple_struct_mut(self, variant);
     }
 }

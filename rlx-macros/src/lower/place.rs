@@ -41,14 +41,19 @@ impl Lowerer {
 
     /// The place that `expr` names, or a temporary with its value.
     pub(super) fn place(&mut self, expr: &Expr) -> Place {
+        self.place_for(expr, false)
+    }
+
+    /// [`Self::place`], for code that `writes` to it or not.
+    pub(super) fn place_for(&mut self, expr: &Expr, writes: bool) -> Place {
         match bare(expr) {
             Expr::Field(field) => {
-                let whole = self.place(&field.base);
+                let whole = self.place_for(&field.base, writes);
                 self.field(whole, &field.member)
             }
-            Expr::Index(index) => self.element(index),
+            Expr::Index(index) => self.element(index, writes),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                let pointer = self.place(&unary.expr);
+                let pointer = self.place_for(&unary.expr, writes);
                 self.dereferenced(pointer)
             }
             other => {
@@ -81,7 +86,7 @@ impl Lowerer {
                 "a static cannot carry a derivative: keep the value in a local variable or a parameter",
             );
         }
-        self.place(expr)
+        self.place_for(expr, true)
     }
 
     pub(super) fn field(&self, whole: Place, member: &Member) -> Place {
@@ -98,22 +103,27 @@ impl Lowerer {
         Place { code: quote_at!(code.span()=> (*#code)), ..pointer.then(Step::Deref, ty) }
     }
 
-    fn element(&mut self, ExprIndex { expr, index, bracket_token, .. }: &ExprIndex) -> Place {
-        let container = self.place(expr);
+    fn element(&mut self, ExprIndex { expr, index, bracket_token, .. }: &ExprIndex, writes: bool) -> Place {
+        let container = self.place_for(expr, writes);
         let ty = container.ty.indexed(&self.infer_index(index));
         let (index, offset) = self.index(index);
         let (code, span) = (&container.code, bracket_token.span.join());
-        let located = self.locate(&container, &index, span);
+        let located = self.locate(&container, &index, writes, span);
         Place { code: quote_at!(span=> #code[#index]), ..container.indexed(index, offset, ty).located(located) }
     }
 
     /// Asks how `container` is indexed, if it may be of the user's own type.
-    pub(super) fn locate(&mut self, container: &Place, index: &TokenStream, span: Span) -> Option<Var> {
+    pub(super) fn locate(&mut self, container: &Place, index: &TokenStream, writes: bool, span: Span) -> Option<Var> {
         if *container.ty.peeled() != Ty::Unknown {
             return None;
         }
         let var = self.vars.fresh("located", Ty::Inert, span);
-        self.out.push(Stmt::Locate { var: var.clone(), place: container.clone().peeled(), index: index.clone() });
+        self.out.push(Stmt::Locate {
+            var: var.clone(),
+            place: container.clone().peeled(),
+            index: index.clone(),
+            writes,
+        });
         Some(var)
     }
 

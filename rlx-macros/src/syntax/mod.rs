@@ -1,6 +1,7 @@
 //! Reading the user's item: options, signatures, types and names.
 
 mod context;
+mod hints;
 mod lifetimes;
 mod options;
 mod projection;
@@ -10,10 +11,11 @@ mod traits;
 mod types;
 
 pub(crate) use context::{ImplContext, Relation};
+pub(crate) use hints::spell_out_consumers;
 pub(crate) use lifetimes::{has_lifetimes, with_static_lifetimes};
 pub(crate) use options::Options;
 pub(crate) use projection::projection;
 pub(crate) use resolve::{MacroArgs, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};
 pub(crate) use traits::TraitRef;
-pub(crate) use types::{is_discrete_name, ty_of};
+pub(crate) use types::{call_signature, is_discrete_name, ty_of};

@@ -23,7 +23,7 @@ impl TraitRef<'_> {
     /// A block for the trait's id. An annotated trait has a constant of its own name, which hides the fallback.
     pub(crate) fn id(&self) -> TokenStream {
         let (runtime, name) = (runtime(), without_generics(self.0));
-        quote!({ #![allow(unused_imports)] use #runtime::PLAIN_TRAIT as __Twin; { use #name as __Twin; __Twin } })
+        quote!({ #[allow(unused_imports)] use #runtime::PLAIN_TRAIT as __Twin; { use #name as __Twin; __Twin } })
     }
 
     /// One type that stands for its type arguments.

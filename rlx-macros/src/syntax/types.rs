@@ -54,6 +54,8 @@ pub(crate) fn ty_of(ty: &Type, scalars: &[Ident]) -> Ty {
             Some((name, None)) if name == "str" || name == "String" => Ty::Inert,
             Some((name, Some(argument))) => match &*name {
                 "Vec" => Ty::Vec(inner(argument)),
+                // Its error may hold a number, and must be refused if it is used as one.
+                "Result" if inner(argument).is_inert() => Ty::Fallible(Box::default()),
                 "Option" | "Result" => Ty::Fallible(inner(argument)),
                 "Range" | "RangeInclusive" if *inner(argument) == Ty::Discrete => Ty::Inert,
                 _ => Ty::Unknown,
@@ -86,6 +88,27 @@ pub(super) fn bounds_of<'a>(param: &Ident, generics: &'a Generics) -> Vec<&'a Tr
 pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
     let names = bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last());
     names.into_iter().any(|name| SCALAR_BOUNDS.iter().any(|scalar| name.ident == scalar))
+}
+
+/// The `Fn` bound of the type parameter `param`, if a function pointer meets all its bounds.
+pub(crate) fn call_signature<'a>(
+    param: &Ident,
+    generics: &'a Generics,
+) -> Option<(&'a Option<syn::BoundLifetimes>, &'a PathArguments)> {
+    let bounds = bounds_of(param, generics);
+    let last = |bound: &'a TraitBound| bound.path.segments.last();
+    let is_call = |bound: &&'a TraitBound| {
+        last(bound).is_some_and(|name| matches!(name.arguments, PathArguments::Parenthesized(_)))
+    };
+    let is_marker = |bound: &&'a TraitBound| {
+        last(bound).is_some_and(|name| ["Copy", "Clone", "Send", "Sync", "Sized"].iter().any(|it| name.ident == it))
+    };
+    let call = bounds
+        .iter()
+        .copied()
+        .find(is_call)
+        .filter(|_| bounds.iter().all(|bound| is_call(bound) || is_marker(bound)))?;
+    Some((&call.lifetimes, &last(call)?.arguments))
 }
 
 /// If `ty` is a closure or a function, or points to one: its result, and whether a call needs `&mut`.

@@ -217,6 +217,13 @@ const fn check_loss(lost: bool) {
     );
 }
 
+const fn check_rule(is_known: bool) {
+    assert!(
+        is_known,
+        "a closure or function without a derivative is called on a value that depends on an input: write the closure in a function that has #[differentiate], or put #[differentiate] on the function"
+    );
+}
+
 /// The input for a callable. `Ready` tells whether it has a rule.
 #[inline(always)]
 pub fn callback_input<Active: Flag, Captures, Ready: Flag, To: TakesCallback<M, Captures>, M>(
@@ -253,18 +260,12 @@ impl<A: List, S: Shadow, M: Mode> Back<M> for Invoked<A, S, M> {
 }
 
 #[inline(always)]
-fn invoke<Ready: Flag, A: Arguments<M>, R: Differentiable, M: Mode>(
+fn invoke<A: Arguments<M>, R: Differentiable, M: Mode>(
     tape: Tape<M>,
     callback: Callback<M>,
     (arguments, shadows): (A, A::Shadows),
     closure: impl FnOnce(A) -> R,
 ) -> Swept<R, M, Invoked<A::Shadows, ShadowOf<R, M>, M>> {
-    const {
-        assert!(
-            Ready::ON,
-            "#[differentiate] cannot see into a closure from outside: write it in a function that has #[differentiate]"
-        )
-    };
     assert!(callback.reverse.is_some(), "#[differentiate] cannot see into a closure that is stored in a constant");
     let (value, shadow) = match callback.forward {
         Some(forward) => Erased::exchange((arguments, shadows), |call| forward(tape, call)),
@@ -310,8 +311,9 @@ macro_rules! arities {
                 (closure, $($value,)*): (impl FnOnce($($ty),*) -> R, $($ty,)*),
                 (callback, nested!($($input)*)): (Input<F, Callback<M>>, nested_types!($(Input<$role, ShadowOf<$ty, M>>),*)),
             ) -> Swept<R, M, Invoked<nested_types!($(ShadowOf<$ty, M>),*), ShadowOf<R, M>, M>> {
+                const { check_rule(F::Stable::ON || !(false $(|| $role::Active::ON)*)) };
                 $(let $input = $input.or_constant(tape, &$value);)*
-                invoke::<F::Stable, _, _, _>(tape, callback.shadow, (($($value,)*), nested!($($input)*)), |($($value,)*)| closure($($value),*))
+                invoke(tape, callback.shadow, (($($value,)*), nested!($($input)*)), |($($value,)*)| closure($($value),*))
             }
         }
     )*};

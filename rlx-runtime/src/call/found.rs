@@ -111,7 +111,8 @@ impl Never {
 
 /// What the caller knows about the function that it names. `G` carries explicit generic arguments.
 pub struct Site<G> {
-    callee: Option<(TypeId, &'static str)>,
+    /// Without an id, only its path is compared.
+    callee: Option<(Option<TypeId>, &'static str)>,
     generics: PhantomData<G>,
 }
 
@@ -124,7 +125,13 @@ pub fn site<G>() -> Site<G> {
 /// The site of a call of the function `callee`, whose rule was found by name.
 #[inline(always)]
 pub fn site_of<G, F>(_callee: &F) -> Site<G> {
-    Site { callee: Some((typeid::of::<F>(), type_name::<F>())), generics: PhantomData }
+    Site { callee: Some((Some(typeid::of::<F>()), type_name::<F>())), generics: PhantomData }
+}
+
+/// The second of two mentions of one function. Calling it, unlike the first, tells a closure its argument types.
+#[inline(always)]
+pub fn again<F>(_first: &F, second: F) -> F {
+    second
 }
 
 impl<G> Site<G> {
@@ -134,11 +141,17 @@ impl<G> Site<G> {
         Site { callee: self.callee, generics: PhantomData }
     }
 
+    /// The same site, for a sweep whose closures are not those of the original call.
+    #[inline(always)]
+    pub fn with_other_closures(self) -> Self {
+        Site { callee: self.callee.map(|(_, name)| (None, name)), generics: PhantomData }
+    }
+
     /// Panics unless the caller named `original`. The optimiser removes the comparison.
     #[inline(always)]
     pub fn expect<F>(self, _original: &F) {
         if let Some((id, name)) = self.callee
-            && id != typeid::of::<F>()
+            && id.map_or_else(|| path(name) != path(type_name::<F>()), |id| id != typeid::of::<F>())
         {
             wrong_function(name, type_name::<F>());
         }
@@ -151,6 +164,12 @@ pub fn hidden_by_inherent<A, B>(_by_type: &A, _by_trait: &B) {
     if typeid::of::<A>() != typeid::of::<B>() {
         wrong_function(type_name::<A>(), type_name::<B>());
     }
+}
+
+/// A function's name without its generic arguments.
+#[inline]
+fn path(name: &str) -> &str {
+    name.split_once('<').map_or(name, |(path, _)| path)
 }
 
 #[cold]

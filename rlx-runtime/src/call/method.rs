@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::receiver::{Behind, Here, Via};
+use super::receiver::{Behind, Here, Sliced, Via};
 use super::{Access, ByRef, Found, Plain};
 use crate::shadow::HasDeref;
 
@@ -82,6 +82,12 @@ pub trait Unchanged: Sized {
         self
     }
 
+    /// It is not a reference.
+    #[inline(always)]
+    fn strip_reference(self) -> Self {
+        self
+    }
+
     /// The result has another type.
     #[inline(always)]
     fn settle(self) {}
@@ -104,6 +110,20 @@ macro_rules! pointers {
 }
 
 pointers!(&T, &mut T, Box<T>);
+
+macro_rules! references {
+    ($($pointer:ty),*) => {$(
+        impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, $pointer, Depth, Rule, Takes> {
+            /// Looks behind a reference, and not into a box.
+            #[inline(always)]
+            pub fn strip_reference(self) -> Probe<KEY, 0, T, Behind<Depth>, Rule, Takes> {
+                self.strip()
+            }
+        }
+    )*};
+}
+
+references!(&T, &mut T);
 
 /// A type that has the methods of a slice.
 pub trait SliceLike {
@@ -149,13 +169,14 @@ levels! {
     1 -> 2: FromTrait of T, Depth, [];
     2 -> 3: Declared of T, Depth, [];
     3 -> 4: FromStd of T, Depth, [];
-    4 -> 5: Inherent of T::Slice, Depth, [T: SliceLike];
-    5 -> 6: Inherent of T::Target, Via<T, Depth>, [T: HasDeref + Deref];
-    6 -> 7: FromTrait of T::Target, Via<T, Depth>, [T: HasDeref + Deref];
-    7 -> 8: Inherent of <T::Target as SliceLike>::Slice, Via<T, Depth>, [T: HasDeref + Deref<Target: SliceLike>];
+    4 -> 5: Inherent of T::Slice, Sliced<T, Depth>, [T: SliceLike];
+    5 -> 6: FromTrait of T::Slice, Sliced<T, Depth>, [T: SliceLike];
+    6 -> 7: Inherent of T::Target, Via<T, Depth>, [T: HasDeref + Deref];
+    7 -> 8: FromTrait of T::Target, Via<T, Depth>, [T: HasDeref + Deref];
+    8 -> 9: Inherent of <T::Target as SliceLike>::Slice, Via<T, Depth>, [T: HasDeref + Deref<Target: SliceLike>];
 }
 
-impl<const KEY: u64, T: ?Sized, Depth> Probe<KEY, 8, T, Depth, (), ()> {
+impl<const KEY: u64, T: ?Sized, Depth> Probe<KEY, 9, T, Depth, (), ()> {
     /// There is no rule.
     #[inline(always)]
     pub fn find(&self) -> (Plain, Access<T, Depth, ByRef>) {

@@ -23,7 +23,7 @@ mod traits;
 pub use back::{Back, List, NoBack, Ran, reverse};
 pub use callback::*;
 pub use erased::Erased;
-pub use found::{Found, Missing, Never, Plain, Site, hidden_by_inherent, site, site_of};
+pub use found::{Found, Missing, Never, Plain, Site, again, hidden_by_inherent, site, site_of};
 pub use input::{Input, Inputs, Off, Role, input};
 pub use method::*;
 pub use operator::*;

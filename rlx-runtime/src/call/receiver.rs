@@ -9,7 +9,7 @@ use super::Never;
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
 use crate::memory::{Tape, blank};
 use crate::mode::Mode;
-use crate::shadow::{Link, Points, Ptr, Shadow, Unrelated, cell, deref, recast};
+use crate::shadow::{Link, Opaque, Points, Ptr, Shadow, Unrelated, cell, deref, recast};
 
 /// `&self`, or no receiver.
 pub struct ByRef;
@@ -25,6 +25,9 @@ pub struct Behind<Depth>(PhantomData<Depth>);
 
 /// The value is the target of the `Deref` of an `Outer`, which is at `Depth`.
 pub struct Via<Outer: ?Sized, Depth>(PhantomData<(*const Outer, Depth)>);
+
+/// The value is the slice of a vector or an array, which is at `Depth`.
+pub struct Sliced<Outer: ?Sized, Depth>(PhantomData<(*const Outer, Depth)>);
 
 /// How to get from a receiver to the `self` of a method of `T`.
 pub struct Access<T: ?Sized, Depth, Takes>(PhantomData<(*const T, Depth, Takes)>);
@@ -134,6 +137,21 @@ impl<Depth> Hiding for Behind<Depth> {
     type Outer = Unrelated;
 }
 
+impl<Outer, Depth> Hiding for Sliced<Outer, Depth> {
+    type Outer = Outer;
+}
+
+impl<L, Outer, Depth: Follow<L>> Follow<L> for Sliced<Outer, Depth> {
+    type Deep = Depth::Deep;
+    type Part = No;
+    type Out = Depth::Out;
+
+    #[inline(always)]
+    fn follow(link: L) -> Depth::Out {
+        Depth::follow(link)
+    }
+}
+
 impl<Outer, Depth> Hiding for Via<Outer, Depth> {
     type Outer = Outer;
 }
@@ -142,6 +160,8 @@ impl<Outer, Depth> Hiding for Via<Outer, Depth> {
 pub trait Follow<L> {
     /// Whether the value is reached through a pointer, and so lies outside the variable.
     type Deep: Flag;
+    /// Whether it is a part of the variable, which then needs an address.
+    type Part: Flag;
     /// The link to the value.
     type Out: Link;
     /// Follows them.
@@ -150,6 +170,7 @@ pub trait Follow<L> {
 
 impl<L: Link> Follow<L> for Here {
     type Deep = No;
+    type Part = No;
     type Out = L;
 
     #[inline(always)]
@@ -160,6 +181,7 @@ impl<L: Link> Follow<L> for Here {
 
 impl<L: Link<Target: Points>, Depth: Follow<<L::Target as Points>::To>> Follow<L> for Behind<Depth> {
     type Deep = Yes;
+    type Part = No;
     type Out = Depth::Out;
 
     #[inline(always)]
@@ -170,9 +192,11 @@ impl<L: Link<Target: Points>, Depth: Follow<<L::Target as Points>::To>> Follow<L
 
 impl<L, Outer, Depth> Follow<L> for Via<Outer, Depth>
 where
+    Depth: Follow<L>,
     Behind<Depth>: Follow<L>,
 {
     type Deep = Yes;
+    type Part = Not<Depth::Deep>;
     type Out = <Behind<Depth> as Follow<L>>::Out;
 
     #[inline(always)]
@@ -213,28 +237,34 @@ takes! {
 
 /// Where the adjoint of `self` belongs. The link is kept unless the call's reverse puts the adjoint there itself.
 #[derive(Clone, Copy)]
-pub struct Receipt<Copies: Flag, InMemory: Flag, L: Link>(Keep<Same<Copies, InMemory>, L>);
+pub struct Receipt<Copies: Flag, InMemory: Flag, L: Link, Whole>(Keep<Same<Copies, InMemory>, L>, Whole);
 
 type Same<A, B> = Or<And<A, B>, And<Not<A>, Not<B>>>;
 
-impl<Copies: Flag, InMemory: Flag, L: Link> Receipt<Copies, InMemory, L> {
+/// The address of a variable that has one only because `self` is a part of it.
+#[derive(Clone, Copy)]
+pub struct Housed<Part: Flag, L: Link>(Keep<Part, L>);
+
+impl<Copies: Flag, InMemory: Flag, L: Link, Part: Flag, W: Link> Receipt<Copies, InMemory, L, Housed<Part, W>> {
     /// Takes the adjoint of `self`, and returns what the receiver's own variable gets.
     #[inline(always)]
     pub fn settle<S: Shadow>(self, adjoint: L::Target) -> S {
         let link: L = Same::<Copies, InMemory>::kept(self.0).unwrap_or_else(blank);
+        if Copies::ON && InMemory::ON {
+            link.accumulate(adjoint);
+        }
         match (Copies::ON, InMemory::ON) {
-            (true, true) => {
-                link.accumulate(adjoint);
-                S::ZERO
-            }
+            (_, true) => Part::kept::<W>(self.1.0).map_or(S::ZERO, |whole| recast(whole.read())),
             (true, false) => recast(adjoint),
-            (false, true) => S::ZERO,
             (false, false) => recast(link.read()),
         }
     }
 }
 
-type Received<How, InMemory, L> = (<How as Takes>::Passed<L>, Receipt<<How as Takes>::Copies, InMemory, L>);
+type Received<How, InMemory, L, Whole> =
+    (<How as Takes>::Passed<L>, Receipt<<How as Takes>::Copies, InMemory, L, Whole>);
+type OfValue<How, Depth, L> =
+    Received<How, <Depth as Follow<L>>::Deep, <Depth as Follow<L>>::Out, Housed<<Depth as Follow<L>>::Part, L>>;
 
 impl<T: ?Sized, Depth, How> Access<T, Depth, How> {
     pub(super) const NEW: Self = Self(PhantomData);
@@ -257,22 +287,23 @@ impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
 
     /// The shadow of `self` for a receiver in shadow memory.
     #[inline(always)]
-    pub fn of_place<L>(self, place: L) -> Received<How, Yes, Depth::Out>
+    pub fn of_place<L>(self, place: L) -> Received<How, Yes, Depth::Out, Housed<No, Opaque>>
     where
         Depth: Follow<L>,
     {
         let link = Depth::follow(place);
-        (How::pass(link), Receipt(Same::<How::Copies, Yes>::keep(link)))
+        (How::pass(link), Receipt(Same::<How::Copies, Yes>::keep(link), Housed(())))
     }
 
     /// The shadow of `self` for a variable that never changes. It gets an address only if the method needs one.
     #[inline(always)]
-    pub fn of_value<S: Shadow, M: Mode>(self, tape: Tape<M>, mut shadow: S) -> Received<How, Depth::Deep, Depth::Out>
+    pub fn of_value<S: Shadow, M: Mode>(self, tape: Tape<M>, mut shadow: S) -> OfValue<How, Depth, S::Link>
     where
         Depth: Follow<S::Link>,
     {
-        let transient = How::Copies::ON || Depth::Deep::ON;
-        let link = Depth::follow(if transient { S::link(Ptr::to(&mut shadow)) } else { cell(tape, shadow) });
-        (How::pass(link), Receipt(Same::<How::Copies, Depth::Deep>::keep(link)))
+        let transient = (How::Copies::ON || Depth::Deep::ON) && !Depth::Part::ON;
+        let whole = if transient { S::link(Ptr::to(&mut shadow)) } else { cell(tape, shadow) };
+        let link = Depth::follow(whole);
+        (How::pass(link), Receipt(Same::<How::Copies, Depth::Deep>::keep(link), Housed(Depth::Part::keep(whole))))
     }
 }

@@ -48,3 +48,11 @@ impl<T: Differentiable> Workspace<true> for T {
 impl<T> Workspace<false> for T {
     type Shadow<M: Mode> = Opaque;
 }
+
+/// Holds for no type. Generated functions require it of a closure that would be given a derivative.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot see into this closure or function, which would be called on a value that depends on an input",
+    label = "its derivative would be lost",
+    note = "make this call in a function that has #[differentiate], and take the derivative of that"
+)]
+pub trait Transparent {}

@@ -104,9 +104,10 @@ pub fn scalar<T, Referenced: Flag>(value: impl AsScalar<T, Referenced>) -> T {
 pub trait Operand<Referenced: Flag>: Differentiable {
     type Real: Real;
     fn value(&self) -> Self::Real;
-    fn leaf<M: Mode>(shadow: ShadowOf<Self, M>) -> (Leaf<Self::Real, M>, Home<Referenced, Self::Real, M>);
+    fn leaf<M: Mode>(shadow: ShadowOf<Self, M>) -> Found<Referenced, Self::Real, M>;
 }
 
+type Found<Referenced, T, M> = (Leaf<T, M>, Home<Referenced, T, M>);
 type Home<Referenced, T, M> = Keep<Referenced, Ptr<Leaf<T, M>>>;
 
 impl<T: Real> Operand<No> for T {

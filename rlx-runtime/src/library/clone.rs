@@ -7,15 +7,16 @@ use super::declare::methods;
 use crate::memory::Tape;
 use crate::mode::Mode;
 use crate::shadow::{Buffer, Link, Ptr, Route, ShadowOf, Slice};
-use crate::tangent::{Differentiable, Linker};
+use crate::tangent::{Differentiable, Digest, Linker};
 
 /// The shadow of `copy`, which was cloned from the value at `place`.
 #[inline(always)]
 pub(super) fn clone_of<T: Differentiable, M: Mode, const WRAPPED: bool>(
     tape: Tape<M>,
-    copy: &T,
+    (original, copy): (Digest, &T),
     place: Ptr<ShadowOf<T, M>>,
 ) -> (ShadowOf<T, M>, Loaded<ShadowOf<T, M>, WRAPPED>) {
+    original.confirm(copy);
     let (mut shadow, mut linker) = (place.read(), Linker::copying(tape));
     copy.link(&mut shadow, &mut linker);
     (shadow, Loaded { place, route: linker.router.finish() })
@@ -25,10 +26,11 @@ pub(super) fn clone_of<T: Differentiable, M: Mode, const WRAPPED: bool>(
 #[inline]
 pub(super) fn clone_each<T: Differentiable, M: Mode>(
     linker: &mut Linker<M>,
-    copies: &[T],
+    (originals, copies): (&[T], &[T]),
     from: Slice<ShadowOf<T, M>>,
     to: Slice<ShadowOf<T, M>>,
 ) {
+    Digest::of(originals).confirm(copies);
     linker.router.copy(from, to);
     linker.link_each(copies, to);
 }
@@ -37,10 +39,11 @@ pub(super) fn clone_each<T: Differentiable, M: Mode>(
 #[inline(always)]
 pub(super) fn spread<T: Differentiable, M: Mode, const AT: usize>(
     mut linker: Linker<M>,
-    copies: &[T],
+    (digest, copies): (Digest, &[T]),
     original: ShadowOf<T, M>,
     to: Slice<ShadowOf<T, M>>,
 ) -> Spread<ShadowOf<T, M>, AT> {
+    copies.iter().for_each(|copy| digest.confirm(copy));
     let cell = crate::shadow::cell(linker.router.tape, original);
     linker.router.repeat(cell, to);
     linker.link_each(copies, to);
@@ -69,13 +72,13 @@ methods! {
 
     ByRef fn clone(value: &T => input) -> T, Loaded<ShadowOf<T, M>, false> {
         let copy = value.clone();
-        let swept = clone_of(tape, &copy, input.shadow);
+        let swept = clone_of(tape, (Digest::of(value), &copy), input.shadow);
         (copy, swept)
     }
 
     ByRef fn to_owned(value: &T => input) -> T, Loaded<ShadowOf<T, M>, false> {
         let copy = value.to_owned();
-        let swept = clone_of(tape, &copy, input.shadow);
+        let swept = clone_of(tape, (Digest::of(value), &copy), input.shadow);
         (copy, swept)
     }
 }

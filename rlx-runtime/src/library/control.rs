@@ -12,6 +12,13 @@ pub fn constant<T>(value: T) -> T {
     value
 }
 
+/// Calls `function`, which has the name of [`constant`], and makes sure that it is that.
+#[inline(always)]
+pub fn held<T, F: FnOnce(T) -> T>(function: F, value: T) -> T {
+    crate::call::site_of::<(), _>(&function).expect(&constant::<T>);
+    value
+}
+
 /// `Option` or `Result`, so that `?` and their closure methods are lowered once for both.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] supports this on `Option` and `Result`, and `{Self}` is neither",
@@ -37,6 +44,17 @@ impl<E> Failure<Result<(), E>> {
             Err(error) => error,
             Ok(()) => unreachable!("a failure holds an error"),
         }
+    }
+}
+
+impl<K> Failure<K> {
+    /// The same failure, for a container of another value.
+    #[inline(always)]
+    pub fn retyped<U>(self) -> K::With<U>
+    where
+        K: Fallible<With<U>: FromFailure<K>>,
+    {
+        FromFailure::from_failure(self)
     }
 }
 

@@ -1,15 +1,24 @@
-//! Conversions from a real number: `as`, `From`, `Into`, and num-traits' `from`, `from_f64` and `to_f64`.
+//! Conversions of real numbers and their containers: `as`, `From`, `Into`, `TryInto`, and those of num-traits.
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::array::TryFromSliceError;
 use core::marker::PhantomData;
 
-use num_traits::{NumCast, ToPrimitive};
+use num_traits::{AsPrimitive, NumCast, ToPrimitive};
 
 use super::Whole;
-use crate::call::{Back, CONVERT, List, NoBack, Operands, Operator, Role, Swept};
+use super::backs::{Loaded, Stored};
+use super::functions::array_to_vec;
+use super::slice_moves::to_vec;
+use crate::call::{Back, CONVERT, Input, List, NoBack, Operands, Operator, Role, Swept, input, site};
+use crate::flag::{No, Yes};
+use crate::key::key;
 use crate::memory::Tape;
 use crate::mode::{Mode, Perturbation};
 use crate::scalar::{Number, Real};
-use crate::shadow::{Leaf, Nil, Payload, Shadow, recast};
+use crate::shadow::{Leaf, Link, Nil, Payload, Ptr, Route, Shadow, ShadowOf, recast};
+use crate::tangent::Differentiable;
 
 /// Between floats, num-traits converts with `as` and never fails.
 #[inline(always)]
@@ -63,7 +72,7 @@ between_reals! {
 pub struct Truncation;
 
 #[diagnostic::do_not_recommend]
-impl<From: Real, To: Whole + NumCast + crate::Differentiable<Shape = Nil>> Operator<CONVERT, Truncation, (), Option<To>>
+impl<From: Real, To: Whole + NumCast + Differentiable<Shape = Nil>> Operator<CONVERT, Truncation, (), Option<To>>
     for From
 {
     type Back<M: Mode, F0: Role, F1: Role> = NoBack;
@@ -76,4 +85,60 @@ impl<From: Real, To: Whole + NumCast + crate::Differentiable<Shape = Nil>> Opera
     ) -> Swept<Option<To>, M, NoBack> {
         (<To as NumCast>::from(x), (Payload(Nil), NoBack))
     }
+}
+
+/// A cast to an integer type that the macro knows only by an alias.
+#[diagnostic::do_not_recommend]
+impl<From: Real, To: Whole + Differentiable<Shape = Nil> + 'static> Operator<CONVERT, Truncation, (), To> for From
+where
+    f64: AsPrimitive<To>,
+{
+    type Back<M: Mode, F0: Role, F1: Role> = NoBack;
+
+    #[inline(always)]
+    fn sweep<M: Mode, F0: Role, F1: Role>(
+        _: Tape<M>,
+        (x, ()): (From, ()),
+        _: Operands<From, (), M, F0, F1>,
+    ) -> Swept<To, M, NoBack> {
+        (cast::<From, f64>(x).as_(), (Nil, NoBack))
+    }
+}
+
+/// Tells the conversions between containers apart from all others.
+pub struct Containers;
+
+macro_rules! between_containers {
+    ($($key:literal [$($generics:tt)*] $from:ty => $to:ty, $back:ty = |$tape:pat_param, $value:ident, $shadow:ident| $body:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a, $($generics)*> Operator<{ key($key) }, Containers, (), $to> for $from {
+            type Back<M: Mode, F0: Role, F1: Role> = $back;
+
+            #[inline(always)]
+            fn sweep<M: Mode, F0: Role, F1: Role>(
+                $tape: Tape<M>,
+                ($value, ()): (Self, ()),
+                (Input { shadow: $shadow, .. }, _): Operands<Self, (), M, F0, F1>,
+            ) -> Swept<$to, M, $back> {
+                $body
+            }
+        }
+    )*};
+}
+
+between_containers! {
+    "from" [T: Differentiable + Clone] &'a [T] => Vec<T>, Route =
+        |tape, slice, items| to_vec {}.sweep(site(), tape, (slice,), (input::<Yes, No, _, _>(items), ()));
+    "from" [T: Differentiable, const N: usize] [T; N] => Vec<T>, Stored<[ShadowOf<T, M>; N], 0> =
+        |tape, array, items| array_to_vec {}.sweep(site(), tape, (array,), (input::<Yes, No, _, _>(items), ()));
+    "from" [T: Differentiable] Vec<T> => Box<[T]>, NoBack = |_, vec, buffer| (vec.into(), (buffer, NoBack));
+    "from" [T: Differentiable] Box<[T]> => Vec<T>, NoBack = |_, boxed, buffer| (boxed.into(), (buffer, NoBack));
+    "try_from" [T: Differentiable + Copy, const N: usize] &'a [T] => Result<[T; N], TryFromSliceError>, Loaded<[ShadowOf<T, M>; N], true> =
+        |_, slice, items| {
+            let place = if slice.len() == N { items.as_array() } else { Ptr::ZERO };
+            let shadow = if slice.len() == N { place.read() } else { Shadow::ZERO };
+            (slice.try_into(), (Payload(shadow), Loaded { place, route: Route::NONE }))
+        };
+    "try_from" [T: Differentiable, const N: usize] &'a [T] => Result<&'a [T; N], TryFromSliceError>, NoBack =
+        |_, slice, items| (slice.try_into(), (Payload(if slice.len() == N { items.as_array() } else { Ptr::ZERO }), NoBack));
 }

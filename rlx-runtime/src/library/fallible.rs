@@ -9,7 +9,7 @@ use crate::call::NoBack;
 use crate::memory::Tape;
 use crate::mode::Mode;
 use crate::shadow::{Link, Payload, Ptr, Route, Shadow, ShadowOf};
-use crate::tangent::Differentiable;
+use crate::tangent::{Differentiable, Digest};
 
 type Copied<S> = (Payload<S>, Loaded<S, true>);
 
@@ -17,14 +17,20 @@ type Copied<S> = (Payload<S>, Loaded<S, true>);
 #[inline(always)]
 fn copy_of<T: Differentiable, M: Mode>(
     tape: Tape<M>,
-    copy: Option<&T>,
+    (original, copy): (Digest, Option<&T>),
     reference: Payload<Ptr<ShadowOf<T, M>>>,
 ) -> Copied<ShadowOf<T, M>> {
     let (shadow, back) = match copy {
-        Some(copy) => clone_of(tape, copy, reference.0),
+        Some(copy) => clone_of(tape, (original, copy), reference.0),
         None => (Shadow::ZERO, Loaded { place: Ptr::ZERO, route: Route::NONE }),
     };
     (Payload(shadow), back)
+}
+
+/// The digest of the payload, if there is one.
+#[inline(always)]
+fn digest_of<'a, P: Differentiable + 'a>(optional: impl IntoIterator<Item = &'a P>) -> Digest {
+    optional.into_iter().next().map_or(Digest::of(&()), Digest::of)
 }
 
 /// The methods that both types have. `$error` is the parameter that only `Result` has.
@@ -88,16 +94,16 @@ macro_rules! copies {
                 ByValue fn copied(this: $kind<&$($mut)? T $(, $error)?> => input)
                     -> $kind<T $(, $error)?>, Loaded<ShadowOf<T, M>, true>
                 where [T: Copy] {
-                    let copy = this.copied();
-                    let swept = copy_of(tape, copy.iter().next(), input.shadow);
+                    let (digest, copy) = (digest_of(&this), this.copied());
+                    let swept = copy_of(tape, (digest, copy.iter().next()), input.shadow);
                     (copy, swept)
                 }
 
                 ByValue fn cloned(this: $kind<&$($mut)? T $(, $error)?> => input)
                     -> $kind<T $(, $error)?>, Loaded<ShadowOf<T, M>, true>
                 where [T: Clone] {
-                    let copy = this.cloned();
-                    let swept = copy_of(tape, copy.iter().next(), input.shadow);
+                    let (digest, copy) = (digest_of(&this), this.cloned());
+                    let swept = copy_of(tape, (digest, copy.iter().next()), input.shadow);
                     (copy, swept)
                 }
             }
@@ -123,6 +129,19 @@ mod option {
             (this.or(other), (shadow, Chosen { full, shadow: PhantomData }))
         }
 
+        ByValue fn xor(this: Option<T> => input, other: Option<T> => others) -> Option<T>, Chosen<ShadowOf<T, M>, true> {
+            let full = this.is_some();
+            let shadow = if full { input.or_constant(tape, &this) } else { others.or_constant(tape, &other) };
+            (this.xor(other), (shadow, Chosen { full, shadow: PhantomData }))
+        }
+
+        ByValue fn and[U: Differentiable](this: Option<T> => _, other: Option<U> => others)
+            -> Option<U>, Chosen<ShadowOf<U, M>, true>
+        {
+            let shadow = others.or_constant(tape, &other);
+            (this.and(other), (shadow, Chosen { full: false, shadow: PhantomData }))
+        }
+
         ByValue fn zip[U: Differentiable](this: Option<T> => input, other: Option<U> => others)
             -> Option<(T, U)>, Zipped<ShadowOf<T, M>, ShadowOf<U, M>>
         {
@@ -144,6 +163,14 @@ mod option {
             place.write(Payload(new));
             (old, (shadow, Replaced(place.payload())))
         }
+    }
+}
+
+methods! {
+    impl [T: Differentiable] Inherent for Option<Option<T>>, |_|
+
+    ByValue fn flatten(this: Option<Option<T>> => input) -> Option<T>, Unwrapped<Payload<ShadowOf<T, M>>, false> {
+        (this.flatten(), (input.shadow.0, Unwrapped(PhantomData)))
     }
 }
 

@@ -17,7 +17,7 @@ use super::vec::shorten;
 use super::{Closed, Shell};
 use crate::call::NoBack;
 use crate::shadow::{Boxed, Buffer, Link, Route, Router, ShadowOf, Slice, cell};
-use crate::tangent::{Differentiable, Linker, constant_shadow};
+use crate::tangent::{Differentiable, Digest, Linker, constant_shadow};
 
 /// `Box::new(value)`.
 #[inline(always)]
@@ -121,8 +121,8 @@ functions! {
     }
 
     fn repeat_vec(value: T => input, len: usize) -> Vec<T>, Spread<ShadowOf<T, M>, 0> where [T: Clone] {
-        let (copies, items) = (repeat_vec(value, len), Slice::zeroed(tape, len));
-        let back = spread(Linker::copying(tape), &copies, input.shadow, items);
+        let (digest, copies, items) = (Digest::of(&value), repeat_vec(value, len), Slice::zeroed(tape, len));
+        let back = spread(Linker::copying(tape), (digest, &copies), input.shadow, items);
         (copies, (Buffer { items, capacity: len }, back))
     }
 

@@ -2,8 +2,10 @@
 
 use core::slice::SliceIndex;
 
-use super::declare::{answer, methods, view};
-use crate::call::NoBack;
+use super::declare::{answer, methods, register, view};
+use crate::call::{Input, NoBack, Role, Site, Swept};
+use crate::memory::Tape;
+use crate::mode::Mode;
 use crate::shadow::{Index, Payload, Ptr, Shadow, ShadowOf, Slice, Tracked};
 use crate::tangent::Differentiable;
 
@@ -61,7 +63,7 @@ methods! {
 macro_rules! views {
     (
         $takes:ident [$($mut:tt)?]
-        $first:ident $last:ident $get:ident $split_at:ident $split_first:ident $split_last:ident
+        $first:ident $last:ident $get:ident $split_at:ident $split_first:ident $split_last:ident $flattened:ident
     ) => {
         methods! {
             impl [T: Differentiable] Inherent for [T], |_|
@@ -101,14 +103,26 @@ macro_rules! views {
                 found(slice.$split_last(), || last_and_rest(input.shadow))
             }
         }
+
+        methods! {
+            impl [T: Differentiable, const N: usize] Inherent for [[T; N]], |_|
+
+            $takes fn $flattened(slice: &'a $($mut)? [[T; N]] => input) -> &'a $($mut)? [T], NoBack {
+                view(slice.$flattened(), input.shadow.flattened())
+            }
+        }
     };
 }
 
-views!(ByRef [] first last get split_at split_first split_last);
-views!(ByMut [mut] first_mut last_mut get_mut split_at_mut split_first_mut split_last_mut);
+views!(ByRef [] first last get split_at split_first split_last as_flattened);
+views!(ByMut [mut] first_mut last_mut get_mut split_at_mut split_first_mut split_last_mut as_flattened_mut);
 
 methods! {
     impl [T: Differentiable, const N: usize] Inherent for [T; N], |_|
+
+    ByRef fn each_ref(array: &'a [T; N] => input) -> [&'a T; N], NoBack {
+        view(array.each_ref(), core::array::from_fn(|i| input.shadow.items().at(i)))
+    }
 
     ByRef fn as_slice(array: &'a [T; N] => input) -> &'a [T], NoBack {
         view(array.as_slice(), input.shadow.items())
@@ -117,4 +131,45 @@ methods! {
     ByMut fn as_mut_slice(array: &'a mut [T; N] => input) -> &'a mut [T], NoBack {
         view(array.as_mut_slice(), input.shadow.items())
     }
+}
+
+/// Methods with the length of a chunk as a generic argument, which a call may or may not spell out.
+macro_rules! chunks {
+    ($($takes:ident [$($mut:tt)?] $name:ident -> $result:ty = |$slice:ident, $items:ident| $body:expr;)*) => {$(
+        #[doc = concat!("The rule of `", stringify!($name), "`.")]
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy)]
+        pub struct $name {}
+
+        impl $name {
+            /// Takes the call's generic argument.
+            #[inline(always)]
+            pub fn given1<const N: usize>(self, site: Site<()>) -> Site<[(); N]> {
+                site.given()
+            }
+
+            /// The forward sweep.
+            #[inline(always)]
+            #[allow(clippy::type_complexity)]
+            pub fn sweep<'a, T: Differentiable, const N: usize, M: Mode>(
+                self,
+                _: Site<[(); N]>,
+                _: Tape<M>,
+                ($slice,): (&'a $($mut)? [T],),
+                (Input { shadow: $items, .. }, ()): (Input<impl Role, Slice<ShadowOf<T, M>>>, ()),
+            ) -> Swept<$result, M, NoBack> {
+                $body
+            }
+        }
+
+        register!([T: Differentiable] [T], Inherent, $takes, $name = $name);
+    )*};
+}
+
+chunks! {
+    ByRef [] first_chunk -> Option<&'a [T; N]> = |slice, items| found(slice.first_chunk(), || items.part(0, N).as_array());
+    ByRef [] last_chunk -> Option<&'a [T; N]> =
+        |slice, items| found(slice.last_chunk(), || items.part(items.len().wrapping_sub(N), items.len()).as_array());
+    ByRef [] as_chunks -> (&'a [[T; N]], &'a [T]) = |slice, items| view(slice.as_chunks(), items.chunked());
+    ByMut [mut] as_chunks_mut -> (&'a mut [[T; N]], &'a mut [T]) = |slice, items| view(slice.as_chunks_mut(), items.chunked());
 }

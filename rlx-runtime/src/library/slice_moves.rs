@@ -11,7 +11,7 @@ use super::declare::{methods, register};
 use crate::memory::Tape;
 use crate::mode::Mode;
 use crate::shadow::{Elements, Ptr, Route, Router, ShadowOf, Slice, bounded};
-use crate::tangent::{Differentiable, Linker};
+use crate::tangent::{Differentiable, Digest, Linker};
 
 /// The end of a rule without a result, whose effect on the shadows is `moves`.
 #[inline(always)]
@@ -54,8 +54,9 @@ methods! {
 
     ByMut fn fill(slice: &mut [T] => input, value: T => values) -> (), Spread<ShadowOf<T, M>, 1> where [T: Clone] {
         let (items, shadow) = (input.or_constant(tape, &slice), values.or_constant(tape, &value));
+        let digest = Digest::of(&value);
         slice.fill(value);
-        ((), ((), spread(Linker::copying(tape), slice, shadow, items)))
+        ((), ((), spread(Linker::copying(tape), (digest, slice), shadow, items)))
     }
 
     ByMut fn copy_from_slice(slice: &mut [T] => input, source: &[T] => sources) -> (), Route where [T: Copy] {
@@ -68,7 +69,7 @@ methods! {
         let (to, from) = (input.or_constant(tape, &slice), sources.or_constant(tape, &source));
         slice.clone_from_slice(source);
         let mut linker = Linker::copying(tape);
-        clone_each(&mut linker, slice, from, to);
+        clone_each(&mut linker, (source, slice), from, to);
         ((), ((), linker.router.finish()))
     }
 
@@ -87,6 +88,7 @@ methods! {
 
     ByRef fn to_vec(slice: &[T] => input) -> Vec<T>, Route where [T: Clone] {
         let copies = slice.to_vec();
+        Digest::of(slice).confirm(&copies);
         let swept = collect(tape, &copies, [input.shadow]);
         (copies, swept)
     }
@@ -126,6 +128,7 @@ methods! {
 
     ByRef fn concat(runs: &[V] => input) -> Vec<V::Item>, Route {
         let copies: Vec<V::Item> = runs.concat::<V::Item>();
+        runs.iter().flat_map(V::borrow).zip(&copies).for_each(|(original, copy)| Digest::of(original).confirm(copy));
         let swept = collect(tape, &copies, (0..runs.len()).map(|i| V::items::<M>(input.shadow.at(i))));
         (copies, swept)
     }

@@ -12,7 +12,7 @@ use crate::call::NoBack;
 use crate::memory::Tape;
 use crate::mode::Mode;
 use crate::shadow::{Buffer, Link, Payload, Ptr, Route, Router, Shadow, ShadowOf, Slice, Tracked, varies};
-use crate::tangent::{Differentiable, Linker};
+use crate::tangent::{Differentiable, Digest, Linker};
 
 const SMALLEST_CAPACITY: usize = 4;
 
@@ -157,11 +157,11 @@ methods! {
     ByMut fn resize(vec: &mut Vec<T> => input, len: usize, value: T => values) -> (), Spread<ShadowOf<T, M>, 2>
     where [T: Clone] {
         let (buffer, shadow) = (input.or_constant(tape, &vec), values.or_constant(tape, &value));
-        let kept = vec.len().min(len);
+        let (kept, digest) = (vec.len().min(len), Digest::of(&value));
         vec.resize(len, value);
         let mut linker = Linker::copying(tape);
         let added = set_len(&mut linker.router, buffer, len).part(kept, len);
-        ((), ((), spread(linker, &vec[kept..], shadow, added)))
+        ((), ((), spread(linker, (digest, &vec[kept..]), shadow, added)))
     }
 
     ByMut fn extend_from_slice(vec: &mut Vec<T> => input, source: &[T] => sources) -> (), Route where [T: Clone] {
@@ -169,7 +169,7 @@ methods! {
         vec.extend_from_slice(source);
         let mut linker = Linker::copying(tape);
         let added = set_len(&mut linker.router, buffer, vec.len()).part(kept, vec.len());
-        clone_each(&mut linker, &vec[kept..], from, added);
+        clone_each(&mut linker, (source, &vec[kept..]), from, added);
         ((), ((), linker.router.finish()))
     }
 

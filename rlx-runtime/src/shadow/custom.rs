@@ -5,7 +5,7 @@
 
 use alloc::boxed::Box;
 use core::marker::PhantomData;
-use core::ops::Deref;
+use core::ops::{Deref, DerefMut, IndexMut};
 
 use super::{Coerce, Elements, Index, Link, Opaque, Points, Ptr, Shadow, Slice, Tracked, deref};
 use crate::memory::Tape;
@@ -30,6 +30,13 @@ pub trait Derefs<M: Mode> {
 
 /// A type with [`Derefs`].
 pub trait HasDeref {}
+
+/// A type that has methods of another, which its own would hide.
+pub trait Inherits {}
+
+impl<T: HasDeref> Inherits for T {}
+impl<T> Inherits for alloc::vec::Vec<T> {}
+impl<T, const N: usize> Inherits for [T; N] {}
 
 /// The link to the field that `Deref` returns.
 #[inline(always)]
@@ -159,9 +166,18 @@ macro_rules! steps {
     )*};
 }
 
-steps!(0 -> 1, 1 -> 2);
+steps!(0 -> 1, 1 -> 2, 2 -> 3);
 
 impl<T: Indexes<I, Rule> + ?Sized, I: Clone, Rule> Locator<0, T, I, Rule> {
+    /// Before a write: panics unless it goes to the element that `locate` finds.
+    #[inline(always)]
+    pub fn confirm(&self, container: &mut T, index: &I)
+    where
+        T: IndexMut<I>,
+    {
+        same_place::<T, _>(&container[index.clone()], &mut container[index.clone()]);
+    }
+
     /// The sweep only computes a link, so nothing that it saves is needed.
     #[inline(always)]
     pub fn locate<M: Mode>(
@@ -175,7 +191,29 @@ impl<T: Indexes<I, Rule> + ?Sized, I: Clone, Rule> Locator<0, T, I, Rule> {
     }
 }
 
-impl<T: HasDeref + ?Sized, I> Locator<1, T, I, ()> {
+/// A plain `Index` comes before a `Deref`, and is refused.
+impl<T: core::ops::Index<I> + ?Sized, I> Locator<1, T, I, ()> {
+    /// See the other steps.
+    #[inline(always)]
+    pub fn locate<M, L>(&self, _: Tape<M>, _: &T, _: &I, _: L) -> Standard {
+        Standard
+    }
+
+    /// See the other steps.
+    #[inline(always)]
+    pub fn confirm(&self, _: &mut T, _: &I) {}
+}
+
+impl<T: HasDeref + ?Sized, I> Locator<2, T, I, ()> {
+    /// See the other steps.
+    #[inline(always)]
+    pub fn confirm(&self, container: &mut T, _: &I)
+    where
+        T: DerefMut,
+    {
+        same_place::<T, _>(&**container, &mut **container);
+    }
+
     /// See the other steps.
     #[inline(always)]
     pub fn locate<M: Mode>(
@@ -200,7 +238,7 @@ impl<T: HasDeref + ?Sized, I> Locator<1, T, I, ()> {
     }
 }
 
-impl<T: ?Sized, I> Locator<2, T, I, ()> {
+impl<T: ?Sized, I> Locator<3, T, I, ()> {
     /// See the other steps.
     #[inline(always)]
     pub fn locate<M, C: ?Sized, L>(&self, _: Tape<M>, _: &C, _: &I, _: L) -> Standard {
@@ -208,22 +246,35 @@ impl<T: ?Sized, I> Locator<2, T, I, ()> {
     }
 
     /// See the other steps.
+    #[inline(always)]
+    pub fn confirm<C: ?Sized>(&self, _: &mut C, _: &I) {}
+
+    /// See the other steps.
     pub fn outer(&self) -> Unrelated {
         Unrelated
     }
 }
 
+#[inline(always)]
+fn same_place<T: ?Sized, E: ?Sized>(read: *const E, written: *const E) {
+    let name = core::any::type_name::<T>();
+    assert!(
+        core::ptr::addr_eq(read, written),
+        "#[differentiate] needs `{name}` to read and write the same element at each index"
+    );
+}
+
 /// A type without methods, for where no `Deref` is involved.
 pub struct Unrelated;
 
-impl HasDeref for Unrelated {}
+impl Inherits for Unrelated {}
 
 /// The result of a stand-in for a method, which any method of the type's own would be preferred to.
 pub struct Inherited;
 
 /// Only [`Inherited`].
 #[diagnostic::on_unimplemented(
-    message = "this method has no derivative, and hides one of the type that `Deref` leads to",
+    message = "this method has no derivative, and hides one of the type that it dereferences to",
     label = "its derivative would be lost",
     note = "put #[differentiate] on its `impl` block"
 )]

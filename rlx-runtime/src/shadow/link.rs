@@ -203,6 +203,13 @@ impl<S: Tracked, const N: usize> Ptr<[S; N]> {
     }
 }
 
+impl<S, const N: usize> Slice<[S; N]> {
+    #[inline(always)]
+    pub(crate) fn flattened(self) -> Slice<S> {
+        Slice { first: self.first.cast(), len: self.len * N }
+    }
+}
+
 impl<S: Shadow> Slice<S> {
     #[inline(always)]
     pub(crate) fn zeroed<M: Mode>(tape: Tape<M>, len: usize) -> Self {
@@ -240,6 +247,12 @@ impl<S: Shadow> Slice<S> {
     pub(crate) fn as_array<const N: usize>(self) -> Ptr<[S; N]> {
         debug_assert!(!varies::<S>() || N == self.len, "#[differentiate] met an array of an unexpected length");
         Ptr(self.first.cast())
+    }
+
+    /// Whole arrays of `N` elements, and the rest.
+    #[inline(always)]
+    pub(crate) fn chunked<const N: usize>(self) -> (Slice<[S; N]>, Self) {
+        (Slice { first: self.first.cast(), len: self.len / N }, self.part(self.len / N * N, self.len))
     }
 
     /// The same slice with its element type forgotten, for [`Slice::typed`] to restore.

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::borrow::{Borrow, BorrowMut};
 
 use super::linker::Hold;
-use super::{Differentiable, Linker, Mismatch, NoTangent, Part};
+use super::{Differentiable, Digest, Linker, Mismatch, NoTangent, Part};
 use crate::mode::Mode;
 use crate::shadow::{Buffer, Elements, Link, Payload, Ptr, Shadow, ShadowOf, Slice};
 
@@ -41,6 +41,13 @@ macro_rules! sequences {
             type Tangent = Vec<T::Tangent>;
             type Buffer = [T::Tangent];
             type Shape = $shape<T::Shape>;
+            const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+
+            #[inline]
+            fn digest(&self, digest: &mut Digest) {
+                digest.add(self.len() as u64);
+                self.iter().for_each(|value| value.digest(digest));
+            }
 
             fn zero_tangent(&self) -> Self::Tangent {
                 self.iter().map(T::zero_tangent).collect()
@@ -82,6 +89,12 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     type Tangent = [T::Tangent; N];
     type Buffer = Self::Tangent;
     type Shape = [T::Shape; N];
+    const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+
+    #[inline]
+    fn digest(&self, digest: &mut Digest) {
+        self.iter().for_each(|value| value.digest(digest));
+    }
 
     fn zero_tangent(&self) -> Self::Tangent {
         self.each_ref().map(T::zero_tangent)
@@ -121,6 +134,13 @@ macro_rules! fallible {
             type Tangent = $tangent;
             type Buffer = $tangent;
             type Shape = Payload<T::Shape>;
+            const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+
+            #[inline]
+            fn digest(&self, digest: &mut Digest) {
+                digest.add(self.iter().len() as u64);
+                self.iter().for_each(|value| value.digest(digest));
+            }
 
             fn zero_tangent(&self) -> $tangent {
                 if let $full(value) = self { $full(value.zero_tangent()) } else { $zero }

@@ -5,7 +5,7 @@ use core::cmp::Ordering;
 use core::marker::PhantomData;
 use core::ops::{Range, RangeInclusive};
 
-use super::{Differentiable, Mismatch, NoTangent, Part};
+use super::{Differentiable, Digest, Mismatch, NoTangent, Part};
 use crate::mode::{Mode, Perturbation};
 use crate::scalar::Number;
 use crate::shadow::{Leaf, Nil};
@@ -16,6 +16,11 @@ macro_rules! reals {
             type Tangent = $ty;
             type Buffer = $ty;
             type Shape = PhantomData<$ty>;
+
+            #[inline(always)]
+            fn digest(&self, digest: &mut Digest) {
+                digest.add(self.to_bits().into());
+            }
 
             #[inline]
             fn zero_tangent(&self) -> $ty {

@@ -1,6 +1,7 @@
 //! Tangent types, and how each type relates to its shadow.
 
 mod containers;
+mod digest;
 mod leaves;
 mod linker;
 mod references;
@@ -11,6 +12,7 @@ use alloc::string::String;
 use core::borrow::BorrowMut;
 use core::fmt::Debug;
 
+pub use digest::Digest;
 pub use linker::{Linker, constant_shadow};
 
 use crate::mode::Mode;
@@ -34,6 +36,15 @@ pub trait Differentiable {
 
     #[doc(hidden)]
     type Shape: Shape;
+
+    /// Whether it owns a value of a derived type, whose `Clone` may do anything.
+    #[doc(hidden)]
+    const HAS_OWN_TYPE: bool = false;
+
+    /// Adds what it owns to `digest`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn digest(&self, _digest: &mut Digest) {}
 
     /// Checks that `tangent` has the shape of `self`.
     #[doc(hidden)]

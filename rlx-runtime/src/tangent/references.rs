@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 
 use super::linker::Hold;
-use super::{Differentiable, Linker, Mismatch, Part};
+use super::{Differentiable, Digest, Linker, Mismatch, Part};
 use crate::mode::Mode;
 use crate::shadow::{Boxed, Link, Ptr, ShadowOf, deref};
 
@@ -13,6 +13,12 @@ macro_rules! pointers {
             type Tangent = T::Tangent;
             type Buffer = T::Buffer;
             type Shape = $shape<T::Shape>;
+            const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+
+            #[inline]
+            fn digest(&self, digest: &mut Digest) {
+                T::digest(self, digest);
+            }
 
             fn zero_tangent(&self) -> T::Tangent {
                 T::zero_tangent(self)

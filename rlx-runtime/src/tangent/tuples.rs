@@ -2,7 +2,7 @@
 
 use core::borrow::{Borrow, BorrowMut};
 
-use super::{Differentiable, Linker, Mismatch, Part};
+use super::{Differentiable, Digest, Linker, Mismatch, Part};
 use crate::mode::Mode;
 use crate::shadow::ShadowOf;
 
@@ -13,6 +13,12 @@ macro_rules! tuple {
             type Tangent = ($($part::Tangent,)*);
             type Buffer = Self::Tangent;
             type Shape = ($($part::Shape,)*);
+            const HAS_OWN_TYPE: bool = false $(|| $part::HAS_OWN_TYPE)*;
+
+            #[inline]
+            fn digest(&self, digest: &mut Digest) {
+                $(self.$index.digest(digest);)*
+            }
 
             fn zero_tangent(&self) -> Self::Tangent {
                 ($(self.$index.zero_tangent(),)*)

@@ -130,7 +130,9 @@ impl Lowerer {
                 Ty::Real
             }
             (vector @ Ty::Vec(_), "new" | "with_capacity") => vector,
-            (_, "Some" | "Ok") => Ty::Fallible(Box::new(first.unwrap_or_default())),
+            (_, name @ ("Some" | "Ok")) if names::is_prelude_variant(&callee.path, name) => {
+                Ty::Fallible(Box::new(first.unwrap_or_default()))
+            }
             _ if names::is_constant_marker(&callee.path) => first.unwrap_or_default(),
             _ => Ty::Unknown,
         }
@@ -183,8 +185,11 @@ pub(in crate::lower) fn method_type(receiver: &Ty, name: &str, index: Option<Ty>
         (Ty::Real, _) if names::real_operands(name).is_some() => Ty::Real,
         (Ty::Real, _) if names::is_real_query(name) => Ty::Discrete,
         (Ty::Real, "sin_cos") => Ty::Tuple(vec![Ty::Real, Ty::Real]),
-        (Ty::Real, "total_cmp" | "partial_cmp" | "to_string") => Ty::Inert,
+        (Ty::Real, "total_cmp" | "partial_cmp") => Ty::Inert,
         (Ty::Real, "to_usize" | "to_isize" | "to_i32" | "to_i64" | "to_u32" | "to_u64") => optional(Ty::Discrete),
+        (_, "partition_point") => Ty::Discrete,
+        (_, "binary_search_by") => optional(Ty::Discrete),
+        (_, "to_string") => Ty::Inert,
         (Ty::Discrete, _) if names::is_integer_method(name) => Ty::Discrete,
         (Ty::Real | Ty::Vec(_) | Ty::Array(_), "clone") if receiver == owner || receiver.target() == *owner => {
             owner.clone()

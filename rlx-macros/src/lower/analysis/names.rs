@@ -46,7 +46,7 @@ pub(in crate::lower) fn is_integer_method(name: &str) -> bool {
 
 /// Methods that start an iterator over a borrowed slice.
 pub(in crate::lower) fn is_source(name: &str) -> bool {
-    is_in("iter chunks chunks_exact windows", name.strip_suffix("_mut").unwrap_or(name))
+    is_in("iter chunks chunks_exact rchunks rchunks_exact windows", name.strip_suffix("_mut").unwrap_or(name))
 }
 
 /// Methods whose result borrows from their receiver.
@@ -56,7 +56,7 @@ pub(in crate::lower) fn is_view(name: &str) -> bool {
 
 /// Adaptors that pass on the items, or some of them, as they are.
 pub(in crate::lower) fn is_selection(name: &str) -> bool {
-    is_in("rev skip take step_by enumerate fuse filter take_while skip_while inspect", name)
+    is_in("rev cycle skip take step_by enumerate fuse filter take_while skip_while inspect", name)
 }
 
 pub(in crate::lower) fn is_adaptor(name: &str) -> bool {
@@ -70,7 +70,7 @@ pub(in crate::lower) fn is_iterator_only(name: &str) -> bool {
 
 pub(in crate::lower) fn is_consumer(name: &str) -> bool {
     let list = "sum product fold for_each collect count last nth next find find_map position any all max_by min_by
-        max_by_key min_by_key reduce unzip try_fold try_for_each partition";
+        max_by_key min_by_key reduce unzip try_fold try_for_each partition rfold rfind rposition next_back max min";
     is_in(list, name)
 }
 
@@ -78,10 +78,11 @@ pub(in crate::lower) fn is_consumer(name: &str) -> bool {
 pub(in crate::lower) fn is_harmless(name: &str) -> bool {
     let list = "len is_empty capacity contains starts_with ends_with is_sorted is_some is_none is_ok is_err is_some_and
         is_none_or is_ok_and unwrap expect unwrap_or partial_cmp total_cmp cmp eq ne lt le gt ge is_lt is_le is_gt is_ge
-        is_eq is_ne then then_with then_some clone to_owned to_string to_vec into into_iter sin_cos to_bits to_f32 to_f64
+        is_eq is_ne then then_with then_some clone to_owned to_string to_vec into into_iter sin_cos to_f32 to_f64
         to_usize to_isize to_i32 to_i64 to_u32 to_u64 binary_search_by partition_point unwrap_or_else map_or classify";
-    let is_iteration =
-        is_adaptor(name) || is_consumer(name) && !is_in("next nth", name) || is_view(name) && !name.contains("_mut");
+    let is_iteration = is_adaptor(name)
+        || is_consumer(name) && !is_in("next next_back nth", name)
+        || is_view(name) && !name.contains("_mut");
     is_in(list, name) || real_operands(name).is_some() || is_real_query(name) || is_integer_method(name) || is_iteration
 }
 
@@ -92,8 +93,17 @@ pub(in crate::lower) fn is_diverging_macro(invocation: &Macro) -> bool {
 /// Macros that only test or print their arguments.
 pub(in crate::lower) fn is_reporting_macro(invocation: &Macro) -> bool {
     let list = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne print println eprint eprintln
-        format write writeln matches trace debug info warn error";
-    is_diverging_macro(invocation) || is_in(list, &last(&invocation.path))
+        format write writeln matches";
+    let starts_with_text =
+        invocation.tokens.to_string().starts_with('"') || invocation.tokens.to_string().starts_with("target");
+    let is_logging = is_in("trace debug info warn error", &last(&invocation.path)) && starts_with_text;
+    is_diverging_macro(invocation) || is_logging || is_in(list, &last(&invocation.path))
+}
+
+/// Whether `path` names `variant` of `Option` or `Result`, as opposed to one of another enum.
+pub(in crate::lower) fn is_prelude_variant(path: &Path, variant: &str) -> bool {
+    last(path) == variant
+        && path.segments.iter().rev().nth(1).is_none_or(|owner| owner.ident == "Option" || owner.ident == "Result")
 }
 
 /// Whether `path` names `rlx_ad::constant`.
@@ -110,6 +120,6 @@ pub(in crate::lower) fn is_helper(path: &Path) -> bool {
 pub(in crate::lower) fn takes_function(name: &str) -> bool {
     let list = "map filter filter_map flat_map map_while take_while skip_while inspect scan fold for_each find find_map
         position any all max_by min_by max_by_key min_by_key reduce try_fold try_for_each partition is_some_and is_none_or
-        is_ok_and binary_search_by partition_point map_or";
+        is_ok_and binary_search_by partition_point map_or rfold rfind rposition";
     is_in(list, name)
 }

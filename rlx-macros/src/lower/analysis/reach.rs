@@ -63,8 +63,10 @@ impl Lowerer {
             Expr::Cast(_) | Expr::MethodCall(_) => self.infer(expr).is_inert(),
             Expr::Macro(invocation) => names::is_reporting_macro(&invocation.mac),
             Expr::Call(call) => match &*call.func {
-                Expr::Path(callee) if names::is_constant_marker(&callee.path) => return self.changes_nothing(expr),
-                Expr::Path(callee) => names::last(&callee.path) == "Err" || names::is_helper(&callee.path),
+                Expr::Path(callee) if names::is_constant_marker(&callee.path) && callee.path.get_ident().is_none() => {
+                    return self.changes_nothing(expr);
+                }
+                Expr::Path(callee) => names::is_helper(&callee.path),
                 _ => false,
             },
             _ => false,

@@ -11,6 +11,7 @@ use crate::tokens::for_each_ident;
 
 #[derive(Default)]
 pub(in crate::lower) struct Survey {
+    /// Whether it has unsafe code or makes raw pointers.
     pub(in crate::lower) has_unsafe: bool,
     /// If so, a constant's name may mean something else in the reverse sweep.
     pub(super) has_items: bool,
@@ -33,7 +34,9 @@ impl Survey {
 impl Visit<'_> for Survey {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
-            Expr::Unsafe(_) => self.has_unsafe = true,
+            Expr::Unsafe(_) | Expr::RawAddr(_) => self.has_unsafe = true,
+            Expr::Cast(cast) => self.has_unsafe |= matches!(*cast.ty, syn::Type::Ptr(_)),
+            Expr::MethodCall(call) => self.has_unsafe |= call.method.to_string().contains("ptr"),
             Expr::Path(path) => self.computed_with.extend(path.path.get_ident().map(Ident::to_string)),
             Expr::Call(call) => {
                 if matches!(&*call.func, Expr::Path(callee) if names::last(&callee.path) == "Err" || names::is_constant_marker(&callee.path))

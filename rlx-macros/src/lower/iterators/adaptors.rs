@@ -8,17 +8,20 @@ use syn::{Expr, ExprMethodCall};
 
 use super::{Sink, Stream};
 use crate::ir::{Callee, Op, Place, Ty, Var};
+use crate::lower::analysis::{bare, names};
 use crate::lower::closure::Closure;
 use crate::lower::{Item, Lowerer, Want};
 use crate::names::quote_at;
+
+type Change = Rc<dyn Fn(&mut Lowerer, Item) -> Item>;
 
 /// Lowers what an adaptor does with one item.
 type Stage = Rc<dyn Fn(&mut Lowerer, Item, Sink)>;
 
 impl Stream {
     /// Changes each item. `calls` tells whether that may have side effects.
-    fn mapped(self, calls: bool, change: impl Fn(&mut Lowerer, Item) -> Item + 'static) -> Stream {
-        let compose = |make: super::Make, change: Rc<dyn Fn(&mut Lowerer, Item) -> Item>| -> super::Make {
+    pub(super) fn mapped(self, calls: bool, change: impl Fn(&mut Lowerer, Item) -> Item + 'static) -> Stream {
+        let compose = |make: super::Make, change: Change| -> super::Make {
             Rc::new(move |this, from| {
                 let item = make(this, from);
                 change(this, item)
@@ -54,10 +57,13 @@ impl Lowerer {
             (call.method.to_string(), call.method.span(), call.args.iter().collect());
         match (&*name, &args[..]) {
             ("fuse", []) => source,
+            ("cycle", []) if matches!(source, Stream::Counted { .. }) => {
+                let Stream::Counted { count, .. } = source.clone() else { return source };
+                let endless = quote!(if #count == 0 { 0 } else { usize::MAX });
+                self.reindexed(source, endless, move |position| quote!(#position % #count))
+            }
             ("clone", []) if matches!(source, Stream::Counted { effects: false, .. }) => source,
-            ("rev", []) => self.reversed(source).unwrap_or_else(|| {
-                self.refuse_stream(span, "#[differentiate] cannot reverse this iterator: call `rev` earlier in the chain, or `collect` first")
-            }),
+            ("rev", []) => self.backwards(source, span),
             ("copied" | "cloned", []) => {
                 let clones = name == "cloned";
                 source.mapped(false, move |this, item| {
@@ -67,10 +73,16 @@ impl Lowerer {
             }
             ("enumerate", []) => {
                 let count = self.integer(quote!(usize::MAX), span);
-                let positions = Stream::Counted { count, make: Rc::new(|_, position| Item::Value(position.clone())), effects: false };
+                let positions = Stream::Counted {
+                    count,
+                    make: Rc::new(|_, position| Item::Value(position.clone())),
+                    effects: false,
+                };
                 match source {
                     Stream::Counted { count, make, effects } => {
-                        let make = move |this: &mut Self, position: &Var| Item::Tuple(vec![Item::Value(position.clone()), make(this, position)]);
+                        let make = move |this: &mut Self, position: &Var| {
+                            Item::Tuple(vec![Item::Value(position.clone()), make(this, position)])
+                        };
                         Stream::Counted { count, make: Rc::new(make), effects }
                     }
                     other => self.paired(other, positions, true),
@@ -85,11 +97,16 @@ impl Lowerer {
                 self.select(source, &name, amount)
             }
             ("zip", [other]) => {
-                let other = self.iterable(other);
+                let is_finite = self.is_finite_view(other);
+                let mut other = self.iterable(other);
+                if is_finite && !other.can_pull() && !matches!(source, Stream::Counted { effects: false, .. }) {
+                    let collected = self.collect(&other, None, span);
+                    other = self.elements(collected);
+                }
                 self.zip(source, other, span)
             }
             ("chain", [other]) => chain(source, self.iterable(other)),
-            ("flatten", []) => flattened(source, move |this, item| {
+            ("flatten", []) => flattened(source, span, move |this, item| {
                 let inner = this.whole(item, span);
                 let inner = this.name(&inner);
                 this.iterable(&syn::parse_quote!(#inner))
@@ -102,19 +119,39 @@ impl Lowerer {
                     this.apply(&function, vec![state, item], Want::Value)
                 })
             }
-            ("map" | "filter" | "filter_map" | "flat_map" | "map_while" | "take_while" | "skip_while" | "inspect", [function]) => {
+            (
+                "map" | "filter" | "filter_map" | "flat_map" | "map_while" | "take_while" | "skip_while" | "inspect",
+                [function],
+            ) => {
                 let calls = !self.only_observes(function);
                 let function = self.callable(function);
                 self.with_closure(source, &name, function, calls, span)
             }
-            _ => self.refuse_stream(span, format!("#[differentiate] does not support `{name}` on this iterator: write a `for` loop")),
+            _ => self.refuse_stream(
+                span,
+                format!("#[differentiate] does not support `{name}` on this iterator: write a `for` loop"),
+            ),
         }
+    }
+
+    /// Whether nobody can tell if all items of `chain` are made at once: it ends, and has no side effects.
+    fn is_finite_view(&self, chain: &Expr) -> bool {
+        let Expr::MethodCall(call) = bare(chain) else { return false };
+        let name = call.method.to_string();
+        let is_quiet = |arg: &Expr| {
+            self.is_finite_view(arg) || matches!(arg, Expr::Closure(_) | Expr::Lit(_)) && self.only_observes(arg)
+        };
+        names::is_source(&name)
+            || name != "cycle"
+                && names::is_adaptor(&name)
+                && call.args.iter().all(is_quiet)
+                && self.is_finite_view(&call.receiver)
     }
 
     fn with_closure(&mut self, source: Stream, name: &str, function: Rc<Closure>, calls: bool, span: Span) -> Stream {
         match name {
             "map" => source.mapped(calls, move |this, item| this.apply_to_items(&function, vec![item], Want::Value)),
-            "flat_map" => flattened(source, move |this, item| this.inline(&function, vec![item], Self::iterable)),
+            "flat_map" => flattened(source, span, move |this, item| this.inline(&function, vec![item], Self::iterable)),
             "map_while" => until_none(source, move |this, item| this.apply(&function, vec![item], Want::Value)),
             "filter_map" => source.staged(Rc::new(move |this, item, sink| {
                 let optional = this.apply(&function, vec![item], Want::Value);
@@ -166,6 +203,15 @@ impl Lowerer {
         let ty = target.ty.clone();
         let callee = Callee::Method { receiver: target, name: proc_macro2::Ident::new("clone", span), movable: false };
         self.call(callee, Vec::new(), quote_at!(span=> ::core::clone::Clone::clone(#reference)), ty, span)
+    }
+
+    pub(super) fn backwards(&mut self, stream: Stream, span: Span) -> Stream {
+        self.reversed(stream).unwrap_or_else(|| {
+            self.refuse_stream(
+                span,
+                "#[differentiate] cannot reverse this iterator: call `rev` earlier in the chain, or `collect` first",
+            )
+        })
     }
 
     fn reversed(&mut self, stream: Stream) -> Option<Stream> {
@@ -306,17 +352,28 @@ fn chain(first: Stream, second: Stream) -> Stream {
     }
 }
 
-fn flattened(source: Stream, inner: impl Fn(&mut Lowerer, Item) -> Stream + 'static) -> Stream {
-    Stream::pushed(move |this, sink| {
-        this.drive(&source, &mut |this, item| {
-            let inner = inner(this, item);
-            this.drive(&inner, sink);
-        });
-    })
+fn flattened(source: Stream, span: Span, inner: impl Fn(&mut Lowerer, Item) -> Stream + 'static) -> Stream {
+    let inner = Rc::new(inner);
+    let stage = |backwards: bool| -> Stage {
+        let inner = inner.clone();
+        Rc::new(move |this, item, sink| {
+            let items = inner(this, item);
+            let items = if backwards { this.backwards(items, span) } else { items };
+            this.drive(&items, sink);
+        })
+    };
+    let (forwards, backwards, again) = (stage(false), stage(true), source.clone());
+    Stream::Pushed {
+        drive: Rc::new(move |this, sink| this.drive(&source, &mut |this, item| forwards(this, item, sink))),
+        reverse: Some(Rc::new(move |this| {
+            let (source, backwards) = (this.reversed(again.clone())?, backwards.clone());
+            Some(Stream::pushed(move |this, sink| this.drive(&source, &mut |this, item| backwards(this, item, sink))))
+        })),
+    }
 }
 
 /// The payloads of what `step` makes of each item, up to the first `None`.
-fn until_none(source: Stream, step: impl Fn(&mut Lowerer, Item) -> Var + 'static) -> Stream {
+pub(super) fn until_none(source: Stream, step: impl Fn(&mut Lowerer, Item) -> Var + 'static) -> Stream {
     Stream::pushed(move |this, sink| {
         this.labelled(|this, end| {
             this.drive(&source, &mut |this, item| {

@@ -13,6 +13,15 @@ use crate::names::quote_at;
 impl Lowerer {
     /// `collect`, into a `Vec`. The user may have `given` its type.
     pub(super) fn collect(&mut self, stream: &Stream, given: Option<TokenStream>, span: Span) -> Var {
+        if given.as_ref().is_some_and(|given| given.to_string().starts_with("Box")) {
+            let vector = self.collect(stream, None, span);
+            return self.convert(
+                vector.clone(),
+                quote_at!(span=> __rt::Vec::into_boxed_slice(#vector)),
+                Ty::Unknown,
+                span,
+            );
+        }
         let capacity = if let Stream::Counted { count, .. } = stream { quote!(#count) } else { quote!(0) };
         let vector = self.vars.fresh("collected", Ty::Vec(Box::default()), span);
         vector.mutable.set(true);
@@ -36,24 +45,45 @@ impl Lowerer {
     /// `drain`, which takes its items out at once.
     pub(super) fn drain(&mut self, call: &ExprMethodCall) -> Stream {
         let span = call.method.span();
-        let Some(Expr::Range(syn::ExprRange { start, end: None, .. })) = call.args.first() else {
+        let Some(Expr::Range(range)) = call.args.first() else {
             return self.refuse_stream(
                 span,
-                "#[differentiate] supports `drain(..)` and `drain(start..)`: use `split_off` and `append` here",
+                "#[differentiate] needs the range of `drain` written out, as in `drain(start..end)`",
             );
         };
-        let start = start.as_ref().map_or(quote!(0), |start| quote!(#start));
-        let receiver = &call.receiver;
-        let drained =
-            self.value(&syn::parse_quote_spanned!(crate::names::generated(span)=> #receiver.split_off(#start)));
+        let [start, end] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
+        let start = start.unwrap_or_else(|| self.integer(quote!(0), span));
+        let mut bindings =
+            vec![("vector", Binding::Var(self.container(&call.receiver, true))), ("start", Binding::Var(start))];
+        let mut code = quote_at!(span=> vector_.split_off(start_));
+        if let Some(end) = end {
+            let inclusive = usize::from(matches!(range.limits, syn::RangeLimits::Closed(_)));
+            bindings.push(("end", Binding::Var(end)));
+            code = quote_at!(span=> let mut kept_ = vector_.split_off(end_ + #inclusive); let taken_ = #code; vector_.append(&mut kept_); taken_);
+        }
+        let drained = self.template(bindings, code, Want::Value, span);
         self.elements(drained)
     }
 
     /// Lowers `call` if it is a method of a vector or a slice that takes an iterator or a closure.
     pub(in crate::lower) fn collection_method(&mut self, call: &ExprMethodCall) -> Option<Var> {
         let (method, span) = (&call.method, call.method.span());
-        let arg = call.args.first().filter(|_| call.args.len() == 1)?;
+        let arg = call.args.last().filter(|_| call.args.len() == if method == "resize_with" { 2 } else { 1 })?;
         match &*method.to_string() {
+            "fill_with" | "resize_with" => {
+                let len = (method == "resize_with").then(|| ("len", Binding::Var(self.integer_value(&call.args[0]))));
+                let code = match len {
+                    Some(_) => {
+                        quote_at!(span=> vector_.truncate(len_); for _ in vector_.len()..len_ { vector_.push(f_()); })
+                    }
+                    None => quote_at!(span=> for item_ in vector_.iter_mut() { *item_ = f_(); }),
+                };
+                let bindings = [
+                    ("vector", Binding::Var(self.container(&call.receiver, true))),
+                    ("f", Binding::Closure(self.callable(arg))),
+                ];
+                self.template(bindings.into_iter().chain(len).collect(), code, Want::Nothing, span);
+            }
             "extend" => {
                 let vector = self.container(&call.receiver, true);
                 let stream = self.iterable(arg);

@@ -10,6 +10,10 @@ use crate::lower::analysis::{bare, names};
 use crate::lower::{Binding, Item, Lowerer, Want};
 use crate::names::{key, quote_at};
 
+/// Consumers that start at the end, and the ones that they are on the reversed iterator.
+const BACKWARDS: [(&str, &str); 4] =
+    [("rfold", "fold"), ("rfind", "find"), ("next_back", "next"), ("rposition", "rposition")];
+
 impl Lowerer {
     /// Whether `call`, which a derivative reaches, consumes an iterator.
     pub(in crate::lower) fn consumes(&self, call: &ExprMethodCall) -> bool {
@@ -20,7 +24,7 @@ impl Lowerer {
             && (self.is_stream(receiver)
                 || matches!(receiver, Expr::Range(_))
                 || is_foreign
-                || is_adapted && name != "last")
+                || is_adapted && !matches!(&*name, "last" | "max" | "min"))
     }
 
     pub(in crate::lower) fn consume(&mut self, call: &ExprMethodCall, want: Want) -> Var {
@@ -32,14 +36,55 @@ impl Lowerer {
             }
             if matches!(
                 &*name,
-                "next" | "nth" | "find" | "find_map" | "position" | "any" | "all" | "try_fold" | "try_for_each"
+                "next"
+                    | "next_back"
+                    | "rfind"
+                    | "rposition"
+                    | "nth"
+                    | "find"
+                    | "find_map"
+                    | "position"
+                    | "any"
+                    | "all"
+                    | "try_fold"
+                    | "try_for_each"
             ) {
                 return self.refuse(span, format!("#[differentiate] cannot resume this iterator after `{name}`: `collect` it first, or call `{name}` where it is made"));
             }
         }
         let mut stream = self.stream(&call.receiver);
+        let (mut name, mut bindings) = (name, Vec::new());
+        if let Some((_, forwards)) = BACKWARDS.iter().find(|(backwards, _)| *backwards == name) {
+            if let Stream::Counted { count, .. } = &stream {
+                bindings.push(("len", Binding::Var(count.clone())));
+            }
+            (stream, name) = (self.backwards(stream, span), (*forwards).to_owned());
+        }
+        let is_fallible = matches!(self.given_type(&call.turbofish), Ty::Fallible(_));
         let given = call.turbofish.as_ref().and_then(|given| given.args.first()).map(ToTokens::to_token_stream);
         match (&*name, &args[..]) {
+            ("sum" | "product" | "collect", []) if is_fallible => {
+                return self.until_failure(&stream, given, span, |this, items| match &*name {
+                    "collect" => this.collect(items, None, span),
+                    _ => this.total(items, name == "sum", Ty::Unknown, None, span),
+                });
+            }
+            ("try_fold", [_, function]) | ("try_for_each", [function]) => {
+                let start = if name == "try_fold" { self.value(args[0]) } else { self.unit.clone() };
+                let (state, function) = (self.accumulator("state", &start), self.callable(function));
+                let (current, folds) = (state.clone(), name == "try_fold");
+                let steps = stream.mapped(true, move |this, item| {
+                    let old = folds.then(|| Item::Value(this.read(Place::whole(&current), span)));
+                    Item::Value(this.apply(&function, old.into_iter().chain([item]).collect(), Want::Value))
+                });
+                return self.until_failure(&steps, None, span, |this, states| {
+                    this.drive(states, &mut |this, item| {
+                        let new = this.whole(item, span);
+                        this.store(Place::whole(&state), &new);
+                    });
+                    this.read(Place::whole(&state), span)
+                });
+            }
             ("sum" | "product", []) => {
                 return self.total(&stream, name == "sum", self.given_type(&call.turbofish), given, span);
             }
@@ -66,10 +111,7 @@ impl Lowerer {
             }
             _ => {}
         }
-        let mut bindings = vec![("items", Binding::Stream(stream, None))];
-        if let ("try_fold", [start, _]) = (&*name, &args[..]) {
-            bindings.push(("start", Binding::Var(self.value(start))));
-        }
+        bindings.push(("items", Binding::Stream(stream, None)));
         if let Some(function) = args.last().filter(|_| names::takes_function(&name)) {
             bindings.push(("f", Binding::Closure(self.callable(function))));
         }
@@ -78,6 +120,45 @@ impl Lowerer {
             None => self
                 .refuse(span, format!("#[differentiate] does not support this form of `{name}`: write a `for` loop")),
         }
+    }
+
+    /// Lets `consume` have the payloads of `stream`. The result is its value as a success, or else the first failure.
+    fn until_failure(
+        &mut self,
+        stream: &Stream,
+        given: Option<TokenStream>,
+        span: Span,
+        consume: impl FnOnce(&mut Self, &Stream) -> Var,
+    ) -> Var {
+        let outcome = self.outcome(Want::Value, span);
+        let result = self.produce(&outcome, |this| {
+            this.labelled(|this, done| {
+                let (source, early, done) = (stream.clone(), outcome.clone(), done.clone());
+                let payloads = Stream::pushed(move |this, sink| {
+                    this.drive(&source, &mut |this, item| {
+                        let item = this.whole(item, span);
+                        this.on_payload(
+                            &item,
+                            |this, payload| sink(this, Item::Value(payload)),
+                            |this, failure| {
+                                let failure = this.constant(
+                                    quote_at!(span=> __rt::Failure::retyped(#failure)),
+                                    Ty::Fallible(Box::default()),
+                                    span,
+                                );
+                                this.give(&early, &failure);
+                                this.exit(&done);
+                            },
+                        );
+                    });
+                });
+                let value = consume(this, &payloads);
+                let success = this.succeed(&value);
+                this.give(&outcome, &success);
+            });
+        });
+        result.annotation.replace(given);
+        result
     }
 
     fn next(&mut self, stream: &Stream, taken: &Var, span: Span) -> Var {
@@ -159,6 +240,12 @@ fn template(name: &str, span: Span) -> Option<TokenStream> {
                 search(quote_at!(span=> if f_(item_) { break 'found Some(count_); } count_ += 1;), quote!(None));
             quote_at!(span=> let mut count_ = 0usize; #search)
         }
+        "rposition" => {
+            let search =
+                search(quote_at!(span=> count_ -= 1; if f_(item_) { break 'found Some(count_); }), quote!(None));
+            quote_at!(span=> let mut count_ = len_; #search)
+        }
+        "max" | "min" => choose(quote_at!(span=> __rt::compare(&old_, &item_))),
         "reduce" => reduce(quote_at!(span=> f_(old_, item_))),
         "max_by" | "min_by" => choose(quote_at!(span=> f_(&old_, &item_))),
         "max_by_key" | "min_by_key" => choose(quote_at!(span=> __rt::compare(f_(&old_), f_(&item_)))),

@@ -157,6 +157,24 @@ impl Lowerer {
                 let array = self.array([*only].into_iter(), span);
                 self.elements(array)
             }
+            ("repeat_with", [function]) => {
+                let (function, count) = (self.callable(function), self.integer(quote!(usize::MAX), span));
+                let make = move |this: &mut Self, _: &Var| this.apply_to_items(&function, Vec::new(), Want::Value);
+                Stream::Counted { count, make: Rc::new(make), effects: true }
+            }
+            ("from_fn", [function]) => {
+                let function = self.callable(function);
+                self.generated(span, move |this| this.apply(&function, Vec::new(), Want::Value))
+            }
+            ("successors", [first, function]) => {
+                let first = self.value(first);
+                let bindings = vec![
+                    ("state", Binding::Var(self.accumulator("state", &first))),
+                    ("f", Binding::Closure(self.callable(function))),
+                ];
+                let step = quote_at!(span=> match state_.take() { Some(it_) => { state_ = f_(&it_); Some(it_) } None => None });
+                self.generated(span, move |this| this.template(bindings.clone(), step.clone(), Want::Value, span))
+            }
             ("repeat", [value]) | ("repeat_n", [value, _]) => {
                 let value = self.value(value);
                 let count = args
@@ -175,6 +193,14 @@ impl Lowerer {
                 ),
             ),
         }
+    }
+
+    /// The payloads of what `step` gives, up to the first `None`.
+    fn generated(&mut self, span: Span, step: impl Fn(&mut Self) -> Var + 'static) -> Stream {
+        let endless = Stream::pushed(move |this, sink| {
+            this.repeat(None, span, |this, _| sink(this, Item::Value(this.unit.clone())))
+        });
+        super::adaptors::until_none(endless, move |this, _| step(this))
     }
 
     /// The runtime's `Sequence` of `iterator`, and its length.
@@ -216,8 +242,8 @@ impl Lowerer {
     }
 
     /// A reference to the container that `receiver` is or points to.
-    pub(super) fn container(&mut self, receiver: &Expr, mutable: bool) -> Var {
-        let mut place = self.place(receiver);
+    pub(in crate::lower) fn container(&mut self, receiver: &Expr, mutable: bool) -> Var {
+        let mut place = self.place_for(receiver, mutable);
         while matches!(place.ty, Ty::Ref { .. }) {
             place = self.dereferenced(place);
         }
@@ -231,7 +257,7 @@ impl Lowerer {
         let size = call.args.first().map(|size| self.integer_value(size));
         let items = self.container(&call.receiver, mutable);
         // No type has its own `Index` for this index, so only a `Deref` can be found.
-        let located = self.locate(&Place::whole(&items), &quote!(__rt::Standard), span);
+        let located = self.locate(&Place::whole(&items), &quote!(__rt::Standard), false, span);
         if located.is_some() {
             let outer = quote_at!(span=> __rt::locator(&#items, &__rt::Standard).strip().strip().strip().outer());
             self.run(crate::names::inheritance_check(outer, &call.method, call.args.len()));
@@ -243,13 +269,18 @@ impl Lowerer {
         let (sequence, len) = self.sequence(iterator, span);
         let (count, step) = match kind {
             "windows" => (quote!(usize::saturating_sub(#len, #size - 1)), quote!(1)),
-            "chunks" => (quote!(usize::div_ceil(#len, #size)), quote!(#size)),
+            "chunks" | "rchunks" => (quote!(usize::div_ceil(#len, #size)), quote!(#size)),
             _ => (quote!(#len / #size), quote!(#size)),
         };
-        let run = if kind == "chunks" { quote!(::core::cmp::min(#size, #len - start)) } else { quote!(#size) };
+        let from_end = kind.starts_with('r');
+        let run = if kind.ends_with("chunks") { quote!(::core::cmp::min(#size, #len - start)) } else { quote!(#size) };
         let make = move |this: &mut Self, position: &Var| {
             let start = this.integer(quote!(#position * #step), span);
             let end = this.integer(quote!({ let start = #start; start + #run }), span);
+            let (start, end) = match from_end {
+                true => (this.integer(quote!(#len - #end), span), this.integer(quote!(#len - #start), span)),
+                false => (start, end),
+            };
             let ty = Ty::Slice(Box::new(items.ty().indexed(&Ty::Discrete)));
             let place = Place::whole(&items)
                 .indexed(quote!(#start..#end), Some(quote!(#start)), ty.clone())

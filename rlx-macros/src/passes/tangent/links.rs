@@ -75,11 +75,15 @@ impl Tangent<'_> {
         link
     }
 
-    pub(super) fn locate(&mut self, var: &Var, place: &Place, index: &TokenStream) {
+    pub(super) fn locate(&mut self, var: &Var, place: &Place, index: &TokenStream, writes: bool) {
         if place.root.is_active() {
             self.check_bounds(place);
             let (link, container) = (self.link(place), &place.code);
             let locator = quote_at!(var.span()=> __rt::locator(&#container, &(#index)).strip().strip().strip());
+            if writes {
+                self.out
+                    .push(crate::ir::Stmt::Run(quote_at!(var.span()=> #locator.confirm(&mut #container, &(#index));)));
+            }
             let code = quote_at!(var.span()=> #locator.locate(__tape, &#container, &(#index), #link));
             self.out.push(Define { when: place.root.activity.get().into(), ..Define::plain(var, code) }.into());
         }

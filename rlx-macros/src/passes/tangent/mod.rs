@@ -88,7 +88,7 @@ impl Tangent<'_> {
             Stmt::Store { place, value } => self.store(&place, &value),
             Stmt::Accumulate { place, value, negate } => self.accumulate(&place, &value, negate),
             Stmt::Call(call) => self.call(call),
-            Stmt::Locate { var, place, index } => self.locate(&var, &place, &index),
+            Stmt::Locate { var, place, index, writes } => self.locate(&var, &place, &index, writes),
             _ => {
                 let depth = self.hoisted.len();
                 if let Stmt::Loop(looped) = &stmt {

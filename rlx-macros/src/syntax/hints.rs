@@ -1,0 +1,36 @@
+//! Passes a type that the user wrote on to the `collect`, `sum` or `product` that has to produce it.
+
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Local, Pat, Stmt, Type, parse_quote};
+
+/// Writes the types of annotated variables, and the function's `result`, as turbofishes.
+pub(crate) fn spell_out_consumers(body: &mut Block, result: &Type) {
+    Annotations.visit_block_mut(body);
+    if let Some(Stmt::Expr(tail, None)) = body.stmts.last_mut() {
+        hint(tail, result);
+    }
+}
+
+fn hint(expr: &mut Expr, ty: &Type) {
+    let Expr::MethodCall(call) = expr else { return };
+    // Other types have a `sum` too, without a generic argument.
+    let is_chain = matches!(&*call.receiver, Expr::MethodCall(inner) if ["map", "iter", "into_iter", "copied", "filter"].iter().any(|name| inner.method == name));
+    let is_fallible = matches!(super::ty_of(ty, &[]), crate::ir::Ty::Fallible(_));
+    let is_total = (call.method == "sum" || call.method == "product") && is_fallible;
+    if is_chain && (call.method == "collect" || is_total) && call.turbofish.is_none() {
+        call.turbofish = Some(parse_quote!(::<#ty>));
+    }
+}
+
+struct Annotations;
+
+impl VisitMut for Annotations {
+    fn visit_local_mut(&mut self, local: &mut Local) {
+        if let (Pat::Type(typed), Some(init)) = (&local.pat, &mut local.init) {
+            hint(&mut init.expr, &typed.ty);
+        }
+        visit_mut::visit_local_mut(self, local);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
