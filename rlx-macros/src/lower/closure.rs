@@ -10,7 +10,7 @@ use super::analysis::{Survey, anchor, bare};
 use super::tracking::TEMPLATE_SUFFIX;
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::Var;
-use crate::names::generated;
+use crate::names::{generated, quote_at};
 use crate::tokens::{for_each_ident, mentions, replace_idents};
 
 /// Something that can be called.
@@ -122,6 +122,10 @@ impl Lowerer {
         span: Span,
     ) -> Var {
         let code = replace_idents(code, &mut |_, name, _| {
+            // In a pattern, a bare `None` would parse as a variable that matches everything.
+            if name == "None" || name == "Some" {
+                return Some(quote_at!(span=> ::core::option::Option::#name));
+            }
             let stem = name.to_string().strip_suffix('_').filter(|stem| !stem.is_empty())?.to_owned();
             Some(format_ident!("{stem}{TEMPLATE_SUFFIX}", span = generated(span)).into_token_stream())
         });
