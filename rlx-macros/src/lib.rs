@@ -6,6 +6,8 @@ mod errors;
 mod expand;
 mod ir;
 mod lower;
+#[cfg(test)]
+mod mutation_tests;
 mod names;
 mod passes;
 mod syntax;
