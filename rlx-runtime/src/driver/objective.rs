@@ -9,7 +9,8 @@ use crate::tangent::Differentiable;
     label = "not a scalar",
     note = "call the function's `vjp_` form with a seed, or its `jvp_` form with a tangent"
 )]
-pub trait Scalar: Differentiable + Sized {
+// `Differentiable` is no supertrait: a bound on the result would then hide the impl for a parameter of like type.
+pub trait Scalar: Sized {
     /// The real number.
     type Real;
     /// `G`, in the same wrapping as the number.
@@ -17,7 +18,9 @@ pub trait Scalar: Differentiable + Sized {
 
     /// One, or `None` if there is no number.
     #[doc(hidden)]
-    fn seed(&self) -> Option<Self::Tangent>;
+    fn seed(&self) -> Option<Self::Tangent>
+    where
+        Self: Differentiable;
 
     /// Replaces the number.
     #[doc(hidden)]
@@ -46,7 +49,7 @@ impl<T: Real> Scalar for Option<T> {
     type Wrapped<G> = Option<G>;
 
     #[inline(always)]
-    fn seed(&self) -> Option<Self::Tangent> {
+    fn seed(&self) -> Option<<Self as Differentiable>::Tangent> {
         self.map(|_| Some(T::one()))
     }
 
@@ -62,7 +65,7 @@ impl<T: Real, E> Scalar for Result<T, E> {
     type Wrapped<G> = Result<G, E>;
 
     #[inline(always)]
-    fn seed(&self) -> Option<Self::Tangent> {
+    fn seed(&self) -> Option<<Self as Differentiable>::Tangent> {
         self.is_ok().then(|| Ok(T::one()))
     }
 
@@ -74,6 +77,6 @@ impl<T: Real, E> Scalar for Result<T, E> {
 
 /// The seed of a gradient.
 #[inline(always)]
-pub fn unit_seed<R: Scalar>(result: &R) -> Option<R::Tangent> {
+pub fn unit_seed<R: Scalar + Differentiable>(result: &R) -> Option<R::Tangent> {
     result.seed()
 }
