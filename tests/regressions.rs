@@ -1,6 +1,29 @@
 //! The smallest form of each fault that the random programs have found.
 
-use rlx_ad::differentiate;
+use rlx_ad::{Differentiable, differentiate};
+
+#[derive(Clone, Copy, Differentiable)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+#[derive(Differentiable)]
+struct Body {
+    trail: Vec<f64>,
+}
+
+#[differentiate]
+impl Point {
+    fn scaled_x(self, by: f64) -> f64 {
+        self.x * by
+    }
+
+    fn square_x(&mut self) -> f64 {
+        self.x *= self.x;
+        self.y
+    }
+}
 
 /// Checks the value and the derivatives of `$f(x)` in both modes. All numbers must be exact in binary.
 macro_rules! check {
@@ -21,4 +44,15 @@ fn reductions_combine_all_items() {
         least + x.iter().copied().reduce(|a, b| a * b).unwrap()
     }
     check!(value_and_grad_f, jvp_f, at [3.0, 2.0, 5.0], value 32.0, grad [10.0, 16.0, 6.0]);
+}
+
+#[test]
+fn a_receiver_is_copied_before_arguments_change_it() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut p = Point { x: x[0], y: x[1] };
+        let before = p.x.min(p.square_x());
+        before + p.scaled_x(std::mem::replace(&mut p.x, x[1]))
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 18.0, grad [33.0, 0.0]);
 }

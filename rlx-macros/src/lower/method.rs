@@ -5,9 +5,9 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Expr, ExprMethodCall};
 
-use super::analysis::{anchor, method_type, names};
+use super::analysis::{Change, anchor, method_type, names};
 use super::{Item, Lowerer, Want};
-use crate::ir::{Call, Callee, Lending, Step, Ty, Var};
+use crate::ir::{Call, Callee, Lending, Place, Step, Ty, Var};
 use crate::names::quote_at;
 
 impl Lowerer {
@@ -63,6 +63,35 @@ impl Lowerer {
         self.rule(name, None, operands, span)
     }
 
+    /// Evaluates the arguments of `call`. Rust passes the `receiver` first, so the method must not see them change it.
+    fn after_receiver<R>(
+        &mut self,
+        receiver: &mut Place,
+        call: &ExprMethodCall,
+        arguments: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let span = anchor(&call.receiver);
+        let change = self.change_of_receiver(call);
+        if change == Change::No {
+            return arguments(self);
+        }
+        while matches!(receiver.ty, Ty::Ref { mutable: true, .. }) {
+            *receiver = self.dereferenced(receiver.clone());
+        }
+        let is_copied = matches!(receiver.ty, Ty::Real | Ty::Discrete | Ty::Ref { .. })
+            || receiver.ty == Ty::Unknown && names::real_operands(&call.method.to_string()).is_some();
+        if change == Change::Yes || is_copied {
+            *receiver = Place::whole(&self.read(receiver.clone(), span));
+            return arguments(self);
+        }
+        // It may not be `Copy`, so it stays in place, and a borrow makes Rust refuse arguments that do change it.
+        let code = &receiver.code;
+        let guard = self.constant(quote_at!(span=> &#code), Ty::Inert, span);
+        let values = arguments(self);
+        self.run(quote_at!(span=> ::core::convert::identity(#guard);));
+        values
+    }
+
     fn ordinary_method(&mut self, call: &ExprMethodCall, want: Want) -> Var {
         let ExprMethodCall { method, turbofish, .. } = call;
         let (name, span, args): (_, _, Vec<&Expr>) =
@@ -75,7 +104,8 @@ impl Lowerer {
             return self.real_method(&name, value, &args, span);
         }
         let ty = method_type(&receiver.ty, &name, args.first().map(|arg| self.infer_index(arg)));
-        let ((values, callbacks), code) = (self.arguments(&args), receiver.code.clone());
+        let (values, callbacks) = self.after_receiver(&mut receiver, call, |this| this.arguments(&args));
+        let code = receiver.code.clone();
         let original = quote_at!(span=> #code.#method #turbofish(#(#values),*));
         if (want == Want::Observed || ty.is_inert())
             && names::is_harmless(&name)

@@ -4,6 +4,7 @@ mod borrows;
 mod infer;
 pub(super) mod names;
 mod reach;
+mod receiver;
 mod survey;
 
 use proc_macro2::Span;
@@ -13,6 +14,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, BinOp, Expr, UnOp};
 
 pub(super) use infer::method_type;
+pub(super) use receiver::Change;
 pub(super) use survey::Survey;
 
 /// `expr` without the parentheses and invisible groups around it.

@@ -1,0 +1,91 @@
+//! Whether a method's arguments change its receiver, which Rust allows only if the receiver was passed by value.
+
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprMethodCall, Item, Member};
+
+use super::{Operation, bare, is_dereference, names, operation};
+use crate::ir::{Lending, Var};
+use crate::lower::Lowerer;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::lower) enum Change {
+    No,
+    /// It depends on the signature of something that the arguments call.
+    Maybe,
+    Yes,
+}
+
+impl Lowerer {
+    pub(in crate::lower) fn change_of_receiver(&self, call: &ExprMethodCall) -> Change {
+        let changeable = |root: &&Var| root.mutable.get() || root.lending.get() != Lending::No;
+        let Some(root) = self.root_of(&call.receiver).filter(changeable) else { return Change::No };
+        let mut search = Search { lowerer: self, root, fields: fields(&call.receiver), found: Change::No };
+        call.args.iter().for_each(|arg| search.visit_expr(arg));
+        search.found
+    }
+}
+
+/// The fields on the way to a place. Elements are left out, since the borrow checker does not tell them apart.
+fn fields(place: &Expr) -> Vec<&Member> {
+    match bare(place) {
+        Expr::Field(field) => [fields(&field.base), vec![&field.member]].concat(),
+        Expr::Index(index) => fields(&index.expr),
+        pointer @ Expr::Unary(unary) if is_dereference(pointer) => fields(&unary.expr),
+        _ => Vec::new(),
+    }
+}
+
+struct Search<'a> {
+    lowerer: &'a Lowerer,
+    root: &'a Var,
+    fields: Vec<&'a Member>,
+    found: Change,
+}
+
+impl Search<'_> {
+    fn note(&mut self, place: &Expr, change: Change) {
+        match bare(place) {
+            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
+                elems.iter().for_each(|part| self.note(part, change));
+            }
+            _ if self.lowerer.root_of(place) != Some(self.root) => {}
+            _ if fields(place).iter().zip(&self.fields).any(|(own, other)| own != other) => {}
+            _ => self.found = self.found.max(change),
+        }
+    }
+
+    /// A `&mut` variable that is passed on is reborrowed.
+    fn note_passed<'e>(&mut self, args: impl Iterator<Item = &'e Expr>) {
+        for arg in args {
+            if self.lowerer.variable(arg).is_some_and(|var| var.lending.get() != Lending::No && var.ty().can_lend()) {
+                self.note(arg, Change::Maybe);
+            }
+        }
+    }
+}
+
+impl Visit<'_> for Search<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Assign(assign) => self.note(&assign.left, Change::Yes),
+            Expr::Binary(update) if matches!(operation(&update.op), Operation::Update(_)) => {
+                self.note(&update.left, Change::Yes);
+            }
+            Expr::Reference(borrow) if borrow.mutability.is_some() => self.note(&borrow.expr, Change::Yes),
+            Expr::MethodCall(call) if !names::is_harmless(&call.method.to_string()) || call.method == "take" => {
+                self.note(&call.receiver, Change::Maybe);
+                self.note_passed(call.args.iter());
+            }
+            Expr::Call(call) => self.note_passed(call.args.iter()),
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_macro(&mut self, invocation: &syn::Macro) {
+        let body = invocation.parse_body::<crate::syntax::MacroArgs>();
+        body.iter().flat_map(|body| &body.args).for_each(|arg| self.visit_expr(arg));
+    }
+
+    fn visit_item(&mut self, _: &Item) {}
+}
