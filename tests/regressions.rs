@@ -56,3 +56,15 @@ fn a_receiver_is_copied_before_arguments_change_it() {
     }
     check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 18.0, grad [33.0, 0.0]);
 }
+
+#[test]
+fn a_mutable_reference_from_a_pattern_takes_methods() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut body = Body { trail: vec![x[0]] };
+        let Body { trail } = &mut body;
+        trail.push(x[1]);
+        body.trail[0] * body.trail[1]
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 6.0, grad [3.0, 2.0]);
+}

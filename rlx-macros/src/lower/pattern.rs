@@ -88,6 +88,10 @@ impl Lowerer {
     pub(super) fn enter_match(&mut self, matched: Matched) {
         for (binding, var, op) in matched.variables {
             let (Op::Read(place) | Op::Borrow(place) | Op::Bind(place)) = &op else { continue };
+            // It may be a `&mut`, which a method call borrows mutably. A pattern cannot always say `mut`.
+            if var.ty() == Ty::Unknown {
+                self.run(quote!(let mut #var = #var;));
+            }
             let error = key("Err");
             if place.steps.iter().any(|step| matches!(step, Step::Field { variant, .. } if *variant == error)) {
                 if self.tracker.is_tracked(&place.root) && self.surroundings.survey.computes_with(&binding.ident) {
