@@ -68,3 +68,18 @@ fn a_mutable_reference_from_a_pattern_takes_methods() {
     }
     check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 6.0, grad [3.0, 2.0]);
 }
+
+#[test]
+fn branches_are_coerced_to_the_declared_slice() {
+    #[differentiate]
+    fn longer<'a>(body: &'a Body, other: &'a [f64]) -> &'a [f64] {
+        if body.trail.len() > other.len() { &body.trail } else { other }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let body = Body { trail: vec![x[0] * x[1]] };
+        let chosen: &[f64] = if x[0] > 0.0 { &body.trail } else { x };
+        chosen[0] + longer(&body, x)[1]
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 9.0, grad [3.0, 3.0]);
+}

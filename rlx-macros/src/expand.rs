@@ -10,7 +10,7 @@ use crate::emit::{self, Generated, Unit};
 use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
-use crate::syntax::{ImplContext, Options, Signature, projection, resolve};
+use crate::syntax::{ImplContext, Options, Signature, coercions, projection, resolve};
 use crate::{lower, passes};
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -172,6 +172,7 @@ pub(crate) fn compile(
 ) -> Result<Function> {
     let mut body = body.clone();
     resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
+    coercions::spell_out(&mut body, &signature.result);
     let mut function = lower::lower(signature, &body)?;
     inspect("lower", &function);
     passes::run(&mut function, inspect).map_err(|fault| {

@@ -1,5 +1,6 @@
 //! Reading the user's item: options, signatures, types and names.
 
+pub(crate) mod coercions;
 mod context;
 mod lifetimes;
 mod options;
