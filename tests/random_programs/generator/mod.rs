@@ -79,20 +79,36 @@ pub fn program(seed: u64, grammar: &Grammar) -> Text {
     }
     let parameters = ["mut a: f64", "b: f64", "x: &[f64]"];
     filler.scope = Scope { variables: parameters.map(variable).to_vec(), exits: vec!["return $real".to_owned()] };
-    filler.fuel = if calls.is_empty() { 6 } else { 2 };
-    let mut body = statements(&mut filler, "$declaration", usize::from(calls.is_empty()));
-    for (needs, call) in &calls {
-        body += &statements(&mut filler, needs, 1);
-        let repeated = filler.random.percent(30).then(|| format!("for @i in 0..2usize {{$+i:int {call} }}"));
-        body += &statements(&mut filler, repeated.as_ref().unwrap_or(call), 1);
+    filler.fuel = 1;
+    let mut body = String::new();
+    if calls.is_empty() {
+        // Left to chance, a template that needs a rare kind of variable would hardly ever be used.
+        let kind = ["assignment", "branch", "repetition", "borrow", "container", "choice", "access", "option"];
+        let kind = kind[filler.random.below(kind.len())];
+        let template = filler.random.pick(grammar.templates(kind)).expect("the grammar has this kind");
+        let focus = match kind {
+            "choice" | "access" => format!("let mut @v = {template};$+v:~real"),
+            "option" => format!("let mut @v = {template};$+v:~option"),
+            _ => template.clone(),
+        };
+        let needed = declarations(template);
+        body += &line(&mut filler, if needed.is_empty() { "$declaration" } else { &needed });
+        filler.fuel = 4;
+        body += &line(&mut filler, &focus);
     }
-    body += &statements(&mut filler, "$statement", if calls.is_empty() { 2 } else { 1 });
+    for call in &calls {
+        body += &line(&mut filler, &declarations(call));
+        let repeated = filler.random.percent(30).then(|| format!("for @i in 0..2usize {{$+i:int {call} }}"));
+        body += &line(&mut filler, repeated.as_ref().unwrap_or(call));
+    }
+    filler.fuel += 2;
+    body += &line(&mut filler, "$statement");
     let result = digest(&mut filler);
     Text(format!("{out}#[differentiate]\npub fn f({}) -> f64 {{\n{body}    {result}\n}}\n", parameters.join(", ")))
 }
 
-/// A function's text, and two templates: one declares variables for its arguments, and one calls it.
-fn helper(filler: &mut Filler, name: &str) -> (String, (String, String)) {
+/// A function's text, and the template of a statement that calls it.
+fn helper(filler: &mut Filler, name: &str) -> (String, String) {
     let random = &mut filler.random;
     let receiver = random.percent(30).then(|| RECEIVERS[random.below(RECEIVERS.len())]);
     let chosen = [PARAMETERS[random.below(2)], PARAMETERS[random.below(PARAMETERS.len())]];
@@ -118,11 +134,11 @@ fn helper(filler: &mut Filler, name: &str) -> (String, (String, String)) {
     if is_recursive {
         declared.push("depth: usize".to_owned());
         let deeper = call[..call.len() - 1].to_owned();
-        body += &statements(filler, &format!("if depth == 0 {{ return ${kind}; }}"), 1);
-        body += &statements(filler, &format!("let @v = {deeper}, depth - 1);$+v:{kind}"), 1);
+        body += &line(filler, &format!("if depth == 0 {{ return ${kind}; }}"));
+        body += &line(filler, &format!("let @v = {deeper}, depth - 1);$+v:{kind}"));
         call = format!("{deeper}, 2)");
     }
-    body += &statements(filler, "$statement", 1);
+    body += &line(filler, "$statement");
     filler.fuel += 1;
     let result = filler.code(kind, 2).expect("every kind has a template that needs nothing");
 
@@ -132,13 +148,24 @@ fn helper(filler: &mut Filler, name: &str) -> (String, (String, String)) {
         None => format!("#[differentiate]\n{function}"),
     };
     (0..4).for_each(|_| filler.grammar.add(kind, call.clone()));
-    let places =
-        call.split(['!', '&']).skip(1).filter_map(|rest| TYPES.iter().find(|(_, kind)| rest.starts_with(kind)));
-    let needs = places.enumerate().map(|(position, &(_, kind))| {
-        let (letter, kind) = (char::from(b'p' + position as u8), if kind == "slice" { "vec" } else { kind });
-        format!("let mut @{letter} = ${kind};$+{letter}:~{kind} ")
-    });
-    (definition, (needs.collect(), format!("let @v = {call};$+v:{kind} ‹a¦+=¦$%real›;")))
+    (definition, format!("let @v = {call};$+v:{kind} ‹a¦+=¦$%real›;"))
+}
+
+/// A template that declares a variable for each place that `template` needs and that `f` lacks at its start.
+fn declarations(template: &str) -> String {
+    let (mut out, mut reals) = (String::new(), 0);
+    for (letter, hole) in ('a'..).zip(template.split('$').filter(|hole| hole.starts_with(['!', '=', '&', '^']))) {
+        let kind = hole[1..].split(|next: char| !next.is_ascii_lowercase()).next().unwrap_or_default();
+        reals += usize::from(kind == "real");
+        let kind = match kind {
+            "real" if reals == 1 => continue,
+            "slice" if hole.starts_with('&') => continue,
+            "slice" => ["vec", "array"][template.len() % 2],
+            other => other,
+        };
+        out += &format!("let mut @{letter} = ${kind};$+{letter}:~{kind} ");
+    }
+    out
 }
 
 /// The variable that a parameter's declaration makes.
@@ -154,9 +181,9 @@ fn variable(declaration: &str) -> Variable {
     }
 }
 
-fn statements(filler: &mut Filler, template: &str, count: usize) -> String {
-    let lines = (0..count).filter_map(|_| (0..10).find_map(|_| filler.fill(template, 3)));
-    lines.filter(|line| !line.is_empty()).map(|line| format!("    {line}\n")).collect()
+fn line(filler: &mut Filler, template: &str) -> String {
+    let line = (0..10).find_map(|_| filler.fill(template, 3)).filter(|line| !line.is_empty());
+    line.map(|line| format!("    {line}\n")).unwrap_or_default()
 }
 
 /// An expression that reads every variable, so that no statement before it is dead.
