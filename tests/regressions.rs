@@ -83,3 +83,13 @@ fn branches_are_coerced_to_the_declared_slice() {
     }
     check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 9.0, grad [3.0, 3.0]);
 }
+
+#[test]
+fn a_compared_field_is_copied_before_the_other_side_changes_it() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut p = Point { x: x[0], y: x[1] };
+        if p.x < p.square_x() { p.x } else { p.y }
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 4.0, grad [4.0, 0.0]);
+}

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprCast, ExprStruct, Type, UnOp, parse_quote};
 
-use super::analysis::{Operation, bare, is_literal, names, operation};
+use super::analysis::{Change, Operation, bare, is_literal, names, operation};
 use super::{Item, Lowerer, Want};
 use crate::ir::{Callee, Op, Place, Ty, Var};
 use crate::names::{field_key, key, quote_at};
@@ -222,8 +222,8 @@ impl Lowerer {
             }
             Operation::Lazy => self.observed(&parse_quote!(if #left { true } else { #right })),
             Operation::Comparison => {
-                let left = self.compared(left, self.stays(right, Want::Observed));
-                let right = self.compared(right, true);
+                let left = self.compared(left, self.change_of(left, [&**right]));
+                let right = self.compared(right, Change::No);
                 self.constant(quote!(#left #op #right), Ty::Discrete, op.span())
             }
             Operation::Arithmetic(name) => {
@@ -237,12 +237,17 @@ impl Lowerer {
         }
     }
 
-    /// An operand of a comparison, which is not moved. It is evaluated `late` if nothing can change it before then.
-    fn compared(&mut self, operand: &Expr, late: bool) -> TokenStream {
-        if self.is_place(operand) && (late || !matches!(self.infer(operand), Ty::Real | Ty::Discrete)) {
-            return self.place(operand).code;
+    /// An operand of a comparison, which is not moved. A copy of it escapes the `change` that the other makes.
+    fn compared(&mut self, operand: &Expr, change: Change) -> TokenStream {
+        if !self.is_place(operand) || matches!(self.infer(operand), Ty::Real | Ty::Discrete) {
+            return self.observed(operand).into_token_stream();
         }
-        self.observed(operand).into_token_stream()
+        let (code, span) = (self.place(operand).code, operand.span());
+        if change == Change::No {
+            return code;
+        }
+        let early = self.constant(quote_at!(span=> __rt::Compared(&#code).early()), Ty::Inert, span);
+        quote_at!(span=> (*#early.or(&#code)))
     }
 
     /// `left operator right`, where `name` is the method of the operator's trait.

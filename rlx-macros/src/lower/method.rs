@@ -71,7 +71,7 @@ impl Lowerer {
         arguments: impl FnOnce(&mut Self) -> R,
     ) -> R {
         let span = anchor(&call.receiver);
-        let change = self.change_of_receiver(call);
+        let change = self.change_of(&call.receiver, &call.args);
         if change == Change::No {
             return arguments(self);
         }

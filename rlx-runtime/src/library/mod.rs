@@ -3,6 +3,7 @@
 mod arithmetic;
 mod backs;
 mod clone;
+mod comparison;
 mod control;
 mod conversions;
 mod declare;
@@ -19,6 +20,7 @@ mod slopes;
 mod vec;
 
 pub use arithmetic::{Arithmetic, AsScalar, empty_product, empty_sum, scalar};
+pub use comparison::Compared;
 pub use control::*;
 pub use derived::*;
 pub(crate) use float_methods::OnReals;

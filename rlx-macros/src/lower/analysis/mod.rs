@@ -1,10 +1,10 @@
 //! Questions about an expression that are answered from its syntax, before anything is lowered.
 
 mod borrows;
+mod changes;
 mod infer;
 pub(super) mod names;
 mod reach;
-mod receiver;
 mod survey;
 
 use proc_macro2::Span;
@@ -13,8 +13,8 @@ use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Attribute, BinOp, Expr, UnOp};
 
+pub(super) use changes::Change;
 pub(super) use infer::method_type;
-pub(super) use receiver::Change;
 pub(super) use survey::Survey;
 
 /// `expr` without the parentheses and invisible groups around it.

@@ -1,7 +1,7 @@
-//! Whether a method's arguments change its receiver, which Rust allows only if the receiver was passed by value.
+//! Whether later operands change an earlier one, which Rust allows only if it has taken that one by value.
 
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprMethodCall, Item, Member};
+use syn::{Expr, Item, Member};
 
 use super::{Operation, bare, is_dereference, names, operation};
 use crate::ir::{Lending, Var};
@@ -10,17 +10,17 @@ use crate::lower::Lowerer;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::lower) enum Change {
     No,
-    /// It depends on the signature of something that the arguments call.
+    /// It depends on the signature of something that they call.
     Maybe,
     Yes,
 }
 
 impl Lowerer {
-    pub(in crate::lower) fn change_of_receiver(&self, call: &ExprMethodCall) -> Change {
+    pub(in crate::lower) fn change_of<'e>(&self, place: &Expr, later: impl IntoIterator<Item = &'e Expr>) -> Change {
         let changeable = |root: &&Var| root.mutable.get() || root.lending.get() != Lending::No;
-        let Some(root) = self.root_of(&call.receiver).filter(changeable) else { return Change::No };
-        let mut search = Search { lowerer: self, root, fields: fields(&call.receiver), found: Change::No };
-        call.args.iter().for_each(|arg| search.visit_expr(arg));
+        let Some(root) = self.root_of(place).filter(changeable) else { return Change::No };
+        let mut search = Search { lowerer: self, root, fields: fields(place), found: Change::No };
+        later.into_iter().for_each(|operand| search.visit_expr(operand));
         search.found
     }
 }
