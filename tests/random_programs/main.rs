@@ -17,7 +17,7 @@ use generator::{Grammar, Text};
 use project::Project;
 
 /// Programs for each compiler run: enough to hide its start-up time.
-const BATCH: usize = 50;
+const BATCH: usize = 100;
 
 #[derive(Default)]
 struct Tally {
