@@ -10,7 +10,7 @@ use crate::emit::{self, Generated, Unit};
 use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
-use crate::syntax::{ImplContext, Options, Signature, projection, resolve, spell_out_consumers};
+use crate::syntax::{ImplContext, Options, Signature, coercions, projection, resolve, spell_out_consumers};
 use crate::{lower, passes};
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -173,6 +173,7 @@ pub(crate) fn compile(
     let mut body = body.clone();
     spell_out_consumers(&mut body, &signature.result);
     resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
+    coercions::spell_out(&mut body, &signature.result);
     let mut function = lower::lower(signature, &body)?;
     inspect("lower", &function);
     passes::run(&mut function, inspect).map_err(|fault| {

@@ -1,6 +1,7 @@
 //! Questions about an expression that are answered from its syntax, before anything is lowered.
 
 mod borrows;
+mod changes;
 mod infer;
 pub(super) mod names;
 mod reach;
@@ -12,6 +13,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Attribute, BinOp, Expr, UnOp};
 
+pub(super) use changes::Change;
 pub(super) use infer::method_type;
 pub(super) use survey::Survey;
 

@@ -1,0 +1,95 @@
+//! The smallest form of each fault that the random programs have found.
+
+use rlx_ad::{Differentiable, differentiate};
+
+#[derive(Clone, Copy, Differentiable)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+#[derive(Differentiable)]
+struct Body {
+    trail: Vec<f64>,
+}
+
+#[differentiate]
+impl Point {
+    fn scaled_x(self, by: f64) -> f64 {
+        self.x * by
+    }
+
+    fn square_x(&mut self) -> f64 {
+        self.x *= self.x;
+        self.y
+    }
+}
+
+/// Checks the value and the derivatives of `$f(x)` in both modes. All numbers must be exact in binary.
+macro_rules! check {
+    ($value_and_grad:ident, $jvp:ident, at $x:expr, value $value:expr, grad $grad:expr) => {
+        assert_eq!($value_and_grad(&$x), ($value, $grad.to_vec()));
+        for (input, partial) in $grad.into_iter().enumerate() {
+            let direction: Vec<f64> = (0..$x.len()).map(|i| f64::from(i == input)).collect();
+            assert_eq!($jvp(&$x, &direction), ($value, partial));
+        }
+    };
+}
+
+#[test]
+fn reductions_combine_all_items() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let least = x.iter().copied().min_by(|a, b| a.total_cmp(b)).unwrap();
+        least + x.iter().copied().reduce(|a, b| a * b).unwrap()
+    }
+    check!(value_and_grad_f, jvp_f, at [3.0, 2.0, 5.0], value 32.0, grad [10.0, 16.0, 6.0]);
+}
+
+#[test]
+fn a_receiver_is_copied_before_arguments_change_it() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut p = Point { x: x[0], y: x[1] };
+        let before = p.x.min(p.square_x());
+        before + p.scaled_x(std::mem::replace(&mut p.x, x[1]))
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 18.0, grad [33.0, 0.0]);
+}
+
+#[test]
+fn a_mutable_reference_from_a_pattern_takes_methods() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut body = Body { trail: vec![x[0]] };
+        let Body { trail } = &mut body;
+        trail.push(x[1]);
+        body.trail[0] * body.trail[1]
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 6.0, grad [3.0, 2.0]);
+}
+
+#[test]
+fn branches_are_coerced_to_the_declared_slice() {
+    #[differentiate]
+    fn longer<'a>(body: &'a Body, other: &'a [f64]) -> &'a [f64] {
+        if body.trail.len() > other.len() { &body.trail } else { other }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let body = Body { trail: vec![x[0] * x[1]] };
+        let chosen: &[f64] = if x[0] > 0.0 { &body.trail } else { x };
+        chosen[0] + longer(&body, x)[1]
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 9.0, grad [3.0, 3.0]);
+}
+
+#[test]
+fn a_compared_field_is_copied_before_the_other_side_changes_it() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut p = Point { x: x[0], y: x[1] };
+        if p.x < p.square_x() { p.x } else { p.y }
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 4.0, grad [4.0, 0.0]);
+}
