@@ -23,7 +23,11 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
                 Some(skip) => {
                     Err(Error::new(skip.span(), "`skip` is for a method in an annotated `impl` block or trait"))
                 }
-                None => Ok(derive(&function.sig, &function.vis, &function.block, &options, None, true)?.items),
+                None => {
+                    let Generated { items, errors, .. } =
+                        derive(&function.sig, &function.vis, &function.block, &options, None, true)?;
+                    Ok(quote!(#errors #items))
+                }
             });
             (item, derivatives)
         }
@@ -127,9 +131,10 @@ fn derive_method(
     let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     for (position, mut options) in sets.into_iter().enumerate() {
         options.simd |= shared.simd;
-        let Generated { items, methods, provided } =
+        let Generated { items, methods, provided, errors } =
             derive(&method.sig, &method.vis, &method.block, &options, Some(context), position == callable)?;
         all.items.extend((!items.is_empty()).then(|| quote!(#(#conditions)* #items)));
+        all.items.extend((!errors.is_empty()).then(|| quote!(#(#conditions)* const _: () = { #errors };)));
         if conditions.is_empty() {
             all.methods.extend(methods);
             all.provided.extend(provided);
@@ -151,8 +156,15 @@ fn derive(
     if !signature.needs_rule() {
         return Ok(Generated::default());
     }
-    let function = compile(&mut signature, body, &mut |_, _| {})?;
-    Ok(Unit {
+    // After an error the function still gets its rule and its generated functions, so that their users get no errors.
+    let (function, errors) = match compile(&mut signature.clone(), body, &mut |_, _| {}) {
+        Ok(function) => (function, TokenStream::new()),
+        Err(errors) => (
+            compile(&mut signature, &syn::parse_quote!({ ::core::unreachable!() }), &mut |_, _| {})?,
+            errors.into_compile_error(),
+        ),
+    };
+    let mut generated = Unit {
         signature: &signature,
         function: &function,
         options,
@@ -161,7 +173,9 @@ fn derive(
         operator,
         projection: projection(body),
     }
-    .emit())
+    .emit();
+    generated.errors = errors;
+    Ok(generated)
 }
 
 /// Lowers a function and runs every pass. `inspect` sees the IR after each stage.

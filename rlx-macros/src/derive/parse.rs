@@ -8,6 +8,7 @@ use syn::{Attribute, Data, DeriveInput, Error, Fields, Generics, Ident, Member, 
 
 use super::generics::{self, Detach};
 use super::spelling::{self, Recursion};
+use crate::syntax::checked;
 
 pub(super) struct Item {
     pub(super) vis: Visibility,
@@ -56,7 +57,7 @@ impl Item {
 
         let mut slots = 0;
         let mut variant = |name, fields| Variant::new(&input, name, fields, &mut slots);
-        let variants = match &input.data {
+        let mut variants: Vec<Variant> = match &input.data {
             Data::Struct(data) => vec![variant(None, &data.fields)?],
             Data::Enum(data) => (data.variants.iter())
                 .map(|each| no_options(&each.attrs).and_then(|()| variant(Some(each.ident.clone()), &each.fields)))
@@ -68,6 +69,15 @@ impl Item {
         };
         let types = variants.iter().flat_map(Variant::tracked).map(|field| &field.detached);
         let (generics, kept) = generics::split(&input.ident, &input.generics, types);
+        for field in variants.iter_mut().flat_map(|variant| &mut variant.fields).filter(|field| !field.skipped) {
+            let check = |ty: &Type| {
+                checked(&field.detached, ty, &input.generics)
+                    .filter(|_| matches!(field.recursion, Recursion::None) && !spelling::is_discrete(ty))
+            };
+            if let Some((ty, detached)) = check(&field.ty).zip(check(&field.detached)) {
+                (field.ty, field.detached) = (ty, detached);
+            }
+        }
         Ok(Self {
             tangent: format_ident!("{}Tangent", input.ident),
             is_enum: matches!(input.data, Data::Enum(_)),

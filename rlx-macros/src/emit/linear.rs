@@ -75,7 +75,11 @@ pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
             };
             let fields = fields.iter().map(|(key, field)| {
                 let [variant, key] = [*variant, *key].map(Literal::u64_unsuffixed);
-                let (source, span) = (source(field.as_ref()), field.as_ref().unwrap_or(value).span());
+                let (span, mut source) = (value.span(), source(None));
+                if let Some(field) = field {
+                    let (active, field) = (field.activity.get(), field.at(span));
+                    source = quote!(#active, #field);
+                }
                 let filled = quote_at!(span=> __rt::put::<#variant, #key, _, _>(&mut __built, #source));
                 quote!(let __filled = #filled; #whole.fill(&mut __built, #key, __filled);)
             });

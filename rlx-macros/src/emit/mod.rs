@@ -44,6 +44,7 @@ pub(crate) struct Generated {
     pub(crate) methods: TokenStream,
     /// The keys of the methods of a trait impl that generic code can reach.
     pub(crate) provided: Vec<u64>,
+    pub(crate) errors: TokenStream,
 }
 
 impl Unit<'_> {
@@ -77,7 +78,7 @@ impl Unit<'_> {
         };
         let provided =
             self.is_provided().then(|| crate::names::key(&syn::ext::IdentExt::unraw(&self.signature.name).to_string()));
-        Generated { items, methods, provided: provided.into_iter().collect() }
+        Generated { items, methods, provided: provided.into_iter().collect(), errors: TokenStream::new() }
     }
 
     /// What the generated functions are named after.

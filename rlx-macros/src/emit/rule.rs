@@ -45,7 +45,9 @@ impl Unit<'_> {
             quote!(__rt::Input<#role, #shadow>)
         }));
         let result = &self.signature.result;
-        let result_shadow = quote_at!(result.span()=> __rt::ShadowOf<#result, __M>);
+        let checked =
+            crate::syntax::checked(result, result, &self.signature.generics).unwrap_or_else(|| result.clone());
+        let result_shadow = quote_at!(result.span()=> __rt::ShadowOf<#checked, __M>);
 
         let markers = [
             marker(quote!(__Rule), outer.unbounded(), outer.arguments(), outer.phantom()),

@@ -108,7 +108,7 @@ impl Lowerer {
         let ty = container.ty.indexed(&self.infer_index(index));
         let (index, offset) = self.index(index);
         let (code, span) = (&container.code, bracket_token.span.join());
-        let located = self.locate(&container, &index, writes, span);
+        let located = self.locate(&container, &index, writes, code.span());
         Place { code: quote_at!(span=> #code[#index]), ..container.indexed(index, offset, ty).located(located) }
     }
 

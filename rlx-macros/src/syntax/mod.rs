@@ -19,4 +19,4 @@ pub(crate) use projection::projection;
 pub(crate) use resolve::{MacroArgs, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};
 pub(crate) use traits::TraitRef;
-pub(crate) use types::{call_signature, is_discrete_name, ty_of};
+pub(crate) use types::{call_signature, checked, is_discrete_name, ty_of};

@@ -8,7 +8,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Error, FnArg, Generics, Pat, ReceiverKind, Result, ReturnType, Safety, Type, Visibility, parse_quote};
 use syn::{TypePath, WherePredicate};
 
-use super::types::{bare, bounds_of, callable, is_constant_by_default, is_scalar_param};
+use super::types::{bare, bounds_of, callable, is_constant_by_default, is_scalar_param, opaque_kind};
 use super::{ImplContext, Options, TraitRef, lifetimes, ty_of};
 use crate::errors::Errors;
 use crate::ir::{Activity, Ty};
@@ -29,6 +29,7 @@ pub(crate) enum Kind {
     Constant,
 }
 
+#[derive(Clone)]
 pub(crate) struct Parameter {
     pub(crate) pattern: Pat,
     /// Its name in generated functions and in messages.
@@ -38,6 +39,7 @@ pub(crate) struct Parameter {
     pub(crate) kind: Kind,
 }
 
+#[derive(Clone)]
 pub(crate) struct Signature {
     pub(crate) name: Ident,
     pub(crate) visibility: Visibility,
@@ -149,6 +151,15 @@ impl Signature {
         });
         let params: Vec<Parameter> = params.collect();
         check_options(options, &params, &mut errors);
+        for param in params.iter().filter(|param| param.kind == Kind::Input) {
+            if let Some(kind) = opaque_kind(param.referent(), &generics) {
+                let message = format!(
+                    "{kind} cannot carry a derivative: take a slice or a generic type instead, or leave `{}` out of `#[differentiate(wrt(..))]`",
+                    param.name
+                );
+                errors.add(param.name.span(), message);
+            }
+        }
         if params.len() > Activity::MAX_PARAMS {
             let limit = Activity::MAX_PARAMS;
             errors.add(
@@ -169,11 +180,14 @@ impl Signature {
     fn add_bounds(&mut self) {
         let carriers = self.params.iter().filter(|param| matches!(param.kind, Kind::Input | Kind::Output));
         let mut carried = Carried { generics: &self.generics, found: Vec::new() };
-        carriers.map(|param| &param.ty).chain([&self.result]).for_each(|ty| carried.visit_type(ty));
+        let carriers: Vec<&Type> = carriers.map(Parameter::referent).chain([&self.result]).collect();
+        carriers.iter().for_each(|ty| carried.visit_type(ty));
         let (facade, runtime, mut added) = (facade(), runtime(), Vec::<WherePredicate>::new());
         for ty in carried.found.iter().filter(|ty| !self.scalars.iter().any(|scalar| ty.path.is_ident(scalar))) {
             added.push(parse_quote!(#ty: #facade::Differentiable + 'static));
         }
+        let checks = carriers.into_iter().filter_map(|ty| super::checked(ty, &parse_quote!(()), &self.generics));
+        added.extend(checks.map(|unit| parse_quote!(#unit: #facade::Differentiable)));
         for param in self.generics.type_params().map(|param| &param.ident) {
             if self.scalars.contains(param) {
                 added.push(parse_quote!(#param: #facade::Real));

@@ -125,6 +125,16 @@ pub(super) fn callable(ty: &Type, generics: &Generics) -> Option<(ReturnType, bo
     })
 }
 
+/// What to call `ty`, if it is of a kind that can never have a tangent.
+pub(super) fn opaque_kind(ty: &Type, generics: &Generics) -> Option<&'static str> {
+    if matches!(bare(ty), Type::TraitObject(_)) {
+        return Some("a `dyn` value");
+    }
+    let mut bounds =
+        bounds_of(&last_segment(ty)?.ident, generics).into_iter().filter_map(|bound| bound.path.segments.last());
+    bounds.any(|name| name.ident.to_string().ends_with("Iterator")).then_some("an iterator")
+}
+
 /// Whether a parameter of this type is left out of the inputs by default.
 pub(super) fn is_constant_by_default(ty: &Type, generics: &Generics) -> bool {
     match bare(ty) {
@@ -137,4 +147,17 @@ pub(super) fn is_constant_by_default(ty: &Type, generics: &Generics) -> bool {
             (name, _) => is_discrete_name(name) || name == "str" || name == "String",
         }),
     }
+}
+
+/// `same`, provided that `ty` has a tangent. Otherwise it gives the only error about that.
+///
+/// Returns `None` if `ty` is known to have one, or depends on `generics`.
+pub(crate) fn checked(ty: &Type, same: &Type, generics: &Generics) -> Option<Type> {
+    let names = generics.type_params().map(|it| &it.ident).chain(generics.const_params().map(|it| &it.ident));
+    let names: Vec<_> = names.collect();
+    let is_open = !ty_of(ty, &[]).is_known() && !crate::tokens::mentions(ty, |word| names.contains(&word));
+    let (runtime, ty) = (crate::names::runtime(), super::with_static_lifetimes(ty));
+    is_open.then(
+        || syn::parse_quote!(<#runtime::Checked<{ #runtime::has_tangent::<#ty>() }> as #runtime::Passed>::Type<#same>),
+    )
 }

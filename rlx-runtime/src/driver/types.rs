@@ -56,3 +56,24 @@ impl<T> Workspace<false> for T {
     note = "make this call in a function that has #[differentiate], and take the derivative of that"
 )]
 pub trait Transparent {}
+
+/// Compiles only if `T` has a tangent.
+pub const fn has_tangent<T: Differentiable + ?Sized>() -> bool {
+    true
+}
+
+/// `<Checked<{ has_tangent::<T>() }> as Passed>::Type<T>` is `T` if that has a tangent.
+///
+/// Otherwise it is an error, which stands for every type. So rustc reports `T` once, and not again wherever generated
+/// code mentions it, or wherever a bound requires the erroneous type to have a tangent.
+pub struct Checked<const PASSED: bool>;
+
+/// See [`Checked`].
+pub trait Passed {
+    /// `T`.
+    type Type<T: ?Sized>: ?Sized;
+}
+
+impl Passed for Checked<true> {
+    type Type<T: ?Sized> = T;
+}

@@ -75,7 +75,7 @@ untracked!(
     FitsUntrackedPlace,
     "this value depends on an input, but is stored where its derivative would be lost",
     "the destination has no tangent",
-    "remove `#[differentiable(skip)]` from the field, or wrap the value in `rlx_ad::constant(..)` to drop its derivative"
+    "add `#[derive(Differentiable)]` to its type or remove `#[differentiable(skip)]` from the field; or wrap the value in `rlx_ad::constant(..)`"
 );
 
 untracked!(

@@ -65,24 +65,18 @@ pub(super) enum Operation {
 }
 
 pub(super) fn operation(operator: &BinOp) -> Operation {
-    const NAMES: [(&str, &str); 10] = [
-        ("+", "add"),
-        ("-", "sub"),
-        ("*", "mul"),
-        ("/", "div"),
-        ("%", "rem"),
-        ("&", "bitand"),
-        ("|", "bitor"),
-        ("^", "bitxor"),
-        ("<<", "shl"),
-        (">>", "shr"),
-    ];
-    let symbol = operator.to_token_stream().to_string();
-    let name = |symbol: &str| NAMES.iter().find(|(known, _)| *known == symbol).map(|(_, name)| *name);
-    match (name(&symbol), symbol.strip_suffix('=').and_then(name)) {
-        (Some(name), _) => Operation::Arithmetic(name),
-        (_, Some(name)) => Operation::Update(name),
-        _ if matches!(operator, BinOp::And(_) | BinOp::Or(_)) => Operation::Lazy,
-        _ => Operation::Comparison,
+    macro_rules! operations {
+        ($($name:literal $plain:ident $update:ident),*) => {
+            match operator {
+                $(BinOp::$plain(_) => Operation::Arithmetic($name), BinOp::$update(_) => Operation::Update($name),)*
+                BinOp::And(_) | BinOp::Or(_) => Operation::Lazy,
+                _ => Operation::Comparison,
+            }
+        };
     }
+    operations!(
+        "add" Add AddAssign, "sub" Sub SubAssign, "mul" Mul MulAssign, "div" Div DivAssign, "rem" Rem RemAssign,
+        "bitand" BitAnd BitAndAssign, "bitor" BitOr BitOrAssign, "bitxor" BitXor BitXorAssign,
+        "shl" Shl ShlAssign, "shr" Shr ShrAssign
+    )
 }

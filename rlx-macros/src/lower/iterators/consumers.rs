@@ -88,6 +88,9 @@ impl Lowerer {
             ("sum" | "product", []) => {
                 return self.total(&stream, name == "sum", self.given_type(&call.turbofish), given, span);
             }
+            ("collect", []) if given.as_ref().is_some_and(is_other_collection) => {
+                return self.refuse(span, "only a `Vec` or a boxed slice can collect values that depend on an input: collect into one of those");
+            }
             ("collect", []) => return self.collect(&stream, given, span),
             ("fold", [start, function]) => {
                 let start = self.value(start);
@@ -206,6 +209,11 @@ impl Lowerer {
         });
         self.read(Place::whole(&total), span)
     }
+}
+
+fn is_other_collection(ty: &TokenStream) -> bool {
+    let Ok(syn::Type::Path(ty)) = syn::parse2(ty.clone()) else { return false };
+    ty.path.segments.last().is_some_and(|last| !last.arguments.is_none() && last.ident != "Vec" && last.ident != "Box")
 }
 
 /// A consumer as a loop over `items_`, with its closure as `f_`.

@@ -230,7 +230,7 @@ impl Tangent<'_> {
             return;
         }
         let source = self.shadow(value);
-        let like = self.vars.fresh("stored", place.ty.clone(), value.span());
+        let like = self.vars.fresh("stored", place.ty.clone(), syn::spanned::Spanned::span(code));
         like.activity.set(place.root.activity.get());
         let from = match &source {
             Some(source) if place.ty == Ty::Real && source.ty() == Ty::Real => source.clone(),
