@@ -10,10 +10,16 @@ use crate::emit::{self, Generated, Unit};
 use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
-use crate::syntax::{ImplContext, Options, Signature, coercions, projection, resolve, spell_out_consumers};
+use crate::syntax::{
+    ImplContext, Options, Signature, check_nesting, coercions, projection, resolve, spell_out_consumers,
+};
 use crate::{lower, passes};
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    if let Err(error) = check_nesting(item.clone()) {
+        let error = error.into_compile_error();
+        return quote!(#item #error);
+    }
     // If the item does not parse, rustc has a better message than syn.
     let Ok(mut parsed) = syn::parse2::<Item>(item.clone()) else { return item };
     let options = Options::parse(options);
@@ -95,7 +101,10 @@ fn trait_declaration(declaration: &mut ItemTrait, options: Result<Options>) -> R
 
 fn derive_methods(methods: Vec<Annotated>, shared: &Options, context: &ImplContext, span: Span) -> Result<Generated> {
     if shared.wrt.is_some() || !shared.outputs.is_empty() || shared.name.is_some() || shared.skip.is_some() {
-        return Err(Error::new(span, "an `impl` block or a trait takes only `simd`: put other options on its methods"));
+        return Err(Error::new(
+            span,
+            "an `impl` block or a trait takes only `simd` and `explain`: put other options on its methods",
+        ));
     }
     let (mut errors, mut generated) = (Errors::default(), Generated::default());
     for method in methods {
@@ -131,6 +140,7 @@ fn derive_method(
     let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     for (position, mut options) in sets.into_iter().enumerate() {
         options.simd |= shared.simd;
+        options.explain |= shared.explain;
         let Generated { items, methods, provided, errors } =
             derive(&method.sig, &method.vis, &method.block, &options, Some(context), position == callable)?;
         all.items.extend((!items.is_empty()).then(|| quote!(#(#conditions)* #items)));
@@ -190,6 +200,13 @@ pub(crate) fn compile(
     coercions::spell_out(&mut body, &signature.result);
     let mut function = lower::lower(signature, &body)?;
     inspect("lower", &function);
+    if passes::depth(&function.forward) > passes::MAX_DEPTH {
+        let message = format!(
+            "#[differentiate] takes {} early exits and nested blocks on one path through a function: split it",
+            passes::MAX_DEPTH
+        );
+        return Err(Error::new(signature.name.span(), message));
+    }
     passes::run(&mut function, inspect).map_err(|fault| {
         Error::new(signature.name.span(), format!("internal error in #[differentiate], please report it: {fault}"))
     })?;

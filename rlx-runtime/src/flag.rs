@@ -33,12 +33,12 @@ impl Flag for Yes {
     type Not = No;
     type Keep<T: Copy> = T;
 
-    #[inline(always)]
+    #[inline]
     fn keep<T: Copy>(value: T) -> T {
         value
     }
 
-    #[inline(always)]
+    #[inline]
     fn kept<T: Copy>(kept: T) -> Option<T> {
         Some(kept)
     }
@@ -51,10 +51,10 @@ impl Flag for No {
     type Not = Yes;
     type Keep<T: Copy> = ();
 
-    #[inline(always)]
+    #[inline]
     fn keep<T: Copy>(_: T) {}
 
-    #[inline(always)]
+    #[inline]
     fn kept<T: Copy>((): ()) -> Option<T> {
         None
     }

@@ -8,6 +8,9 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[doc(hidden)]
+#[path = "unoptimised.rs"]
+pub mod __unoptimised;
 mod call;
 mod driver;
 mod flag;

@@ -36,15 +36,15 @@ impl<T: Real> Perturbation<T> for () {
     const ZERO: Self = ();
     const CARRIED: bool = false;
 
-    #[inline(always)]
+    #[inline]
     fn splat(_: T) {}
 
-    #[inline(always)]
+    #[inline]
     fn first(self) -> T {
         T::NEUTRAL
     }
 
-    #[inline(always)]
+    #[inline]
     fn zip(self, (): (), _: impl Fn(T, T) -> T) {}
 }
 
@@ -52,17 +52,17 @@ impl<T: Real> Perturbation<T> for [T; 1] {
     const ZERO: Self = [T::NEUTRAL];
     const CARRIED: bool = true;
 
-    #[inline(always)]
+    #[inline]
     fn splat(tangent: T) -> Self {
         [tangent]
     }
 
-    #[inline(always)]
+    #[inline]
     fn first(self) -> T {
         self[0]
     }
 
-    #[inline(always)]
+    #[inline]
     fn zip(self, other: Self, combine: impl Fn(T, T) -> T) -> Self {
         [combine(self[0], other[0])]
     }
@@ -97,13 +97,13 @@ impl<I: Isa> Mode for Reverse<I> {
 }
 
 /// Whether the forward sweep records in mode `M`.
-#[inline(always)]
+#[inline]
 pub const fn records<M: Mode>() -> bool {
     <M::Reverse as Flag>::ON
 }
 
 /// Whether mode `M` may reorder the sums of the value.
-#[inline(always)]
+#[inline]
 pub const fn reorders<M: Mode>() -> bool {
     <M::Isa as Isa>::VECTOR
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::conditions::guarded;
-use super::stmt::binding;
+use super::stmt::assignment;
 use crate::ir::{Activity, Call, Callee, Receiver, Stability, Step, Target, Ty, Var};
 use crate::names::{inheritance_check, key, quote_at, without_generics};
 use crate::tokens::list;
@@ -33,7 +33,7 @@ pub(super) fn statement(
         setup.extend(passed.setup);
     }
     let (mut original, mut site) = (call.original.clone(), quote!(__rt::site()));
-    let (mut settle, mut receipt) = (TokenStream::new(), (quote!(_), quote!(())));
+    let mut settle = TokenStream::new();
 
     let lookup = match callee {
         Callee::Function { path, .. } => {
@@ -85,9 +85,6 @@ pub(super) fn statement(
                 Some(Target::Link(link)) => guarded(active, quote_at!(*span=> __access.of_place(#link))),
                 None => quote!((__rt::Opaque, ())),
             };
-            if let Some(Receiver { receipt: var, .. }) = receiver {
-                receipt = (quote!(#var), quote!(__receipt));
-            }
             let stability =
                 if place.is_behind_reference() || matches!(place.ty, Ty::Ref { .. }) && place.steps.is_empty() {
                     place.root.stability.get()
@@ -107,23 +104,23 @@ pub(super) fn statement(
         site = quote_at!(*span=> __found.rule().#given::<#generics>(#site));
     }
 
-    let (inputs, wanted, result_binding, (receipt, receipt_value)) =
-        (list(inputs), to.activity.get(), binding(result), receipt);
-    quote_at!(*span=>
-        let (#result_binding, #to, #back, #receipt) = {
-            #lookup
-            #setup
-            let __inputs = #inputs;
-            let (__value, __swept) = if __found.passes(&__inputs) {
-                (#original, __rt::blank())
-            } else {
-                __found.rule().sweep(#site, __tape, (#(#values,)*), __inputs)
-            };
-            #settle
-            let (__shadow, __back) = __found.outcome(__tape, &__inputs, #wanted, &__value, __swept);
-            (__value, __shadow, __back, #receipt_value)
-        };
-    )
+    let (inputs, wanted, receipt) = (list(inputs), to.activity.get(), receiver.map(|_| quote!(__receipt)));
+    let code = quote_at!(*span=>
+    {
+                #lookup
+                #setup
+                let __inputs = #inputs;
+                let (__value, __swept) = if __found.passes(&__inputs) {
+                    (#original, __rt::blank())
+                } else {
+                    __found.rule().sweep(#site, __tape, (#(#values,)*), __inputs)
+                };
+                #settle
+                let (__shadow, __back) = __found.outcome(__tape, &__inputs, #wanted, &__value, __swept);
+                (__value, __shadow, __back, #receipt)
+            }
+        );
+    assignment(&[result, to, back].into_iter().chain(receiver.map(|it| &it.receipt)).collect::<Vec<_>>(), code)
 }
 
 fn input(

@@ -4,6 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::conditions::{conditional, guarded};
+use super::stmt::assignment;
 use crate::ir::{Activity, Linear, Target, Ty, Var};
 use crate::names::quote_at;
 
@@ -19,21 +20,21 @@ pub(super) fn source(shadow: Option<&Var>) -> TokenStream {
 }
 
 pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
-    let define = |to: &Var, code: TokenStream| {
-        let code = guarded(when, code);
-        quote!(let mut #to = #code;)
-    };
+    let define = |to: &Var, code: TokenStream| assignment(&[to], guarded(when, code));
     match linear {
         Linear::Rule { to, rule, value, operands } => {
             let values = operands.iter().map(|operand| &operand.value);
             let active = operands.iter().map(|it| it.shadow.as_ref().map_or(Activity::NEVER, |it| it.activity.get()));
             let shadows = operands.iter().map(|it| it.shadow.as_ref().map_or(quote!(__rt::zero()), |it| quote!(#it)));
-            quote!(let #to = __rt::tangent(__tape, #rule, [#(#values),*], #value, [#(#active),*], [#(#shadows),*]);)
+            assignment(
+                &[to],
+                quote!(__rt::tangent(__tape, #rule, [#(#values),*], #value, [#(#active),*], [#(#shadows),*])),
+            )
         }
-        Linear::Copy { to, from: Some(from) } => quote!(let mut #to = #from;),
-        Linear::Copy { to, from: None } => quote!(let mut #to = __rt::zero();),
+        Linear::Copy { to, from: Some(from) } => assignment(&[to], quote!(#from)),
+        Linear::Copy { to, from: None } => assignment(&[to], quote!(__rt::zero())),
         Linear::Adapt { to, value, from: None } if to.ty() == Ty::Real => {
-            quote_at!(to.span()=> let mut #to = __rt::constant_leaf(__tape, &#value);)
+            assignment(&[to], quote_at!(to.span()=> __rt::constant_leaf(__tape, &#value)))
         }
         Linear::Adapt { to, value, from } => {
             let from = source(from.as_ref());
@@ -44,7 +45,7 @@ pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
         Linear::Pick { to, receipt, from, key } => {
             let (key, from) = (Literal::u64_unsuffixed(*key), from.at(to.span()));
             let code = guarded(when, quote_at!(to.span()=> __rt::pick::<#key, _, _>(#from)));
-            quote!(let (#to, #receipt) = #code;)
+            assignment(&[to, receipt], code)
         }
         Linear::Cell { link, from } => define(link, quote!(__rt::cell(__tape, #from))),
         Linear::Assign { target: Target::Variable(target), from, .. } => quote!(#target = #from;),

@@ -5,6 +5,7 @@ mod call;
 mod callback;
 mod conditions;
 mod driver;
+mod explain;
 mod generics;
 mod linear;
 mod register;
@@ -19,7 +20,7 @@ pub(crate) use register::operator_name;
 pub(crate) use traits::implementation;
 
 use crate::ir::Function;
-use crate::names::runtime;
+use crate::names::{facade, runtime};
 use crate::syntax::{ImplContext, Options, Relation, Signature};
 
 /// One function, under one `#[differentiate]`.
@@ -50,7 +51,7 @@ pub(crate) struct Generated {
 impl Unit<'_> {
     /// All generated items. Those of a method form a single item.
     pub(crate) fn emit(&self) -> Generated {
-        let (runtime, allow) = (runtime(), allow_lints());
+        let (facade, runtime, allow) = (facade(), runtime(), allow_lints());
         let (rule, registration) = (self.rule(), self.registration());
         let is_public =
             self.signature.has_inputs() && self.context.is_none_or(|context| context.relation != Relation::Implements);
@@ -66,9 +67,12 @@ impl Unit<'_> {
             outside = quote!(#[doc(hidden)] #allow #visibility struct #twin {});
             outside.extend(std::mem::take(&mut inside));
         }
-        let items = quote! {
+        let mut items = quote! {
             #allow
             const _: () = {
+                #[cfg(debug_assertions)]
+                use #facade::__unoptimised as __rt;
+                #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
                 use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unshadowed as _};
                 use #runtime::{Gather as _, UnshadowedWorkspace as _};
@@ -76,9 +80,28 @@ impl Unit<'_> {
             };
             #outside
         };
+        if self.options.explain {
+            let explanation = self.explanation(explain::report(self.signature, self.function, &items));
+            match self.context {
+                Some(ImplContext { relation: Relation::Declares(_), .. }) => methods.extend(explanation),
+                Some(ImplContext { self_ty, generics, .. }) => {
+                    let (params, _, predicates) = generics.split_for_impl();
+                    items = quote!(const _: () = { #items impl #params #self_ty #predicates { #explanation } };);
+                }
+                None => items.extend(explanation),
+            }
+        }
         let provided =
             self.is_provided().then(|| crate::names::key(&syn::ext::IdentExt::unraw(&self.signature.name).to_string()));
         Generated { items, methods, provided: provided.into_iter().collect(), errors: TokenStream::new() }
+    }
+
+    /// The function that returns `report`.
+    fn explanation(&self, report: String) -> TokenStream {
+        let (name, visibility) = (quote::format_ident!("explain_{}", self.public_name()), &self.signature.visibility);
+        let doc = format!("Returns what the derivatives of `{}` save and why, and their code.", self.signature.name);
+        let sized = self.context.map(|_| quote!(where Self: Sized));
+        quote!(#[doc = #doc] #[allow(dead_code)] #visibility fn #name() -> &'static str #sized { #report })
     }
 
     /// What the generated functions are named after.

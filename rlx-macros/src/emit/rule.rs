@@ -81,7 +81,7 @@ impl Unit<'_> {
                     site.given()
                 }
 
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 #visibility fn sweep<#lifetimes #own_params __M: __rt::Mode, #(#roles: __rt::Role,)*>(
                     self,
                     __site: __rt::Site<__Given<#given>>,
@@ -103,7 +103,7 @@ impl Unit<'_> {
             }
 
             impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Back<__M> for __Back<#all_arguments #(#roles,)*> where #predicates {
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 fn reverse<__Seed: __rt::Shadow, __Out: __rt::List>(self, __tape: __rt::Tape<__M>, __seed: __Seed) -> __Out {
                     #unless_active
                     #defer_reverse
@@ -114,7 +114,7 @@ impl Unit<'_> {
             }
 
             // Both sweeps share one body, so that the reverse sweep can infer the types of what the forward sweep saves.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn __sweeps<
                 #lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*
                 __Seed: __rt::Shadow, __Out: __rt::List, const __FORWARD: bool,
@@ -206,7 +206,7 @@ impl Unit<'_> {
 pub(super) fn witnesses(function: &crate::ir::Function) -> TokenStream {
     let witnesses = function.witnesses.iter().map(|witness| {
         let ty = witness.annotation.borrow().clone().unwrap_or(quote!(__rt::Witness<_>));
-        quote!(let #witness: #ty = __rt::Witness::NEW;)
+        quote!(let #witness: #ty = __rt::blank();)
     });
     witnesses.collect()
 }

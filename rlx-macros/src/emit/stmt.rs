@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::conditions::{conditional, guarded};
-use crate::ir::{Add, Arm, Block, Define, Frame, Loop, Rule, Stmt, Var};
+use crate::ir::{Add, Arm, Block, Frame, Loop, Rule, Stmt, Var};
 use crate::names::quote_at;
 
 impl ToTokens for Block {
@@ -16,15 +16,12 @@ impl ToTokens for Block {
 impl ToTokens for Stmt {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
+            Stmt::Declare(var) if var.declared_early.get() => TokenStream::new(),
             Stmt::Declare(var) => {
                 let binding = binding(var);
                 quote!(let #binding;)
             }
-            Stmt::Define(define) => {
-                let Define { var, code, when, .. } = &**define;
-                let (binding, code) = (binding(var), guarded(when.clone(), code.clone()));
-                quote!(let #binding = #code;)
-            }
+            Stmt::Define(define) => assignment(&[&define.var], guarded(define.when.clone(), define.code.clone())),
             Stmt::Run(code) => code.clone(),
             Stmt::When(when, code) => conditional(*when, code.clone()),
             Stmt::Linear(when, linear) => super::linear::statement(*when, linear),
@@ -47,17 +44,17 @@ impl ToTokens for Stmt {
                 let slot = syn::Index::from(*slot);
                 quote!(__rt::Slot::set(&mut #frame.#slot, #value);)
             }
-            Stmt::Push(Frame { var, row: Some((rows, counter)), .. }) => {
-                quote!(__rt::Rows::write(#rows, __tape, #counter, #var);)
+            Stmt::Push(Frame { var, witness, row: Some((rows, counter)), .. }) => {
+                quote!(__rt::Witness::write(#witness, #rows, __tape, #counter, #var);)
             }
             Stmt::Push(Frame { var, .. }) => quote!(__rt::Tape::push(__tape, #var);),
-            Stmt::Pop(Frame { var, row: Some((rows, counter)), .. }) => {
-                quote!(let #var = __rt::Rows::read(#rows, #counter);)
+            Stmt::Pop(Frame { var, witness, row: Some((rows, counter)), .. }) => {
+                quote!(let #var = __rt::Witness::read(#witness, #rows, #counter);)
             }
             Stmt::Pop(Frame { var, witness, .. }) => quote!(let #var = __rt::Witness::pop(#witness, __tape);),
             Stmt::Restore { var, frame, slot } => {
                 let slot = syn::Index::from(*slot);
-                quote!(let #var = __rt::Slot::get(#frame.#slot);)
+                assignment(&[var], quote!(__rt::Slot::get(#frame.#slot)))
             }
 
             // The passes have replaced these, or left them only to mark where a variable starts.
@@ -75,6 +72,22 @@ impl ToTokens for Stmt {
 /// Shows a variable that has just been defined to its witness, if it has one.
 pub(super) fn witnessed(var: &Var) -> TokenStream {
     var.witness.borrow().as_ref().map(|witness| quote!(__rt::Witness::sees(#witness, #var);)).unwrap_or_default()
+}
+
+/// Defines one variable, or several from a tuple.
+pub(super) fn assignment(vars: &[&Var], code: TokenStream) -> TokenStream {
+    match vars {
+        [var] if var.declared_early.get() => quote!(#var = #code;),
+        [var] => {
+            let binding = binding(var);
+            quote!(let #binding = #code;)
+        }
+        _ if vars.iter().all(|var| var.declared_early.get()) => quote!((#(#vars),*) = #code;),
+        _ => {
+            let types = vars.iter().map(|var| var.annotation.borrow().clone().unwrap_or(quote!(_)));
+            quote!(let (#(mut #vars),*): (#(#types),*) = #code;)
+        }
+    }
 }
 
 /// `mut name: Type`. Every variable is `mut`, since any temporary may be borrowed mutably.

@@ -28,6 +28,8 @@ pub(crate) use var::{Lending, Var, Vars};
 /// One differentiated function.
 pub(crate) struct Function {
     pub(crate) vars: Vars,
+    /// How many of them lowering has made. These hold values, and the rest serve derivatives.
+    pub(crate) values: usize,
     pub(crate) params: Vec<Param>,
     pub(crate) result: Var,
     /// Its shadow, after the tangent pass.

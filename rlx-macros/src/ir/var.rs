@@ -36,6 +36,8 @@ pub(crate) struct VarInfo {
     /// For a callable: whether a call needs `&mut`.
     pub(crate) calls_mutate: Cell<bool>,
     pub(crate) stability: Cell<Stability>,
+    /// Whether its definitions only assign it, since a `let` for several variables comes before them.
+    pub(crate) declared_early: Cell<bool>,
     /// When it carries a derivative. Set by the activity pass.
     pub(crate) activity: Cell<Activity>,
     /// The variable that carries its type to the reverse sweep.
@@ -154,6 +156,7 @@ impl Vars {
             lending: Cell::default(),
             calls_mutate: Cell::default(),
             stability: Cell::default(),
+            declared_early: Cell::default(),
             activity: Cell::default(),
             witness: RefCell::default(),
         }));

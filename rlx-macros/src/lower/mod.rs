@@ -64,6 +64,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
         }
         return errors.or(Function {
             forward: Block { id: vars.block_id(), stmts: out },
+            values: vars.len(),
             vars,
             params,
             result,

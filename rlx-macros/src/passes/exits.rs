@@ -4,6 +4,17 @@
 
 use crate::ir::{Block, Function, Stmt};
 
+/// How deep the result may be. The later passes and rustc recurse through it.
+pub(crate) const MAX_DEPTH: usize = 400;
+
+/// How deeply `block` will be nested after this pass.
+pub(crate) fn depth(block: &Block) -> usize {
+    block.stmts.iter().rev().fold(0, |rest, stmt| {
+        let inner = stmt.blocks().into_iter().map(|block| 1 + depth(block)).max().unwrap_or(0);
+        inner.max(rest + usize::from(stmt.can_exit()))
+    })
+}
+
 pub(super) fn run(function: &mut Function) {
     let vars = &mut function.vars;
     function.forward.rewrite(&mut |block| {

@@ -3,6 +3,7 @@
 mod activity;
 mod adjoint;
 mod exits;
+mod flatten;
 mod split;
 mod storage;
 mod tangent;
@@ -10,6 +11,8 @@ mod tangent;
 mod tests;
 
 use crate::ir::{Callable, Function, Stmt};
+
+pub(crate) use exits::{MAX_DEPTH, depth};
 
 /// A pass, by name.
 type Pass = (&'static str, fn(&mut Function));
@@ -40,5 +43,5 @@ pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Functi
         pass(function);
         inspect(name, function);
     }
-    outcome.and_then(|()| crate::ir::verify::verify(function))
+    outcome.and_then(|()| crate::ir::verify::verify(function)).map(|()| flatten::run(function))
 }

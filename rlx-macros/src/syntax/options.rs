@@ -13,6 +13,7 @@ pub(crate) struct Options {
     pub(crate) outputs: Vec<Ident>,
     pub(crate) name: Option<Ident>,
     pub(crate) simd: bool,
+    pub(crate) explain: bool,
     pub(crate) skip: Option<Ident>,
 }
 
@@ -30,9 +31,10 @@ impl Options {
             "outputs" => self.outputs.extend(names(meta)?),
             "name" => self.name = Some(meta.value()?.parse()?),
             "simd" => self.simd = true,
+            "explain" => self.explain = true,
             "skip" => self.skip = Some(option.clone()),
             _ => {
-                let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd` and, on a method, `skip`";
+                let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `explain` and, on a method, `skip`";
                 return Err(meta.error(format!("unknown option `{option}`: #[differentiate] takes {known}")));
             }
         }

@@ -16,19 +16,19 @@ pub struct Found<R>(pub R);
 
 impl<R: Copy> Found<R> {
     /// Whether the original function runs in place of the rule.
-    #[inline(always)]
+    #[inline]
     pub fn passes<I: Inputs>(self, _: &I) -> bool {
         !I::Any::ON
     }
 
     /// The rule.
-    #[inline(always)]
+    #[inline]
     pub fn rule(self) -> R {
         self.0
     }
 
     /// The shadow of the result, valid if it is `wanted`, and the call's reverse half.
-    #[inline(always)]
+    #[inline]
     pub fn outcome<I: Inputs, T: Differentiable, B: Copy, M: Mode>(
         self,
         tape: Tape<M>,
@@ -47,7 +47,7 @@ pub struct Plain;
 
 impl Plain {
     /// See [`Found::passes`].
-    #[inline(always)]
+    #[inline]
     pub fn passes<I>(self, _: &I) -> bool {
         true
     }
@@ -58,7 +58,7 @@ impl Plain {
     }
 
     /// See [`Found::outcome`].
-    #[inline(always)]
+    #[inline]
     pub fn outcome<I, T, M>(self, _: Tape<M>, _: &I, _: bool, _: &T, (): ()) -> (Opaque, Ran<No, NoBack>) {
         (Opaque, Ran(()))
     }
@@ -69,7 +69,7 @@ pub struct Missing {}
 
 impl Missing {
     /// There is no rule.
-    #[inline(always)]
+    #[inline]
     pub fn __rlx_rule() -> Plain {
         Plain
     }
@@ -117,38 +117,38 @@ pub struct Site<G> {
 }
 
 /// The site of a call whose rule was found by the receiver's type.
-#[inline(always)]
+#[inline]
 pub fn site<G>() -> Site<G> {
     Site { callee: None, generics: PhantomData }
 }
 
 /// The site of a call of the function `callee`, whose rule was found by name.
-#[inline(always)]
+#[inline]
 pub fn site_of<G, F>(_callee: &F) -> Site<G> {
     Site { callee: Some((Some(typeid::of::<F>()), type_name::<F>())), generics: PhantomData }
 }
 
 /// The second of two mentions of one function. Calling it, unlike the first, tells a closure its argument types.
-#[inline(always)]
+#[inline]
 pub fn again<F>(_first: &F, second: F) -> F {
     second
 }
 
 impl<G> Site<G> {
     /// The same site with its generic arguments given.
-    #[inline(always)]
+    #[inline]
     pub fn given<H>(self) -> Site<H> {
         Site { callee: self.callee, generics: PhantomData }
     }
 
     /// The same site, for a sweep whose closures are not those of the original call.
-    #[inline(always)]
+    #[inline]
     pub fn with_other_closures(self) -> Self {
         Site { callee: self.callee.map(|(_, name)| (None, name)), generics: PhantomData }
     }
 
     /// Panics unless the caller named `original`. The optimiser removes the comparison.
-    #[inline(always)]
+    #[inline]
     pub fn expect<F>(self, _original: &F) {
         if let Some((id, name)) = self.callee
             && id.map_or_else(|| path(name) != path(type_name::<F>()), |id| id != typeid::of::<F>())
@@ -159,7 +159,7 @@ impl<G> Site<G> {
 }
 
 /// Panics if `Type::name` is not the trait's method, since a method call would then reach the inherent one.
-#[inline(always)]
+#[inline]
 pub fn hidden_by_inherent<A, B>(_by_type: &A, _by_trait: &B) {
     if typeid::of::<A>() != typeid::of::<B>() {
         wrong_function(type_name::<A>(), type_name::<B>());

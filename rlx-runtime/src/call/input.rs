@@ -33,13 +33,13 @@ pub struct Input<F, S> {
 }
 
 impl<F: Role, S: Shadow> Input<F, S> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(shadow: S) -> Self {
         Self { shadow, role: PhantomData }
     }
 
     /// A shadow that is valid in either role. `value` is the argument.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn or_constant<T: Differentiable, M: Mode>(self, tape: Tape<M>, value: &T) -> S
     where
         T::Shape: Shape<In<M> = S>,
@@ -49,7 +49,7 @@ impl<F: Role, S: Shadow> Input<F, S> {
 }
 
 /// Converts an argument's shadow to the one that the callee expects.
-#[inline(always)]
+#[inline]
 pub fn input<Active: Flag, Stable: Flag, From: Coerce<To>, To: Shadow>(
     shadow: From,
 ) -> Input<(And<Active, From::Varies>, Stable), To> {

@@ -38,7 +38,7 @@ pub struct Probe<const KEY: u64, const STEP: u8, T: ?Sized, Depth, Rule, Takes>(
 );
 
 /// Starts the search for the method `KEY` of `receiver`.
-#[inline(always)]
+#[inline]
 pub fn probe<const KEY: u64, T: ?Sized, Rule, Takes>(_receiver: &T) -> Probe<KEY, 0, T, Here, Rule, Takes> {
     Probe(PhantomData)
 }
@@ -46,7 +46,7 @@ pub fn probe<const KEY: u64, T: ?Sized, Rule, Takes>(_receiver: &T) -> Probe<KEY
 /// Lets `Type::` start the search for an associated function, with the type's arguments left to inference.
 pub trait Associated {
     /// The search, and the type.
-    #[inline(always)]
+    #[inline]
     fn __rlx_probe<const KEY: u64, Rule, Takes>() -> (Probe<KEY, 0, Self, Here, Rule, Takes>, Owner<Self>) {
         (Probe(PhantomData), Owner(PhantomData))
     }
@@ -62,7 +62,7 @@ pub struct Constructed<T: ?Sized, R>(PhantomData<(R, T)>);
 
 impl<T: ?Sized> Owner<T> {
     /// Pairs the type with the result, from which a constructor without a rule settles the type's arguments.
-    #[inline(always)]
+    #[inline]
     pub fn returned<R>(self, _: &R) -> Constructed<T, R> {
         Constructed(PhantomData)
     }
@@ -70,26 +70,26 @@ impl<T: ?Sized> Owner<T> {
 
 impl<T> Constructed<T, T> {
     /// Applies, and so unifies the two types, if they can be the same.
-    #[inline(always)]
+    #[inline]
     pub fn settle(self) {}
 }
 
 /// The fallbacks of [`Probe`]'s `strip` and [`Constructed::settle`].
 pub trait Unchanged: Sized {
     /// There is no reference left.
-    #[inline(always)]
+    #[inline]
     fn strip(self) -> Self {
         self
     }
 
     /// It is not a reference.
-    #[inline(always)]
+    #[inline]
     fn strip_reference(self) -> Self {
         self
     }
 
     /// The result has another type.
-    #[inline(always)]
+    #[inline]
     fn settle(self) {}
 }
 
@@ -101,7 +101,7 @@ macro_rules! pointers {
     ($($pointer:ty),*) => {$(
         impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, $pointer, Depth, Rule, Takes> {
             /// Looks behind the pointer.
-            #[inline(always)]
+            #[inline]
             pub fn strip(self) -> Probe<KEY, 0, T, Behind<Depth>, Rule, Takes> {
                 Probe(PhantomData)
             }
@@ -115,7 +115,7 @@ macro_rules! references {
     ($($pointer:ty),*) => {$(
         impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, $pointer, Depth, Rule, Takes> {
             /// Looks behind a reference, and not into a box.
-            #[inline(always)]
+            #[inline]
             pub fn strip_reference(self) -> Probe<KEY, 0, T, Behind<Depth>, Rule, Takes> {
                 self.strip()
             }
@@ -147,7 +147,7 @@ macro_rules! levels {
             $($bounds)*
         {
             /// The rule, and how to pass it the receiver.
-            #[inline(always)]
+            #[inline]
             pub fn find(&self) -> (Found<Rule>, Access<$target, $depth, Takes>) {
                 (Found(<() as Method<KEY, $level, Rule, Takes, $target>>::RULE), Access::NEW)
             }
@@ -156,7 +156,7 @@ macro_rules! levels {
         impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Deref for Probe<KEY, $step, T, Depth, Rule, Takes> {
             type Target = Probe<KEY, $next, T, Depth, Rule, Takes>;
 
-            #[inline(always)]
+            #[inline]
             fn deref(&self) -> &Self::Target {
                 Box::leak(Box::new(Probe(PhantomData)))
             }
@@ -178,7 +178,7 @@ levels! {
 
 impl<const KEY: u64, T: ?Sized, Depth> Probe<KEY, 9, T, Depth, (), ()> {
     /// There is no rule.
-    #[inline(always)]
+    #[inline]
     pub fn find(&self) -> (Plain, Access<T, Depth, ByRef>) {
         (Plain, Access::NEW)
     }

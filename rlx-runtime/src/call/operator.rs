@@ -41,14 +41,14 @@ pub const CONVERT: u64 = key("from");
 pub struct Operation<const OP: u64>;
 
 /// The rule of the operator `OP`.
-#[inline(always)]
+#[inline]
 pub fn operator<const OP: u64>() -> Found<Operation<OP>> {
     Found(Operation)
 }
 
 impl<const OP: u64> Operation<OP> {
     /// The forward sweep.
-    #[inline(always)]
+    #[inline]
     pub fn sweep<
         L: Operator<OP, Rule, R, Out>,
         Rule,

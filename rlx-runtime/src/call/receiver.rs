@@ -51,7 +51,7 @@ pub struct Duplicate<T: ?Sized>(PhantomData<T>);
 
 impl<T: ?Sized> Lend<T> {
     /// The argument coerces to the method's own type.
-    #[inline(always)]
+    #[inline]
     pub fn take(self, receiver: &T) -> &T {
         receiver
     }
@@ -59,7 +59,7 @@ impl<T: ?Sized> Lend<T> {
 
 impl<T: ?Sized> LendMut<T> {
     /// See [`Lend::take`].
-    #[inline(always)]
+    #[inline]
     pub fn take(self, receiver: &mut T) -> &mut T {
         receiver
     }
@@ -67,7 +67,7 @@ impl<T: ?Sized> LendMut<T> {
 
 impl<T> Give<T> {
     /// See [`Lend::take`].
-    #[inline(always)]
+    #[inline]
     pub fn take(self, receiver: T) -> T {
         receiver
     }
@@ -75,7 +75,7 @@ impl<T> Give<T> {
 
 impl<T> Duplicate<T> {
     /// See [`Lend::take`].
-    #[inline(always)]
+    #[inline]
     pub fn take(self, receiver: &T) -> T
     where
         T: Copy,
@@ -88,13 +88,13 @@ macro_rules! ways {
     ($([$($depth:ident)*] $at:ty, $takes:ty: $way:ident gives $gate:ident, not $second:ident or $third:ident;)*) => {$(
         impl<T: ?Sized $(, $depth)*> Access<T, $at, $takes> {
             /// Whether the receiver is passed as `&place`, and whether as `&mut place`.
-            #[inline(always)]
+            #[inline]
             pub fn way(self) -> (bool, bool) {
                 ways!(@$way)
             }
 
             /// The way that applies.
-            #[inline(always)]
+            #[inline]
             pub fn $way(self) -> $gate<T> {
                 $gate(PhantomData)
             }
@@ -146,7 +146,7 @@ impl<L, Outer, Depth: Follow<L>> Follow<L> for Sliced<Outer, Depth> {
     type Part = No;
     type Out = Depth::Out;
 
-    #[inline(always)]
+    #[inline]
     fn follow(link: L) -> Depth::Out {
         Depth::follow(link)
     }
@@ -173,7 +173,7 @@ impl<L: Link> Follow<L> for Here {
     type Part = No;
     type Out = L;
 
-    #[inline(always)]
+    #[inline]
     fn follow(link: L) -> L {
         link
     }
@@ -184,7 +184,7 @@ impl<L: Link<Target: Points>, Depth: Follow<<L::Target as Points>::To>> Follow<L
     type Part = No;
     type Out = Depth::Out;
 
-    #[inline(always)]
+    #[inline]
     fn follow(link: L) -> Depth::Out {
         Depth::follow(deref(link))
     }
@@ -199,7 +199,7 @@ where
     type Part = Not<Depth::Deep>;
     type Out = <Behind<Depth> as Follow<L>>::Out;
 
-    #[inline(always)]
+    #[inline]
     fn follow(link: L) -> Self::Out {
         Behind::<Depth>::follow(link)
     }
@@ -221,7 +221,7 @@ macro_rules! takes {
             type Copies = $copies;
             type Passed<L: Link> = $passed;
 
-            #[inline(always)]
+            #[inline]
             fn pass<L: Link>(link: L) -> $passed {
                 $pass(link)
             }
@@ -247,7 +247,7 @@ pub struct Housed<Part: Flag, L: Link>(Keep<Part, L>);
 
 impl<Copies: Flag, InMemory: Flag, L: Link, Part: Flag, W: Link> Receipt<Copies, InMemory, L, Housed<Part, W>> {
     /// Takes the adjoint of `self`, and returns what the receiver's own variable gets.
-    #[inline(always)]
+    #[inline]
     pub fn settle<S: Shadow>(self, adjoint: L::Target) -> S {
         let link: L = Same::<Copies, InMemory>::kept(self.0).unwrap_or_else(blank);
         if Copies::ON && InMemory::ON {
@@ -272,7 +272,7 @@ impl<T: ?Sized, Depth, How> Access<T, Depth, How> {
 
 impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
     /// The access for a place that cannot be moved out of.
-    #[inline(always)]
+    #[inline]
     pub fn pinned(self) -> Access<T, Behind<Depth>, How> {
         Access::NEW
     }
@@ -286,7 +286,7 @@ impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
     }
 
     /// The shadow of `self` for a receiver in shadow memory.
-    #[inline(always)]
+    #[inline]
     pub fn of_place<L>(self, place: L) -> Received<How, Yes, Depth::Out, Housed<No, Opaque>>
     where
         Depth: Follow<L>,
@@ -296,7 +296,7 @@ impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
     }
 
     /// The shadow of `self` for a variable that never changes. It gets an address only if the method needs one.
-    #[inline(always)]
+    #[inline]
     pub fn of_value<S: Shadow, M: Mode>(self, tape: Tape<M>, mut shadow: S) -> OfValue<How, Depth, S::Link>
     where
         Depth: Follow<S::Link>,

@@ -17,7 +17,7 @@ pub trait Addressable {
 impl<T> Addressable for &T {
     type Item = T;
 
-    #[inline(always)]
+    #[inline]
     fn address(&self) -> Address<T> {
         Address(*self)
     }
@@ -26,7 +26,7 @@ impl<T> Addressable for &T {
 impl<T> Addressable for &[T] {
     type Item = T;
 
-    #[inline(always)]
+    #[inline]
     fn address(&self) -> Address<T> {
         Address(self.as_ptr())
     }
@@ -34,13 +34,13 @@ impl<T> Addressable for &[T] {
 
 impl<T: Copy> Address<T> {
     /// The address `count` elements further on.
-    #[inline(always)]
+    #[inline]
     pub fn offset(self, count: usize) -> Self {
         Self(self.0.wrapping_add(count))
     }
 
     /// The value, which the forward sweep has read from the same address.
-    #[inline(always)]
+    #[inline]
     pub fn load(self) -> T {
         // SAFETY: the memory is borrowed and unchanged until the derivative call ends.
         unsafe { *self.0 }
@@ -49,7 +49,7 @@ impl<T: Copy> Address<T> {
 
 impl<T, const N: usize> Address<[T; N]> {
     /// The address of the array's first element.
-    #[inline(always)]
+    #[inline]
     pub fn first(self) -> Address<T> {
         Address(self.0.cast())
     }

@@ -10,7 +10,7 @@ use crate::shadow::Shadow;
 /// The stand-in for a value that a compile-time condition has switched off.
 ///
 /// Generated code uses it only for numbers, links, slots and residuals.
-#[inline(always)]
+#[inline]
 pub fn blank<T: Copy>() -> T {
     // SAFETY: those types are made of integers, floats, booleans and raw pointers, for which zero is valid.
     unsafe { core::mem::zeroed() }
@@ -22,13 +22,13 @@ pub struct Slot<Needed: Flag, T: Copy>(Needed::Keep<T>);
 
 impl<Needed: Flag, T: Copy> Slot<Needed, T> {
     /// Saves `value`.
-    #[inline(always)]
+    #[inline]
     pub fn set(&mut self, value: T) {
         self.0 = Needed::keep(value);
     }
 
     /// The saved value.
-    #[inline(always)]
+    #[inline]
     pub fn get(self) -> T {
         match Needed::kept(self.0) {
             Some(value) => value,
@@ -53,29 +53,48 @@ impl<T: Copy> Witness<T> {
     pub const NEW: Self = Self(PhantomData);
 
     /// Makes `T` the type of `value`.
-    #[inline(always)]
+    #[inline]
     pub fn sees(self, _value: T) {}
 
     /// An empty frame.
-    #[inline(always)]
+    #[inline]
     pub fn frame(self) -> T {
         blank()
     }
 
     /// Pops a frame.
-    #[inline(always)]
+    #[inline]
     pub fn pop<M: Mode>(self, tape: Tape<M>) -> T {
         if size_of::<T>() == 0 { blank() } else { tape.pop() }
     }
 
     /// Room for one frame for each of `trips` iterations.
-    #[inline(always)]
-    pub fn rows<M: Mode>(self, tape: Tape<M>, trips: usize) -> Rows<T> {
-        Rows(tape.reserve(if records::<M>() { trips } else { 0 }))
+    #[inline]
+    pub fn rows<M: Mode>(self, tape: Tape<M>, trips: usize) -> Rows {
+        Rows(tape.reserve::<T>(if records::<M>() { trips } else { 0 }).cast())
+    }
+
+    /// Stores the frame of iteration `trip`.
+    #[inline]
+    pub fn write<M: Mode>(self, rows: Rows, _: Tape<M>, trip: usize, frame: T) {
+        if records::<M>() && size_of::<T>() != 0 {
+            // SAFETY: `trip` counts up to the number that the rows were reserved for, by this witness.
+            unsafe { rows.0.cast::<T>().add(trip).write(frame) }
+        }
+    }
+
+    /// The frame of iteration `trip`.
+    #[inline]
+    pub fn read(self, rows: Rows, trip: usize) -> T {
+        if size_of::<T>() == 0 {
+            return blank();
+        }
+        // SAFETY: a loop with rows has no early exit, so the forward sweep wrote every row.
+        unsafe { rows.0.cast::<T>().add(trip).read() }
     }
 
     /// An adjoint of zero.
-    #[inline(always)]
+    #[inline]
     pub fn zero(self) -> T
     where
         T: Shadow,
@@ -85,26 +104,7 @@ impl<T: Copy> Witness<T> {
 }
 
 /// The frames of a counted loop, reserved once and indexed by the iteration.
+///
+/// Their type stays with the witness. Otherwise the types of nested loops would nest too.
 #[derive(Clone, Copy)]
-pub struct Rows<T>(*mut T);
-
-impl<T: Copy> Rows<T> {
-    /// Stores the frame of iteration `trip`.
-    #[inline(always)]
-    pub fn write<M: Mode>(self, _: Tape<M>, trip: usize, frame: T) {
-        if records::<M>() && size_of::<T>() != 0 {
-            // SAFETY: `trip` counts up to the number that the rows were reserved for.
-            unsafe { self.0.add(trip).write(frame) }
-        }
-    }
-
-    /// The frame of iteration `trip`.
-    #[inline(always)]
-    pub fn read(self, trip: usize) -> T {
-        if size_of::<T>() == 0 {
-            return blank();
-        }
-        // SAFETY: a loop with rows has no early exit, so the forward sweep wrote every row.
-        unsafe { self.0.add(trip).read() }
-    }
-}
+pub struct Rows(*mut u8);

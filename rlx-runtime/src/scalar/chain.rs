@@ -30,7 +30,7 @@ pub fn tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 }
 
 /// A value together with its tangent.
-#[inline(always)]
+#[inline]
 pub fn number<T: Real, M: Mode>(_: Tape<M>, value: T, shadow: Leaf<T, M>) -> Number<T, M> {
     Number { value, tangent: shadow.tangent }
 }
@@ -57,25 +57,31 @@ pub fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 }
 
 /// The shadow with its tangent and adjoint negated.
-#[inline(always)]
+#[inline]
 pub fn negated<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Leaf<T, M> {
     Leaf::new(shadow.tangent.zip(shadow.tangent, |tangent, _| -tangent), -shadow.adjoint())
 }
 
 /// The shadow of a sum, in the forward sweep.
-#[inline(always)]
+#[inline]
 pub fn summed<T: Real, M: Mode>(a: Leaf<T, M>, b: Leaf<T, M>) -> Leaf<T, M> {
     Leaf::new(a.tangent.zip(b.tangent, |a, b| a + b), Number::NEUTRAL)
 }
 
 /// The shadow of a constant.
-#[inline(always)]
+#[inline]
 pub fn constant_leaf<T: Real, M: Mode>(_: Tape<M>, _value: &T) -> Leaf<T, M> {
     Leaf::ZERO
 }
 
 /// `total += term`, which [`Real`] alone does not give.
-#[inline(always)]
+#[inline]
 pub fn add_value<T: Real>(total: &mut T, term: T) {
     *total = *total + term;
+}
+
+/// The number that `rule` makes of `operands`.
+#[inline(always)]
+pub fn apply<R: Rule<N>, T: Real, M: Mode, const N: usize>(rule: R, operands: [Number<T, M>; N]) -> Number<T, M> {
+    Number::apply(rule, operands)
 }

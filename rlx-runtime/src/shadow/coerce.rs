@@ -14,13 +14,13 @@ pub trait Coerce<To>: Shadow {
 }
 
 /// Converts a link.
-#[inline(always)]
+#[inline]
 pub fn coerce<To: Shadow>(from: impl Coerce<To>) -> To {
     from.coerce().unwrap_or(To::ZERO)
 }
 
 impl<To> Coerce<To> for Opaque {
-    #[inline(always)]
+    #[inline]
     fn coerce(self) -> Option<To> {
         None
     }
@@ -29,7 +29,7 @@ impl<To> Coerce<To> for Opaque {
 macro_rules! coercions {
     ($([$($generics:tt)*] $from:ty => $to:ty = |$link:pat_param| $converted:expr;)*) => {$(
         impl<$($generics)*> Coerce<$to> for $from {
-            #[inline(always)]
+            #[inline]
             fn coerce(self) -> Option<$to> {
                 let $link = self;
                 Some($converted)

@@ -39,13 +39,13 @@ impl<T> Inherits for alloc::vec::Vec<T> {}
 impl<T, const N: usize> Inherits for [T; N] {}
 
 /// The link to the field that `Deref` returns.
-#[inline(always)]
+#[inline]
 pub fn deref_target<To: Shadow>(field: impl Coerce<To>) -> To {
     field.coerce().expect("#[differentiate] cannot follow a `Deref` to a skipped field")
 }
 
 impl<S: Derived + Points<To: Elements<Items = Slice<E>>>, E: Tracked> Coerce<Slice<E>> for Ptr<S> {
-    #[inline(always)]
+    #[inline]
     fn coerce(self) -> Option<Slice<E>> {
         Some(deref(self).elements())
     }
@@ -70,7 +70,7 @@ crate::__shadow_of_parts!([] Custom, [], crate::flag::No, Custom,);
 impl Link for Custom {
     type Target = Opaque;
 
-    #[inline(always)]
+    #[inline]
     fn place(self) -> Ptr<Opaque> {
         Ptr::ZERO
     }
@@ -104,7 +104,7 @@ pub trait Located<Items, I> {
 impl<Items: Index<I>, I> Located<Items, I> for Standard {
     type Out = Items::Out;
 
-    #[inline(always)]
+    #[inline]
     fn index(self, items: Items, index: &I) -> Items::Out {
         items.index(index)
     }
@@ -113,7 +113,7 @@ impl<Items: Index<I>, I> Located<Items, I> for Standard {
 impl<L: Index<I>, Items, I> Located<Items, I> for Among<L> {
     type Out = L::Out;
 
-    #[inline(always)]
+    #[inline]
     fn index(self, _: Items, index: &I) -> L::Out {
         self.0.index(index)
     }
@@ -122,7 +122,7 @@ impl<L: Index<I>, Items, I> Located<Items, I> for Among<L> {
 impl<L: Link, Items, I> Located<Items, I> for Exactly<L> {
     type Out = L;
 
-    #[inline(always)]
+    #[inline]
     fn index(self, _: Items, _: &I) -> L {
         self.0
     }
@@ -132,7 +132,7 @@ impl<L: Link, Items, I> Located<Items, I> for Exactly<L> {
 pub struct Locator<const STEP: u8, T: ?Sized, I, Rule>(PhantomData<(*const T, I, Rule)>);
 
 /// Starts the search.
-#[inline(always)]
+#[inline]
 pub fn locator<T: ?Sized, I, Rule>(_container: &T, _index: &I) -> Locator<0, T, I, Rule> {
     Locator(PhantomData)
 }
@@ -141,7 +141,7 @@ macro_rules! pointers {
     ($($pointer:ty),*) => {$(
         impl<T: ?Sized, I, Rule> Locator<0, $pointer, I, Rule> {
             /// Looks behind the pointer.
-            #[inline(always)]
+            #[inline]
             pub fn strip(self) -> Locator<0, T, I, Rule> {
                 Locator(PhantomData)
             }
@@ -158,7 +158,7 @@ macro_rules! steps {
         impl<T: ?Sized, I, Rule> Deref for Locator<$step, T, I, Rule> {
             type Target = Locator<$next, T, I, Rule>;
 
-            #[inline(always)]
+            #[inline]
             fn deref(&self) -> &Self::Target {
                 Box::leak(Box::new(Locator(PhantomData)))
             }
@@ -170,7 +170,7 @@ steps!(0 -> 1, 1 -> 2, 2 -> 3);
 
 impl<T: Indexes<I, Rule> + ?Sized, I: Clone, Rule> Locator<0, T, I, Rule> {
     /// Before a write: panics unless it goes to the element that `locate` finds.
-    #[inline(always)]
+    #[inline]
     pub fn confirm(&self, container: &mut T, index: &I)
     where
         T: IndexMut<I>,
@@ -179,7 +179,7 @@ impl<T: Indexes<I, Rule> + ?Sized, I: Clone, Rule> Locator<0, T, I, Rule> {
     }
 
     /// The sweep only computes a link, so nothing that it saves is needed.
-    #[inline(always)]
+    #[inline]
     pub fn locate<M: Mode>(
         &self,
         tape: Tape<M>,
@@ -194,19 +194,19 @@ impl<T: Indexes<I, Rule> + ?Sized, I: Clone, Rule> Locator<0, T, I, Rule> {
 /// A plain `Index` comes before a `Deref`, and is refused.
 impl<T: core::ops::Index<I> + ?Sized, I> Locator<1, T, I, ()> {
     /// See the other steps.
-    #[inline(always)]
+    #[inline]
     pub fn locate<M, L>(&self, _: Tape<M>, _: &T, _: &I, _: L) -> Standard {
         Standard
     }
 
     /// See the other steps.
-    #[inline(always)]
+    #[inline]
     pub fn confirm(&self, _: &mut T, _: &I) {}
 }
 
 impl<T: HasDeref + ?Sized, I> Locator<2, T, I, ()> {
     /// See the other steps.
-    #[inline(always)]
+    #[inline]
     pub fn confirm(&self, container: &mut T, _: &I)
     where
         T: DerefMut,
@@ -215,7 +215,7 @@ impl<T: HasDeref + ?Sized, I> Locator<2, T, I, ()> {
     }
 
     /// See the other steps.
-    #[inline(always)]
+    #[inline]
     pub fn locate<M: Mode>(
         &self,
         _: Tape<M>,
@@ -240,13 +240,13 @@ impl<T: HasDeref + ?Sized, I> Locator<2, T, I, ()> {
 
 impl<T: ?Sized, I> Locator<3, T, I, ()> {
     /// See the other steps.
-    #[inline(always)]
+    #[inline]
     pub fn locate<M, C: ?Sized, L>(&self, _: Tape<M>, _: &C, _: &I, _: L) -> Standard {
         Standard
     }
 
     /// See the other steps.
-    #[inline(always)]
+    #[inline]
     pub fn confirm<C: ?Sized>(&self, _: &mut C, _: &I) {}
 
     /// See the other steps.
@@ -255,7 +255,7 @@ impl<T: ?Sized, I> Locator<3, T, I, ()> {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn same_place<T: ?Sized, E: ?Sized>(read: *const E, written: *const E) {
     let name = core::any::type_name::<T>();
     assert!(

@@ -22,14 +22,14 @@ pub trait Link: Shadow {
     fn place(self) -> Ptr<Self::Target>;
 
     /// The shadow at the place.
-    #[inline(always)]
+    #[inline]
     fn read(self) -> Self::Target {
         // SAFETY: see the module's argument.
         if varies::<Self::Target>() { unsafe { *self.place().0 } } else { Shadow::ZERO }
     }
 
     /// Changes the shadow at the place.
-    #[inline(always)]
+    #[inline]
     fn update(self, change: impl FnOnce(&mut Self::Target)) {
         if varies::<Self::Target>() {
             // SAFETY: see the module's argument.
@@ -38,19 +38,19 @@ pub trait Link: Shadow {
     }
 
     /// Stores the tangents and links of `shadow`.
-    #[inline(always)]
+    #[inline]
     fn write(self, shadow: Self::Target) {
         self.update(|place| place.assign(&shadow));
     }
 
     /// Adds `adjoint` to the place's.
-    #[inline(always)]
+    #[inline]
     fn accumulate(self, adjoint: Self::Target) {
         self.update(|place| place.add(&adjoint));
     }
 
     /// Returns the place's adjoint and leaves zero.
-    #[inline(always)]
+    #[inline]
     fn drain(self) -> Self::Target {
         let adjoint = self.read();
         self.update(Shadow::clear);
@@ -79,7 +79,7 @@ pub struct Buffer<S> {
 macro_rules! link_shadow {
     ($($name:ident = $zero:expr;)*) => {$(
         impl<S> Clone for $name<S> {
-            #[inline(always)]
+            #[inline]
             fn clone(&self) -> Self {
                 *self
             }
@@ -95,18 +95,18 @@ macro_rules! link_shadow {
             type Indirect = Yes;
             type Link = Ptr<Self>;
 
-            #[inline(always)]
+            #[inline]
             fn add(&mut self, _: &Self) {}
 
-            #[inline(always)]
+            #[inline]
             fn assign(&mut self, other: &Self) {
                 *self = *other;
             }
 
-            #[inline(always)]
+            #[inline]
             fn clear(&mut self) {}
 
-            #[inline(always)]
+            #[inline]
             fn link(place: Ptr<Self>) -> Ptr<Self> {
                 place
             }
@@ -127,7 +127,7 @@ link_shadow! {
     Buffer = Buffer { items: Slice::ZERO, capacity: 0 };
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) const fn varies<S: Shadow>() -> bool {
     <S::Varies as Flag>::ON
 }
@@ -135,7 +135,7 @@ pub(crate) const fn varies<S: Shadow>() -> bool {
 impl<S: Shadow> Link for Ptr<S> {
     type Target = S;
 
-    #[inline(always)]
+    #[inline]
     fn place(self) -> Self {
         self
     }
@@ -145,7 +145,7 @@ impl<S: Shadow> Link for Ptr<S> {
 impl<S: Shadow> Link for Slice<S> {
     type Target = Nil;
 
-    #[inline(always)]
+    #[inline]
     fn place(self) -> Ptr<Nil> {
         Ptr::ZERO
     }
@@ -153,29 +153,29 @@ impl<S: Shadow> Link for Slice<S> {
 
 impl<S: Shadow> Ptr<S> {
     /// A link to a local, for immediate use.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn to(shadow: &mut S) -> Self {
         Self(shadow)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn zeroed<M: Mode>(tape: Tape<M>) -> Self {
         Slice::zeroed(tape, 1).at(0)
     }
 
     /// The field at `offset`. The accessor only gives the field's type.
-    #[inline(always)]
+    #[inline]
     pub fn project<F>(self, offset: usize, _accessor: fn(&S) -> &F) -> Ptr<F> {
         Ptr(self.0.wrapping_byte_add(offset).cast())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_null(self) -> bool {
         self.0.is_null()
     }
 
     /// Exchanges the tangents and links of two places, which may be the same.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn swap(self, other: Self) {
         let (own, others) = (self.read(), other.read());
         self.write(others);
@@ -183,35 +183,35 @@ impl<S: Shadow> Ptr<S> {
     }
 
     /// The reverse of [`Ptr::swap`].
-    #[inline(always)]
+    #[inline]
     pub(crate) fn swap_adjoints(self, other: Self) {
         let (own, others) = (self.drain(), other.drain());
         self.accumulate(others);
         other.accumulate(own);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn as_slice(self) -> Slice<S> {
         Slice { first: self.0, len: 1 }
     }
 }
 
 impl<S: Tracked, const N: usize> Ptr<[S; N]> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn items(self) -> Slice<S> {
         Slice { first: self.0.cast(), len: N }
     }
 }
 
 impl<S, const N: usize> Slice<[S; N]> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn flattened(self) -> Slice<S> {
         Slice { first: self.first.cast(), len: self.len * N }
     }
 }
 
 impl<S: Shadow> Slice<S> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn zeroed<M: Mode>(tape: Tape<M>, len: usize) -> Self {
         Self { first: tape.zeros(if varies::<S>() { len } else { 0 }), len }
     }
@@ -222,12 +222,12 @@ impl<S: Shadow> Slice<S> {
         Self { first: tape.sink(len), len }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn len(self) -> usize {
         self.len
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn at(self, index: usize) -> Ptr<S> {
         debug_assert!(!varies::<S>() || index < self.len, "#[differentiate] indexed past the end of a shadow");
         if !varies::<S>() {
@@ -238,19 +238,19 @@ impl<S: Shadow> Slice<S> {
     }
 
     /// The elements from `start` to `end`. A buffer's may reach into its spare capacity.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn part(self, start: usize, end: usize) -> Self {
         Self { first: self.first.wrapping_add(start), len: end.wrapping_sub(start) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn as_array<const N: usize>(self) -> Ptr<[S; N]> {
         debug_assert!(!varies::<S>() || N == self.len, "#[differentiate] met an array of an unexpected length");
         Ptr(self.first.cast())
     }
 
     /// Whole arrays of `N` elements, and the rest.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn chunked<const N: usize>(self) -> (Slice<[S; N]>, Self) {
         (Slice { first: self.first.cast(), len: self.len / N }, self.part(self.len / N * N, self.len))
     }

@@ -66,31 +66,31 @@ pub trait Shape: 'static {
 pub type ShadowOf<T, M> = <<T as Differentiable>::Shape as Shape>::In<M>;
 
 /// A shadow of zeros, of an inferred type.
-#[inline(always)]
+#[inline]
 pub fn zero<S: Shadow>() -> S {
     S::ZERO
 }
 
 /// `to += adjoint`.
-#[inline(always)]
+#[inline]
 pub fn add<S: Shadow>(to: &mut S, adjoint: S) {
     to.add(&adjoint);
 }
 
 /// Returns `adjoint` and leaves zero.
-#[inline(always)]
+#[inline]
 pub fn take<S: Shadow>(adjoint: &mut S) -> S {
     core::mem::replace(adjoint, S::ZERO)
 }
 
 /// Gives both arguments the same type.
-#[inline(always)]
+#[inline]
 pub fn same_type<T>(_: &T, _: &T) {}
 
 /// Carries an adjoint across a coercion or an erased signature.
 ///
 /// Coercions only change links, which have no adjoint. So two shadows that both hold numbers have the same type.
-#[inline(always)]
+#[inline]
 pub fn recast<From: Shadow, To: Shadow>(adjoint: From) -> To {
     if !(From::NUMBERS && To::NUMBERS) {
         return To::ZERO;
@@ -100,7 +100,7 @@ pub fn recast<From: Shadow, To: Shadow>(adjoint: From) -> To {
 }
 
 /// Moves `shadow` to an address that lasts through the reverse sweep.
-#[inline(always)]
+#[inline]
 pub fn cell<S: Shadow, M: Mode>(tape: Tape<M>, shadow: S) -> S::Link {
     let place = Ptr::zeroed(tape);
     place.write(shadow);

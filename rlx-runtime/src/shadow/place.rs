@@ -22,7 +22,7 @@ macro_rules! pointers {
         impl<$($generics)*> Points for $from {
             type To = $to;
 
-            #[inline(always)]
+            #[inline]
             fn target(place: Ptr<Self>) -> $to {
                 let $this = place.read();
                 $target
@@ -41,7 +41,7 @@ pointers! {
 }
 
 /// The place `*place`.
-#[inline(always)]
+#[inline]
 pub fn deref<L: Link<Target: Points>>(place: L) -> <L::Target as Points>::To {
     Points::target(place.place())
 }
@@ -59,28 +59,28 @@ pub trait Fields<const VARIANT: u64, const NAME: u64, Out>: Shadow {
 }
 
 impl<const VARIANT: u64, const NAME: u64, Out, S: Fields<VARIANT, NAME, Out>> Fields<VARIANT, NAME, Out> for Ptr<S> {
-    #[inline(always)]
+    #[inline]
     fn field(place: Ptr<Self>) -> Out {
         S::field(place.read())
     }
 }
 
 impl<const VARIANT: u64, const NAME: u64, Out, S: Fields<VARIANT, NAME, Out>> Fields<VARIANT, NAME, Out> for Boxed<S> {
-    #[inline(always)]
+    #[inline]
     fn field(place: Ptr<Self>) -> Out {
         S::field(place.read().0)
     }
 }
 
 impl<const VARIANT: u64, const NAME: u64> Fields<VARIANT, NAME, Opaque> for Nil {
-    #[inline(always)]
+    #[inline]
     fn field(_: Ptr<Self>) -> Opaque {
         Opaque
     }
 }
 
 impl<const VARIANT: u64, const NAME: u64> Fields<VARIANT, NAME, Opaque> for Opaque {
-    #[inline(always)]
+    #[inline]
     fn field(_: Ptr<Self>) -> Opaque {
         Opaque
     }
@@ -88,14 +88,14 @@ impl<const VARIANT: u64, const NAME: u64> Fields<VARIANT, NAME, Opaque> for Opaq
 
 /// An array's elements are its fields while a literal builds it.
 impl<const VARIANT: u64, const NAME: u64, S: Tracked, const N: usize> Fields<VARIANT, NAME, Ptr<S>> for [S; N] {
-    #[inline(always)]
+    #[inline]
     fn field(place: Ptr<Self>) -> Ptr<S> {
         place.items().at(NAME as usize)
     }
 }
 
 /// The place `place.name`.
-#[inline(always)]
+#[inline]
 pub fn field<const VARIANT: u64, const NAME: u64, L: Fields<VARIANT, NAME, Out>, Out>(mut place: L) -> Out {
     L::field(Ptr::to(&mut place))
 }
@@ -105,14 +105,14 @@ pub fn field<const VARIANT: u64, const NAME: u64, L: Fields<VARIANT, NAME, Out>,
 pub struct Picked<S: Shadow, Out: Copy>(Keep<S::Indirect, Out>);
 
 /// Reads `variable.name` from a variable that has no address.
-#[inline(always)]
+#[inline]
 pub fn pick<const NAME: u64, S: Fields<0, NAME, Out>, Out: Link>(mut variable: S) -> (Out::Target, Picked<S, Out>) {
     let place = S::field(Ptr::to(&mut variable));
     (place.read(), Picked(S::Indirect::keep(place)))
 }
 
 /// The reverse of [`pick`].
-#[inline(always)]
+#[inline]
 pub fn unpick<const NAME: u64, S: Fields<0, NAME, Out>, Out: Link>(
     variable: &mut S,
     picked: Picked<S, Out>,
@@ -139,7 +139,7 @@ pub trait Elements: Link {
 impl<S: Shadow> Elements for Slice<S> {
     type Items = Self;
 
-    #[inline(always)]
+    #[inline]
     fn elements(self) -> Self {
         self
     }
@@ -148,7 +148,7 @@ impl<S: Shadow> Elements for Slice<S> {
 impl Elements for Opaque {
     type Items = Self;
 
-    #[inline(always)]
+    #[inline]
     fn elements(self) -> Self {
         self
     }
@@ -158,7 +158,7 @@ impl Elements for Opaque {
 impl<S: Container> Elements for Ptr<S> {
     type Items = S::Items;
 
-    #[inline(always)]
+    #[inline]
     fn elements(self) -> S::Items {
         S::items(self)
     }
@@ -177,7 +177,7 @@ macro_rules! containers {
         impl<$($generics)*> Container for $from {
             type Items = $to;
 
-            #[inline(always)]
+            #[inline]
             fn items($place: Ptr<Self>) -> $to {
                 $items
             }
@@ -199,7 +199,7 @@ containers! {
 impl<S: super::Derived> Container for S {
     type Items = Custom;
 
-    #[inline(always)]
+    #[inline]
     fn items(_: Ptr<S>) -> Custom {
         Custom
     }
@@ -220,7 +220,7 @@ pub trait Index<I>: Link {
 impl<I> Index<I> for Opaque {
     type Out = Opaque;
 
-    #[inline(always)]
+    #[inline]
     fn index(self, _: &I) -> Opaque {
         Opaque
     }
@@ -229,7 +229,7 @@ impl<I> Index<I> for Opaque {
 impl<S: Shadow> Index<usize> for Slice<S> {
     type Out = Ptr<S>;
 
-    #[inline(always)]
+    #[inline]
     fn index(self, index: &usize) -> Ptr<S> {
         self.at(*index)
     }
@@ -241,7 +241,7 @@ pub struct FromEnd(pub usize);
 impl<S: Shadow> Index<FromEnd> for Slice<S> {
     type Out = Ptr<S>;
 
-    #[inline(always)]
+    #[inline]
     fn index(self, index: &FromEnd) -> Ptr<S> {
         self.at(self.len().wrapping_sub(index.0))
     }
@@ -253,7 +253,7 @@ pub struct Between(pub usize, pub usize);
 impl<S: Shadow> Index<Between> for Slice<S> {
     type Out = Self;
 
-    #[inline(always)]
+    #[inline]
     fn index(self, index: &Between) -> Self {
         self.part(index.0, self.len().wrapping_sub(index.1))
     }
@@ -264,7 +264,7 @@ macro_rules! ranges {
         impl<S: Shadow> Index<$range> for Slice<S> {
             type Out = Self;
 
-            #[inline(always)]
+            #[inline]
             fn index(self, range: &$range) -> Self {
                 let range = bounded(range, self.len());
                 self.part(range.start, range.end)
@@ -276,7 +276,7 @@ macro_rules! ranges {
 ranges!(Range<usize>, RangeInclusive<usize>, RangeFrom<usize>, RangeTo<usize>, RangeToInclusive<usize>, RangeFull);
 
 /// Both ends of `range`, in a slice of length `len`.
-#[inline(always)]
+#[inline]
 pub(crate) fn bounded(range: &impl RangeBounds<usize>, len: usize) -> Range<usize> {
     let start = match range.start_bound() {
         Bound::Included(&start) => start,
@@ -308,7 +308,7 @@ macro_rules! bindings {
         impl<$($generics)*> Bind<$to> for $place {
             type Out = $out;
 
-            #[inline(always)]
+            #[inline]
             fn bind(self) -> $out {
                 let $this = self;
                 $bound
@@ -326,7 +326,7 @@ bindings! {
 }
 
 /// The reverse of [`Bind::bind`]. A variable that is bound by reference has no adjoint of its own.
-#[inline(always)]
+#[inline]
 pub fn unbind<L: Link, S: Shadow>(place: L, adjoint: S) {
     if S::NUMBERS {
         place.accumulate(recast(adjoint));
@@ -334,7 +334,7 @@ pub fn unbind<L: Link, S: Shadow>(place: L, adjoint: S) {
 }
 
 /// Stores `shadow`, which was made from `source`. Compiles only if an untracked place loses no derivative.
-#[inline(always)]
+#[inline]
 pub fn store<L: Link, S: Shadow>(place: L, shadow: S, _source: impl Coerce<L::Target>) {
     if let Some(shadow) = (&shadow as &dyn core::any::Any).downcast_ref() {
         place.write(*shadow);

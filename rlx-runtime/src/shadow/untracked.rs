@@ -29,16 +29,16 @@ macro_rules! untracked {
             type Indirect = No;
             type Link = Self;
 
-            #[inline(always)]
+            #[inline]
             fn add(&mut self, _: &Self) {}
 
-            #[inline(always)]
+            #[inline]
             fn assign(&mut self, _: &Self) {}
 
-            #[inline(always)]
+            #[inline]
             fn clear(&mut self) {}
 
-            #[inline(always)]
+            #[inline]
             fn link(_: Ptr<Self>) -> Self {
                 $name
             }
@@ -47,7 +47,7 @@ macro_rules! untracked {
         impl Link for $name {
             type Target = Self;
 
-            #[inline(always)]
+            #[inline]
             fn place(self) -> Ptr<Self> {
                 Ptr::ZERO
             }
@@ -61,7 +61,7 @@ macro_rules! untracked {
         impl $allowed for No {}
 
         impl<S: Tracked<Varies: $allowed>> Coerce<$name> for S {
-            #[inline(always)]
+            #[inline]
             fn coerce(self) -> Option<$name> {
                 Some($name)
             }
@@ -106,5 +106,5 @@ untracked!(
 );
 
 /// Compiles only if `shadow` carries no derivative.
-#[inline(always)]
+#[inline]
 pub fn refuse(_shadow: impl Coerce<NoRule>) {}

@@ -12,14 +12,14 @@ pub struct Value<'a, T, M> {
 }
 
 /// Starts the choice of a shadow for `value`.
-#[inline(always)]
+#[inline]
 pub fn value<T, M>(tape: Tape<M>, value: &T) -> Value<'_, T, M> {
     Value { tape, value }
 }
 
 impl<T: Differentiable, M: Mode> Value<'_, T, M> {
     /// The shadow of `source` if that is `tracked`, else that of a constant.
-    #[inline(always)]
+    #[inline]
     pub fn adapt(self, tracked: bool, source: impl Coerce<ShadowOf<T, M>>) -> ShadowOf<T, M> {
         match if tracked { source.coerce() } else { None } {
             Some(shadow) => shadow,
@@ -28,19 +28,19 @@ impl<T: Differentiable, M: Mode> Value<'_, T, M> {
     }
 
     /// The shadow of a variable that a pattern binds to `place`.
-    #[inline(always)]
+    #[inline]
     pub fn bind<L: Bind<ShadowOf<T, M>>>(self, place: L) -> L::Out {
         place.bind()
     }
 
     /// A shadow for [`put`] to fill.
-    #[inline(always)]
+    #[inline]
     pub fn empty(self) -> ShadowOf<T, M> {
         Shadow::ZERO
     }
 
     /// Gives the field `name` the shadow of a constant, unless [`put`] has `filled` it.
-    #[inline(always)]
+    #[inline]
     pub fn fill(self, shadow: &mut ShadowOf<T, M>, name: u64, filled: bool) {
         if !filled {
             self.value.link_field(name, shadow, &mut Linker::constant(self.tape));
@@ -51,32 +51,32 @@ impl<T: Differentiable, M: Mode> Value<'_, T, M> {
 /// [`Value`]'s methods for a type without a tangent.
 pub trait Unshadowed: Sized {
     /// See [`Value::adapt`].
-    #[inline(always)]
+    #[inline]
     fn adapt(self, _tracked: bool, _source: impl Coerce<Underived>) -> Opaque {
         Opaque
     }
 
     /// See [`Value::bind`].
-    #[inline(always)]
+    #[inline]
     fn bind(self, _place: impl Coerce<Underived>) -> Opaque {
         Opaque
     }
 
     /// See [`Value::empty`].
-    #[inline(always)]
+    #[inline]
     fn empty(self) -> Opaque {
         Opaque
     }
 
     /// See [`Value::fill`].
-    #[inline(always)]
+    #[inline]
     fn fill(self, _shadow: &mut Opaque, _name: u64, _filled: bool) {}
 }
 
 impl<T, M> Unshadowed for Value<'_, T, M> {}
 
 /// Gives a field of a new value the shadow `source`. Returns false if that is a constant.
-#[inline(always)]
+#[inline]
 pub fn put<const VARIANT: u64, const NAME: u64, S: Fields<VARIANT, NAME, Out>, Out: Link>(
     shadow: &mut S,
     tracked: bool,
@@ -88,7 +88,7 @@ pub fn put<const VARIANT: u64, const NAME: u64, S: Fields<VARIANT, NAME, Out>, O
 }
 
 /// The reverse of [`put`]: takes a field's adjoint out of `adjoint`.
-#[inline(always)]
+#[inline]
 pub fn take_field<const VARIANT: u64, const NAME: u64, S: Fields<VARIANT, NAME, Out>, Out: Link, To: Shadow>(
     adjoint: &mut S,
 ) -> To {

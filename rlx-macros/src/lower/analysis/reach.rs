@@ -60,6 +60,8 @@ impl Lowerer {
     fn loses_nothing(&self, expr: &Expr) -> bool {
         let is_inert = match expr {
             Expr::Binary(binary) => matches!(operation(&binary.op), Operation::Comparison | Operation::Lazy),
+            // Asking for the type at each link of a long chain of these would take cubic time.
+            Expr::MethodCall(call) if names::real_operands(&call.method.to_string()).is_some() => false,
             Expr::Cast(_) | Expr::MethodCall(_) => self.infer(expr).is_inert(),
             Expr::Macro(invocation) => names::is_reporting_macro(&invocation.mac),
             Expr::Call(call) => match &*call.func {

@@ -120,8 +120,7 @@ impl Tangent<'_> {
             self.house(value, to.clone());
         }
         let cheap = CHEAP.contains(&&*rule.name) || rule.is_small_power();
-        let result =
-            self.define_number(value, cheap.then(|| recomputed(quote!(__rt::Number::apply(#rule, [#(#numbers),*])))));
+        let result = self.define_number(value, cheap.then(|| recomputed(quote!(__rt::apply(#rule, [#(#numbers),*])))));
 
         let Some(to) = to else { return };
         for (i, operand) in operands.iter_mut().enumerate().filter(|(_, operand)| operand.shadow.is_some()) {

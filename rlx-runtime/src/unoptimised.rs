@@ -1,0 +1,31 @@
+//! The private interface as a debug build sees it.
+//!
+//! The rules must be inlined to get a sweep's instruction set. Without optimisation that would copy every rule into
+//! every statement, so here the steps that evaluate rules are ordinary calls.
+
+use crate::__private as inlined;
+pub use crate::__private::*;
+
+macro_rules! calls {
+    ($($name:ident($($arg:ident: $ty:ty),*) -> $result:ty;)*) => {$(
+        #[doc = concat!("See [`inlined::", stringify!($name), "`].")]
+        #[inline]
+        pub fn $name<R: Rule<N>, T: Real, M: Mode, const N: usize>($($arg: $ty),*) -> $result {
+            inlined::$name($($arg),*)
+        }
+    )*};
+}
+
+calls! {
+    evaluate(tape: Tape<M>, rule: R, operands: [T; N]) -> T;
+    apply(rule: R, operands: [Number<T, M>; N]) -> Number<T, M>;
+    tangent(tape: Tape<M>, rule: R, operands: [T; N], value: T, tracked: [bool; N], shadows: [Leaf<T, M>; N]) -> Leaf<T, M>;
+    slope(rule: R, operand: usize, operands: [Number<T, M>; N], value: Number<T, M>) -> Number<T, M>;
+    pull(rule: R, adjoint: Leaf<T, M>, slope: Number<T, M>) -> Leaf<T, M>;
+}
+
+/// See [`inlined::reverse`].
+#[inline]
+pub fn reverse<Any: Flag, B: Back<M>, M: Mode, Out: List>(back: Ran<Any, B>, tape: Tape<M>, seed: impl Shadow) -> Out {
+    inlined::reverse(back, tape, seed)
+}
