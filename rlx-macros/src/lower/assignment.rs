@@ -81,7 +81,7 @@ impl Lowerer {
             self.tracker.flow(&value, &place.root);
             self.out.push(Stmt::Accumulate { place, value, negate: name == "sub" });
         } else {
-            let span = value.span();
+            let span = place.code.span();
             let old = self.read(place.clone(), span);
             let new = self.rule(name, None, vec![old, value], span);
             self.store(place, &new);

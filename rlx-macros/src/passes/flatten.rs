@@ -88,8 +88,10 @@ fn declare_together(block: &mut Block, values: usize) {
     let last = stmts.len();
     for (position, stmt) in stmts.into_iter().enumerate() {
         let is_plain = |var: &&Var| match &stmt {
-            Stmt::Define(_) => var.id >= values || matches!(var.ty(), Ty::Real | Ty::Discrete) || var.is_active(),
-            other => matches!(other, Stmt::Linear(..) | Stmt::Restore { .. } | Stmt::Declare(_)),
+            Stmt::Define(_) | Stmt::Restore { .. } => {
+                var.id >= values || matches!(var.ty(), Ty::Real | Ty::Discrete) || var.is_active()
+            }
+            other => matches!(other, Stmt::Linear(..) | Stmt::Declare(_)),
         };
         run.extend(stmt.defines().into_iter().filter(is_plain).filter(|var| declared.insert(var.id)).cloned());
         block.stmts.push(stmt);

@@ -101,7 +101,7 @@ impl Lowerer {
                 let mut other = self.iterable(other);
                 if is_finite && !other.can_pull() && !matches!(source, Stream::Counted { effects: false, .. }) {
                     let collected = self.collect(&other, None, span);
-                    other = self.elements(collected);
+                    other = self.elements(collected, span);
                 }
                 self.zip(source, other, span)
             }

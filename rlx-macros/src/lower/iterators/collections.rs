@@ -62,7 +62,7 @@ impl Lowerer {
             code = quote_at!(span=> let mut kept_ = vector_.split_off(end_ + #inclusive); let taken_ = #code; vector_.append(&mut kept_); taken_);
         }
         let drained = self.template(bindings, code, Want::Value, span);
-        self.elements(drained)
+        self.elements(drained, span)
     }
 
     /// Lowers `call` if it is a method of a vector or a slice that takes an iterator or a closure.

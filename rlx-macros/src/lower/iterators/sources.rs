@@ -115,7 +115,7 @@ impl Lowerer {
             _ => {
                 let value = self.value(expr);
                 match self.tracker.is_tracked(&value) || value.ty().element().is_some() {
-                    true => self.elements(value),
+                    true => self.elements(value, span),
                     false => self.foreign(&value, convert, span),
                 }
             }
@@ -155,7 +155,7 @@ impl Lowerer {
             }
             ("once", [only]) => {
                 let array = self.array([*only].into_iter(), span);
-                self.elements(array)
+                self.elements(array, span)
             }
             ("repeat_with", [function]) => {
                 let (function, count) = (self.callable(function), self.integer(quote!(usize::MAX), span));
@@ -211,20 +211,18 @@ impl Lowerer {
     }
 
     /// The items of a container, or of a reference to one, that `value` holds.
-    pub(super) fn elements(&mut self, value: Var) -> Stream {
+    pub(super) fn elements(&mut self, value: Var, span: Span) -> Stream {
         if matches!(value.ty(), Ty::Fallible(_)) {
             return Stream::pushed(move |this, sink| {
                 this.on_payload(&value, |this, payload| sink(this, Item::Value(payload)), |_, _| {})
             });
         }
-        let span = value.span();
         // The loop takes a `&mut` variable for good, as `for` does; a method has reborrowed it already.
         let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
-        self.each_element(value, iterator, None)
+        self.each_element(value, iterator, None, span)
     }
 
-    fn each_element(&mut self, items: Var, iterator: TokenStream, located: Option<Var>) -> Stream {
-        let span = items.span();
+    fn each_element(&mut self, items: Var, iterator: TokenStream, located: Option<Var>, span: Span) -> Stream {
         let (sequence, count) = self.sequence(iterator, span);
         let make = move |this: &mut Self, position: &Var| {
             let element = items.ty().indexed(&Ty::Discrete);
@@ -263,7 +261,7 @@ impl Lowerer {
             self.run(crate::names::inheritance_check(outer, &call.method, call.args.len()));
         }
         let iterator = if mutable { quote_at!(span=> #items.iter_mut()) } else { quote_at!(span=> #items.iter()) };
-        let Some(size) = size else { return self.each_element(items, iterator, located) };
+        let Some(size) = size else { return self.each_element(items, iterator, located, span) };
 
         let size = self.constant(quote_at!(span=> __rt::positive(#size)), Ty::Discrete, span);
         let (sequence, len) = self.sequence(iterator, span);
