@@ -93,3 +93,16 @@ fn a_compared_field_is_copied_before_the_other_side_changes_it() {
     }
     check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 4.0, grad [4.0, 0.0]);
 }
+
+#[test]
+fn an_array_is_mapped_before_the_loop_over_it() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut total = x[0];
+        for term in [x[1]; 2].map(|factor| factor * total) {
+            total += term;
+        }
+        total
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 14.0, grad [7.0, 4.0]);
+}

@@ -101,6 +101,16 @@ impl Lowerer {
                 self.slice_source(call)
             }
             Expr::MethodCall(call) if call.method == "into_iter" => self.iterable(&call.receiver),
+            // The `map` of an array or an `Option` is eager: the loop's body must not run between its calls.
+            Expr::MethodCall(call)
+                if call.method == "map"
+                    && !self.is_stream(expr)
+                    && (!self.stays(&call.receiver, Want::Value)
+                        || matches!(self.infer(&call.receiver), Ty::Array(_) | Ty::Fallible(_))) =>
+            {
+                let value = self.value(expr);
+                self.elements(value)
+            }
             Expr::MethodCall(call) if call.method == "drain" => self.drain(call),
             Expr::MethodCall(call)
                 if names::is_adaptor(&call.method.to_string()) || call.method == "clone" && self.is_stream(expr) =>
