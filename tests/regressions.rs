@@ -106,3 +106,14 @@ fn an_array_is_mapped_before_the_loop_over_it() {
     }
     check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 14.0, grad [7.0, 4.0]);
 }
+
+#[test]
+fn a_derivative_reaches_a_constant_through_an_unwrapped_reference() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut values = [0.5_f64; 3];
+        *values.last_mut().unwrap() *= x[0];
+        values[2]
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0], value 1.0, grad [0.5]);
+}

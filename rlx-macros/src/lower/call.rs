@@ -87,7 +87,9 @@ impl Lowerer {
         }
         for operand in operands {
             written.iter().for_each(|written| self.tracker.flow(operand, written));
-            let lending = if written.contains(&operand) { Lending::Maybe } else { Lending::No };
+            // A method that changes nothing, such as `unwrap`, can still hand on a `&mut`.
+            let hands_on = operand.lending.get() != Lending::No && call.result.ty() != Ty::Unknown;
+            let lending = if hands_on || written.contains(&operand) { Lending::Maybe } else { Lending::No };
             self.tracker.derive(operand, &call.result, lending);
         }
         let result = call.result.clone();
