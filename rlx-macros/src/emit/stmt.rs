@@ -121,7 +121,7 @@ fn sum(Add { total, term, adjoint, when, split }: &Add) -> TokenStream {
     conditional(*when, code)
 }
 
-fn repeat(Loop { counter, limit, backwards, split, body }: &Loop) -> TokenStream {
+fn repeat(Loop { counter, limit, backwards, is_mirror, split, body }: &Loop) -> TokenStream {
     let Some(limit) = limit else {
         return quote!(let mut #counter = 0usize; loop { { #body }; #counter += 1; });
     };
@@ -132,10 +132,8 @@ fn repeat(Loop { counter, limit, backwards, split, body }: &Loop) -> TokenStream
         };
     }
     let lanes: Vec<_> = split.iter().map(lanes).collect();
-    let (allowed, position) = match backwards {
-        true => (quote!(true), quote!(#limit - 1 - __step)),
-        false => (quote!(__rt::reorders::<__M>()), quote!(__step)),
-    };
+    let allowed = if *is_mirror { quote!(true) } else { quote!(__rt::reorders::<__M>()) };
+    let position = if *backwards { quote!(#limit - 1 - __step) } else { quote!(__step) };
     // Whole blocks have a constant length, which lets the lanes live in registers.
     quote!({
         let __blocks = if #allowed { #limit / __rt::LANES } else { 0 };

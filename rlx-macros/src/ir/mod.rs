@@ -194,8 +194,10 @@ pub(crate) struct Loop {
     pub(crate) counter: Var,
     /// Without a limit, only an exit ends the loop.
     pub(crate) limit: Option<Var>,
-    /// Whether the counter runs down to zero, as it does in the reverse sweep.
+    /// Whether the counter runs down to zero, as it mostly does in the reverse sweep.
     pub(crate) backwards: bool,
+    /// Whether it belongs to the reverse sweep, whose sums may always be reordered.
+    pub(crate) is_mirror: bool,
     /// The sums that are split into lanes.
     pub(crate) split: Vec<Var>,
     pub(crate) body: Block,

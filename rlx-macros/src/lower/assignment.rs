@@ -1,12 +1,13 @@
 //! Assignment: plain, destructuring and compound. As in Rust, the right side is evaluated first.
 
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprBinary, Member};
 
 use super::analysis::bare;
-use super::{Item, Lowerer};
-use crate::ir::{Callee, Place, Stmt, Ty, Var};
+use super::{Binding, Item, Lowerer};
+use crate::ir::{Callee, Op, Place, Stmt, Ty, Var};
 use crate::names::{key, quote_at};
 
 impl Lowerer {
@@ -36,7 +37,7 @@ impl Lowerer {
             _ => {
                 let value = self.whole(item, span);
                 let place = self.target(left);
-                return self.store(place, &value);
+                return self.replace(place, &value);
             }
         };
         let parts = match item {
@@ -52,6 +53,43 @@ impl Lowerer {
             }
         };
         targets.iter().zip(parts).for_each(|(target, part)| self.distribute(target, part));
+    }
+
+    /// Stores `value`. A running maximum or minimum seldom changes, so it is updated, and recorded, only when it may.
+    pub(super) fn replace(&mut self, place: Place, value: &Var) {
+        let Some(condition) = self.keeps_extremum(&place, value) else { return self.store(place, value) };
+        let update = self.out.pop();
+        self.either(
+            condition,
+            |_| {},
+            |this| {
+                this.out.extend(update);
+                this.store(place, value);
+            },
+        );
+    }
+
+    /// If `value` has just been computed as `place.max(other)` or the like: the condition that `place` wins outright.
+    fn keeps_extremum(&self, place: &Place, value: &Var) -> Option<TokenStream> {
+        let (Stmt::Let { var, op: Op::Rule { rule, operands }, .. }, earlier) = self.out.split_last()? else {
+            return None;
+        };
+        let operator = match &*rule.name {
+            "max" => quote!(>),
+            "min" => quote!(<),
+            _ => return None,
+        };
+        // Only definitions may come between the read and the store, so that the variable still holds what was read.
+        let definitions = earlier
+            .iter()
+            .rev()
+            .map_while(|stmt| if let Stmt::Let { var, op, .. } = stmt { Some((var, op)) } else { None });
+        let mut reads = definitions
+            .filter(|(_, op)| matches!(op, Op::Read(read) if read.root == place.root && read.steps.is_empty()));
+        let (old, _) = reads.find(|(read, _)| operands.contains(read))?;
+        let other = operands.iter().find(|operand| *operand != old && operand.inline.is_none())?;
+        let is_unnamed = !self.env.values().any(|binding| matches!(binding, Binding::Var(named) if named == value));
+        (var == value && place.steps.is_empty() && is_unnamed).then(|| quote!(#old #operator #other))
     }
 
     /// `left op= right`, where `name` is the method of the plain operator's trait.

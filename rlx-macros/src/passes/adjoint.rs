@@ -12,7 +12,14 @@ use crate::ir::{Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Lo
 pub(super) fn run(function: &mut Function) {
     let homes = function.homes();
     let mut forward = std::mem::take(&mut function.forward);
-    let mut pass = Adjoint { function, homes, adjoints: HashMap::new(), zeros: HashMap::new(), out: Block::default() };
+    let mut pass = Adjoint {
+        function,
+        homes,
+        adjoints: HashMap::new(),
+        zeros: HashMap::new(),
+        in_loop: false,
+        out: Block::default(),
+    };
 
     pass.out.id = forward.id;
     if let Some(result) = pass.function.result_shadow.clone() {
@@ -34,6 +41,8 @@ struct Adjoint<'a> {
     adjoints: HashMap<usize, Var>,
     /// The adjoints that each reverse block starts at zero.
     zeros: HashMap<BlockId, Vec<Stmt>>,
+    /// An inner loop always runs backwards, so that all saved rows are read in one direction.
+    in_loop: bool,
     out: Block,
 }
 
@@ -101,17 +110,27 @@ impl Adjoint<'_> {
     }
 
     fn repeat(&mut self, looped: &mut Loop, can_exit: bool) -> Option<Var> {
+        let is_inner = std::mem::replace(&mut self.in_loop, true);
         let body = self.block(&mut looped.body, Vec::new());
+        self.in_loop = is_inner;
         if body.stmts.is_empty() {
             return None;
         }
-        let counter = looped.counter.clone();
+        let (counter, backwards) =
+            (looped.counter.clone(), is_inner || can_exit || looped.limit.is_none() || !is_order_free(&looped.body));
         let trips = (can_exit || looped.limit.is_none()).then(|| self.control("trips"));
         if let Some(trips) = &trips {
             looped.body.stmts.insert(0, Stmt::Mark { var: trips.clone(), value: quote!(#counter + 1) });
         }
         let limit = trips.clone().or_else(|| looped.limit.clone());
-        self.out.stmts.push(Stmt::Loop(Box::new(Loop { counter, limit, backwards: true, split: Vec::new(), body })));
+        self.out.stmts.push(Stmt::Loop(Box::new(Loop {
+            counter,
+            limit,
+            backwards,
+            is_mirror: true,
+            split: Vec::new(),
+            body,
+        })));
         trips
     }
 
@@ -270,4 +289,18 @@ impl Adjoint<'_> {
     fn run(&mut self, when: Activity, code: TokenStream) {
         self.out.stmts.push(Stmt::When(when, code));
     }
+}
+
+/// Whether the reverse iterations of a counted loop only add to adjoints that none of them reads, and so may run forwards,
+/// which vectorises better. Nested blocks and calls use the stack, which has one order.
+fn is_order_free(body: &Block) -> bool {
+    let (mut free, mut sums, mut reads) = (true, Vec::new(), Vec::new());
+    body.walk(&mut |stmt| match stmt {
+        Stmt::Linear(_, Linear::Sum { target: Target::Variable(total), .. }) => sums.push(total),
+        Stmt::Linear(_, Linear::Copy { from, .. } | Linear::Adapt { from, .. }) => reads.extend(from),
+        Stmt::Linear(_, Linear::Sum { .. } | Linear::Assign { .. } | Linear::Call { .. }) => free = false,
+        Stmt::Branch { .. } | Stmt::Loop(_) | Stmt::Rest(_) => free = false,
+        _ => {}
+    });
+    free && !sums.iter().any(|total| reads.contains(total))
 }

@@ -86,6 +86,37 @@ impl<'a, T> Source<slice::IterMut<'a, T>> {
     }
 }
 
+/// The items of an iterator that can jump to any of them.
+pub struct Jumping<I>(I);
+
+macro_rules! jumping {
+    ($($iterator:ident),*) => {$(
+        impl<'a, T> Source<slice::$iterator<'a, T>> {
+            /// The remaining items.
+            #[inline(always)]
+            pub fn sequence(self) -> Jumping<slice::$iterator<'a, T>> {
+                Jumping(self.0)
+            }
+        }
+    )*};
+}
+
+jumping!(Chunks, ChunksExact, Windows);
+
+impl<I: ExactSizeIterator + Clone> Sequence for Jumping<I> {
+    type Item = I::Item;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    fn item(&mut self, position: usize) -> I::Item {
+        self.0.clone().nth(position).expect("the position is below the count")
+    }
+}
+
 impl<T, const N: usize> Source<array::IntoIter<T, N>> {
     /// All items: the iterator has just been made.
     #[inline(always)]
@@ -194,7 +225,7 @@ macro_rules! owned {
 
             #[inline(always)]
             fn item(&mut self, position: usize) -> T {
-                self.0[position].take().expect("each item is taken once")
+                self.0[position].take().expect("#[differentiate] cannot repeat an iterator that owns its items: borrow them with `iter`")
             }
         }
     )*};

@@ -98,7 +98,7 @@ impl Lowerer {
                 self.drive(&stream, &mut |this, item| {
                     let old = Item::Value(this.read(Place::whole(&state), span));
                     let new = this.apply(&function, vec![old, item], Want::Value);
-                    this.store(Place::whole(&state), &new);
+                    this.replace(Place::whole(&state), &new);
                 });
                 return self.read(Place::whole(&state), span);
             }

@@ -7,7 +7,7 @@ use quote::quote;
 use syn::{Expr, ExprMethodCall, ExprRange, RangeLimits};
 
 use super::Stream;
-use crate::ir::{Op, Place, Ty, Var};
+use crate::ir::{Op, Place, Stability, Ty, Var};
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::{Binding, Item, Lowerer, Want};
 use crate::names::quote_at;
@@ -46,6 +46,7 @@ impl Lowerer {
     /// Whether `expr`, which no derivative reaches, can still be a counted stream.
     fn is_countable(&self, expr: &Expr) -> bool {
         match bare(expr) {
+            _ if self.is_stored_data(expr) => true,
             Expr::Range(range) => range
                 .start
                 .as_ref()
@@ -61,6 +62,31 @@ impl Lowerer {
         }
     }
 
+    /// Whether `expr` goes through a field, of an unknown type, of something that is borrowed for the whole call.
+    fn is_stored_data(&self, expr: &Expr) -> bool {
+        let collection = match bare(expr) {
+            Expr::Reference(reference) => &reference.expr,
+            Expr::MethodCall(call) if names::is_source(&call.method.to_string()) => &call.receiver,
+            _ => return false,
+        };
+        matches!(bare(collection), Expr::Field(_))
+            && self.infer(collection) == Ty::Unknown
+            && self.stability(expr) != Stability::Never
+    }
+
+    /// The constant items of such a field. If it is not one of std's slices, they are all taken before the loop.
+    fn stored_data(&mut self, value: &Var, convert: TokenStream, span: Span) -> Stream {
+        let ((sequence, count), stability) =
+            (self.sequence(quote_at!(span=> #convert(#value)), span), value.stability.get());
+        let make = move |this: &mut Self, position: &Var| {
+            let item =
+                this.constant(quote_at!(span=> __rt::Sequence::item(&mut #sequence, #position)), Ty::Unknown, span);
+            item.stability.set(stability);
+            Item::Value(item)
+        };
+        Stream::Counted { count, make: Rc::new(make), effects: true }
+    }
+
     /// The items of an iterator.
     pub(in crate::lower) fn stream(&mut self, expr: &Expr) -> Stream {
         self.items(expr, quote!(__rt::iterator))
@@ -74,6 +100,10 @@ impl Lowerer {
     /// `convert` is the function that makes an iterator of a value that no derivative reaches.
     fn items(&mut self, expr: &Expr, convert: TokenStream) -> Stream {
         let (expr, span) = (bare(expr), anchor(expr));
+        if self.stays(expr, Want::Value) && self.is_stored_data(expr) {
+            let value = self.value(expr);
+            return self.stored_data(&value, convert, span);
+        }
         if self.stays(expr, Want::Value) && !self.is_countable(expr) {
             let value = self.value(expr);
             return self.foreign(&value, convert, span);
@@ -109,7 +139,7 @@ impl Lowerer {
                         || matches!(self.infer(&call.receiver), Ty::Array(_) | Ty::Fallible(_))) =>
             {
                 let value = self.value(expr);
-                self.elements(value)
+                self.elements(value, span)
             }
             Expr::MethodCall(call) if call.method == "drain" => self.drain(call),
             Expr::MethodCall(call)
