@@ -11,7 +11,7 @@ use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
 use crate::syntax::{
-    ImplContext, Options, Signature, check_nesting, coercions, projection, resolve, spell_out_consumers,
+    ImplContext, Options, Signature, check_adds_up, check_nesting, coercions, projection, resolve, spell_out_consumers,
 };
 use crate::{lower, passes};
 
@@ -69,8 +69,11 @@ fn impl_block(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStr
         let own = take_attributes(&mut method.attrs);
         Some((method.clone(), own))
     });
-    let methods = methods.collect();
+    let methods: Vec<Annotated> = methods.collect();
     let context = ImplContext::of(block)?;
+    if let (Some("Sum"), [(method, _)]) = (context.trait_name().as_deref(), &methods[..]) {
+        return check_adds_up(method).map(|()| emit::summation(&context));
+    }
     let generated = derive_methods(methods, &options?, &context, block.impl_token.span)?;
     Ok(emit::implementation(block, &context, generated.items, &generated.provided))
 }

@@ -7,7 +7,6 @@ use syn::{GenericParam, Type};
 
 use super::generics::Generics;
 use super::{Unit, allow_lints};
-use crate::ir::{Callee, Linear, Stmt};
 use crate::names::{facade, generated, runtime};
 use crate::syntax::{Kind, Parameter, Relation};
 use crate::tokens::replace_idents;
@@ -168,24 +167,6 @@ impl Unit<'_> {
         quote!(match #runtime::level() { #(#arms,)* })
     }
 
-    /// The types of the parameters that are called on something that depends on an input.
-    fn callables_given_derivatives(&self) -> Vec<Type> {
-        let mut called = Vec::new();
-        self.function.forward.walk(&mut |stmt| {
-            if let Stmt::Linear(_, Linear::Call { call, .. }) = stmt
-                && matches!(call.callee, Callee::Invoke)
-                && call.args.iter().any(|(arg, _)| !arg.activity.get().is_within(call.callables))
-            {
-                called.extend(&call.callbacks[0].captures);
-            }
-        });
-        let params = self.signature.params.iter().zip(&self.function.params);
-        params
-            .filter(|(_, lowered)| called.contains(&&lowered.value))
-            .map(|(param, _)| param.referent().clone())
-            .collect()
-    }
-
     fn public_function(&self, Public { prefix, summary, extra, result, needs_scalar, body }: Public) -> TokenStream {
         let (signature, allow, facade) = (self.signature, allow_lints(), facade());
         let mut name = format_ident!("{prefix}_{}", self.public_name());
@@ -208,7 +189,8 @@ impl Unit<'_> {
         });
         // The unused lifetime defers the check of the bound to where the function is called.
         let scalar = needs_scalar.then(|| quote!(for<'called> #value_type: #facade::Scalar,));
-        let (runtime, opaque) = (runtime(), self.callables_given_derivatives());
+        let (runtime, demanded) = (runtime(), self.demanded_callables());
+        let opaque = demanded.into_iter().map(|position| signature.params[position].referent());
         let sized = self.context.filter(|context| context.relation != Relation::Inherent).map(|_| quote!(Self: Sized,));
         quote! {
             #[doc = #doc]

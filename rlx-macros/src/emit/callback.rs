@@ -5,9 +5,26 @@ use quote::{format_ident, quote};
 
 use super::rule::{adjoints, witnesses};
 use super::stmt::witnessed;
-use crate::ir::{Activity, Callable, Callback, Nested, Ty, Var};
+use crate::ir::{Activity, Callable, Callback, Callee, Linear, Nested, Stmt, Ty, Var};
 use crate::names::quote_at;
 use crate::tokens::list;
+
+impl super::Unit<'_> {
+    /// The positions of the parameters that are called on something that depends on an input.
+    pub(super) fn demanded_callables(&self) -> Vec<usize> {
+        let mut called = Vec::new();
+        self.function.forward.walk(&mut |stmt| {
+            if let Stmt::Linear(_, Linear::Call { call, .. }) = stmt
+                && matches!(call.callee, Callee::Invoke)
+                && call.args.iter().any(|(arg, _)| !arg.activity.get().is_within(call.callables))
+            {
+                called.extend(&call.callbacks[0].captures);
+            }
+        });
+        let params = self.function.params.iter().enumerate();
+        params.filter(|(_, param)| called.contains(&&param.value)).map(|(position, _)| position).collect()
+    }
+}
 
 /// The pieces of a call site for one callable.
 pub(super) struct Passed {
@@ -24,9 +41,9 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
     let rule = match (&callback.callable, callback.captures.first().zip(callback.shadows.first())) {
         (Callable::Parameter, Some((parameter, Some(shadow)))) => {
             let ready = parameter.stability.get().flag();
-            quote!((#shadow, __rt::blank::<#ready>()))
+            quote!((#shadow, __rt::blank::<#ready>(), ()))
         }
-        (Callable::Parameter, _) => quote!((__rt::zero::<__rt::Callback<__M>>(), __rt::No)),
+        (Callable::Parameter, _) => quote!((__rt::zero::<__rt::Callback<__M>>(), __rt::No, ())),
         (Callable::Function { callee, path }, _) => {
             let lookup = super::call::lookup_by_name(callee, span);
             quote_at!(span=> {
@@ -40,13 +57,17 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
             let adjoints = adjoints(&nested.function.params[callback.captures.len()..]);
             setup = quote!(#witnesses let #channel = __rt::Channel::new(__tape););
             code = closure(nested, callback, &channel);
-            quote!((__rt::Channel::callback(#channel, move |__tape, __seed| { #reverse __rt::List::from_list(#adjoints) }), __rt::Yes))
+            quote!((__rt::Channel::callback(#channel, move |__tape, __seed| { #reverse __rt::List::from_list(#adjoints) }), __rt::Yes, ()))
         }
     };
     let (active, captures) =
         (value.activity.get().flag(), if captures { Activity::ALWAYS } else { Activity::NEVER }.flag());
     setup.extend(quote!(let #name = #rule;));
-    Passed { setup, value: code, input: quote_at!(span=> __rt::callback_input::<#active, #captures, _, _, _>(#name)) }
+    Passed {
+        setup,
+        value: code,
+        input: quote_at!(span=> __rt::callback_input::<#active, #captures, _, _, _, _>(#name)),
+    }
 }
 
 /// A closure that runs either the forward sweep or the body as it was written.

@@ -16,7 +16,7 @@ mod traits;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-pub(crate) use register::operator_name;
+pub(crate) use register::{operator_name, summation};
 pub(crate) use traits::implementation;
 
 use crate::ir::Function;

@@ -6,7 +6,7 @@ use quote::quote;
 use super::Unit;
 use super::generics::Generics;
 use crate::ir::Ty;
-use crate::names::key;
+use crate::names::{key, runtime};
 use crate::syntax::{ImplContext, Parameter, Relation};
 
 const OPERATORS: [&str; 13] =
@@ -17,6 +17,25 @@ pub(crate) fn operator_name(context: &ImplContext, method: &Ident) -> Option<Str
     let (implemented, method) = (context.trait_name()?, method.to_string());
     let matches = implemented.to_lowercase() == method.replace('_', "");
     (matches && OPERATORS.contains(&method.trim_end_matches("_assign"))).then_some(method)
+}
+
+/// Lets lowered code add up a type as its `Sum` does. `Sum` for references needs nothing more.
+pub(crate) fn summation(context: &ImplContext) -> TokenStream {
+    let (runtime, ty, (params, _, predicates)) = (runtime(), &context.self_ty, context.generics.split_for_impl());
+    let takes_references = context.trait_path.iter().any(|path| quote!(#path).to_string().contains('&'));
+    if takes_references {
+        return TokenStream::new();
+    }
+    quote! {
+        impl #params #runtime::AddsUp for #ty #predicates {}
+
+        impl #params #runtime::Summand for #ty #predicates {
+            #[inline]
+            fn empty_sum() -> Self {
+                ::core::iter::Iterator::sum(::core::iter::empty::<Self>())
+            }
+        }
+    }
 }
 
 impl Unit<'_> {

@@ -23,10 +23,16 @@ impl Unit<'_> {
         quote!(__Rule::<#outer>)
     }
 
-    /// `__Back`, with its arguments.
+    /// The type of a call's reverse half.
     pub(super) fn back_type(&self) -> TokenStream {
         let (all, roles) = (Generics::lasting_arguments(self.signature), self.roles());
-        quote!(__Back::<#all #(#roles,)*>)
+        let carried = self.carried_type();
+        quote!(__rt::Carrying<__Back::<#all #(#roles,)*>, #carried>)
+    }
+
+    fn carried_type(&self) -> TokenStream {
+        let words = self.function.carried.unwrap_or(0);
+        quote!(__rt::Carried<__M, #words>)
     }
 
     /// The visibility of the rule's methods: a private function's types may be private.
@@ -68,6 +74,7 @@ impl Unit<'_> {
         let (all_params, all_arguments, own_params) = (all.bounded(), all.arguments(), own.bounded());
         let (identity, body, (defer_forward, defer_reverse)) =
             (self.identity_check(&generics), self.sweeps(), self.deferral());
+        let carried = self.carried_type();
         // Without an active input, callers run the original. This keeps the sweeps from being compiled for that case.
         let unless_active =
             quote!(if const { !(false #(|| <#roles::Active as __rt::Flag>::ON)*) } { ::core::unreachable!() });
@@ -94,21 +101,26 @@ impl Unit<'_> {
                     #unless_active
                     #identity
                     #defer_forward
-                    let (__value, __shadow) = __tape.run(#[inline(always)] move || {
+                    let (__value, __shadow, __carried) = __tape.run(#[inline(always)] move || {
                         let __forward = ::core::option::Option::Some((__args, __inputs));
-                        __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(__tape, __forward, __rt::Opaque).0.unwrap()
+                        let mut __carried = __rt::blank();
+                        let (__value, __shadow) =
+                            __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(__tape, __forward, __rt::Opaque, &mut __carried).0.unwrap();
+                        (__value, __shadow, __carried)
                     });
-                    (__value, (__shadow, __Back(::core::marker::PhantomData)))
+                    (__value, (__shadow, __rt::Carrying::new(__carried)))
                 }
             }
 
-            impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Back<__M> for __Back<#all_arguments #(#roles,)*> where #predicates {
+            impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Resume<__M> for __Back<#all_arguments #(#roles,)*> where #predicates {
+                type Carried = #carried;
+
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                fn reverse<__Seed: __rt::Shadow, __Out: __rt::List>(self, __tape: __rt::Tape<__M>, __seed: __Seed) -> __Out {
+                fn reverse<__Seed: __rt::Shadow, __Out: __rt::List>(mut __carried: #carried, __tape: __rt::Tape<__M>, __seed: __Seed) -> __Out {
                     #unless_active
                     #defer_reverse
                     __tape.run(#[inline(always)] move || {
-                        __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(__tape, ::core::option::Option::None, __seed).1
+                        __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(__tape, ::core::option::Option::None, __seed, &mut __carried).1
                     })
                 }
             }
@@ -122,6 +134,7 @@ impl Unit<'_> {
                 __tape: __rt::Tape<__M>,
                 __forward: ::core::option::Option<((#(#types,)*), #inputs)>,
                 __seed: __Seed,
+                __carried: &mut #carried,
             ) -> (::core::option::Option<(#result, #result_shadow)>, __Out)
             where #predicates
             {
@@ -138,6 +151,7 @@ impl Unit<'_> {
         };
         match param.kind {
             _ if !self.function.params[position].is_tracked() => quote!(__rt::Fixed),
+            Kind::Callable { .. } if self.demanded_callables().contains(&position) => quote!(__rt::Demanded<__M>),
             Kind::Callable { .. } => quote!(__rt::Callback<__M>),
             Kind::Workspace if mentions_generic(false) => quote!(__rt::Opaque),
             Kind::Workspace if !param.known.is_known() && !mentions_generic(true) => {
@@ -181,8 +195,10 @@ impl Unit<'_> {
     fn sweeps(&self) -> TokenStream {
         let crate::ir::Function { params, result, result_shadow, forward, reverse, .. } = self.function;
         let witnesses = witnesses(self.function);
+        let demanded = self.demanded_callables();
         let values = params.iter().map(|param| &param.value);
-        let inputs = list(params.iter().map(|param| match &param.shadow {
+        let inputs = list(params.iter().enumerate().map(|(position, param)| match &param.shadow {
+            Some(shadow) if demanded.contains(&position) => quote!(__rt::Input { shadow: __rt::Demanded(#shadow), .. }),
             Some(shadow) => quote!(__rt::Input { shadow: #shadow, .. }),
             None => quote!(_),
         }));

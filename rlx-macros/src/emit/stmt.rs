@@ -47,6 +47,10 @@ impl ToTokens for Stmt {
             Stmt::Push(Frame { var, witness, row: Some((rows, counter)), .. }) => {
                 quote!(__rt::Witness::write(#witness, #rows, __tape, #counter, #var);)
             }
+            Stmt::Push(Frame { var, is_carried: true, .. }) => quote!(__rt::Carried::put(__carried, __tape, #var);),
+            Stmt::Pop(Frame { var, witness, is_carried: true, .. }) => {
+                quote!(let #var = __rt::Carried::get(__carried, __tape, #witness);)
+            }
             Stmt::Push(Frame { var, .. }) => quote!(__rt::Tape::push(__tape, #var);),
             Stmt::Pop(Frame { var, witness, row: Some((rows, counter)), .. }) => {
                 quote!(let #var = __rt::Witness::read(#witness, #rows, #counter);)

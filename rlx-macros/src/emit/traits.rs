@@ -28,7 +28,7 @@ impl Unit<'_> {
             if #implementation::defines(#key) {
                 let call = |call| #implementation::forward::<#key, __M, #roles>(__tape, call);
                 let (value, shadow) = __rt::Erased::exchange((__args, __inputs), call);
-                return (value, (shadow, __Back(::core::marker::PhantomData)));
+                return (value, (shadow, __rt::blank()));
             }
         };
         let reverse = quote! {
@@ -42,6 +42,7 @@ impl Unit<'_> {
     /// Whether generic code can reach this method of an impl.
     pub(super) fn is_provided(&self) -> bool {
         self.callable
+            && self.function.carried.is_none()
             && self.context.is_some_and(ImplContext::serves_generic_code)
             && Generics::of(self.signature).own.len() == 0
     }
@@ -66,7 +67,7 @@ impl Unit<'_> {
 
                 #[inline(always)]
                 fn reverse<__M: __rt::Mode, __F: __rt::Roles, __Seed: __rt::Shadow, __Out: __rt::List>(tape: __rt::Tape<__M>, seed: __Seed) -> __Out {
-                    __rt::Back::reverse(__Back::<#arguments #(#roles,)*>(::core::marker::PhantomData), tape, seed)
+                    <__Back<#arguments #(#roles,)*> as __rt::Resume<__M>>::reverse(__rt::blank(), tape, seed)
                 }
             }
         }

@@ -43,6 +43,8 @@ pub(crate) struct Function {
     pub(crate) reverse: Block,
     /// Variables that carry a type from the forward sweep to the reverse sweep.
     pub(crate) witnesses: Vec<Var>,
+    /// How many words its caller keeps for it, or `None` if its callers cannot.
+    pub(crate) carried: Option<usize>,
 }
 
 pub(crate) struct Param {
@@ -242,6 +244,9 @@ pub(crate) struct Frame {
     pub(crate) slots: Vec<(Var, Condition)>,
     /// In a counted loop without exits: the reserved rows, and the loop's counter.
     pub(crate) row: Option<(Var, Var)>,
+    /// Whether the caller keeps it, in its own frame. A loop that only makes such calls needs no stack, and so can be
+    /// vectorised.
+    pub(crate) is_carried: bool,
 }
 
 impl Stmt {

@@ -13,6 +13,8 @@ pub(crate) enum Ty {
     Discrete,
     /// A string, or a range of integers: no derivative, and not `Copy`.
     Inert,
+    /// A value or a slope as the reverse sweep has it.
+    Number,
     Ref {
         mutable: bool,
         to: Box<Ty>,
@@ -101,7 +103,7 @@ impl Ty {
     /// Whether it can hold no real number.
     pub(crate) fn is_inert(&self) -> bool {
         match self {
-            Ty::Discrete | Ty::Inert => true,
+            Ty::Discrete | Ty::Inert | Ty::Number => true,
             Ty::Ref { to: inner, .. } | Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => {
                 inner.is_inert()
             }
@@ -118,7 +120,7 @@ impl Ty {
     /// Whether a value of it could give mutable access to something that it does not own.
     pub(crate) fn can_lend(&self) -> bool {
         match self {
-            Ty::Real | Ty::Discrete | Ty::Inert | Ty::Callable(_) => false,
+            Ty::Real | Ty::Discrete | Ty::Inert | Ty::Number | Ty::Callable(_) => false,
             Ty::Ref { mutable, to } => *mutable && !to.is_inert(),
             Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => inner.can_lend(),
             Ty::Tuple(parts) => parts.iter().any(Ty::can_lend),

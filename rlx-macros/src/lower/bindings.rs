@@ -1,13 +1,17 @@
 //! Statements, and the variables that they declare.
 
+use proc_macro2::Ident;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Local, Pat, PatIdent, Type};
 
-use super::analysis::bare;
+use super::analysis::{Operation, bare, operation};
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Lending, Op, Place, Stmt, Ty, Var};
-use crate::syntax::source_name;
+use crate::names::quote_at;
+use crate::syntax::{is_resolved, source_name};
+
+const INTEGER_SUFFIX: &str = "_integer";
 
 /// The variable, if `pattern` is nothing more.
 pub(super) fn plain_binding(pattern: &Pat) -> Option<&PatIdent> {
@@ -141,7 +145,48 @@ impl Lowerer {
             can_sleep && var.mutable.get() && var.lending.get() == Lending::No && !self.surroundings.survey.has_unsafe;
         self.tracker.declare(&name, var, can_sleep);
         self.scope_users += usize::from(!self.tracker.is_tracked(var) && !var.ty().is_known());
+        self.publish_integer(&name, var);
         self.bind(name, Binding::Var(var.clone()));
+    }
+
+    /// Gives an index's operand a copy that is known to be an integer, so that the index can be computed again.
+    fn publish_integer(&mut self, name: &str, var: &Var) {
+        if self.tracker.is_integer(name) {
+            let copy = self.constant(quote_at!(var.span()=> __rt::integer(&#var)), Ty::Discrete, var.span());
+            self.bind(format!("{name}{INTEGER_SUFFIX}"), Binding::Var(copy));
+        }
+    }
+
+    /// The index of a slice, with its operands replaced by such copies.
+    pub(super) fn with_integer_operands(&mut self, index: &Expr) -> Expr {
+        let mut index = bare(index).clone();
+        let operands = match &mut index {
+            Expr::Binary(sum) if matches!(operation(&sum.op), Operation::Arithmetic("add" | "sub" | "mul")) => {
+                vec![&mut sum.left, &mut sum.right]
+            }
+            Expr::Range(range) => range.start.iter_mut().chain(&mut range.end).collect(),
+            Expr::Path(path)
+                if self
+                    .variable(&Expr::Path(path.clone()))
+                    .is_some_and(|var| var.ty() == Ty::Unknown && !var.mutable.get()) =>
+            {
+                let name = path.to_token_stream().to_string();
+                let copy = Ident::new(&format!("{name}{INTEGER_SUFFIX}"), path.span());
+                if path.path.get_ident().is_some_and(is_resolved) {
+                    self.tracker.treat_as_integer(name);
+                }
+                if self.env.contains_key(&copy.to_string()) {
+                    path.path = copy.into();
+                }
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+        for operand in operands {
+            let replaced = self.with_integer_operands(operand);
+            **operand = syn::parse_quote!((#replaced));
+        }
+        index
     }
 
     fn local(&mut self, local: &Local) {
@@ -188,7 +233,9 @@ impl Lowerer {
 
     fn simple_local(&mut self, binding: &PatIdent, annotation: Option<&Type>, init: &Expr) {
         let (name, stays) = (binding.ident.to_string(), self.stays(init, Want::Value) && !self.is_fresh(init));
-        if matches!(init, Expr::Closure(_)) && (!stays || self.tracker.is_inlined(&name)) {
+        let is_closure = matches!(init, Expr::Closure(_)) || matches!(self.binding(init), Some(Binding::Closure(_)));
+        let is_function = matches!(init, Expr::Path(_)) && self.binding(init).is_none() && binding.mutability.is_none();
+        if (is_closure || is_function) && (!stays || self.tracker.is_inlined(&name)) {
             let closure = self.callable(init);
             self.bind(name, Binding::Closure(closure));
         } else if !stays && self.is_stream(init) {

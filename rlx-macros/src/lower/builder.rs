@@ -156,7 +156,24 @@ impl Lowerer {
         if place.steps.is_empty() && !place.root.mutable.get() {
             return place.root;
         }
+        if let Some(earlier) = self.just_read(&place) {
+            return earlier;
+        }
         self.temp(place.code.clone(), place.ty.clone(), Op::Read(place), span)
+    }
+
+    /// The number at `place`, if one of the last few statements has read it and none since can have changed it.
+    fn just_read(&self, place: &Place) -> Option<Var> {
+        let code = (place.ty == Ty::Real).then(|| place.code.to_string())?;
+        let mut recent = self.out.iter().rev().take(16).map_while(|stmt| match stmt {
+            Stmt::Let { var, op: op @ (Op::Read(_) | Op::Rule { .. } | Op::Constant { pure: true }), .. } => {
+                Some((var, op))
+            }
+            _ => None,
+        });
+        let is_same = |read: &Place| read.root == place.root && read.code.to_string() == code;
+        let is_plain = |var: &Var| var.ty() == Ty::Real && !var.mutable.get() && var.inline.is_none();
+        recent.find_map(|(var, op)| matches!(op, Op::Read(read) if is_plain(var) && is_same(read)).then(|| var.clone()))
     }
 
     /// `value` in a new variable, whose type is known to be `ty`.

@@ -244,7 +244,7 @@ impl Lowerer {
     fn opaque_closure_call(&mut self, function: &Expr, args: &[&Expr]) -> Var {
         let (callee, span) = (self.place(function), anchor(function));
         let values = self.operands(args);
-        if values.iter().any(|value| self.tracker.is_tracked(value)) && callee.ty == Ty::Closure {
+        if values.iter().any(|value| self.tracker.is_tracked(value)) && self.variable(function).is_some() {
             self.tracker.inline_next_time(function.to_token_stream().to_string());
         }
         let code = &callee.code;

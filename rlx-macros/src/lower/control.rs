@@ -257,8 +257,10 @@ impl Lowerer {
         let (label, nothing) = (label.as_ref(), self.outcome(Want::Nothing, pat.span()));
         self.leavable(Jump::Break, label, &nothing, |this| {
             this.drive(&stream, &mut |this, item| {
-                this.bind_item(pat, item, false);
-                this.iteration(label, body);
+                this.scoped(|this| {
+                    this.bind_item(pat, item, false);
+                    this.iteration(label, body);
+                });
             });
         });
         self.unit.clone()

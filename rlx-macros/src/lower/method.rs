@@ -44,6 +44,12 @@ impl Lowerer {
                 let value = self.real(value);
                 self.convert(value.clone(), quote!(#value.#method()), Ty::Unknown, span)
             }
+            ("clone_from", [source]) => {
+                let target = &call.receiver;
+                let target =
+                    if matches!(self.infer(target), Ty::Ref { .. }) { quote!(*#target) } else { quote!(#target) };
+                self.value(&syn::parse_quote_spanned!(span=> #target = (#source).to_owned()))
+            }
             ("sin_cos", []) => {
                 let value = self.value(&call.receiver);
                 let value = self.scalar(value, Ty::Real);

@@ -45,7 +45,8 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     let callables = callables.fold(Activity::NEVER, |all, (position, _)| all.or(Activity::of_param(position)));
     let surroundings =
         Surroundings { scalars: signature.scalars.clone(), survey: Rc::new(Survey::of(body)), callables, depth: 0 };
-    converge(&surroundings, |lowerer| lowerer.function(signature, body))
+    let function = converge(&surroundings, |lowerer| lowerer.function(signature, body))?;
+    Ok(Function { carried: (!signature.is_of_trait || signature.is_operator).then_some(0), ..function })
 }
 
 /// Makes a function from the parameters and the result that `build` returns.
@@ -73,6 +74,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
             inputs: Activity::NEVER,
             reverse: Block::default(),
             witnesses: Vec::new(),
+            carried: None,
         });
     }
 }

@@ -106,7 +106,13 @@ impl Lowerer {
     fn element(&mut self, ExprIndex { expr, index, bracket_token, .. }: &ExprIndex, writes: bool) -> Place {
         let container = self.place_for(expr, writes);
         let ty = container.ty.indexed(&self.infer_index(index));
-        let (index, offset) = self.index(index);
+        let is_arithmetic = container.ty.element().is_some() && self.variable(index).is_none();
+        let (index, offset) = if is_arithmetic {
+            let index = self.with_integer_operands(index);
+            self.index(&index)
+        } else {
+            self.index(index)
+        };
         let (code, span) = (&container.code, bracket_token.span.join());
         let located = self.locate(&container, &index, writes, code.span());
         Place { code: quote_at!(span=> #code[#index]), ..container.indexed(index, offset, ty).located(located) }

@@ -17,6 +17,8 @@ pub(super) struct Facts {
     wakes: HashMap<String, usize>,
     /// Closures that receive a derivative.
     inlined: HashSet<String>,
+    /// Variables of unknown types that are terms or factors in the index of a slice.
+    integers: HashSet<String>,
 }
 
 struct Declaration {
@@ -64,6 +66,14 @@ impl Tracker {
 
     pub(super) fn inline_next_time(&mut self, closure: String) {
         self.learned |= self.facts.inlined.insert(closure);
+    }
+
+    pub(super) fn is_integer(&self, name: &str) -> bool {
+        self.facts.integers.contains(name)
+    }
+
+    pub(super) fn treat_as_integer(&mut self, name: String) {
+        self.learned |= self.facts.integers.insert(name);
     }
 
     /// Records that a derivative in `from` can reach `to`.

@@ -9,6 +9,7 @@ mod options;
 mod projection;
 mod resolve;
 mod signature;
+mod sums;
 mod traits;
 mod types;
 
@@ -20,5 +21,6 @@ pub(crate) use options::Options;
 pub(crate) use projection::projection;
 pub(crate) use resolve::{MacroArgs, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};
+pub(crate) use sums::check_adds_up;
 pub(crate) use traits::TraitRef;
 pub(crate) use types::{call_signature, checked, is_discrete_name, ty_of};

@@ -52,6 +52,7 @@ pub(crate) struct Signature {
     pub(crate) result: Type,
     /// Whether it is a trait's method, whose parameters must get the same shadows in the trait and in every impl.
     pub(crate) is_of_trait: bool,
+    pub(crate) is_operator: bool,
 }
 
 impl Parameter {
@@ -75,13 +76,13 @@ impl Parameter {
 }
 
 impl Signature {
-    /// With `all_inputs`, even integer parameters are inputs.
+    /// All parameters of an operator are inputs, even integers.
     pub(crate) fn read(
         function: &syn::Signature,
         visibility: &Visibility,
         options: &Options,
         context: Option<&ImplContext>,
-        all_inputs: bool,
+        is_operator: bool,
     ) -> Result<Self> {
         let mut errors = Errors::default();
         refuse_qualifiers(function, &mut errors);
@@ -137,7 +138,7 @@ impl Signature {
             }
             let known = ty_of(&ty, &scalars);
             let is_input = match &options.wrt {
-                _ if all_inputs => true,
+                _ if is_operator => true,
                 Some(inputs) => inputs.contains(&name),
                 None => !is_constant_by_default(&ty, &generics),
             };
@@ -170,7 +171,8 @@ impl Signature {
 
         let (name, visibility) = (function.ident.clone(), visibility.clone());
         let is_of_trait = context.is_some_and(|context| context.trait_path.is_some());
-        let mut signature = Self { name, visibility, generics, generic_starts, scalars, params, result, is_of_trait };
+        let mut signature =
+            Self { name, visibility, generics, generic_starts, scalars, params, result, is_of_trait, is_operator };
         signature.add_bounds();
         errors.or(signature)
     }

@@ -7,8 +7,23 @@ use syn::{
 
 use crate::ir::Ty;
 
-/// Bounds that mark a type parameter as a real scalar.
-const SCALAR_BOUNDS: [&str; 8] = ["Float", "FloatCore", "Real", "RealField", "FloatConst", "NdFloat", "Num", "Signed"];
+/// Bounds that mark a type parameter as a real scalar: those of num-traits, operators, and how users name their aliases.
+const SCALAR_BOUNDS: [&str; 13] = [
+    "FloatCore",
+    "RealField",
+    "FloatConst",
+    "Signed",
+    "NumAssign",
+    "NumOps",
+    "NumRef",
+    "Zero",
+    "One",
+    "Add",
+    "Sub",
+    "Mul",
+    "Div",
+];
+const SCALAR_ENDINGS: [&str; 6] = ["Float", "Real", "Num", "Number", "Numeric", "Scalar"];
 
 pub(crate) fn is_discrete_name(name: &str) -> bool {
     let width = name.strip_prefix(['i', 'u']);
@@ -87,7 +102,9 @@ pub(super) fn bounds_of<'a>(param: &Ident, generics: &'a Generics) -> Vec<&'a Tr
 
 pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
     let names = bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last());
-    names.into_iter().any(|name| SCALAR_BOUNDS.iter().any(|scalar| name.ident == scalar))
+    names
+        .map(|name| name.ident.to_string())
+        .any(|name| SCALAR_BOUNDS.contains(&&*name) || SCALAR_ENDINGS.iter().any(|ending| name.ends_with(ending)))
 }
 
 /// The `Fn` bound of the type parameter `param`, if a function pointer meets all its bounds.

@@ -1,5 +1,7 @@
 //! The reverse half of a call.
 
+use core::marker::PhantomData;
+
 use crate::flag::{Flag, Keep};
 use crate::memory::Tape;
 use crate::mode::Mode;
@@ -12,6 +14,33 @@ pub trait Back<M: Mode>: Copy {
     /// Runs the reverse sweep from the result's adjoint, and returns the arguments' adjoints.
     /// Those of what the arguments point to are accumulated in place.
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out;
+}
+
+/// The reverse sweep of a generated function.
+pub trait Resume<M: Mode> {
+    /// What its caller keeps for it.
+    type Carried: Copy;
+    /// See [`Back::reverse`].
+    fn reverse<Seed: Shadow, Out: List>(carried: Self::Carried, tape: Tape<M>, seed: Seed) -> Out;
+}
+
+/// The [`Back`] of the generated function `F`.
+#[derive(Clone, Copy)]
+pub struct Carrying<F, C>(C, PhantomData<F>);
+
+impl<F, C> Carrying<F, C> {
+    /// With what the forward sweep has left.
+    #[inline]
+    pub fn new(carried: C) -> Self {
+        Self(carried, PhantomData)
+    }
+}
+
+impl<M: Mode, F: Resume<M, Carried = C> + Copy, C: Copy> Back<M> for Carrying<F, C> {
+    #[inline(always)]
+    fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
+        F::reverse(self.0, tape, seed)
+    }
 }
 
 /// The reverse of a call that only computes links.

@@ -24,6 +24,15 @@ pub struct Callback<M> {
 
 crate::__shadow_of_parts!([M: Mode] Callback<M>, [], Yes, Callback { forward: None, reverse: None },);
 
+/// The shadow of a parameter that its function calls on values that depend on an input.
+#[derive(Clone, Copy)]
+pub struct Demanded<M>(pub Callback<M>);
+
+crate::__shadow_of_parts!([M: Mode] Demanded<M>, [], Yes, Demanded(Callback::ZERO),);
+
+/// Says that a callable is a function without a rule.
+pub struct Ruleless;
+
 /// The shadows of a callable's arguments, as nested pairs.
 pub trait Arguments<M: Mode> {
     /// That list.
@@ -105,7 +114,12 @@ impl<S: Coerce<To>, To: Shadow, Rest: Supply<Others>, Others> Supply<(Input<(S::
 impl<Rule: Copy> Found<Rule> {
     /// The shadow of `_function`, whose rule this is. `_sweep` runs the rule, and captures nothing.
     #[inline(always)]
-    pub fn callback<F, A, R, I, G, B, M, Sweep>(self, _: Tape<M>, _function: &F, _sweep: Sweep) -> (Callback<M>, Yes)
+    pub fn callback<F, A, R, I, G, B, M, Sweep>(
+        self,
+        _: Tape<M>,
+        _function: &F,
+        _sweep: Sweep,
+    ) -> (Callback<M>, Yes, ())
     where
         F: Function<A, R> + Copy,
         A: Arguments<M, Shadows: Supply<I>>,
@@ -124,7 +138,7 @@ impl<Rule: Copy> Found<Rule> {
         let reverse = |tape: Tape<M>, call: Erased| {
             call.answer::<A::Shadows>(Witness::<B>::NEW.pop(tape).reverse(tape, call.argument::<ShadowOf<R, M>>()));
         };
-        (Callback { forward: Some(forward), reverse: Some(reverse) }, Yes)
+        (Callback { forward: Some(forward), reverse: Some(reverse) }, Yes, ())
     }
 }
 
@@ -139,8 +153,13 @@ impl Absent {
 impl Plain {
     /// See [`Found::callback`].
     #[inline(always)]
-    pub fn callback<F, M: Mode>(self, _: Tape<M>, _: &F, _: impl Fn(Absent, (), Tape<M>, (), ())) -> (Callback<M>, No) {
-        (Callback::ZERO, No)
+    pub fn callback<F, M: Mode>(
+        self,
+        _: Tape<M>,
+        _: &F,
+        _: impl Fn(Absent, (), Tape<M>, (), ()),
+    ) -> (Callback<M>, No, Ruleless) {
+        (Callback::ZERO, No, Ruleless)
     }
 }
 
@@ -166,6 +185,29 @@ impl<M: Mode, Captures> TakesCallback<M, Captures> for Callback<M> {
         callback
     }
 }
+
+#[diagnostic::do_not_recommend]
+impl<M: Mode, Captures> TakesCallback<M, Captures> for Demanded<M> {
+    const KEEPS: bool = true;
+
+    #[inline(always)]
+    fn take(callback: Callback<M>) -> Self {
+        Demanded(callback)
+    }
+}
+
+/// What a callee can take for a callable that may have a rule (`()`), or is [`Ruleless`].
+#[diagnostic::on_unimplemented(
+    message = "this function has no derivative, but the callee calls it on values that depend on an input",
+    label = "its derivative would be lost",
+    note = "put #[differentiate] on this function"
+)]
+pub trait Accepts<Kind> {}
+
+#[diagnostic::do_not_recommend]
+impl<S> Accepts<()> for S {}
+#[diagnostic::do_not_recommend]
+impl<M> Accepts<Ruleless> for Callback<M> {}
 
 /// Converts a shadow that is active only if a callable's captures are. Most callables have none, so such a value may
 /// go where it has no derivative, as long as it has none in this instantiation.
@@ -197,6 +239,9 @@ macro_rules! sinks {
             }
         }
 
+        #[diagnostic::do_not_recommend]
+        impl Accepts<Ruleless> for $sink {}
+
         impl<S: Shadow> Defers<$sink> for S {
             const KEEPS: bool = false;
 
@@ -226,8 +271,8 @@ const fn check_rule(is_known: bool) {
 
 /// The input for a callable. `Ready` tells whether it has a rule.
 #[inline(always)]
-pub fn callback_input<Active: Flag, Captures, Ready: Flag, To: TakesCallback<M, Captures>, M>(
-    (callback, _): (Callback<M>, Ready),
+pub fn callback_input<Active: Flag, Captures, Ready: Flag, To: TakesCallback<M, Captures> + Accepts<Kind>, M, Kind>(
+    (callback, ..): (Callback<M>, Ready, Kind),
 ) -> Input<(Active, Ready), To> {
     const { check_loss(Active::ON && !To::KEEPS) };
     Input::new(To::take(callback))

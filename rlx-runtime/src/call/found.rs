@@ -150,9 +150,12 @@ impl<G> Site<G> {
     /// Panics unless the caller named `original`. The optimiser removes the comparison.
     #[inline]
     pub fn expect<F>(self, _original: &F) {
-        if let Some((id, name)) = self.callee
-            && id.map_or_else(|| path(name) != path(type_name::<F>()), |id| id != typeid::of::<F>())
-        {
+        let (is_same, name) = match self.callee {
+            None => return,
+            Some((Some(id), name)) => (id == typeid::of::<F>(), name),
+            Some((None, name)) => (path(name) == path(type_name::<F>()), name),
+        };
+        if !is_same {
             wrong_function(name, type_name::<F>());
         }
     }

@@ -20,7 +20,7 @@ mod operator;
 mod receiver;
 mod traits;
 
-pub use back::{Back, List, NoBack, Ran, reverse};
+pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse};
 pub use callback::*;
 pub use erased::Erased;
 pub use found::{Found, Missing, Never, Plain, Site, again, hidden_by_inherent, site, site_of};

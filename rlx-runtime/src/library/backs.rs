@@ -61,6 +61,10 @@ pub struct Loaded<S, const WRAPPED: bool> {
 #[derive(Clone, Copy)]
 pub struct Replaced<S, const WRAPPED: bool>(pub(super) Ptr<S>);
 
+/// The result is the first argument.
+#[derive(Clone, Copy)]
+pub struct Passed;
+
 /// Two places were exchanged.
 #[derive(Clone, Copy)]
 pub struct Swapped<S>(pub(super) Ptr<S>, pub(super) Ptr<S>);
@@ -114,6 +118,10 @@ impl<S: Tracked> Gathered<S> {
 }
 
 backs! {
+    [] Passed = |_, _, seed| {
+        only(0, seed)
+    }
+
     [] Route = |route, tape, _| {
         route.undo(tape);
         Out::ZEROS

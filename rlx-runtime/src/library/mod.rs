@@ -17,12 +17,13 @@ mod sequence;
 mod slice;
 mod slice_moves;
 mod slopes;
+mod totals;
 mod vec;
 
-pub use arithmetic::{Arithmetic, AsScalar, empty_product, empty_sum, scalar};
 pub use comparison::Compared;
 pub use control::*;
 pub use derived::*;
 pub(crate) use float_methods::OnReals;
 pub use mapping::*;
 pub use sequence::*;
+pub use totals::*;

@@ -260,3 +260,45 @@ pub fn order_by<T>(items: &[T], mut compare: impl FnMut(&T, &T) -> Ordering) -> 
 pub fn order_by_key<T, K: Ord>(items: &[T], mut key: impl FnMut(&T) -> K) -> Vec<usize> {
     order_by(items, |a, b| key(a).cmp(&key(b)))
 }
+
+/// An integer, or a reference to one.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] needs the terms and factors of a slice's index to be integers, and `{Self}` is not one",
+    note = "compute the index in a `let` of its own"
+)]
+pub trait AsInteger {
+    /// The integer's type.
+    type Integer: Copy;
+    /// The integer.
+    fn integer(&self) -> Self::Integer;
+}
+
+macro_rules! as_integer {
+    ($($ty:ty),*) => {$(
+        impl AsInteger for $ty {
+            type Integer = $ty;
+
+            #[inline]
+            fn integer(&self) -> $ty {
+                *self
+            }
+        }
+    )*};
+}
+
+crate::for_all_integers!(as_integer);
+
+impl<T: AsInteger> AsInteger for &T {
+    type Integer = T::Integer;
+
+    #[inline]
+    fn integer(&self) -> T::Integer {
+        T::integer(self)
+    }
+}
+
+/// The integer that `value` is or refers to.
+#[inline]
+pub fn integer<T: AsInteger>(value: &T) -> T::Integer {
+    value.integer()
+}

@@ -1,10 +1,12 @@
 //! Frames: what one run of a block saves for its reverse.
 
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use super::Tape;
-use crate::flag::Flag;
+use crate::flag::{Flag, Keep};
 use crate::mode::{Mode, records};
+use crate::scalar::Number;
 use crate::shadow::Shadow;
 
 /// The stand-in for a value that a compile-time condition has switched off.
@@ -108,3 +110,29 @@ impl<T: Copy> Witness<T> {
 /// Their type stays with the witness. Otherwise the types of nested loops would nest too.
 #[derive(Clone, Copy)]
 pub struct Rows(*mut u8);
+
+/// Room for a callee's frame of `WORDS` numbers, inside the frame of its caller.
+#[derive(Clone, Copy)]
+pub struct Carried<M: Mode, const WORDS: usize>(Keep<M::Reverse, [MaybeUninit<Number<f64, M>>; WORDS]>);
+
+impl<M: Mode, const WORDS: usize> Carried<M, WORDS> {
+    /// Keeps `frame`, or pushes it if it does not fit.
+    #[inline]
+    pub fn put<T: Copy>(&mut self, tape: Tape<M>, frame: T) {
+        if size_of::<T>() > size_of::<Self>() {
+            return tape.push(frame);
+        }
+        // SAFETY: the frame fits, and `self` may hold any bytes.
+        unsafe { core::ptr::from_mut(self).cast::<T>().write_unaligned(frame) }
+    }
+
+    /// The frame of [`Carried::put`].
+    #[inline]
+    pub fn get<T: Copy>(&self, tape: Tape<M>, witness: Witness<T>) -> T {
+        if size_of::<T>() > size_of::<Self>() {
+            return witness.pop(tape);
+        }
+        // SAFETY: the forward sweep has put a frame here, and the witness gives both the same type.
+        unsafe { core::ptr::from_ref(self).cast::<T>().read_unaligned() }
+    }
+}

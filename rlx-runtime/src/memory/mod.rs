@@ -7,5 +7,5 @@ mod stack;
 mod tape;
 
 pub use address::{Address, Addressable};
-pub use frame::{Rows, Slot, Witness, blank};
+pub use frame::{Carried, Rows, Slot, Witness, blank};
 pub use tape::{Session, Tape, release_memory};

@@ -169,7 +169,10 @@ impl Lowerer {
             Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && self.is_pure(&unary.expr),
             Expr::Cast(cast) => !self.surroundings.survey.has_items && self.is_pure(&cast.expr),
             Expr::Binary(binary) => {
-                let is_cheap = matches!(operation(&binary.op), Operation::Arithmetic("add" | "sub" | "mul"));
+                let is_cheap = matches!(
+                    operation(&binary.op),
+                    Operation::Arithmetic("add" | "sub" | "mul" | "div" | "shl" | "shr")
+                );
                 is_cheap && self.is_pure(&binary.right) && self.is_pure(&binary.left)
             }
             _ => false,

@@ -87,6 +87,14 @@ impl Lowerer {
         Stream::Counted { count, make: Rc::new(make), effects: true }
     }
 
+    /// Whether `receiver` is an array or an `Option`, given that it is either that or an iterator.
+    fn is_mapped_at_once(&self, receiver: &Expr) -> bool {
+        let is_adapted =
+            matches!(bare(receiver), Expr::MethodCall(call) if names::is_adaptor(&call.method.to_string()));
+        let is_value = !is_adapted && !self.is_stream(receiver) && !self.stays(receiver, Want::Value);
+        is_value || matches!(self.infer(receiver), Ty::Array(_) | Ty::Fallible(_))
+    }
+
     /// The items of an iterator.
     pub(in crate::lower) fn stream(&mut self, expr: &Expr) -> Stream {
         self.items(expr, quote!(__rt::iterator))
@@ -132,12 +140,7 @@ impl Lowerer {
             }
             Expr::MethodCall(call) if call.method == "into_iter" => self.iterable(&call.receiver),
             // The `map` of an array or an `Option` is eager: the loop's body must not run between its calls.
-            Expr::MethodCall(call)
-                if call.method == "map"
-                    && !self.is_stream(expr)
-                    && (!self.stays(&call.receiver, Want::Value)
-                        || matches!(self.infer(&call.receiver), Ty::Array(_) | Ty::Fallible(_))) =>
-            {
+            Expr::MethodCall(call) if call.method == "map" && self.is_mapped_at_once(&call.receiver) => {
                 let value = self.value(expr);
                 self.elements(value, span)
             }

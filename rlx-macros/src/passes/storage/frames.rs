@@ -12,6 +12,9 @@ use crate::ir::{Block, BlockId, Condition, Define, Frame, Function, Stmt, Ty, Va
 /// A longer frame is split, since rustc's time for each access grows with the length of the tuple.
 const MAX_SLOTS: usize = 24;
 
+/// A longer frame would make the callers' frames too long, wherever their call does not need it all.
+const MAX_CARRIED: usize = 8;
+
 pub(super) fn apply(function: &mut Function, plan: Plan) {
     let mut provisions: HashMap<BlockId, Vec<Provision>> = HashMap::new();
     let homes = function.homes();
@@ -30,6 +33,7 @@ pub(super) fn apply(function: &mut Function, plan: Plan) {
     });
     let saved = layout.collect(&mut forward);
     layout.lay_out(forward.id, saved, None);
+    layout.carry(forward.id);
     layout.record(&mut forward, &entry, &plan.kept, &mut Vec::new());
     reverse.rewrite(&mut |block| layout.recall(block));
     (function.forward, function.reverse) = (forward, reverse);
@@ -101,9 +105,20 @@ impl Layout<'_> {
             witness.annotation.replace(Some(quote!(__rt::Witness<(#(__rt::Slot<#flags, _>,)*)>)));
             self.function.witnesses.push(witness.clone());
             self.slots.extend(slots.iter().enumerate().map(|(slot, (saved, _))| (saved.id, (var.clone(), slot))));
-            frames.push(Frame { var, witness, slots: slots.to_vec(), row });
+            frames.push(Frame { var, witness, slots: slots.to_vec(), row, is_carried: false });
         }
         self.frames.insert(block, frames);
+    }
+
+    /// Hands the function's own frame to its caller, if that holds only a few numbers.
+    fn carry(&mut self, root: BlockId) {
+        if let (Some(words), Some([frame])) =
+            (&mut self.function.carried, self.frames.get_mut(&root).map(Vec::as_mut_slice))
+            && frame.slots.len() <= MAX_CARRIED
+            && frame.slots.iter().all(|(var, _)| matches!(var.ty(), Ty::Number | Ty::Real | Ty::Discrete))
+        {
+            (*words, frame.is_carried) = (frame.slots.len(), true);
+        }
     }
 
     /// Adds the forward sweep's part to `block`, at whose start `entry` is defined.

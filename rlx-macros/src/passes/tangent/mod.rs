@@ -104,7 +104,15 @@ impl Tangent<'_> {
     fn definition(&mut self, var: Var, code: Option<TokenStream>, op: Op) {
         match code {
             Some(code) => {
-                let pure = matches!(op, Op::Constant { pure: true }) && !var.mutable.get();
+                let is_copy = |place: &Place| {
+                    place.steps.is_empty()
+                        && !place.root.mutable.get()
+                        && place.ty == Ty::Discrete
+                        && var.ty() == Ty::Discrete
+                };
+                let pure = (matches!(op, Op::Constant { pure: true })
+                    || matches!(&op, Op::Read(place) if is_copy(place)))
+                    && !var.mutable.get();
                 let replay = pure.then(|| Replay { code: code.clone(), needs: Stability::Always, is_address: false });
                 self.out.push(Define { replay, ..Define::plain(&var, code) }.into());
             }

@@ -68,7 +68,7 @@ impl Tangent<'_> {
     }
 
     fn optional(&mut self, stem: &str, of: &Var, code: TokenStream, replay: Option<Replay>) -> Var {
-        let var = self.vars.fresh(stem, Ty::Inert, of.span());
+        let var = self.vars.fresh(stem, if stem == "at" { Ty::Inert } else { Ty::Number }, of.span());
         self.out.push(Define { var: var.clone(), code, when: Condition::always(), optional: true, replay }.into());
         var
     }
