@@ -8,9 +8,6 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-#[doc(hidden)]
-#[path = "unoptimised.rs"]
-pub mod __unoptimised;
 mod call;
 mod driver;
 mod flag;
@@ -22,6 +19,8 @@ mod scalar;
 mod shadow;
 mod simd;
 mod tangent;
+#[doc(hidden)]
+pub mod unoptimised;
 
 pub use driver::Scalar;
 pub use library::constant;

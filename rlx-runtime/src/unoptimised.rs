@@ -19,7 +19,8 @@ macro_rules! calls {
 calls! {
     evaluate(tape: Tape<M>, rule: R, operands: [T; N]) -> T;
     apply(rule: R, operands: [Number<T, M>; N]) -> Number<T, M>;
-    tangent(tape: Tape<M>, rule: R, operands: [T; N], value: T, tracked: [bool; N], shadows: [Leaf<T, M>; N]) -> Leaf<T, M>;
+    tangent(tape: Tape<M>, rule: R, operands: [T; N], value: T, tracked: [bool; N], shadows: [Leaf<T, M>; N])
+        -> Leaf<T, M>;
     slope(rule: R, operand: usize, operands: [Number<T, M>; N], value: Number<T, M>) -> Number<T, M>;
     pull(rule: R, adjoint: Leaf<T, M>, slope: Number<T, M>) -> Leaf<T, M>;
 }

@@ -197,7 +197,8 @@ impl Unit<'_> {
             #allow
             #[inline]
             #[track_caller]
-            #visibility fn #name<#(#lifetimes,)* #own>(#(#params,)* #extra) -> #result where #predicates #scalar #sized #(for<'called> #opaque: #runtime::Transparent,)* {
+            #visibility fn #name<#(#lifetimes,)* #own>(#(#params,)* #extra) -> #result
+            where #predicates #scalar #sized #(for<'called> #opaque: #runtime::Transparent,)* {
                 #body
             }
         }

@@ -57,7 +57,8 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
             let adjoints = adjoints(&nested.function.params[callback.captures.len()..]);
             setup = quote!(#witnesses let #channel = __rt::Channel::new(__tape););
             code = closure(nested, callback, &channel);
-            quote!((__rt::Channel::callback(#channel, move |__tape, __seed| { #reverse __rt::List::from_list(#adjoints) }), __rt::Yes, ()))
+            let reverse = quote!(move |__tape, __seed| { #reverse __rt::List::from_list(#adjoints) });
+            quote!((__rt::Channel::callback(#channel, #reverse), __rt::Yes, ()))
         }
     };
     let (active, captures) =

@@ -157,7 +157,9 @@ impl Unit<'_> {
                 _ => quote!(__rt::buffer(&#value, &#tangent)),
             };
             match param.kind {
-                Kind::Input => quote!(__rt::import(__tape, ("tangent", #label), &#value, #borrowed, &mut #shadow, __rt::Part::Tangent);),
+                Kind::Input => quote! {
+                    __rt::import(__tape, ("tangent", #label), &#value, #borrowed, &mut #shadow, __rt::Part::Tangent);
+                },
                 _ if param.is_slice() => quote!(__rt::check(("tangent", #label), &#value, #borrowed);),
                 _ => TokenStream::new(),
             }

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::GenericParam;
+use syn::{GenericParam, TypeParamBound};
 
 use crate::syntax::Signature;
 
@@ -93,8 +93,9 @@ impl<'a> Generics<'a> {
     pub(super) fn outer_predicates(&self) -> TokenStream {
         let bounds = self.outer.0.iter().filter_map(|param| match param {
             GenericParam::Type(syn::TypeParam { ident, bounds, .. }) => {
-                let is_relaxed = |bound: &&syn::TypeParamBound| matches!(bound, syn::TypeParamBound::Trait(it) if it.maybe.is_some());
-                let sized = bounds.iter().all(|bound| !is_relaxed(&bound)).then(|| quote!(Sized +));
+                let is_relaxed =
+                    |bound: &&TypeParamBound| matches!(bound, TypeParamBound::Trait(it) if it.maybe.is_some());
+                let sized = bounds.iter().all(|bound| !is_relaxed(&bound)).then(|| quote!(Sized+));
                 let bounds = bounds.iter().filter(|bound| !is_relaxed(bound));
                 Some(quote!(#ident: #sized #(#bounds)+*,))
             }

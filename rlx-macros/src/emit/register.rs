@@ -92,8 +92,11 @@ impl Unit<'_> {
                     type Element<__M: __rt::Mode> = __rt::ShadowOf<#result, __M>;
 
                     #[inline(always)]
-                    fn locate<__M: __rt::Mode>(&self, tape: __rt::Tape<__M>, index: #index, place: __rt::Ptr<Self::Whole<__M>>) -> Self::Element<__M> {
-                        let inputs = (__rt::input::<__rt::Yes, __rt::No, _, _>(place), (__rt::input::<__rt::No, __rt::No, _, _>(__rt::Opaque), ()));
+                    fn locate<__M: __rt::Mode>(
+                        &self, tape: __rt::Tape<__M>, index: #index, place: __rt::Ptr<Self::Whole<__M>>,
+                    ) -> Self::Element<__M> {
+                        let constant = __rt::input::<__rt::No, __rt::No, _, _>(__rt::Opaque);
+                        let inputs = (__rt::input::<__rt::Yes, __rt::No, _, _>(place), (constant, ()));
                         #rule(::core::marker::PhantomData).sweep(__rt::site(), tape, (self, index), inputs).1.0
                     }
                 }

@@ -104,28 +104,35 @@ impl Unit<'_> {
                     let (__value, __shadow, __carried) = __tape.run(#[inline(always)] move || {
                         let __forward = ::core::option::Option::Some((__args, __inputs));
                         let mut __carried = __rt::blank();
-                        let (__value, __shadow) =
-                            __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(__tape, __forward, __rt::Opaque, &mut __carried).0.unwrap();
+                        let (__value, __shadow) = __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(
+                            __tape, __forward, __rt::Opaque, &mut __carried,
+                        ).0.unwrap();
                         (__value, __shadow, __carried)
                     });
                     (__value, (__shadow, __rt::Carrying::new(__carried)))
                 }
             }
 
-            impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Resume<__M> for __Back<#all_arguments #(#roles,)*> where #predicates {
+            impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Resume<__M>
+                for __Back<#all_arguments #(#roles,)*> where #predicates {
                 type Carried = #carried;
 
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                fn reverse<__Seed: __rt::Shadow, __Out: __rt::List>(mut __carried: #carried, __tape: __rt::Tape<__M>, __seed: __Seed) -> __Out {
+                fn reverse<__Seed: __rt::Shadow, __Out: __rt::List>(
+                    mut __carried: #carried, __tape: __rt::Tape<__M>, __seed: __Seed,
+                ) -> __Out {
                     #unless_active
                     #defer_reverse
                     __tape.run(#[inline(always)] move || {
-                        __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(__tape, ::core::option::Option::None, __seed, &mut __carried).1
+                        __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(
+                            __tape, ::core::option::Option::None, __seed, &mut __carried,
+                        ).1
                     })
                 }
             }
 
-            // Both sweeps share one body, so that the reverse sweep can infer the types of what the forward sweep saves.
+            // Both sweeps share one body, so that the reverse sweep can infer the types
+            // of what the forward sweep saves.
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __sweeps<
                 #lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*

@@ -61,12 +61,15 @@ impl Unit<'_> {
                 #[inline(always)]
                 fn forward<__M: __rt::Mode, __F: __rt::Roles>(tape: __rt::Tape<__M>, call: __rt::Erased) {
                     let (args, inputs) = call.argument();
-                    let (value, (shadow, _)) = #rule(::core::marker::PhantomData).sweep::<__M, #(#roles,)*>(__rt::site(), tape, args, inputs);
+                    let (value, (shadow, _)) =
+                        #rule(::core::marker::PhantomData).sweep::<__M, #(#roles,)*>(__rt::site(), tape, args, inputs);
                     call.answer((value, shadow));
                 }
 
                 #[inline(always)]
-                fn reverse<__M: __rt::Mode, __F: __rt::Roles, __Seed: __rt::Shadow, __Out: __rt::List>(tape: __rt::Tape<__M>, seed: __Seed) -> __Out {
+                fn reverse<__M: __rt::Mode, __F: __rt::Roles, __Seed: __rt::Shadow, __Out: __rt::List>(
+                    tape: __rt::Tape<__M>, seed: __Seed,
+                ) -> __Out {
                     <__Back<#arguments #(#roles,)*> as __rt::Resume<__M>>::reverse(__rt::blank(), tape, seed)
                 }
             }
@@ -105,7 +108,9 @@ pub(crate) fn implementation(
             const __TRAIT: u64 = #id;
             #rules
 
-            impl #params __rt::Implements<__TRAIT, #args, <__rt::IsAnnotated<{ __TRAIT != __rt::PLAIN_TRAIT }> as __rt::OwnedBy<__Impl<#arguments>>>::Owner> for #ty
+            type __Owner<Local> = <__rt::IsAnnotated<{ __TRAIT != __rt::PLAIN_TRAIT }> as __rt::OwnedBy<Local>>::Owner;
+
+            impl #params __rt::Implements<__TRAIT, #args, __Owner<__Impl<#arguments>>> for #ty
             where #(#predicates,)* #(__Impl<#arguments>: __rt::Provides<#provided>,)*
             {
                 #[inline(always)]
@@ -114,7 +119,9 @@ pub(crate) fn implementation(
                 }
 
                 #[inline(always)]
-                fn forward<const __KEY: u64, __M: __rt::Mode, __F: __rt::Roles>(tape: __rt::Tape<__M>, call: __rt::Erased) {
+                fn forward<const __KEY: u64, __M: __rt::Mode, __F: __rt::Roles>(
+                    tape: __rt::Tape<__M>, call: __rt::Erased,
+                ) {
                     #(if const { __KEY == #provided } {
                         return <__Impl<#arguments> as __rt::Provides<#provided>>::forward::<__M, __F>(tape, call);
                     })*
@@ -122,7 +129,9 @@ pub(crate) fn implementation(
                 }
 
                 #[inline(always)]
-                fn reverse<const __KEY: u64, __M: __rt::Mode, __F: __rt::Roles, __Seed: __rt::Shadow, __Out: __rt::List>(tape: __rt::Tape<__M>, seed: __Seed) -> __Out {
+                fn reverse<const __KEY: u64, __M: __rt::Mode, __F: __rt::Roles, __Seed: __rt::Shadow, __Out: __rt::List>(
+                    tape: __rt::Tape<__M>, seed: __Seed,
+                ) -> __Out {
                     #(if const { __KEY == #provided } {
                         return <__Impl<#arguments> as __rt::Provides<#provided>>::reverse::<__M, __F, _, _>(tape, seed);
                     })*

@@ -291,8 +291,8 @@ impl Adjoint<'_> {
     }
 }
 
-/// Whether the reverse iterations of a counted loop only add to adjoints that none of them reads, and so may run forwards,
-/// which vectorises better. Nested blocks and calls use the stack, which has one order.
+/// Whether the reverse iterations of a counted loop only add to adjoints that none of them reads, and so may run
+/// forwards, which vectorises better. Nested blocks and calls use the stack, which has one order.
 fn is_order_free(body: &Block) -> bool {
     let (mut free, mut sums, mut reads) = (true, Vec::new(), Vec::new());
     body.walk(&mut |stmt| match stmt {

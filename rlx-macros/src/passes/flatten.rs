@@ -2,7 +2,8 @@
 //!
 //! Each `let` nests a scope, and a few thousand nested scopes overflow the stack of rustc's back end. So runs of
 //! statements declare their variables together. And rustc revisits every type that is still open at each step of
-//! inference. So witnesses are handed down in groups, whose types are spelled out only where they are about to be found.
+//! inference. So witnesses are handed down in groups, whose types are spelled out only where they are
+//! about to be found.
 
 use std::collections::HashSet;
 

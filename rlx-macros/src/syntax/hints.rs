@@ -13,11 +13,10 @@ pub(crate) fn spell_out_consumers(body: &mut Block, result: &Type) {
 
 fn hint(expr: &mut Expr, ty: &Type) {
     let Expr::MethodCall(call) = expr else { return };
-    // Other types have a `sum` too, without a generic argument.
-    let is_chain = matches!(&*call.receiver, Expr::MethodCall(inner) if ["map", "iter", "into_iter", "copied", "filter"].iter().any(|name| inner.method == name));
     let is_fallible = matches!(super::ty_of(ty, &[]), crate::ir::Ty::Fallible(_));
+    // Other types have a `sum` too, without a generic argument.
     let is_total = (call.method == "sum" || call.method == "product") && is_fallible;
-    if is_chain && (call.method == "collect" || is_total) && call.turbofish.is_none() {
+    if (call.method == "collect" || is_total) && call.turbofish.is_none() {
         call.turbofish = Some(parse_quote!(::<#ty>));
     }
 }

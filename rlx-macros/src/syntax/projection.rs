@@ -16,9 +16,7 @@ fn viewed(expr: &Expr) -> &Expr {
         Expr::Reference(reference) => viewed(&reference.expr),
         Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => viewed(&unary.expr),
         Expr::MethodCall(call) if call.method == "as_slice" => viewed(&call.receiver),
-        Expr::Index(index) if matches!(&*index.index, Expr::Range(range) if range.start.is_none() && range.end.is_none()) => {
-            viewed(&index.expr)
-        }
+        Expr::Index(index) if *index.index == syn::parse_quote!(..) => viewed(&index.expr),
         other => other,
     }
 }

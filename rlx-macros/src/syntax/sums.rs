@@ -33,7 +33,9 @@ fn folds(body: &Block, items: &Pat) -> bool {
     let adds = match call.args.get(1) {
         Some(Expr::Path(function)) => function.path.segments.last().is_some_and(|last| last.ident == "add"),
         Some(Expr::Closure(closure)) if closure.inputs.len() == 2 => matches!(&*closure.body, Expr::Binary(sum)
-            if matches!(sum.op, BinOp::Add(_)) && names(&sum.left, &closure.inputs[0]) && names(&sum.right, &closure.inputs[1])),
+            if matches!(sum.op, BinOp::Add(_))
+                && names(&sum.left, &closure.inputs[0])
+                && names(&sum.right, &closure.inputs[1])),
         _ => false,
     };
     call.method == "fold" && names(&call.receiver, items) && adds

@@ -7,9 +7,10 @@ use syn::{GenericArgument, Path, PathArguments};
 use crate::names::{runtime, without_generics};
 
 /// Traits that are known not to be annotated. Leaving them out only saves compile time.
-const COMMON: &str = "Add AddAssign Any AsMut AsRef Borrow Clone Copy Debug Default Deref DerefMut Differentiable Display Div
-    DivAssign Eq Float FloatConst Fn FnMut FnOnce From FromPrimitive Hash Index IndexMut Into IntoIterator Iterator Mul
-    MulAssign Neg Num One Ord PartialEq PartialOrd Product Real Rem RemAssign Send Sized Sub SubAssign Sum Sync ToPrimitive Zero";
+const COMMON: &str = "Add AddAssign Any AsMut AsRef Borrow Clone Copy Debug Default Deref DerefMut Differentiable
+    Display Div DivAssign Eq Float FloatConst Fn FnMut FnOnce From FromPrimitive Hash Index IndexMut Into IntoIterator
+    Iterator Mul MulAssign Neg Num One Ord PartialEq PartialOrd Product Real Rem RemAssign Send Sized Sub SubAssign
+    Sum Sync ToPrimitive Zero";
 
 /// A trait with its generic arguments.
 pub(crate) struct TraitRef<'a>(pub(crate) &'a Path);

@@ -7,7 +7,8 @@ use syn::{
 
 use crate::ir::Ty;
 
-/// Bounds that mark a type parameter as a real scalar: those of num-traits, operators, and how users name their aliases.
+/// Bounds that mark a type parameter as a real scalar: those of num-traits, operators, and how users
+/// name their aliases.
 const SCALAR_BOUNDS: [&str; 13] = [
     "FloatCore",
     "RealField",

@@ -45,6 +45,7 @@ fn replace<T>((slot, id): (*mut (), TypeId), value: Option<T>) -> Option<T> {
         id == typeid::of::<T>(),
         "#[differentiate] needs a method and its trait's declaration to have the same `wrt`"
     );
-    // SAFETY: `exchange` is still running, so the slot is alive and not borrowed, and it has just been shown to hold a `T`.
+    // SAFETY: `exchange` is still running, so the slot is alive and not borrowed, and it has just been
+    // shown to hold a `T`.
     unsafe { slot.cast::<Option<T>>().replace(value) }
 }

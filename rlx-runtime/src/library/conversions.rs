@@ -109,7 +109,8 @@ where
 pub struct Containers;
 
 macro_rules! between_containers {
-    ($($key:literal [$($generics:tt)*] $from:ty => $to:ty, $back:ty = |$tape:pat_param, $value:ident, $shadow:ident| $body:expr;)*) => {$(
+    ($($key:literal [$($generics:tt)*] $from:ty => $to:ty, $back:ty =
+        |$tape:pat_param, $value:ident, $shadow:ident| $body:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<'a, $($generics)*> Operator<{ key($key) }, Containers, (), $to> for $from {
             type Back<M: Mode, F0: Role, F1: Role> = $back;
@@ -133,12 +134,14 @@ between_containers! {
         |tape, array, items| array_to_vec {}.sweep(site(), tape, (array,), (input::<Yes, No, _, _>(items), ()));
     "from" [T: Differentiable] Vec<T> => Box<[T]>, NoBack = |_, vec, buffer| (vec.into(), (buffer, NoBack));
     "from" [T: Differentiable] Box<[T]> => Vec<T>, NoBack = |_, boxed, buffer| (boxed.into(), (buffer, NoBack));
-    "try_from" [T: Differentiable + Copy, const N: usize] &'a [T] => Result<[T; N], TryFromSliceError>, Loaded<[ShadowOf<T, M>; N], true> =
+    "try_from" [T: Differentiable + Copy, const N: usize] &'a [T] => Result<[T; N], TryFromSliceError>,
+        Loaded<[ShadowOf<T, M>; N], true> =
         |_, slice, items| {
             let place = if slice.len() == N { items.as_array() } else { Ptr::ZERO };
             let shadow = if slice.len() == N { place.read() } else { Shadow::ZERO };
             (slice.try_into(), (Payload(shadow), Loaded { place, route: Route::NONE }))
         };
     "try_from" [T: Differentiable, const N: usize] &'a [T] => Result<&'a [T; N], TryFromSliceError>, NoBack =
-        |_, slice, items| (slice.try_into(), (Payload(if slice.len() == N { items.as_array() } else { Ptr::ZERO }), NoBack));
+        |_, slice, items| (slice.try_into(),
+            (Payload(if slice.len() == N { items.as_array() } else { Ptr::ZERO }), NoBack));
 }

@@ -129,7 +129,8 @@ mod option {
             (this.or(other), (shadow, Chosen { full, shadow: PhantomData }))
         }
 
-        ByValue fn xor(this: Option<T> => input, other: Option<T> => others) -> Option<T>, Chosen<ShadowOf<T, M>, true> {
+        ByValue fn xor(this: Option<T> => input, other: Option<T> => others)
+            -> Option<T>, Chosen<ShadowOf<T, M>, true> {
             let full = this.is_some();
             let shadow = if full { input.or_constant(tape, &this) } else { others.or_constant(tape, &other) };
             (this.xor(other), (shadow, Chosen { full, shadow: PhantomData }))

@@ -136,7 +136,8 @@ functions! {
         (array_to_vec(array), (Buffer { items: place.items(), capacity: N }, Stored { route: Route::NONE, place }))
     }
 
-    fn filled[const N: usize, K: Shell<N>](slots: [Option<T>; N] => input, shell: K) -> K::Of<T>, Closed<ShadowOf<T, M>, N>
+    fn filled[const N: usize, K: Shell<N>](slots: [Option<T>; N] => input, shell: K)
+        -> K::Of<T>, Closed<ShadowOf<T, M>, N>
     where [K::Of<T>: Differentiable] {
         (filled(slots, shell), Closed::sweep::<K::Of<T>, M>(input.shadow))
     }

@@ -167,9 +167,11 @@ macro_rules! chunks {
 }
 
 chunks! {
-    ByRef [] first_chunk -> Option<&'a [T; N]> = |slice, items| found(slice.first_chunk(), || items.part(0, N).as_array());
+    ByRef [] first_chunk -> Option<&'a [T; N]> =
+        |slice, items| found(slice.first_chunk(), || items.part(0, N).as_array());
     ByRef [] last_chunk -> Option<&'a [T; N]> =
         |slice, items| found(slice.last_chunk(), || items.part(items.len().wrapping_sub(N), items.len()).as_array());
     ByRef [] as_chunks -> (&'a [[T; N]], &'a [T]) = |slice, items| view(slice.as_chunks(), items.chunked());
-    ByMut [mut] as_chunks_mut -> (&'a mut [[T; N]], &'a mut [T]) = |slice, items| view(slice.as_chunks_mut(), items.chunked());
+    ByMut [mut] as_chunks_mut -> (&'a mut [[T; N]], &'a mut [T]) =
+        |slice, items| view(slice.as_chunks_mut(), items.chunked());
 }

@@ -149,7 +149,8 @@ rules! {
     min(a, b) -> y = a.min(b);                   Selects [chosen(a, b, y), chosen(b, a, y)];
     abs_sub(a, b) -> y = a.abs_sub(b);           Selects [when(y > 0.0), -when(y > 0.0)];
     clamp(x, low, high) -> _ = x.clamp(low, high);
-        Selects [1.0 - when(x.value < low.value) - when(x.value > high.value), when(x.value < low.value), when(x.value > high.value)];
+        Selects [1.0 - when(x.value < low.value) - when(x.value > high.value),
+            when(x.value < low.value), when(x.value > high.value)];
 }
 
 /// The rule for `powi`, with its exponent.

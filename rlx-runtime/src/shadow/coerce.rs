@@ -53,7 +53,8 @@ coercions! {
     [S: Tracked, const N: usize] Boxed<[S; N]> => Buffer<S> = |boxed| Buffer { items: boxed.0.items(), capacity: N };
 }
 
-/// Has no value. As a second choice for every shadow, it keeps inference from choosing the target before the callee has.
+/// Has no value. As a second choice for every shadow, it keeps inference from choosing the target before
+/// the callee has.
 #[derive(Clone, Copy)]
 pub enum Undecided {}
 

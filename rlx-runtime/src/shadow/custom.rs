@@ -256,7 +256,7 @@ impl<T: ?Sized, I> Locator<3, T, I, ()> {
 }
 
 #[inline]
-fn same_place<T: ?Sized, E: ?Sized>(read: *const E, written: *const E) {
+fn same_place<T: ?Sized, E: ?Sized>(read: *const E, written: *mut E) {
     let name = core::any::type_name::<T>();
     assert!(
         core::ptr::addr_eq(read, written),

@@ -127,7 +127,8 @@ macro_rules! tuple_fields {
 
 macro_rules! tuple_shadow {
     ($($index:tt $part:ident)*) => {
-        __shadow_of_parts!([$($part: Tracked),*] ($($part,)*), [], any_varies!($($part)*), ($($part::ZERO,)*), $($index: $part),*);
+        __shadow_of_parts!([$($part: Tracked),*] ($($part,)*), [], any_varies!($($part)*),
+            ($($part::ZERO,)*), $($index: $part),*);
         tuple_fields!([$($part)*] $($index $part)*);
 
         impl<$($part: Shape),*> Shape for ($($part,)*) {

@@ -32,7 +32,8 @@ macro_rules! pointers {
             #[inline]
             fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
                 let referent = core::slice::from_ref::<T>(self);
-                *shadow = $wrap(linker.relink(referent, deref(Ptr::to(&mut { *shadow })).as_slice(), Hold::$hold).at(0));
+                let current = deref(Ptr::to(shadow)).as_slice();
+                *shadow = $wrap(linker.relink(referent, current, Hold::$hold).at(0));
             }
 
             #[inline]
