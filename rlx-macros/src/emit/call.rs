@@ -163,7 +163,12 @@ pub(super) fn lookup_by_name(callee: &Callee, span: proc_macro2::Span) -> TokenS
         Callee::Function { path, builtin } => {
             let (fallback, name) = (builtin.map_or(quote!(__rt::Missing), builtin_rule), without_generics(path));
             // `use` imports every namespace that has the name. Without a hidden type, the outer alias stays visible.
-            quote_at!(span=> let __found = { use #fallback as __Twin; { use #name as __Twin; __Twin::__rlx_rule() } };)
+            let mut found = quote_at!(span=> __Twin::__rlx_rule());
+            if let (None, Some(last)) = (builtin, name.segments.last()) {
+                // After `mod f; use f::*;` the name is the module's, and the hidden type is inside it.
+                found = quote_at!(span=> { use __Twin as #last; { use __Twin::*; #last::__rlx_rule() } });
+            }
+            quote_at!(span=> let __found = { use #fallback as __Twin; { use #name as __Twin; #found } };)
         }
         Callee::Associated { owner, key } => {
             let key = Literal::u64_unsuffixed(*key);

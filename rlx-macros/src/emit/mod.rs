@@ -64,7 +64,7 @@ impl Unit<'_> {
             methods = std::mem::take(&mut inside);
         } else if self.context.is_none() {
             let (visibility, twin) = (&self.signature.visibility, self.public_name());
-            outside = quote!(#[doc(hidden)] #allow #visibility struct #twin {});
+            outside = quote!(#[doc(hidden)] #allow #visibility enum #twin {});
             outside.extend(std::mem::take(&mut inside));
         }
         let mut items = quote! {

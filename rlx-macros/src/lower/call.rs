@@ -146,7 +146,14 @@ impl Lowerer {
         if self.reach(&whole).tracked && self.is_stream(&whole) {
             return self.refuse(span, names::ITERATOR_AS_VALUE);
         }
+        if let Some(spelled) = in_other_words(callee, &args) {
+            return self.expr(&spelled, want);
+        }
         match owner(callee) {
+            None if name == "cast" && args.len() == 1 && callee.path.segments[0].ident == "num_traits" => {
+                let value = self.value(args[0]);
+                self.convert(value.clone(), quote_at!(span=> #callee(#value)), Ty::Fallible(Box::default()), span)
+            }
             Some(owner) => self.associated_call(callee, owner, &args, want),
             None if name == "from_fn" && args.len() == 1 => self.array_from_fn(callee, args[0]),
             None => {
@@ -265,4 +272,21 @@ pub(super) fn owner(path: &ExprPath) -> Option<TokenStream> {
     owner.segments.pop_punct();
     (names::is_capitalised(&name) || is_discrete_name(&name) || name == "f32" || name == "f64")
         .then(|| quote!(#owner::))
+}
+
+/// A call through an operator's trait, or of a function of num-traits, as an operator or a method.
+fn in_other_words(callee: &ExprPath, args: &[&Expr]) -> Option<Expr> {
+    let (name, span) = (names::last(&callee.path), callee.span());
+    let owner = callee.path.segments.iter().rev().nth(1).filter(|_| callee.qself.is_none())?.ident.to_string();
+    let code = match (&*owner, &*name, args) {
+        ("Neg", "neg", [a]) => quote_at!(span=> -(#a)),
+        ("num_traits", "abs", [a]) => quote_at!(span=> (#a).abs()),
+        ("num_traits", "clamp", [a, low, high]) => quote_at!(span=> (#a).clamp(#low, #high)),
+        (_, _, [a, b]) if owner.to_lowercase() == name && names::is_capitalised(&owner) => {
+            let operator = names::operator(&name)?;
+            quote_at!(span=> (#a) #operator (#b))
+        }
+        _ => return None,
+    };
+    syn::parse2(code).ok()
 }

@@ -65,7 +65,7 @@ impl Plain {
 }
 
 /// Stands in for the hidden type beside a function that has none.
-pub struct Missing {}
+pub enum Missing {}
 
 impl Missing {
     /// There is no rule.

@@ -80,8 +80,7 @@ pub fn filled<T, const N: usize, K: Shell<N>>(slots: [Option<T>; N], shell: K) -
 }
 
 /// Stands for a closure or function pointer, which has no rule.
-#[allow(non_camel_case_types)]
-pub type opaque = crate::call::Missing;
+pub use crate::call::Missing as opaque;
 
 functions! {
     impl [T: Differentiable] |site, tape|
