@@ -66,6 +66,7 @@ impl ToTokens for Stmt {
             | Stmt::Store { .. }
             | Stmt::Accumulate { .. }
             | Stmt::Call(_)
+            | Stmt::Stage
             | Stmt::Locate { .. }
             | Stmt::Mark { .. } => TokenStream::new(),
         });

@@ -45,6 +45,8 @@ pub(crate) struct Function {
     pub(crate) witnesses: Vec<Var>,
     /// How many words its caller keeps for it, or `None` if its callers cannot.
     pub(crate) carried: Option<usize>,
+    /// Whether it has the option `simd` itself.
+    pub(crate) simd: bool,
 }
 
 pub(crate) struct Param {
@@ -124,6 +126,9 @@ pub(crate) enum Stmt {
     Exit(Lifetime),
     /// The end of a block, after a statement that may have exited it.
     Rest(Block),
+
+    /// Where a loop's body may be divided into loops of their own.
+    Stage,
 
     /// Defines something that carries no adjoint: a value, a link, a slope.
     Define(Box<Define>),

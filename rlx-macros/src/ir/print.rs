@@ -125,6 +125,7 @@ fn line(stmt: &Stmt) -> String {
         }
         Stmt::Scope { label, .. } => format!("scope {}", text(label)),
         Stmt::Exit(label) => format!("exit {label}"),
+        Stmt::Stage => "stage".to_owned(),
         Stmt::Rest(_) => "rest".to_owned(),
         Stmt::Define(define) => format!("{} = {}{}", value(&define.var), text(&define.code), when(define.when.clone())),
         Stmt::Linear(activity, it) => format!("{}{}", linear(it), when(*activity)),

@@ -46,7 +46,11 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     let surroundings =
         Surroundings { scalars: signature.scalars.clone(), survey: Rc::new(Survey::of(body)), callables, depth: 0 };
     let function = converge(&surroundings, |lowerer| lowerer.function(signature, body))?;
-    Ok(Function { carried: (!signature.is_of_trait || signature.is_operator).then_some(0), ..function })
+    Ok(Function {
+        carried: (!signature.is_of_trait || signature.is_operator).then_some(0),
+        simd: signature.simd,
+        ..function
+    })
 }
 
 /// Makes a function from the parameters and the result that `build` returns.
@@ -75,6 +79,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
             reverse: Block::default(),
             witnesses: Vec::new(),
             carried: None,
+            simd: false,
         });
     }
 }

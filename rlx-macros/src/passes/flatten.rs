@@ -13,15 +13,12 @@ use quote::quote;
 use crate::ir::{Block, Frame, Function, Stmt, Ty, Var, Vars};
 
 /// A function with fewer variables is left as it is, and so stays readable.
-const LONG: usize = 400;
+pub(super) const LONG: usize = 400;
 
 /// How many variables, or witnesses, are declared together.
 const GROUP: usize = 24;
 
 pub(super) fn run(function: &mut Function) {
-    if function.vars.len() < LONG {
-        return;
-    }
     let mut grouping = Grouping { vars: &mut function.vars, grouped: HashSet::new(), unpacking: Vec::new() };
     let outermost = grouping.block(&mut function.forward);
     function.witnesses.retain(|witness| !grouping.grouped.contains(&witness.id));

@@ -5,6 +5,7 @@ mod adjoint;
 mod exits;
 mod flatten;
 mod split;
+mod stages;
 mod storage;
 mod tangent;
 #[cfg(test)]
@@ -39,9 +40,18 @@ pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Functi
             }
         }
     });
+    if function.simd {
+        stages::mark(function);
+    }
     for (name, pass) in PIPELINE {
         pass(function);
         inspect(name, function);
     }
-    outcome.and_then(|()| crate::ir::verify::verify(function)).map(|()| flatten::run(function))
+    outcome.and_then(|()| crate::ir::verify::verify(function))?;
+    if function.vars.len() < flatten::LONG {
+        stages::build(function);
+    } else {
+        flatten::run(function);
+    }
+    Ok(())
 }

@@ -53,6 +53,8 @@ pub(crate) struct Signature {
     /// Whether it is a trait's method, whose parameters must get the same shadows in the trait and in every impl.
     pub(crate) is_of_trait: bool,
     pub(crate) is_operator: bool,
+    /// Whether to spend code on vectorising. `explain` reports on loops as they were written.
+    pub(crate) simd: bool,
 }
 
 impl Parameter {
@@ -171,8 +173,18 @@ impl Signature {
 
         let (name, visibility) = (function.ident.clone(), visibility.clone());
         let is_of_trait = context.is_some_and(|context| context.trait_path.is_some());
-        let mut signature =
-            Self { name, visibility, generics, generic_starts, scalars, params, result, is_of_trait, is_operator };
+        let mut signature = Self {
+            name,
+            visibility,
+            generics,
+            generic_starts,
+            scalars,
+            params,
+            result,
+            is_of_trait,
+            is_operator,
+            simd: options.simd && !options.explain,
+        };
         signature.add_bounds();
         errors.or(signature)
     }

@@ -1,4 +1,6 @@
-//! Split sums: partial sums that a loop can update in parallel.
+//! Lanes: the partial sums of a split loop, and the values that wait between the stages of one.
+
+use core::mem::MaybeUninit;
 
 use super::Real;
 use crate::memory::blank;
@@ -61,7 +63,32 @@ impl<T: Term> Lanes<T> {
         let stored = Lanes::<T, 8>(core::array::from_fn(|i| {
             lanes[i].plus(lanes[i + 8]).plus(lanes[i + 16].plus(lanes[i + 24]))
         }));
-        let [a, b, c, d, e, f, g, h] = core::hint::black_box(&stored).0;
+        core::hint::black_box(&stored);
+        let [a, b, c, d, e, f, g, h] = stored.0;
         *total = total.plus(a.plus(e).plus(c.plus(g)).plus(b.plus(f).plus(d.plus(h))));
+    }
+}
+
+/// One variable of a block of iterations, between two stages of a loop.
+#[repr(align(64))]
+pub struct Waiting<T>([MaybeUninit<T>; LANES]);
+
+impl<T> Waiting<T> {
+    /// No lane has a value.
+    pub const EMPTY: Self = Self([const { MaybeUninit::uninit() }; LANES]);
+
+    /// Gives an empty lane its value.
+    #[inline(always)]
+    pub fn put(&mut self, lane: usize, value: T) {
+        debug_assert!(lane < LANES);
+        // SAFETY: generated code counts `lane` up to at most `LANES`.
+        unsafe { self.0.get_unchecked_mut(lane) }.write(value);
+    }
+
+    /// Empties a lane.
+    #[inline(always)]
+    pub fn take(&mut self, lane: usize) -> T {
+        // SAFETY: an earlier stage has put a value in each lane of the block, and this stage takes each once.
+        unsafe { self.0.get_unchecked(lane).assume_init_read() }
     }
 }

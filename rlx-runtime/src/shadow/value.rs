@@ -62,6 +62,13 @@ pub trait Unshadowed: Sized {
         Opaque
     }
 
+    /// See [`Value::is_number`].
+    #[inline]
+    #[allow(clippy::wrong_self_convention)]
+    fn is_number(self) -> bool {
+        false
+    }
+
     /// See [`Value::empty`].
     #[inline]
     fn empty(self) -> Opaque {
@@ -93,4 +100,19 @@ pub fn take_field<const VARIANT: u64, const NAME: u64, S: Fields<VARIANT, NAME, 
     adjoint: &mut S,
 ) -> To {
     recast(S::field(Ptr::to(adjoint)).drain())
+}
+
+/// A real number, or a reference to one.
+pub trait IsNumber {}
+
+impl IsNumber for f32 {}
+impl IsNumber for f64 {}
+impl<T: IsNumber> IsNumber for &T {}
+
+impl<T: IsNumber, M> Value<'_, T, M> {
+    /// Whether its operators and methods are std's.
+    #[inline]
+    pub fn is_number(self) -> bool {
+        true
+    }
 }
