@@ -1,6 +1,6 @@
 //! Code that invites a wrong derivative and still compiles: it gets the right one, or a panic.
 
-use rlx_ad::differentiate;
+use rlx_ad::{Differentiable, differentiate};
 
 use crate::check::derivatives_of_f;
 
@@ -36,6 +36,72 @@ fn constant_read_changes_before_the_way_back() {
             s += x[i % 2] * dice.roll();
         }
         s * s
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn comparison_with_effects() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = x.to_vec();
+        if v.pop().unwrap() > 0.0 {
+            v.push(x[0] * x[0]);
+        }
+        v[1] * v[0]
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn own_option_variant() {
+    #[derive(Differentiable)]
+    #[allow(dead_code, reason = "it mirrors `Result`")]
+    enum Outcome {
+        Ok(f64),
+        Err(f64),
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        match Outcome::Err(x[0]) {
+            Outcome::Ok(v) => v,
+            Outcome::Err(v) => v * x[1],
+        }
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn sorted_constants_then_written() {
+    fn shuffle(v: &mut [f64]) {
+        v.reverse();
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = vec![1.0, 2.0];
+        shuffle(&mut v);
+        v[0] *= x[0];
+        v[0] * v[1] * x[1]
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn closure_mutates_before_wake() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = 1.0;
+        let mut scale = |k: f64| v *= k;
+        scale(2.0);
+        scale(x[0]);
+        scale(3.0);
+        v * x[1]
     }
 
     derivatives_of_f!().match_differences(&[2.0, 3.0]);
