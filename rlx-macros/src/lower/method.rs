@@ -39,7 +39,7 @@ impl Lowerer {
                 let callee = Callee::Operator(key(&name.replace("into", "from")));
                 self.call(callee, vec![value.clone()], quote_at!(span=> #value.#method()), Ty::Unknown, span)
             }
-            ("to_f32" | "to_f64", []) if *self.infer(&call.receiver).peeled() == Ty::Real => {
+            ("to_f32" | "to_f64" | "as_", []) if *self.infer(&call.receiver).peeled() == Ty::Real => {
                 let (value, method) = (self.value(&call.receiver), &call.method);
                 let value = self.real(value);
                 self.convert(value.clone(), quote!(#value.#method()), Ty::Unknown, span)

@@ -8,7 +8,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Error, FnArg, Generics, Pat, ReceiverKind, Result, ReturnType, Safety, Type, Visibility, parse_quote};
 use syn::{TypePath, WherePredicate};
 
-use super::types::{bare, bounds_of, callable, is_constant_by_default, is_scalar_param, opaque_kind};
+use super::types::{bare, bounds_of, callable, is_constant_by_default, is_numeric_param, is_scalar_param, opaque_kind};
 use super::{ImplContext, Options, TraitRef, lifetimes, ty_of};
 use crate::errors::Errors;
 use crate::ir::{Activity, Ty};
@@ -116,8 +116,17 @@ impl Signature {
             generics.params.insert(0, parse_quote!(#lifetime));
         }
 
+        let is_in_input = |param: &Ident| {
+            let is_chosen = |pattern: &Pat| match &options.wrt {
+                Some(inputs) if !all_inputs => mentions(pattern, |word| inputs.contains(word)),
+                _ => true,
+            };
+            declared.iter().any(|(pattern, ty)| is_chosen(pattern) && mentions(ty, |word| word == param))
+        };
         let scalars: Vec<Ident> = (generics.type_params().map(|param| param.ident.clone()))
-            .filter(|param| is_scalar_param(param, &generics))
+            .filter(|param| {
+                is_scalar_param(param, &generics) || is_numeric_param(param, &generics) && is_in_input(param)
+            })
             .collect();
         let params = declared.into_iter().enumerate().map(|(position, (pattern, ty))| {
             let name = match &pattern {

@@ -10,6 +10,11 @@ use crate::ir::Ty;
 /// Bounds that mark a type parameter as a real scalar.
 const SCALAR_BOUNDS: [&str; 8] = ["Float", "FloatCore", "Real", "RealField", "FloatConst", "NdFloat", "Num", "Signed"];
 
+/// How a user's own trait for scalars is commonly named, alone or at the end of its name.
+const SCALAR_SUFFIXES: [&str; 7] = ["Float", "Real", "Scalar", "Num", "Number", "Numeric", "NumAssign"];
+
+const OPERATORS: [&str; 6] = ["Add", "Sub", "Mul", "Div", "Rem", "Neg"];
+
 pub(crate) fn is_discrete_name(name: &str) -> bool {
     let width = name.strip_prefix(['i', 'u']);
     matches!(name, "bool" | "char") || matches!(width, Some("8" | "16" | "32" | "64" | "128" | "size"))
@@ -90,6 +95,23 @@ pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
     names.into_iter().any(|name| SCALAR_BOUNDS.iter().any(|scalar| name.ident == scalar))
 }
 
+/// Whether the bounds of `param` are those of a number. An integer may meet them too, so this counts only for inputs.
+pub(super) fn is_numeric_param(param: &Ident, generics: &Generics) -> bool {
+    let bounds: Vec<_> =
+        bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last()).collect();
+    let is_numeric = |bound: &&PathSegment| match (bound.ident.to_string(), first_argument(bound)) {
+        (name, Some(target)) => name == "Into" && ty_of(target, &[]) == Ty::Real,
+        (name, None) => SCALAR_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)),
+    };
+    let is_operator = |bound: &&&PathSegment| OPERATORS.contains(&bound.ident.to_string().trim_end_matches("Assign"));
+    // An operator with another type, as in `V: Mul<f64>`, is that of a vector.
+    let is_closed = |bound: &PathSegment| {
+        first_argument(bound).is_none_or(|operand| last_segment(operand).is_some_and(|name| name.ident == *param))
+    };
+    let mut operators = bounds.iter().filter(is_operator).peekable();
+    bounds.iter().any(is_numeric) || operators.peek().is_some() && operators.all(|bound| is_closed(bound))
+}
+
 /// The `Fn` bound of the type parameter `param`, if a function pointer meets all its bounds.
 pub(crate) fn call_signature<'a>(
     param: &Ident,
@@ -144,9 +166,17 @@ pub(super) fn is_constant_by_default(ty: &Type, generics: &Generics) -> bool {
         Type::Array(array) => is_constant_by_default(&array.elem, generics),
         _ => last_segment(ty).is_some_and(|segment| match (&*segment.ident.to_string(), first_argument(segment)) {
             ("Vec" | "Option" | "Box", Some(argument)) => is_constant_by_default(argument, generics),
-            (name, _) => is_discrete_name(name) || name == "str" || name == "String",
+            (name, _) if is_discrete_name(name) || name == "str" || name == "String" => true,
+            _ => converts_to_constant(&segment.ident, generics),
         }),
     }
+}
+
+/// Whether the type parameter `param` has a bound such as `Into<String>` or `AsRef<[usize]>`.
+fn converts_to_constant(param: &Ident, generics: &Generics) -> bool {
+    let bounds = bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last());
+    let mut targets = bounds.filter(|bound| bound.ident == "Into" || bound.ident == "AsRef").filter_map(first_argument);
+    targets.any(|target| is_constant_by_default(target, &Generics::default()))
 }
 
 /// `same`, provided that `ty` has a tangent. Otherwise it gives the only error about that.
