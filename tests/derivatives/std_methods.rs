@@ -298,3 +298,64 @@ fn control_corners() {
 
     derivatives_of_f!().match_differences(&[0.6, 1.2]);
 }
+
+#[test]
+fn operators_as_functions() {
+    use num_traits::Float;
+    use std::ops::{Add, Mul};
+
+    #[derive(Differentiable, Clone)]
+    struct Pair(f64, f64);
+
+    #[differentiate]
+    impl Add for Pair {
+        type Output = Self;
+        fn add(self, other: Self) -> Self {
+            Self(self.0 + other.0, self.1 * other.1)
+        }
+    }
+
+    #[differentiate]
+    fn total<T: Float>(x: &[T]) -> T {
+        x.iter().map(|v| v.exp()).fold(T::zero(), T::add)
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let pair = x.iter().map(|&v| Pair(v, v)).reduce(Add::add).unwrap();
+        x.iter().fold(1.0, Mul::mul) * total(x) + std::ops::Div::div(pair.0, pair.1)
+    }
+
+    derivatives_of_f!().match_differences(&[0.6, 1.2]);
+}
+
+#[test]
+fn question_mark_on_an_error() {
+    #[differentiate]
+    fn checked(v: f64) -> Result<f64, Box<dyn std::error::Error>> {
+        if v > 1.0 {
+            Err("too large")?
+        }
+        let root = if v < 0.0 { Err(format!("{v} is negative"))? } else { v.sqrt() };
+        Ok(root)
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        checked(x[0]).unwrap() * checked(x[1]).unwrap_or(x[1]) * checked(-x[0]).unwrap_or(x[0])
+    }
+
+    derivatives_of_f!().match_differences(&[0.6, 1.2]);
+}
+
+#[test]
+fn array_assigned_later() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let [a, b];
+        [a, b] = [x[0] * x[1], x[1]];
+        a * b
+    }
+
+    derivatives_of_f!().match_differences(&[0.6, 1.2]);
+}

@@ -2,6 +2,7 @@
 
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
+use syn::visit::Visit;
 use syn::{Attribute, Expr, Local, Pat, PatIdent, Type};
 
 use super::analysis::bare;
@@ -14,6 +15,14 @@ pub(super) fn plain_binding(pattern: &Pat) -> Option<&PatIdent> {
     match pattern {
         Pat::Ident(binding) if binding.by_ref.is_none() && binding.subpat.is_none() => Some(binding),
         _ => None,
+    }
+}
+
+struct Variables<'a>(Vec<&'a PatIdent>);
+
+impl<'a> Visit<'a> for Variables<'a> {
+    fn visit_pat_ident(&mut self, variable: &'a PatIdent) {
+        self.0.push(variable);
     }
 }
 
@@ -179,10 +188,18 @@ impl Lowerer {
             (Pat::Tuple(parts), Some(Type::Tuple(types))) => {
                 parts.elems.iter().zip(&types.elems).for_each(|(part, ty)| self.deferred(part, Some(ty)));
             }
-            _ => drop(self.refuse(
-                pattern.span(),
-                "#[differentiate] needs a `let` of its own for each variable that is assigned later",
-            )),
+            (Pat::Slice(parts), _) => {
+                let element = if let Some(Type::Array(array)) = annotation { Some(&*array.elem) } else { None };
+                parts.elems.iter().for_each(|part| self.deferred(part, element));
+            }
+            _ => {
+                let message = "#[differentiate] needs a `let` of its own for each variable that is assigned later";
+                self.refuse(pattern.span(), message);
+                // Otherwise each assignment would be refused too, as one to a static.
+                let mut variables = Variables(Vec::new());
+                variables.visit_pat(pattern);
+                variables.0.into_iter().for_each(|variable| self.deferred(&Pat::Ident(variable.clone()), None));
+            }
         }
     }
 

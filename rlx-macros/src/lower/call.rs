@@ -201,6 +201,14 @@ impl Lowerer {
                 let first = self.value(first);
                 self.real_method(&name, first, rest, span)
             }
+            [left, right] if let Some((name, symbol)) = names::operator_function(&callee.path, ty == Ty::Real) => {
+                let (left, right) = (self.value(left), self.value(right));
+                // It compiles only if `callee` is the operator's own function.
+                let same = quote_at!(span=> __rt::again(&::core::ops::#name, #callee)(#left, #right));
+                self.run(quote!(if false { let _ = #same; ::core::unreachable!() };));
+                let operands = vec![("left", Binding::Var(left)), ("right", Binding::Var(right))];
+                self.template(operands, quote_at!(span=> left_ #symbol right_), want, span)
+            }
             [only] if is_conversion || is_boxing => {
                 let value = self.expr(only, if ty == Ty::Discrete { Want::Observed } else { Want::Value });
                 let (original, result) = (quote_at!(span=> #callee(#value)), self.function_type(callee, None));

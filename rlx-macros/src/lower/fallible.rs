@@ -5,6 +5,7 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, ExprPath};
 
+use super::analysis::bare;
 use super::closure::Closure;
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Callee, Op, Place, Step, Stmt, Ty, Var};
@@ -44,7 +45,18 @@ impl Lowerer {
     }
 
     pub(super) fn question_mark(&mut self, operand: &Expr, span: Span) -> Var {
-        let (value, outcome) = (self.value(operand), self.outcome(Want::Value, span));
+        let value = self.value(operand);
+        // `Err(e)?` always leaves, and nothing else would give its payload a type.
+        if matches!(bare(operand), Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Err")))
+        {
+            let error = quote_at!(span=> ::core::result::Result::<(), _>::unwrap_err(#value));
+            let early = quote_at!(span=> ::core::result::Result::Err(::core::convert::From::from(#error)));
+            let early = self.constant(early, Ty::Fallible(Box::default()), span);
+            self.tracker.flow(&value, &early);
+            self.return_value(&early);
+            return self.never.clone();
+        }
+        let outcome = self.outcome(Want::Value, span);
         self.produce(&outcome, |this| {
             let leave = |this: &mut Self, failure| {
                 let early = this.converted_failure(&failure, span);

@@ -2,6 +2,8 @@
 //!
 //! A name alone never decides a derivative: what is lowered by name fails to compile for a type that is not std's.
 
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 use syn::{Macro, Path};
 
 pub(in crate::lower) const CLOSURE_AS_VALUE: &str = "this closure carries a derivative, so #[differentiate] must see where it is called: \
@@ -104,6 +106,22 @@ pub(in crate::lower) fn is_reporting_macro(invocation: &Macro) -> bool {
 pub(in crate::lower) fn is_prelude_variant(path: &Path, variant: &str) -> bool {
     last(path) == variant
         && path.segments.iter().rev().nth(1).is_none_or(|owner| owner.ident == "Option" || owner.ident == "Result")
+}
+
+/// If `path` spells an operator as a function, as `Add::add` and `f64::add` do: that function, and the operator.
+pub(in crate::lower) fn operator_function(path: &Path, is_of_real: bool) -> Option<(TokenStream, TokenStream)> {
+    let (name, method) = (last(path), &path.segments.last()?.ident);
+    let (owner, symbol) = match &*name {
+        "add" => ("Add", quote!(+)),
+        "sub" => ("Sub", quote!(-)),
+        "mul" => ("Mul", quote!(*)),
+        "div" => ("Div", quote!(/)),
+        "rem" => ("Rem", quote!(%)),
+        _ => return None,
+    };
+    let is_of_trait = path.segments.iter().rev().nth(1).is_some_and(|segment| segment.ident == owner);
+    let owner = format_ident!("{owner}");
+    (is_of_real || is_of_trait).then(|| (quote!(#owner::#method), symbol))
 }
 
 /// Whether `path` names `rlx_ad::constant`.
