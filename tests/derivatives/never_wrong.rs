@@ -107,6 +107,45 @@ fn closure_mutates_before_wake() {
     derivatives_of_f!().match_differences(&[2.0, 3.0]);
 }
 
+#[test]
+fn effects_inside_matches() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (mut stack, mut seen) = (x.to_vec(), 1.0);
+        if matches!(stack.pop(), Some(top) if top > 0.0) {
+            stack.push(x[0] * x[0]);
+        }
+        let is_large = matches!(x.last(), Some(v) if { seen = *v; seen > 1.0 },);
+        assert!(matches!(stack[..], [first, _] if first > 0.0));
+        if is_large { stack[1] * seen } else { 0.0 }
+    }
+
+    derivatives_of_f!().match_differences(&[0.6, 1.2]);
+}
+
+#[test]
+fn range_of_integer_fields() {
+    #[derive(Differentiable)]
+    struct Window {
+        start: usize,
+        end: usize,
+        gain: f64,
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let window = Window { start: 0, end: 2, gain: x[0] };
+        let range = window.start..window.end;
+        let mut sum = 0.0;
+        for i in range.clone() {
+            sum += x[i] * window.gain;
+        }
+        if (x[0]..x[1]).contains(&1.0) { sum * x[range][1] } else { 0.0 }
+    }
+
+    derivatives_of_f!().match_differences(&[0.6, 1.2]);
+}
+
 mod plain_function_shadows_an_annotated_one {
     use rlx_ad::differentiate;
 

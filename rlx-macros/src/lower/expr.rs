@@ -69,7 +69,7 @@ impl Lowerer {
             Expr::Struct(literal) => self.struct_literal(literal),
             Expr::Range(range) => {
                 let [start, end] =
-                    [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
+                    [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.range_end(end, want)));
                 let limits = &range.limits;
                 self.constant(quote!(#start #limits #end), Ty::Inert, span)
             }
@@ -299,6 +299,20 @@ impl Lowerer {
     /// A conversion of `value`, which `original` spells.
     pub(super) fn convert(&mut self, value: Var, original: TokenStream, ty: Ty, span: Span) -> Var {
         self.call(Callee::Operator(key("from")), vec![value], original, ty, span)
+    }
+
+    /// One end of a range that is used as a value. A range has no tangent, so the end must not have a derivative.
+    fn range_end(&mut self, end: &Expr, want: Want) -> Var {
+        if want == Want::Observed || self.stays(end, Want::Value) {
+            return self.integer_value(end);
+        }
+        let (value, span) = (self.value(end), super::analysis::anchor(end));
+        if *value.ty().peeled() == Ty::Real {
+            let message = "a range cannot carry a derivative: keep its ends in two variables or in a tuple";
+            return self.refuse(span, message);
+        }
+        // Like any call without a rule, this compiles only if the value holds no derivative.
+        self.call(Callee::Builtin("opaque"), vec![value.clone()], quote!(#value), value.ty(), span)
     }
 
     pub(super) fn array<'e>(&mut self, elements: impl Iterator<Item = &'e Expr>, span: Span) -> Var {

@@ -58,6 +58,21 @@ impl ToTokens for MacroArgs {
     }
 }
 
+/// The `match` that a `matches!` stands for, if it has a guard or anything else that hides its code from [`MacroArgs`].
+fn matches_as_match(expr: &Expr) -> Option<Expr> {
+    let Expr::Macro(syn::ExprMacro { mac, .. }) = expr else { return None };
+    if mac.path.segments.last()?.ident != "matches" || mac.parse_body::<MacroArgs>().is_ok() {
+        return None;
+    }
+    let parts = |input: ParseStream| {
+        let (subject, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+        let mut arm: Vec<_> = input.parse::<TokenStream>()?.into_iter().collect();
+        arm.pop_if(|last| is_punct(Some(last), ','));
+        Ok(quote!((match (#subject) { #(#arm)* => true, _ => false })))
+    };
+    syn::parse2(mac.parse_body_with(parts).ok()?).ok()
+}
+
 struct Local {
     name: String,
     context: String,
@@ -177,6 +192,9 @@ impl VisitMut for Resolver {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Some(selection) = matches_as_match(expr) {
+            *expr = selection;
+        }
         match expr {
             Expr::Path(path) => {
                 if let Some(name) = path.path.get_ident().filter(|_| path.qself.is_none())
