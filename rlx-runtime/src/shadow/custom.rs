@@ -44,6 +44,7 @@ pub fn deref_target<To: Shadow>(field: impl Coerce<To>) -> To {
     field.coerce().expect("#[differentiate] cannot follow a `Deref` to a skipped field")
 }
 
+#[diagnostic::do_not_recommend]
 impl<S: Derived + Points<To: Elements<Items = Slice<E>>>, E: Tracked> Coerce<Slice<E>> for Ptr<S> {
     #[inline]
     fn coerce(self) -> Option<Slice<E>> {
