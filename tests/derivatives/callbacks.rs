@@ -207,3 +207,31 @@ fn generic_callback() {
 
     derivatives_of_f!().match_differences(&[0.6, 1.2]);
 }
+
+#[test]
+fn captures_what_the_call_borrows() {
+    #[derive(Differentiable)]
+    struct Line(f64);
+
+    #[differentiate]
+    impl Line {
+        fn at(&self, t: f64) -> f64 {
+            self.0 * t
+        }
+        fn apply(&self, g: impl Fn(f64) -> f64) -> f64 {
+            g(self.0)
+        }
+        fn step(&mut self) {
+            self.0 = self.apply(|t| self.at(t));
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut line = Line(x[0]);
+        line.step();
+        Line::apply(&line, |t| line.at(t * x[1]))
+    }
+
+    derivatives_of_f!().match_differences(&[0.6, 1.2]);
+}

@@ -19,9 +19,14 @@ impl Lowerer {
     }
 
     /// Evaluates the arguments of a callee that may take closures.
-    pub(super) fn arguments(&mut self, args: &[&Expr]) -> (Vec<Var>, Vec<Callback>) {
+    pub(super) fn arguments(&mut self, receiver: Option<&Expr>, args: &[&Expr]) -> (Vec<Var>, Vec<Callback>) {
+        let referents = args.iter().filter_map(|arg| match bare(arg) {
+            Expr::Reference(reference) => Some(&*reference.expr),
+            _ => None,
+        });
+        let lent: Vec<Var> = referents.chain(receiver).filter_map(|place| self.variable(place).cloned()).collect();
         let mut callbacks = Vec::new();
-        let values = (0..args.len()).map(|position| match self.callback(args[position], position) {
+        let values = (0..args.len()).map(|position| match self.callback(args[position], position, &lent) {
             Some((value, callback)) => {
                 callbacks.push(callback);
                 value
@@ -178,7 +183,7 @@ impl Lowerer {
 
     fn path_call(&mut self, callee: Callee, path: &ExprPath, args: &[&Expr]) -> Var {
         let span = path.path.segments.last().span();
-        let (values, callbacks) = self.arguments(args);
+        let (values, callbacks) = self.arguments(None, args);
         let turbofish = match path.path.segments.last().map(|last| &last.arguments) {
             Some(PathArguments::AngleBracketed(given)) => Some(given.clone()),
             _ => None,

@@ -17,7 +17,9 @@ use crate::tokens::{for_each_ident, replace_idents};
 
 impl Lowerer {
     /// If `arg` is something to call: its value as the original call takes it, and its rule.
-    pub(super) fn callback(&mut self, arg: &Expr, position: usize) -> Option<(Var, Callback)> {
+    ///
+    /// The call borrows the `lent` variables in its other operands, so a closure can only read them.
+    pub(super) fn callback(&mut self, arg: &Expr, position: usize, lent: &[Var]) -> Option<(Var, Callback)> {
         let (target, prefix) = match bare(arg) {
             Expr::Reference(syn::ExprReference { and_token, mutability, expr, .. }) => {
                 (bare(expr), quote!(#and_token #mutability))
@@ -34,10 +36,10 @@ impl Lowerer {
                 }
                 return None;
             }
-            (Expr::Closure(_), _) | (_, Some(Binding::Closure(_))) => self.closure_callback(target, &prefix)?,
+            (Expr::Closure(_), _) | (_, Some(Binding::Closure(_))) => self.closure_callback(target, &prefix, lent)?,
             (Expr::Path(path), None) if !names::is_capitalised(&names::last(&path.path)) => {
                 match self.real_function(path) {
-                    Some(closure) => self.closure_callback(&closure, &prefix)?,
+                    Some(closure) => self.closure_callback(&closure, &prefix, lent)?,
                     None => (quote!(#path), function_callback(path), Vec::new()),
                 }
             }
@@ -79,7 +81,12 @@ impl Lowerer {
     }
 
     /// Returns the closure as written, its rule, and what it captures. Without a rule it stays as it was written.
-    fn closure_callback(&mut self, expr: &Expr, prefix: &TokenStream) -> Option<(TokenStream, Callable, Vec<Var>)> {
+    fn closure_callback(
+        &mut self,
+        expr: &Expr,
+        prefix: &TokenStream,
+        lent: &[Var],
+    ) -> Option<(TokenStream, Callable, Vec<Var>)> {
         let stays = self.stays(expr, Want::Value);
         let closure = if stays { None } else { Some(self.callable(expr)) };
         self.scoped(|this| {
@@ -87,7 +94,7 @@ impl Lowerer {
             Expand(this).visit_expr_mut(&mut code);
             let Expr::Closure(mut code) = bare(&code).clone() else { return None };
             let original = this.substitute(&ExprClosure { capture: code.capture.filter(|_| stays), ..code.clone() });
-            let captures = this.capture(&mut code.body);
+            let captures = this.capture(&mut code.body, lent);
             match this.nested_function(&code, &captures, prefix) {
                 Ok(nested) => Some((
                     original,
@@ -104,7 +111,7 @@ impl Lowerer {
     }
 
     /// Evaluates what `body` captures, and makes it refer to that by the returned names.
-    fn capture(&mut self, body: &mut Expr) -> Vec<(Ident, Var)> {
+    fn capture(&mut self, body: &mut Expr, lent: &[Var]) -> Vec<(Ident, Var)> {
         let mut places = Vec::new();
         SplitFields { lowerer: self, places: &mut places }.visit_expr_mut(body);
         for_each_ident(body.to_token_stream(), &mut |name| {
@@ -121,7 +128,9 @@ impl Lowerer {
         for (name, expr) in places {
             let mut place = self.place(&expr);
             let (root, is_whole) = (place.root.clone(), place.steps.is_empty() && !place.root.mutable.get());
-            let mutable = changes.0.contains(&name) && (root.mutable.get() || root.lending.get() != Lending::No);
+            let mutable = changes.0.contains(&name)
+                && !lent.contains(&root)
+                && (root.mutable.get() || root.lending.get() != Lending::No);
             let is_copied = match &place.ty {
                 Ty::Ref { mutable: false, .. } | Ty::Callable(_) | Ty::Discrete => true,
                 other => *other == Ty::Real && !self.tracker.is_tracked(&root),

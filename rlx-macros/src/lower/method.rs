@@ -109,7 +109,8 @@ impl Lowerer {
             return self.real_method(&name, value, &args, span);
         }
         let ty = method_type(&receiver.ty, &name, args.first().map(|arg| self.infer_index(arg)));
-        let (values, callbacks) = self.after_receiver(&mut receiver, call, |this| this.arguments(&args));
+        let (values, callbacks) =
+            self.after_receiver(&mut receiver, call, |this| this.arguments(Some(&call.receiver), &args));
         let code = receiver.code.clone();
         let original = quote_at!(span=> #code.#method #turbofish(#(#values),*));
         if (want == Want::Observed || ty.is_inert())
