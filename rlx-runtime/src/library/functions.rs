@@ -80,8 +80,7 @@ pub fn filled<T, const N: usize, K: Shell<N>>(slots: [Option<T>; N], shell: K) -
 }
 
 /// Stands for a closure or function pointer, which has no rule.
-#[allow(non_camel_case_types)]
-pub type opaque = crate::call::Missing;
+pub use crate::call::Missing as opaque;
 
 functions! {
     impl [T: Differentiable] |site, tape|
@@ -136,7 +135,8 @@ functions! {
         (array_to_vec(array), (Buffer { items: place.items(), capacity: N }, Stored { route: Route::NONE, place }))
     }
 
-    fn filled[const N: usize, K: Shell<N>](slots: [Option<T>; N] => input, shell: K) -> K::Of<T>, Closed<ShadowOf<T, M>, N>
+    fn filled[const N: usize, K: Shell<N>](slots: [Option<T>; N] => input, shell: K)
+        -> K::Of<T>, Closed<ShadowOf<T, M>, N>
     where [K::Of<T>: Differentiable] {
         (filled(slots, shell), Closed::sweep::<K::Of<T>, M>(input.shadow))
     }

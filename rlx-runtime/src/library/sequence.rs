@@ -86,6 +86,37 @@ impl<'a, T> Source<slice::IterMut<'a, T>> {
     }
 }
 
+/// The items of an iterator that can jump to any of them.
+pub struct Jumping<I>(I);
+
+macro_rules! jumping {
+    ($($iterator:ident),*) => {$(
+        impl<'a, T> Source<slice::$iterator<'a, T>> {
+            /// The remaining items.
+            #[inline(always)]
+            pub fn sequence(self) -> Jumping<slice::$iterator<'a, T>> {
+                Jumping(self.0)
+            }
+        }
+    )*};
+}
+
+jumping!(Chunks, ChunksExact, Windows);
+
+impl<I: ExactSizeIterator + Clone> Sequence for Jumping<I> {
+    type Item = I::Item;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    fn item(&mut self, position: usize) -> I::Item {
+        self.0.clone().nth(position).expect("the position is below the count")
+    }
+}
+
 impl<T, const N: usize> Source<array::IntoIter<T, N>> {
     /// All items: the iterator has just been made.
     #[inline(always)]
@@ -194,7 +225,7 @@ macro_rules! owned {
 
             #[inline(always)]
             fn item(&mut self, position: usize) -> T {
-                self.0[position].take().expect("each item is taken once")
+                self.0[position].take().expect("#[differentiate] cannot repeat an iterator that owns its items: borrow them with `iter`")
             }
         }
     )*};
@@ -228,4 +259,46 @@ pub fn order_by<T>(items: &[T], mut compare: impl FnMut(&T, &T) -> Ordering) -> 
 /// [`order_by`] for a key.
 pub fn order_by_key<T, K: Ord>(items: &[T], mut key: impl FnMut(&T) -> K) -> Vec<usize> {
     order_by(items, |a, b| key(a).cmp(&key(b)))
+}
+
+/// An integer, or a reference to one.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] needs the terms and factors of a slice's index to be integers, and `{Self}` is not one",
+    note = "compute the index in a `let` of its own"
+)]
+pub trait AsInteger {
+    /// The integer's type.
+    type Integer: Copy;
+    /// The integer.
+    fn integer(&self) -> Self::Integer;
+}
+
+macro_rules! as_integer {
+    ($($ty:ty),*) => {$(
+        impl AsInteger for $ty {
+            type Integer = $ty;
+
+            #[inline]
+            fn integer(&self) -> $ty {
+                *self
+            }
+        }
+    )*};
+}
+
+crate::for_all_integers!(as_integer);
+
+impl<T: AsInteger> AsInteger for &T {
+    type Integer = T::Integer;
+
+    #[inline]
+    fn integer(&self) -> T::Integer {
+        T::integer(self)
+    }
+}
+
+/// The integer that `value` is or refers to.
+#[inline]
+pub fn integer<T: AsInteger>(value: &T) -> T::Integer {
+    value.integer()
 }
