@@ -1,6 +1,6 @@
 //! Code that invites a wrong derivative and still compiles: it gets the right one, or a panic.
 
-use rlx_ad::differentiate;
+use rlx_ad::{Differentiable, differentiate};
 
 use crate::check::derivatives_of_f;
 
@@ -39,6 +39,111 @@ fn constant_read_changes_before_the_way_back() {
     }
 
     derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn comparison_with_effects() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = x.to_vec();
+        if v.pop().unwrap() > 0.0 {
+            v.push(x[0] * x[0]);
+        }
+        v[1] * v[0]
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn own_option_variant() {
+    #[derive(Differentiable)]
+    #[allow(dead_code, reason = "it mirrors `Result`")]
+    enum Outcome {
+        Ok(f64),
+        Err(f64),
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        match Outcome::Err(x[0]) {
+            Outcome::Ok(v) => v,
+            Outcome::Err(v) => v * x[1],
+        }
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn sorted_constants_then_written() {
+    fn shuffle(v: &mut [f64]) {
+        v.reverse();
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = vec![1.0, 2.0];
+        shuffle(&mut v);
+        v[0] *= x[0];
+        v[0] * v[1] * x[1]
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn closure_mutates_before_wake() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = 1.0;
+        let mut scale = |k: f64| v *= k;
+        scale(2.0);
+        scale(x[0]);
+        scale(3.0);
+        v * x[1]
+    }
+
+    derivatives_of_f!().match_differences(&[2.0, 3.0]);
+}
+
+#[test]
+fn effects_inside_matches() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (mut stack, mut seen) = (x.to_vec(), 1.0);
+        if matches!(stack.pop(), Some(top) if top > 0.0) {
+            stack.push(x[0] * x[0]);
+        }
+        let is_large = matches!(x.last(), Some(v) if { seen = *v; seen > 1.0 },);
+        assert!(matches!(stack[..], [first, _] if first > 0.0));
+        if is_large { stack[1] * seen } else { 0.0 }
+    }
+
+    derivatives_of_f!().match_differences(&[0.6, 1.2]);
+}
+
+#[test]
+fn range_of_integer_fields() {
+    #[derive(Differentiable)]
+    struct Window {
+        start: usize,
+        end: usize,
+        gain: f64,
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let window = Window { start: 0, end: 2, gain: x[0] };
+        let range = window.start..window.end;
+        let mut sum = 0.0;
+        for i in range.clone() {
+            sum += x[i] * window.gain;
+        }
+        if (x[0]..x[1]).contains(&1.0) { sum * x[range][1] } else { 0.0 }
+    }
+
+    derivatives_of_f!().match_differences(&[0.6, 1.2]);
 }
 
 mod plain_function_shadows_an_annotated_one {

@@ -19,9 +19,14 @@ impl Lowerer {
     }
 
     /// Evaluates the arguments of a callee that may take closures.
-    pub(super) fn arguments(&mut self, args: &[&Expr]) -> (Vec<Var>, Vec<Callback>) {
+    pub(super) fn arguments(&mut self, receiver: Option<&Expr>, args: &[&Expr]) -> (Vec<Var>, Vec<Callback>) {
+        let referents = args.iter().filter_map(|arg| match bare(arg) {
+            Expr::Reference(reference) => Some(&*reference.expr),
+            _ => None,
+        });
+        let lent: Vec<Var> = referents.chain(receiver).filter_map(|place| self.variable(place).cloned()).collect();
         let mut callbacks = Vec::new();
-        let values = (0..args.len()).map(|position| match self.callback(args[position], position) {
+        let values = (0..args.len()).map(|position| match self.callback(args[position], position, &lent) {
             Some((value, callback)) => {
                 callbacks.push(callback);
                 value
@@ -187,7 +192,7 @@ impl Lowerer {
 
     fn path_call(&mut self, callee: Callee, path: &ExprPath, args: &[&Expr]) -> Var {
         let span = path.path.segments.last().span();
-        let (values, callbacks) = self.arguments(args);
+        let (values, callbacks) = self.arguments(None, args);
         let turbofish = match path.path.segments.last().map(|last| &last.arguments) {
             Some(PathArguments::AngleBracketed(given)) => Some(given.clone()),
             _ => None,
@@ -209,6 +214,14 @@ impl Lowerer {
             {
                 let first = self.value(first);
                 self.real_method(&name, first, rest, span)
+            }
+            [left, right] if let Some((name, symbol)) = names::operator_function(&callee.path, ty == Ty::Real) => {
+                let (left, right) = (self.value(left), self.value(right));
+                // It compiles only if `callee` is the operator's own function.
+                let same = quote_at!(span=> __rt::again(&::core::ops::#name, #callee)(#left, #right));
+                self.run(quote!(if false { let _ = #same; ::core::unreachable!() };));
+                let operands = vec![("left", Binding::Var(left)), ("right", Binding::Var(right))];
+                self.template(operands, quote_at!(span=> left_ #symbol right_), want, span)
             }
             [only] if is_conversion || is_boxing => {
                 let value = self.expr(only, if ty == Ty::Discrete { Want::Observed } else { Want::Value });
