@@ -114,3 +114,71 @@ fn without_the_option_a_sum_keeps_its_order() {
     at[0] = 1e16;
     assert_eq!(value_and_grad_f(&at), (1e16, vec![1.0; 100]));
 }
+
+#[test]
+fn costly_functions_after_a_call_or_an_inner_loop() {
+    #[differentiate]
+    fn score(x: &[f64], i: usize) -> f64 {
+        x[i] * x[i / 2]
+    }
+
+    #[differentiate(simd, name = simd_f)]
+    fn f(x: &[f64]) -> f64 {
+        let (mut total, mut other) = (0.0, 1.0);
+        for (i, weight) in x.iter().enumerate() {
+            let z = score(x, i);
+            total += weight * z - z.exp().ln_1p();
+        }
+        for i in 0..x.len() {
+            let inner: f64 = x[..i.min(3)].iter().sum();
+            other += (inner * 0.1).tanh() * total;
+        }
+        // What the costly function gives is read by the next iteration's call, so this loop must keep its order.
+        for i in 0..x.len() {
+            let z = score(&[other, 1e-3], 1);
+            other += z.tanh() * x[i];
+        }
+        other
+    }
+
+    for at in LENGTHS.map(point) {
+        derivatives_of_f!(simd).are_near(&at, &differences(f, &at));
+    }
+}
+
+#[test]
+fn an_own_exp_keeps_its_order_among_calls() {
+    thread_local!(static LOG: std::cell::RefCell<String> = const { std::cell::RefCell::new(String::new()) });
+
+    fn log(event: char) {
+        LOG.with_borrow_mut(|log| log.push(event));
+    }
+
+    #[derive(rlx_ad::Differentiable)]
+    struct Angle(f64);
+
+    #[differentiate]
+    impl Angle {
+        fn new(turns: f64) -> Self {
+            log('n');
+            Self(turns)
+        }
+
+        fn exp(self) -> f64 {
+            log('e');
+            self.0 * self.0
+        }
+    }
+
+    #[differentiate(simd)]
+    fn squares(x: &[f64]) -> f64 {
+        let mut total = 0.0;
+        for &v in x {
+            total += Angle::new(v).exp();
+        }
+        total
+    }
+
+    assert_eq!(grad_squares(&[1.0, 2.0, 3.0]), [2.0, 4.0, 6.0]);
+    assert_eq!(LOG.take(), "nenene");
+}

@@ -20,13 +20,13 @@ pub(super) fn run(function: &mut Function) {
 }
 
 fn split(looped: &mut Loop, vars: &Vars) {
-    let (mut nested, mut sums) = (false, Vec::new());
+    let (mut is_divided, mut sums) = (false, Vec::new());
     looped.body.walk(&mut |stmt| match stmt {
-        Stmt::Loop(_) => nested = true,
+        Stmt::Loop(_) | Stmt::Stage => is_divided = true,
         Stmt::Add(add) if add.total.ty() == Ty::Real => sums.push(add.total.clone()),
         _ => {}
     });
-    if nested || looped.limit.is_none() || sums.is_empty() {
+    if is_divided || looped.limit.is_none() || sums.is_empty() {
         return;
     }
     // Each addition names its total once. Any other mention defines or reads it.

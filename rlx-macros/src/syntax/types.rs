@@ -7,24 +7,8 @@ use syn::{
 
 use crate::ir::Ty;
 
-/// Bounds that mark a type parameter as a real scalar: those of num-traits, operators, and how users
-/// name their aliases.
-const SCALAR_BOUNDS: [&str; 13] = [
-    "FloatCore",
-    "RealField",
-    "FloatConst",
-    "Signed",
-    "NumAssign",
-    "NumOps",
-    "NumRef",
-    "Zero",
-    "One",
-    "Add",
-    "Sub",
-    "Mul",
-    "Div",
-];
-const SCALAR_ENDINGS: [&str; 6] = ["Float", "Real", "Num", "Number", "Numeric", "Scalar"];
+/// Bounds that mark a type parameter as a real scalar.
+const SCALAR_BOUNDS: [&str; 8] = ["Float", "FloatCore", "Real", "RealField", "FloatConst", "NdFloat", "Num", "Signed"];
 
 /// How a user's own trait for scalars is commonly named, alone or at the end of its name.
 const SCALAR_SUFFIXES: [&str; 7] = ["Float", "Real", "Scalar", "Num", "Number", "Numeric", "NumAssign"];
@@ -108,9 +92,7 @@ pub(super) fn bounds_of<'a>(param: &Ident, generics: &'a Generics) -> Vec<&'a Tr
 
 pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
     let names = bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last());
-    names
-        .map(|name| name.ident.to_string())
-        .any(|name| SCALAR_BOUNDS.contains(&&*name) || SCALAR_ENDINGS.iter().any(|ending| name.ends_with(ending)))
+    names.into_iter().any(|name| SCALAR_BOUNDS.iter().any(|scalar| name.ident == scalar))
 }
 
 /// Whether the bounds of `param` are those of a number. An integer may meet them too, so this counts only for inputs.
