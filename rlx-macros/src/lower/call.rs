@@ -287,7 +287,7 @@ pub(super) fn owner(path: &ExprPath) -> Option<TokenStream> {
         .then(|| quote!(#owner::))
 }
 
-/// A call through an operator's trait, or of a function of num-traits, as an operator or a method.
+/// A call of `Neg::neg`, or of a function of num-traits, as an operator or a method.
 fn in_other_words(callee: &ExprPath, args: &[&Expr]) -> Option<Expr> {
     let (name, span) = (names::last(&callee.path), callee.span());
     let owner = callee.path.segments.iter().rev().nth(1).filter(|_| callee.qself.is_none())?.ident.to_string();
@@ -295,10 +295,6 @@ fn in_other_words(callee: &ExprPath, args: &[&Expr]) -> Option<Expr> {
         ("Neg", "neg", [a]) => quote_at!(span=> -(#a)),
         ("num_traits", "abs", [a]) => quote_at!(span=> (#a).abs()),
         ("num_traits", "clamp", [a, low, high]) => quote_at!(span=> (#a).clamp(#low, #high)),
-        (_, _, [a, b]) if owner.to_lowercase() == name && names::is_capitalised(&owner) => {
-            let operator = names::operator(&name)?;
-            quote_at!(span=> (#a) #operator (#b))
-        }
         _ => return None,
     };
     syn::parse2(code).ok()

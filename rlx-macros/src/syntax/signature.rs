@@ -119,7 +119,7 @@ impl Signature {
 
         let is_in_input = |param: &Ident| {
             let is_chosen = |pattern: &Pat| match &options.wrt {
-                Some(inputs) if !all_inputs => mentions(pattern, |word| inputs.contains(word)),
+                Some(inputs) if !is_operator => mentions(pattern, |word| inputs.contains(word)),
                 _ => true,
             };
             declared.iter().any(|(pattern, ty)| is_chosen(pattern) && mentions(ty, |word| word == param))

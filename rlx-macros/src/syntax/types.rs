@@ -7,27 +7,12 @@ use syn::{
 
 use crate::ir::Ty;
 
-/// Bounds that mark a type parameter as a real scalar: those of num-traits, operators, and how users
-/// name their aliases.
-const SCALAR_BOUNDS: [&str; 13] = [
-    "FloatCore",
-    "RealField",
-    "FloatConst",
-    "Signed",
-    "NumAssign",
-    "NumOps",
-    "NumRef",
-    "Zero",
-    "One",
-    "Add",
-    "Sub",
-    "Mul",
-    "Div",
-];
-const SCALAR_ENDINGS: [&str; 6] = ["Float", "Real", "Num", "Number", "Numeric", "Scalar"];
+/// The traits of num-traits and its relatives that mark a type parameter as a real scalar.
+const SCALAR_BOUNDS: [&str; 9] =
+    ["FloatCore", "RealField", "FloatConst", "Signed", "NumAssign", "NumOps", "NumRef", "Zero", "One"];
 
-/// How a user's own trait for scalars is commonly named, alone or at the end of its name.
-const SCALAR_SUFFIXES: [&str; 7] = ["Float", "Real", "Scalar", "Num", "Number", "Numeric", "NumAssign"];
+/// How the names of other such traits end, the user's own among them.
+const SCALAR_ENDINGS: [&str; 6] = ["Float", "Real", "Num", "Number", "Numeric", "Scalar"];
 
 const OPERATORS: [&str; 6] = ["Add", "Sub", "Mul", "Div", "Rem", "Neg"];
 
@@ -117,9 +102,8 @@ pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
 pub(super) fn is_numeric_param(param: &Ident, generics: &Generics) -> bool {
     let bounds: Vec<_> =
         bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last()).collect();
-    let is_numeric = |bound: &&PathSegment| match (bound.ident.to_string(), first_argument(bound)) {
-        (name, Some(target)) => name == "Into" && ty_of(target, &[]) == Ty::Real,
-        (name, None) => SCALAR_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)),
+    let is_numeric = |bound: &&PathSegment| {
+        bound.ident == "Into" && first_argument(bound).is_some_and(|target| ty_of(target, &[]) == Ty::Real)
     };
     let is_operator = |bound: &&&PathSegment| OPERATORS.contains(&bound.ident.to_string().trim_end_matches("Assign"));
     // An operator with another type, as in `V: Mul<f64>`, is that of a vector.

@@ -141,11 +141,3 @@ pub(in crate::lower) fn takes_function(name: &str) -> bool {
         is_ok_and binary_search_by partition_point map_or rfold rfind rposition";
     is_in(list, name)
 }
-
-/// The arithmetic operator whose trait has the method `name`.
-pub(in crate::lower) fn operator(name: &str) -> Option<proc_macro2::Punct> {
-    let (_, symbol) = [("add", '+'), ("sub", '-'), ("mul", '*'), ("div", '/'), ("rem", '%')]
-        .into_iter()
-        .find(|(known, _)| *known == name)?;
-    Some(proc_macro2::Punct::new(symbol, proc_macro2::Spacing::Alone))
-}
