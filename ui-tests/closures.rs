@@ -15,6 +15,15 @@ fn opaque_closure() {
     grad_apply(|t| t * t, 2.0);
 }
 
+fn square(v: f64) -> f64 {
+    v * v
+}
+
+#[differentiate]
+fn plain_function_as_argument(k: f64) -> f64 {
+    apply(square, k)
+}
+
 #[differentiate]
 fn passed_to_a_plain_function(k: f64) -> f64 {
     plain_apply(|t: f64| t * k)

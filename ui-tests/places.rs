@@ -88,6 +88,22 @@ fn index_by_bounds(x: &[f64]) -> f64 {
     x[(std::ops::Bound::Excluded(0), std::ops::Bound::Unbounded)][0]
 }
 
+#[derive(Clone, Copy)]
+struct Row(usize);
+
+impl std::ops::Mul<usize> for Row {
+    type Output = usize;
+    fn mul(self, len: usize) -> usize {
+        self.0 * len
+    }
+}
+
+#[differentiate]
+fn index_by_own_operator(x: &[f64]) -> f64 {
+    let row = Row(1);
+    (0..2).map(|column| x[row * 2 + column]).sum()
+}
+
 #[differentiate]
 fn generic_deref<P: Deref<Target = f64>>(pointer: P) -> f64 {
     *pointer * 2.0
