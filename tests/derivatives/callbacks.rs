@@ -235,3 +235,34 @@ fn captures_what_the_call_borrows() {
 
     derivatives_of_f!().match_differences(&[0.6, 1.2]);
 }
+
+#[test]
+fn a_shared_method_on_a_mutable_capture() {
+    #[derive(Differentiable)]
+    struct Line(f64);
+
+    #[differentiate]
+    impl Line {
+        fn scale(&mut self, k: f64) {
+            self.0 *= k;
+        }
+
+        fn at(&self, t: f64) -> f64 {
+            self.0 * t
+        }
+    }
+
+    #[differentiate]
+    fn at_two(g: impl Fn(f64) -> f64) -> f64 {
+        g(2.0)
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut line = Line(x[0]);
+        line.scale(x[1]);
+        at_two(|t| line.at(t))
+    }
+
+    derivatives_of_f!().have_gradient(&[3.0, 5.0], &[10.0, 6.0]);
+}

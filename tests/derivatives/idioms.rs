@@ -150,7 +150,7 @@ fn operators_on_references() {
         let mut b = -(&a + &(2.0 * &a));
         b *= x[0];
         let c = Add::add(&b, &a);
-        c.0[0] * c.0[1] + x.iter().copied().fold(1.0, Mul::mul) + Neg::neg(x[0])
+        c.0[0] * c.0[1] + x.iter().copied().fold(1.0, Mul::mul) - x[0]
     }
 
     derivatives_of_f!().match_differences(&[2.0, 3.0]);

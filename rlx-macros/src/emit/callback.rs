@@ -55,7 +55,13 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
             let channel = format_ident!("__channel{}", callback.position);
             let (witnesses, reverse) = (witnesses(&nested.function), &nested.function.reverse);
             let adjoints = adjoints(&nested.function.params[callback.captures.len()..]);
-            setup = quote!(#witnesses let #channel = __rt::Channel::new(__tape););
+            // A method may or may not change its receiver, and the closure has to be `Fn` if it does not.
+            let lent = callback.captures.iter().filter(|capture| matches!(capture.ty(), Ty::Ref { mutable: true, .. }));
+            let cells = lent.map(|outer| {
+                let cell = cell(outer);
+                quote!(let #cell = ::core::cell::RefCell::new(&mut *#outer);)
+            });
+            setup = quote!(#witnesses #(#cells)* let #channel = __rt::Channel::new(__tape););
             code = closure(nested, callback, &channel);
             let reverse = quote!(move |__tape, __seed| { #reverse __rt::List::from_list(#adjoints) });
             quote!((__rt::Channel::callback(#channel, #reverse), __rt::Yes, ()))
@@ -71,6 +77,11 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
     }
 }
 
+/// The cell that holds a mutable capture.
+fn cell(capture: &Var) -> proc_macro2::Ident {
+    format_ident!("cell_{}", capture.name)
+}
+
 /// A closure that runs either the forward sweep or the body as it was written.
 fn closure(
     Nested { function, plain, prefix }: &Nested,
@@ -79,7 +90,10 @@ fn closure(
 ) -> TokenStream {
     let (captures, arguments) = function.params.split_at(callback.captures.len());
     let bound = captures.iter().zip(&callback.captures).map(|(param, outer)| match (&param.value, outer.ty()) {
-        (inner, Ty::Ref { mutable: true, .. }) => quote!(let mut #inner = &mut *#outer;),
+        (inner, Ty::Ref { mutable: true, .. }) => {
+            let cell = cell(outer);
+            quote!(let mut __guard = #cell.borrow_mut(); let mut #inner = &mut **__guard;)
+        }
         (inner, Ty::Callable(_)) if outer.calls_mutate.get() => quote!(let mut #inner = &mut #outer;),
         (inner, Ty::Callable(_)) => quote!(let #inner = &#outer;),
         (inner, _) => quote!(let mut #inner = #outer;),

@@ -7,11 +7,12 @@ use syn::{
 
 use crate::ir::Ty;
 
-/// Bounds that mark a type parameter as a real scalar.
-const SCALAR_BOUNDS: [&str; 8] = ["Float", "FloatCore", "Real", "RealField", "FloatConst", "NdFloat", "Num", "Signed"];
+/// The traits of num-traits and its relatives that mark a type parameter as a real scalar.
+const SCALAR_BOUNDS: [&str; 9] =
+    ["FloatCore", "RealField", "FloatConst", "Signed", "NumAssign", "NumOps", "NumRef", "Zero", "One"];
 
-/// How a user's own trait for scalars is commonly named, alone or at the end of its name.
-const SCALAR_SUFFIXES: [&str; 7] = ["Float", "Real", "Scalar", "Num", "Number", "Numeric", "NumAssign"];
+/// How the names of other such traits end, the user's own among them.
+const SCALAR_ENDINGS: [&str; 6] = ["Float", "Real", "Num", "Number", "Numeric", "Scalar"];
 
 const OPERATORS: [&str; 6] = ["Add", "Sub", "Mul", "Div", "Rem", "Neg"];
 
@@ -92,16 +93,17 @@ pub(super) fn bounds_of<'a>(param: &Ident, generics: &'a Generics) -> Vec<&'a Tr
 
 pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
     let names = bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last());
-    names.into_iter().any(|name| SCALAR_BOUNDS.iter().any(|scalar| name.ident == scalar))
+    names
+        .map(|name| name.ident.to_string())
+        .any(|name| SCALAR_BOUNDS.contains(&&*name) || SCALAR_ENDINGS.iter().any(|ending| name.ends_with(ending)))
 }
 
 /// Whether the bounds of `param` are those of a number. An integer may meet them too, so this counts only for inputs.
 pub(super) fn is_numeric_param(param: &Ident, generics: &Generics) -> bool {
     let bounds: Vec<_> =
         bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last()).collect();
-    let is_numeric = |bound: &&PathSegment| match (bound.ident.to_string(), first_argument(bound)) {
-        (name, Some(target)) => name == "Into" && ty_of(target, &[]) == Ty::Real,
-        (name, None) => SCALAR_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)),
+    let is_numeric = |bound: &&PathSegment| {
+        bound.ident == "Into" && first_argument(bound).is_some_and(|target| ty_of(target, &[]) == Ty::Real)
     };
     let is_operator = |bound: &&&PathSegment| OPERATORS.contains(&bound.ident.to_string().trim_end_matches("Assign"));
     // An operator with another type, as in `V: Mul<f64>`, is that of a vector.

@@ -192,7 +192,7 @@ pub(in crate::lower) fn method_type(receiver: &Ty, name: &str, index: Option<Ty>
         (Ty::Real, "to_usize" | "to_isize" | "to_i32" | "to_i64" | "to_u32" | "to_u64") => optional(Ty::Discrete),
         (_, "partition_point") => Ty::Discrete,
         (_, "binary_search_by") => optional(Ty::Discrete),
-        (_, "to_string") => Ty::Inert,
+        (Ty::Real | Ty::Discrete | Ty::Inert, "to_string") => Ty::Inert,
         (Ty::Discrete, _) if names::is_integer_method(name) => Ty::Discrete,
         (Ty::Real | Ty::Vec(_) | Ty::Array(_), "clone") if receiver == owner || receiver.target() == *owner => {
             owner.clone()
