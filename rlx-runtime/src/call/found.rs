@@ -148,7 +148,7 @@ impl<G> Site<G> {
     }
 
     /// Panics unless the caller named `original`. The optimiser removes the comparison.
-    #[inline]
+    #[inline(always)]
     pub fn expect<F>(self, _original: &F) {
         let (is_same, name) = match self.callee {
             None => return,
@@ -162,7 +162,7 @@ impl<G> Site<G> {
 }
 
 /// Panics if `Type::name` is not the trait's method, since a method call would then reach the inherent one.
-#[inline]
+#[inline(always)]
 pub fn hidden_by_inherent<A, B>(_by_type: &A, _by_trait: &B) {
     if typeid::of::<A>() != typeid::of::<B>() {
         wrong_function(type_name::<A>(), type_name::<B>());
