@@ -7,19 +7,18 @@ use core::ptr::null_mut;
 
 const SMALLEST_CHUNK: usize = 4096;
 
+#[derive(Default)]
 pub(super) struct Arena {
     chunks: Vec<Vec<MaybeUninit<u8>>>,
     /// How many chunks have been opened since the last reset.
     opened: usize,
     top: *mut u8,
     end: *mut u8,
+    /// The bytes handed out since the last reset. Padding does not count, so this is the same in every call.
+    pub(super) used: usize,
 }
 
 impl Arena {
-    pub(super) const fn new() -> Self {
-        Self { chunks: Vec::new(), opened: 0, top: null_mut(), end: null_mut() }
-    }
-
     /// Uninitialised memory for `layout`, whose size is not zero.
     #[inline(always)]
     pub(super) fn allocate(&mut self, layout: Layout) -> *mut u8 {
@@ -29,6 +28,7 @@ impl Arena {
         }
         let block = self.top.wrapping_add(padding(self.top));
         self.top = block.wrapping_add(layout.size());
+        self.used += layout.size();
         block
     }
 
@@ -50,7 +50,7 @@ impl Arena {
 
     /// Forgets every block and keeps the chunks.
     pub(super) fn reset(&mut self) {
-        (self.opened, self.top, self.end) = (0, null_mut(), null_mut());
+        (self.opened, self.top, self.end, self.used) = (0, null_mut(), null_mut(), 0);
     }
 
     pub(super) fn capacity(&self) -> usize {

@@ -3,9 +3,13 @@
 mod address;
 mod arena;
 mod frame;
+mod session;
 mod stack;
+mod store;
 mod tape;
 
 pub use address::{Address, Addressable};
 pub use frame::{Carried, Rows, Slot, Witness, blank};
-pub use tape::{Session, Tape, release_memory};
+pub use session::{Session, release_memory};
+pub(crate) use store::StoreId;
+pub use tape::Tape;

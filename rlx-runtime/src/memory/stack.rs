@@ -3,24 +3,31 @@
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
+const SMALLEST_GROWTH: usize = 1024;
+
+#[derive(Default)]
 pub(super) struct Stack {
     bytes: Vec<MaybeUninit<u8>>,
 }
 
 impl Stack {
-    pub(super) const fn new() -> Self {
-        Self { bytes: Vec::new() }
-    }
-
     #[inline(always)]
     pub(super) fn push<T: Copy>(&mut self, value: T) {
         let top = self.bytes.len();
-        self.bytes.reserve(size_of::<T>());
+        if top + size_of::<T>() > self.bytes.capacity() {
+            self.grow(size_of::<T>());
+        }
         // SAFETY: `size_of::<T>()` bytes above `top` were just reserved, and `MaybeUninit<u8>` holds any byte.
         unsafe {
             self.bytes.as_mut_ptr().add(top).cast::<T>().write_unaligned(value);
             self.bytes.set_len(top + size_of::<T>());
         }
+    }
+
+    /// Growing by an eighth bounds the waste. The copies are made in a thread's first call only.
+    #[cold]
+    fn grow(&mut self, needed: usize) {
+        self.bytes.reserve_exact(needed.max(SMALLEST_GROWTH).max(self.bytes.capacity() / 8));
     }
 
     /// # Safety
@@ -36,13 +43,17 @@ impl Stack {
         }
     }
 
+    #[inline(always)]
     pub(super) fn height(&self) -> usize {
         self.bytes.len()
     }
 
-    /// Drops everything above `height`.
-    pub(super) fn truncate(&mut self, height: usize) {
-        self.bytes.truncate(height);
+    /// Goes back to an earlier `height`. What has been popped since is there again, unless a push has overwritten it.
+    #[inline(always)]
+    pub(super) fn set_height(&mut self, height: usize) {
+        assert!(height <= self.bytes.capacity());
+        // SAFETY: the length is within the capacity, and `MaybeUninit<u8>` needs no initialisation.
+        unsafe { self.bytes.set_len(height) }
     }
 
     pub(super) fn capacity(&self) -> usize {

@@ -1,91 +1,27 @@
-//! The handle through which generated code reaches its memory, and the reuse of that memory between calls.
+//! The handle through which generated code reaches its memory.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::alloc::Layout;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
-use super::arena::Arena;
-use super::stack::Stack;
+use super::StoreId;
+use super::session::Memory;
+use super::store::{Kept, Owned, Store};
 use crate::call::Erased;
 use crate::mode::{Mode, records};
+use crate::shadow::{Region, Shadow};
 use crate::simd::Isa;
-
-/// A thread keeps at most this many bytes for its next call.
-const KEPT_BYTES: usize = 256 << 20;
 
 /// Blocks of this size and above start on a cache line, for the sake of vector loads.
 const LONG_BLOCK: usize = 256;
 
-struct Memory {
-    stack: Stack,
-    arena: Arena,
-    /// A zeroed block that all constant slices share, and its length in bytes.
-    sink: (*mut u8, usize),
-    /// The call of a closure that is about to start.
-    call: Option<Erased>,
-}
-
-#[cfg(feature = "std")]
-std::thread_local! {
-    static SPARE: core::cell::Cell<Option<Box<Memory>>> = const { core::cell::Cell::new(None) };
-}
-
-/// Exchanges this thread's spare memory. Without `std` there is none.
-fn swap_spare(memory: Option<Box<Memory>>) -> Option<Box<Memory>> {
-    #[cfg(feature = "std")]
-    return SPARE.try_with(|spare| spare.replace(memory)).ok().flatten();
-    #[cfg(not(feature = "std"))]
-    memory.and(None)
-}
-
-/// Frees the working memory that this thread keeps between derivative calls, which is at most 256 MiB.
-pub fn release_memory() {
-    swap_spare(None);
-}
-
-/// Owns the memory of one call of a generated function. Every [`Tape`] and link made from it dies with it.
-pub struct Session<M>(Tape<M>);
-
-impl<M: Mode> Session<M> {
-    /// Takes this thread's spare memory, or new memory.
-    #[inline]
-    pub fn open() -> Self {
-        assert!(M::Isa::is_supported(), "this CPU lacks {}", M::Isa::NAME);
-        let fresh = || {
-            Box::new(Memory { stack: Stack::new(), arena: Arena::new(), sink: (core::ptr::null_mut(), 0), call: None })
-        };
-        let memory = swap_spare(None).unwrap_or_else(fresh);
-        Self(Tape { memory: NonNull::from(Box::leak(memory)), mode: PhantomData })
-    }
-
-    /// The handle to this session's memory.
-    #[inline(always)]
-    pub fn tape(&self) -> Tape<M> {
-        self.0
-    }
-}
-
-impl<M> Drop for Session<M> {
-    #[inline]
-    fn drop(&mut self) {
-        // SAFETY: `open` leaked this box, and nothing else frees it.
-        let mut memory = unsafe { Box::from_raw(self.0.memory.as_ptr()) };
-        memory.stack.truncate(0);
-        memory.call = None;
-        memory.arena.reset();
-        memory.sink.1 = 0;
-        if memory.stack.capacity() + memory.arena.capacity() <= KEPT_BYTES {
-            swap_spare(Some(memory));
-        }
-    }
-}
-
-/// A handle to a [`Session`]'s memory. It has no lifetime, so that it cannot disturb the user's borrows.
+/// A handle to a [`Session`](super::Session)'s memory. It has no lifetime, so that it cannot disturb the user's borrows.
 #[derive(Clone, Copy)]
 pub struct Tape<M> {
-    memory: NonNull<Memory>,
-    mode: PhantomData<M>,
+    pub(super) memory: NonNull<Memory>,
+    pub(super) mode: PhantomData<M>,
 }
 
 impl<M: Mode> Tape<M> {
@@ -93,6 +29,11 @@ impl<M: Mode> Tape<M> {
     fn with<R>(self, job: impl FnOnce(&mut Memory) -> R) -> R {
         // SAFETY: generated code drops its session last, a tape is not `Send`, and no `job` re-enters.
         job(unsafe { &mut *self.memory.as_ptr() })
+    }
+
+    #[inline(always)]
+    fn with_store<R>(self, job: impl FnOnce(&mut Store) -> R) -> R {
+        self.with(|memory| job(&mut memory.stores.current))
     }
 
     /// Runs `job` with the mode's instruction set switched on.
@@ -105,10 +46,33 @@ impl<M: Mode> Tape<M> {
     /// Runs a forward sweep that no reverse sweep will mirror.
     #[inline(always)]
     pub(crate) fn unrecorded<R>(self, sweep: impl FnOnce() -> R) -> R {
-        let height = self.with(|memory| memory.stack.height());
+        let height = self.height();
         let result = sweep();
-        self.with(|memory| memory.stack.truncate(height));
+        self.set_height(height);
         result
+    }
+
+    /// Runs `job`, and then releases all the memory that it has taken.
+    #[inline]
+    pub(crate) fn transient<R>(self, job: impl FnOnce() -> R) -> R {
+        let store = self.acquire(false);
+        self.switch(store);
+        let result = job();
+        self.switch(store);
+        self.release(store);
+        result
+    }
+
+    /// Owns `value`, at a fixed address, until the current memory is released.
+    ///
+    /// # Safety
+    /// Whatever dropping `value` touches must last until the session ends.
+    pub(crate) unsafe fn keep<T>(self, value: T) -> *mut T {
+        let place = NonNull::from(Box::leak(Box::new(value)));
+        // SAFETY: only the lifetime changes, for which the caller answers.
+        let owned = unsafe { core::mem::transmute::<NonNull<dyn Owned + '_>, NonNull<dyn Owned>>(place) };
+        self.with_store(|store| store.kept.push(Kept(owned)));
+        place.as_ptr()
     }
 
     /// Leaves `call` for a closure to find, and returns what was left before.
@@ -117,11 +81,16 @@ impl<M: Mode> Tape<M> {
         self.with(|memory| core::mem::replace(&mut memory.call, call))
     }
 
+    /// Lends out the list that surveys fill, or takes it back.
+    pub(crate) fn exchange_regions(self, regions: Vec<Region>) -> Vec<Region> {
+        self.with(|memory| core::mem::replace(&mut memory.regions, regions))
+    }
+
     /// Pushes `value`, if a reverse sweep follows.
     #[inline(always)]
     pub fn push<T: Copy>(self, value: T) {
         if records::<M>() && size_of::<T>() != 0 {
-            self.with(|memory| memory.stack.push(value));
+            self.with_store(|store| store.stack.push(value));
         }
     }
 
@@ -129,32 +98,57 @@ impl<M: Mode> Tape<M> {
     #[inline(always)]
     pub(crate) fn pop<T: Copy>(self) -> T {
         // SAFETY: the reverse sweep mirrors the forward sweep, and a `Witness` gives both the same type.
-        self.with(|memory| unsafe { memory.stack.pop() })
+        self.with_store(|store| unsafe { store.stack.pop() })
     }
 
-    /// Uninitialised room for `len` values, valid until the session ends.
+    /// Uninitialised room for `len` values, valid until the current memory is released.
     #[inline(always)]
     pub(crate) fn reserve<T>(self, len: usize) -> *mut T {
-        let layout = Layout::array::<T>(len).expect("#[differentiate] needs more memory than can be addressed");
-        if layout.size() == 0 {
+        if size_of::<T>() == 0 {
             return core::ptr::dangling_mut();
         }
+        let layout = Layout::array::<T>(len).expect("#[differentiate] needs more memory than can be addressed");
         let layout = if layout.size() >= LONG_BLOCK { layout.align_to(64).unwrap_or(layout) } else { layout };
-        self.with(|memory| memory.arena.allocate(layout)).cast()
+        if len == 0 { core::ptr::dangling_mut() } else { self.allocate(layout).cast() }
     }
 
-    /// Like [`Tape::reserve`], with all bytes zero.
+    /// [`Tape::reserve`] for a `layout` whose size is not zero.
     #[inline(always)]
-    pub(crate) fn zeros<T>(self, len: usize) -> *mut T {
+    pub(crate) fn allocate(self, layout: Layout) -> *mut u8 {
+        self.with_store(|store| store.arena.allocate(layout))
+    }
+
+    #[inline(always)]
+    fn zeros<T>(self, len: usize) -> *mut T {
         let block = self.reserve::<T>(len);
         // SAFETY: the block has room for `len` values.
         unsafe { block.write_bytes(0, len) };
         block
     }
 
+    /// Like [`Tape::reserve`], for shadows of zeros.
+    #[inline(always)]
+    pub(crate) fn shadows<S: Shadow>(self, len: usize) -> *mut S {
+        unsafe fn clear<S: Shadow>(first: *mut u8, len: usize) {
+            // SAFETY: the store calls this on the block that it was listed with.
+            unsafe { core::slice::from_raw_parts_mut(first.cast::<S>(), len) }.iter_mut().for_each(S::clear);
+        }
+        #[cold]
+        fn list<S: Shadow>(store: &mut Store, first: *mut S, len: usize) {
+            store.shadows.push((first.cast(), len, clear::<S>));
+        }
+        let block = self.zeros(len);
+        self.with_store(|store| {
+            if records::<M>() && S::NUMBERS && store.is_repeatable {
+                list::<S>(store, block, len);
+            }
+        });
+        block
+    }
+
     /// Room for `len` values whose tangents are zero and whose adjoints nobody reads.
     pub(crate) fn sink<T>(self, len: usize) -> *mut T {
-        let (bytes, (block, size)) = (size_of::<T>() * len, self.with(|memory| memory.sink));
+        let (bytes, (block, size)) = (size_of::<T>() * len, self.with_store(|store| store.sink));
         if bytes == 0 || align_of::<T>() > align_of::<u64>() {
             return self.zeros(len);
         }
@@ -163,7 +157,46 @@ impl<M: Mode> Tape<M> {
         }
         let words = bytes.max(2 * size).div_ceil(size_of::<u64>());
         let block = self.zeros::<u64>(words).cast();
-        self.with(|memory| memory.sink = (block, words * size_of::<u64>()));
+        self.with_store(|store| store.sink = (block, words * size_of::<u64>()));
         block.cast()
+    }
+}
+
+/// The steps of [`Stores`](super::store::Stores), for loops that release their frames early.
+impl<M: Mode> Tape<M> {
+    /// The bytes that the current store holds.
+    #[inline(always)]
+    pub(crate) fn used(self) -> usize {
+        self.with_store(|store| store.used())
+    }
+
+    #[inline(always)]
+    pub(crate) fn height(self) -> usize {
+        self.with_store(|store| store.stack.height())
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_height(self, height: usize) {
+        self.with_store(|store| store.stack.set_height(height));
+    }
+
+    pub(crate) fn acquire(self, is_repeatable: bool) -> StoreId {
+        self.with(|memory| memory.stores.acquire(is_repeatable))
+    }
+
+    pub(crate) fn switch(self, store: StoreId) {
+        self.with(|memory| memory.stores.switch(store));
+    }
+
+    pub(crate) fn release(self, store: StoreId) {
+        self.with(|memory| memory.stores.release(store));
+    }
+
+    pub(crate) fn adopt(self, store: StoreId) {
+        self.with(|memory| memory.stores.adopt(store));
+    }
+
+    pub(crate) fn rewind(self, store: StoreId, height: usize) {
+        self.with(|memory| memory.stores.rewind(store, height));
     }
 }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::mem::offset_of;
 
-use super::{Fields, Opaque, Ptr, Shadow, Shape, Tracked};
+use super::{EachLeaf, Fields, Opaque, Ptr, Shadow, Shape, Survey, Tracked};
 use crate::flag::{Flag, Keep, No, Or, Yes};
 use crate::key::key;
 use crate::mode::{Mode, Perturbation};
@@ -30,6 +30,13 @@ impl<T: Real, M: Mode> Leaf<T, M> {
     #[inline(always)]
     pub(crate) fn set_adjoint(&mut self, adjoint: Number<T, M>) {
         self.adjoint = M::Reverse::keep(adjoint);
+    }
+
+    /// Whether the adjoint is still the negative zero that clearing leaves. See [`Link::accumulate`](super::Link).
+    #[inline(always)]
+    pub(crate) fn is_untouched(self) -> bool {
+        let adjoint = self.adjoint().value;
+        (adjoint == T::zero()) & adjoint.is_sign_negative()
     }
 }
 
@@ -60,6 +67,11 @@ impl<T: Real, M: Mode> Shadow for Leaf<T, M> {
     #[inline(always)]
     fn link(place: Ptr<Self>) -> Ptr<Self> {
         place
+    }
+
+    #[inline(always)]
+    fn each(&mut self, other: &Self, job: &mut impl EachLeaf) {
+        job.apply(self, *other);
     }
 }
 
@@ -100,6 +112,16 @@ macro_rules! __shadow_of_parts {
             #[inline(always)]
             fn link(place: Self::Link) -> Self::Link {
                 place
+            }
+
+            #[inline(always)]
+            fn each(&mut self, _other: &Self, _job: &mut impl $crate::__private::EachLeaf) {
+                $($crate::__private::Shadow::each(&mut self.$part, &_other.$part, _job);)*
+            }
+
+            #[inline]
+            fn survey(&self, _survey: &mut $crate::__private::Survey) {
+                $($crate::__private::Shadow::survey(&self.$part, _survey);)*
             }
         }
 
@@ -165,6 +187,16 @@ impl<S: Tracked, const N: usize> Shadow for [S; N] {
     #[inline(always)]
     fn link(place: Ptr<Self>) -> Ptr<Self> {
         place
+    }
+
+    #[inline(always)]
+    fn each(&mut self, other: &Self, job: &mut impl EachLeaf) {
+        self.iter_mut().zip(other).for_each(|(part, other)| part.each(other, job));
+    }
+
+    #[inline]
+    fn survey(&self, survey: &mut Survey) {
+        self.iter().for_each(|part| part.survey(survey));
     }
 }
 

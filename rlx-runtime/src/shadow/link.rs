@@ -1,4 +1,5 @@
-//! Links: the shadows of references and heap blocks. All access to shadow memory goes through this file.
+//! Links: the shadows of references and heap blocks. All access to shadow memory goes through this file,
+//! or through the regions that a survey makes of links.
 //!
 //! # Safety argument
 //! A link points into the session's arena, which outlives both sweeps, or briefly at a local. It has as many elements
@@ -9,9 +10,9 @@
 
 use core::ptr::null_mut;
 
-use super::{Nil, Shadow, Shape, Tracked};
+use super::{Nil, Shadow, Shape, Survey, Tracked};
 use crate::flag::{Flag, Yes};
-use crate::memory::Tape;
+use crate::memory::{Tape, blank};
 use crate::mode::Mode;
 
 /// The shadow of a reference, which also names a place in shadow memory.
@@ -43,10 +44,12 @@ pub trait Link: Shadow {
         self.update(|place| place.assign(&shadow));
     }
 
-    /// Adds `adjoint` to the place's.
+    /// Adds `adjoint` to the place's. That never leaves a negative zero, which thus marks what nothing has reached.
     #[inline]
     fn accumulate(self, adjoint: Self::Target) {
-        self.update(|place| place.add(&adjoint));
+        let mut term: Self::Target = blank();
+        term.add(&adjoint);
+        self.update(|place| place.add(&term));
     }
 
     /// Returns the place's adjoint and leaves zero.
@@ -77,7 +80,7 @@ pub struct Buffer<S> {
 }
 
 macro_rules! link_shadow {
-    ($($name:ident = $zero:expr;)*) => {$(
+    ($($name:ident = $zero:expr, |$link:ident| $block:expr;)*) => {$(
         impl<S> Clone for $name<S> {
             #[inline]
             fn clone(&self) -> Self {
@@ -110,6 +113,12 @@ macro_rules! link_shadow {
             fn link(place: Ptr<Self>) -> Ptr<Self> {
                 place
             }
+
+            fn survey(&self, survey: &mut Survey) {
+                let $link = *self;
+                let (items, capacity) = $block;
+                survey.block(items, capacity);
+            }
         }
 
         impl<S: Shadow> Tracked for $name<S> {}
@@ -121,10 +130,10 @@ macro_rules! link_shadow {
 }
 
 link_shadow! {
-    Ptr = Ptr(null_mut());
-    Slice = Slice { first: null_mut(), len: 0 };
-    Boxed = Boxed(Ptr::ZERO);
-    Buffer = Buffer { items: Slice::ZERO, capacity: 0 };
+    Ptr = Ptr(null_mut()), |link| (link.as_slice(), 1);
+    Slice = Slice { first: null_mut(), len: 0 }, |link| (link, link.len);
+    Boxed = Boxed(Ptr::ZERO), |link| (link.0.as_slice(), 1);
+    Buffer = Buffer { items: Slice::ZERO, capacity: 0 }, |link| (link.items, link.capacity);
 }
 
 #[inline]
@@ -213,13 +222,18 @@ impl<S, const N: usize> Slice<[S; N]> {
 impl<S: Shadow> Slice<S> {
     #[inline]
     pub(crate) fn zeroed<M: Mode>(tape: Tape<M>, len: usize) -> Self {
-        Self { first: tape.zeros(if varies::<S>() { len } else { 0 }), len }
+        Self { first: tape.shadows(if varies::<S>() { len } else { 0 }), len }
     }
 
     /// The shadow of a constant slice whose elements hold no links.
     #[inline]
     pub(crate) fn sink<M: Mode>(tape: Tape<M>, len: usize) -> Self {
         Self { first: tape.sink(len), len }
+    }
+
+    #[inline]
+    pub(super) fn start(self) -> *mut S {
+        self.first
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod inline;
 mod link;
 mod place;
 mod router;
+mod survey;
 mod untracked;
 mod value;
 
@@ -20,6 +21,8 @@ pub(crate) use link::varies;
 pub use link::{Boxed, Buffer, Link, Ptr, Slice};
 pub use place::*;
 pub use router::{Route, Router};
+pub use survey::{EachLeaf, Survey};
+pub(crate) use survey::{Job, Region, Weight};
 pub use untracked::{Fixed, Nil, NoRule, Opaque, Underived, refuse};
 pub use value::{Unshadowed, Value, put, take_field, value};
 
@@ -51,6 +54,14 @@ pub trait Shadow: Copy + 'static {
     fn clear(&mut self);
     /// The link to `place`.
     fn link(place: Ptr<Self>) -> Self::Link;
+
+    /// Applies `job` to each number that it holds itself.
+    #[inline(always)]
+    fn each(&mut self, _other: &Self, _job: &mut impl EachLeaf) {}
+
+    /// Shows `survey` where its links lead.
+    #[inline(always)]
+    fn survey(&self, _survey: &mut Survey) {}
 }
 
 /// The shadow of a [`Differentiable`] type, as opposed to a marker for an untracked value.

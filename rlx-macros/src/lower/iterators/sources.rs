@@ -91,7 +91,8 @@ impl Lowerer {
     fn is_mapped_at_once(&self, receiver: &Expr) -> bool {
         let is_adapted =
             matches!(bare(receiver), Expr::MethodCall(call) if names::is_adaptor(&call.method.to_string()));
-        let is_value = !is_adapted && !self.is_stream(receiver) && !self.stays(receiver, Want::Value);
+        let is_iterator = is_adapted || matches!(bare(receiver), Expr::Range(_)) || self.is_stream(receiver);
+        let is_value = !is_iterator && !self.stays(receiver, Want::Value);
         is_value || matches!(self.infer(receiver), Ty::Array(_) | Ty::Fallible(_))
     }
 

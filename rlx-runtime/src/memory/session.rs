@@ -1,0 +1,81 @@
+//! The memory of one call of a generated function, and its reuse by the next.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+
+use super::Tape;
+use super::store::Stores;
+use crate::call::Erased;
+use crate::mode::Mode;
+use crate::shadow::Region;
+use crate::simd::Isa;
+
+/// A thread keeps at most this many bytes for its next call.
+const KEPT_BYTES: usize = 256 << 20;
+
+#[derive(Default)]
+pub(super) struct Memory {
+    pub(super) stores: Stores,
+    /// The call of a closure that is about to start.
+    pub(super) call: Option<Erased>,
+    /// Room for the result of a survey.
+    pub(super) regions: Vec<Region>,
+}
+
+#[cfg(feature = "std")]
+std::thread_local! {
+    static SPARE: core::cell::Cell<Option<Box<Memory>>> = const { core::cell::Cell::new(None) };
+}
+
+/// Exchanges this thread's spare memory. Without `std` there is none.
+#[inline]
+fn swap_spare(memory: Option<Box<Memory>>) -> Option<Box<Memory>> {
+    #[cfg(feature = "std")]
+    return SPARE.try_with(|spare| spare.replace(memory)).ok().flatten();
+    #[cfg(not(feature = "std"))]
+    memory.and(None)
+}
+
+/// Frees the working memory that this thread keeps between derivative calls, which is at most 256 MiB.
+pub fn release_memory() {
+    swap_spare(None);
+}
+
+/// Owns the memory of one call of a generated function. Every [`Tape`] and link made from it dies with it.
+pub struct Session<M>(Tape<M>);
+
+impl<M: Mode> Session<M> {
+    /// Takes this thread's spare memory, or new memory.
+    #[inline]
+    pub fn open() -> Self {
+        assert!(M::Isa::is_supported(), "this CPU lacks {}", M::Isa::NAME);
+        Self(Tape { memory: take_memory(), mode: PhantomData })
+    }
+
+    /// The handle to this session's memory.
+    #[inline(always)]
+    pub fn tape(&self) -> Tape<M> {
+        self.0
+    }
+}
+
+fn take_memory() -> NonNull<Memory> {
+    NonNull::from(Box::leak(swap_spare(None).unwrap_or_default()))
+}
+
+fn give_back(mut memory: Box<Memory>) {
+    memory.call = None;
+    if memory.stores.reset() <= KEPT_BYTES {
+        swap_spare(Some(memory));
+    }
+}
+
+impl<M> Drop for Session<M> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: `open` leaked this box, and nothing else frees it.
+        give_back(unsafe { Box::from_raw(self.0.memory.as_ptr()) });
+    }
+}

@@ -1,0 +1,168 @@
+//! Finding the blocks of shadow memory that some shadows lead to, and working on all adjoints in them.
+//!
+//! # Safety argument
+//! A [`Region`] is made from a link, so the argument of the `link` module holds for it. Its functions were
+//! instantiated for the type of its elements. Its `aside` block has the same layout, and belongs to it alone.
+
+use alloc::vec::Vec;
+use core::alloc::Layout;
+use core::slice::from_raw_parts_mut;
+
+use super::{Leaf, Link, Shadow, Slice, varies};
+use crate::memory::{Tape, blank};
+use crate::mode::{Mode, Perturbation};
+use crate::scalar::{Guard, Number, Real};
+
+/// Something to do for each number of a shadow, given the same number of another.
+pub trait EachLeaf {
+    /// Does it for one.
+    fn apply<T: Real, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>);
+}
+
+/// An adjoint, apart from its precision, that multiplies others.
+#[derive(Clone, Copy)]
+pub(crate) struct Weight {
+    value: f64,
+    tangent: f64,
+}
+
+impl Weight {
+    #[inline]
+    pub(crate) fn of<T: Real, M: Mode>(adjoint: Leaf<T, M>) -> Self {
+        let Number { value, tangent } = adjoint.adjoint();
+        let [value, tangent] = [value, tangent.first()].map(|part| part.to_f64().unwrap_or(f64::NAN));
+        Self { value, tangent }
+    }
+
+    /// `self * partial`. A zero weight wins over an infinite partial, as a zero adjoint does over a slope.
+    #[inline(always)]
+    fn times<T: Real, M: Mode>(self, partial: Leaf<T, M>) -> Number<T, M> {
+        let weight = Number { value: T::literal(self.value), tangent: Perturbation::splat(T::literal(self.tangent)) };
+        weight.scaled(partial.adjoint(), Guard::Singular)
+    }
+}
+
+/// Adds the weighted adjoints that anything has reached.
+impl EachLeaf for Weight {
+    #[inline(always)]
+    fn apply<T: Real, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>) {
+        let term = blank::<Number<T, M>>() + self.times(other);
+        own.set_adjoint(own.adjoint() + if other.is_untouched() { Number::NEUTRAL } else { term });
+    }
+}
+
+/// Finds out whether nothing has reached any adjoint since it was cleared.
+struct Untouched(bool);
+
+impl EachLeaf for Untouched {
+    #[inline(always)]
+    fn apply<T: Real, M: Mode>(&mut self, own: &mut Leaf<T, M>, _: Leaf<T, M>) {
+        self.0 &= own.is_untouched();
+    }
+}
+
+/// What can be done to all adjoints of a region.
+#[derive(Clone, Copy)]
+pub(crate) enum Job {
+    /// Makes them zero and untouched.
+    Clear,
+    /// Exchanges them with those that are set aside.
+    Exchange,
+    /// Adds those that are set aside, weighted.
+    AddAside(Weight),
+    /// Makes the elements in use look as if they had been read.
+    Touch,
+    /// Tells whether all are untouched.
+    Check,
+}
+
+/// One block of shadows.
+#[derive(Clone, Copy)]
+pub(crate) struct Region {
+    first: *mut u8,
+    len: usize,
+    capacity: usize,
+    /// The size is zero if the elements hold only links.
+    layout: Layout,
+    aside: *mut u8,
+    work: fn(&Region, Job) -> bool,
+}
+
+impl Region {
+    /// Whether both start at the same place and have the same room.
+    pub(crate) fn coincides(&self, other: &Region) -> bool {
+        (self.first, self.capacity) == (other.first, other.capacity)
+    }
+
+    /// Moves the adjoints to new memory, and leaves them untouched.
+    pub(crate) fn set_aside<M: Mode>(&mut self, tape: Tape<M>) {
+        if self.layout.size() != 0 {
+            self.aside = tape.allocate(self.layout);
+            // SAFETY: both blocks have this layout.
+            unsafe { self.aside.copy_from_nonoverlapping(self.first, self.layout.size()) };
+            self.run(Job::Clear);
+        }
+    }
+
+    pub(crate) fn run(&self, job: Job) -> bool {
+        self.layout.size() == 0 || (self.work)(self, job)
+    }
+}
+
+fn work<S: Shadow>(region: &Region, job: Job) -> bool {
+    // SAFETY: see the module's argument.
+    let items = unsafe { from_raw_parts_mut(region.first.cast::<S>(), region.capacity) };
+    // SAFETY: likewise. The jobs that call this come after `set_aside`.
+    let aside = || unsafe { from_raw_parts_mut(region.aside.cast::<S>(), region.capacity) };
+    let mut untouched = Untouched(true);
+    match job {
+        Job::Clear => items.iter_mut().for_each(S::clear),
+        Job::Exchange => items.iter_mut().zip(aside()).for_each(|(item, aside)| {
+            let own = *item;
+            item.clear();
+            item.add(aside);
+            *aside = own;
+        }),
+        Job::AddAside(mut weight) => items.iter_mut().zip(aside()).for_each(|(item, it)| item.each(it, &mut weight)),
+        Job::Touch => items[..region.len].iter_mut().for_each(|item| item.add(&blank())),
+        Job::Check => items.iter_mut().for_each(|item| item.each(&S::ZERO, &mut untouched)),
+    }
+    untouched.0
+}
+
+/// A walk along links that lists the regions it meets, and gives up if they are too large.
+pub struct Survey {
+    pub(crate) regions: Vec<Region>,
+    /// How many more bytes it may meet, or `None` once it has given up.
+    pub(crate) allowance: Option<usize>,
+}
+
+impl Survey {
+    /// Lists what `shadow` leads to.
+    #[inline]
+    pub fn from<S: Shadow>(&mut self, shadow: S) {
+        // The shadow of a closure hides its links.
+        if varies::<S>() && !S::NUMBERS && !S::LINKS {
+            self.allowance = None;
+        }
+        shadow.survey(self);
+    }
+
+    /// Lists a block with room for `capacity` elements, and what its `items` lead to.
+    pub(super) fn block<S: Shadow>(&mut self, items: Slice<S>, capacity: usize) {
+        if !varies::<S>() || capacity == 0 || items.start().is_null() {
+            return;
+        }
+        let bytes = size_of::<S>() * capacity;
+        self.allowance = self.allowance.and_then(|allowance| allowance.checked_sub(bytes + size_of::<Region>()));
+        let layout = Layout::array::<S>(if S::NUMBERS { capacity } else { 0 });
+        let (Some(_), Ok(layout)) = (self.allowance, layout) else { return };
+        let (first, len, aside) = (items.start().cast(), items.len(), core::ptr::null_mut());
+        self.regions.push(Region { first, len, capacity, layout, aside, work: work::<S> });
+        for position in 0..if S::LINKS { len } else { 0 } {
+            if self.allowance.is_some() {
+                items.at(position).read().survey(self);
+            }
+        }
+    }
+}
