@@ -15,6 +15,7 @@ mod key;
 mod library;
 mod memory;
 mod mode;
+mod rounds;
 mod scalar;
 mod shadow;
 mod simd;
@@ -41,6 +42,7 @@ pub mod __private {
     pub use crate::library::*;
     pub use crate::memory::*;
     pub use crate::mode::*;
+    pub use crate::rounds::*;
     pub use crate::scalar::*;
     pub use crate::shadow::*;
     pub use crate::simd::{Exact, Level, Portable, Wide, Widest, level};

@@ -157,14 +157,23 @@ impl Unit<'_> {
         let values: Vec<Ident> = self.signature.params.iter().map(|param| param.named("")).collect();
         let call =
             |isa: TokenStream| quote!(#rule.#driver::<#own #runtime::#mode<#runtime::#isa>>(#(#values,)* #extra));
-        if !self.options.simd {
-            return call(quote!(Exact));
-        }
         let arms = [quote!(Widest), quote!(Wide), quote!(Portable)].map(|level| {
-            let call = call(level.clone());
+            let call = call(if self.options.simd { level.clone() } else { quote!(Exact<#runtime::#level>) });
             quote!(#runtime::Level::#level => #call)
         });
-        quote!(match #runtime::level() { #(#arms,)* })
+        let best = quote!(match #runtime::level() { #(#arms,)* });
+        if self.options.simd {
+            return best;
+        }
+        // Without optimisation, wider instructions would only make the build take longer.
+        let plain = call(quote!(Exact));
+        quote!({
+            #[cfg(debug_assertions)]
+            let __result = #plain;
+            #[cfg(not(debug_assertions))]
+            let __result = #best;
+            __result
+        })
     }
 
     fn public_function(&self, Public { prefix, summary, extra, result, needs_scalar, body }: Public) -> TokenStream {

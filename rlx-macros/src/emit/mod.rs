@@ -9,6 +9,7 @@ mod explain;
 mod generics;
 mod linear;
 mod register;
+mod rounds;
 mod rule;
 mod stmt;
 mod traits;

@@ -32,6 +32,8 @@ impl ToTokens for Stmt {
                 quote!(match (#scrutinee) { #(#arms)* };)
             }
             Stmt::Loop(looped) => repeat(looped),
+            Stmt::Rounds(rounds) => rounds.to_token_stream(),
+            Stmt::Rewind(rewind) => rewind.to_token_stream(),
             Stmt::Scope { label, end, body } => {
                 let (label, end) = (label.iter(), end.iter());
                 quote!(#(let #end =)* #(#label:)* { #body };)
@@ -126,19 +128,21 @@ fn sum(Add { total, term, adjoint, when, split }: &Add) -> TokenStream {
     conditional(*when, code)
 }
 
-fn repeat(Loop { counter, limit, backwards, is_mirror, split, body }: &Loop) -> TokenStream {
+fn repeat(looped: &Loop) -> TokenStream {
+    let Loop { counter, limit, round, backwards, is_mirror, split, body } = looped;
     let Some(limit) = limit else {
-        return quote!(let mut #counter = 0usize; loop { { #body }; #counter += 1; });
-    };
-    if split.is_empty() {
-        return match backwards {
-            true => quote!(for #counter in ::core::iter::Iterator::rev(0..#limit) { #body }),
-            false => quote!(for #counter in 0..#limit { #body }),
+        let (start, state) = (looped.counter_at(quote!(0usize)), round.iter().map(|round| &round.state));
+        return quote! {
+            let mut #counter = #start;
+            loop { { #body }; #counter += 1; #(if #state.is_full(__tape, #counter) { break; })* };
         };
+    };
+    let position = looped.counter_at(if *backwards { quote!((#limit - 1 - __step)) } else { quote!(__step) });
+    if split.is_empty() {
+        return quote!(for __step in 0..#limit { let #counter = #position; #body });
     }
     let lanes: Vec<_> = split.iter().map(lanes).collect();
     let allowed = if *is_mirror { quote!(true) } else { quote!(__rt::reorders::<__M>()) };
-    let position = if *backwards { quote!(#limit - 1 - __step) } else { quote!(__step) };
     // Whole blocks have a constant length, which lets the lanes live in registers.
     quote!({
         let __blocks = if #allowed { #limit / __rt::LANES } else { 0 };

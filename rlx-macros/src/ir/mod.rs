@@ -6,6 +6,7 @@
 mod call;
 mod condition;
 mod linear;
+mod loops;
 mod place;
 #[cfg(test)]
 pub(crate) mod print;
@@ -21,6 +22,7 @@ use syn::Lifetime;
 pub(crate) use call::{Call, Callable, Callback, Callee, Nested};
 pub(crate) use condition::{Activity, Condition, Stability};
 pub(crate) use linear::{Linear, Operand, Receiver, Target};
+pub(crate) use loops::{Loop, Rewind, Round, Rounds};
 pub(crate) use place::{Place, Step};
 pub(crate) use ty::Ty;
 pub(crate) use var::{Lending, Var, Vars};
@@ -117,6 +119,8 @@ pub(crate) enum Stmt {
         arms: Vec<Arm>,
     },
     Loop(Box<Loop>),
+    Rounds(Box<Rounds>),
+    Rewind(Rewind),
     /// A nested block, which [`Stmt::Exit`] can leave if it has a label. `end` takes the value that Rust gives it.
     Scope {
         label: Option<Lifetime>,
@@ -196,20 +200,6 @@ pub(crate) struct Arm {
     pub(crate) body: Block,
 }
 
-pub(crate) struct Loop {
-    /// Counts the iterations from zero.
-    pub(crate) counter: Var,
-    /// Without a limit, only an exit ends the loop.
-    pub(crate) limit: Option<Var>,
-    /// Whether the counter runs down to zero, as it mostly does in the reverse sweep.
-    pub(crate) backwards: bool,
-    /// Whether it belongs to the reverse sweep, whose sums may always be reordered.
-    pub(crate) is_mirror: bool,
-    /// The sums that are split into lanes.
-    pub(crate) split: Vec<Var>,
-    pub(crate) body: Block,
-}
-
 pub(crate) struct Define {
     pub(crate) var: Var,
     pub(crate) code: TokenStream,
@@ -247,8 +237,8 @@ pub(crate) struct Frame {
     pub(crate) witness: Var,
     /// Each saved variable, and when it is needed.
     pub(crate) slots: Vec<(Var, Condition)>,
-    /// In a counted loop without exits: the reserved rows, and the loop's counter.
-    pub(crate) row: Option<(Var, Var)>,
+    /// In a counted loop without exits: the reserved rows, and the iteration's position.
+    pub(crate) row: Option<(Var, TokenStream)>,
     /// Whether the caller keeps it, in its own frame. A loop that only makes such calls needs no stack, and so can be
     /// vectorised.
     pub(crate) is_carried: bool,
@@ -260,7 +250,8 @@ impl Stmt {
         match self {
             Stmt::Branch { arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
             Stmt::Loop(looped) => vec![&looped.body],
-            Stmt::Scope { body, .. } | Stmt::Rest(body) => vec![body],
+            Stmt::Rounds(rounds) => vec![&rounds.body],
+            Stmt::Scope { body, .. } | Stmt::Rest(body) | Stmt::Rewind(Rewind { body, .. }) => vec![body],
             _ => Vec::new(),
         }
     }
@@ -269,7 +260,8 @@ impl Stmt {
         match self {
             Stmt::Branch { arms, .. } => arms.iter_mut().map(|arm| &mut arm.body).collect(),
             Stmt::Loop(looped) => vec![&mut looped.body],
-            Stmt::Scope { body, .. } | Stmt::Rest(body) => vec![body],
+            Stmt::Rounds(rounds) => vec![&mut rounds.body],
+            Stmt::Scope { body, .. } | Stmt::Rest(body) | Stmt::Rewind(Rewind { body, .. }) => vec![body],
             _ => Vec::new(),
         }
     }
@@ -324,7 +316,8 @@ impl Stmt {
                 let Add { total, term, .. } = &**add;
                 quote::quote!(#total #term)
             }
-            Stmt::Loop(looped) => quote::ToTokens::to_token_stream(&looped.limit),
+            Stmt::Loop(looped) => looped.counter_at(quote::ToTokens::to_token_stream(&looped.limit)),
+            Stmt::Rewind(Rewind { seed, partials, .. }) => quote::quote!(#seed #(#partials)*),
             Stmt::Pop(Frame { row: Some((rows, counter)), .. }) => quote::quote!(#rows #counter),
             Stmt::Restore { frame, .. } => quote::quote!(#frame),
             _ => TokenStream::new(),

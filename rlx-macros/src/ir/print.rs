@@ -121,8 +121,14 @@ fn line(stmt: &Stmt) -> String {
             let limit = looped.limit.as_ref().map(|limit| format!(" below {}", text(limit))).unwrap_or_default();
             let split =
                 if looped.split.is_empty() { String::new() } else { format!(", splitting {}", list(&looped.split)) };
-            format!("loop {}{limit}{}{split}", text(&looped.counter), if looped.backwards { ", backwards" } else { "" })
+            let start = looped.round.as_ref().map(|round| format!(", from {}", text(&round.start))).unwrap_or_default();
+            let direction = if looped.backwards { ", backwards" } else { "" };
+            format!("loop {}{limit}{start}{direction}{split}", text(&looped.counter))
         }
+        Stmt::Rounds(it) => {
+            format!("rounds adding to {}, reading [{}], scratch [{}]", text(&it.total), list(&it.read), list(&it.scratch))
+        }
+        Stmt::Rewind(it) => format!("rewind with {}, partials [{}]", text(&it.seed), list(&it.partials)),
         Stmt::Scope { label, .. } => format!("scope {}", text(label)),
         Stmt::Exit(label) => format!("exit {label}"),
         Stmt::Stage => "stage".to_owned(),

@@ -215,14 +215,7 @@ impl Lowerer {
     pub(super) fn repeat(&mut self, limit: Option<Var>, span: Span, body: impl FnOnce(&mut Self, &Var)) {
         let counter = self.vars.fresh("i", Ty::Discrete, span);
         let body = self.block(|this| body(this, &counter));
-        self.out.push(Stmt::Loop(Box::new(Loop {
-            counter,
-            limit,
-            backwards: false,
-            is_mirror: false,
-            split: Vec::new(),
-            body,
-        })));
+        self.out.push(Stmt::Loop(Box::new(Loop::new(counter, limit, body))));
     }
 
     /// One run of a loop's body. Its label also makes Rust reject a `break` that a macro hides.

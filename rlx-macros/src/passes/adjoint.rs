@@ -2,12 +2,12 @@
 //!
 //! Each reverse block mirrors one forward block. It reads forward variables freely; the storage pass provides them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-use crate::ir::{Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Rule, Stmt, Target, Ty, Var};
+use crate::ir::{Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Rewind, Rounds, Rule, Stmt, Target, Ty, Var};
 
 pub(super) fn run(function: &mut Function) {
     let homes = function.homes();
@@ -16,6 +16,7 @@ pub(super) fn run(function: &mut Function) {
         function,
         homes,
         adjoints: HashMap::new(),
+        shadows: HashMap::new(),
         zeros: HashMap::new(),
         in_loop: false,
         out: Block::default(),
@@ -39,6 +40,8 @@ struct Adjoint<'a> {
     homes: HashMap<usize, BlockId>,
     /// The adjoint of each shadow that has received something so far.
     adjoints: HashMap<usize, Var>,
+    /// The shadow of each of those.
+    shadows: HashMap<usize, Var>,
     /// The adjoints that each reverse block starts at zero.
     zeros: HashMap<BlockId, Vec<Stmt>>,
     /// An inner loop always runs backwards, so that all saved rows are read in one direction.
@@ -84,6 +87,7 @@ impl Adjoint<'_> {
                     return self.repeat(looped, can_exit);
                 }
             }
+            Stmt::Rounds(rounds) => self.rewind(rounds),
             _ => {}
         }
         None
@@ -120,18 +124,30 @@ impl Adjoint<'_> {
             (looped.counter.clone(), is_inner || can_exit || looped.limit.is_none() || !is_order_free(&looped.body));
         let trips = (can_exit || looped.limit.is_none()).then(|| self.control("trips"));
         if let Some(trips) = &trips {
-            looped.body.stmts.insert(0, Stmt::Mark { var: trips.clone(), value: quote!(#counter + 1) });
+            let position = looped.position();
+            looped.body.stmts.insert(0, Stmt::Mark { var: trips.clone(), value: quote!(#position + 1) });
         }
-        let limit = trips.clone().or_else(|| looped.limit.clone());
-        self.out.stmts.push(Stmt::Loop(Box::new(Loop {
-            counter,
-            limit,
-            backwards,
-            is_mirror: true,
-            split: Vec::new(),
-            body,
-        })));
+        let (limit, round) = (trips.clone().or_else(|| looped.limit.clone()), looped.round.clone());
+        self.out.stmts.push(Stmt::Loop(Box::new(Loop { round, backwards, is_mirror: true, ..Loop::new(counter, limit, body) })));
         trips
+    }
+
+    fn rewind(&mut self, rounds: &mut Rounds) {
+        let (seed, body) = (self.adjoint(&rounds.total), self.block(&mut rounds.body, Vec::new()));
+        let mut inside = HashSet::from([rounds.body.id]);
+        rounds.body.walk(&mut |stmt| inside.extend(stmt.blocks().iter().map(|block| block.id)));
+        let mut partials = Vec::new();
+        body.walk(&mut |stmt| {
+            for adjoint in self.function.vars.read_by(&stmt.reverse_code()) {
+                let shadow = self.shadows.get(&adjoint.id).filter(|shadow| !inside.contains(&self.homes[&shadow.id]));
+                if let Some(shadow) = shadow.filter(|_| adjoint != seed && !partials.contains(&adjoint)) {
+                    rounds.partials.push((adjoint.clone(), shadow.clone()));
+                    partials.push(adjoint);
+                }
+            }
+        });
+        rounds.seed = Some(seed.clone());
+        self.out.stmts.push(Stmt::Rewind(Rewind { seed, partials, body }));
     }
 
     fn control(&mut self, stem: &str) -> Var {
@@ -260,6 +276,7 @@ impl Adjoint<'_> {
         let name = format!("b_{}", stem.strip_prefix("d_").unwrap_or(&stem));
         let adjoint = self.function.vars.fresh(&name, shadow.ty(), shadow.span());
         self.adjoints.insert(shadow.id, adjoint.clone());
+        self.shadows.insert(adjoint.id, shadow.clone());
         adjoint
     }
 

@@ -8,7 +8,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::Span;
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use crate::ir::{Block, Frame, Function, Stmt, Ty, Var, Vars};
 
@@ -52,7 +52,11 @@ impl Grouping<'_> {
                 self.grouped.insert(witness.id);
                 run.push(witness.clone());
             }
+            let outside = self.unpacking.len();
             stmt.blocks_mut().into_iter().for_each(|inner| run.extend(self.block(inner)));
+            if let Stmt::Rounds(rounds) = &mut stmt {
+                rounds.early = self.unpacking[outside..].iter().rev().map(ToTokens::to_token_stream).collect();
+            }
             block.stmts.push(stmt);
             if run.len() >= GROUP {
                 let (group, members) =

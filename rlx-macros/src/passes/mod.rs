@@ -4,12 +4,14 @@ mod activity;
 mod adjoint;
 mod exits;
 mod flatten;
+mod rounds;
 mod split;
 mod stages;
 mod storage;
 mod tangent;
 #[cfg(test)]
 mod tests;
+mod uses;
 
 use crate::ir::{Callable, Function, Stmt};
 
@@ -19,8 +21,9 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 6] = [
+const PIPELINE: [Pass; 7] = [
     ("activity", activity::run),
+    ("rounds", rounds::run),
     ("tangent", tangent::run),
     ("exits", exits::run),
     ("adjoint", adjoint::run),
@@ -48,10 +51,13 @@ pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Functi
         inspect(name, function);
     }
     outcome.and_then(|()| crate::ir::verify::verify(function))?;
-    if function.vars.len() < flatten::LONG {
-        stages::build(function);
-    } else {
+    let is_long = function.vars.len() >= flatten::LONG;
+    if is_long {
         flatten::run(function);
+    }
+    rounds::copy_reverses(function);
+    if !is_long {
+        stages::build(function);
     }
     Ok(())
 }

@@ -146,7 +146,8 @@ impl Stages {
         }
     }
 
-    fn code(&self, Loop { counter, limit, .. }: &Loop) -> Option<TokenStream> {
+    fn code(&self, looped: &Loop) -> Option<TokenStream> {
+        let (Loop { counter, limit, .. }, current) = (looped, looped.counter_at(quote!(__start + __lane)));
         if !self.mentions.iter().flatten().all(|var| self.can_share(var)) {
             return None;
         }
@@ -183,7 +184,7 @@ impl Stages {
                 })
                 .unzip();
             quote!(for __lane in 0..__len {
-                let #counter = __start + __lane;
+                let #counter = #current;
                 'stage: {
                     #(let mut #taken = __rt::Waiting::take(&mut #from, __lane);)*
                     #code

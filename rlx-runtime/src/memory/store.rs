@@ -101,13 +101,8 @@ impl Stores {
         self.current.children.push(id);
     }
 
-    /// Undoes what a reverse sweep has done to the store `id`, whose stack was `height` high.
-    pub(super) fn rewind(&mut self, id: StoreId, height: usize) {
-        self.others[id.0].stack.set_height(height);
-        self.clear_adjoints(id);
-    }
-
-    fn clear_adjoints(&self, id: StoreId) {
+    /// Undoes what a reverse sweep has done to the shadows in a repeatable store.
+    pub(super) fn clear_adjoints(&self, id: StoreId) {
         let store = &self.others[id.0];
         // SAFETY: each entry describes a block of this store's arena, which has not been reset since.
         store.shadows.iter().for_each(|&(first, len, clear)| unsafe { clear(first, len) });

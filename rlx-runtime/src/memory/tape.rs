@@ -196,7 +196,7 @@ impl<M: Mode> Tape<M> {
         self.with(|memory| memory.stores.adopt(store));
     }
 
-    pub(crate) fn rewind(self, store: StoreId, height: usize) {
-        self.with(|memory| memory.stores.rewind(store, height));
+    pub(crate) fn clear_adjoints(self, store: StoreId) {
+        self.with(|memory| memory.stores.clear_adjoints(store));
     }
 }

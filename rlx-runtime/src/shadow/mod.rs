@@ -82,6 +82,12 @@ pub fn zero<S: Shadow>() -> S {
     S::ZERO
 }
 
+/// A shadow of zeros, of the type of another.
+#[inline]
+pub fn zero_like<S: Shadow>(_: &S) -> S {
+    S::ZERO
+}
+
 /// `to += adjoint`.
 #[inline]
 pub fn add<S: Shadow>(to: &mut S, adjoint: S) {

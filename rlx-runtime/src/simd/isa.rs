@@ -86,9 +86,25 @@ macro_rules! feature_level {
     };
 }
 
-baseline_level! {
-    /// No vector math: use the standard library's functions and keep the order of sums.
-    Exact, "exact", vector: false, fma: false
+/// The instructions of the level `I` with the standard library's functions, and sums that keep their order.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Exact<I = Portable>(I);
+
+impl<I: Isa> Isa for Exact<I> {
+    const NAME: &'static str = I::NAME;
+    const VECTOR: bool = false;
+    const FMA: bool = I::FMA;
+
+    #[inline(always)]
+    fn is_supported() -> bool {
+        I::is_supported()
+    }
+
+    #[inline(always)]
+    unsafe fn run<R>(job: impl FnOnce() -> R) -> R {
+        // SAFETY: both levels are supported together.
+        unsafe { I::run(job) }
+    }
 }
 
 baseline_level! {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Lifetime;
 
@@ -54,6 +54,8 @@ struct Layout<'a> {
 enum Enclosing {
     Frames(Vec<Frame>),
     Label(Lifetime),
+    /// The code that ends a loop in rounds.
+    Rounds(TokenStream),
 }
 
 impl Layout<'_> {
@@ -70,10 +72,14 @@ impl Layout<'_> {
                         self.lay_out(arm.body.id, inner, None);
                     }
                 }
+                Stmt::Rounds(rounds) => {
+                    let inner = self.collect(&mut rounds.body);
+                    self.lay_out(rounds.body.id, inner, None);
+                }
                 Stmt::Loop(looped) => {
                     let inner = self.collect(&mut looped.body);
                     let limit = looped.limit.as_ref().filter(|_| !can_exit);
-                    self.lay_out(looped.body.id, inner, limit.map(|_| &looped.counter));
+                    self.lay_out(looped.body.id, inner, limit.map(|_| looped.position()));
                     for Frame { witness, slots, row, .. } in &self.frames[&looped.body.id] {
                         let Some((rows, _)) = row else { continue };
                         block
@@ -94,13 +100,13 @@ impl Layout<'_> {
         saved
     }
 
-    /// With a `counter`, the frames go to rows instead of the stack.
-    fn lay_out(&mut self, block: BlockId, saved: Vec<(Var, Condition)>, counter: Option<&Var>) {
+    /// With a `position`, the frames go to rows instead of the stack.
+    fn lay_out(&mut self, block: BlockId, saved: Vec<(Var, Condition)>, position: Option<TokenStream>) {
         let mut frames = Vec::new();
         for slots in saved.chunks(MAX_SLOTS) {
             let mut fresh = |stem| self.function.vars.fresh(stem, Ty::Inert, Span::call_site());
             let (var, witness) = (fresh("frame"), fresh("w"));
-            let row = counter.map(|counter| (fresh("rows"), counter.clone()));
+            let row = position.clone().map(|position| (fresh("rows"), position));
             let flags = slots.iter().map(|(_, when)| when.flag());
             witness.annotation.replace(Some(quote!(__rt::Witness<(#(__rt::Slot<#flags, _>,)*)>)));
             self.function.witnesses.push(witness.clone());
@@ -145,16 +151,20 @@ impl Layout<'_> {
                         .rev()
                         .take_while(|it| !matches!(it, Enclosing::Label(label) if label == target));
                     for left in left {
-                        if let Enclosing::Frames(frames) = left {
-                            out.extend(frames.iter().cloned().map(Stmt::Push));
+                        match left {
+                            Enclosing::Frames(frames) => out.extend(frames.iter().cloned().map(Stmt::Push)),
+                            Enclosing::Rounds(ending) => out.push(Stmt::Run(ending.clone())),
+                            Enclosing::Label(_) => {}
                         }
                     }
                 }
                 _ => {}
             }
             let depth = enclosing.len();
-            if let Stmt::Scope { label: Some(label), .. } = &stmt {
-                enclosing.push(Enclosing::Label(label.clone()));
+            match &stmt {
+                Stmt::Scope { label: Some(label), .. } => enclosing.push(Enclosing::Label(label.clone())),
+                Stmt::Rounds(rounds) => enclosing.push(Enclosing::Rounds(rounds.ending())),
+                _ => {}
             }
             stmt.blocks_mut().into_iter().for_each(|inner| self.record(inner, &[], kept, enclosing));
             enclosing.truncate(depth);

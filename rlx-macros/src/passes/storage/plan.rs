@@ -45,12 +45,16 @@ pub(super) fn make(function: &Function) -> Plan {
         planner.need(&stmt.reverse_code(), &when);
     });
 
+    // A round that is reversed early finds what is outside its loop in the forward sweep.
+    let mut has_rounds = false;
+    function.forward.walk(&mut |stmt| has_rounds |= matches!(stmt, Stmt::Rounds(_)));
+
     // A variable is newer than all that it is computed from, so its needs are complete when its turn comes.
     let mut plan = Plan { provisions: Vec::new(), kept: HashSet::new() };
     for var in function.vars.iter().rev() {
         if let Some(needed) = planner.needs.get(&var.id).cloned() {
             let provision = planner.provide(var, needed);
-            if provision.saved.is_possible() {
+            if provision.saved.is_possible() || has_rounds {
                 plan.kept.insert(var.id);
             }
             plan.provisions.push(provision);

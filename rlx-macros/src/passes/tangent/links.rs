@@ -7,9 +7,9 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::quote;
 
 use super::Tangent;
-use super::homes::{Use, place_of};
 use crate::ir::{Activity, Block, Define, Place, Replay, Stability, Step, Target, Ty, Var};
 use crate::names::quote_at;
+use crate::passes::uses::{Use, place_of};
 
 /// The steps of a place before its first index, in a form that can be compared.
 pub(super) type Prefix = Vec<(u8, u64)>;

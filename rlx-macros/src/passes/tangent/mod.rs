@@ -2,7 +2,6 @@
 //!
 //! Its output is forward mode as it stands, and the linear program that the adjoint pass transposes.
 
-mod homes;
 mod links;
 mod numbers;
 
@@ -12,13 +11,13 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use crate::ir::{
-    Activity, Add, Block, Call, Callee, Define, Function, Linear, Op, Place, Receiver, Replay, Stability, Step, Stmt,
+    Activity, Add, Block, Call, Callee, Define, Function, Linear, Op, Place, Receiver, Replay, Rounds, Stability, Step, Stmt,
     Target, Ty, Var, Vars,
 };
 
 pub(super) fn run(function: &mut Function) {
     let mut pass = Tangent {
-        cells: homes::addressed(&function.forward),
+        cells: super::uses::addressed(&function.forward),
         vars: &mut function.vars,
         homes: HashMap::new(),
         numbers: HashMap::new(),
@@ -93,12 +92,26 @@ impl Tangent<'_> {
                 let depth = self.hoisted.len();
                 if let Stmt::Loop(looped) = &stmt {
                     self.hoist(&looped.body);
+                } else if let Stmt::Rounds(rounds) = &mut stmt {
+                    self.find_shadows(rounds);
                 }
                 stmt.blocks_mut().into_iter().for_each(|block| self.block(block));
                 self.hoisted.truncate(depth);
                 self.out.push(stmt);
             }
         }
+    }
+
+    /// Replaces the values that `rounds` names by their shadows. That of a number in a local has no links to follow.
+    fn find_shadows(&self, rounds: &mut Rounds) {
+        let linked = |value: &Var| match self.homes.get(&value.id)? {
+            Target::Variable(_) if value.ty() == Ty::Real => None,
+            home => Some(home.var().clone()),
+        };
+        for values in [&mut rounds.read, &mut rounds.scratch] {
+            *values = values.iter().filter_map(linked).collect();
+        }
+        rounds.total = self.homes[&rounds.total.id].var().clone();
     }
 
     fn definition(&mut self, var: Var, code: Option<TokenStream>, op: Op) {

@@ -1,4 +1,4 @@
-//! Which shadows need an address. All others are plain locals, which the optimiser keeps in registers.
+//! How statements use places, and which shadows therefore need an address.
 
 use std::collections::HashSet;
 
@@ -38,7 +38,7 @@ pub(super) fn place_of(stmt: &Stmt) -> Option<(&Place, Use)> {
     place.root.is_active().then_some((place, used))
 }
 
-/// The ids of the variables whose shadow lives in the arena.
+/// The ids of the variables whose shadow lives in the arena. The others are locals, which stay in registers.
 pub(super) fn addressed(body: &Block) -> HashSet<usize> {
     let mut cells = HashSet::new();
     body.walk(&mut |stmt| {

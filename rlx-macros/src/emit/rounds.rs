@@ -1,0 +1,72 @@
+//! A loop that runs in rounds, and its reverse.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use super::conditions::conditional;
+use crate::ir::{Rewind, Rounds, Var};
+
+/// A function that shows a survey the `shadows`.
+fn roots(shadows: &[Var]) -> TokenStream {
+    let each = shadows.iter().map(|shadow| conditional(shadow.activity.get(), quote!(__survey.from(#shadow);)));
+    quote!(&move |__survey: &mut __rt::Survey| { #(#each)* })
+}
+
+impl Rounds {
+    /// What runs wherever the loop ends.
+    pub(crate) fn ending(&self) -> TokenStream {
+        let (state, partials) = (&self.state, self.partials.iter().map(|(adjoint, _)| adjoint));
+        quote!(#state.leave(__tape); #(#state.keep(__tape, #partials);)* #state.close(__tape);)
+    }
+}
+
+impl ToTokens for Rounds {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Rounds { state, limit, first, total, seed, partials, early, body, .. } = self;
+        let (read, scratch, ending) = (roots(&self.read), roots(&self.scratch), self.ending());
+        let partials = partials.iter().map(|(adjoint, shadow)| quote!(let mut #adjoint = __rt::zero_like(&#shadow);));
+        let reverse = quote!(if #state.reverses(__tape, #scratch) {
+            let mut #seed = __rt::unit_adjoint(__tape, #total);
+            #early
+        });
+        // Only an exit ends a loop that is not counted, and Rust has to see that.
+        let rounds = match limit {
+            None => quote!(loop {
+                { #body };
+                if const { __rt::records::<__M>() } {
+                    #reverse
+                    #state.advance(__tape, usize::MAX, #read, #scratch);
+                }
+            }),
+            Some(limit) => quote!(loop {
+                { #body };
+                if const { !__rt::records::<__M>() } {
+                    break;
+                }
+                if #state.is_single(#limit) {
+                    break;
+                }
+                #reverse
+                if !#state.advance(__tape, #limit, #read, #scratch) {
+                    break;
+                }
+            } #ending),
+        };
+        tokens.extend(quote!({
+            let mut #state = __rt::Rounds::<__M, #first>::open(__tape);
+            #(#partials)*
+            #rounds
+        };));
+    }
+}
+
+impl ToTokens for Rewind {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let (Rewind { seed, body, .. }, partials) = (self, self.partials.iter().rev());
+        tokens.extend(quote!({
+            let mut __rewind = __rt::Rewind::open(__tape, #seed);
+            #(__rewind.add_partial(__tape, &mut #partials);)*
+            while let ::core::option::Option::Some(mut #seed) = __rewind.previous(__tape) { #body }
+        };));
+    }
+}

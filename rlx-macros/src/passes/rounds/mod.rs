@@ -1,0 +1,83 @@
+//! Divides the loops that add up terms into rounds, which the runtime may reverse early. See its `rounds` module.
+
+mod sums;
+
+use std::collections::{HashMap, HashSet};
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+
+use crate::ir::{Block, Function, Op, Round, Rounds, Stmt, Ty, Vars};
+use sums::Sum;
+
+/// Each divided loop has its reverse compiled once more.
+const MAX_LOOPS: usize = 16;
+
+/// How many iterations make the first round, if they are known to be cheap.
+const CHEAP_ROUND: usize = 256;
+
+pub(super) fn run(function: &mut Function) {
+    let cells = super::uses::addressed(&function.forward);
+    Divider { vars: &mut function.vars, cells, left: MAX_LOOPS }.block(&mut function.forward, false);
+}
+
+struct Divider<'a> {
+    vars: &'a mut Vars,
+    cells: HashSet<usize>,
+    left: usize,
+}
+
+impl Divider<'_> {
+    fn block(&mut self, block: &mut Block, is_nested: bool) {
+        for stmt in &mut block.stmts {
+            // The frames of a loop over an input take about as much room as the shadows that would be set aside.
+            let is_worthwhile = |sum: &Sum| !(sum.walks_input && (sum.is_flat || is_nested && sum.is_innermost));
+            let sum = match stmt {
+                Stmt::Loop(looped) if self.left > 0 => Sum::of(looped, self.vars, &self.cells).filter(is_worthwhile),
+                _ => None,
+            };
+            self.left -= usize::from(sum.is_some());
+            stmt.blocks_mut().into_iter().for_each(|inner| self.block(inner, is_nested || sum.is_some()));
+            if let Some(sum) = sum {
+                *stmt = self.divide(std::mem::replace(stmt, Stmt::Stage), sum);
+            }
+        }
+    }
+
+    fn divide(&mut self, stmt: Stmt, Sum { total, read, scratch, is_flat, .. }: Sum) -> Stmt {
+        let Stmt::Loop(mut looped) = stmt else { return stmt };
+        let state = self.vars.fresh("rounds", Ty::Inert, Span::call_site());
+        let (limit, mut stmts) = (looped.limit.take(), Vec::new());
+        let mut ask = |name: &str| {
+            let (var, method) = (self.vars.fresh(name, Ty::Discrete, looped.counter.span()), quote::format_ident!("{name}"));
+            let limit = limit.as_ref().map_or(quote!(usize::MAX), ToTokens::to_token_stream);
+            let code = Some(quote!(#state.#method(#limit)));
+            stmts.push(Stmt::Let { var: var.clone(), code, op: Op::Constant { pure: false } });
+            var
+        };
+        let round = Round { start: ask("start"), state: state.clone() };
+        looped.limit = limit.is_some().then(|| ask("len"));
+        looped.round = Some(round);
+        stmts.push(Stmt::Loop(looped));
+        let (first, body) = (if is_flat { CHEAP_ROUND } else { 1 }, Block { id: self.vars.block_id(), stmts });
+        let (partials, early) = Default::default();
+        Stmt::Rounds(Box::new(Rounds { state, limit, first, total, read, scratch, seed: None, partials, early, body }))
+    }
+}
+
+/// After the other passes: gives each loop's forward sweep a copy of the reverse of one round.
+pub(super) fn copy_reverses(function: &mut Function) {
+    let mut reverses: HashMap<_, TokenStream> = HashMap::new();
+    function.reverse.walk(&mut |stmt| {
+        if let Stmt::Rewind(rewind) = stmt {
+            reverses.insert(rewind.body.id, rewind.body.to_token_stream());
+        }
+    });
+    function.forward.rewrite(&mut |block| {
+        for stmt in &mut block.stmts {
+            if let Stmt::Rounds(rounds) = stmt {
+                rounds.early.extend(reverses.remove(&rounds.body.id));
+            }
+        }
+    });
+}

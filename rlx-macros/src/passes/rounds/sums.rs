@@ -1,0 +1,116 @@
+//! Recognises a loop whose iterations hand nothing but a running total to each other, apart from scratch memory.
+
+use std::collections::HashSet;
+
+use crate::ir::{Callee, Lending, Loop, Op, Place, Step, Stmt, Ty, Var, Vars};
+use crate::passes::uses::{Use, place_of};
+
+pub(super) struct Sum {
+    pub(super) total: Var,
+    /// The active variables from outside that it cannot change, and those that it may.
+    pub(super) read: Vec<Var>,
+    pub(super) scratch: Vec<Var>,
+    pub(super) is_innermost: bool,
+    /// Whether it has no loops, and no calls but operators.
+    pub(super) is_flat: bool,
+    /// Whether it reads active memory at a position that follows its counter.
+    pub(super) walks_input: bool,
+}
+
+struct Search<'a> {
+    vars: &'a Vars,
+    cells: &'a HashSet<usize>,
+    inside: HashSet<usize>,
+    /// The counter, and the integers that are computed from it.
+    positions: HashSet<usize>,
+    totals: Vec<Var>,
+    read: Vec<Var>,
+    scratch: Vec<Var>,
+    walks_input: bool,
+    /// Whether an iteration plainly depends on an earlier one, or leaves something for after the loop.
+    carries: bool,
+}
+
+impl Sum {
+    /// `cells` are the variables whose shadow has an address.
+    pub(super) fn of(looped: &Loop, vars: &Vars, cells: &HashSet<usize>) -> Option<Self> {
+        let (positions, (inside, totals, read, scratch)) = (HashSet::from([looped.counter.id]), Default::default());
+        let mut search =
+            Search { vars, cells, inside, positions, totals, read, scratch, walks_input: false, carries: false };
+        let (mut is_innermost, mut calls) = (true, false);
+        looped.body.walk(&mut |stmt| {
+            is_innermost &= !matches!(stmt, Stmt::Loop(_));
+            calls |= matches!(stmt, Stmt::Call(call) if !matches!(call.callee, Callee::Operator(_)));
+            search.stmt(stmt);
+        });
+        let Search { totals, mut read, scratch, walks_input, carries, .. } = search;
+        let [total] = <[Var; 1]>::try_from(totals).ok()?;
+        let is_sum = !carries && !read.contains(&total) && !scratch.contains(&total);
+        read.retain(|var| !scratch.contains(var));
+        is_sum.then_some(Self { total, read, scratch, is_innermost, is_flat: is_innermost && !calls, walks_input })
+    }
+}
+
+fn note(list: &mut Vec<Var>, var: &Var) {
+    if !list.contains(var) {
+        list.push(var.clone());
+    }
+}
+
+impl Search<'_> {
+    fn stmt(&mut self, stmt: &Stmt) {
+        self.inside.extend(stmt.defines().iter().map(|var| var.id));
+        if let Stmt::Let { var, code: Some(code), op: Op::Constant { pure: true } } = stmt
+            && self.follows_counter(code)
+        {
+            self.positions.insert(var.id);
+        }
+        if let Some((place, used)) = place_of(stmt).filter(|(place, _)| self.is_outside(&place.root)) {
+            self.place(stmt, place, used);
+        }
+        let callbacks = if let Stmt::Call(call) = stmt { &call.callbacks[..] } else { &[] };
+        for operand in stmt.operands().into_iter().chain(callbacks.iter().flat_map(|callback| &callback.captures)) {
+            if self.is_outside(operand) {
+                note(if operand.lending.get() == Lending::No { &mut self.read } else { &mut self.scratch }, operand);
+            }
+        }
+    }
+
+    fn is_outside(&self, var: &Var) -> bool {
+        var.is_active() && !self.inside.contains(&var.id)
+    }
+
+    fn follows_counter(&self, code: &proc_macro2::TokenStream) -> bool {
+        self.vars.read_by(code).iter().any(|var| self.positions.contains(&var.id))
+    }
+
+    fn place(&mut self, stmt: &Stmt, place: &Place, used: Use) {
+        let root = &place.root;
+        let is_variable = place.steps.is_empty() && !self.cells.contains(&root.id);
+        let accumulates = matches!(stmt, Stmt::Accumulate { .. });
+        if accumulates && is_variable {
+            return note(&mut self.totals, root);
+        }
+        let walks = place.steps.iter().any(|it| matches!(it, Step::Index { index, .. } if self.follows_counter(index)));
+        if may_write(stmt, place, used) {
+            let is_new = !self.scratch.contains(root);
+            let reads_first = used == Use::Write && is_new && (accumulates || self.read.contains(root));
+            self.carries |= walks || reads_first || is_variable && used == Use::Write;
+            note(&mut self.scratch, root);
+        } else {
+            self.walks_input |= walks;
+            note(&mut self.read, root);
+        }
+    }
+}
+
+fn may_write(stmt: &Stmt, place: &Place, used: Use) -> bool {
+    let can_change = place.root.mutable.get() || place.root.lending.get() != Lending::No;
+    match (stmt, used) {
+        (_, Use::Write) => true,
+        (Stmt::Let { op: Op::Bind(_), .. }, _) => can_change,
+        (Stmt::Let { var, .. }, _) => var.lending.get() != Lending::No,
+        (_, Use::Receiver) => can_change && place.ty != Ty::Real,
+        _ => false,
+    }
+}

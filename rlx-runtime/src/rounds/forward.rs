@@ -1,0 +1,164 @@
+//! The forward sweep's side: how long each round is, and when rounds start to be reversed early.
+
+use core::marker::PhantomData;
+use core::ptr::null_mut;
+
+use super::ALWAYS_EARLY;
+use super::early::{Early, Roots};
+use crate::memory::Tape;
+use crate::mode::{Mode, Perturbation, records};
+use crate::scalar::{LANES, Number, Real};
+use crate::shadow::{Leaf, Shadow};
+
+/// A loop that has recorded less than this is not worth the trouble.
+const PATIENCE: usize = if ALWAYS_EARLY { 0 } else { 8 << 10 };
+
+/// The frames of a round should stay in the first-level cache.
+const ROUND_BYTES: usize = if ALWAYS_EARLY { 48 } else { 16 << 10 };
+
+/// Setting adjoints aside takes a few passes over them, so the frames must be this many times as large.
+const MARGIN: usize = 2;
+
+/// The rounds of one run of a loop. `FIRST` iterations show what an iteration costs.
+pub struct Rounds<M, const FIRST: usize> {
+    start: usize,
+    len: usize,
+    /// What the store held before the loop, before this round, and after its forward sweep.
+    base: usize,
+    before: usize,
+    after: usize,
+    /// What it may hold before the round should end.
+    mark: usize,
+    /// The rounds that were recorded as usual before any was reversed early.
+    head: usize,
+    early: *mut Early,
+    is_in_place: bool,
+    mode: PhantomData<M>,
+}
+
+impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
+    /// Starts the first round.
+    #[inline(always)]
+    pub fn open(tape: Tape<M>) -> Self {
+        let (base, len) = (if records::<M>() { tape.used() } else { 0 }, if ALWAYS_EARLY { 1 } else { FIRST });
+        let (mark, early, mode) = (base + PATIENCE, null_mut(), PhantomData);
+        Self { start: 0, len, base, before: base, after: base, mark, head: 1, early, is_in_place: true, mode }
+    }
+
+    /// Whether a loop of `limit` iterations has one round. That is plain to the optimiser if `limit` is.
+    #[inline(always)]
+    pub fn is_single(&self, limit: usize) -> bool {
+        !records::<M>() || limit <= if ALWAYS_EARLY { 1 } else { FIRST.max(LANES) }
+    }
+
+    /// The round's first iteration.
+    #[inline(always)]
+    pub fn start(&self, limit: usize) -> usize {
+        if self.is_single(limit) { 0 } else { self.start }
+    }
+
+    /// How many iterations the round has.
+    #[inline(always)]
+    pub fn len(&self, limit: usize) -> usize {
+        if self.is_single(limit) { limit } else { self.len }
+    }
+
+    /// In a loop that is not counted: whether the round ends before the iteration `next`.
+    #[inline(always)]
+    pub fn is_full(&mut self, tape: Tape<M>, next: usize) -> bool {
+        let is_full = records::<M>() && tape.used() > self.mark;
+        if is_full {
+            self.len = next - self.start;
+        }
+        is_full
+    }
+
+    #[inline(always)]
+    fn early(&mut self) -> Option<&mut Early> {
+        // SAFETY: it is null, or in a store that outlasts the loop. Only `self` has its address so far.
+        if records::<M>() { unsafe { self.early.as_mut() } } else { None }
+    }
+
+    #[inline(always)]
+    fn running(&mut self) -> Option<&mut Early> {
+        self.early().filter(|early| early.is_running)
+    }
+
+    /// After a round's forward sweep: whether its reverse must follow now.
+    #[inline(never)]
+    pub fn reverses(&mut self, tape: Tape<M>, scratch: Roots) -> bool {
+        self.after = tape.used();
+        let watched = self.running().map(|early| early.watch_scratch(tape, scratch));
+        self.is_in_place = watched == Some(true);
+        watched.is_some()
+    }
+
+    /// Starts the next round, if the loop has one.
+    #[inline(never)]
+    pub fn advance(&mut self, tape: Tape<M>, limit: usize, read: Roots, scratch: Roots) -> bool {
+        let (is_in_place, each) = (self.is_in_place, (self.after - self.before).div_ceil(self.len).max(1));
+        if let Some(early) = self.running() {
+            early.close_round(tape, is_in_place);
+        }
+        self.start += self.len;
+        let left = limit - self.start;
+        if left == 0 {
+            return false;
+        }
+        if self.early.is_null() && (ALWAYS_EARLY || tape.used() > self.mark) {
+            let recorded = tape.used() - self.base;
+            let worth = if ALWAYS_EARLY { usize::MAX } else { recorded.min(each.saturating_mul(left)) / MARGIN };
+            self.early = Early::start(tape, read, scratch, worth).unwrap_or(null_mut());
+            self.mark = self.base + 2 * recorded;
+        }
+        let wanted = match self.early() {
+            None => {
+                self.head += 1;
+                (self.mark.saturating_sub(tape.used()) / each + 1).next_multiple_of(if each < 512 { LANES } else { 1 })
+            }
+            Some(early) if early.is_running => {
+                early.open_round(tape);
+                self.mark = ROUND_BYTES;
+                ROUND_BYTES / each
+            }
+            Some(early) => {
+                early.tail += 1;
+                (self.mark, self.len, self.before) = (usize::MAX, left, tape.used());
+                return true;
+            }
+        };
+        // Later iterations may cost much more than earlier ones. Whole blocks of lanes vectorise best.
+        let len = wanted.clamp(1, self.len.saturating_mul(8).max(LANES));
+        self.len = left.min(if len < LANES { len } else { len - len % LANES });
+        self.before = tape.used();
+        true
+    }
+
+    /// Ends the loop.
+    #[inline(always)]
+    pub fn leave(&mut self, tape: Tape<M>) {
+        if let Some(early) = self.running() {
+            early.leave(tape);
+        }
+    }
+
+    /// After [`Rounds::leave`]: saves what the early rounds have added to the adjoint of a variable.
+    #[inline(always)]
+    pub fn keep(&mut self, tape: Tape<M>, partial: impl Shadow) {
+        if self.early().is_some() {
+            tape.push(partial);
+        }
+    }
+
+    /// Last of all: saves what [`Rewind`](super::Rewind) needs.
+    #[inline(always)]
+    pub fn close(&self, tape: Tape<M>) {
+        tape.push((self.head, self.early));
+    }
+}
+
+/// An adjoint of one, of the type of `_total`.
+#[inline(always)]
+pub fn unit_adjoint<T: Real, M: Mode>(_: Tape<M>, _total: Leaf<T, M>) -> Leaf<T, M> {
+    Leaf::new(Perturbation::ZERO, Number::literal(1.0))
+}

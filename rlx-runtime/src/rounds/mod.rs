@@ -1,0 +1,20 @@
+//! Loops that add up independent terms, in memory that does not grow with their length.
+//!
+//! Such a loop runs in *rounds* of iterations. Once its frames outweigh the shadows that it reads, each further round
+//! is reversed at once, with a seed of one, and its frames are released. That leaves the partial derivatives of the
+//! total in those shadows. They are set aside, and the real reverse sweep adds them back, times the total's adjoint.
+//!
+//! A loop may write to *scratch* memory, and only its reverse tells whether a round depends on what earlier rounds
+//! left there. So a round's frames are kept until the next round has overwritten all the scratch without reading it.
+//! If one has not, the rest of the loop is recorded as usual, and the kept rounds are reversed again, with a seed of
+//! zero, to pass on what reaches them through the scratch. No code of the user's runs twice.
+
+mod early;
+mod forward;
+mod rewind;
+
+pub use forward::{Rounds, unit_adjoint};
+pub use rewind::Rewind;
+
+/// A build with this variable set reverses even the shortest loops early, so that small tests reach that path.
+const ALWAYS_EARLY: bool = option_env!("RLX_AD_ALWAYS_EARLY").is_some();
