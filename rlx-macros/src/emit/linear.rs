@@ -22,7 +22,7 @@ pub(super) fn source(shadow: Option<&Var>) -> TokenStream {
 pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
     let define = |to: &Var, code: TokenStream| assignment(&[to], guarded(when, code));
     match linear {
-        Linear::Rule { to, rule, value, operands } => {
+        Linear::Rule { to, rule, value, operands, .. } => {
             let values = operands.iter().map(|operand| &operand.value);
             let active = operands.iter().map(|it| it.shadow.as_ref().map_or(Activity::NEVER, |it| it.activity.get()));
             let shadows = operands.iter().map(|it| it.shadow.as_ref().map_or(quote!(__rt::zero()), |it| quote!(#it)));
@@ -40,7 +40,7 @@ pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
             let from = source(from.as_ref());
             define(to, quote_at!(to.span()=> __rt::value(__tape, &#value).adapt(#from)))
         }
-        Linear::Read { to, link } => define(to, quote!(__rt::Link::read(#link))),
+        Linear::Read { to, link, .. } => define(to, quote!(__rt::Link::read(#link))),
         Linear::Bind { to, value, link } => define(to, quote_at!(to.span()=> __rt::value(__tape, &#value).bind(#link))),
         Linear::Pick { to, receipt, from, key } => {
             let (key, from) = (Literal::u64_unsuffixed(*key), from.at(to.span()));

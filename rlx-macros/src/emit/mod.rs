@@ -8,6 +8,7 @@ mod driver;
 mod explain;
 mod generics;
 mod linear;
+mod loops;
 mod register;
 mod rounds;
 mod rule;

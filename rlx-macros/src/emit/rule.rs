@@ -75,6 +75,7 @@ impl Unit<'_> {
         let (identity, body, (defer_forward, defer_reverse)) =
             (self.identity_check(&generics), self.sweeps(), self.deferral());
         let carried = self.carried_type();
+        let (spread, apart) = spread(types.len());
         // Without an active input, callers run the original. This keeps the sweeps from being compiled for that case.
         let unless_active =
             quote!(if const { !(false #(|| <#roles::Active as __rt::Flag>::ON)*) } { ::core::unreachable!() });
@@ -101,7 +102,9 @@ impl Unit<'_> {
                     #unless_active
                     #identity
                     #defer_forward
-                    let (__value, __shadow, __carried) = __tape.run(#[inline(always)] move || {
+                    let #spread = (__args, __inputs);
+                    let (__value, __shadow, __carried) = __tape.run_on(#apart #[inline(always)] |__tape, #apart| {
+                        let (__args, __inputs) = #spread;
                         let __forward = ::core::option::Option::Some((__args, __inputs));
                         let mut __carried = __rt::blank();
                         let (__value, __shadow) = __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(
@@ -224,6 +227,22 @@ impl Unit<'_> {
             }
         }
     }
+}
+
+/// How many values and inputs the runtime's `run_on` takes. The last of each holds all that are left.
+const SPREAD: usize = 6;
+
+/// The arguments and inputs of a sweep with a name for each, and those names as `run_on` takes them.
+fn spread(count: usize) -> (TokenStream, TokenStream) {
+    let [values, inputs] = ["value", "input"].map(|stem| (0..count).map(|at| format_ident!("__{stem}{at}")).collect::<Vec<_>>());
+    let apart = [&values, &inputs].into_iter().flat_map(|names| {
+        (0..SPREAD).map(|at| {
+            let own = &names[at.min(count)..if at + 1 == SPREAD { count } else { count.min(at + 1) }];
+            quote!((#(#own),*))
+        })
+    });
+    let (apart, list) = (quote!(#(#apart,)*), list(&inputs));
+    (quote!(((#(#values,)*), #list)), apart)
 }
 
 pub(super) fn witnesses(function: &crate::ir::Function) -> TokenStream {

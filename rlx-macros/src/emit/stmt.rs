@@ -1,10 +1,10 @@
 //! Statements and blocks.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
 use super::conditions::{conditional, guarded};
-use crate::ir::{Add, Arm, Block, Frame, Loop, Rule, Stmt, Var};
+use crate::ir::{Add, Arm, Block, Frame, Rule, Stmt, Var};
 use crate::names::quote_at;
 
 impl ToTokens for Block {
@@ -26,18 +26,20 @@ impl ToTokens for Stmt {
             Stmt::When(when, code) => conditional(*when, code.clone()),
             Stmt::Linear(when, linear) => super::linear::statement(*when, linear),
             Stmt::Add(add) => sum(add),
+            Stmt::Send { when, link, adjoint } => conditional(*when, quote!(__rt::Link::accumulate(#link, #adjoint);)),
 
             Stmt::Branch { scrutinee, arms } => {
                 let arms = arms.iter().map(|Arm { pattern, body }| quote!(#pattern => { #body }));
                 quote!(match (#scrutinee) { #(#arms)* };)
             }
-            Stmt::Loop(looped) => repeat(looped),
+            Stmt::Loop(looped) => looped.to_token_stream(),
             Stmt::Rounds(rounds) => rounds.to_token_stream(),
             Stmt::Rewind(rewind) => rewind.to_token_stream(),
             Stmt::Scope { label, end, body } => {
                 let (label, end) = (label.iter(), end.iter());
                 quote!(#(let #end =)* #(#label:)* { #body };)
             }
+            Stmt::NonEmpty { count, body } => quote!(if #count != 0 { #body };),
             Stmt::Rest(body) => quote!(#body),
             Stmt::Exit(label) => quote!(break #label;),
 
@@ -115,10 +117,6 @@ impl ToTokens for Rule {
     }
 }
 
-fn lanes(total: &Var) -> Ident {
-    format_ident!("lanes_{}", total.name)
-}
-
 fn sum(Add { total, term, adjoint, when, split }: &Add) -> TokenStream {
     let code = match (split, adjoint) {
         (true, _) => quote!(__rt::add_term(#total, #term);),
@@ -126,42 +124,4 @@ fn sum(Add { total, term, adjoint, when, split }: &Add) -> TokenStream {
         (false, false) => quote_at!(total.span()=> __rt::add_value(&mut #total, #term);),
     };
     conditional(*when, code)
-}
-
-fn repeat(looped: &Loop) -> TokenStream {
-    let Loop { counter, limit, round, backwards, is_mirror, split, body } = looped;
-    let Some(limit) = limit else {
-        let (start, state) = (looped.counter_at(quote!(0usize)), round.iter().map(|round| &round.state));
-        return quote! {
-            let mut #counter = #start;
-            loop { { #body }; #counter += 1; #(if #state.is_full(__tape, #counter) { break; })* };
-        };
-    };
-    let position = looped.counter_at(if *backwards { quote!((#limit - 1 - __step)) } else { quote!(__step) });
-    if split.is_empty() {
-        return quote!(for __step in 0..#limit { let #counter = #position; #body });
-    }
-    let lanes: Vec<_> = split.iter().map(lanes).collect();
-    let allowed = if *is_mirror { quote!(true) } else { quote!(__rt::reorders::<__M>()) };
-    // Whole blocks have a constant length, which lets the lanes live in registers.
-    quote!({
-        let __blocks = if #allowed { #limit / __rt::LANES } else { 0 };
-        if __blocks != 0 {
-            #(let mut #lanes = __rt::Lanes::new(&#split);)*
-            for __block in 0..__blocks {
-                for __lane in 0..__rt::LANES {
-                    #(let #split = __rt::Lanes::at(&mut #lanes, __lane);)*
-                    let __step = __block * __rt::LANES + __lane;
-                    let #counter = #position;
-                    #body
-                }
-            }
-            #(__rt::Lanes::finish(#lanes, &mut #split);)*
-        }
-        for __step in __blocks * __rt::LANES..#limit {
-            #(let #split = &mut #split;)*
-            let #counter = #position;
-            #body
-        }
-    };)
 }

@@ -12,6 +12,8 @@ pub(crate) enum Linear {
         rule: Rule,
         value: Var,
         operands: Vec<Operand>,
+        /// An earlier shadow that all the operands' tangents come from, and the slope from there to `to`.
+        shortcut: Option<(Var, Var)>,
     },
     /// `from`, or zero.
     Copy {
@@ -27,6 +29,8 @@ pub(crate) enum Linear {
     Read {
         to: Var,
         link: Var,
+        /// Whether the memory stays as it is while the function runs.
+        is_constant: bool,
     },
     /// Reads or borrows, as the type of `value` tells.
     Bind {
@@ -103,6 +107,21 @@ impl Target {
 }
 
 impl Linear {
+    /// The shadows whose tangents it takes, as often as it does.
+    pub(crate) fn sources(&self) -> Vec<&Var> {
+        match self {
+            Linear::Rule { operands, .. } => operands.iter().filter_map(|operand| operand.shadow.as_ref()).collect(),
+            Linear::Copy { from, .. } | Linear::Adapt { from, .. } => from.iter().collect(),
+            Linear::Read { .. } | Linear::Bind { .. } => Vec::new(),
+            Linear::Pick { from, .. } | Linear::Cell { from, .. } | Linear::Assign { from, .. } | Linear::Sum { from, .. } => vec![from],
+            Linear::Build { fields, base, .. } => fields.iter().map(|(_, field)| field).chain(base).flatten().collect(),
+            Linear::Call { call, receiver, args, .. } => {
+                let captures = call.callbacks.iter().flat_map(|callback| &callback.shadows);
+                args.iter().chain(captures).flatten().chain(receiver.iter().map(|it| it.source.var())).collect()
+            }
+        }
+    }
+
     pub(crate) fn defines(&self) -> Vec<&Var> {
         match self {
             Linear::Rule { to, .. }

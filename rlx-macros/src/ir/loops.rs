@@ -1,6 +1,6 @@
 //! Loops, and the rounds that some are divided into.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::{Block, Var};
@@ -11,13 +11,22 @@ pub(crate) struct Loop {
     /// How many there are. Without a limit, only an exit or the end of the round ends the loop.
     pub(crate) limit: Option<Var>,
     pub(crate) round: Option<Round>,
-    /// Whether the counter runs down, as it mostly does in the reverse sweep.
-    pub(crate) backwards: bool,
+    pub(crate) order: Order,
     /// Whether it belongs to the reverse sweep, whose sums may always be reordered.
     pub(crate) is_mirror: bool,
     /// The sums that are split into lanes.
     pub(crate) split: Vec<Var>,
+    /// What follows a block of iterations, each in a loop of its own: the values that wait for it, and its body.
+    pub(crate) put_off: Vec<(Ident, TokenStream)>,
     pub(crate) body: Block,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Order {
+    Forwards,
+    Backwards,
+    /// Only the iterations whose counters are on the stack.
+    Listed,
 }
 
 /// Says that a loop runs only the iterations of one round.
@@ -60,7 +69,7 @@ pub(crate) struct Rewind {
 impl Loop {
     /// A loop of the forward sweep.
     pub(crate) fn new(counter: Var, limit: Option<Var>, body: Block) -> Self {
-        Self { counter, limit, round: None, backwards: false, is_mirror: false, split: Vec::new(), body }
+        Self { counter, limit, round: None, order: Order::Forwards, is_mirror: false, split: Vec::new(), put_off: Vec::new(), body }
     }
 
     /// How many iterations of this run of the loop have come before the current one.

@@ -22,7 +22,7 @@ use syn::Lifetime;
 pub(crate) use call::{Call, Callable, Callback, Callee, Nested};
 pub(crate) use condition::{Activity, Condition, Stability};
 pub(crate) use linear::{Linear, Operand, Receiver, Target};
-pub(crate) use loops::{Loop, Rewind, Round, Rounds};
+pub(crate) use loops::{Loop, Order, Rewind, Round, Rounds};
 pub(crate) use place::{Place, Step};
 pub(crate) use ty::Ty;
 pub(crate) use var::{Lending, Var, Vars};
@@ -128,6 +128,11 @@ pub(crate) enum Stmt {
         body: Block,
     },
     Exit(Lifetime),
+    /// A block that runs unless `count` is zero.
+    NonEmpty {
+        count: Var,
+        body: Block,
+    },
     /// The end of a block, after a statement that may have exited it.
     Rest(Block),
 
@@ -140,6 +145,13 @@ pub(crate) enum Stmt {
     Linear(Activity, Linear),
     /// `total += term` on a variable, in any order. Splitting the sum is left to a later pass.
     Add(Box<Add>),
+
+    /// Adds an adjoint to shadow memory.
+    Send {
+        when: Activity,
+        link: Var,
+        adjoint: TokenStream,
+    },
 
     /// Records which way control went, in a variable that only the reverse sweep reads.
     Mark {
@@ -192,6 +204,13 @@ pub(crate) struct Rule {
     pub(crate) name: String,
     /// The exponent of `powi`.
     pub(crate) parameter: Option<Var>,
+}
+
+impl Rule {
+    /// Whether it is `powi` with a literal exponent.
+    pub(crate) fn is_small_power(&self) -> bool {
+        self.parameter.as_ref().is_some_and(|exponent| exponent.inline.is_some())
+    }
 }
 
 pub(crate) struct Arm {
@@ -251,7 +270,7 @@ impl Stmt {
             Stmt::Branch { arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
             Stmt::Loop(looped) => vec![&looped.body],
             Stmt::Rounds(rounds) => vec![&rounds.body],
-            Stmt::Scope { body, .. } | Stmt::Rest(body) | Stmt::Rewind(Rewind { body, .. }) => vec![body],
+            Stmt::Scope { body, .. } | Stmt::NonEmpty { body, .. } | Stmt::Rest(body) | Stmt::Rewind(Rewind { body, .. }) => vec![body],
             _ => Vec::new(),
         }
     }
@@ -261,7 +280,7 @@ impl Stmt {
             Stmt::Branch { arms, .. } => arms.iter_mut().map(|arm| &mut arm.body).collect(),
             Stmt::Loop(looped) => vec![&mut looped.body],
             Stmt::Rounds(rounds) => vec![&mut rounds.body],
-            Stmt::Scope { body, .. } | Stmt::Rest(body) | Stmt::Rewind(Rewind { body, .. }) => vec![body],
+            Stmt::Scope { body, .. } | Stmt::NonEmpty { body, .. } | Stmt::Rest(body) | Stmt::Rewind(Rewind { body, .. }) => vec![body],
             _ => Vec::new(),
         }
     }
@@ -319,6 +338,8 @@ impl Stmt {
             Stmt::Loop(looped) => looped.counter_at(quote::ToTokens::to_token_stream(&looped.limit)),
             Stmt::Rewind(Rewind { seed, partials, .. }) => quote::quote!(#seed #(#partials)*),
             Stmt::Pop(Frame { row: Some((rows, counter)), .. }) => quote::quote!(#rows #counter),
+            Stmt::Send { link, adjoint, .. } => quote::quote!(#link #adjoint),
+            Stmt::NonEmpty { count, .. } => quote::quote!(#count),
             Stmt::Restore { frame, .. } => quote::quote!(#frame),
             _ => TokenStream::new(),
         }
@@ -332,6 +353,20 @@ impl Block {
             visit(stmt);
             stmt.blocks().into_iter().for_each(|block| block.walk(visit));
         }
+    }
+
+    /// Its statements and those of the scopes in it, if they all run, once each and in order.
+    pub(crate) fn straight(&self) -> Option<Vec<&Stmt>> {
+        let mut stmts = Vec::new();
+        for stmt in &self.stmts {
+            match stmt {
+                Stmt::Scope { body, .. } => stmts.extend(body.straight()?),
+                Stmt::Exit(_) => return None,
+                _ if !stmt.blocks().is_empty() => return None,
+                _ => stmts.push(stmt),
+            }
+        }
+        Some(stmts)
     }
 
     /// Visits every block, inner ones first.

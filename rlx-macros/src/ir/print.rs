@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use quote::ToTokens;
 
-use super::{Activity, Block, Call, Condition, Frame, Function, Linear, Op, Stmt, Target, Var};
+use super::{Activity, Block, Call, Condition, Frame, Function, Linear, Op, Order, Stmt, Target, Var};
 
 /// `code` with less space and without the runtime's path.
 fn text(code: &impl ToTokens) -> String {
@@ -69,12 +69,14 @@ fn frame(Frame { var, row, .. }: &Frame) -> String {
 
 fn linear(linear: &Linear) -> String {
     let (to, from) = match linear {
-        Linear::Rule { to, rule, operands, .. } => {
-            (to, format!("{}'({})", rule.name, shadows(operands.iter().map(|it| &it.shadow))))
+        Linear::Rule { to, rule, operands, shortcut, .. } => {
+            let shortcut = shortcut.iter().map(|(from, slope)| format!(", or {} * {}", text(slope), text(from)));
+            let operands = shadows(operands.iter().map(|it| &it.shadow));
+            (to, format!("{}'({operands}){}", rule.name, shortcut.collect::<String>()))
         }
         Linear::Copy { to, from } => (to, shadows([from])),
         Linear::Adapt { to, from, .. } => (to, format!("adapt {}", shadows([from]))),
-        Linear::Read { to, link } => (to, format!("*{}", text(link))),
+        Linear::Read { to, link, .. } => (to, format!("*{}", text(link))),
         Linear::Bind { to, link, .. } => (to, format!("bind {}", text(link))),
         Linear::Pick { to, from, key, .. } => (to, format!("{}.#{key:x}", text(from))),
         Linear::Cell { link, from } => (link, format!("cell {}", text(from))),
@@ -122,7 +124,12 @@ fn line(stmt: &Stmt) -> String {
             let split =
                 if looped.split.is_empty() { String::new() } else { format!(", splitting {}", list(&looped.split)) };
             let start = looped.round.as_ref().map(|round| format!(", from {}", text(&round.start))).unwrap_or_default();
-            let direction = if looped.backwards { ", backwards" } else { "" };
+            let direction = match looped.order {
+                Order::Forwards => "",
+                Order::Backwards => ", backwards",
+                Order::Listed => ", as listed",
+            };
+            let split: String = looped.put_off.iter().fold(split, |all, (_, later)| format!("{all}, then {}", text(later)));
             format!("loop {}{limit}{start}{direction}{split}", text(&looped.counter))
         }
         Stmt::Rounds(it) => {
@@ -131,6 +138,8 @@ fn line(stmt: &Stmt) -> String {
         Stmt::Rewind(it) => format!("rewind with {}, partials [{}]", text(&it.seed), list(&it.partials)),
         Stmt::Scope { label, .. } => format!("scope {}", text(label)),
         Stmt::Exit(label) => format!("exit {label}"),
+        Stmt::NonEmpty { count, .. } => format!("unless {} is zero", text(count)),
+        Stmt::Send { when: active, link, adjoint } => format!("*{} += {}{}", text(link), text(adjoint), when(*active)),
         Stmt::Stage => "stage".to_owned(),
         Stmt::Rest(_) => "rest".to_owned(),
         Stmt::Define(define) => format!("{} = {}{}", value(&define.var), text(&define.code), when(define.when.clone())),

@@ -38,6 +38,8 @@ pub(crate) struct VarInfo {
     pub(crate) stability: Cell<Stability>,
     /// Whether its definitions only assign it, since a `let` for several variables comes before them.
     pub(crate) declared_early: Cell<bool>,
+    /// For a number that is read from memory, and its link: whether its adjoint is sent there after the loop's others.
+    pub(crate) is_put_off: Cell<bool>,
     /// When it carries a derivative. Set by the activity pass.
     pub(crate) activity: Cell<Activity>,
     /// The variable that carries its type to the reverse sweep.
@@ -157,6 +159,7 @@ impl Vars {
             calls_mutate: Cell::default(),
             stability: Cell::default(),
             declared_early: Cell::default(),
+            is_put_off: Cell::default(),
             activity: Cell::default(),
             witness: RefCell::default(),
         }));

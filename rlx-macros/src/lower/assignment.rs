@@ -12,6 +12,9 @@ use crate::names::{key, quote_at};
 
 impl Lowerer {
     pub(super) fn assign(&mut self, left: &Expr, right: &Expr) -> Var {
+        if self.sum_assignment(left, right).is_some() {
+            return self.unit.clone();
+        }
         let item = match bare(left) {
             Expr::Tuple(_) => self.item(right),
             _ if self.infer(left).is_inert() => Item::Value(self.observed(right)),
@@ -104,6 +107,9 @@ impl Lowerer {
             let value = self.scalar(value, Ty::Real);
             self.update_real(place, name, value);
         } else {
+            if let (Expr::Path(total), "add" | "sub") = (bare(left), name) {
+                self.tracker.note_total(total.to_token_stream().to_string(), &place.root);
+            }
             let target = self.borrow(place, true, span);
             self.tracker.flow(&value, &target);
             let (callee, operator) = (Callee::Operator(key(&format!("{name}_assign"))), op.to_token_stream());

@@ -141,6 +141,7 @@ impl Lowerer {
     /// A variable for `binding`, which is still to be defined and then published.
     pub(super) fn variable_for(&mut self, binding: &PatIdent, ty: Ty, annotation: Option<&Type>) -> Var {
         let ty = annotation.map_or_else(|| ty.clone(), |annotation| self.ty_of(annotation).refined(&ty));
+        let ty = if self.tracker.is_real(&binding.ident.to_string()) { ty.refined(&Ty::Real) } else { ty };
         let var = self.vars.fresh(source_name(&binding.ident.to_string()), ty, binding.ident.span());
         var.mutable.set(binding.mutability.is_some() && binding.by_ref.is_none());
         var.annotation.replace(annotation.map(ToTokens::to_token_stream));

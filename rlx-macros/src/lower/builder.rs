@@ -188,6 +188,9 @@ impl Lowerer {
     }
 
     pub(super) fn store(&mut self, place: Place, value: &Var) {
+        if place.ty == Ty::Real && value.ty() == Ty::Unknown {
+            self.learn_real(value);
+        }
         if *value != self.never {
             self.tracker.derive(value, &place.root, value.lending.get());
             self.out.push(Stmt::Store { place, value: value.clone() });

@@ -30,6 +30,16 @@ impl Closure {
         }
     }
 
+    /// Its first parameter, if that is a plain name, and its body, if that has no type written out.
+    pub(super) fn first_parameter_and_body(&self) -> Option<(&Ident, &Expr)> {
+        let Expr::Closure(ExprClosure { inputs, body, output: ReturnType::Default, .. }) = &self.code else { return None };
+        let first = match inputs.first()? {
+            syn::Pat::Type(typed) => &typed.pat,
+            untyped => untyped,
+        };
+        Some((&super::bindings::plain_binding(first)?.ident, body))
+    }
+
     /// Whether it uses an argument other than in messages and errors.
     pub(super) fn computes_with_argument(&self, survey: &Survey) -> bool {
         matches!(&self.code, Expr::Closure(closure) if mentions(&closure.inputs, |name| survey.computes_with(name)))

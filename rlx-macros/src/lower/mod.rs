@@ -18,6 +18,7 @@ mod macros;
 mod method;
 mod pattern;
 mod place;
+mod totals;
 mod tracking;
 
 use std::collections::HashMap;

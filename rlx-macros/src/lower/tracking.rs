@@ -19,6 +19,8 @@ pub(super) struct Facts {
     inlined: HashSet<String>,
     /// Variables of unknown types that are terms or factors in the index of a slice.
     integers: HashSet<String>,
+    /// Totals of unknown types that end up where Rust takes a number.
+    reals: HashSet<String>,
 }
 
 struct Declaration {
@@ -44,6 +46,8 @@ pub(super) struct Tracker {
     successors: HashMap<usize, Vec<Var>>,
     tracked: HashSet<usize>,
     declarations: HashMap<usize, Declaration>,
+    /// The names of the variables of unknown types that something has been added to.
+    totals: HashMap<usize, String>,
     blocks: Vec<OpenBlock>,
 }
 
@@ -74,6 +78,22 @@ impl Tracker {
 
     pub(super) fn treat_as_integer(&mut self, name: String) {
         self.learned |= self.facts.integers.insert(name);
+    }
+
+    pub(super) fn is_real(&self, name: &str) -> bool {
+        self.facts.reals.contains(name)
+    }
+
+    pub(super) fn note_total(&mut self, name: String, var: &Var) {
+        if !name.ends_with(TEMPLATE_SUFFIX) {
+            self.totals.insert(var.id, name);
+        }
+    }
+
+    pub(super) fn treat_total_as_real(&mut self, var: &Var) {
+        if let Some(name) = self.totals.get(&var.id) {
+            self.learned |= self.facts.reals.insert(name.clone());
+        }
     }
 
     /// Records that a derivative in `from` can reach `to`.

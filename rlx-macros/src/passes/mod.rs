@@ -4,10 +4,14 @@ mod activity;
 mod adjoint;
 mod exits;
 mod flatten;
+mod neighbours;
 mod rounds;
+mod shortcuts;
+mod simplify;
 mod split;
 mod stages;
 mod storage;
+mod strides;
 mod tangent;
 #[cfg(test)]
 mod tests;
@@ -21,13 +25,19 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 7] = [
+const PIPELINE: [Pass; 13] = [
     ("activity", activity::run),
+    ("reuse", simplify::reuse::run),
+    ("hoist", simplify::hoist::run),
+    ("stages", stages::mark),
+    ("neighbours", neighbours::mark),
     ("rounds", rounds::run),
     ("tangent", tangent::run),
+    ("shortcuts", shortcuts::run),
     ("exits", exits::run),
     ("adjoint", adjoint::run),
     ("storage", storage::run),
+    ("put_off", neighbours::put_off),
     ("split", split::run),
 ];
 
@@ -43,9 +53,6 @@ pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Functi
             }
         }
     });
-    if function.simd {
-        stages::mark(function);
-    }
     for (name, pass) in PIPELINE {
         pass(function);
         inspect(name, function);

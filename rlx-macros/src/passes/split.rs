@@ -4,7 +4,7 @@
 
 use quote::ToTokens;
 
-use crate::ir::{Block, Function, Loop, Stmt, Ty, Var, Vars};
+use crate::ir::{Block, Function, Loop, Order, Stmt, Ty, Var, Vars};
 
 pub(super) fn run(function: &mut Function) {
     let vars = &function.vars;
@@ -26,7 +26,7 @@ fn split(looped: &mut Loop, vars: &Vars) {
         Stmt::Add(add) if add.total.ty() == Ty::Real => sums.push(add.total.clone()),
         _ => {}
     });
-    if is_divided || looped.limit.is_none() || sums.is_empty() {
+    if is_divided || looped.limit.is_none() || looped.order == Order::Listed || sums.is_empty() {
         return;
     }
     // Each addition names its total once. Any other mention defines or reads it.

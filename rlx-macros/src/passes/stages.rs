@@ -12,8 +12,11 @@ use crate::ir::{Block, Callee, Function, Lending, Linear, Loop, Op, Step, Stmt, 
 /// The rules that have vector math.
 const COSTLY: [&str; 4] = ["exp", "ln", "ln_1p", "tanh"];
 
-/// Before the other passes: marks where the stages of each loop would start.
+/// Before the tangent pass: marks where the stages of each loop would start.
 pub(super) fn mark(function: &mut Function) {
+    if !function.simd {
+        return;
+    }
     function.forward.rewrite(&mut |block| {
         for stmt in block.stmts.iter_mut().filter(|stmt| matches!(stmt, Stmt::Loop(_)) && !stmt.can_exit()) {
             if let Stmt::Loop(looped) = stmt
@@ -32,7 +35,7 @@ pub(super) fn mark(function: &mut Function) {
 fn cut(body: &mut Block) {
     let start = body.stmts.iter().rposition(|stmt| !is_arithmetic(stmt)).map_or(0, |last| last + 1);
     let hinders =
-        body.stmts[..start].iter().any(|stmt| matches!(stmt, Stmt::Call(_) | Stmt::Loop(_) | Stmt::Scope { .. }));
+        body.stmts[..start].iter().any(|stmt| matches!(stmt, Stmt::Call(_) | Stmt::Loop(_) | Stmt::Scope { .. } | Stmt::NonEmpty { .. } | Stmt::Rounds(_)));
     if !hinders || !body.stmts[start..].iter().any(is_costly) || body.stmts.iter().any(Stmt::can_exit) {
         return;
     }
@@ -198,7 +201,7 @@ impl Stages {
         Some(quote!({
             let mut __start = 0usize;
             while __start < #limit {
-                #(let mut #stashes = __rt::Waiting::EMPTY;)*
+                #(let mut #stashes = __rt::Waiting::<_>::EMPTY;)*
                 let (mut __len, mut __numbers) = (::core::cmp::min(#limit - __start, __rt::LANES), true);
                 #loops
                 __start += __len;

@@ -191,3 +191,16 @@ fn the_verifier_rejects_a_definition_that_is_not_a_replay() {
         replace_restore(reverse, |restore| Some(Define::plain(&restore.var, quote!(1.0)).into()));
     });
 }
+
+#[test]
+#[ignore]
+fn dump() {
+    let file = syn::parse_file(&std::fs::read_to_string(std::env::var("FILE").unwrap()).unwrap()).unwrap();
+    for item in file.items {
+        if let syn::Item::Fn(item) = item && item.sig.ident == std::env::var("FN").unwrap() {
+            let options = match &item.attrs.last().unwrap().meta { syn::Meta::List(l) => Options::parse(l.tokens.clone()).unwrap(), _ => Options::default() };
+            let mut signature = Signature::read(&item.sig, &item.vis, &options, None, false).unwrap();
+            compile(&mut signature, &item.block, &mut |s, f| if s == std::env::var("STAGE").unwrap() { println!("{f}") }).unwrap();
+        }
+    }
+}

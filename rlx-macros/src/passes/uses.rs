@@ -1,8 +1,8 @@
 //! How statements use places, and which shadows therefore need an address.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use crate::ir::{Block, Callee, Op, Place, Step, Stmt};
+use crate::ir::{Block, Callee, Function, Op, Place, Step, Stmt};
 
 /// How a statement uses a place.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,4 +55,15 @@ pub(super) fn addressed(body: &Block) -> HashSet<usize> {
         }
     });
     cells
+}
+
+/// After the tangent pass: how often each shadow's tangent is taken.
+pub(super) fn count_shadow_uses(function: &Function) -> HashMap<usize, usize> {
+    let mut uses: HashMap<usize, usize> = function.result_shadow.iter().map(|result| (result.id, 1)).collect();
+    function.forward.walk(&mut |stmt| {
+        if let Stmt::Linear(_, linear) = stmt {
+            linear.sources().iter().for_each(|source| *uses.entry(source.id).or_default() += 1);
+        }
+    });
+    uses
 }

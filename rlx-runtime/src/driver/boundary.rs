@@ -37,7 +37,7 @@ pub fn fresh_shadow<T: Differentiable, M: Mode>(tape: Tape<M>, value: &T) -> Sha
 #[inline(always)]
 #[track_caller]
 pub fn import<T: Differentiable, M: Mode>(
-    _: Tape<M>,
+    tape: Tape<M>,
     label: Label,
     value: &T,
     tangent: &T::Buffer,
@@ -45,7 +45,7 @@ pub fn import<T: Differentiable, M: Mode>(
     part: Part,
 ) {
     check(label, value, tangent);
-    T::import::<M>(tangent, shadow, part);
+    tape.run(#[inline(always)] || T::import::<M>(tangent, shadow, part));
 }
 
 /// The tangent of a result.
@@ -83,10 +83,11 @@ pub fn replace_tangent<T: Differentiable, M: Mode>(
 
 /// An input of a reverse sweep. The function works on a copy of whatever it could resize, so that the gradient has
 /// the shape that the input had at the start.
-pub struct Origin<S, Buffer: ?Sized> {
+pub struct Origin<S, Buffer: ?Sized, M> {
     initial: S,
     route: Route,
-    export: fn(&S, &mut Buffer, Part),
+    /// A pointer, since the input's own type may have lifetimes that end before the gradient is written.
+    export: fn(Tape<M>, &S, &mut Buffer, Part),
 }
 
 /// Prepares `value` as an input, and replaces its `shadow` by the one that the function works on.
@@ -95,24 +96,27 @@ pub fn origin<T: Differentiable, M: Mode>(
     tape: Tape<M>,
     value: &T,
     shadow: &mut ShadowOf<T, M>,
-) -> Origin<ShadowOf<T, M>, T::Buffer> {
+) -> Origin<ShadowOf<T, M>, T::Buffer, M> {
     let (initial, mut linker) = (*shadow, Linker::copying(tape));
     value.link(shadow, &mut linker);
-    Origin { initial, route: linker.router.finish(), export: T::export::<M> }
+    let export = |tape: Tape<M>, shadow: &_, gradient: &mut _, part| {
+        tape.run(#[inline(always)] || T::export::<M>(shadow, gradient, part));
+    };
+    Origin { initial, route: linker.router.finish(), export }
 }
 
-impl<S: Shadow, Buffer: ?Sized> Origin<S, Buffer> {
+impl<S: Shadow, Buffer: ?Sized, M: Mode> Origin<S, Buffer, M> {
     /// Takes the `adjoint` that the reverse sweep returned. Inputs are settled last to first.
     #[inline(always)]
-    pub fn settle<M: Mode>(&mut self, tape: Tape<M>, adjoint: S) {
+    pub fn settle(&mut self, tape: Tape<M>, adjoint: S) {
         self.route.undo(tape);
         self.initial.add(&adjoint);
     }
 
     /// Overwrites `gradient`, with zeros if no reverse sweep has run.
     #[inline(always)]
-    pub fn write(&self, gradient: &mut Buffer, part: Part) {
-        (self.export)(&self.initial, gradient, part);
+    pub fn write(&self, tape: Tape<M>, gradient: &mut Buffer, part: Part) {
+        (self.export)(tape, &self.initial, gradient, part);
     }
 }
 

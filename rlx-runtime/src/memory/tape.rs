@@ -43,6 +43,18 @@ impl<M: Mode> Tape<M> {
         unsafe { M::Isa::run(job) }
     }
 
+    /// [`Tape::run`] for a job that takes this tape, six values and six inputs.
+    #[inline(always)]
+    #[allow(clippy::too_many_arguments)]
+    #[rustfmt::skip]
+    pub fn run_on<A, B, C, D, E, F, G, H, I, J, K, L, R>(
+        self, a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J, k: K, l: L,
+        job: impl FnOnce(Self, A, B, C, D, E, F, G, H, I, J, K, L) -> R,
+    ) -> R {
+        // SAFETY: `Session::open` checked that the CPU supports it.
+        unsafe { M::Isa::run_on(self, a, b, c, d, e, f, g, h, i, j, k, l, job) }
+    }
+
     /// Runs a forward sweep that no reverse sweep will mirror.
     #[inline(always)]
     pub(crate) fn unrecorded<R>(self, sweep: impl FnOnce() -> R) -> R {

@@ -6,9 +6,9 @@ use core::ptr::null_mut;
 use super::ALWAYS_EARLY;
 use super::early::{Early, Roots};
 use crate::memory::Tape;
-use crate::mode::{Mode, Perturbation, records};
-use crate::scalar::{LANES, Number, Real};
-use crate::shadow::{Leaf, Shadow};
+use crate::mode::{Mode, records};
+use crate::scalar::LANES;
+use crate::shadow::Shadow;
 
 /// A loop that has recorded less than this is not worth the trouble.
 const PATIENCE: usize = if ALWAYS_EARLY { 0 } else { 8 << 10 };
@@ -155,10 +155,4 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
     pub fn close(&self, tape: Tape<M>) {
         tape.push((self.head, self.early));
     }
-}
-
-/// An adjoint of one, of the type of `_total`.
-#[inline(always)]
-pub fn unit_adjoint<T: Real, M: Mode>(_: Tape<M>, _total: Leaf<T, M>) -> Leaf<T, M> {
-    Leaf::new(Perturbation::ZERO, Number::literal(1.0))
 }

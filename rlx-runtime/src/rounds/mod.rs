@@ -13,7 +13,7 @@ mod early;
 mod forward;
 mod rewind;
 
-pub use forward::{Rounds, unit_adjoint};
+pub use forward::Rounds;
 pub use rewind::Rewind;
 
 /// A build with this variable set reverses even the shortest loops early, so that small tests reach that path.

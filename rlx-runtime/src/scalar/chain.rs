@@ -1,7 +1,7 @@
 //! The steps that generated code takes for an operation on real numbers.
 
 use super::number::push_forward;
-use super::{Number, Real, Rule};
+use super::{Guard, Number, Real, Rule};
 use crate::memory::Tape;
 use crate::mode::{Mode, Perturbation};
 use crate::shadow::{Leaf, Shadow};
@@ -54,6 +54,24 @@ pub fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     slope: Number<T, M>,
 ) -> Leaf<T, M> {
     Leaf::new(Perturbation::ZERO, adjoint.adjoint().scaled(slope, R::GUARD))
+}
+
+/// [`pull`] with the product of several rules' slopes.
+#[inline(always)]
+pub fn pull_through<T: Real, M: Mode>(adjoint: Leaf<T, M>, slope: Number<T, M>) -> Leaf<T, M> {
+    Leaf::new(Perturbation::ZERO, adjoint.adjoint().scaled(slope, Guard::Singular))
+}
+
+/// An adjoint of one, of the type of `_like`.
+#[inline(always)]
+pub fn unit_adjoint<T: Real, M: Mode>(_: Tape<M>, _like: Leaf<T, M>) -> Leaf<T, M> {
+    Leaf::new(Perturbation::ZERO, Number::literal(1.0))
+}
+
+/// The adjoint in `shadow`.
+#[inline(always)]
+pub fn adjoint_of<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Number<T, M> {
+    shadow.adjoint()
 }
 
 /// The shadow with its tangent and adjoint negated.

@@ -10,6 +10,9 @@ use crate::shadow::{Leaf, Shadow};
 /// Four AVX-512 registers of `f64`, which is how far LLVM unrolls a vector loop.
 pub const LANES: usize = 32;
 
+/// How many iterations run before the sums that they have put off. The first stores should have left the CPU's queue.
+pub const PUT_OFF: usize = 256;
+
 /// A value or an adjoint that can be summed in any order.
 pub trait Term: Copy {
     /// `self + other`.
@@ -71,17 +74,17 @@ impl<T: Term> Lanes<T> {
 
 /// One variable of a block of iterations, between two stages of a loop.
 #[repr(align(64))]
-pub struct Waiting<T>([MaybeUninit<T>; LANES]);
+pub struct Waiting<T, const N: usize = LANES>([MaybeUninit<T>; N]);
 
-impl<T> Waiting<T> {
+impl<T, const N: usize> Waiting<T, N> {
     /// No lane has a value.
-    pub const EMPTY: Self = Self([const { MaybeUninit::uninit() }; LANES]);
+    pub const EMPTY: Self = Self([const { MaybeUninit::uninit() }; N]);
 
     /// Gives an empty lane its value.
     #[inline(always)]
     pub fn put(&mut self, lane: usize, value: T) {
-        debug_assert!(lane < LANES);
-        // SAFETY: generated code counts `lane` up to at most `LANES`.
+        debug_assert!(lane < N);
+        // SAFETY: generated code counts `lane` up to at most `N`.
         unsafe { self.0.get_unchecked_mut(lane) }.write(value);
     }
 

@@ -225,7 +225,8 @@ fn exponent_slope<T: Real, M: Mode>(x: Number<T, M>, y: Number<T, M>) -> Number<
 /// `1 - tanh²`. Close to saturation that difference cancels, and the slope comes from `x` instead.
 #[inline(always)]
 fn squared_sech<T: Real, M: Mode>(x: Number<T, M>, y: Number<T, M>) -> Number<T, M> {
-    if y.abs() < 0.995 {
+    // A vector has no use for a shortcut that some of its lanes cannot take.
+    if !M::Isa::VECTOR && y.abs() < 0.995 {
         return (1.0 - y) * (1.0 + y);
     }
     let decay = (-2.0 * x.abs()).exp();

@@ -2,6 +2,29 @@
 
 use core::sync::atomic::{AtomicU8, Ordering};
 
+/// Declares a function that takes thirteen arguments and a job for them, and defines it if there is a body.
+macro_rules! run_on {
+    ($(#[$attribute:meta])* $name:ident $(= |$job:ident, $call:ident| $body:block)?) => {
+        run_on!(@ [$(#[$attribute])*] $name [$($job $call $body)?] a A b B c C d D e E f F g G h H i I j J k K l L m M);
+    };
+    (@ [$($attribute:tt)*] $name:ident [] $($arg:ident $ty:ident)*) => {
+        $($attribute)*
+        #[allow(clippy::too_many_arguments)]
+        unsafe fn $name<$($ty,)* R>($($arg: $ty,)* job: impl FnOnce($($ty),*) -> R) -> R;
+    };
+    (@ [$($attribute:tt)*] $name:ident [$job:ident $call:ident $body:block] $($arg:ident $ty:ident)*) => {
+        $($attribute)*
+        #[allow(clippy::too_many_arguments)]
+        unsafe fn $name<$($ty,)* R>($($arg: $ty,)* $job: impl FnOnce($($ty),*) -> R) -> R {
+            macro_rules! $call {
+                ($function:expr) => { $function($($arg),*) };
+                ($function:expr, $last:expr) => { $function($($arg,)* $last) };
+            }
+            $body
+        }
+    };
+}
+
 /// An instruction-set level, as a zero-sized type that generic code is compiled for.
 pub trait Isa: Copy + 'static {
     /// The name shown to people.
@@ -21,7 +44,21 @@ pub trait Isa: Copy + 'static {
     /// # Safety
     ///
     /// [`Self::is_supported`] must return `true`.
-    unsafe fn run<R>(job: impl FnOnce() -> R) -> R;
+    #[inline(always)]
+    unsafe fn run<R>(job: impl FnOnce() -> R) -> R {
+        // SAFETY: the contract is the same.
+        unsafe { Self::run_on((), (), (), (), (), (), (), (), (), (), (), (), (), #[inline(always)] |_, _, _, _, _, _, _, _, _, _, _, _, _| job()) }
+    }
+
+    run_on! {
+        /// [`Isa::run`] for a job with arguments. As parameters of their own they travel in registers, and the
+        /// optimiser knows that a `&mut` among them overlaps nothing else.
+        ///
+        /// # Safety
+        ///
+        /// [`Self::is_supported`] must return `true`.
+        run_on
+    }
 }
 
 /// Defines a level that needs nothing beyond the build's own target features.
@@ -42,10 +79,7 @@ macro_rules! baseline_level {
             }
 
             // Everything around this call is always inlined, so here the optimiser decides, and recursion ends.
-            #[inline]
-            unsafe fn run<R>(job: impl FnOnce() -> R) -> R {
-                job()
-            }
+            run_on!(#[inline] run_on = |job, call| { call!(job) });
         }
     };
 }
@@ -72,39 +106,29 @@ macro_rules! feature_level {
                 !found.contains(&false)
             }
 
-            #[inline(always)]
-            unsafe fn run<R>(job: impl FnOnce() -> R) -> R {
-                #[inline]
-                $(#[target_feature(enable = $feature)])+
-                fn with_features<R>(job: impl FnOnce() -> R) -> R {
-                    job()
-                }
-                // SAFETY: the caller guarantees `is_supported()`, which checks exactly these features.
-                unsafe { with_features(job) }
-            }
+            run_on!(#[inline] $(#[target_feature(enable = $feature)])+ run_on = |job, call| { call!(job) });
         }
     };
 }
 
-/// The instructions of the level `I` with the standard library's functions, and sums that keep their order.
+/// The instructions of the level `Base` with the standard library's functions, and sums that keep their order.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Exact<I = Portable>(I);
+pub struct Exact<Base = Portable>(Base);
 
-impl<I: Isa> Isa for Exact<I> {
-    const NAME: &'static str = I::NAME;
+impl<Base: Isa> Isa for Exact<Base> {
+    const NAME: &'static str = Base::NAME;
     const VECTOR: bool = false;
-    const FMA: bool = I::FMA;
+    const FMA: bool = Base::FMA;
 
     #[inline(always)]
     fn is_supported() -> bool {
-        I::is_supported()
+        Base::is_supported()
     }
 
-    #[inline(always)]
-    unsafe fn run<R>(job: impl FnOnce() -> R) -> R {
+    run_on!(#[inline(always)] run_on = |job, call| {
         // SAFETY: both levels are supported together.
-        unsafe { I::run(job) }
-    }
+        unsafe { call!(Base::run_on, job) }
+    });
 }
 
 baseline_level! {

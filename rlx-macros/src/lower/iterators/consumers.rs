@@ -96,6 +96,9 @@ impl Lowerer {
                 let start = self.value(start);
                 let (state, function) = (self.accumulator("state", &start), self.callable(function));
                 self.drive(&stream, &mut |this, item| {
+                    if this.sum_step(&state, &function, item.clone()).is_some() {
+                        return;
+                    }
                     let old = Item::Value(this.read(Place::whole(&state), span));
                     let new = this.apply(&function, vec![old, item], Want::Value);
                     this.replace(Place::whole(&state), &new);

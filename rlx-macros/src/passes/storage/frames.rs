@@ -7,13 +7,17 @@ use quote::quote;
 use syn::Lifetime;
 
 use super::plan::{Plan, Provision};
-use crate::ir::{Block, BlockId, Condition, Define, Frame, Function, Stmt, Ty, Var};
+use crate::ir::{Block, BlockId, Callee, Condition, Define, Frame, Function, Linear, Order, Stmt, Ty, Var};
+use crate::names::key;
 
 /// A longer frame is split, since rustc's time for each access grows with the length of the tuple.
 const MAX_SLOTS: usize = 24;
 
 /// A longer frame would make the callers' frames too long, wherever their call does not need it all.
 const MAX_CARRIED: usize = 8;
+
+/// The most slots that arms add to a row, which every iteration writes whether they run or not.
+const MAX_SHARED: usize = 12;
 
 pub(super) fn apply(function: &mut Function, plan: Plan) {
     let mut provisions: HashMap<BlockId, Vec<Provision>> = HashMap::new();
@@ -24,16 +28,18 @@ pub(super) fn apply(function: &mut Function, plan: Plan) {
     let entry: Vec<Var> = function.entry_vars().cloned().collect();
     let (mut forward, mut reverse) = (std::mem::take(&mut function.forward), std::mem::take(&mut function.reverse));
     let mut layout =
-        Layout { function, provisions, frames: HashMap::new(), slots: HashMap::new(), marked: HashSet::new() };
+        Layout { function, provisions, frames: HashMap::new(), slots: HashMap::new(), marked: HashSet::new(), listed: HashSet::new() };
+    reverse.walk(&mut |stmt| {
+ if let Stmt::Loop(looped) = stmt && looped.order == Order::Listed { layout.listed.insert(looped.body.id); } });
 
     forward.walk(&mut |stmt| {
         if let Stmt::Mark { var, .. } = stmt {
             layout.marked.insert(var.id);
         }
     });
-    let saved = layout.collect(&mut forward);
+    let saved = layout.collect(&mut forward, false);
     layout.lay_out(forward.id, saved, None);
-    layout.carry(forward.id);
+    layout.carry(&forward);
     layout.record(&mut forward, &entry, &plan.kept, &mut Vec::new());
     reverse.rewrite(&mut |block| layout.recall(block));
     (function.forward, function.reverse) = (forward, reverse);
@@ -48,6 +54,8 @@ struct Layout<'a> {
     slots: HashMap<usize, (Var, usize)>,
     /// The variables that are set by marks, and not where they are defined.
     marked: HashSet<usize>,
+    /// The bodies of the loops that list the iterations to reverse. Only those push their frames.
+    listed: HashSet<BlockId>,
 }
 
 /// What an exit passes on its way out.
@@ -60,26 +68,32 @@ enum Enclosing {
 
 impl Layout<'_> {
     /// Lays out the frames inside `block`, and returns what it saves itself.
-    fn collect(&mut self, block: &mut Block) -> Vec<(Var, Condition)> {
+    ///
+    /// Where frames go `to_rows`, short arms use those too. Without a push, their branch can become a vector's mask.
+    fn collect(&mut self, block: &mut Block, to_rows: bool) -> Vec<(Var, Condition)> {
         let mut saved = Vec::new();
         for mut stmt in std::mem::take(&mut block.stmts) {
             let can_exit = matches!(stmt, Stmt::Loop(_)) && stmt.can_exit();
             match &mut stmt {
-                Stmt::Scope { body, .. } | Stmt::Rest(body) => saved.extend(self.collect(body)),
+                Stmt::Scope { body, .. } | Stmt::NonEmpty { body, .. } | Stmt::Rest(body) => saved.extend(self.collect(body, to_rows)),
                 Stmt::Branch { arms, .. } => {
                     for arm in arms {
-                        let inner = self.collect(&mut arm.body);
-                        self.lay_out(arm.body.id, inner, None);
+                        let inner = self.collect(&mut arm.body, to_rows);
+                        if to_rows && saved.len() + inner.len() <= MAX_SHARED {
+                            saved.extend(inner);
+                        } else {
+                            self.lay_out(arm.body.id, inner, None);
+                        }
                     }
                 }
                 Stmt::Rounds(rounds) => {
-                    let inner = self.collect(&mut rounds.body);
+                    let inner = self.collect(&mut rounds.body, false);
                     self.lay_out(rounds.body.id, inner, None);
                 }
                 Stmt::Loop(looped) => {
-                    let inner = self.collect(&mut looped.body);
-                    let limit = looped.limit.as_ref().filter(|_| !can_exit);
-                    self.lay_out(looped.body.id, inner, limit.map(|_| looped.position()));
+                    let limit = looped.limit.clone().filter(|_| !can_exit && !self.listed.contains(&looped.body.id));
+                    let inner = self.collect(&mut looped.body, limit.is_some());
+                    self.lay_out(looped.body.id, inner, limit.as_ref().map(|_| looped.position()));
                     for Frame { witness, slots, row, .. } in &self.frames[&looped.body.id] {
                         let Some((rows, _)) = row else { continue };
                         block
@@ -117,13 +131,22 @@ impl Layout<'_> {
     }
 
     /// Hands the function's own frame to its caller, if that holds only a few numbers.
-    fn carry(&mut self, root: BlockId) {
-        if let (Some(words), Some([frame])) =
-            (&mut self.function.carried, self.frames.get_mut(&root).map(Vec::as_mut_slice))
-            && frame.slots.len() <= MAX_CARRIED
-            && frame.slots.iter().all(|(var, _)| matches!(var.ty(), Ty::Number | Ty::Real | Ty::Discrete))
+    fn carry(&mut self, forward: &Block) {
+        let mut calls = HashMap::new();
+        forward.walk(&mut |stmt| {
+            if let Stmt::Linear(_, linear) = stmt {
+                calls.extend(likely_words(linear));
+            }
+        });
+        let words = |(var, _): &(Var, Condition)| match var.ty() {
+            Ty::Number | Ty::Real | Ty::Discrete => Some(1),
+            _ => calls.get(&var.id).copied(),
+        };
+        if let (Some(carried), Some([frame])) =
+            (&mut self.function.carried, self.frames.get_mut(&forward.id).map(Vec::as_mut_slice))
+            && let Some(words @ ..=MAX_CARRIED) = frame.slots.iter().map(words).sum()
         {
-            (*words, frame.is_carried) = (frame.slots.len(), true);
+            (*carried, frame.is_carried) = (words, true);
         }
     }
 
@@ -173,7 +196,11 @@ impl Layout<'_> {
             out.extend(saves);
         }
         enclosing.pop();
-        out.extend(frames.into_iter().map(Stmt::Push));
+        let pushes = frames.into_iter().map(Stmt::Push);
+        match out.last_mut() {
+            Some(Stmt::Branch { arms, .. }) if self.listed.contains(&block.id) => drop(arms[0].body.stmts.splice(0..0, pushes)),
+            _ => out.extend(pushes),
+        }
         block.stmts = out;
     }
 
@@ -198,5 +225,23 @@ impl Layout<'_> {
             out.push(Define { var, code, when, optional: false, replay: Some(replay) }.into());
         }
         block.stmts.splice(0..0, out);
+    }
+}
+
+/// How many numbers the variables that `linear` leaves for its reverse hold, if its operands are numbers or structs
+/// of them. A frame that turns out larger goes on the stack.
+fn likely_words(linear: &Linear) -> Vec<(usize, usize)> {
+    match linear {
+        Linear::Pick { receipt, .. } => vec![(receipt.id, 0)],
+        Linear::Call { call, back, receiver, args, .. } => {
+            let words = match &call.callee {
+                Callee::Operator(it) if ["mul", "div"].map(key).contains(it) => args.iter().flatten().count(),
+                Callee::Operator(_) => 0,
+                Callee::Method { .. } if args.iter().all(Option::is_none) => 1,
+                _ => return Vec::new(),
+            };
+            receiver.iter().map(|it| (it.receipt.id, 0)).chain([(back.id, words)]).collect()
+        }
+        _ => Vec::new(),
     }
 }

@@ -39,7 +39,7 @@ pub(super) fn make(function: &Function) -> Plan {
         let when = match stmt {
             Stmt::Define(define) => define.when.clone(),
             Stmt::Add(add) => add.when.into(),
-            Stmt::When(when, _) => (*when).into(),
+            Stmt::When(when, _) | Stmt::Send { when, .. } => (*when).into(),
             _ => Condition::always(),
         };
         planner.need(&stmt.reverse_code(), &when);

@@ -171,7 +171,8 @@ impl Tangent<'_> {
             (Op::Read(_), ..) => {
                 let link = self.link(place);
                 self.read_from.insert(var.id, link.clone());
-                Linear::Read { to: to.clone(), link }
+                link.is_put_off.set(var.is_put_off.get());
+                Linear::Read { to: to.clone(), link, is_constant: place.root.is_stable() }
             }
             (Op::Bind(_), ..) => Linear::Bind { to: to.clone(), value: var.clone(), link: self.link(place) },
             _ => return Some(self.link(place)),
@@ -231,7 +232,7 @@ impl Tangent<'_> {
             Target::Variable(shadow) => Some(shadow),
             Target::Link(link) => {
                 let to = self.shadow_like(var, var.activity.get());
-                self.linear(&to, Linear::Read { to: to.clone(), link });
+                self.linear(&to, Linear::Read { to: to.clone(), link, is_constant: false });
                 Some(to)
             }
         }

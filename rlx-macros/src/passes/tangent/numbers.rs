@@ -14,12 +14,6 @@ const CHEAP: [&str; 6] = ["add", "sub", "neg", "mul", "abs", "identity"];
 /// Rules whose slopes are that cheap, and do not need the result.
 const CHEAP_SLOPES: [&str; 7] = ["abs", "mul_add", "to_degrees", "to_radians", "midpoint", "fract", "clamp"];
 
-impl Rule {
-    fn is_small_power(&self) -> bool {
-        self.parameter.as_ref().is_some_and(|exponent| exponent.inline.is_some())
-    }
-}
-
 impl Tangent<'_> {
     /// Defines the number of a real value, or the address of a stable reference, that has just been defined by `op`.
     pub(super) fn describe(&mut self, var: &Var, op: Option<&Op>) {
@@ -139,7 +133,7 @@ impl Tangent<'_> {
                 }
             };
         }
-        let linear = Linear::Rule { to: to.clone(), rule: rule.clone(), value: value.clone(), operands };
+        let linear = Linear::Rule { to: to.clone(), rule: rule.clone(), value: value.clone(), operands, shortcut: None };
         self.out.insert(position, crate::ir::Stmt::Linear(to.activity.get(), linear));
     }
 }

@@ -2,23 +2,28 @@
 //!
 //! Each reverse block mirrors one forward block. It reads forward variables freely; the storage pass provides them.
 
+mod trips;
+
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-use crate::ir::{Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Rewind, Rounds, Rule, Stmt, Target, Ty, Var};
+use crate::ir::{Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Operand, Order, Rewind, Rounds, Rule, Stmt, Target, Ty, Var};
 
 pub(super) fn run(function: &mut Function) {
     let homes = function.homes();
+    let sent_at_once = single_reads(function);
     let mut forward = std::mem::take(&mut function.forward);
     let mut pass = Adjoint {
         function,
         homes,
+        sent_at_once,
         adjoints: HashMap::new(),
         shadows: HashMap::new(),
         zeros: HashMap::new(),
         in_loop: false,
+        around: None,
         out: Block::default(),
     };
 
@@ -38,6 +43,8 @@ pub(super) fn run(function: &mut Function) {
 struct Adjoint<'a> {
     function: &'a mut Function,
     homes: HashMap<usize, BlockId>,
+    /// The links of the numbers that need no adjoint of their own.
+    sent_at_once: HashMap<usize, Var>,
     /// The adjoint of each shadow that has received something so far.
     adjoints: HashMap<usize, Var>,
     /// The shadow of each of those.
@@ -46,6 +53,8 @@ struct Adjoint<'a> {
     zeros: HashMap<BlockId, Vec<Stmt>>,
     /// An inner loop always runs backwards, so that all saved rows are read in one direction.
     in_loop: bool,
+    /// What the statement that has just been reversed needs before and after it.
+    around: Option<(Stmt, Stmt)>,
     out: Block,
 }
 
@@ -64,6 +73,10 @@ impl Adjoint<'_> {
             if let Some(control) = self.stmt(&mut block.stmts[position]) {
                 block.stmts.insert(position, Stmt::Let { var: control, code: None, op: Op::Constant { pure: false } });
             }
+            if let Some((before, after)) = self.around.take() {
+                block.stmts.insert(position + 2, after);
+                block.stmts.insert(position + 1, before);
+            }
         }
         let mut mirror = std::mem::replace(&mut self.out, outer);
         mirror.stmts.splice(0..0, self.zeros.remove(&block.id).unwrap_or_default());
@@ -78,6 +91,12 @@ impl Adjoint<'_> {
                 let body = self.block(body, Vec::new());
                 if !body.stmts.is_empty() {
                     self.out.stmts.push(Stmt::Scope { label: None, end: None, body });
+                }
+            }
+            Stmt::NonEmpty { count, body } => {
+                let body = self.block(body, Vec::new());
+                if !body.stmts.is_empty() {
+                    self.out.stmts.push(Stmt::NonEmpty { count: count.clone(), body });
                 }
             }
             Stmt::Branch { .. } | Stmt::Rest(_) => return self.branch(stmt.blocks_mut()),
@@ -120,15 +139,23 @@ impl Adjoint<'_> {
         if body.stmts.is_empty() {
             return None;
         }
-        let (counter, backwards) =
-            (looped.counter.clone(), is_inner || can_exit || looped.limit.is_none() || !is_order_free(&looped.body));
-        let trips = (can_exit || looped.limit.is_none()).then(|| self.control("trips"));
+        let is_counted = !can_exit && looped.limit.is_some();
+        let order = if is_counted && !is_inner && is_order_free(&looped.body) { Order::Forwards } else { Order::Backwards };
+        let mut mirror = Loop {
+            round: looped.round.clone(),
+            order,
+            is_mirror: true,
+            ..Loop::new(looped.counter.clone(), looped.limit.clone(), body)
+        };
+        let trips = (!is_counted || trips::is_sparse(&looped.body, &mirror.body)).then(|| self.control("trips"));
         if let Some(trips) = &trips {
-            let position = looped.position();
-            looped.body.stmts.insert(0, Stmt::Mark { var: trips.clone(), value: quote!(#position + 1) });
+            mirror.limit = Some(trips.clone());
+            match is_counted {
+                true => self.around = trips::list(looped, &mut mirror, trips, &mut self.function.vars),
+                false => trips::count(looped, &mut mirror, trips),
+            }
         }
-        let (limit, round) = (trips.clone().or_else(|| looped.limit.clone()), looped.round.clone());
-        self.out.stmts.push(Stmt::Loop(Box::new(Loop { round, backwards, is_mirror: true, ..Loop::new(counter, limit, body) })));
+        self.out.stmts.push(Stmt::Loop(Box::new(mirror)));
         trips
     }
 
@@ -215,23 +242,19 @@ impl Adjoint<'_> {
     /// Transposes a statement that only defines a shadow, given that shadow's `adjoint`.
     fn pull(&mut self, when: Activity, linear: &Linear, adjoint: &Var) {
         match linear {
+            Linear::Rule { shortcut: Some((source, slope)), .. } => {
+                self.contribute(source, quote!(__rt::pull_through(#adjoint, #slope)), Typed::Yes);
+            }
             Linear::Rule { rule, operands, .. } => {
                 for (position, operand) in operands.iter().enumerate() {
-                    let Some(shadow) = &operand.shadow else { continue };
-                    let term = match (&operand.slope, &*rule.name, position) {
-                        (Some(slope), ..) => {
-                            let guard = Rule { name: rule.name.clone(), parameter: None };
-                            quote!(__rt::pull(#guard, #adjoint, #slope))
-                        }
-                        (None, "neg", _) | (None, "sub", 1) => quote!(__rt::negated(#adjoint)),
-                        (None, ..) => quote!(#adjoint),
-                    };
-                    self.contribute(shadow, term, Typed::Yes);
+                    if let Some(shadow) = &operand.shadow {
+                        self.contribute(shadow, operand_term(rule, position, operand, adjoint), Typed::Yes);
+                    }
                 }
             }
             Linear::Copy { from: Some(from), .. } => self.contribute(from, quote!(#adjoint), Typed::Yes),
             Linear::Adapt { from: Some(from), .. } => self.contribute(from, quote!(__rt::recast(#adjoint)), Typed::No),
-            Linear::Read { link, .. } => self.run(when, quote!(__rt::Link::accumulate(#link, #adjoint);)),
+            Linear::Read { link, .. } => self.out.stmts.push(Stmt::Send { when, link: link.clone(), adjoint: quote!(#adjoint) }),
             Linear::Bind { link, .. } => self.run(when, quote!(__rt::unbind(#link, #adjoint);)),
             Linear::Pick { receipt, from, key, .. } => {
                 let (whole, key) = (self.adjoint(from), Literal::u64_unsuffixed(*key));
@@ -276,6 +299,7 @@ impl Adjoint<'_> {
         let name = format!("b_{}", stem.strip_prefix("d_").unwrap_or(&stem));
         let adjoint = self.function.vars.fresh(&name, shadow.ty(), shadow.span());
         self.adjoints.insert(shadow.id, adjoint.clone());
+        adjoint.activity.set(shadow.activity.get());
         self.shadows.insert(adjoint.id, shadow.clone());
         adjoint
     }
@@ -286,6 +310,9 @@ impl Adjoint<'_> {
             return;
         }
         let when = shadow.activity.get();
+        if let Some(link) = self.sent_at_once.get(&shadow.id).cloned() {
+            return self.out.stmts.push(Stmt::Send { when, link, adjoint: term });
+        }
         let first = !self.adjoints.contains_key(&shadow.id) && !shadow.mutable.get();
         if first && typed == Typed::Yes && self.homes[&shadow.id] == self.out.id {
             let adjoint = self.new_adjoint(shadow);
@@ -306,6 +333,44 @@ impl Adjoint<'_> {
     fn run(&mut self, when: Activity, code: TokenStream) {
         self.out.stmts.push(Stmt::When(when, code));
     }
+}
+
+/// What the operand at `position` of `rule` gets of the result's `adjoint`.
+pub(super) fn operand_term(rule: &Rule, position: usize, operand: &Operand, adjoint: &impl ToTokens) -> TokenStream {
+    match (&operand.slope, &*rule.name, position) {
+        (Some(slope), ..) => {
+            let guard = Rule { name: rule.name.clone(), parameter: None };
+            quote!(__rt::pull(#guard, #adjoint, #slope))
+        }
+        (None, "neg", _) | (None, "sub", 1) => quote!(__rt::negated(#adjoint)),
+        (None, ..) => quote!(#adjoint),
+    }
+}
+
+/// The numbers that are read from constant memory and used once, by a rule in an arm of a branch that follows, each
+/// with its link. Sending their adjoints from that arm leaves nothing to do where it has not run.
+fn single_reads(function: &Function) -> HashMap<usize, Var> {
+    fn search(block: &Block, uses: &HashMap<usize, usize>, found: &mut HashMap<usize, Var>) {
+        let mut reads = HashMap::new();
+        for stmt in &block.stmts {
+            if let Stmt::Linear(_, Linear::Read { to, link, is_constant: true }) = stmt
+                && uses.get(&to.id) == Some(&1)
+            {
+                reads.insert(to.id, link);
+            }
+            for inner in stmt.blocks() {
+                for used in inner.stmts.iter().filter(|_| matches!(stmt, Stmt::Branch { .. })) {
+                    if let Stmt::Linear(_, rule @ Linear::Rule { .. }) = used {
+                        found.extend(rule.sources().iter().filter_map(|it| Some((it.id, (*reads.get(&it.id)?).clone()))));
+                    }
+                }
+                search(inner, uses, found);
+            }
+        }
+    }
+    let mut found = HashMap::new();
+    search(&function.forward, &super::uses::count_shadow_uses(function), &mut found);
+    found
 }
 
 /// Whether the reverse iterations of a counted loop only add to adjoints that none of them reads, and so may run

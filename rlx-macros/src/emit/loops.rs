@@ -1,0 +1,90 @@
+//! Loops, with their lanes and the work that they put off.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+use crate::ir::{Activity, Loop, Order, Var};
+
+fn lanes(total: &Var) -> Ident {
+    format_ident!("lanes_{}", total.name)
+}
+
+impl ToTokens for Loop {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Loop { counter, limit, round, put_off, body, .. } = self;
+        tokens.extend(match limit {
+            None => {
+                let (start, state) = (self.counter_at(quote!(0usize)), round.iter().map(|round| &round.state));
+                quote! {
+                    let mut #counter = #start;
+                    loop { { #body }; #counter += 1; #(if #state.is_full(__tape, #counter) { break; })* };
+                }
+            }
+            Some(limit) if put_off.is_empty() => self.steps(quote!(#limit), self.start_of(quote!(__step))),
+            Some(limit) => {
+                let (stashes, later): (Vec<_>, Vec<_>) = put_off.iter().cloned().unzip();
+                // In memory's order, whichever way the iterations run.
+                let place = if self.order == Order::Backwards { quote!(__len - 1 - __step) } else { quote!(__step) };
+                let first = if self.order == Order::Backwards { quote!(#limit - __done - __len) } else { quote!(__done) };
+                let current = self.counter_at(quote!(__first + __place));
+                let main = self.steps(quote!(__len), quote!(let __place = #place; let #counter = #current;));
+                quote!({
+                    let mut __done = 0usize;
+                    while __done < #limit {
+                        #(let mut #stashes = __rt::Waiting::<_, { __rt::PUT_OFF }>::EMPTY;)*
+                        let __len = ::core::cmp::min(#limit - __done, __rt::PUT_OFF);
+                        let __first = #first;
+                        #main
+                        #(for __place in 0..__len { let #counter = #current; #later })*
+                        __done += __len;
+                    }
+                };)
+            }
+        });
+    }
+}
+
+impl Loop {
+    /// Defines the counter of the iteration that has `step` others before it.
+    fn start_of(&self, step: TokenStream) -> TokenStream {
+        let (counter, limit) = (&self.counter, &self.limit);
+        let current = match self.order {
+            Order::Forwards => self.counter_at(step),
+            Order::Backwards => self.counter_at(quote!((#limit - 1 - #step))),
+            Order::Listed => quote!(__rt::Witness::<usize>::NEW.pop(__tape)),
+        };
+        quote!(let #counter = #current;)
+    }
+
+    /// `count` iterations, each of which defines its counter from `__step` by `start`.
+    fn steps(&self, count: TokenStream, start: TokenStream) -> TokenStream {
+        let Loop { is_mirror, split, body, .. } = self;
+        if split.is_empty() {
+            return quote!(for __step in 0..#count { #start #body });
+        }
+        let lanes: Vec<_> = split.iter().map(lanes).collect();
+        let active = split.iter().fold(Activity::NEVER, |all, total| all.or(total.activity.get()));
+        let allowed = if *is_mirror { quote!(#active) } else { quote!(__rt::reorders::<__M>()) };
+        // Whole blocks have a constant length, which lets the lanes live in registers.
+        quote!({
+            let __blocks = if #allowed { #count / __rt::LANES } else { 0 };
+            if __blocks != 0 {
+                #(let mut #lanes = __rt::Lanes::new(&#split);)*
+                for __block in 0..__blocks {
+                    for __lane in 0..__rt::LANES {
+                        #(let #split = __rt::Lanes::at(&mut #lanes, __lane);)*
+                        let __step = __block * __rt::LANES + __lane;
+                        #start
+                        #body
+                    }
+                }
+                #(__rt::Lanes::finish(#lanes, &mut #split);)*
+            }
+            for __step in __blocks * __rt::LANES..#count {
+                #(let #split = &mut #split;)*
+                #start
+                #body
+            }
+        };)
+    }
+}
