@@ -10,7 +10,7 @@ use quote::{format_ident, quote};
 use crate::ir::{Block, Callee, Function, Lending, Linear, Loop, Op, Step, Stmt, Ty, Var, Vars};
 
 /// The rules that have vector math.
-const COSTLY: [&str; 4] = ["exp", "ln", "ln_1p", "tanh"];
+const COSTLY: [&str; 7] = ["exp", "ln", "ln_1p", "tanh", "sin", "cos", "powf"];
 
 /// Before the other passes: marks where the stages of each loop would start.
 pub(super) fn mark(function: &mut Function) {

@@ -1,8 +1,8 @@
 //! The table of rules. One row gives a function to every mode.
 //!
-//! A row reads `name(operands) -> value = how to compute it, guard: [one slope for each operand]`. `vector` names
-//! the approximation that the `simd` option may use. Slopes are written so that they neither overflow nor cancel
-//! where the true slope is representable.
+//! A row reads `name(operands) -> value = how to compute it, guard: [one slope for each operand]`. `vector` gives
+//! the approximation that the `simd` option may use at level `I`. Slopes are written so that they neither overflow nor
+//! cancel where the true slope is representable.
 
 #![allow(non_camel_case_types)]
 
@@ -19,7 +19,7 @@ use crate::simd::Isa;
 
 macro_rules! rules {
     ($kind:ident, Curved = $curved:ty; $(
-        $name:ident($($operand:ident),+) -> $result:pat_param = $value:expr $(, vector $vector:ident)?;
+        $name:ident($($operand:ident),+) -> $result:pat_param = $value:expr $(, vector $vector:expr)?;
             $guard:ident [$($slope:expr),+];
     )*) => {$(
         #[doc = concat!("The rule for `", stringify!($name), "`.")]
@@ -32,10 +32,10 @@ macro_rules! rules {
 
             #[inline(always)]
             fn value<T: Real, I: Isa>(self, operands: [T; [$(stringify!($operand)),+].len()]) -> T {
-                $(if I::VECTOR {
-                    return operands[0].$vector::<I>();
-                })?
                 let [$($operand),+] = operands;
+                $(if I::VECTOR {
+                    return $vector;
+                })?
                 $value
             }
 
@@ -115,21 +115,27 @@ rules! {
     sqrt(x) -> y = x.sqrt();                     Singular [0.5 / (y + 0.0)];
     cbrt(x) -> y = x.cbrt();                     Singular [(3.0 * y * y).recip()];
     hypot(a, b) -> y = a.hypot(b);               Singular [share(a, y), share(b, y)];
-    powf(x, p) -> y = x.powf(p);                 Singular [power_slope(x, p), exponent_slope(x, y)];
+    powf(x, p) -> y = x.powf(p), vector x.vector_powf::<I>(p);
+        Singular [power_slope(x, p), exponent_slope(x, y)];
     mul_add(a, b, c) -> _ = a.mul_add(b, c);     Smooth [b, a, 1.0];
     rem_euclid(a, b) -> y = euclid(a, b).1;      Singular [1.0, -((a - y) / b).round()];
 
-    exp(x) -> y = x.exp(), vector vector_exp;    Singular [y];
+    exp(x) -> y = x.exp(), vector x.vector_exp::<I>();
+        Singular [y];
     exp2(x) -> y = x.exp2();                     Singular [y * LN_2];
     exp_m1(x) -> y = x.exp_m1();                 Singular [if x > -1.0 { y + 1.0 } else { x.exp() }];
-    ln(x) -> _ = x.ln(), vector vector_ln;       Singular [x.recip()];
-    ln_1p(x) -> _ = x.ln_1p(), vector vector_ln_1p;  Singular [(x + 1.0).recip()];
+    ln(x) -> _ = x.ln(), vector x.vector_ln::<I>();
+        Singular [x.recip()];
+    ln_1p(x) -> _ = x.ln_1p(), vector x.vector_ln_1p::<I>();
+        Singular [(x + 1.0).recip()];
     log2(x) -> _ = x.log2();                     Singular [LOG2_E / x];
     log10(x) -> _ = x.log10();                   Singular [LOG10_E / x];
     log(x, base) -> y = x.log(base);             Singular [base.ln().recip() / x, -(y / base.ln() / base)];
 
-    sin(x) -> _ = x.sin();                       Smooth [x.cos()];
-    cos(x) -> _ = x.cos();                       Smooth [-x.sin()];
+    sin(x) -> _ = x.sin(), vector x.vector_sin::<I>();
+        Smooth [x.cos()];
+    cos(x) -> _ = x.cos(), vector x.vector_cos::<I>();
+        Smooth [-x.sin()];
     tan(x) -> y = x.tan();                       Smooth [y * y + 1.0];
     asin(x) -> _ = x.asin();                     Singular [((1.0 - x) * (1.0 + x)).sqrt().recip()];
     acos(x) -> _ = x.acos();                     Singular [-((1.0 - x) * (1.0 + x)).sqrt().recip()];
@@ -138,7 +144,8 @@ rules! {
 
     sinh(x) -> _ = x.sinh();                     Singular [x.cosh()];
     cosh(x) -> _ = x.cosh();                     Singular [x.sinh()];
-    tanh(x) -> y = x.tanh(), vector vector_tanh; Smooth [squared_sech(x, y)];
+    tanh(x) -> y = x.tanh(), vector x.vector_tanh::<I>();
+        Smooth [squared_sech(x, y)];
     asinh(x) -> _ = x.asinh();                   Singular [x.hypot(Number::literal(1.0)).recip()];
     acosh(x) -> _ = x.acosh();                   Singular [(x - 1.0).sqrt().recip() / (x + 1.0).sqrt()];
     atanh(x) -> _ = x.atanh();                   Singular [((1.0 - x) * (1.0 + x)).recip()];

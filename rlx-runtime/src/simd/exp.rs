@@ -52,6 +52,12 @@ pub(super) fn reduce<I: Isa, F: ExpConstants>(x: F, offset: f64) -> (F, F::Bits)
 #[inline(always)]
 pub(super) fn exp<I: Isa, F: ExpConstants>(x: F) -> F {
     let (r, exponents) = reduce::<I, F>(at_least(at_most(x, F::LIMIT), -F::LIMIT), 2.0 * F::BIAS);
+    scaled_exp::<I, F>(r, exponents)
+}
+
+/// `2^k e^r`, from what [`reduce`] gives for the offset `2 BIAS`.
+#[inline(always)]
+pub(super) fn scaled_exp<I: Isa, F: ExpConstants>(r: F, exponents: F::Bits) -> F {
     let exp_r = mul_add::<I, F>(r * r, polynomial::<I, F>(r, F::EXP), F::one() + r);
 
     // `2^k` may be out of range, but its two halves are not. The last product then overflows or underflows by itself.

@@ -1,7 +1,7 @@
 //! What the functions need to know about `f32` and `f64` to be written once.
 
 use core::num::Wrapping;
-use core::ops::{Add, BitAnd, BitOr, Shl, Shr, Sub};
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
 use num_traits::{Float, FloatConst};
 
@@ -11,13 +11,18 @@ use super::Isa;
 pub(super) trait Binary: Float + FloatConst + 'static {
     /// The representation. Its arithmetic wraps, because special values run through the same code as ordinary ones.
     type Bits: Copy
+        + PartialEq
         + Add<Output = Self::Bits>
         + Sub<Output = Self::Bits>
+        + Mul<Output = Self::Bits>
         + BitAnd<Output = Self::Bits>
         + BitOr<Output = Self::Bits>
+        + BitXor<Output = Self::Bits>
         + Shl<usize, Output = Self::Bits>
         + Shr<usize, Output = Self::Bits>;
 
+    /// The size in bits.
+    const WIDTH: usize = 8 * size_of::<Self>();
     /// The number of stored fraction bits.
     const FRACTION_BITS: usize;
     /// The exponent field of 1.
@@ -30,6 +35,10 @@ pub(super) trait Binary: Float + FloatConst + 'static {
     fn of(constant: f64) -> Self;
     fn bits(self) -> Self::Bits;
     fn with_bits(bits: Self::Bits) -> Self;
+    /// The low `WIDTH` bits of a constant.
+    fn word(constant: u64) -> Self::Bits;
+    /// A small number, as a distance to shift by.
+    fn count(bits: Self::Bits) -> usize;
 }
 
 macro_rules! impl_binary {
@@ -54,6 +63,16 @@ macro_rules! impl_binary {
             fn with_bits(bits: Self::Bits) -> Self {
                 Self::from_bits(bits.0)
             }
+
+            #[inline(always)]
+            fn word(constant: u64) -> Self::Bits {
+                Wrapping(constant as $bits)
+            }
+
+            #[inline(always)]
+            fn count(bits: Self::Bits) -> usize {
+                bits.0 as usize
+            }
         }
     };
 }
@@ -77,4 +96,16 @@ pub(super) fn at_most<F: Binary>(x: F, limit: F) -> F {
 #[inline(always)]
 pub(super) fn at_least<F: Binary>(x: F, limit: F) -> F {
     if x < limit { limit } else { x }
+}
+
+/// The last `count` of `bits`.
+#[inline(always)]
+pub(super) fn low_bits<F: Binary>(bits: F::Bits, count: usize) -> F::Bits {
+    bits & F::word((1 << count) - 1)
+}
+
+/// `-x` if the first of `bits` is set, otherwise `x`.
+#[inline(always)]
+pub(super) fn flip_sign<F: Binary>(x: F, bits: F::Bits) -> F {
+    F::with_bits(x.bits() ^ (bits & F::neg_zero().bits()))
 }

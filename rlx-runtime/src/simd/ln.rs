@@ -27,11 +27,7 @@ impl LnConstants for f64 {
 
 #[inline(always)]
 pub(super) fn ln<I: Isa, F: LnConstants>(x: F) -> F {
-    let subnormal = x < F::min_positive_value();
-    let normal = if subnormal { x * F::of(F::INTEGER_BASE) } else { x };
-    let bias = if subnormal { F::BIAS + F::FRACTION_BITS as f64 } else { F::BIAS };
-    let (m, exponent) = split(normal);
-    let minus_k = F::of(F::INTEGER_BASE + bias) - plus_integer_base::<F>(exponent);
+    let (m, minus_k) = decompose(x);
     with_special_cases(x, combine::<I, F>(minus_k, m - F::one()))
 }
 
@@ -47,6 +43,16 @@ pub(super) fn ln_1p<I: Isa, F: LnConstants>(x: F) -> F {
     let rebuilt = mul_add::<I, F>(x, scale, -(F::one() - scale));
     let f = if sum < F::of(F::INTEGER_BASE) { rebuilt } else { m - F::one() };
     with_special_cases(sum, combine::<I, F>(minus_k, f))
+}
+
+/// `m` and `-k` for a positive finite `x`.
+#[inline(always)]
+pub(super) fn decompose<F: Binary>(x: F) -> (F, F) {
+    let subnormal = x < F::min_positive_value();
+    let normal = if subnormal { x * F::of(F::INTEGER_BASE) } else { x };
+    let bias = if subnormal { F::BIAS + F::FRACTION_BITS as f64 } else { F::BIAS };
+    let (m, exponent) = split(normal);
+    (m, F::of(F::INTEGER_BASE + bias) - plus_integer_base::<F>(exponent))
 }
 
 /// `m` and `k + BIAS` for a positive normal `x`.
@@ -76,7 +82,7 @@ fn combine<I: Isa, F: LnConstants>(minus_k: F, f: F) -> F {
 
 /// `ordinary` if `x` is positive and finite, otherwise `ln x`.
 #[inline(always)]
-fn with_special_cases<F: Binary>(x: F, ordinary: F) -> F {
+pub(super) fn with_special_cases<F: Binary>(x: F, ordinary: F) -> F {
     let not_positive = if x == F::zero() { F::neg_infinity() } else { F::nan() };
     let positive = if x < F::infinity() { ordinary } else { x };
     if x > F::zero() { positive } else { not_positive }

@@ -8,13 +8,16 @@ mod float;
 pub mod isa;
 mod ln;
 mod polynomial;
+mod powf;
+mod quadrant;
+mod sin_cos;
 mod tanh;
 #[cfg(test)]
 mod tests;
 
 pub use isa::*;
 
-/// Elementary functions without branches, tables or library calls, so that a loop which inlines them can be
+/// Elementary functions without loops, memory look-ups or library calls, so that a loop which inlines them can be
 /// vectorised.
 ///
 /// Results are within 3 ulp, including subnormal ones, and infinities, NaN and signed zeros behave as in the standard
@@ -29,6 +32,12 @@ pub trait VectorMath: Copy {
     fn vector_ln_1p<I: Isa>(self) -> Self;
     /// The hyperbolic tangent. Its magnitude never exceeds 1.
     fn vector_tanh<I: Isa>(self) -> Self;
+    /// The sine, accurate for arguments of any size. Its magnitude never exceeds 1.
+    fn vector_sin<I: Isa>(self) -> Self;
+    /// The cosine, accurate for arguments of any size. Its magnitude never exceeds 1.
+    fn vector_cos<I: Isa>(self) -> Self;
+    /// `self` to the power `exponent`. Without [`Isa::FMA`], this one is a library call.
+    fn vector_powf<I: Isa>(self, exponent: Self) -> Self;
 }
 
 macro_rules! impl_vector_math {
@@ -52,6 +61,21 @@ macro_rules! impl_vector_math {
             #[inline(always)]
             fn vector_tanh<I: Isa>(self) -> Self {
                 tanh::tanh::<I, _>(self)
+            }
+
+            #[inline(always)]
+            fn vector_sin<I: Isa>(self) -> Self {
+                sin_cos::sin::<I, _>(self)
+            }
+
+            #[inline(always)]
+            fn vector_cos<I: Isa>(self) -> Self {
+                sin_cos::cos::<I, _>(self)
+            }
+
+            #[inline(always)]
+            fn vector_powf<I: Isa>(self, exponent: Self) -> Self {
+                powf::powf::<I, _>(self, exponent)
             }
         }
     )+};

@@ -1,44 +1,14 @@
 //! Accuracy and special values, at every level that the machine supports.
 
+mod inputs;
+mod quadrants;
 mod reference;
 
+use core::hint::black_box;
 use std::vec::Vec;
 
 use self::reference::{Pair, Scaled, scale};
 use super::{Exact, Isa, Portable, VectorMath, Wide, Widest};
-
-/// Inputs of each kind: spread over all bit patterns, and over each interval.
-const SAMPLES: u64 = 2000;
-
-/// An evenly spread sequence over all of `u64`: multiples of the golden ratio.
-fn spread() -> impl Iterator<Item = u64> {
-    (1..=SAMPLES).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15))
-}
-
-/// Special values, the points where a reduction changes `k` or a result leaves the range, and samples in between.
-macro_rules! inputs {
-    ($float:ident, $bits:ty) => {{
-        let (tiny, max) = ($float::from_bits(1), $float::MAX);
-        let mut edges = std::vec![0.0, tiny, $float::MIN_POSITIVE, $float::EPSILON, 20.0, max, $float::INFINITY];
-        edges.extend([tiny.ln(), tiny.ln() - core::$float::consts::LN_2, $float::MIN_POSITIVE.ln(), max.ln()]);
-        edges.extend([$float::NAN, 1.0 / $float::EPSILON, max / 2.0, max / 4.0]);
-        for i in -24..=24 {
-            let power = (i as $float / 2.0).exp2();
-            edges.extend([power, power - 1.0, i as $float * core::$float::consts::LN_2 / 4.0]);
-        }
-        let mut inputs: Vec<$float> =
-            edges.iter().flat_map(|x| [x.next_down(), *x, x.next_up()]).flat_map(|x| [x, -x]).collect();
-
-        let patterns = || spread().map(|bits| (bits >> (64 - <$bits>::BITS)) as $bits);
-        inputs.extend(patterns().map($float::from_bits));
-        inputs.extend(patterns().map(|bits| $float::from_bits(bits | $float::INFINITY.to_bits())).take(100));
-        inputs.extend(patterns().map(|bits| $float::from_bits(bits & !$float::INFINITY.to_bits())));
-        for radius in [0.01, 0.5, 1.0, 3.0, 25.0, 1.01 * f64::from(-tiny.ln())] {
-            inputs.extend(spread().map(|bits| (bits as i64 as f64 / i64::MAX as f64 * radius) as $float));
-        }
-        inputs
-    }};
-}
 
 /// The distance from `exact` to `got` in units of the last place of `exact`, for a format with the given parameters.
 fn ulps(got: f64, &Scaled(Pair(high, low), k): &Scaled, digits: u32, min_exp: i32) -> f64 {
@@ -49,40 +19,53 @@ fn ulps(got: f64, &Scaled(Pair(high, low), k): &Scaled, digits: u32, min_exp: i3
 
 /// Tests one function against `$reference`, or against the standard library where that gives zero, infinity or NaN.
 macro_rules! accuracy_test {
-    ($test:ident, $float:ident, $bits:ty, $vector:ident, $std:ident, $reference:expr, $bound:expr) => {
+    ($float:ident, $std:ident($x:ident $(, $y:ident)?), $vector:ident, $inputs:ident, $reference:expr, $bound:expr) => {
         #[test]
-        fn $test() {
-            fn check<I: Isa>(inputs: &[$float], exact: &[Option<Scaled>]) {
+        fn $float() {
+            type Operands = [$float; [stringify!($x) $(, stringify!($y))?].len()];
+
+            fn same(a: $float, b: $float) -> bool {
+                a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()
+            }
+
+            fn check<I: Isa>(inputs: &[Operands], exact: &[Option<Scaled>]) {
                 if !I::is_supported() {
                     return;
                 }
-                let mut results = inputs.to_vec();
+                let mut results = std::vec![0.0; inputs.len()];
                 // SAFETY: support was checked above.
                 unsafe {
                     I::run(
                         #[inline(always)]
                         || {
-                            for x in &mut results {
-                                *x = x.$vector::<I>();
+                            for (result, &[$x $(, $y)?]) in results.iter_mut().zip(inputs) {
+                                *result = $x.$vector::<I>($($y)?);
                             }
                         },
                     );
                 }
-                for ((x, got), exact) in inputs.iter().zip(results).zip(exact) {
+                let mut worst = 0.0_f64;
+                for ((&input, got), exact) in inputs.iter().zip(results).zip(exact) {
+                    // An optimised build has run the loop above in lanes, but cannot do so here.
+                    let [$x $(, $y)?] = black_box(input);
+                    let alone = $x.$vector::<I>($($y)?);
+                    assert!(same(got, alone), "{}: {input:?} gave {got:e} in a loop, but {alone:e} alone", I::NAME);
                     if let Some(exact) = exact {
                         let error = ulps(got.into(), exact, $float::MANTISSA_DIGITS, $float::MIN_EXP);
-                        assert!(error <= $bound, "{}: {x:e} gave {got:e}, {error} ulp off", I::NAME);
+                        assert!(error <= $bound, "{}: {input:?} gave {got:e}, {error} ulp off", I::NAME);
+                        worst = worst.max(error);
                     } else {
-                        let expected = x.$std();
-                        let same = got.to_bits() == expected.to_bits() || got.is_nan() && expected.is_nan();
-                        assert!(same, "{}: {x:e} gave {got:e}, not {expected:e}", I::NAME);
+                        let expected = $x.$std($($y)?);
+                        assert!(same(got, expected), "{}: {input:?} gave {got:e}, not {expected:e}", I::NAME);
                     }
                 }
+                std::println!("{} {}, {}: at most {worst:.2} ulp off", stringify!($float), stringify!($std), I::NAME);
             }
 
-            let inputs = inputs!($float, $bits);
+            let inputs = inputs::$float::$inputs();
             let ordinary = |y: $float| y.is_finite() && y != 0.0;
-            let exact: Vec<_> = inputs.iter().map(|&x| ordinary(x.$std()).then(|| $reference(x))).collect();
+            let exact: Vec<_> =
+                inputs.iter().map(|&[$x $(, $y)?]| ordinary($x.$std($($y)?)).then(|| $reference)).collect();
             check::<Exact>(&inputs, &exact);
             check::<Portable>(&inputs, &exact);
             check::<Wide>(&inputs, &exact);
@@ -92,24 +75,40 @@ macro_rules! accuracy_test {
 }
 
 macro_rules! accuracy_tests {
-    ($std:ident, $vector:ident, $bound:expr) => {
+    ($std:ident($x:ident $(, $y:ident)?), $vector:ident, $inputs:ident, $bound:expr) => {
         mod $std {
             use super::*;
 
-            fn in_f64(x: f32) -> Scaled {
-                Scaled(Pair(f64::from(x).$std(), 0.0), 0)
+            fn in_f64($x: f32 $(, $y: f32)?) -> Scaled {
+                Scaled(Pair(f64::from($x).$std($($y.into())?), 0.0), 0)
             }
 
-            accuracy_test!(single, f32, u32, $vector, $std, in_f64, $bound);
-            accuracy_test!(double, f64, u64, $vector, $std, reference::$std, $bound);
+            accuracy_test!(f32, $std($x $(, $y)?), $vector, $inputs, in_f64($x $(, $y)?), $bound);
+            accuracy_test!(f64, $std($x $(, $y)?), $vector, $inputs, reference::$std($x $(, $y)?), $bound);
         }
     };
 }
 
-accuracy_tests!(exp, vector_exp, 2.0);
-accuracy_tests!(ln, vector_ln, 2.0);
-accuracy_tests!(ln_1p, vector_ln_1p, 2.0);
-accuracy_tests!(tanh, vector_tanh, 3.0);
+accuracy_tests!(exp(x), vector_exp, general, 2.0);
+accuracy_tests!(ln(x), vector_ln, general, 2.0);
+accuracy_tests!(ln_1p(x), vector_ln_1p, general, 2.0);
+accuracy_tests!(tanh(x), vector_tanh, general, 3.0);
+accuracy_tests!(sin(x), vector_sin, angles, 3.0);
+accuracy_tests!(cos(x), vector_cos, angles, 3.0);
+accuracy_tests!(powf(x, y), vector_powf, powers, 3.0);
+
+/// Otherwise `asin`, `acos` or `√(1 - sin²)` of the result would be NaN.
+#[test]
+fn sin_and_cos_peak_at_exactly_one() {
+    fn check<I: Isa>() {
+        for quarter in (0..4000).chain(1_000_000..1_004_000) {
+            let x = f64::from(quarter) * core::f64::consts::FRAC_PI_2;
+            assert_eq!(x.vector_sin::<I>().abs().max(x.vector_cos::<I>().abs()), 1.0, "{}: {x}", I::NAME);
+        }
+    }
+    check::<Portable>();
+    check::<Wide>();
+}
 
 /// The derivative `1 - tanh²` must never be negative, and must vanish for large arguments.
 #[test]

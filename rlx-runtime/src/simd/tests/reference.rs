@@ -1,7 +1,9 @@
 //! References for `f64` in double-double arithmetic, good to more than 70 bits.
 
-use core::f64::consts::LN_2;
+use core::f64::consts::{FRAC_PI_2, LN_2};
 use core::ops::{Add, Div, Mul};
+
+use super::quadrants::quadrants;
 
 /// The unevaluated sum of a float and a much smaller one.
 #[derive(Clone, Copy)]
@@ -88,4 +90,37 @@ pub fn tanh(x: f64) -> Scaled {
     let (q, k) = exp_parts(2.0 * x.clamp(-40.0, 40.0));
     let exp_m1 = q.scale(k) + Pair::exact_sum(scale(1.0, k), -1.0);
     Scaled(exp_m1 / (exp_m1 + pair(2.0)), 0)
+}
+
+/// `sin(x + quarters π/2)` for an `x` that is not negative, from the Taylor series.
+fn shifted_sin(x: f64, quarters: u32) -> Pair {
+    let (k, r) = if x < 1.0 {
+        (quarters, pair(x))
+    } else {
+        let (whole, rest) = quadrants(x);
+        (whole + quarters, rest * Pair(FRAC_PI_2, 6.123233995736766e-17))
+    };
+    let (leading, power) = if k % 2 == 0 { (r, 1.0) } else { (pair(1.0), 0.0) };
+    let orders = (1..12).rev().map(|n| f64::from(2 * n) + power);
+    let series = orders.fold(pair(1.0), |tail, n| pair(1.0) + tail * r * r / pair(n * (1.0 - n)));
+    leading * series * pair(if k % 4 < 2 { 1.0 } else { -1.0 })
+}
+
+pub fn sin(x: f64) -> Scaled {
+    Scaled(shifted_sin(x.abs(), if x < 0.0 { 2 } else { 0 }), 0)
+}
+
+pub fn cos(x: f64) -> Scaled {
+    Scaled(shifted_sin(x.abs(), 1), 0)
+}
+
+/// For operands whose power is finite and not zero.
+pub fn powf(x: f64, y: f64) -> Scaled {
+    let sign = pair(if x < 0.0 && y.abs() % 2.0 == 1.0 { -1.0 } else { 1.0 });
+    if y == 0.0 || x.abs() == 1.0 {
+        return Scaled(sign, 0);
+    }
+    let Pair(high, low) = ln(x.abs()).0 * pair(y);
+    let Scaled(power, k) = exp(high);
+    Scaled(sign * (power + power * pair(low)), k)
 }
