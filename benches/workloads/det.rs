@@ -29,6 +29,8 @@ pub fn objective(theta: &[f64], size: &usize) -> f64 {
     minor(theta, *size, 0, (1 << *size) - 1)
 }
 
-pub fn input(rng: &mut Rng) -> (Vec<f64>, usize) {
-    (rng.vec(64, 0.0, 1.0), 8)
+pub fn input(rng: &mut Rng, scale: usize) -> (Vec<f64>, usize) {
+    // One more row is nine times the work, which is the nearest to ten.
+    let size = 8 + scale.ilog10() as usize;
+    (rng.vec(size * size, 0.0, 1.0), size)
 }

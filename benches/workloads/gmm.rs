@@ -5,9 +5,9 @@ use rlx_ad::differentiate;
 use super::Rng;
 
 pub struct Sample {
-    dim: usize,
-    components: usize,
-    points: Vec<f64>,
+    pub dim: usize,
+    pub components: usize,
+    pub points: Vec<f64>,
 }
 
 #[differentiate]
@@ -67,9 +67,9 @@ pub fn objective(theta: &[f64], sample: &Sample) -> f64 {
     total - (sample.points.len() / d) as f64 * log_sum_exp(logits)
 }
 
-pub fn input(rng: &mut Rng) -> (Vec<f64>, Sample) {
+pub fn input(rng: &mut Rng, scale: usize) -> (Vec<f64>, Sample) {
     let (dim, components) = (10, 25);
     let theta = rng.vec(components * (1 + 2 * dim + dim * (dim - 1) / 2), -1.0, 1.0);
-    let points = rng.vec(1000 * dim, -2.0, 2.0);
+    let points = rng.vec(1000 * scale * dim, -2.0, 2.0);
     (theta, Sample { dim, components, points })
 }

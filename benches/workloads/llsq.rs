@@ -21,6 +21,6 @@ pub fn objective(theta: &[f64], points: &usize) -> f64 {
     0.5 * total
 }
 
-pub fn input(rng: &mut Rng) -> (Vec<f64>, usize) {
-    (rng.vec(128, 0.0, 1.0), 16_392)
+pub fn input(rng: &mut Rng, scale: usize) -> (Vec<f64>, usize) {
+    (rng.vec(128, 0.0, 1.0), 16_392 * scale)
 }

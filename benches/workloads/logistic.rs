@@ -5,8 +5,8 @@ use rlx_ad::differentiate;
 use super::Rng;
 
 pub struct Table {
-    features: Vec<f64>,
-    outcomes: Vec<f64>,
+    pub features: Vec<f64>,
+    pub outcomes: Vec<f64>,
 }
 
 #[differentiate]
@@ -25,8 +25,8 @@ pub fn objective(theta: &[f64], table: &Table) -> f64 {
     density
 }
 
-pub fn input(rng: &mut Rng) -> (Vec<f64>, Table) {
-    let features = rng.vec(10_000 * 32, -1.0, 1.0);
-    let outcomes = (0..10_000).map(|_| rng.uniform().round()).collect();
+pub fn input(rng: &mut Rng, scale: usize) -> (Vec<f64>, Table) {
+    let features = rng.vec(10_000 * scale * 32, -1.0, 1.0);
+    let outcomes = (0..10_000 * scale).map(|_| rng.uniform().round()).collect();
     (rng.vec(32, -0.5, 0.5), Table { features, outcomes })
 }

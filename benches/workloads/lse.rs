@@ -11,6 +11,6 @@ pub fn objective(theta: &[f64], _: &()) -> f64 {
     top + theta.iter().map(|x| (x - top).exp()).sum::<f64>().ln()
 }
 
-pub fn input(rng: &mut Rng) -> (Vec<f64>, ()) {
-    (rng.vec(10_000, 0.0, 1.0), ())
+pub fn input(rng: &mut Rng, scale: usize) -> (Vec<f64>, ()) {
+    (rng.vec(10_000 * scale, 0.0, 1.0), ())
 }

@@ -4,8 +4,8 @@ use rlx_ad::differentiate;
 
 use super::Rng;
 
-const WIDTH: usize = 14;
-const LAYERS: usize = 2;
+pub const WIDTH: usize = 14;
+pub const LAYERS: usize = 2;
 
 #[differentiate]
 fn sigmoid(x: f64) -> f64 {
@@ -54,8 +54,8 @@ pub fn objective(theta: &[f64], text: &[[f64; WIDTH]]) -> f64 {
     -total / ((text.len() - 1) * WIDTH) as f64
 }
 
-pub fn input(rng: &mut Rng) -> (Vec<f64>, Vec<[f64; WIDTH]>) {
+pub fn input(rng: &mut Rng, scale: usize) -> (Vec<f64>, Vec<[f64; WIDTH]>) {
     let theta = rng.vec((LAYERS * 8 + 3) * WIDTH, 0.0, 1.0);
-    let text = (0..1024).map(|_| std::array::from_fn(|_| rng.uniform().round())).collect();
+    let text = (0..1024 * scale).map(|_| std::array::from_fn(|_| rng.uniform().round())).collect();
     (theta, text)
 }

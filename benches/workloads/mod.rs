@@ -1,16 +1,20 @@
-//! Nine realistic objectives, which the benchmark times and the tests check.
+//! Twelve realistic objectives, which the benchmarks time and the tests check.
 //!
-//! Each module has `objective(theta, data)` and `input`, which makes both arguments. The objective carries a second
-//! attribute with `simd`; that option reaches its callees, so one source serves both modes.
+//! Each module has `objective(theta, data)` and `input(rng, scale)`, which makes both arguments. The work grows in
+//! proportion to `scale`, and the sizes that a module states are for 1. The objective carries a second attribute with
+//! `simd`; that option reaches its callees, so one source serves both modes.
 
 #![allow(clippy::needless_range_loop, reason = "indexed loops are part of what is measured")]
 
+pub mod bundle;
 pub mod det;
 pub mod gmm;
+pub mod heat;
 pub mod llsq;
 pub mod logistic;
 pub mod lse;
 pub mod lstm;
+pub mod mlp;
 pub mod molecules;
 pub mod ode;
 pub mod rosenbrock;
@@ -18,7 +22,7 @@ pub mod rosenbrock;
 /// Calls a macro with the names of all workloads.
 macro_rules! with_workloads {
     ($callback:ident) => {
-        $callback!(det, gmm, llsq, logistic, lse, lstm, molecules, ode, rosenbrock);
+        $callback!(bundle, det, gmm, heat, llsq, logistic, lse, lstm, mlp, molecules, ode, rosenbrock);
     };
 }
 

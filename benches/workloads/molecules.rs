@@ -43,7 +43,10 @@ pub fn objective(theta: &[f64], cutoff: &f64) -> f64 {
     energy
 }
 
-pub fn input(rng: &mut Rng) -> (Vec<f64>, f64) {
-    let lattice = (0..216).flat_map(|i| [i % 6, i / 6 % 6, i / 36]);
-    (lattice.map(|c| 1.2 * c as f64 + 0.1 * rng.uniform()).collect(), 5.0)
+pub fn input(rng: &mut Rng, scale: usize) -> (Vec<f64>, f64) {
+    // The work is in pairs of atoms. The cutoff grows with the box, so that a like share of them interacts.
+    let growth = (scale as f64).sqrt();
+    let (atoms, side) = ((216.0 * growth) as usize, (6.0 * growth.cbrt()).round() as usize);
+    let lattice = (0..atoms).flat_map(|i| [i % side, i / side % side, i / (side * side)]);
+    (lattice.map(|c| 1.2 * c as f64 + 0.1 * rng.uniform()).collect(), 5.0 * growth.cbrt())
 }

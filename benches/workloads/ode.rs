@@ -43,6 +43,6 @@ pub fn objective(theta: &[f64], steps: &usize) -> f64 {
     y.iter().sum()
 }
 
-pub fn input(rng: &mut Rng) -> (Vec<f64>, usize) {
-    (rng.vec(1000, 0.1, 1.0), 100)
+pub fn input(rng: &mut Rng, scale: usize) -> (Vec<f64>, usize) {
+    (rng.vec(1000, 0.1, 1.0), 100 * scale)
 }

@@ -46,7 +46,7 @@ macro_rules! tests {
         fn $mode() {
             use super::benchmarked::$workload::{input, objective, $jvp, $write_grad};
 
-            let (theta, data) = input(&mut super::Rng(1));
+            let (theta, data) = input(&mut super::Rng(1), 1);
             super::check(
                 &theta,
                 |theta| objective(theta, &data),
