@@ -30,6 +30,46 @@ fn a_sum_of_vector_functions_in_both_precisions() {
 }
 
 #[test]
+fn sines_and_powers_in_both_precisions() {
+    #[differentiate(simd, name = simd_f)]
+    fn f<T: num_traits::Float>(x: &[T]) -> T {
+        let mut total = T::zero();
+        for &v in x {
+            total = total + v.sin() * (v + v).cos() + v.powf(v.sqrt());
+        }
+        total
+    }
+
+    for at in LENGTHS.map(point) {
+        let (want, single) = (differences(f, &at), at.iter().map(|&v| v as f32).collect::<Vec<_>>());
+        derivatives_of_f!(simd).are_near(&at, &want);
+        derivatives_of_f!(simd).are_near(&single, &want);
+    }
+}
+
+#[test]
+fn sines_and_powers_after_a_call() {
+    #[differentiate]
+    fn phase(x: &[f64], i: usize) -> f64 {
+        x[i] * x[i / 2]
+    }
+
+    #[differentiate(simd, name = simd_f)]
+    fn f(x: &[f64]) -> f64 {
+        let mut total = 0.0;
+        for (i, &exponent) in x.iter().enumerate() {
+            let angle: f64 = phase(x, i);
+            total += angle.sin() * angle.powf(exponent) + angle.cos();
+        }
+        total
+    }
+
+    for at in LENGTHS.map(point) {
+        derivatives_of_f!(simd).are_near(&at, &differences(f, &at));
+    }
+}
+
+#[test]
 fn a_maximum_then_a_sum() {
     #[differentiate(simd, name = simd_f)]
     fn f(x: &[f64]) -> f64 {
