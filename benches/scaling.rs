@@ -50,10 +50,10 @@ fn main() {
     println!("| --- |{}", " ---: |".repeat(8));
 
     macro_rules! rows {
-        ($($name:ident),*) => {$(
-            for scale in [1, 10].into_iter().filter(|_| stringify!($name).contains(&filter)) {
-                use workloads::$name::{input, jvp_objective, objective, write_grad_objective, write_grad_simd_objective};
+        ($($name:ident),*) => {$({
+            use workloads::$name::{input, jvp_objective, objective, write_grad_objective, write_grad_simd_objective};
 
+            for scale in [1, 10].into_iter().filter(|_| stringify!($name).contains(&filter)) {
                 let (theta, data) = input(&mut Rng(1), scale);
                 let tangent = Rng(2).vec(theta.len(), -1.0, 1.0);
                 let (mut exact, mut simd) = (theta.clone(), theta.clone());
@@ -64,7 +64,7 @@ fn main() {
                     &mut || _ = black_box(jvp_objective(black_box(&theta), &data, black_box(&tangent))),
                 ]);
             }
-        )*};
+        })*};
     }
     with_workloads!(rows);
 }
