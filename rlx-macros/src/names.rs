@@ -29,6 +29,17 @@ pub(crate) fn field_key(member: &Member) -> u64 {
     }
 }
 
+/// How many real operands the method `name` of a real number has, with the receiver, if it is in the rule table.
+pub(crate) fn real_operands(name: &str) -> Option<usize> {
+    let unary = "to_degrees to_radians fract next_up next_down floor ceil round round_ties_even trunc signum recip sqrt
+        cbrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh abs powi";
+    let binary = "midpoint div_euclid rem_euclid hypot powf log atan2 copysign max min abs_sub";
+    [unary, binary, "mul_add clamp"]
+        .iter()
+        .position(|list| list.split_whitespace().any(|known| known == name))
+        .map(|position| position + 1)
+}
+
 /// A span that points at the user's tokens in errors, and otherwise belongs to the macro: lints skip it, and names
 /// resolve alike wherever the user's tokens came from.
 pub(crate) fn generated(span: Span) -> Span {

@@ -107,3 +107,9 @@ pub const fn records<M: Mode>() -> bool {
 pub const fn reorders<M: Mode>() -> bool {
     <M::Isa as Isa>::VECTOR
 }
+
+/// Whether tangents flow forward in mode `M`.
+#[inline]
+pub const fn carries_tangents<M: Mode>() -> bool {
+    <M::Perturbation<f64> as Perturbation<f64>>::CARRIED
+}

@@ -198,7 +198,8 @@ impl Unit<'_> {
         }));
         let inputs = || names.iter().filter(|names| names.param.kind == Kind::Input);
         let settle = inputs().rev().map(|Names { origin, shadow, .. }| quote!(#origin.settle(__tape, #shadow);));
-        let write = inputs().map(|Names { origin, tangent, .. }| quote!(#origin.write(__tape, #tangent, __rt::Part::Adjoint);));
+        let write =
+            inputs().map(|Names { origin, tangent, .. }| quote!(#origin.write(__tape, #tangent, __rt::Part::Adjoint);));
         quote! {
             #sweep
             if let ::core::option::Option::Some(__seed) = __seed(&__result) {

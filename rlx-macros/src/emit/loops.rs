@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::ir::{Activity, Loop, Order, Var};
+use crate::ir::{Loop, Order, Split, Summed, Var};
 
 fn lanes(total: &Var) -> Ident {
     format_ident!("lanes_{}", total.name)
@@ -25,7 +25,8 @@ impl ToTokens for Loop {
                 let (stashes, later): (Vec<_>, Vec<_>) = put_off.iter().cloned().unzip();
                 // In memory's order, whichever way the iterations run.
                 let place = if self.order == Order::Backwards { quote!(__len - 1 - __step) } else { quote!(__step) };
-                let first = if self.order == Order::Backwards { quote!(#limit - __done - __len) } else { quote!(__done) };
+                let first =
+                    if self.order == Order::Backwards { quote!(#limit - __done - __len) } else { quote!(__done) };
                 let current = self.counter_at(quote!(__first + __place));
                 let main = self.steps(quote!(__len), quote!(let __place = #place; let #counter = #current;));
                 quote!({
@@ -58,30 +59,49 @@ impl Loop {
 
     /// `count` iterations, each of which defines its counter from `__step` by `start`.
     fn steps(&self, count: TokenStream, start: TokenStream) -> TokenStream {
-        let Loop { is_mirror, split, body, .. } = self;
+        let Loop { split, fits, body, .. } = self;
         if split.is_empty() {
             return quote!(for __step in 0..#count { #start #body });
         }
-        let lanes: Vec<_> = split.iter().map(lanes).collect();
-        let active = split.iter().fold(Activity::NEVER, |all, total| all.or(total.activity.get()));
-        let allowed = if *is_mirror { quote!(#active) } else { quote!(__rt::reorders::<__M>()) };
+        let (totals, lanes): (Vec<_>, Vec<_>) = split.iter().map(|it| (&it.total, lanes(&it.total))).unzip();
+        let is_used = |Split { total, of, .. }: &Split| {
+            let active = total.activity.get();
+            match of {
+                Summed::Values => quote!(true),
+                Summed::Tangents => quote!(#active && __rt::carries_tangents::<__M>()),
+                Summed::Adjoints => quote!(#active),
+            }
+        };
+        let values = || split.iter().zip(&lanes).filter(|(it, _)| it.of == Summed::Values);
+        let allowed =
+            if values().all(|(it, _)| it.can_keep_order) { quote!(true) } else { quote!(__rt::reorders::<__M>()) };
+        let in_order =
+            values().map(|(Split { total, .. }, lanes)| quote!(__rt::Lanes::flush(&mut #lanes, &mut #total);));
+        let finish = split.iter().zip(&lanes).map(|(split, lanes)| {
+            let (total, is_used) = (&split.total, is_used(split));
+            let is_left = if split.of == Summed::Values { quote!(__rt::reorders::<__M>()) } else { is_used };
+            quote!(if const { #is_left } { __rt::Lanes::finish(#lanes, &mut #total); })
+        });
+        let (used, fits) = (split.iter().map(is_used), fits.iter());
         // Whole blocks have a constant length, which lets the lanes live in registers.
         quote!({
-            let __blocks = if #allowed { #count / __rt::LANES } else { 0 };
-            if __blocks != 0 {
-                #(let mut #lanes = __rt::Lanes::new(&#split);)*
-                for __block in 0..__blocks {
+            let mut __whole = 0usize;
+            if const { #allowed && (#(#used)||*) } && #count >= __rt::LANES {
+                #(let mut #lanes = __rt::Lanes::new(&#totals);)*
+                while #count - __whole >= __rt::LANES #(&& { let __step = __whole + __rt::LANES - 1; #start #fits })* {
                     for __lane in 0..__rt::LANES {
-                        #(let #split = __rt::Lanes::at(&mut #lanes, __lane);)*
-                        let __step = __block * __rt::LANES + __lane;
+                        #(let #totals = __rt::Lanes::at(&mut #lanes, __lane);)*
+                        let __step = __whole + __lane;
                         #start
                         #body
                     }
+                    if const { !__rt::reorders::<__M>() } { #(#in_order)* }
+                    __whole += __rt::LANES;
                 }
-                #(__rt::Lanes::finish(#lanes, &mut #split);)*
+                #(#finish)*
             }
-            for __step in __blocks * __rt::LANES..#count {
-                #(let #split = &mut #split;)*
+            for __step in __whole..#count {
+                #(let #totals = &mut #totals;)*
                 #start
                 #body
             }

@@ -29,6 +29,7 @@ impl ToTokens for Rounds {
             let mut #seed = __rt::unit_adjoint(__tape, #total);
             #early
         });
+        let hurry = limit.iter().filter(|_| self.scratch.is_empty());
         // Only an exit ends a loop that is not counted, and Rust has to see that.
         let rounds = match limit {
             None => quote!(loop {
@@ -54,6 +55,7 @@ impl ToTokens for Rounds {
         };
         tokens.extend(quote!({
             let mut #state = __rt::Rounds::<__M, #first>::open(__tape);
+            #(#state.hurry(__tape, #hurry, #read);)*
             #(#partials)*
             #rounds
         };));

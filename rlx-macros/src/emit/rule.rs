@@ -234,7 +234,8 @@ const SPREAD: usize = 6;
 
 /// The arguments and inputs of a sweep with a name for each, and those names as `run_on` takes them.
 fn spread(count: usize) -> (TokenStream, TokenStream) {
-    let [values, inputs] = ["value", "input"].map(|stem| (0..count).map(|at| format_ident!("__{stem}{at}")).collect::<Vec<_>>());
+    let [values, inputs] =
+        ["value", "input"].map(|stem| (0..count).map(|at| format_ident!("__{stem}{at}")).collect::<Vec<_>>());
     let apart = [&values, &inputs].into_iter().flat_map(|names| {
         (0..SPREAD).map(|at| {
             let own = &names[at.min(count)..if at + 1 == SPREAD { count } else { count.min(at + 1) }];

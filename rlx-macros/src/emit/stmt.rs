@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::conditions::{conditional, guarded};
-use crate::ir::{Add, Arm, Block, Frame, Rule, Stmt, Var};
+use crate::ir::{Add, Arm, Block, Frame, Rule, Stmt, Summed, Var};
 use crate::names::quote_at;
 
 impl ToTokens for Block {
@@ -117,11 +117,12 @@ impl ToTokens for Rule {
     }
 }
 
-fn sum(Add { total, term, adjoint, when, split }: &Add) -> TokenStream {
-    let code = match (split, adjoint) {
+fn sum(Add { total, term, of, when, split }: &Add) -> TokenStream {
+    let code = match (split, of) {
+        (true, Summed::Tangents) => quote!(__rt::add_tangent(#total, #term);),
         (true, _) => quote!(__rt::add_term(#total, #term);),
-        (false, true) => quote!(__rt::add(&mut #total, #term);),
-        (false, false) => quote_at!(total.span()=> __rt::add_value(&mut #total, #term);),
+        (false, Summed::Adjoints) => quote!(__rt::add(&mut #total, #term);),
+        (false, _) => quote_at!(total.span()=> __rt::add_value(&mut #total, #term);),
     };
     conditional(*when, code)
 }

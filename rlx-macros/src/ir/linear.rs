@@ -29,8 +29,6 @@ pub(crate) enum Linear {
     Read {
         to: Var,
         link: Var,
-        /// Whether the memory stays as it is while the function runs.
-        is_constant: bool,
     },
     /// Reads or borrows, as the type of `value` tells.
     Bind {
@@ -113,7 +111,10 @@ impl Linear {
             Linear::Rule { operands, .. } => operands.iter().filter_map(|operand| operand.shadow.as_ref()).collect(),
             Linear::Copy { from, .. } | Linear::Adapt { from, .. } => from.iter().collect(),
             Linear::Read { .. } | Linear::Bind { .. } => Vec::new(),
-            Linear::Pick { from, .. } | Linear::Cell { from, .. } | Linear::Assign { from, .. } | Linear::Sum { from, .. } => vec![from],
+            Linear::Pick { from, .. }
+            | Linear::Cell { from, .. }
+            | Linear::Assign { from, .. }
+            | Linear::Sum { from, .. } => vec![from],
             Linear::Build { fields, base, .. } => fields.iter().map(|(_, field)| field).chain(base).flatten().collect(),
             Linear::Call { call, receiver, args, .. } => {
                 let captures = call.callbacks.iter().flat_map(|callback| &callback.shadows);

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::{Block, Var};
+use super::{Block, Summed, Var};
 
 pub(crate) struct Loop {
     /// Counts the iterations from zero, or from the start of the round.
@@ -12,13 +12,24 @@ pub(crate) struct Loop {
     pub(crate) limit: Option<Var>,
     pub(crate) round: Option<Round>,
     pub(crate) order: Order,
-    /// Whether it belongs to the reverse sweep, whose sums may always be reordered.
-    pub(crate) is_mirror: bool,
+    /// Whether its iterations are known to share nothing but sums.
+    pub(crate) is_independent: bool,
+    /// Whether each iteration waits for a number from the one before, so that lanes would gain nothing.
+    pub(crate) is_serial: bool,
     /// The sums that are split into lanes.
-    pub(crate) split: Vec<Var>,
+    pub(crate) split: Vec<Split>,
+    /// An expression for whether the indices of an iteration are in bounds.
+    pub(crate) fits: Option<TokenStream>,
     /// What follows a block of iterations, each in a loop of its own: the values that wait for it, and its body.
     pub(crate) put_off: Vec<(Ident, TokenStream)>,
     pub(crate) body: Block,
+}
+
+pub(crate) struct Split {
+    pub(crate) total: Var,
+    pub(crate) of: Summed,
+    /// Whether lanes pay even if the sum must keep its order: each gets one term, which takes some work to compute.
+    pub(crate) can_keep_order: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -69,7 +80,18 @@ pub(crate) struct Rewind {
 impl Loop {
     /// A loop of the forward sweep.
     pub(crate) fn new(counter: Var, limit: Option<Var>, body: Block) -> Self {
-        Self { counter, limit, round: None, order: Order::Forwards, is_mirror: false, split: Vec::new(), put_off: Vec::new(), body }
+        Self {
+            counter,
+            limit,
+            round: None,
+            order: Order::Forwards,
+            is_independent: false,
+            is_serial: false,
+            fits: None,
+            split: Vec::new(),
+            put_off: Vec::new(),
+            body,
+        }
     }
 
     /// How many iterations of this run of the loop have come before the current one.

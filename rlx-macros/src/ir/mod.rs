@@ -22,7 +22,7 @@ use syn::Lifetime;
 pub(crate) use call::{Call, Callable, Callback, Callee, Nested};
 pub(crate) use condition::{Activity, Condition, Stability};
 pub(crate) use linear::{Linear, Operand, Receiver, Target};
-pub(crate) use loops::{Loop, Order, Rewind, Round, Rounds};
+pub(crate) use loops::{Loop, Order, Rewind, Round, Rounds, Split};
 pub(crate) use place::{Place, Step};
 pub(crate) use ty::Ty;
 pub(crate) use var::{Lending, Var, Vars};
@@ -242,11 +242,17 @@ pub(crate) struct Replay {
 pub(crate) struct Add {
     pub(crate) total: Var,
     pub(crate) term: TokenStream,
-    /// Whether both are adjoints. Otherwise they are values.
-    pub(crate) adjoint: bool,
+    pub(crate) of: Summed,
     pub(crate) when: Activity,
     /// Whether it goes to the lanes of the enclosing loop.
     pub(crate) split: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Summed {
+    Values,
+    Tangents,
+    Adjoints,
 }
 
 /// What one run of a block saves.
@@ -270,7 +276,10 @@ impl Stmt {
             Stmt::Branch { arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
             Stmt::Loop(looped) => vec![&looped.body],
             Stmt::Rounds(rounds) => vec![&rounds.body],
-            Stmt::Scope { body, .. } | Stmt::NonEmpty { body, .. } | Stmt::Rest(body) | Stmt::Rewind(Rewind { body, .. }) => vec![body],
+            Stmt::Scope { body, .. }
+            | Stmt::NonEmpty { body, .. }
+            | Stmt::Rest(body)
+            | Stmt::Rewind(Rewind { body, .. }) => vec![body],
             _ => Vec::new(),
         }
     }
@@ -280,7 +289,10 @@ impl Stmt {
             Stmt::Branch { arms, .. } => arms.iter_mut().map(|arm| &mut arm.body).collect(),
             Stmt::Loop(looped) => vec![&mut looped.body],
             Stmt::Rounds(rounds) => vec![&mut rounds.body],
-            Stmt::Scope { body, .. } | Stmt::NonEmpty { body, .. } | Stmt::Rest(body) | Stmt::Rewind(Rewind { body, .. }) => vec![body],
+            Stmt::Scope { body, .. }
+            | Stmt::NonEmpty { body, .. }
+            | Stmt::Rest(body)
+            | Stmt::Rewind(Rewind { body, .. }) => vec![body],
             _ => Vec::new(),
         }
     }

@@ -121,19 +121,28 @@ fn line(stmt: &Stmt) -> String {
         Stmt::Branch { scrutinee, .. } => format!("match {}", text(scrutinee)),
         Stmt::Loop(looped) => {
             let limit = looped.limit.as_ref().map(|limit| format!(" below {}", text(limit))).unwrap_or_default();
-            let split =
-                if looped.split.is_empty() { String::new() } else { format!(", splitting {}", list(&looped.split)) };
+            let split = if looped.split.is_empty() {
+                String::new()
+            } else {
+                format!(", splitting {}", list(looped.split.iter().map(|it| &it.total)))
+            };
             let start = looped.round.as_ref().map(|round| format!(", from {}", text(&round.start))).unwrap_or_default();
             let direction = match looped.order {
                 Order::Forwards => "",
                 Order::Backwards => ", backwards",
                 Order::Listed => ", as listed",
             };
-            let split: String = looped.put_off.iter().fold(split, |all, (_, later)| format!("{all}, then {}", text(later)));
+            let split: String =
+                looped.put_off.iter().fold(split, |all, (_, later)| format!("{all}, then {}", text(later)));
             format!("loop {}{limit}{start}{direction}{split}", text(&looped.counter))
         }
         Stmt::Rounds(it) => {
-            format!("rounds adding to {}, reading [{}], scratch [{}]", text(&it.total), list(&it.read), list(&it.scratch))
+            format!(
+                "rounds adding to {}, reading [{}], scratch [{}]",
+                text(&it.total),
+                list(&it.read),
+                list(&it.scratch)
+            )
         }
         Stmt::Rewind(it) => format!("rewind with {}, partials [{}]", text(&it.seed), list(&it.partials)),
         Stmt::Scope { label, .. } => format!("scope {}", text(label)),

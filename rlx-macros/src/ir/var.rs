@@ -147,6 +147,16 @@ impl Vars {
         var
     }
 
+    /// A new variable, of which all is true that is of `old`.
+    pub(crate) fn like(&mut self, old: &Var) -> Var {
+        let var = self.fresh(&old.stem(), old.ty(), old.span());
+        var.mutable.set(old.mutable.get());
+        var.annotation.replace(old.annotation.borrow().clone());
+        var.stability.set(old.stability.get());
+        var.activity.set(old.activity.get());
+        var
+    }
+
     fn add(&mut self, name: Ident, inline: Option<TokenStream>, ty: Ty) -> Var {
         let var = Var(Rc::new(VarInfo {
             id: self.all.len(),

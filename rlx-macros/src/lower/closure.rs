@@ -32,7 +32,9 @@ impl Closure {
 
     /// Its first parameter, if that is a plain name, and its body, if that has no type written out.
     pub(super) fn first_parameter_and_body(&self) -> Option<(&Ident, &Expr)> {
-        let Expr::Closure(ExprClosure { inputs, body, output: ReturnType::Default, .. }) = &self.code else { return None };
+        let Expr::Closure(ExprClosure { inputs, body, output: ReturnType::Default, .. }) = &self.code else {
+            return None;
+        };
         let first = match inputs.first()? {
             syn::Pat::Type(typed) => &typed.pat,
             untyped => untyped,

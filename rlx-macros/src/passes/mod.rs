@@ -4,7 +4,9 @@ mod activity;
 mod adjoint;
 mod exits;
 mod flatten;
+mod interleave;
 mod neighbours;
+mod obstacles;
 mod rounds;
 mod shortcuts;
 mod simplify;
@@ -25,10 +27,12 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 13] = [
+const PIPELINE: [Pass; 15] = [
     ("activity", activity::run),
     ("reuse", simplify::reuse::run),
     ("hoist", simplify::hoist::run),
+    ("interleave", interleave::run),
+    ("obstacles", obstacles::run),
     ("stages", stages::mark),
     ("neighbours", neighbours::mark),
     ("rounds", rounds::run),

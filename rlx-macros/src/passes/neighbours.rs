@@ -19,7 +19,8 @@ pub(super) fn mark(function: &mut Function) {
         if stmts.iter().any(|stmt| matches!(stmt, Stmt::Call(_))) {
             return;
         }
-        let (strides, changed) = (Strides::of(&looped.counter, &stmts, &function.vars), all_changes(stmt, &function.vars));
+        let (strides, changed) =
+            (Strides::of(&looped.counter, &stmts, &function.vars), all_changes(stmt, &function.vars));
         let mut walked = HashSet::new();
         for stmt in stmts {
             if let Stmt::Let { var, op: Op::Read(place), .. } = stmt
@@ -48,10 +49,11 @@ pub(super) fn put_off(function: &mut Function) {
 
 fn divide(looped: &mut Loop, vars: &Vars) {
     let Some(stmts) = looped.body.straight() else { return };
-    let definitions: HashMap<usize, Vec<usize>> = stmts.iter().enumerate().fold(HashMap::new(), |mut all, (at, stmt)| {
-        stmt.defines().iter().for_each(|var| all.entry(var.id).or_default().push(at));
-        all
-    });
+    let definitions: HashMap<usize, Vec<usize>> =
+        stmts.iter().enumerate().fold(HashMap::new(), |mut all, (at, stmt)| {
+            stmt.defines().iter().for_each(|var| all.entry(var.id).or_default().push(at));
+            all
+        });
     let stash = |link: &Var| format_ident!("waiting_{}", link.name);
     let mut later = Vec::new();
     for stmt in &stmts {

@@ -33,7 +33,9 @@ fn shorten(block: &mut Block, uses: &HashMap<usize, usize>, vars: &mut Vars) {
     });
     let mut rules: HashMap<usize, usize> = rules.collect();
     for position in (0..block.stmts.len()).rev() {
-        let Some((passed, source)) = Cone { stmts: &block.stmts, rules: &rules, uses }.widest(position) else { continue };
+        let Some((passed, source)) = Cone { stmts: &block.stmts, rules: &rules, uses }.widest(position) else {
+            continue;
+        };
         let product = product(&block.stmts, &passed, &source);
         rules.retain(|_, position| !passed.contains(position));
         let Stmt::Linear(_, Linear::Rule { value, shortcut, .. }) = &mut block.stmts[position] else { continue };
@@ -87,7 +89,8 @@ fn product(stmts: &[Stmt], passed: &[usize], source: &Var) -> proc_macro2::Token
     let name = |shadow: &Var| format_ident!("__slope{}", shadow.id);
     let rules = || passed.iter().filter_map(|&position| parts(&stmts[position]));
     let (shadows, end) = (rules().skip(1).map(|(to, ..)| to).chain([source]), rules().map(|(to, ..)| to).next());
-    let zeros = shadows.map(|shadow| (name(shadow), shadow)).map(|(sum, it)| quote!(let mut #sum = __rt::zero_like(&#it);));
+    let zeros =
+        shadows.map(|shadow| (name(shadow), shadow)).map(|(sum, it)| quote!(let mut #sum = __rt::zero_like(&#it);));
     let steps = rules().flat_map(|(to, rule, operands)| {
         operands.iter().enumerate().filter_map(move |(position, operand)| {
             let (sum, term) = (name(operand.shadow.as_ref()?), operand_term(rule, position, operand, &name(to)));

@@ -34,8 +34,9 @@ pub(super) fn mark(function: &mut Function) {
 
 fn cut(body: &mut Block) {
     let start = body.stmts.iter().rposition(|stmt| !is_arithmetic(stmt)).map_or(0, |last| last + 1);
-    let hinders =
-        body.stmts[..start].iter().any(|stmt| matches!(stmt, Stmt::Call(_) | Stmt::Loop(_) | Stmt::Scope { .. } | Stmt::NonEmpty { .. } | Stmt::Rounds(_)));
+    let hinders = body.stmts[..start].iter().any(|stmt| {
+        matches!(stmt, Stmt::Call(_) | Stmt::Loop(_) | Stmt::Scope { .. } | Stmt::NonEmpty { .. } | Stmt::Rounds(_))
+    });
     if !hinders || !body.stmts[start..].iter().any(is_costly) || body.stmts.iter().any(Stmt::can_exit) {
         return;
     }

@@ -44,7 +44,9 @@ impl<'a> Strides<'a> {
         };
         for (position, step) in place.steps.iter().enumerate() {
             match step {
-                Step::Index { offset, located: None, .. } => stride = stride.checked_add(self.integer(offset.as_ref()?)?)?,
+                Step::Index { offset, located: None, .. } => {
+                    stride = stride.checked_add(self.integer(offset.as_ref()?)?)?
+                }
                 Step::Deref if position == 0 => {}
                 Step::Elements(Ty::Slice(_)) => {}
                 Step::Deref | Step::Elements(_) | Step::Field { .. } if stride == 0 => {}
@@ -63,7 +65,9 @@ impl<'a> Strides<'a> {
         match syn::parse2(code.clone()).ok()? {
             Expr::Path(path) => *self.integers.get(path.path.get_ident()?)?,
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => part(&expr),
-            Expr::Call(call) if call.args.len() == 2 && crate::tokens::mentions(&call.func, |it| it == "range_item") => {
+            Expr::Call(call)
+                if call.args.len() == 2 && crate::tokens::mentions(&call.func, |it| it == "range_item") =>
+            {
                 part(&call.args[0])?.checked_add(part(&call.args[1])?)
             }
             Expr::Binary(binary) => match (binary.op, literal(&binary.left), literal(&binary.right)) {

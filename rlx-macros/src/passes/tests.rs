@@ -16,16 +16,18 @@ fn compiled(item: &ItemFn, inspect: &mut dyn FnMut(&str, &Function)) -> Function
     compile(&mut signature, &item.block, inspect).unwrap()
 }
 
-/// Compares the IR after each stage with `snapshots/<function>/<position>_<stage>.ir`.
+/// Compares the IR after each stage that changes it with `snapshots/<function>.ir`.
 fn snapshot(item: &ItemFn) {
-    let folder = format!("{}/src/passes/snapshots/{}", env!("CARGO_MANIFEST_DIR"), item.sig.ident);
-    let (mut position, mut previous) = (0, String::new());
+    let (mut stages, mut previous) = (String::new(), String::new());
     compiled(item, &mut |stage, function| {
         let text = function.to_string();
-        let shown = if text == previous { "unchanged\n" } else { &text };
-        expect_file![format!("{folder}/{position}_{stage}.ir")].assert_eq(shown);
-        (position, previous) = (position + 1, text);
+        if text != previous {
+            stages += &format!("==== {stage}\n{text}\n");
+        }
+        previous = text;
     });
+    expect_file![format!("{}/src/passes/snapshots/{}.ir", env!("CARGO_MANIFEST_DIR"), item.sig.ident)]
+        .assert_eq(&stages);
 }
 
 fn recurrence() -> ItemFn {
@@ -190,17 +192,4 @@ fn the_verifier_rejects_a_definition_that_is_not_a_replay() {
     assert_rejected("neither restored from its slot nor replayed", |reverse| {
         replace_restore(reverse, |restore| Some(Define::plain(&restore.var, quote!(1.0)).into()));
     });
-}
-
-#[test]
-#[ignore]
-fn dump() {
-    let file = syn::parse_file(&std::fs::read_to_string(std::env::var("FILE").unwrap()).unwrap()).unwrap();
-    for item in file.items {
-        if let syn::Item::Fn(item) = item && item.sig.ident == std::env::var("FN").unwrap() {
-            let options = match &item.attrs.last().unwrap().meta { syn::Meta::List(l) => Options::parse(l.tokens.clone()).unwrap(), _ => Options::default() };
-            let mut signature = Signature::read(&item.sig, &item.vis, &options, None, false).unwrap();
-            compile(&mut signature, &item.block, &mut |s, f| if s == std::env::var("STAGE").unwrap() { println!("{f}") }).unwrap();
-        }
-    }
 }

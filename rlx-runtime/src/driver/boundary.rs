@@ -45,7 +45,10 @@ pub fn import<T: Differentiable, M: Mode>(
     part: Part,
 ) {
     check(label, value, tangent);
-    tape.run(#[inline(always)] || T::import::<M>(tangent, shadow, part));
+    tape.run(
+        #[inline(always)]
+        || T::import::<M>(tangent, shadow, part),
+    );
 }
 
 /// The tangent of a result.
@@ -100,7 +103,10 @@ pub fn origin<T: Differentiable, M: Mode>(
     let (initial, mut linker) = (*shadow, Linker::copying(tape));
     value.link(shadow, &mut linker);
     let export = |tape: Tape<M>, shadow: &_, gradient: &mut _, part| {
-        tape.run(#[inline(always)] || T::export::<M>(shadow, gradient, part));
+        tape.run(
+            #[inline(always)]
+            || T::export::<M>(shadow, gradient, part),
+        );
     };
     Origin { initial, route: linker.router.finish(), export }
 }

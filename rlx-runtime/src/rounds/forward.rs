@@ -19,6 +19,9 @@ const ROUND_BYTES: usize = if ALWAYS_EARLY { 48 } else { 16 << 10 };
 /// Setting adjoints aside takes a few passes over them, so the frames must be this many times as large.
 const MARGIN: usize = 2;
 
+/// A loop of more iterations than this is worth the trouble, whatever they record. No first round is longer.
+const SURELY_LONG: usize = 256;
+
 /// The rounds of one run of a loop. `FIRST` iterations show what an iteration costs.
 pub struct Rounds<M, const FIRST: usize> {
     start: usize,
@@ -43,6 +46,23 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
         let (base, len) = (if records::<M>() { tape.used() } else { 0 }, if ALWAYS_EARLY { 1 } else { FIRST });
         let (mark, early, mode) = (base + PATIENCE, null_mut(), PhantomData);
         Self { start: 0, len, base, before: base, after: base, mark, head: 1, early, is_in_place: true, mode }
+    }
+
+    /// For a loop without scratch: reverses even the first round early, if the number of iterations justifies that.
+    #[inline(always)]
+    pub fn hurry(&mut self, tape: Tape<M>, limit: usize, read: Roots) {
+        if records::<M>() && limit > SURELY_LONG {
+            self.start_at_once(tape, limit, read);
+        }
+    }
+
+    #[inline(never)]
+    fn start_at_once(&mut self, tape: Tape<M>, limit: usize, read: Roots) {
+        self.early = Early::start(tape, read, &|_| {}, limit.saturating_mul(size_of::<f64>())).unwrap_or(null_mut());
+        if let Some(early) = self.early() {
+            early.open_round(tape);
+            (self.head, self.before, self.mark) = (0, 0, ROUND_BYTES);
+        }
     }
 
     /// Whether a loop of `limit` iterations has one round. That is plain to the optimiser if `limit` is.

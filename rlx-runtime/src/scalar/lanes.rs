@@ -3,8 +3,7 @@
 use core::mem::MaybeUninit;
 
 use super::Real;
-use crate::memory::blank;
-use crate::mode::Mode;
+use crate::mode::{Mode, Perturbation};
 use crate::shadow::{Leaf, Shadow};
 
 /// Four AVX-512 registers of `f64`, which is how far LLVM unrolls a vector loop.
@@ -13,13 +12,17 @@ pub const LANES: usize = 32;
 /// How many iterations run before the sums that they have put off. The first stores should have left the CPU's queue.
 pub const PUT_OFF: usize = 256;
 
-/// A value or an adjoint that can be summed in any order.
+/// A value or a shadow that can be summed in any order.
 pub trait Term: Copy {
+    /// What changes no sum, not even the sign of a zero.
+    const NOTHING: Self;
     /// `self + other`.
     fn plus(self, other: Self) -> Self;
 }
 
 impl<T: Real> Term for T {
+    const NOTHING: T = T::NEUTRAL;
+
     #[inline(always)]
     fn plus(self, other: T) -> T {
         self + other
@@ -27,9 +30,12 @@ impl<T: Real> Term for T {
 }
 
 impl<T: Real, M: Mode> Term for Leaf<T, M> {
+    const NOTHING: Self = Self::ZERO;
+
     #[inline(always)]
     fn plus(mut self, other: Self) -> Self {
         self.add(&other);
+        add_tangent(&mut self, other);
         self
     }
 }
@@ -40,6 +46,12 @@ pub fn add_term<T: Term>(sum: &mut T, term: T) {
     *sum = sum.plus(term);
 }
 
+/// [`add_term`] for the tangent alone, in the forward sweep.
+#[inline(always)]
+pub fn add_tangent<T: Real, M: Mode>(sum: &mut Leaf<T, M>, term: Leaf<T, M>) {
+    sum.tangent = sum.tangent.zip(term.tangent, |sum, term| sum + term);
+}
+
 /// The partial sums of one total.
 #[repr(align(64))]
 pub struct Lanes<T, const N: usize = LANES>([T; N]);
@@ -48,13 +60,21 @@ impl<T: Term> Lanes<T> {
     /// Zeros of the total's type.
     #[inline(always)]
     pub fn new(_total: &T) -> Self {
-        Self([blank(); LANES])
+        Self([T::NOTHING; LANES])
     }
 
     /// One partial sum.
     #[inline(always)]
     pub fn at(&mut self, lane: usize) -> &mut T {
         &mut self.0[lane]
+    }
+
+    /// Adds the lanes to `total` one after the other, and empties them.
+    #[inline(always)]
+    pub fn flush(&mut self, total: &mut T) {
+        // Unless the terms go through memory, they are computed one by one, as they are needed.
+        core::hint::black_box(&mut *self);
+        *total = core::mem::replace(&mut self.0, [T::NOTHING; LANES]).into_iter().fold(*total, T::plus);
     }
 
     /// Adds all lanes to `total`.

@@ -8,7 +8,7 @@ mod rule;
 pub mod rules;
 
 pub use chain::*;
-pub use lanes::{LANES, Lanes, PUT_OFF, Waiting, add_term};
+pub use lanes::{LANES, Lanes, PUT_OFF, Waiting, add_tangent, add_term};
 pub use number::Number;
 pub use real::Real;
 pub use rule::{Guard, Rule};

@@ -47,7 +47,25 @@ pub trait Isa: Copy + 'static {
     #[inline(always)]
     unsafe fn run<R>(job: impl FnOnce() -> R) -> R {
         // SAFETY: the contract is the same.
-        unsafe { Self::run_on((), (), (), (), (), (), (), (), (), (), (), (), (), #[inline(always)] |_, _, _, _, _, _, _, _, _, _, _, _, _| job()) }
+        unsafe {
+            Self::run_on(
+                (),
+                (),
+                (),
+                (),
+                (),
+                (),
+                (),
+                (),
+                (),
+                (),
+                (),
+                (),
+                (),
+                #[inline(always)]
+                |_, _, _, _, _, _, _, _, _, _, _, _, _| job(),
+            )
+        }
     }
 
     run_on! {
@@ -125,10 +143,13 @@ impl<Base: Isa> Isa for Exact<Base> {
         Base::is_supported()
     }
 
-    run_on!(#[inline(always)] run_on = |job, call| {
-        // SAFETY: both levels are supported together.
-        unsafe { call!(Base::run_on, job) }
-    });
+    run_on!(
+        #[inline(always)]
+        run_on = |job, call| {
+            // SAFETY: both levels are supported together.
+            unsafe { call!(Base::run_on, job) }
+        }
+    );
 }
 
 baseline_level! {

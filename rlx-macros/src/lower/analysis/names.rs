@@ -6,6 +6,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Macro, Path};
 
+pub(in crate::lower) use crate::names::real_operands;
+
 pub(in crate::lower) const CLOSURE_AS_VALUE: &str = "this closure carries a derivative, so #[differentiate] must see where it is called: \
     call it here, or pass it to a method of an iterator, an array or an `Option`";
 pub(in crate::lower) const ITERATOR_AS_VALUE: &str = "this iterator carries derivatives, so #[differentiate] must see where it is consumed: \
@@ -23,14 +25,6 @@ pub(in crate::lower) fn last(path: &Path) -> String {
 
 pub(in crate::lower) fn is_capitalised(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
-}
-
-/// How many real operands the method `name` of a real number has, with the receiver, if it is in the rule table.
-pub(in crate::lower) fn real_operands(name: &str) -> Option<usize> {
-    let unary = "to_degrees to_radians fract next_up next_down floor ceil round round_ties_even trunc signum recip sqrt
-        cbrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh abs powi";
-    let binary = "midpoint div_euclid rem_euclid hypot powf log atan2 copysign max min abs_sub";
-    [unary, binary, "mul_add clamp"].iter().position(|list| is_in(list, name)).map(|position| position + 1)
 }
 
 /// Methods of a real number that answer yes or no.

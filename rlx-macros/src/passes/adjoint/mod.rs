@@ -9,16 +9,17 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-use crate::ir::{Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Operand, Order, Rewind, Rounds, Rule, Stmt, Target, Ty, Var};
+use crate::ir::{
+    Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Operand, Order, Rewind, Rounds, Rule, Stmt,
+    Summed, Target, Ty, Var,
+};
 
 pub(super) fn run(function: &mut Function) {
     let homes = function.homes();
-    let sent_at_once = single_reads(function);
     let mut forward = std::mem::take(&mut function.forward);
     let mut pass = Adjoint {
         function,
         homes,
-        sent_at_once,
         adjoints: HashMap::new(),
         shadows: HashMap::new(),
         zeros: HashMap::new(),
@@ -43,8 +44,6 @@ pub(super) fn run(function: &mut Function) {
 struct Adjoint<'a> {
     function: &'a mut Function,
     homes: HashMap<usize, BlockId>,
-    /// The links of the numbers that need no adjoint of their own.
-    sent_at_once: HashMap<usize, Var>,
     /// The adjoint of each shadow that has received something so far.
     adjoints: HashMap<usize, Var>,
     /// The shadow of each of those.
@@ -140,19 +139,24 @@ impl Adjoint<'_> {
             return None;
         }
         let is_counted = !can_exit && looped.limit.is_some();
-        let order = if is_counted && !is_inner && is_order_free(&looped.body) { Order::Forwards } else { Order::Backwards };
+        let is_free = looped.is_independent || is_counted && !is_inner && is_order_free(&looped.body);
+        let order = if is_free { Order::Forwards } else { Order::Backwards };
         let mut mirror = Loop {
             round: looped.round.clone(),
             order,
-            is_mirror: true,
+            is_serial: looped.is_serial,
             ..Loop::new(looped.counter.clone(), looped.limit.clone(), body)
         };
-        let trips = (!is_counted || trips::is_sparse(&looped.body, &mirror.body)).then(|| self.control("trips"));
+        let seldom = trips::seldom_arm(&looped.body).filter(|_| is_counted);
+        let trips = (!is_counted || seldom.is_some()).then(|| self.control("trips"));
         if let Some(trips) = &trips {
             mirror.limit = Some(trips.clone());
-            match is_counted {
-                true => self.around = trips::list(looped, &mut mirror, trips, &mut self.function.vars),
-                false => trips::count(looped, &mut mirror, trips),
+            match seldom {
+                Some(arm) => {
+                    mirror.order = Order::Listed;
+                    self.around = Some(trips::list(looped, arm, trips, &mut self.function.vars));
+                }
+                None => trips::count(looped, &mut mirror, trips),
             }
         }
         self.out.stmts.push(Stmt::Loop(Box::new(mirror)));
@@ -254,7 +258,9 @@ impl Adjoint<'_> {
             }
             Linear::Copy { from: Some(from), .. } => self.contribute(from, quote!(#adjoint), Typed::Yes),
             Linear::Adapt { from: Some(from), .. } => self.contribute(from, quote!(__rt::recast(#adjoint)), Typed::No),
-            Linear::Read { link, .. } => self.out.stmts.push(Stmt::Send { when, link: link.clone(), adjoint: quote!(#adjoint) }),
+            Linear::Read { link, .. } => {
+                self.out.stmts.push(Stmt::Send { when, link: link.clone(), adjoint: quote!(#adjoint) })
+            }
             Linear::Bind { link, .. } => self.run(when, quote!(__rt::unbind(#link, #adjoint);)),
             Linear::Pick { receipt, from, key, .. } => {
                 let (whole, key) = (self.adjoint(from), Literal::u64_unsuffixed(*key));
@@ -310,16 +316,13 @@ impl Adjoint<'_> {
             return;
         }
         let when = shadow.activity.get();
-        if let Some(link) = self.sent_at_once.get(&shadow.id).cloned() {
-            return self.out.stmts.push(Stmt::Send { when, link, adjoint: term });
-        }
         let first = !self.adjoints.contains_key(&shadow.id) && !shadow.mutable.get();
         if first && typed == Typed::Yes && self.homes[&shadow.id] == self.out.id {
             let adjoint = self.new_adjoint(shadow);
             self.out.stmts.push(Define { when: when.into(), ..Define::plain(&adjoint, term) }.into());
         } else {
             let total = self.adjoint(shadow);
-            self.out.stmts.push(Stmt::Add(Box::new(Add { total, term, adjoint: true, when, split: false })));
+            self.out.stmts.push(Stmt::Add(Box::new(Add { total, term, of: Summed::Adjoints, when, split: false })));
         }
     }
 
@@ -345,32 +348,6 @@ pub(super) fn operand_term(rule: &Rule, position: usize, operand: &Operand, adjo
         (None, "neg", _) | (None, "sub", 1) => quote!(__rt::negated(#adjoint)),
         (None, ..) => quote!(#adjoint),
     }
-}
-
-/// The numbers that are read from constant memory and used once, by a rule in an arm of a branch that follows, each
-/// with its link. Sending their adjoints from that arm leaves nothing to do where it has not run.
-fn single_reads(function: &Function) -> HashMap<usize, Var> {
-    fn search(block: &Block, uses: &HashMap<usize, usize>, found: &mut HashMap<usize, Var>) {
-        let mut reads = HashMap::new();
-        for stmt in &block.stmts {
-            if let Stmt::Linear(_, Linear::Read { to, link, is_constant: true }) = stmt
-                && uses.get(&to.id) == Some(&1)
-            {
-                reads.insert(to.id, link);
-            }
-            for inner in stmt.blocks() {
-                for used in inner.stmts.iter().filter(|_| matches!(stmt, Stmt::Branch { .. })) {
-                    if let Stmt::Linear(_, rule @ Linear::Rule { .. }) = used {
-                        found.extend(rule.sources().iter().filter_map(|it| Some((it.id, (*reads.get(&it.id)?).clone()))));
-                    }
-                }
-                search(inner, uses, found);
-            }
-        }
-    }
-    let mut found = HashMap::new();
-    search(&function.forward, &super::uses::count_shadow_uses(function), &mut found);
-    found
 }
 
 /// Whether the reverse iterations of a counted loop only add to adjoints that none of them reads, and so may run

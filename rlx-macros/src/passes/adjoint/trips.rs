@@ -3,73 +3,64 @@
 use proc_macro2::Span;
 use quote::quote;
 
-use crate::ir::{Arm, Block, BlockId, Linear, Loop, Order, Stmt, Target, Ty, Var, Vars};
+use crate::ir::{Arm, Block, BlockId, Linear, Loop, Stmt, Target, Ty, Var, Vars};
 
-/// The mirror of the one arm that has a reverse, if a branch on which arm has run is all that is in `mirror`.
-fn only_arm(mirror: &Block) -> Option<&Block> {
-    match &mirror.stmts[..] {
-        [Stmt::Scope { body, .. }] => only_arm(body),
-        [Stmt::Branch { arms, .. }] if arms.len() == 2 => Some(&arms[0].body),
+/// An arm that sets a variable, as in a search for a maximum, if an iteration that misses it needs no reverse.
+///
+/// Such a loop cannot be vectorised, and seldom takes the branch.
+pub(super) fn seldom_arm(body: &Block) -> Option<BlockId> {
+    fn marked<'a>(block: &'a Block, arms: &mut Vec<&'a Block>) -> bool {
+        if let Some(Stmt::Mark { .. }) = block.stmts.first() {
+            arms.push(block);
+            return true;
+        }
+        block.stmts.iter().all(|stmt| match stmt {
+            Stmt::Linear(_, linear) => {
+                matches!(linear, Linear::Rule { .. } | Linear::Copy { .. } | Linear::Adapt { .. } | Linear::Read { .. })
+            }
+            other => !matches!(other, Stmt::Loop(_)) && other.blocks().into_iter().all(|inner| marked(inner, arms)),
+        })
+    }
+    let sets = |stmt: &Stmt| matches!(stmt, Stmt::Linear(_, Linear::Assign { target: Target::Variable(_), .. }));
+    let mut arms = Vec::new();
+    match (marked(body, &mut arms), &arms[..]) {
+        (true, [arm]) if arm.stmts.iter().any(sets) => Some(arm.id),
         _ => None,
     }
 }
 
-/// Whether a counted loop's iterations need no reverse unless they take a branch that sets a variable, as a search
-/// for a maximum does. Such a loop cannot be vectorised, and seldom takes the branch.
-pub(super) fn is_sparse(forward: &Block, mirror: &Block) -> bool {
-    let (arm, mut sets) = (only_arm(mirror).map(|arm| arm.id), false);
-    forward.walk(&mut |stmt| {
-        let own = stmt.blocks().into_iter().filter(|block| Some(block.id) == arm).flat_map(|block| &block.stmts);
-        let mut targets = own.filter_map(|it| if let Stmt::Linear(_, Linear::Assign { target, .. }) = it { Some(target) } else { None });
-        sets |= targets.any(|target| matches!(target, Target::Variable(_)));
-    });
-    sets
-}
-
-/// Runs the one arm in `mirror` without asking, and puts `instead` in place of the mark that its `arm` would set.
-fn always_take(arm: BlockId, forward: &mut Block, mirror: &mut Block, instead: Stmt) {
-    let mut instead = Some(instead);
-    forward.rewrite(&mut |block| {
-        if let Some(instead) = instead.take_if(|_| block.id == arm) {
-            block.stmts[0] = instead;
+/// Makes a counted loop push the counters of the iterations that take `arm`, and count them in `trips`.
+///
+/// The loop's body then ends in the branch that does so. Returns the statements that go before and after the loop.
+pub(super) fn list(looped: &mut Loop, arm: BlockId, trips: &Var, vars: &mut Vars) -> (Stmt, Stmt) {
+    let [listed, count] = ["listed", "count"].map(|stem| vars.fresh(stem, Ty::Discrete, Span::call_site()));
+    let Loop { counter, body, .. } = looped;
+    body.rewrite(&mut |block| {
+        if block.id == arm {
+            block.stmts.insert(1, Stmt::Run(quote!(#listed = true;)));
         }
     });
-    mirror.rewrite(&mut |block| {
-        if let [Stmt::Branch { arms, .. }] = &mut block.stmts[..]
-            && arms[0].body.id == arm
-        {
-            block.stmts = vec![Stmt::Scope { label: None, end: None, body: std::mem::take(&mut arms[0].body) }];
-        }
-    });
-}
-
-/// Makes a counted loop push the counters of the iterations that take the branch, and count them in `trips`.
-/// The loop's body then ends in the branch that does so. Returns the statements that go before and after it.
-pub(super) fn list(forward: &mut Loop, mirror: &mut Loop, trips: &Var, vars: &mut Vars) -> Option<(Stmt, Stmt)> {
-    let (arm, count) = (only_arm(&mirror.body)?.id, vars.fresh("count", Ty::Discrete, Span::call_site()));
-    let (taken, counter) = (vars.fresh("listed", Ty::Discrete, Span::call_site()), &forward.counter);
-    always_take(arm, &mut forward.body, &mut mirror.body, Stmt::Run(quote!(#taken = true;)));
-    forward.body.stmts.insert(0, Stmt::Run(quote!(let mut #taken = false;)));
-    let note = Block { id: vars.block_id(), stmts: vec![Stmt::Run(quote!(__rt::Tape::push(__tape, #counter); #count += 1;))] };
-    let arms = vec![Arm { pattern: quote!(true), body: note }, Arm { pattern: quote!(false), body: Block::default() }];
-    forward.body.stmts.push(Stmt::Branch { scrutinee: quote!(#taken), arms });
-    mirror.order = Order::Listed;
-    Some((Stmt::Run(quote!(let mut #count = 0usize;)), Stmt::Mark { var: trips.clone(), value: quote!(#count) }))
+    body.stmts.insert(0, Stmt::Run(quote!(let mut #listed = false;)));
+    let note = Stmt::Run(quote!(__rt::Tape::push(__tape, #counter); #count += 1;));
+    let yes = Arm { pattern: quote!(true), body: Block { id: vars.block_id(), stmts: vec![note] } };
+    let no = Arm { pattern: quote!(false), body: Block::default() };
+    body.stmts.push(Stmt::Branch { scrutinee: quote!(#listed), arms: vec![yes, no] });
+    (Stmt::Run(quote!(let mut #count = 0usize;)), Stmt::Mark { var: trips.clone(), value: quote!(#count) })
 }
 
 /// Makes a loop that an exit can end count its iterations in `trips`.
 pub(super) fn count(forward: &mut Loop, mirror: &mut Loop, trips: &Var) {
     let position = forward.position();
     let mark = Stmt::Mark { var: trips.clone(), value: quote!(#position + 1) };
-    // In `while`, every iteration but the last takes the same branch, and the last has nothing to reverse.
-    let arm = only_arm(&mirror.body).map(|arm| arm.id).filter(|&arm| match &forward.body.stmts[..] {
-        [Stmt::Let { .. }, Stmt::Branch { arms, .. }] => {
-            arms.iter().all(|other| other.body.id == arm || matches!(other.body.stmts[..], [Stmt::Exit(_)]))
-        }
-        _ => false,
-    });
-    match arm {
-        Some(arm) => always_take(arm, &mut forward.body, &mut mirror.body, mark),
-        None => forward.body.stmts.insert(0, mark),
+    // In `while`, every iteration but the last takes the same arm, and the last has nothing to reverse.
+    if let ([Stmt::Let { .. }, Stmt::Branch { arms, .. }], [Stmt::Branch { arms: mirrors, .. }]) =
+        (&mut forward.body.stmts[..], &mut mirror.body.stmts[..])
+        && let [repeats, ends] = &mut arms[..]
+        && matches!((&repeats.body.stmts[..], &ends.body.stmts[..]), ([Stmt::Mark { .. }, ..], [Stmt::Exit(_)]))
+    {
+        repeats.body.stmts[0] = mark;
+        mirror.body.stmts = vec![Stmt::Scope { label: None, end: None, body: std::mem::take(&mut mirrors[0].body) }];
+    } else {
+        forward.body.stmts.insert(0, mark);
     }
 }

@@ -49,7 +49,8 @@ impl Divider<'_> {
         let state = self.vars.fresh("rounds", Ty::Inert, Span::call_site());
         let (limit, mut stmts) = (looped.limit.take(), Vec::new());
         let mut ask = |name: &str| {
-            let (var, method) = (self.vars.fresh(name, Ty::Discrete, looped.counter.span()), quote::format_ident!("{name}"));
+            let (var, method) =
+                (self.vars.fresh(name, Ty::Discrete, looped.counter.span()), quote::format_ident!("{name}"));
             let limit = limit.as_ref().map_or(quote!(usize::MAX), ToTokens::to_token_stream);
             let code = Some(quote!(#state.#method(#limit)));
             stmts.push(Stmt::Let { var: var.clone(), code, op: Op::Constant { pure: false } });

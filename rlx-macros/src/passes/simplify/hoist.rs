@@ -92,12 +92,15 @@ impl<'a> Invariants<'a> {
             Op::Read(place) => is_accounted_for(&place.root) && self.is_copied(var, place),
             _ => false,
         };
-        is_movable && !var.mutable.get() && self.vars.read_by(code).iter().all(|read| !self.varying.contains(&read.name))
+        is_movable
+            && !var.mutable.get()
+            && self.vars.read_by(code).iter().all(|read| !self.varying.contains(&read.name))
     }
 
     /// Whether reading `place` only copies. Nothing can be moved out of an element.
     fn is_copied(&self, var: &Var, place: &Place) -> bool {
-        let is_own_index = |step: &Step| matches!(step, Step::Index { located: Some(_), .. } | Step::Index { offset: None, .. });
+        let is_own_index =
+            |step: &Step| matches!(step, Step::Index { located: Some(_), .. } | Step::Index { offset: None, .. });
         let is_element = matches!(place.steps.last(), Some(Step::Index { .. })) && var.is_active();
         !place.steps.iter().any(is_own_index) && (place.ty == Ty::Real || is_element && !self.handled.contains(&var.id))
     }

@@ -79,7 +79,8 @@ impl Reuse<'_> {
 
     /// The key of a number in memory.
     fn number_at(&self, place: &Place) -> Option<String> {
-        let is_plain = |step: &Step| !matches!(step, Step::Index { offset: None, .. } | Step::Index { located: Some(_), .. });
+        let is_plain =
+            |step: &Step| !matches!(step, Step::Index { offset: None, .. } | Step::Index { located: Some(_), .. });
         let is_number = place.ty == Ty::Real && !place.steps.is_empty() && place.steps.iter().all(is_plain);
         (is_number && is_accounted_for(&place.root)).then(|| self.spelled(&place.code))
     }

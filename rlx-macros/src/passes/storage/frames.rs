@@ -27,10 +27,21 @@ pub(super) fn apply(function: &mut Function, plan: Plan) {
     }
     let entry: Vec<Var> = function.entry_vars().cloned().collect();
     let (mut forward, mut reverse) = (std::mem::take(&mut function.forward), std::mem::take(&mut function.reverse));
-    let mut layout =
-        Layout { function, provisions, frames: HashMap::new(), slots: HashMap::new(), marked: HashSet::new(), listed: HashSet::new() };
+    let mut layout = Layout {
+        function,
+        provisions,
+        frames: HashMap::new(),
+        slots: HashMap::new(),
+        marked: HashSet::new(),
+        listed: HashSet::new(),
+    };
     reverse.walk(&mut |stmt| {
- if let Stmt::Loop(looped) = stmt && looped.order == Order::Listed { layout.listed.insert(looped.body.id); } });
+        if let Stmt::Loop(looped) = stmt
+            && looped.order == Order::Listed
+        {
+            layout.listed.insert(looped.body.id);
+        }
+    });
 
     forward.walk(&mut |stmt| {
         if let Stmt::Mark { var, .. } = stmt {
@@ -75,7 +86,9 @@ impl Layout<'_> {
         for mut stmt in std::mem::take(&mut block.stmts) {
             let can_exit = matches!(stmt, Stmt::Loop(_)) && stmt.can_exit();
             match &mut stmt {
-                Stmt::Scope { body, .. } | Stmt::NonEmpty { body, .. } | Stmt::Rest(body) => saved.extend(self.collect(body, to_rows)),
+                Stmt::Scope { body, .. } | Stmt::NonEmpty { body, .. } | Stmt::Rest(body) => {
+                    saved.extend(self.collect(body, to_rows))
+                }
                 Stmt::Branch { arms, .. } => {
                     for arm in arms {
                         let inner = self.collect(&mut arm.body, to_rows);
@@ -198,7 +211,9 @@ impl Layout<'_> {
         enclosing.pop();
         let pushes = frames.into_iter().map(Stmt::Push);
         match out.last_mut() {
-            Some(Stmt::Branch { arms, .. }) if self.listed.contains(&block.id) => drop(arms[0].body.stmts.splice(0..0, pushes)),
+            Some(Stmt::Branch { arms, .. }) if self.listed.contains(&block.id) => {
+                drop(arms[0].body.stmts.splice(0..0, pushes))
+            }
             _ => out.extend(pushes),
         }
         block.stmts = out;

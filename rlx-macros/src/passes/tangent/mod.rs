@@ -11,8 +11,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use crate::ir::{
-    Activity, Add, Block, Call, Callee, Define, Function, Linear, Op, Place, Receiver, Replay, Rounds, Stability, Step, Stmt,
-    Target, Ty, Var, Vars,
+    Activity, Add, Block, Call, Callee, Define, Function, Linear, Op, Place, Receiver, Replay, Rounds, Stability, Step,
+    Stmt, Summed, Target, Ty, Var, Vars,
 };
 
 pub(super) fn run(function: &mut Function) {
@@ -172,7 +172,7 @@ impl Tangent<'_> {
                 let link = self.link(place);
                 self.read_from.insert(var.id, link.clone());
                 link.is_put_off.set(var.is_put_off.get());
-                Linear::Read { to: to.clone(), link, is_constant: place.root.is_stable() }
+                Linear::Read { to: to.clone(), link }
             }
             (Op::Bind(_), ..) => Linear::Bind { to: to.clone(), value: var.clone(), link: self.link(place) },
             _ => return Some(self.link(place)),
@@ -232,7 +232,7 @@ impl Tangent<'_> {
             Target::Variable(shadow) => Some(shadow),
             Target::Link(link) => {
                 let to = self.shadow_like(var, var.activity.get());
-                self.linear(&to, Linear::Read { to: to.clone(), link, is_constant: false });
+                self.linear(&to, Linear::Read { to: to.clone(), link });
                 Some(to)
             }
         }
@@ -270,7 +270,7 @@ impl Tangent<'_> {
         let code = &place.code;
         self.out.push(if place.steps.is_empty() && !self.cells.contains(&place.root.id) {
             let term = if negate { quote!(-#value) } else { quote!(#value) };
-            let add = Add { total: place.root.clone(), term, adjoint: false, when: Activity::ALWAYS, split: false };
+            let add = Add { total: place.root.clone(), term, of: Summed::Values, when: Activity::ALWAYS, split: false };
             Stmt::Add(Box::new(add))
         } else if negate {
             Stmt::Run(quote!(#code = #code - #value;))

@@ -133,7 +133,8 @@ impl Tangent<'_> {
                 }
             };
         }
-        let linear = Linear::Rule { to: to.clone(), rule: rule.clone(), value: value.clone(), operands, shortcut: None };
+        let linear =
+            Linear::Rule { to: to.clone(), rule: rule.clone(), value: value.clone(), operands, shortcut: None };
         self.out.insert(position, crate::ir::Stmt::Linear(to.activity.get(), linear));
     }
 }

@@ -1,0 +1,132 @@
+//! Vectorises an outer loop, by running a block of its iterations side by side.
+//!
+//! Each stretch of statements between inner loops becomes a loop over the block's lanes, and a number that passes from
+//! one stretch to another gets an array. What is the same in all lanes runs once. Every iteration still does the same
+//! operations in the same order, so the value does not change. A plain copy of the loop takes the iterations left over.
+
+mod copy;
+mod plan;
+
+use std::collections::HashMap;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::ir::{Block, Function, Loop, Op, Place, Stmt, Ty, Var, Vars};
+use copy::Copier;
+use plan::{Part, Plan};
+
+pub(super) fn run(function: &mut Function) {
+    search(&mut function.forward, &mut function.vars);
+    function.values = function.vars.len();
+}
+
+fn search(block: &mut Block, vars: &mut Vars) {
+    for mut stmt in std::mem::take(&mut block.stmts) {
+        if let Stmt::Loop(looped) = &stmt
+            && let Some(plan) = Plan::of(&stmt, vars)
+        {
+            block.stmts.extend(interleave(looped, &plan, vars));
+        } else {
+            stmt.blocks_mut().into_iter().for_each(|inner| search(inner, vars));
+            block.stmts.push(stmt);
+        }
+    }
+}
+
+fn integer(vars: &mut Vars, like: &Var, code: TokenStream, out: &mut Vec<Stmt>) -> Var {
+    let var = vars.fresh(&like.stem(), Ty::Discrete, like.span());
+    out.push(Stmt::Let { var: var.clone(), code: Some(code), op: Op::Constant { pure: true } });
+    var
+}
+
+fn counted(vars: &mut Vars, counter: Var, limit: Var, stmts: Vec<Stmt>) -> Loop {
+    Loop::new(counter, Some(limit), Block { id: vars.block_id(), stmts })
+}
+
+fn interleave(Loop { counter, limit, body, .. }: &Loop, plan: &Plan, vars: &mut Vars) -> Vec<Stmt> {
+    let (mut out, span) = (Vec::new(), counter.span());
+    let blocks = integer(vars, counter, quote!(#limit / __rt::LANES), &mut out);
+    let left = integer(vars, counter, quote!(#limit % __rt::LANES), &mut out);
+
+    let (block, mut stmts) = (vars.fresh("block", Ty::Discrete, span), Vec::new());
+    let arrays = plan.crossing.iter().map(|var| (var.id, array(vars, var, &mut stmts))).collect();
+    let mut lanes = Lanes { copier: Copier::new(vars), counter, block: block.clone(), arrays };
+    lanes.parts(&plan.parts, &mut stmts);
+    out.push(Stmt::Loop(Box::new(counted(vars, block, blocks, stmts))));
+
+    let (step, mut stmts) = (vars.fresh("i", Ty::Discrete, span), Vec::new());
+    let current = integer(vars, counter, quote!(#limit - #left + #step), &mut stmts);
+    let mut copier = Copier::new(vars);
+    copier.rename(counter, &current);
+    copier.block(body, &mut stmts);
+    out.push(Stmt::Loop(Box::new(counted(vars, step, left, stmts))));
+    out
+}
+
+/// Declares the array that holds `var` for each lane.
+fn array(vars: &mut Vars, var: &Var, out: &mut Vec<Stmt>) -> Var {
+    let array = vars.fresh(&var.stem(), Ty::Array(Box::new(var.ty())), var.span());
+    array.mutable.set(true);
+    array.activity.set(var.activity.get());
+    let code = Some(quote!([__rt::blank(); __rt::LANES]));
+    out.push(Stmt::Let { var: array.clone(), code, op: Op::Constant { pure: false } });
+    array
+}
+
+struct Lanes<'a> {
+    copier: Copier<'a>,
+    /// That of the loop as it was, and that of the loop over blocks.
+    counter: &'a Var,
+    block: Var,
+    arrays: HashMap<usize, Var>,
+}
+
+impl Lanes<'_> {
+    fn parts(&mut self, parts: &[Part], out: &mut Vec<Stmt>) {
+        for part in parts {
+            match part {
+                Part::Once(stmt) => self.copier.stmt(stmt, out),
+                Part::Stretch { stmts, loads, stores, is_last } => {
+                    let looped = self.stretch(stmts, loads, stores);
+                    out.push(Stmt::Loop(Box::new(Loop { is_independent: !is_last, ..looped })));
+                }
+                Part::Around(stmt, inner) => {
+                    let (mut copy, mut stmts) = (self.copier.without_body(stmt), Vec::new());
+                    self.parts(inner, &mut stmts);
+                    copy.blocks_mut().into_iter().for_each(|body| body.stmts.append(&mut stmts));
+                    out.push(copy);
+                }
+            }
+        }
+    }
+
+    fn stretch(&mut self, stmts: &[&Stmt], loads: &[Var], stores: &[Var]) -> Loop {
+        let (vars, block, mut out) = (&mut *self.copier.vars, &self.block, Vec::new());
+        let lane = vars.fresh("lane", Ty::Discrete, self.counter.span());
+        let current = integer(vars, self.counter, quote!(#block * __rt::LANES + #lane), &mut out);
+        self.copier.rename(self.counter, &current);
+        let element = |var: &Var| {
+            let array = &self.arrays[&var.id];
+            let place = Place::whole(array).indexed(quote!(#lane), Some(quote!(#lane)), var.ty());
+            Place { code: quote!(#array[#lane]), ..place }
+        };
+        for var in loads {
+            let (var, place) = (self.copier.define(var), element(var));
+            out.push(Stmt::Let { var, code: Some(place.code.clone()), op: Op::Read(place) });
+        }
+        stmts.iter().for_each(|stmt| self.copier.stmt(stmt, &mut out));
+        for var in stores {
+            let (current, value) = (self.copier.var(var), self.copier.define(var));
+            value.mutable.set(false);
+            out.push(Stmt::Let {
+                var: value.clone(),
+                code: Some(quote!(#current)),
+                op: Op::Read(Place::whole(&current)),
+            });
+            out.push(Stmt::Store { place: element(var), value });
+        }
+        let width = self.copier.vars.inline(quote!(__rt::LANES), Ty::Discrete, lane.span());
+        counted(self.copier.vars, lane, width, out)
+    }
+}
