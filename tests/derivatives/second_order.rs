@@ -41,8 +41,8 @@ fn gradient_and_product(x: &[f64], direction: &[f64]) -> (Vec<f64>, Vec<f64>) {
     origin.settle(tape, adjoint);
 
     let (mut gradient, mut product) = (vec![f64::NAN; x.len()], vec![f64::NAN; x.len()]);
-    origin.write(&mut gradient, Part::Adjoint);
-    origin.write(&mut product, Part::AdjointTangent);
+    origin.write(tape, &mut gradient, Part::Adjoint);
+    origin.write(tape, &mut product, Part::AdjointTangent);
     (gradient, product)
 }
 
