@@ -11,7 +11,8 @@ use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
 use crate::syntax::{
-    ImplContext, Options, Signature, check_adds_up, check_nesting, coercions, projection, resolve, spell_out_consumers,
+    ImplContext, Options, Signature, check_adds_up, check_nesting, checkpoints, coercions, is_our_attribute,
+    projection, resolve, spell_out_consumers,
 };
 use crate::{lower, passes};
 
@@ -35,7 +36,9 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
                     Ok(quote!(#errors #items))
                 }
             });
-            (item, derivatives)
+            // The attributes that are still to be expanded need those on the loops too.
+            let is_changed = !function.attrs.iter().any(is_our_attribute) && checkpoints::strip(&mut function.block);
+            (if is_changed { function.to_token_stream() } else { item }, derivatives)
         }
         Item::Impl(block) => {
             let derivatives = impl_block(block, options);
@@ -58,16 +61,16 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 type Annotated = (ImplItemFn, Vec<Attribute>);
 
 fn take_attributes(attributes: &mut Vec<Attribute>) -> Vec<Attribute> {
-    let is_ours =
-        |attribute: &Attribute| attribute.path().segments.last().is_some_and(|last| last.ident == "differentiate");
-    attributes.extract_if(.., |attribute| is_ours(attribute)).collect()
+    attributes.extract_if(.., |attribute| is_our_attribute(attribute)).collect()
 }
 
 fn impl_block(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStream> {
     let methods = block.items.iter_mut().filter_map(|item| {
         let ImplItem::Fn(method) = item else { return None };
         let own = take_attributes(&mut method.attrs);
-        Some((method.clone(), own))
+        let annotated = (method.clone(), own);
+        checkpoints::strip(&mut method.block);
+        Some(annotated)
     });
     let methods: Vec<Annotated> = methods.collect();
     let context = ImplContext::of(block)?;
@@ -86,7 +89,9 @@ fn trait_declaration(declaration: &mut ItemTrait, options: Result<Options>) -> R
         let (attributes, signature) = (&method.attrs, &method.sig);
         // Every impl defines a required method, so the trait's own rule never gets to its body.
         let body = method.default.as_ref().map_or(quote!({ ::core::unreachable!() }), ToTokens::to_token_stream);
-        Some((syn::parse2(quote!(#(#attributes)* #signature #body)).ok()?, own))
+        let annotated = syn::parse2(quote!(#(#attributes)* #signature #body));
+        method.default.as_mut().map(checkpoints::strip);
+        Some((annotated.ok()?, own))
     });
     let methods = methods.collect();
     let (visibility, name) = (declaration.vis.clone(), declaration.ident.clone());
@@ -198,6 +203,7 @@ pub(crate) fn compile(
     inspect: &mut dyn FnMut(&str, &Function),
 ) -> Result<Function> {
     let mut body = body.clone();
+    checkpoints::mark(&mut body)?;
     spell_out_consumers(&mut body, &signature.result);
     resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
     coercions::spell_out(&mut body, &signature.result);

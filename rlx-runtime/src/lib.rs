@@ -9,6 +9,7 @@ extern crate alloc;
 extern crate std;
 
 mod call;
+mod checkpoint;
 mod driver;
 mod flag;
 mod key;
@@ -37,6 +38,7 @@ pub mod __private {
 
     pub use crate::__shadow_of_parts as shadow_of_parts;
     pub use crate::call::*;
+    pub use crate::checkpoint::*;
     pub use crate::driver::*;
     pub use crate::flag::{And, Flag, No, Not, Or, Yes};
     pub use crate::library::*;

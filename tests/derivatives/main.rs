@@ -10,11 +10,13 @@
 )]
 
 mod check;
+mod heap;
 
 mod api;
 mod applications;
 mod callbacks;
 mod calls;
+mod checkpoints;
 mod data;
 mod derive;
 mod explain;
@@ -37,6 +39,7 @@ mod simd;
 mod singular;
 mod slices;
 mod std_methods;
+mod sums;
 mod traits;
 mod vectors;
 mod workloads;

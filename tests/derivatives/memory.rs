@@ -1,38 +1,8 @@
-//! What derivatives allocate, counted for each thread so that other tests do not disturb it.
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+//! What derivatives allocate.
 
 use rlx_ad::differentiate;
 
-thread_local! {
-    static ALLOCATED: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: all requests go to the system's allocator, and counting them does not allocate.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATED.set(ALLOCATED.get().wrapping_add(layout.size()));
-        // SAFETY: the caller's contract is that of `System`.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the block came from `System`.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-fn bytes_allocated<R>(job: impl FnOnce() -> R) -> usize {
-    let before = ALLOCATED.get();
-    job();
-    ALLOCATED.get() - before
-}
+use crate::heap::bytes_allocated;
 
 /// Without the memory that the thread has kept from earlier calls.
 fn bytes_allocated_afresh<R>(job: impl FnOnce() -> R) -> usize {

@@ -51,6 +51,10 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
                 __found.callback(__tape, &#path, |rule, site, tape, args, inputs| rule.sweep(site, tape, args, inputs))
             })
         }
+        (Callable::Step(step), _) => {
+            code = super::checkpoint::steps(step, callback);
+            quote!((__rt::zero::<__rt::Callback<__M>>(), __rt::Yes, ()))
+        }
         (Callable::Closure(nested), _) => {
             let channel = format_ident!("__channel{}", callback.position);
             let (witnesses, reverse) = (witnesses(&nested.function), &nested.function.reverse);

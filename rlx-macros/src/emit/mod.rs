@@ -3,6 +3,7 @@
 mod api;
 mod call;
 mod callback;
+mod checkpoint;
 mod conditions;
 mod driver;
 mod explain;

@@ -52,6 +52,19 @@ pub(crate) enum Callable {
         path: TokenStream,
     },
     Closure(Box<Nested>),
+    /// One step of a checkpointed loop, as a function of its captures.
+    Step(Box<Function>),
+}
+
+impl Callable {
+    /// The function that is written out in it.
+    pub(crate) fn function_mut(&mut self) -> Option<&mut Function> {
+        match self {
+            Callable::Closure(nested) => Some(&mut nested.function),
+            Callable::Step(step) => Some(step),
+            _ => None,
+        }
+    }
 }
 
 /// A closure, as a function of its captures and then its arguments.

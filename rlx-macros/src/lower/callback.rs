@@ -111,7 +111,7 @@ impl Lowerer {
     }
 
     /// Evaluates what `body` captures, and makes it refer to that by the returned names.
-    fn capture(&mut self, body: &mut Expr, lent: &[Var]) -> Vec<(Ident, Var)> {
+    pub(super) fn capture(&mut self, body: &mut Expr, lent: &[Var]) -> Vec<(Ident, Var)> {
         let mut places = Vec::new();
         SplitFields { lowerer: self, places: &mut places }.visit_expr_mut(body);
         for_each_ident(body.to_token_stream(), &mut |name| {
@@ -121,14 +121,15 @@ impl Lowerer {
                 places.push((name.clone(), parse_quote!(#name)));
             }
         });
-        let mut changes = Changes(Vec::new());
+        let mut changes = Changes { lowerer: self, found: Vec::new() };
         changes.visit_expr(body);
+        let changed = changes.found;
 
         let (mut captures, mut borrowed) = (Vec::new(), Vec::new());
         for (name, expr) in places {
             let mut place = self.place(&expr);
             let (root, is_whole) = (place.root.clone(), place.steps.is_empty() && !place.root.mutable.get());
-            let mutable = changes.0.contains(&name)
+            let mutable = changed.contains(&name)
                 && !lent.contains(&root)
                 && (root.mutable.get() || root.lending.get() != Lending::No);
             let is_copied = match &place.ty {
@@ -166,21 +167,7 @@ impl Lowerer {
         let annotation = |pattern: &Pat| if let Pat::Type(typed) = pattern { Some((*typed.ty).clone()) } else { None };
         let mut plain = TokenStream::new();
         let function = super::converge(&self.surroundings.nested(), |inner| {
-            let parameter = |inner: &mut Lowerer, value: &Var, tracked: bool| {
-                if tracked {
-                    inner.tracker.mark(value);
-                }
-                Param::new(value, if tracked { Activity::ALWAYS } else { Activity::NEVER })
-            };
-            let mut params = Vec::new();
-            for (name, outer) in captures {
-                let value = inner.vars.fresh(&outer.stem(), outer.ty(), name.span());
-                value.lending.set(outer.lending.get());
-                value.calls_mutate.set(outer.calls_mutate.get());
-                value.stability.set(outer.stability.get());
-                inner.bind(name.to_string(), Binding::Var(value.clone()));
-                params.push(parameter(inner, &value, self.tracker.is_tracked(outer)));
-            }
+            let mut params = self.captured_parameters(inner, captures);
             for pattern in inputs {
                 let ty = annotation(pattern);
                 let value = inner.vars.fresh(
@@ -190,7 +177,7 @@ impl Lowerer {
                 );
                 value.annotation.replace(ty.map(ToTokens::into_token_stream));
                 value.lending.set(if value.ty().can_lend() { Lending::Maybe } else { Lending::No });
-                params.push(parameter(inner, &value, true));
+                params.push(inner.nested_parameter(&value, true));
             }
             let arguments: Vec<Var> = params[captures.len()..].iter().map(|param| param.value.clone()).collect();
             let (patterns, code) = (inputs.iter(), inner.substitute(body));
@@ -209,6 +196,26 @@ impl Lowerer {
         Ok(Nested { function, plain, prefix: prefix.clone() })
     }
 
+    /// Makes `captures` the first parameters of the function that `inner` lowers.
+    pub(super) fn captured_parameters(&self, inner: &mut Lowerer, captures: &[(Ident, Var)]) -> Vec<Param> {
+        let parameter = |(name, outer): &(Ident, Var)| {
+            let value = inner.vars.fresh(&outer.stem(), outer.ty(), name.span());
+            value.lending.set(outer.lending.get());
+            value.calls_mutate.set(outer.calls_mutate.get());
+            value.stability.set(outer.stability.get());
+            inner.bind(name.to_string(), Binding::Var(value.clone()));
+            inner.nested_parameter(&value, self.tracker.is_tracked(outer))
+        };
+        captures.iter().map(parameter).collect()
+    }
+
+    fn nested_parameter(&mut self, value: &Var, tracked: bool) -> Param {
+        if tracked {
+            self.tracker.mark(value);
+        }
+        Param::new(value, if tracked { Activity::ALWAYS } else { Activity::NEVER })
+    }
+
     /// Whether the fields of `variable` are captured apart.
     fn is_split(&self, variable: &Expr) -> bool {
         self.variable(variable).is_some_and(|var| var.mutable.get() || var.lending.get() != Lending::No)
@@ -224,7 +231,7 @@ fn function_callback(path: &ExprPath) -> Callable {
 }
 
 /// Writes out the closures that a closure refers to.
-struct Expand<'a>(&'a mut Lowerer);
+pub(super) struct Expand<'a>(pub(super) &'a mut Lowerer);
 
 impl VisitMut for Expand<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -268,11 +275,14 @@ impl VisitMut for SplitFields<'_> {
 }
 
 /// The variables that code may change, or change something through.
-struct Changes(Vec<Ident>);
+struct Changes<'a> {
+    lowerer: &'a Lowerer,
+    found: Vec<Ident>,
+}
 
-impl Visit<'_> for Changes {
+impl Visit<'_> for Changes<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
-        let changed: Vec<&Expr> = match expr {
+        let mut changed: Vec<&Expr> = match expr {
             Expr::Assign(assign) => vec![&assign.left],
             Expr::Binary(binary) if matches!(operation(&binary.op), Operation::Update(_)) => vec![&binary.left],
             Expr::Reference(reference) if reference.mutability.is_some() => vec![&reference.expr],
@@ -280,8 +290,13 @@ impl Visit<'_> for Changes {
             Expr::Call(call) => vec![&call.func],
             _ => Vec::new(),
         };
+        // A `&mut` variable that is passed on is reborrowed.
+        if let Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(syn::ExprMethodCall { args, .. }) = expr {
+            let lends = |var: &Var| matches!(var.ty(), Ty::Ref { mutable: true, .. });
+            changed.extend(args.iter().filter(|arg| self.lowerer.variable(arg).is_some_and(lends)));
+        }
         for place in changed {
-            for_each_ident(base(place).to_token_stream(), &mut |name| self.0.push(name.clone()));
+            for_each_ident(base(place).to_token_stream(), &mut |name| self.found.push(name.clone()));
         }
         visit::visit_expr(self, expr);
     }

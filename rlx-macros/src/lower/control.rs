@@ -245,6 +245,20 @@ impl Lowerer {
         self.unit.clone()
     }
 
+    /// One pass through a `while` loop. `go_on` follows unless the loop has ended.
+    pub(super) fn pass(
+        &mut self,
+        ExprWhile { label, cond, body, while_token, .. }: &ExprWhile,
+        go_on: impl Fn(&mut Self),
+    ) {
+        let (label, nothing) = (label.as_ref(), self.outcome(Want::Nothing, while_token.span));
+        let mut run = |this: &mut Self| {
+            this.iteration(label, body);
+            go_on(this);
+        };
+        self.leavable(Jump::Break, label, &nothing, |this| this.test(cond, &mut run, &mut |_| {}));
+    }
+
     pub(super) fn for_loop(&mut self, ExprForLoop { label, pat, expr, body, .. }: &ExprForLoop) -> Var {
         let stream = self.iterable(expr);
         let (label, nothing) = (label.as_ref(), self.outcome(Want::Nothing, pat.span()));

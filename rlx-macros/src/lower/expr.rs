@@ -9,6 +9,7 @@ use super::analysis::{Change, Operation, bare, is_literal, names, operation};
 use super::{Item, Lowerer, Want};
 use crate::ir::{Callee, Op, Place, Ty, Var};
 use crate::names::{field_key, key, quote_at};
+use crate::syntax::checkpoints::is_marked;
 
 impl Lowerer {
     pub(super) fn value(&mut self, expr: &Expr) -> Var {
@@ -83,6 +84,8 @@ impl Lowerer {
             Expr::If(branch) => self.if_expression(branch, want),
             Expr::Match(selection) => self.match_expression(selection, want),
             Expr::Loop(looped) => self.loop_expression(looped, want),
+            Expr::While(looped) if is_marked(&looped.body) => self.checkpointed_while(looped),
+            Expr::ForLoop(looped) if is_marked(&looped.body) => self.checkpointed_for(looped),
             Expr::While(looped) => self.while_loop(looped),
             Expr::ForLoop(looped) => self.for_loop(looped),
             Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) => self.jump(expr),

@@ -9,6 +9,7 @@ mod bindings;
 mod builder;
 mod call;
 mod callback;
+mod checkpoint;
 mod closure;
 mod control;
 mod expr;

@@ -19,7 +19,7 @@ mod tangent;
 mod tests;
 mod uses;
 
-use crate::ir::{Callable, Function, Stmt};
+use crate::ir::{Function, Stmt};
 
 pub(crate) use exits::{MAX_DEPTH, depth};
 
@@ -52,8 +52,8 @@ pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Functi
         let calls =
             block.stmts.iter_mut().filter_map(|stmt| if let Stmt::Call(call) = stmt { Some(call) } else { None });
         for callback in calls.flat_map(|call| &mut call.callbacks) {
-            if let (Callable::Closure(nested), Ok(())) = (&mut callback.callable, &outcome) {
-                outcome = run(&mut nested.function, &mut |_, _| {});
+            if let (Some(nested), Ok(())) = (callback.callable.function_mut(), &outcome) {
+                outcome = run(nested, &mut |_, _| {});
             }
         }
     });

@@ -1,5 +1,6 @@
 //! Reading the user's item: options, signatures, types and names.
 
+pub(crate) mod checkpoints;
 pub(crate) mod coercions;
 mod context;
 mod hints;
@@ -17,7 +18,7 @@ pub(crate) use context::{ImplContext, Relation};
 pub(crate) use hints::spell_out_consumers;
 pub(crate) use lifetimes::{has_lifetimes, with_static_lifetimes};
 pub(crate) use nesting::check_nesting;
-pub(crate) use options::Options;
+pub(crate) use options::{Options, is_our_attribute};
 pub(crate) use projection::projection;
 pub(crate) use resolve::{MacroArgs, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};

@@ -33,6 +33,7 @@ impl Options {
             "simd" => self.simd = true,
             "explain" => self.explain = true,
             "skip" => self.skip = Some(option.clone()),
+            "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {
                 let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `explain` and, on a method, `skip`";
                 return Err(meta.error(format!("unknown option `{option}`: #[differentiate] takes {known}")));
@@ -46,4 +47,8 @@ fn names(meta: &ParseNestedMeta) -> Result<Punctuated<Ident, Token![,]>> {
     let list;
     syn::parenthesized!(list in meta.input);
     list.parse_terminated(Ident::parse_any, Token![,])
+}
+
+pub(crate) fn is_our_attribute(attribute: &syn::Attribute) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident == "differentiate")
 }

@@ -83,7 +83,7 @@ impl<A: List, S: Shadow, M: Mode> Channel<A, S, M> {
 }
 
 #[inline(always)]
-fn stateless<F: Copy>() -> F {
+pub(crate) fn stateless<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0) };
     blank()
 }

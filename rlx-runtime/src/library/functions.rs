@@ -16,6 +16,7 @@ pub use super::vec::push;
 use super::vec::shorten;
 use super::{Closed, Shell};
 use crate::call::NoBack;
+pub use crate::checkpoint::checkpoint;
 use crate::shadow::{Boxed, Buffer, Link, Route, Router, ShadowOf, Slice, cell};
 use crate::tangent::{Differentiable, Digest, Linker, constant_shadow};
 

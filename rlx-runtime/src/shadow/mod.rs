@@ -20,6 +20,7 @@ pub use inline::{Leaf, Payload};
 pub(crate) use link::varies;
 pub use link::{Boxed, Buffer, Link, Ptr, Slice};
 pub use place::*;
+pub(crate) use router::Moves;
 pub use router::{Route, Router};
 pub use survey::{EachLeaf, Survey};
 pub(crate) use survey::{Job, Region, Weight};

@@ -1,5 +1,7 @@
 //! Bulk moves between places in shadow memory, recorded so that adjoints can take the way back.
 
+use alloc::vec::Vec;
+
 use super::{Link, Nil, Ptr, Shadow, Slice};
 use crate::memory::Tape;
 use crate::mode::Mode;
@@ -137,4 +139,22 @@ impl Route {
             undo(from, to);
         }
     }
+
+    /// Takes the moves off the stack.
+    pub(crate) fn detach<M: Mode>(self, tape: Tape<M>) -> Moves {
+        Moves((0..self.0).map(|_| tape.pop()).collect())
+    }
+
+    /// Like [`Route::undo`], but takes the adjoints from where `earlier` copies of an equal value went.
+    pub(crate) fn undo_from<M: Mode>(self, tape: Tape<M>, earlier: &Moves) {
+        assert!(self.0 == earlier.0.len(), "#[differentiate] met copies of different shapes");
+        for Move { to, .. } in &earlier.0 {
+            let Move { undo, from, .. } = tape.pop();
+            assert!(from.len() == to.len(), "#[differentiate] met copies of different lengths");
+            undo(from, *to);
+        }
+    }
 }
+
+/// The moves of a [`Route`], last first.
+pub(crate) struct Moves(Vec<Move>);

@@ -7,10 +7,12 @@ use super::Differentiable;
 pub struct Digest(u64);
 
 impl Digest {
+    pub(crate) const EMPTY: Self = Self(0);
+
     /// That of `value`, if it may have a `Clone` of the user's.
     #[inline(always)]
     pub(crate) fn of<T: Differentiable + ?Sized>(value: &T) -> Self {
-        let mut digest = Self(0);
+        let mut digest = Self::EMPTY;
         if T::HAS_OWN_TYPE {
             value.digest(&mut digest);
         }

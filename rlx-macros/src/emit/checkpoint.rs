@@ -1,0 +1,48 @@
+//! The step of a checkpointed loop, and its variables. The runtime's `checkpoint` module runs it.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+
+use super::rule::witnesses;
+use super::stmt::witnessed;
+use crate::ir::{Callback, Function, Ty};
+use crate::names::quote_at;
+use crate::tokens::list;
+
+/// The runtime's `Steps`.
+pub(super) fn steps(step: &Function, callback: &Callback) -> TokenStream {
+    let (mut changed, mut read, mut entry) = (Vec::new(), Vec::new(), TokenStream::new());
+    for (position, (param, outer)) in step.params.iter().zip(&callback.captures).enumerate() {
+        let (inner, name, span) = (&param.value, format_ident!("__variable{position}"), param.value.span());
+        let link = match &param.shadow {
+            Some(shadow) => {
+                let source = super::linear::source(callback.shadows[position].as_ref());
+                entry.extend(quote!(let #shadow = #name.link;));
+                quote_at!(span=> __rt::value(__tape, &#outer).adapt(#source))
+            }
+            None => quote!(__rt::Opaque),
+        };
+        let outer = if outer.inline.is_some() { quote!(#outer) } else { outer.at(span).into_token_stream() };
+        let (list, variable, value) = match inner.ty() {
+            Ty::Ref { mutable: true, .. } => {
+                (&mut changed, quote_at!(span=> changed(#link, #outer)), quote!(#name.get_mut()))
+            }
+            Ty::Ref { .. } => (&mut read, quote_at!(span=> read(#link, #outer)), quote!(#name.get())),
+            _ => (&mut read, quote_at!(span=> read(#link, &#outer)), quote!(*#name.get())),
+        };
+        entry.extend(quote!(let mut #inner = #value;));
+        list.push((quote!(mut #name), quote_at!(span=> __rt::Variable::#variable)));
+    }
+    let [(changed_names, changed), (read_names, read)] =
+        [changed, read].map(|all| (list(all.iter().map(|it| &it.0)), list(all.iter().map(|it| &it.1))));
+    let Function { forward, reverse, result, .. } = step;
+    let (witnesses, shown) = (witnesses(step), step.entry_vars().map(witnessed));
+    quote!({
+        #witnesses
+        __rt::Steps::new(
+            __tape, #changed, #read,
+            #[inline(always)] move |__tape, #changed_names, #read_names| { #entry #(#shown)* #forward #result },
+            #[inline(always)] move |__tape| { #reverse },
+        )
+    })
+}

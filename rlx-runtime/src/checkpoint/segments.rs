@@ -1,0 +1,186 @@
+//! The two sweeps of a checkpointed loop.
+
+use alloc::vec::Vec;
+
+use super::Variables;
+use crate::call::{Back, Callback, Found, Input, List, Role, Site, Swept};
+use crate::memory::Tape;
+use crate::mode::{Mode, records};
+use crate::shadow::{Moves, Route, Shadow};
+use crate::tangent::{Digest, Linker};
+
+/// A shorter segment would spend most of its time on copies.
+const FIRST_SEGMENT: usize = 8;
+
+/// A loop's variables, and the sweeps of one step.
+pub struct Steps<C, R, M> {
+    changed: C,
+    read: R,
+    /// Returns whether another step follows.
+    forward: fn(Tape<M>, C, R) -> bool,
+    reverse: fn(Tape<M>),
+}
+
+impl<C: Variables<M>, R: Variables<M>, M: Mode> Steps<C, R, M> {
+    /// The sweeps capture nothing, so they can outlast the function.
+    #[inline(always)]
+    pub fn new<Forward, Reverse>(_: Tape<M>, changed: C, read: R, _: Forward, _: Reverse) -> Self
+    where
+        Forward: Fn(Tape<M>, C, R) -> bool + Copy,
+        Reverse: Fn(Tape<M>) + Copy,
+    {
+        use crate::call::stateless;
+        Self {
+            changed,
+            read,
+            forward: |tape, changed, read| {
+                tape.run(
+                    #[inline(always)]
+                    || stateless::<Forward>()(tape, changed, read),
+                )
+            },
+            reverse: |tape| {
+                tape.run(
+                    #[inline(always)]
+                    || stateless::<Reverse>()(tape),
+                )
+            },
+        }
+    }
+
+    /// Runs at most `limit` steps on `changed`. Returns how many, and what they have led to.
+    fn run(&self, tape: Tape<M>, changed: C, limit: usize) -> Ending {
+        let last = (1..=limit).find(|_| !(self.forward)(tape, changed, self.read));
+        let mut digest = Digest::EMPTY;
+        changed.digest(&mut digest);
+        Ending { steps: last.unwrap_or(limit), is_last: last.is_some(), digest }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Ending {
+    steps: usize,
+    is_last: bool,
+    digest: Digest,
+}
+
+struct Segment<C> {
+    start: C,
+    ending: Ending,
+    /// The copy of its last shadows to the start of the next segment.
+    handover: Moves,
+}
+
+/// All that the reverse sweep needs.
+struct Checkpoints<C, R, M> {
+    steps: Steps<C, R, M>,
+    segments: Vec<Segment<C>>,
+}
+
+fn copied_shadows<V: Variables<M>, M: Mode>(tape: Tape<M>, variables: V) -> (V, Route) {
+    let mut linker = Linker::copying(tape);
+    (variables.with_copied_shadows(&mut linker), linker.router.finish())
+}
+
+impl<C: Variables<M>, R: Variables<M>, M: Mode> Checkpoints<C, R, M> {
+    /// Runs the whole loop on the user's own values, and leaves its last shadows in `steps`.
+    fn record(tape: Tape<M>, steps: &mut Steps<C, R, M>) -> Vec<Segment<C>> {
+        let mut segments = Vec::new();
+        for limit in FIRST_SEGMENT.. {
+            let start = records::<M>().then(|| steps.changed.with_copied_values(tape));
+            let frames = tape.acquire(false);
+            tape.switch(frames);
+            let (changed, _) = copied_shadows(tape, steps.changed);
+            let ending = steps.run(tape, changed, limit);
+            tape.switch(frames);
+            let (next, route) = copied_shadows(tape, changed);
+            tape.release(frames);
+            steps.changed = next;
+            segments.extend(start.map(|start| Segment { start, ending, handover: route.detach(tape) }));
+            if ending.is_last {
+                break;
+            }
+        }
+        segments
+    }
+
+    fn replay(&self, tape: Tape<M>) {
+        for Segment { start, ending, handover } in self.segments.iter().rev() {
+            tape.transient(|| {
+                let (changed, entry) = copied_shadows(tape, start.with_copied_values(tape));
+                assert!(
+                    self.steps.run(tape, changed, ending.steps) == *ending,
+                    "#[differentiate(checkpoint)] needs a loop that does the same when it runs again on copies of its variables"
+                );
+                copied_shadows(tape, changed).1.undo_from(tape, handover);
+                (0..ending.steps).for_each(|_| (self.steps.reverse)(tape));
+                entry.undo(tape);
+            });
+        }
+    }
+}
+
+/// The reverse half of [`checkpoint`]. The types of the variables are erased, as they would be part of a frame's.
+#[derive(Clone, Copy)]
+pub struct Replay<M> {
+    entry: [Route; 2],
+    exit: Route,
+    checkpoints: *const (),
+    replay: Option<unsafe fn(*const (), Tape<M>)>,
+}
+
+/// # Safety
+/// `checkpoints` points to live [`Checkpoints`] of these types.
+unsafe fn replay<C: Variables<M>, R: Variables<M>, M: Mode>(checkpoints: *const (), tape: Tape<M>) {
+    // SAFETY: the caller guarantees it.
+    unsafe { &*checkpoints.cast::<Checkpoints<C, R, M>>() }.replay(tape);
+}
+
+impl<M: Mode> Back<M> for Replay<M> {
+    fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, _: Seed) -> Out {
+        self.exit.undo(tape);
+        // SAFETY: the sweep has paired the two, and the store that holds the call's frame owns the checkpoints.
+        self.replay.inspect(|replay| unsafe { replay(self.checkpoints, tape) });
+        self.entry.into_iter().rev().for_each(|route| route.undo(tape));
+        Out::ZEROS
+    }
+}
+
+/// Runs the loop as it was written.
+#[inline(always)]
+pub fn checkpoint(whole: impl FnOnce()) {
+    whole();
+}
+
+/// The rule of [`checkpoint()`].
+#[allow(non_camel_case_types)]
+#[derive(Clone, Copy)]
+pub struct checkpoint {}
+
+impl checkpoint {
+    /// The rule.
+    pub fn __rlx_rule() -> Found<Self> {
+        Found(Self {})
+    }
+
+    /// The forward sweep.
+    pub fn sweep<C: Variables<M>, R: Variables<M>, M: Mode>(
+        self,
+        _: Site<()>,
+        tape: Tape<M>,
+        (given,): (Steps<C, R, M>,),
+        _: (Input<impl Role, Callback<M>>, ()),
+    ) -> Swept<(), M, Replay<M>> {
+        let (changed, read) = (copied_shadows(tape, given.changed), copied_shadows(tape, given.read));
+        let mut steps = Steps { changed: changed.0, read: read.0, ..given };
+        let copies = records::<M>().then(|| steps.read.with_copied_values(tape));
+        let segments = Checkpoints::record(tape, &mut steps);
+        let mut linker = Linker::copying(tape);
+        steps.changed.copy_shadows_to(given.changed, &mut linker);
+        steps.read = copies.unwrap_or(steps.read);
+        // SAFETY: dropping them touches nothing that they point to.
+        let checkpoints = unsafe { tape.keep(Checkpoints { steps, segments }) }.cast_const().cast();
+        let (entry, exit) = ([changed.1, read.1], linker.router.finish());
+        ((), (Shadow::ZERO, Replay { entry, exit, checkpoints, replay: Some(replay::<C, R, M>) }))
+    }
+}

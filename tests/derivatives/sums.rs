@@ -1,0 +1,127 @@
+//! Long loops that add up terms, which are reversed early where their iterations are independent.
+
+use rlx_ad::differentiate;
+
+use crate::check::{derivatives_of_f, digest, gradient_tests};
+use crate::heap::peak_bytes;
+
+const AT: &[f64] = &[0.6, 1.2, -0.3];
+const LONG: usize = 3000;
+
+fn time(i: usize) -> f64 {
+    i as f64 / LONG as f64
+}
+
+#[differentiate]
+fn fill(scratch: &mut [f64], x: &[f64], at: f64) {
+    for j in 0..scratch.len() {
+        scratch[j] = (x[j] * at).sin();
+    }
+}
+
+gradient_tests! {
+    the_total_goes_through_more_code(x) {
+        let (mut total, scale) = (x[2], x[0] * x[1]);
+        for i in 0..LONG {
+            total += (scale * time(i) + x[i % 3]).sin() / 1000.0;
+        }
+        (total * scale).cos() + x[1]
+    }
+
+    scratch_that_each_iteration_overwrites(x) {
+        let (mut scratch, mut total) = (x.to_vec(), 0.0);
+        for i in 0..LONG {
+            fill(&mut scratch, x, time(i));
+            total += digest(&scratch) / 1000.0;
+        }
+        total * digest(&scratch)
+    }
+
+    scratch_that_a_late_iteration_leaves_as_it_was(x) {
+        let (mut scratch, mut total) = (vec![0.0; 3], 0.0);
+        for i in 0..LONG {
+            let len = if (1500..2500).contains(&i) { 2 } else { 3 };
+            fill(&mut scratch[..len], x, time(i));
+            total += digest(&scratch) / 1000.0;
+        }
+        total * total
+    }
+
+    scratch_that_moves(x) {
+        let (mut scratch, mut total) = (Vec::new(), 0.0);
+        for i in 0..LONG {
+            scratch.clear();
+            for j in 0..1 + i / 500 {
+                scratch.push(x[j % 3] * time(i));
+            }
+            total += digest(&scratch) / 1000.0;
+        }
+        total.sin()
+    }
+
+    an_exit_in_the_middle(x) {
+        let (mut total, mut i) = (0.0, 0);
+        loop {
+            let term = (x[0] * time(i)).exp() * x[1];
+            if i == 2345 {
+                return total * term;
+            }
+            total += term * x[2] / 1000.0;
+            i += 1;
+        }
+    }
+
+    one_inside_another(x) {
+        let mut total = 0.0;
+        for i in 0..20 {
+            let mut inner = 0.0;
+            for j in 0..100 * i {
+                inner += (x[0] * time(j) + x[i % 3]).cos() / 1000.0;
+            }
+            total += inner * inner * x[1];
+        }
+        total
+    }
+
+    the_input_changes_before_and_after(x) {
+        let mut values = x.to_vec();
+        values[0] *= values[1];
+        let total: f64 = (0..LONG).map(|i| (values[i % 3] * time(i)).tanh() / 1000.0).sum();
+        values[1] *= total;
+        digest(&values)
+    }
+}
+
+#[test]
+fn a_zero_seed_wins_over_an_infinite_slope_and_a_nan_seed_reaches_only_what_was_read() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        (0..LONG).map(|i| (x[i % 2] * (1.0 + time(i))).sqrt()).sum()
+    }
+
+    assert_eq!(vjp_f(&[0.0, 1.0, 2.0], 0.0).1, [0.0; 3]);
+    assert_eq!(grad_f(&[0.0, 1.0, 2.0])[0], f64::INFINITY);
+    let gradient = vjp_f(&[1.0; 3], f64::NAN).1;
+    assert!(gradient[0].is_nan() && gradient[1].is_nan() && gradient[2] == 0.0, "{gradient:?}");
+}
+
+#[test]
+fn memory_stays_flat_through_calls_and_scratch() {
+    #[differentiate(wrt(x))]
+    #[differentiate(wrt(x), simd, name = simd_f)]
+    fn f(x: &[f64], data: &[f64]) -> f64 {
+        let (mut scratch, mut total) = (vec![0.0; 3], 0.0);
+        for &at in data {
+            fill(&mut scratch, x, at);
+            total += digest(&scratch).powi(2);
+        }
+        total / data.len() as f64
+    }
+
+    let data: Vec<f64> = (0..10 * LONG).map(time).collect();
+    let (short, long) = (&data[..LONG], &data[..]);
+    derivatives_of_f!(short).match_differences(AT);
+    derivatives_of_f!(simd, short).match_differences(AT);
+    let [short, long] = [short, long].map(|data| peak_bytes(|| grad_f(AT, data)));
+    assert!(long <= short + 4096 && long < 200_000, "{short} and {long} bytes");
+}
