@@ -66,6 +66,8 @@ impl Project {
             let settings = ["opt-level=3", "debug-assertions=false", "overflow-checks=false"];
             cargo.args(settings.map(|setting| format!("--config=profile.dev.{setting}")));
         } else {
+            // The programs' loops are too short to be reversed early by themselves.
+            cargo.env("RLX_AD_ALWAYS_EARLY", "1");
             // Forced inlining is half the cost of a debug build, and cannot change a result.
             cargo.args(["--", "-Cno-prepopulate-passes"]);
         }

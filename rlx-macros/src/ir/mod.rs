@@ -49,6 +49,8 @@ pub(crate) struct Function {
     pub(crate) carried: Option<usize>,
     /// Whether it has the option `simd` itself.
     pub(crate) simd: bool,
+    /// Whether its loops may be joined.
+    pub(crate) fuses: bool,
 }
 
 pub(crate) struct Param {

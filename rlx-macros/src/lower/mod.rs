@@ -51,6 +51,7 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     Ok(Function {
         carried: (!signature.is_of_trait || signature.is_operator).then_some(0),
         simd: signature.simd,
+        fuses: !signature.no_fusion,
         ..function
     })
 }
@@ -82,6 +83,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
             witnesses: Vec::new(),
             carried: None,
             simd: false,
+            fuses: false,
         });
     }
 }

@@ -2,6 +2,7 @@
 
 mod activity;
 mod adjoint;
+mod copy;
 mod exits;
 mod flatten;
 mod interleave;
@@ -27,8 +28,9 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 15] = [
+const PIPELINE: [Pass; 16] = [
     ("activity", activity::run),
+    ("fuse", simplify::fuse::run),
     ("reuse", simplify::reuse::run),
     ("hoist", simplify::hoist::run),
     ("interleave", interleave::run),
@@ -47,12 +49,13 @@ const PIPELINE: [Pass; 15] = [
 
 /// Runs every pass on `function` and the closures in it, and verifies the result. `inspect` sees each stage.
 pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Function)) -> Result<(), String> {
-    let mut outcome = Ok(());
+    let (mut outcome, fuses) = (Ok(()), function.fuses);
     function.forward.rewrite(&mut |block| {
         let calls =
             block.stmts.iter_mut().filter_map(|stmt| if let Stmt::Call(call) = stmt { Some(call) } else { None });
         for callback in calls.flat_map(|call| &mut call.callbacks) {
             if let (Some(nested), Ok(())) = (callback.callable.function_mut(), &outcome) {
+                nested.fuses = fuses;
                 outcome = run(nested, &mut |_, _| {});
             }
         }

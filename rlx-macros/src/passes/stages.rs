@@ -51,7 +51,7 @@ fn cut(body: &mut Block) {
     }
 }
 
-fn is_costly(stmt: &Stmt) -> bool {
+pub(super) fn is_costly(stmt: &Stmt) -> bool {
     match stmt {
         Stmt::Let { op: Op::Rule { rule, .. }, .. } => COSTLY.contains(&&*rule.name),
         Stmt::Call(call) => matches!(&call.callee, Callee::Method { receiver, name, .. }

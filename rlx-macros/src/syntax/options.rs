@@ -13,6 +13,7 @@ pub(crate) struct Options {
     pub(crate) outputs: Vec<Ident>,
     pub(crate) name: Option<Ident>,
     pub(crate) simd: bool,
+    pub(crate) no_fusion: bool,
     pub(crate) explain: bool,
     pub(crate) skip: Option<Ident>,
 }
@@ -31,11 +32,13 @@ impl Options {
             "outputs" => self.outputs.extend(names(meta)?),
             "name" => self.name = Some(meta.value()?.parse()?),
             "simd" => self.simd = true,
+            "no_fusion" => self.no_fusion = true,
             "explain" => self.explain = true,
             "skip" => self.skip = Some(option.clone()),
             "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {
-                let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `explain` and, on a method, `skip`";
+                let known =
+                    "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `no_fusion`, `explain` and, on a method, `skip`";
                 return Err(meta.error(format!("unknown option `{option}`: #[differentiate] takes {known}")));
             }
         }

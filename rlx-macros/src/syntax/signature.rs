@@ -55,6 +55,7 @@ pub(crate) struct Signature {
     pub(crate) is_operator: bool,
     /// Whether to spend code on vectorising. `explain` reports on loops as they were written.
     pub(crate) simd: bool,
+    pub(crate) no_fusion: bool,
 }
 
 impl Parameter {
@@ -193,6 +194,7 @@ impl Signature {
             is_of_trait,
             is_operator,
             simd: options.simd && !options.explain,
+            no_fusion: options.no_fusion,
         };
         signature.add_bounds();
         errors.or(signature)

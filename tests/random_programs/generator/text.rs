@@ -20,6 +20,7 @@ impl Text {
             ("¦", ", "),
             ("›", ")"),
             ("#[differentiate]\n", ""),
+            ("#[differentiate(checkpoint)]", ""),
             (", Differentiable", ""),
             ("rlx_ad::constant", "Dual::detached"),
         ];

@@ -4,7 +4,6 @@
 //! one stretch to another gets an array. What is the same in all lanes runs once. Every iteration still does the same
 //! operations in the same order, so the value does not change. A plain copy of the loop takes the iterations left over.
 
-mod copy;
 mod plan;
 
 use std::collections::HashMap;
@@ -12,8 +11,8 @@ use std::collections::HashMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::copy::Copier;
 use crate::ir::{Block, Function, Loop, Op, Place, Stmt, Ty, Var, Vars};
-use copy::Copier;
 use plan::{Part, Plan};
 
 pub(super) fn run(function: &mut Function) {

@@ -17,7 +17,7 @@ pub(in crate::passes) fn is_accounted_for(root: &Var) -> bool {
     root.is_active() || !can_change(root)
 }
 
-fn can_change(root: &Var) -> bool {
+pub(super) fn can_change(root: &Var) -> bool {
     root.mutable.get() || root.lending.get() != Lending::No || matches!(root.ty(), Ty::Ref { mutable: true, .. })
 }
 

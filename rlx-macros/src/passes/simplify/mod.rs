@@ -2,5 +2,6 @@
 //! saved twice.
 
 pub(super) mod effects;
+pub(super) mod fuse;
 pub(super) mod hoist;
 pub(super) mod reuse;

@@ -60,7 +60,7 @@ impl<'a> Copier<'a> {
         block.stmts.iter().for_each(|stmt| self.stmt(stmt, out));
     }
 
-    /// Copies one of the statements that a plan accepts. Scopes are left out, since no exit needs them.
+    /// Copies a statement that only computes, or a counted loop of such. Scopes are left out, since no exit needs them.
     pub(super) fn stmt(&mut self, stmt: &Stmt, out: &mut Vec<Stmt>) {
         let copy = match stmt {
             Stmt::Let { var, code, op } => {
