@@ -266,3 +266,27 @@ fn a_shared_method_on_a_mutable_capture() {
 
     derivatives_of_f!().have_gradient(&[3.0, 5.0], &[10.0, 6.0]);
 }
+
+#[test]
+fn a_closure_lends_on_a_mutable_reference() {
+    #[differentiate]
+    fn twice(mut step: impl FnMut(f64)) {
+        step(1.0);
+        step(2.0);
+    }
+
+    #[differentiate]
+    fn stir(values: &mut [f64], by: f64) {
+        values[0] *= values[1] + by;
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut copy = x.to_vec();
+        let values = &mut copy[..];
+        twice(|by| stir(values, by));
+        copy[0]
+    }
+
+    assert_eq!(grad_f(&[2.0, 3.0]), [20.0, 18.0]);
+}

@@ -2,8 +2,10 @@
 
 #![allow(
     clippy::assign_op_pattern,
+    clippy::boxed_local,
     clippy::let_and_return,
     clippy::needless_late_init,
+    clippy::needless_lifetimes,
     clippy::needless_range_loop,
     clippy::useless_vec,
     reason = "how a function is spelled is part of what is tested"
@@ -29,6 +31,7 @@ mod loops;
 mod memory;
 mod mutation;
 mod never_wrong;
+mod optimised;
 mod other_crate;
 mod ownership;
 mod places;

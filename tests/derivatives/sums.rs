@@ -83,6 +83,20 @@ gradient_tests! {
         total
     }
 
+    a_triangle_of_pairs_with_a_cutoff(x) {
+        let points: Vec<f64> = (0..60).map(|i| x[i % 3] + i as f64).collect();
+        let mut total = 0.0;
+        for i in 0..points.len() {
+            let scaled = points[i] * x[0];
+            for j in 0..i {
+                if i - j < 40 {
+                    total += (scaled - points[j]).cos() / 100.0;
+                }
+            }
+        }
+        total * x[1]
+    }
+
     the_input_changes_before_and_after(x) {
         let mut values = x.to_vec();
         values[0] *= values[1];

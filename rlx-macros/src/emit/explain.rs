@@ -45,6 +45,11 @@ impl Report<'_> {
                     &looped.body,
                     depth,
                 ),
+                Stmt::Rounds(rounds) => {
+                    let title =
+                        "Each round of a sum, which frees what its iterations save if they are many and independent,";
+                    self.section(title, &rounds.body, depth);
+                }
                 Stmt::Branch { arms, .. } => {
                     for arm in arms {
                         match arm.body.stmts.first() {
@@ -94,6 +99,7 @@ fn reason(var: &Var) -> String {
         "back" => format!("what the call {at} leaves for its reverse"),
         "taken" => "which branch ran, or whether an exit was taken".to_owned(),
         "trips" => "how often a loop ran, which is not known beforehand".to_owned(),
+        "start" | "len" => "which iterations a round has".to_owned(),
         "rows" => "where a loop's iterations are saved".to_owned(),
         stem if stem.starts_with("d_") => format!("where the adjoints of {at} go"),
         _ if var.ty() == Ty::Discrete => format!("the integer {at}, from which indices or counts are computed again"),

@@ -25,10 +25,14 @@ impl ToTokens for Rounds {
         let Rounds { state, limit, first, total, seed, partials, early, body, .. } = self;
         let (read, scratch, ending) = (roots(&self.read), roots(&self.scratch), self.ending());
         let partials = partials.iter().map(|(adjoint, shadow)| quote!(let mut #adjoint = __rt::zero_like(&#shadow);));
-        let reverse = quote!(if #state.reverses(__tape, #scratch) {
-            let mut #seed = __rt::unit_adjoint(__tape, #total);
-            #early
-        });
+        let early = quote!(let mut #seed = __rt::unit_adjoint(__tape, #total); #early);
+        let (body, reverse) = match self.is_immediate {
+            true => (
+                quote!(if const { __rt::records::<__M>() } && #state.is_early() { #early } else { #body }),
+                quote!(#state.reverses(__tape, #scratch);),
+            ),
+            false => (quote!(#body), quote!(if #state.reverses(__tape, #scratch) { #early })),
+        };
         let hurry = limit.iter().filter(|_| self.scratch.is_empty());
         // Only an exit ends a loop that is not counted, and Rust has to see that.
         let rounds = match limit {

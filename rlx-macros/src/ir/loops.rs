@@ -16,6 +16,8 @@ pub(crate) struct Loop {
     pub(crate) is_independent: bool,
     /// Whether each iteration waits for a number from the one before, so that lanes would gain nothing.
     pub(crate) is_serial: bool,
+    /// Whether an early round reverses each iteration at once.
+    pub(crate) is_immediate: bool,
     /// The sums that are split into lanes.
     pub(crate) split: Vec<Split>,
     /// An expression for whether the indices of an iteration are in bounds.
@@ -25,6 +27,7 @@ pub(crate) struct Loop {
     pub(crate) body: Block,
 }
 
+#[derive(Clone)]
 pub(crate) struct Split {
     pub(crate) total: Var,
     pub(crate) of: Summed,
@@ -67,6 +70,8 @@ pub(crate) struct Rounds {
     pub(crate) partials: Vec<(Var, Var)>,
     /// The reverse of one round, after all passes.
     pub(crate) early: TokenStream,
+    /// Whether that has the forward sweep of the round in it, and so replaces `body`.
+    pub(crate) is_immediate: bool,
     pub(crate) body: Block,
 }
 
@@ -87,6 +92,7 @@ impl Loop {
             order: Order::Forwards,
             is_independent: false,
             is_serial: false,
+            is_immediate: false,
             fits: None,
             split: Vec::new(),
             put_off: Vec::new(),

@@ -69,7 +69,7 @@ pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Functi
     if is_long {
         flatten::run(function);
     }
-    rounds::copy_reverses(function);
+    rounds::copy_reverses(function, is_long);
     if !is_long {
         stages::build(function);
     }

@@ -79,6 +79,75 @@ fn a_call_and_a_store() {
     });
 }
 
+#[test]
+fn elementwise_loops_with_an_invariant_and_a_stencil() {
+    snapshot(&parse_quote! {
+        fn smooth(x: &[f64], squares: &mut [f64], out: &mut [f64]) {
+            for i in 1..x.len() {
+                squares[i] = x[0] * x[i] * x[i - 1];
+            }
+            for i in 1..x.len() {
+                out[i] = squares[i] + x[i];
+            }
+        }
+    });
+}
+
+#[test]
+fn a_sum_over_an_inner_loop_with_a_function_of_one_number() {
+    snapshot(&parse_quote! {
+        fn fit(weights: &[f64], points: usize) -> f64 {
+            let mut total = 0.0;
+            for i in 0..points {
+                let mut value = 0.0;
+                for weight in weights {
+                    value += weight * i as f64;
+                }
+                total += 1.0 / (1.0 + value.exp());
+            }
+            total
+        }
+    });
+}
+
+/// How many loops the forward sweep of a function with the `body` has.
+fn loops(options: &Options, body: proc_macro2::TokenStream) -> usize {
+    let item: ItemFn = parse_quote!(fn f(a: &mut [f64], b: &mut [f64], x: f64, n: usize) { #body });
+    let mut signature = Signature::read(&item.sig, &item.vis, options, None, false).unwrap();
+    let mut count = 0;
+    let function = compile(&mut signature, &item.block, &mut |_, _| {}).unwrap();
+    function.forward.walk(&mut |stmt| count += usize::from(matches!(stmt, Stmt::Loop(_))));
+    count
+}
+
+#[test]
+fn loops_are_fused_only_where_each_iteration_has_its_own_elements() {
+    let after = |second| quote!(for i in 0..n { a[i] = x * b[i]; } #second);
+    let (usual, apart) = (Options::default(), Options { no_fusion: true, ..Options::default() });
+    let elementwise = after(quote!(let mut c = vec![0.0; n]; for j in 0..n { c[j] = a[j] * a[j]; b[j] = c[j]; }));
+    assert_eq!((loops(&usual, elementwise.clone()), loops(&apart, elementwise)), (1, 2));
+    for second in [
+        quote!(for i in 0..n {
+            b[i] = a[i + 1];
+        }),
+        quote!(for i in 0..n {
+            b[i + 1] = a[i];
+        }),
+        quote!(for i in 0..n {
+            b[i] = a[0];
+        }),
+        quote!(for i in 1..n + 1 {
+            b[i] = a[i];
+        }),
+        quote!(for i in 0..n - 1 {
+            b[i] = a[i];
+        }),
+        quote!(a[0] = x; for i in 0..n { b[i] = a[i]; }),
+    ] {
+        assert_eq!(loops(&usual, after(second.clone())), 2, "{second}");
+    }
+}
+
 /// The lines of the printed IR that compute a rule's value or slope: those of the forward and of the reverse sweep.
 fn evaluations(item: &ItemFn) -> [Vec<String>; 2] {
     let text = compiled(item, &mut |_, _| {}).to_string();

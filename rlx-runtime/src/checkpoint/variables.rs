@@ -38,6 +38,7 @@ impl<T: Clone> Copyable for [T] {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Copyable for str {
     fn boxed(&self) -> Box<str> {
         self.into()
@@ -93,6 +94,8 @@ impl<T: Differentiable<Shape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follows<T, 
 /// A value and the link to its shadow.
 pub struct Variable<T: ?Sized, L> {
     value: *mut T,
+    /// Not a bound on the list, so that a type without it gets only one error.
+    copy: fn(&T) -> Box<T>,
     /// The link.
     pub link: L,
 }
@@ -112,7 +115,7 @@ impl<T: ?Sized, L> Variable<T, L> {
     where
         T: Copyable + 'static,
     {
-        Self { value, link }
+        Self { value, copy: T::boxed, link }
     }
 
     /// One that the loop only reads.
@@ -121,7 +124,7 @@ impl<T: ?Sized, L> Variable<T, L> {
     where
         T: Copyable + 'static,
     {
-        Self { value: core::ptr::from_ref(value).cast_mut(), link }
+        Self { value: core::ptr::from_ref(value).cast_mut(), copy: T::boxed, link }
     }
 
     /// The value.
@@ -158,10 +161,10 @@ impl<M: Mode> Variables<M> for () {
     fn digest(self, _: &mut Digest) {}
 }
 
-impl<T: Copyable + ?Sized, L: Follows<T, M>, Rest: Variables<M>, M: Mode> Variables<M> for (Variable<T, L>, Rest) {
+impl<T: ?Sized, L: Follows<T, M>, Rest: Variables<M>, M: Mode> Variables<M> for (Variable<T, L>, Rest) {
     fn with_copied_values(self, tape: Tape<M>) -> Self {
         // SAFETY: a variable is made only of a `'static` type, and nothing else has the new box's address.
-        let value = unsafe { &raw mut **tape.keep(self.0.get().boxed()) };
+        let value = unsafe { &raw mut **tape.keep((self.0.copy)(self.0.get())) };
         (Variable { value, ..self.0 }, self.1.with_copied_values(tape))
     }
 

@@ -5,7 +5,10 @@ use core::alloc::Layout;
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
-const SMALLEST_CHUNK: usize = 4096;
+const SMALLEST_CHUNK: usize = 4 << 10;
+
+/// In smaller chunks, too much is lost where a block does not fit at the end of one.
+const USUAL_CHUNK: usize = 64 << 10;
 
 #[derive(Default)]
 pub(super) struct Arena {
@@ -37,8 +40,9 @@ impl Arena {
         match self.chunks[self.opened..].iter().position(|chunk| chunk.capacity() >= needed) {
             Some(offset) => self.chunks.swap(self.opened, self.opened + offset),
             None => {
-                // Growing by an eighth bounds the waste, and the number of chunks stays logarithmic.
-                let size = needed.max(SMALLEST_CHUNK).max(self.capacity() / 8);
+                // Growing by a small fraction bounds the waste, and the number of chunks stays logarithmic.
+                let held = self.capacity();
+                let size = needed.max((held / 8).clamp(SMALLEST_CHUNK, USUAL_CHUNK)).max(held / 32);
                 self.chunks.insert(self.opened, Vec::with_capacity(size));
             }
         }
@@ -51,6 +55,16 @@ impl Arena {
     /// Forgets every block and keeps the chunks.
     pub(super) fn reset(&mut self) {
         (self.opened, self.top, self.end, self.used) = (0, null_mut(), null_mut(), 0);
+    }
+
+    /// After a reset: trades the chunks for a single one, which the CPU's prefetcher can follow.
+    #[inline]
+    pub(super) fn join_chunks(&mut self) {
+        if self.chunks.len() > 1 {
+            let size = self.capacity();
+            self.chunks.clear();
+            self.chunks.push(Vec::with_capacity(size));
+        }
     }
 
     pub(super) fn capacity(&self) -> usize {

@@ -24,10 +24,10 @@ impl Stack {
         }
     }
 
-    /// Growing by an eighth bounds the waste. The copies are made in a thread's first call only.
+    /// Growing by a sixteenth bounds the waste. The copies are made in a thread's first call only.
     #[cold]
     fn grow(&mut self, needed: usize) {
-        self.bytes.reserve_exact(needed.max(SMALLEST_GROWTH).max(self.bytes.capacity() / 8));
+        self.bytes.reserve_exact(needed.max(SMALLEST_GROWTH).max(self.bytes.capacity() / 16));
     }
 
     /// # Safety

@@ -115,6 +115,7 @@ impl Stores {
         let mut capacity = 0;
         for store in self.others.iter_mut().chain([&mut self.current]) {
             store.reset();
+            store.arena.join_chunks();
             store.children.clear();
             store.is_repeatable = false;
             capacity += store.capacity();

@@ -104,6 +104,12 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
         self.early().filter(|early| early.is_running)
     }
 
+    /// Whether the round that starts now is reversed early.
+    #[inline(always)]
+    pub fn is_early(&mut self) -> bool {
+        self.running().is_some()
+    }
+
     /// After a round's forward sweep: whether its reverse must follow now.
     #[inline(never)]
     pub fn reverses(&mut self, tape: Tape<M>, scratch: Roots) -> bool {
@@ -148,7 +154,7 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
             }
         };
         // Later iterations may cost much more than earlier ones. Whole blocks of lanes vectorise best.
-        let len = wanted.clamp(1, self.len.saturating_mul(8).max(LANES));
+        let len = wanted.clamp(1, self.len.saturating_mul(4));
         self.len = left.min(if len < LANES { len } else { len - len % LANES });
         self.before = tape.used();
         true

@@ -34,11 +34,16 @@ impl Guard {
     /// `change * slope`, where `change` is a tangent or an adjoint.
     #[inline(always)]
     pub(crate) fn scale<T: Real>(self, change: T, slope: T) -> T {
+        let product = change * slope;
+        if matches!(self, Guard::Smooth) || !product.is_nan() {
+            return product;
+        }
+        // As a branch, the guard stays off the chain of multiplications. In a vector loop it becomes a mask.
+        core::hint::cold_path();
         let vanishes = match self {
-            Guard::Smooth => false,
-            Guard::Singular => (change == T::zero()) | ((slope == T::zero()) & !change.is_nan()),
             Guard::Selects => slope == T::zero(),
+            _ => (change == T::zero()) | ((slope == T::zero()) & !change.is_nan()),
         };
-        if vanishes { T::zero() } else { change * slope }
+        if vanishes { T::zero() } else { product }
     }
 }

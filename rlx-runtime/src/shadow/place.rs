@@ -120,7 +120,7 @@ pub fn unpick<const NAME: u64, S: Fields<0, NAME, Out>, Out: Link>(
 ) {
     match S::Indirect::kept(picked.0) {
         Some(place) => place.accumulate(adjoint),
-        None => S::field(Ptr::to(variable)).accumulate(adjoint),
+        None => S::field(Ptr::to(variable)).update(|field| field.add(&adjoint)),
     }
 }
 

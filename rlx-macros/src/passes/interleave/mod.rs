@@ -110,12 +110,30 @@ impl Lanes<'_> {
             let place = Place::whole(array).indexed(quote!(#lane), Some(quote!(#lane)), var.ty());
             Place { code: quote!(#array[#lane]), ..place }
         };
-        for var in loads {
+        // A total that is only added to stays in its array, so that the reverse only reads its adjoint.
+        let adds_to = |stmt: &Stmt, var: &Var| matches!(stmt, Stmt::Accumulate { place, .. } if place.steps.is_empty() && place.root.name == var.name);
+        let is_total = |var: &&Var| {
+            let mentions = |stmt: &&&Stmt| plan::mentions(stmt, self.copier.vars).iter().any(|it| it.name == var.name);
+            stmts.iter().filter(mentions).all(|stmt| adds_to(stmt, var) && stmt.operands()[0].name != var.name)
+        };
+        let totals: Vec<&Var> = loads.iter().filter(is_total).collect();
+        for var in loads.iter().filter(|var| !totals.contains(var)) {
             let (var, place) = (self.copier.define(var), element(var));
             out.push(Stmt::Let { var, code: Some(place.code.clone()), op: Op::Read(place) });
         }
-        stmts.iter().for_each(|stmt| self.copier.stmt(stmt, &mut out));
-        for var in stores {
+        for stmt in stmts {
+            match (stmt, totals.iter().find(|total| adds_to(stmt, total))) {
+                (Stmt::Accumulate { value, negate, .. }, Some(total)) => {
+                    out.push(Stmt::Accumulate {
+                        place: element(total),
+                        value: self.copier.var(value),
+                        negate: *negate,
+                    });
+                }
+                _ => self.copier.stmt(stmt, &mut out),
+            }
+        }
+        for var in stores.iter().filter(|var| !totals.contains(var)) {
             let (current, value) = (self.copier.var(var), self.copier.define(var));
             value.mutable.set(false);
             out.push(Stmt::Let {

@@ -82,6 +82,11 @@ fn code(stmt: &Stmt, vars: &Vars) -> Option<TokenStream> {
     is_quiet(&code, vars).then_some(code)
 }
 
+/// The variables that a statement of a plan names.
+pub(super) fn mentions(stmt: &Stmt, vars: &Vars) -> Vec<Var> {
+    code(stmt, vars).map(|code| vars.read_by(&code)).unwrap_or_default()
+}
+
 fn flatten<'a>(block: &'a Block, out: &mut Vec<&'a Stmt>) {
     for stmt in &block.stmts {
         match stmt {

@@ -1,10 +1,11 @@
 //! Divides the loops that add up terms into rounds, which the runtime may reverse early. See its `rounds` module.
 
+mod immediate;
 mod sums;
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use quote::{ToTokens, quote};
 
 use crate::ir::{Block, Function, Op, Round, Rounds, Stmt, Ty, Vars};
@@ -18,12 +19,14 @@ const CHEAP_ROUND: usize = 256;
 
 pub(super) fn run(function: &mut Function) {
     let cells = super::uses::addressed(&function.forward);
-    Divider { vars: &mut function.vars, cells, left: MAX_LOOPS }.block(&mut function.forward, false);
+    Divider { vars: &mut function.vars, cells, simd: function.simd, left: MAX_LOOPS }
+        .block(&mut function.forward, false);
 }
 
 struct Divider<'a> {
     vars: &'a mut Vars,
     cells: HashSet<usize>,
+    simd: bool,
     left: usize,
 }
 
@@ -39,9 +42,23 @@ impl Divider<'_> {
             self.left -= usize::from(sum.is_some());
             stmt.blocks_mut().into_iter().for_each(|inner| self.block(inner, is_nested || sum.is_some()));
             if let Some(sum) = sum {
+                if !self.is_better_in_two_sweeps(stmt) {
+                    immediate::mark(stmt, &sum.total, self.vars, &self.cells);
+                }
                 *stmt = self.divide(std::mem::replace(stmt, Stmt::Stage), sum);
             }
         }
+    }
+
+    /// Whether the forward sweep of a loop gains more from vectors, which the reverse in it might prevent.
+    fn is_better_in_two_sweeps(&self, looped: &Stmt) -> bool {
+        let (mut is_staged, mut branches, mut is_costly) = (false, false, false);
+        looped.blocks()[0].walk(&mut |stmt| {
+            is_staged |= matches!(stmt, Stmt::Stage);
+            branches |= matches!(stmt, Stmt::Branch { .. });
+            is_costly |= super::stages::is_costly(stmt) || matches!(stmt, Stmt::Call(_));
+        });
+        is_staged || self.simd && is_costly && !branches
     }
 
     fn divide(&mut self, stmt: Stmt, Sum { total, read, scratch, is_flat, .. }: Sum) -> Stmt {
@@ -62,22 +79,38 @@ impl Divider<'_> {
         stmts.push(Stmt::Loop(looped));
         let (first, body) = (if is_flat { CHEAP_ROUND } else { 1 }, Block { id: self.vars.block_id(), stmts });
         let (partials, early) = Default::default();
-        Stmt::Rounds(Box::new(Rounds { state, limit, first, total, read, scratch, seed: None, partials, early, body }))
+        Stmt::Rounds(Box::new(Rounds {
+            state,
+            limit,
+            first,
+            total,
+            read,
+            scratch,
+            seed: None,
+            partials,
+            early,
+            is_immediate: false,
+            body,
+        }))
     }
 }
 
 /// After the other passes: gives each loop's forward sweep a copy of the reverse of one round.
-pub(super) fn copy_reverses(function: &mut Function) {
-    let mut reverses: HashMap<_, TokenStream> = HashMap::new();
+pub(super) fn copy_reverses(function: &mut Function, is_flattened: bool) {
+    let mut reverses = HashMap::new();
     function.reverse.walk(&mut |stmt| {
         if let Stmt::Rewind(rewind) = stmt {
-            reverses.insert(rewind.body.id, rewind.body.to_token_stream());
+            reverses.insert(rewind.body.id, &rewind.body);
         }
     });
     function.forward.rewrite(&mut |block| {
         for stmt in &mut block.stmts {
-            if let Stmt::Rounds(rounds) = stmt {
-                rounds.early.extend(reverses.remove(&rounds.body.id));
+            if let Stmt::Rounds(rounds) = stmt
+                && let Some(reverse) = reverses.get(&rounds.body.id)
+            {
+                let whole = if is_flattened { None } else { immediate::round(&rounds.body, reverse) };
+                rounds.is_immediate = whole.is_some();
+                rounds.early = whole.unwrap_or_else(|| reverse.to_token_stream());
             }
         }
     });
