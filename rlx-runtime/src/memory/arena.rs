@@ -42,7 +42,7 @@ impl Arena {
             None => {
                 // Growing by a small fraction bounds the waste, and the number of chunks stays logarithmic.
                 let held = self.capacity();
-                let size = needed.max((held / 8).clamp(SMALLEST_CHUNK, USUAL_CHUNK)).max(held / 32);
+                let size = needed.max((held / 8).clamp(SMALLEST_CHUNK, USUAL_CHUNK)).max(held / 64);
                 self.chunks.insert(self.opened, Vec::with_capacity(size));
             }
         }

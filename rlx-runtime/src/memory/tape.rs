@@ -120,7 +120,8 @@ impl<M: Mode> Tape<M> {
             return core::ptr::dangling_mut();
         }
         let layout = Layout::array::<T>(len).expect("#[differentiate] needs more memory than can be addressed");
-        let layout = if layout.size() >= LONG_BLOCK { layout.align_to(64).unwrap_or(layout) } else { layout };
+        let is_for_vectors = layout.size() >= LONG_BLOCK && size_of::<T>().is_power_of_two();
+        let layout = if is_for_vectors { layout.align_to(64).unwrap_or(layout) } else { layout };
         if len == 0 { core::ptr::dangling_mut() } else { self.allocate(layout).cast() }
     }
 
