@@ -91,3 +91,23 @@ gradient_tests! {
         (0..{ values[0] *= x[2]; last }).map(|i| values[i] * values[i]).sum::<f64>()
     }
 }
+
+#[test]
+fn a_function_with_more_than_one_frame() {
+    macro_rules! long {
+        ($($offset:literal)*) => {
+            #[rlx_ad::differentiate]
+            fn f(x: &[f64]) -> f64 {
+                let (mut value, rate) = (x[0], x[1]);
+                $(value = (0.3 * value * rate + $offset).sin() + 0.5 * value * value.cos();)*
+                if value < 0.0 {
+                    return value;
+                }
+                $(value += 0.1 * (value * x[2] + $offset).cos();)*
+                value
+            }
+        };
+    }
+    long!(0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9 1.0 1.1 1.2 1.3 1.4 1.5 1.6 1.7 1.8 1.9 2.0);
+    crate::check::derivatives_of_f!().match_differences(AT);
+}

@@ -3,9 +3,9 @@
 //! Each `let` nests a scope, and a few thousand nested scopes overflow the stack of rustc's back end. So runs of
 //! statements declare their variables together. And rustc revisits every type that is still open at each step of
 //! inference. So witnesses are handed down in groups, whose types are spelled out only where they are
-//! about to be found.
+//! about to be found, and so are the many frames of one block.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
@@ -19,7 +19,8 @@ pub(super) const LONG: usize = 400;
 const GROUP: usize = 24;
 
 pub(super) fn run(function: &mut Function) {
-    let mut grouping = Grouping { vars: &mut function.vars, grouped: HashSet::new(), unpacking: Vec::new() };
+    let bundles = bundle_frames(function);
+    let mut grouping = Grouping { vars: &mut function.vars, bundles, grouped: HashSet::new(), unpacking: Vec::new() };
     let outermost = grouping.block(&mut function.forward);
     function.witnesses.retain(|witness| !grouping.grouped.contains(&witness.id));
     function.witnesses.extend(outermost);
@@ -29,8 +30,51 @@ pub(super) fn run(function: &mut Function) {
     }
 }
 
+/// Makes the frames that a block pushes parts of larger ones. Returns the larger one for each part.
+fn bundle_frames(function: &mut Function) -> HashMap<usize, Var> {
+    let (mut parts, mut bundles, mut replaced) = (HashMap::new(), HashMap::new(), HashSet::new());
+    let Function { vars, forward, reverse, witnesses, .. } = function;
+    forward.rewrite(&mut |block| {
+        let opened = block.stmts.iter().filter_map(|stmt| match stmt {
+            Stmt::Open(frame @ Frame { row: None, .. }) => Some(frame),
+            _ => None,
+        });
+        for members in opened.collect::<Vec<_>>().chunks(GROUP).filter(|members| members.len() > 1) {
+            let [var, witness] = ["frames", "w"].map(|stem| vars.fresh(stem, Ty::Inert, Span::call_site()));
+            let holes = members.iter().map(|_| quote!(_));
+            witness.annotation.replace(Some(quote!(__rt::Witness<(#(#holes,)*)>)));
+            witnesses.push(witness.clone());
+            let slots = members.iter().flat_map(|member| member.slots.clone()).collect();
+            let mut whole = Some(Frame { var: var.clone(), witness, slots, row: None, is_carried: false });
+            for (position, member) in members.iter().enumerate() {
+                let position = syn::Index::from(position);
+                let part = vars.inline(quote!(#var.#position), Ty::Inert, Span::call_site());
+                part.annotation.swap(&member.witness.annotation);
+                replaced.insert(member.witness.id);
+                bundles.insert(part.id, var.clone());
+                parts.insert(member.var.id, (part, whole.take()));
+            }
+        }
+    });
+    witnesses.retain(|witness| !replaced.contains(&witness.id));
+    // The first part's statements handle the whole.
+    let is_kept = |stmt: &mut Stmt| match stmt {
+        Stmt::Open(frame) | Stmt::Push(frame) | Stmt::Pop(frame) => {
+            parts.get(&frame.var.id).is_none_or(|(_, whole)| whole.clone().map(|whole| *frame = whole).is_some())
+        }
+        Stmt::Save { frame, .. } | Stmt::Restore { frame, .. } => {
+            parts.get(&frame.id).inspect(|(part, _)| *frame = part.clone());
+            true
+        }
+        _ => true,
+    };
+    [forward, reverse].into_iter().for_each(|sweep| sweep.rewrite(&mut |block| block.stmts.retain_mut(is_kept)));
+    bundles
+}
+
 struct Grouping<'a> {
     vars: &'a mut Vars,
+    bundles: HashMap<usize, Var>,
     grouped: HashSet<usize>,
     /// What takes the groups apart, inner ones first.
     unpacking: Vec<Stmt>,
@@ -46,7 +90,7 @@ impl Grouping<'_> {
             self.grouped.extend(own.iter().map(|witness| witness.id));
             run.extend(own);
             if let Stmt::Save { frame, .. } = &stmt {
-                block.stmts.extend(refine(frame));
+                block.stmts.extend(self.bundles.get(&frame.id).into_iter().chain([frame]).filter_map(refine));
             } else if let Stmt::Open(Frame { var, witness, row: None, .. }) = &stmt {
                 var.annotation.swap(&witness.annotation);
                 self.grouped.insert(witness.id);
