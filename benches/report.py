@@ -14,6 +14,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BENCH = ["cargo", "bench", "--package", "rlx-ad", "--bench", "gradients"]
 
+# On a shared machine, a slow spell can outlast all batches of one contender.
+PASSES = 4
+
 # The benchmark's label, then the column's title and colour.
 COLUMNS = {
     "exact gradient": ("Exact", "#0072b2"),
@@ -91,9 +94,14 @@ def main():
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     import jax_peer
 
-    times, results = run_rust()
-    for workload in jax_peer.WORKLOADS:
-        times[workload]["jax"] = jax_peer.time_gradient(workload, *results[workload])
+    times = {}
+    for _ in range(PASSES):
+        latest, results = run_rust()
+        for workload in jax_peer.WORKLOADS:
+            latest[workload]["jax"] = jax_peer.time_gradient(workload, *results[workload])
+        for workload, row in latest.items():
+            best = times.setdefault(workload, row)
+            best.update({label: min(time, best[label]) for label, time in row.items()})
     print_table(times)
     draw(times, ROOT / "docs" / "performance.svg")
     print(f"Drew docs/performance.svg. JAX is version {jax_peer.jax.__version__}.", file=sys.stderr)
