@@ -1,6 +1,6 @@
 //! Loops that the optimising passes rewrite, and near misses that they must leave alone.
 
-use crate::check::{digest, gradient_tests};
+use crate::check::{derivatives_of_f, digest, gradient_tests};
 
 const AT: &[f64] = &[0.6, 1.2, -0.3];
 
@@ -109,5 +109,5 @@ fn a_function_with_more_than_one_frame() {
         };
     }
     long!(0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9 1.0 1.1 1.2 1.3 1.4 1.5 1.6 1.7 1.8 1.9 2.0);
-    crate::check::derivatives_of_f!().match_differences(AT);
+    derivatives_of_f!().match_differences(AT);
 }
