@@ -1,10 +1,19 @@
 #![doc = include_str!("../README.md")]
 #![no_std]
 
+extern crate alloc;
+// Generated code names this crate.
+extern crate self as rlx_ad;
+
+mod structured;
+
 pub use rlx_ad_macros::{Differentiable, differentiate};
 #[doc(hidden)]
 pub use rlx_ad_runtime::{__private, unoptimised as __unoptimised};
-pub use rlx_ad_runtime::{Differentiable, NoTangent, Real, Scalar, Tangent, constant, instruction_set, release_memory};
+pub use rlx_ad_runtime::{
+    Differentiable, Layout, Matrix, NoTangent, Order, Real, Scalar, Tangent, constant, instruction_set, release_memory,
+};
+pub use structured::{Diagonal, LowerTriangular, UpperTriangular};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]

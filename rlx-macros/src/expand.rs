@@ -111,7 +111,7 @@ fn derive_methods(methods: Vec<Annotated>, shared: &Options, context: &ImplConte
     if shared.wrt.is_some() || !shared.outputs.is_empty() || shared.name.is_some() || shared.skip.is_some() {
         return Err(Error::new(
             span,
-            "an `impl` block or a trait takes only `simd`, `no_fusion` and `explain`: put other options on its methods",
+            "`wrt`, `outputs`, `name` and `skip` go on the methods of an `impl` block or a trait",
         ));
     }
     let (mut errors, mut generated) = (Errors::default(), Generated::default());
@@ -147,9 +147,7 @@ fn derive_method(
     let method = context.detach(method)?;
     let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     for (position, mut options) in sets.into_iter().enumerate() {
-        options.simd |= shared.simd;
-        options.no_fusion |= shared.no_fusion;
-        options.explain |= shared.explain;
+        options.inherit(shared);
         let Generated { items, methods, provided, errors } =
             derive(&method.sig, &method.vis, &method.block, &options, Some(context), position == callable)?;
         all.items.extend((!items.is_empty()).then(|| quote!(#(#conditions)* #items)));

@@ -28,3 +28,10 @@ pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
 pub fn derive_differentiable(item: TokenStream) -> TokenStream {
     derive::expand(item.into()).into()
 }
+
+/// Makes a type of rlx-ad its own tangent.
+#[doc(hidden)]
+#[proc_macro_derive(OwnTangent)]
+pub fn derive_own_tangent(item: TokenStream) -> TokenStream {
+    derive::expand_own_tangent(item.into()).into()
+}

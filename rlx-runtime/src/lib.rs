@@ -24,7 +24,7 @@ mod tangent;
 #[doc(hidden)]
 pub mod unoptimised;
 
-pub use driver::Scalar;
+pub use driver::{Layout, Matrix, Order, Scalar};
 pub use library::constant;
 pub use memory::release_memory;
 pub use scalar::Real;
@@ -34,6 +34,7 @@ pub use tangent::{Differentiable, NoTangent, Tangent};
 /// The private interface of generated code. It is sound only in the sequences that the macro emits.
 #[doc(hidden)]
 pub mod __private {
+    pub use alloc::boxed::Box;
     pub use alloc::vec::Vec;
 
     pub use crate::__shadow_of_parts as shadow_of_parts;

@@ -3,98 +3,43 @@
 use core::marker::PhantomData;
 
 use crate::flag::{Flag, No, Yes};
-use crate::scalar::Real;
+use crate::scalar::{Algebra, Directions};
 use crate::simd::Isa;
 
 /// A choice of what flows forward, whether a reverse sweep follows, and the instruction set.
 pub trait Mode: Copy + 'static {
     /// What a real number carries beside its value in the forward sweep.
-    type Perturbation<T: Real>: Perturbation<T>;
-    /// Whether the forward sweep records for a reverse sweep.
+    type Algebra: Algebra;
+    /// Whether the forward sweep records for a reverse sweep. Its adjoints carry what the numbers do.
     type Reverse: Flag;
     /// The instruction set, which also says whether values may be approximated and reordered.
     type Isa: Isa;
-    /// The mode without a perturbation, in which slopes are evaluated.
-    type Unperturbed: Mode<Unperturbed = Self::Unperturbed>;
+    /// Whether a zero tangent or adjoint wins over infinity and NaN in every rule.
+    type NanSafe: Flag;
 }
 
-/// The infinitesimal part of a number.
-pub trait Perturbation<T: Real>: Copy + 'static {
-    /// No change.
-    const ZERO: Self;
-    /// Whether it holds anything at all.
-    const CARRIED: bool;
-    /// The same `tangent` in every direction.
-    fn splat(tangent: T) -> Self;
-    /// The tangent in the first direction.
-    fn first(self) -> T;
-    /// Combines two perturbations, direction by direction.
-    fn zip(self, other: Self, combine: impl Fn(T, T) -> T) -> Self;
-}
-
-impl<T: Real> Perturbation<T> for () {
-    const ZERO: Self = ();
-    const CARRIED: bool = false;
-
-    #[inline]
-    fn splat(_: T) {}
-
-    #[inline]
-    fn first(self) -> T {
-        T::NEUTRAL
-    }
-
-    #[inline]
-    fn zip(self, (): (), _: impl Fn(T, T) -> T) {}
-}
-
-impl<T: Real> Perturbation<T> for [T; 1] {
-    const ZERO: Self = [T::NEUTRAL];
-    const CARRIED: bool = true;
-
-    #[inline]
-    fn splat(tangent: T) -> Self {
-        [tangent]
-    }
-
-    #[inline]
-    fn first(self) -> T {
-        self[0]
-    }
-
-    #[inline]
-    fn zip(self, other: Self, combine: impl Fn(T, T) -> T) -> Self {
-        [combine(self[0], other[0])]
-    }
-}
-
-/// One tangent flows forward, and a reverse sweep follows if `R`. With both, adjoints carry tangents too.
+/// Every mode.
 #[derive(Clone, Copy)]
-pub struct Perturbed<I, R>(PhantomData<(I, R)>);
+pub struct Run<I, S, A, R>(PhantomData<(I, S, A, R)>);
 
-/// Forward mode.
-pub type Forward<I> = Perturbed<I, No>;
-
-/// Forward over reverse: Hessian-vector products.
-pub type ForwardOverReverse<I> = Perturbed<I, Yes>;
-
-/// Reverse mode.
-#[derive(Clone, Copy)]
-pub struct Reverse<I>(PhantomData<I>);
-
-impl<I: Isa, R: Flag> Mode for Perturbed<I, R> {
-    type Perturbation<T: Real> = [T; 1];
+impl<I: Isa, S: Flag, A: Algebra, R: Flag> Mode for Run<I, S, A, R> {
+    type Algebra = A;
     type Reverse = R;
     type Isa = I;
-    type Unperturbed = Reverse<I>;
+    type NanSafe = S;
 }
 
-impl<I: Isa> Mode for Reverse<I> {
-    type Perturbation<T: Real> = ();
-    type Reverse = Yes;
-    type Isa = I;
-    type Unperturbed = Self;
-}
+/// Forward mode, with one tangent unless another algebra is given.
+pub type Forward<I, S = No, A = Directions<1>> = Run<I, S, A, No>;
+
+/// Reverse mode. With an algebra, it is forward over reverse.
+pub type Reverse<I, S = No, A = ()> = Run<I, S, A, Yes>;
+
+/// The options of `M`, with the algebra `A` and a reverse sweep if `R`.
+pub type With<M, A, R> = Run<<M as Mode>::Isa, <M as Mode>::NanSafe, A, R>;
+
+/// What a `T` carries in mode `M`.
+pub type Tangents<T, M> = <<M as Mode>::Algebra as Algebra>::Of<T>;
 
 /// Whether the forward sweep records in mode `M`.
 #[inline]
@@ -111,5 +56,11 @@ pub const fn reorders<M: Mode>() -> bool {
 /// Whether tangents flow forward in mode `M`.
 #[inline]
 pub const fn carries_tangents<M: Mode>() -> bool {
-    <M::Perturbation<f64> as Perturbation<f64>>::CARRIED
+    <M::Algebra as Algebra>::LEN != 0
+}
+
+/// Whether the iterations of a loop may share vectors in mode `M`. Otherwise each number's tangents fill them.
+#[inline]
+pub const fn has_free_lanes<M: Mode>() -> bool {
+    <M::Algebra as Algebra>::LEN <= 1
 }

@@ -1,4 +1,4 @@
-//! Compares the values, gradients and JVPs of random programs with those of the same text on num-dual's numbers.
+//! Compares the values and the first and second derivatives of random programs with those of the same text on num-dual's numbers.
 //!
 //! | Variable | Meaning | Default |
 //! | --- | --- | --- |

@@ -42,7 +42,9 @@ impl Project {
             self.write(&format!("src/{}", file_name(*seed)), &format!("use super::*;\n{}", on_floats(*seed, text)));
             writeln!(floats, "#[path = {:?}] mod seed_{seed};", file_name(*seed)).unwrap();
             writeln!(duals, "pub mod seed_{seed} {{ use super::*;\n{}}}", text.on_duals()).unwrap();
-            let fields = format!("value_and_grad: seed_{seed}::value_and_grad_f, jvp: seed_{seed}::jvp_f");
+            let fields = format!(
+                "value_and_grad: seed_{seed}::value_and_grad_f, jvp: seed_{seed}::jvp_f, extra: seed_{seed}::EXTRA"
+            );
             writeln!(arms, "\"{seed}\" => support::Program {{ {fields}, oracle: oracle::seed_{seed}::f }},").unwrap();
         }
         self.write("src/oracle.rs", &format!("use support::{{Dual, Float, update}};\n{}{duals}", prelude().on_duals()));
@@ -85,9 +87,32 @@ pub fn file_name(seed: u64) -> String {
     format!("seed_{seed}.rs")
 }
 
+/// The options of `f`, and the operator that is checked beside the first order.
+const EXTRAS: [(&str, &str); 5] = [
+    ("hessian, chunk = 4", "Hessian(hessian_f)"),
+    ("hessian", "Hvp(hvp_f)"),
+    ("pullback", "Pullback(|a, b, x| { let back = pullback_f(a, b, x).1; back(3.0); back(1.0) })"),
+    ("higher_order", "Curvature(|p, d| directional_grad_f(p[0], p[1], &p[2..], [(d[0], d[1], &d[2..]); 2]))"),
+    (
+        "",
+        "Curvature(|p, d| {
+            #[differentiate(wrt(t), higher_order)]
+            fn along(t: f64, p: &[f64; 6], d: &[f64; 6]) -> f64 {
+                let at: [f64; 6] = std::array::from_fn(|i| p[i] + t * d[i]);
+                f(at[0], at[1], &at[2..])
+            }
+            nth_grad_along(0.0, p, d, rlx_ad::Order::<2>)
+        })",
+    ),
+];
+
 /// The program as it is differentiated. One seed in three uses `simd`.
 pub fn on_floats(seed: u64, text: &Text) -> String {
-    text.on_floats(if seed.is_multiple_of(3) { "#[differentiate(simd)]" } else { "#[differentiate]" })
+    let (simd, (options, extra)) = (if seed.is_multiple_of(3) { "simd, " } else { "" }, EXTRAS[seed as usize % 5]);
+    let program = text
+        .on_floats(&format!("#[differentiate({simd})]"))
+        .replace(")]\npub fn f(", &format!("{options})]\npub fn f("));
+    format!("{program}pub const EXTRA: support::Extra = support::Extra::{extra};\n")
 }
 
 fn outcome(output: Output) -> Result<String, String> {

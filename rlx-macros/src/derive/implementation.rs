@@ -100,6 +100,10 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             (projection(&field.ty, "digest"), field.binding("value"), key(&field.slot.to_string()));
         quote!(__digest.add(#slot); #digest(#value, __digest);)
     });
+    let list = each_field(item, false, |field| {
+        let (list, value, slot) = (projection(&field.ty, "list"), field.binding("value"), &field.slot);
+        quote!(#list(#value, &mut __shadow.#slot, __entries);)
+    });
     let import = each_field(item, true, |field| {
         let (import, tangent, slot) = (callee(field, "import"), lent(field, quote!(Borrow::borrow)), &field.slot);
         quote!(#import::<__M>(#tangent, &mut __shadow.#slot, __part);)
@@ -144,6 +148,10 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             #[inline(always)]
             fn link_field<#mode>(&self, __name: ::core::primitive::u64, __shadow: &mut #shadow, #linker) {
                 #link_field
+            }
+
+            fn list<#mode>(&self, __shadow: &mut #shadow, __entries: &mut #runtime::Entries<__M>) {
+                #list
             }
 
             #[inline]

@@ -10,20 +10,34 @@ mod tangent;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use parse::Item;
+
 pub(crate) fn expand(item: TokenStream) -> TokenStream {
-    let item = match syn::parse2(item).and_then(parse::Item::new) {
+    let item = match syn::parse2(item).and_then(Item::new) {
         Ok(item) => item,
         Err(error) => return error.into_compile_error(),
     };
-    let (tangent, std_traits) = (tangent::definition(&item), tangent::std_traits(&item));
-    let (shadow, implementation) = (shadow::expand(&item), implementation::expand(&item));
-    quote! {
-        #tangent
+    let (tangent, own) = (tangent::definition(&item), differentiable(&item, tangent::std_traits(&item)));
+    let of_tangent = differentiable(&item.into_tangent(), TokenStream::new());
+    quote!(#tangent #own #of_tangent)
+}
 
+/// For a type whose fields are their own tangents.
+pub(crate) fn expand_own_tangent(item: TokenStream) -> TokenStream {
+    match syn::parse2(item).and_then(Item::new) {
+        Ok(item) => differentiable(&Item { tangent: item.name.clone(), ..item }, TokenStream::new()),
+        Err(error) => error.into_compile_error(),
+    }
+}
+
+/// The shadow and the impl, after `others`.
+fn differentiable(item: &Item, others: TokenStream) -> TokenStream {
+    let (shadow, implementation) = (shadow::expand(item), implementation::expand(item));
+    quote! {
         #[allow(dead_code, private_bounds, private_interfaces)]
         #[allow(unreachable_patterns, unused_qualifications, unused_variables)]
         const _: () = {
-            #std_traits
+            #others
             #shadow
             #implementation
         };

@@ -89,6 +89,15 @@ impl Item {
         })
     }
 
+    /// The tangent type, which is its own.
+    pub(super) fn into_tangent(mut self) -> Self {
+        for field in self.variants.iter_mut().flat_map(|variant| &mut variant.fields) {
+            field.ty = Type::Verbatim(super::tangent::field_type(field));
+            field.detached = field.ty.clone();
+        }
+        Self { name: self.tangent.clone(), generics: self.kept.clone(), ..self }
+    }
+
     /// The unskipped fields of all variants.
     pub(super) fn tracked(&self) -> impl Iterator<Item = &Field> {
         self.variants.iter().flat_map(Variant::tracked)

@@ -50,7 +50,7 @@ fn fields(variant: &Variant) -> TokenStream {
     }
 }
 
-fn field_type(field: &Field) -> TokenStream {
+pub(super) fn field_type(field: &Field) -> TokenStream {
     let (facade, runtime, ty, tangent) = (facade(), runtime(), &field.detached, field.projection("Tangent"));
     match field.recursion {
         _ if field.skipped => quote!(#facade::NoTangent),

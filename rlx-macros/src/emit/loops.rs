@@ -86,7 +86,7 @@ impl Loop {
         // Whole blocks have a constant length, which lets the lanes live in registers.
         quote!({
             let mut __whole = 0usize;
-            if const { #allowed && (#(#used)||*) } && #count >= __rt::LANES {
+            if const { __rt::has_free_lanes::<__M>() && #allowed && (#(#used)||*) } && #count >= __rt::LANES {
                 #(let mut #lanes = __rt::Lanes::new(&#totals);)*
                 while #count - __whole >= __rt::LANES #(&& { let __step = __whole + __rt::LANES - 1; #start #fits })* {
                     for __lane in 0..__rt::LANES {

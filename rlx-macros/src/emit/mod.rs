@@ -5,9 +5,10 @@ mod call;
 mod callback;
 mod checkpoint;
 mod conditions;
-mod driver;
+mod drivers;
 mod explain;
 mod generics;
+mod gradient_rule;
 mod linear;
 mod loops;
 mod register;
@@ -24,7 +25,7 @@ pub(crate) use traits::implementation;
 
 use crate::ir::Function;
 use crate::names::{facade, runtime};
-use crate::syntax::{ImplContext, Options, Relation, Signature};
+use crate::syntax::{ImplContext, Options, Parameter, Relation, Signature};
 
 /// One function, under one `#[differentiate]`.
 pub(crate) struct Unit<'a> {
@@ -58,16 +59,17 @@ impl Unit<'_> {
         let (rule, registration) = (self.rule(), self.registration());
         let is_public =
             self.signature.has_inputs() && self.context.is_none_or(|context| context.relation != Relation::Implements);
-        let (driver, mut inside) = match is_public && !self.signature.result_holds_mutable_borrow() {
-            true => (self.driver(), self.public_functions()),
-            false => Default::default(),
-        };
-        let (mut outside, mut methods) = (TokenStream::new(), TokenStream::new());
+        let (drivers, mut inside, (gradient_rules, mut outside)) =
+            match is_public && !self.signature.result_holds_mutable_borrow() {
+                true => (self.drivers(), self.public_functions(), self.gradient_rules()),
+                false => Default::default(),
+            };
+        let mut methods = TokenStream::new();
         if self.context.is_some_and(|context| matches!(context.relation, Relation::Declares(_))) {
             methods = std::mem::take(&mut inside);
         } else if self.context.is_none() {
             let (visibility, twin) = (&self.signature.visibility, self.public_name());
-            outside = quote!(#[doc(hidden)] #allow #visibility enum #twin {});
+            outside.extend(quote!(#[doc(hidden)] #allow #visibility enum #twin {}));
             outside.extend(std::mem::take(&mut inside));
         }
         let mut items = quote! {
@@ -79,7 +81,7 @@ impl Unit<'_> {
                 use #runtime as __rt;
                 use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unshadowed as _};
                 use #runtime::{Gather as _, UnshadowedWorkspace as _};
-                #rule #registration #driver #inside
+                #rule #registration #drivers #gradient_rules #inside
             };
             #outside
         };
@@ -105,6 +107,10 @@ impl Unit<'_> {
         let doc = format!("Returns what the derivatives of `{}` save and why, and their code.", self.signature.name);
         let sized = self.context.map(|_| quote!(where Self: Sized));
         quote!(#[doc = #doc] #[allow(dead_code)] #visibility fn #name() -> &'static str #sized { #report })
+    }
+
+    fn params(&self, filter: fn(&Parameter) -> bool) -> impl Iterator<Item = &Parameter> {
+        self.signature.params.iter().filter(move |param| filter(param))
     }
 
     /// What the generated functions are named after.

@@ -63,11 +63,7 @@ impl Unit<'_> {
             Relation::Implements => vec![quote!(FromTrait)],
             Relation::Declares(id) => vec![quote!(Declared), quote!(Within<#id>)],
         };
-        let takes = match self.signature.params.first().filter(|first| first.name == "self") {
-            Some(receiver) if receiver.ty == context.self_ty => quote!(ByValue),
-            Some(receiver) if matches!(receiver.known, Ty::Ref { mutable: true, .. }) => quote!(ByMut),
-            _ => quote!(ByRef),
-        };
+        let takes = self.receiver_kind(context);
         let (ty, (params, _, predicates)) = (&context.self_ty, context.generics.split_for_impl());
         let (operator, provision, place) =
             (self.operator.as_ref().map(|name| self.operator_impl(name)), self.provision(), self.place_impl(context));
@@ -76,6 +72,15 @@ impl Unit<'_> {
                 const RULE: #rule = #value;
             })*
             #operator #provision #place
+        }
+    }
+
+    /// How a method takes `self`.
+    pub(super) fn receiver_kind(&self, context: &ImplContext) -> TokenStream {
+        match self.signature.params.first().filter(|first| first.name == "self") {
+            Some(receiver) if receiver.ty == context.self_ty => quote!(ByValue),
+            Some(receiver) if matches!(receiver.known, Ty::Ref { mutable: true, .. }) => quote!(ByMut),
+            _ => quote!(ByRef),
         }
     }
 

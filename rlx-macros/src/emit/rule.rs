@@ -260,7 +260,12 @@ pub(super) fn adjoints(params: &[crate::ir::Param]) -> TokenStream {
 }
 
 /// A zero-sized type that is `Copy` whatever its arguments are.
-fn marker(name: TokenStream, params: TokenStream, arguments: TokenStream, phantom: TokenStream) -> TokenStream {
+pub(super) fn marker(
+    name: TokenStream,
+    params: TokenStream,
+    arguments: TokenStream,
+    phantom: TokenStream,
+) -> TokenStream {
     quote! {
         pub struct #name<#params>(::core::marker::PhantomData<fn() -> (#phantom)>);
 

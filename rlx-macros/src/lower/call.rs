@@ -9,7 +9,7 @@ use super::analysis::{anchor, bare, names};
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Call, Callback, Callee, Lending, Op, Stmt, Ty, Var};
 use crate::names::{key, quote_at};
-use crate::syntax::is_discrete_name;
+use crate::syntax::{is_discrete_name, is_real_name};
 use crate::tokens::{for_each_ident, mentions};
 
 impl Lowerer {
@@ -283,8 +283,7 @@ pub(super) fn owner(path: &ExprPath) -> Option<TokenStream> {
     owner.segments.pop();
     let name = names::last(&owner);
     owner.segments.pop_punct();
-    (names::is_capitalised(&name) || is_discrete_name(&name) || name == "f32" || name == "f64")
-        .then(|| quote!(#owner::))
+    (names::is_capitalised(&name) || is_discrete_name(&name) || is_real_name(&name)).then(|| quote!(#owner::))
 }
 
 /// A call of a function of num-traits, as a method.

@@ -7,6 +7,15 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Result, Token};
 
+/// How a Jacobian is computed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sweep {
+    Forward,
+    Reverse,
+    /// Its shape decides.
+    Either,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Options {
     pub(crate) wrt: Option<Vec<Ident>>,
@@ -14,7 +23,14 @@ pub(crate) struct Options {
     pub(crate) name: Option<Ident>,
     pub(crate) simd: bool,
     pub(crate) no_fusion: bool,
+    pub(crate) nan_safe: bool,
     pub(crate) explain: bool,
+    pub(crate) pullback: bool,
+    pub(crate) jacobian: Option<Sweep>,
+    pub(crate) hessian: bool,
+    pub(crate) higher_order: bool,
+    /// The columns of a matrix that one run computes.
+    pub(crate) chunk: Option<usize>,
     pub(crate) skip: Option<Ident>,
 }
 
@@ -25,6 +41,18 @@ impl Options {
         Ok(options)
     }
 
+    /// Adds the options of the `impl` block or the trait around a method.
+    pub(crate) fn inherit(&mut self, shared: &Options) {
+        self.simd |= shared.simd;
+        self.no_fusion |= shared.no_fusion;
+        self.nan_safe |= shared.nan_safe;
+        self.explain |= shared.explain;
+        self.pullback |= shared.pullback;
+        self.hessian |= shared.hessian;
+        self.higher_order |= shared.higher_order;
+        (self.jacobian, self.chunk) = (self.jacobian.or(shared.jacobian), self.chunk.or(shared.chunk));
+    }
+
     fn read(&mut self, meta: &ParseNestedMeta) -> Result<()> {
         let option = meta.path.require_ident()?;
         match &*option.to_string() {
@@ -33,17 +61,40 @@ impl Options {
             "name" => self.name = Some(meta.value()?.parse()?),
             "simd" => self.simd = true,
             "no_fusion" => self.no_fusion = true,
+            "nan_safe" => self.nan_safe = true,
+            "pullback" => self.pullback = true,
+            "jacobian" => self.jacobian = Some(sweep(meta)?),
+            "hessian" => self.hessian = true,
+            "higher_order" => self.higher_order = true,
+            "chunk" => self.chunk = Some(width(meta)?),
             "explain" => self.explain = true,
             "skip" => self.skip = Some(option.clone()),
             "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {
-                let known =
-                    "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `no_fusion`, `explain` and, on a method, `skip`";
+                let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `nan_safe`, `no_fusion`, `explain`, \
+                    `pullback`, `jacobian`, `hessian`, `higher_order`, `chunk = ..` and, on a method, `skip`";
                 return Err(meta.error(format!("unknown option `{option}`: #[differentiate] takes {known}")));
             }
         }
         Ok(())
     }
+}
+
+fn sweep(meta: &ParseNestedMeta) -> Result<Sweep> {
+    if !meta.input.peek(syn::token::Paren) {
+        return Ok(Sweep::Either);
+    }
+    match Vec::from_iter(names(meta)?.iter().map(Ident::to_string)).join(",").as_str() {
+        "forward" => Ok(Sweep::Forward),
+        "reverse" => Ok(Sweep::Reverse),
+        _ => Err(meta.error("write `jacobian`, `jacobian(forward)` or `jacobian(reverse)`")),
+    }
+}
+
+fn width(meta: &ParseNestedMeta) -> Result<usize> {
+    let literal: syn::LitInt = meta.value()?.parse()?;
+    let width = literal.base10_parse().ok().filter(|width| (1..=64).contains(width));
+    width.ok_or_else(|| syn::Error::new(literal.span(), "a chunk has 1 to 64 columns"))
 }
 
 fn names(meta: &ParseNestedMeta) -> Result<Punctuated<Ident, Token![,]>> {

@@ -63,6 +63,19 @@ impl Parameter {
         matches!(self.known, Ty::Ref { mutable: true, .. })
     }
 
+    pub(crate) fn is_shared_reference(&self) -> bool {
+        matches!(bare(&self.ty), Type::Reference(reference) if reference.mutability.is_none())
+    }
+
+    pub(crate) fn is_input(&self) -> bool {
+        self.kind == Kind::Input
+    }
+
+    /// The type behind its outermost reference, or else its own.
+    pub(crate) fn target(&self) -> &Type {
+        if let Type::Reference(reference) = bare(&self.ty) { &reference.elem } else { &self.ty }
+    }
+
     /// The type behind its outer references.
     pub(crate) fn referent(&self) -> &Type {
         let mut ty = bare(&self.ty);

@@ -45,6 +45,11 @@ fn first_argument(segment: &PathSegment) -> Option<&Type> {
     }
 }
 
+/// Whether `name` is that of a float of std or of the crate `half`.
+pub(crate) fn is_real_name(name: &str) -> bool {
+    matches!(name, "f32" | "f64" | "f16" | "bf16")
+}
+
 /// What is known of `ty`, where `scalars` are the generic parameters that stand for real numbers.
 pub(crate) fn ty_of(ty: &Type, scalars: &[Ident]) -> Ty {
     let inner = |ty: &Type| Box::new(ty_of(ty, scalars));
@@ -55,7 +60,7 @@ pub(crate) fn ty_of(ty: &Type, scalars: &[Ident]) -> Ty {
         Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(|ty| ty_of(ty, scalars)).collect()),
         Type::Path(path) if scalars.iter().any(|scalar| path.path.is_ident(scalar)) => Ty::Real,
         _ => match last_segment(ty).map(|segment| (segment.ident.to_string(), first_argument(segment))) {
-            Some((name, None)) if name == "f32" || name == "f64" => Ty::Real,
+            Some((name, None)) if is_real_name(&name) => Ty::Real,
             Some((name, None)) if is_discrete_name(&name) => Ty::Discrete,
             Some((name, None)) if name == "str" || name == "String" => Ty::Inert,
             Some((name, Some(argument))) => match &*name {

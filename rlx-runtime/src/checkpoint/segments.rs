@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::Variables;
 use crate::call::{Back, Callback, Found, Input, List, Role, Site, Swept};
-use crate::memory::Tape;
+use crate::memory::{Deferred, Tape};
 use crate::mode::{Mode, records};
 use crate::shadow::{Moves, Route, Shadow};
 use crate::tangent::{Digest, Linker};
@@ -125,22 +125,13 @@ impl<C: Variables<M>, R: Variables<M>, M: Mode> Checkpoints<C, R, M> {
 pub struct Replay<M> {
     entry: [Route; 2],
     exit: Route,
-    checkpoints: *const (),
-    replay: Option<unsafe fn(*const (), Tape<M>)>,
-}
-
-/// # Safety
-/// `checkpoints` points to live [`Checkpoints`] of these types.
-unsafe fn replay<C: Variables<M>, R: Variables<M>, M: Mode>(checkpoints: *const (), tape: Tape<M>) {
-    // SAFETY: the caller guarantees it.
-    unsafe { &*checkpoints.cast::<Checkpoints<C, R, M>>() }.replay(tape);
+    segments: Deferred<M>,
 }
 
 impl<M: Mode> Back<M> for Replay<M> {
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, _: Seed) -> Out {
         self.exit.undo(tape);
-        // SAFETY: the sweep has paired the two, and the store that holds the call's frame owns the checkpoints.
-        self.replay.inspect(|replay| unsafe { replay(self.checkpoints, tape) });
+        self.segments.run(tape);
         self.entry.into_iter().rev().for_each(|route| route.undo(tape));
         Out::ZEROS
     }
@@ -179,8 +170,10 @@ impl checkpoint {
         steps.changed.copy_shadows_to(given.changed, &mut linker);
         steps.read = copies.unwrap_or(steps.read);
         // SAFETY: dropping them touches nothing that they point to.
-        let checkpoints = unsafe { tape.keep(Checkpoints { steps, segments }) }.cast_const().cast();
+        let checkpoints = unsafe { tape.keep(Checkpoints { steps, segments }) };
+        // SAFETY: the store that holds this closure owns them.
+        let segments = Deferred::new(tape, move |tape| unsafe { &*checkpoints }.replay(tape));
         let (entry, exit) = ([changed.1, read.1], linker.router.finish());
-        ((), (Shadow::ZERO, Replay { entry, exit, checkpoints, replay: Some(replay::<C, R, M>) }))
+        ((), (Shadow::ZERO, Replay { entry, exit, segments }))
     }
 }

@@ -8,42 +8,11 @@
 use alloc::boxed::Box;
 use core::slice::from_ref;
 
+use crate::driver::Copyable;
 use crate::memory::Tape;
 use crate::mode::Mode;
 use crate::shadow::{Nil, Opaque, Ptr, Shadow, ShadowOf, Shape, Slice};
 use crate::tangent::{Differentiable, Digest, Linker};
-
-/// A value that a checkpoint can hold.
-#[diagnostic::on_unimplemented(
-    message = "a checkpointed loop keeps copies of its variables, but `{Self}` is not `Clone`",
-    label = "used in the loop",
-    note = "add `#[derive(Clone)]` to the type"
-)]
-pub trait Copyable {
-    /// A copy.
-    fn boxed(&self) -> Box<Self>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Clone> Copyable for T {
-    fn boxed(&self) -> Box<T> {
-        Box::new(self.clone())
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Clone> Copyable for [T] {
-    fn boxed(&self) -> Box<[T]> {
-        self.into()
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl Copyable for str {
-    fn boxed(&self) -> Box<str> {
-        self.into()
-    }
-}
 
 /// The shadow of a reference to a `T`. The defaults suit one that leads to no number.
 pub trait Follows<T: ?Sized, M: Mode>: Shadow {

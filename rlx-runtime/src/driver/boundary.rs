@@ -4,11 +4,12 @@ use core::borrow::{Borrow, BorrowMut};
 
 use crate::memory::Tape;
 use crate::mode::Mode;
+use crate::scalar::Algebra;
 use crate::shadow::{Opaque, Route, Shadow, ShadowOf, Value};
 use crate::tangent::{Differentiable, Linker, Mismatch, Part};
 
 /// What a tangent is to the caller, such as `"seed"`, and the name of its value.
-type Label = (&'static str, &'static str);
+pub(super) type Label = (&'static str, &'static str);
 
 /// Panics unless `tangent` has the shape of `value`.
 #[inline]
@@ -51,11 +52,21 @@ pub fn import<T: Differentiable, M: Mode>(
     );
 }
 
-/// The tangent of a result.
+/// Gives the only number of `value` a tangent of one, if the mode has any.
+#[inline]
+pub fn import_unit<T: Differentiable, M: Mode>(_: Tape<M>, value: &T, shadow: &mut ShadowOf<T, M>) {
+    if <M::Algebra as Algebra>::LEN != 0 {
+        T::import::<M>(value.zero_tangent().borrow(), shadow, Part::Unit);
+    }
+}
+
+/// The last coefficient of a result.
 #[inline(always)]
 pub fn tangent_of<T: Differentiable, M: Mode>(_: Tape<M>, value: &T, shadow: ShadowOf<T, M>) -> T::Tangent {
     let mut tangent = value.zero_tangent();
-    T::export::<M>(&shadow, tangent.borrow_mut(), Part::Tangent);
+    if let Some(last) = <M::Algebra as Algebra>::LEN.checked_sub(1) {
+        T::export::<M>(&shadow, tangent.borrow_mut(), Part::Tangent(last));
+    }
     tangent
 }
 
@@ -67,7 +78,7 @@ pub fn refill_tangent<T: Differentiable, M: Mode>(
     shadow: ShadowOf<T, M>,
     tangent: &mut T::Buffer,
 ) {
-    T::export::<M>(&shadow, tangent, Part::Tangent);
+    T::export::<M>(&shadow, tangent, Part::Tangent(0));
 }
 
 /// Overwrites the tangent of any other `&mut` parameter, whose shape may have changed.
@@ -81,7 +92,7 @@ pub fn replace_tangent<T: Differentiable, M: Mode>(
     if value.check_shape(BorrowMut::<T::Buffer>::borrow_mut(tangent)).is_err() {
         *tangent = value.zero_tangent();
     }
-    T::export::<M>(&shadow, tangent.borrow_mut(), Part::Tangent);
+    T::export::<M>(&shadow, tangent.borrow_mut(), Part::Tangent(0));
 }
 
 /// An input of a reverse sweep. The function works on a copy of whatever it could resize, so that the gradient has

@@ -1,9 +1,23 @@
 //! What the generated `grad_f`, `jvp_f` and their relatives do around the sweeps.
 
 mod boundary;
+mod chunks;
+mod copies;
+mod inner;
+mod matrix;
 mod objective;
+mod orders;
+mod pullback;
+mod recorder;
 mod types;
 
 pub use boundary::*;
+pub use chunks::{CHUNK, Chunks};
+pub use copies::{Again, Copyable, copy_of};
+pub use inner::{Curvature, First, InnerGradient, Second};
+pub use matrix::{Layout, Matrix, Table};
 pub use objective::{Scalar, unit_seed};
+pub use orders::{Derivative, Directional, Order, SingleInput, derivative};
+pub use pullback::Pullback;
+pub use recorder::Recorder;
 pub use types::*;

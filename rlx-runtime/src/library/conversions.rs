@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::array::TryFromSliceError;
 use core::marker::PhantomData;
 
-use num_traits::{AsPrimitive, NumCast, ToPrimitive};
+use num_traits::{AsPrimitive, NumCast};
 
 use super::Whole;
 use super::backs::{Loaded, Stored};
@@ -15,23 +15,10 @@ use crate::call::{Back, CONVERT, Input, List, NoBack, Operands, Operator, Role, 
 use crate::flag::{No, Yes};
 use crate::key::key;
 use crate::memory::Tape;
-use crate::mode::{Mode, Perturbation};
-use crate::scalar::{Number, Real};
+use crate::mode::Mode;
+use crate::scalar::{Real, cast, cast_leaf};
 use crate::shadow::{Leaf, Link, Nil, Payload, Ptr, Route, Shadow, ShadowOf, recast};
 use crate::tangent::Differentiable;
-
-/// Between floats, num-traits converts with `as` and never fails.
-#[inline(always)]
-fn cast<From: ToPrimitive, To: Real>(value: From) -> To {
-    <To as NumCast>::from(value).unwrap_or_else(To::nan)
-}
-
-#[inline(always)]
-fn cast_leaf<From: Real, To: Real, M: Mode>(leaf: Leaf<From, M>) -> Leaf<To, M> {
-    let tangent = |tangent: M::Perturbation<From>| Perturbation::splat(cast(tangent.first()));
-    let adjoint = leaf.adjoint();
-    Leaf::new(tangent(leaf.tangent), Number { value: cast(adjoint.value), tangent: tangent(adjoint.tangent) })
-}
 
 /// The rule, and the reverse half, of a conversion between reals. `OPTIONAL` ones return an `Option`.
 #[derive(Clone, Copy)]

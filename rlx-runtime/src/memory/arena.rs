@@ -49,6 +49,8 @@ impl Arena {
         let chunk = &mut self.chunks[self.opened];
         self.opened += 1;
         self.top = chunk.as_mut_ptr().cast();
+        // Lists of a shadow's numbers hold plain addresses.
+        self.top.expose_provenance();
         self.end = self.top.wrapping_add(chunk.capacity());
     }
 

@@ -2,6 +2,7 @@
 
 mod address;
 mod arena;
+mod deferred;
 mod frame;
 mod session;
 mod stack;
@@ -9,6 +10,7 @@ mod store;
 mod tape;
 
 pub use address::{Address, Addressable};
+pub(crate) use deferred::Deferred;
 pub use frame::{Carried, Rows, Slot, Witness, blank};
 pub use session::{Session, release_memory};
 pub(crate) use store::StoreId;

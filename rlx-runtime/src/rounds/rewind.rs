@@ -30,7 +30,7 @@ impl<T: Real, M: Mode> Rewind<T, M> {
     #[inline(always)]
     pub fn add_partial<S: Shadow>(&self, tape: Tape<M>, adjoint: &mut S) {
         if !self.early.is_null() && size_of::<S>() != 0 {
-            adjoint.each(&tape.pop(), &mut Weight::of(self.seed));
+            adjoint.each(&tape.pop(), &mut Weight::of(&self.seed.adjoint().cast()));
         }
     }
 
@@ -40,7 +40,8 @@ impl<T: Real, M: Mode> Rewind<T, M> {
         if !self.early.is_null() {
             // SAFETY: it is in the store that holds the frames of the code around the loop.
             let early = unsafe { &*self.early };
-            let (round, steps, entered) = step(tape, early, Weight::of(self.seed), self.steps, self.entered);
+            let (round, steps, entered) =
+                step(tape, early, Weight::of(&self.seed.adjoint().cast()), self.steps, self.entered);
             (self.steps, self.entered) = (steps, entered);
             match round {
                 Some(is_counted) => return Some(if is_counted { Leaf::ZERO } else { self.seed }),

@@ -1,9 +1,8 @@
 //! The steps that generated code takes for an operation on real numbers.
 
-use super::number::push_forward;
-use super::{Guard, Number, Real, Rule};
+use super::{Algebra, Guard, Number, Perturbation, Real, Rule};
 use crate::memory::Tape;
-use crate::mode::{Mode, Perturbation};
+use crate::mode::{Mode, carries_tangents};
 use crate::shadow::{Leaf, Shadow};
 
 /// The value of `rule`, with the mode's choice of math.
@@ -23,8 +22,12 @@ pub fn tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     shadows: [Leaf<T, M>; N],
 ) -> Leaf<T, M> {
     let mut result = Leaf::ZERO;
-    if const { <M::Perturbation<T>>::CARRIED } {
-        result.tangent = push_forward::<R, T, M, N>(rule, operands, value, tracked, shadows.map(|leaf| leaf.tangent));
+    if const { carries_tangents::<M>() } {
+        let mut numbers = [Number::<T, M>::NEUTRAL; N];
+        for i in 0..N {
+            numbers[i] = Number { value: operands[i], tangent: shadows[i].tangent };
+        }
+        result.tangent = M::Algebra::push_forward(rule, numbers, value, tracked);
     }
     result
 }
@@ -53,7 +56,7 @@ pub fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     adjoint: Leaf<T, M>,
     slope: Number<T, M>,
 ) -> Leaf<T, M> {
-    Leaf::new(Perturbation::ZERO, adjoint.adjoint().scaled(slope, R::GUARD))
+    Leaf::new(Perturbation::ZERO, adjoint.adjoint().scaled(slope, Guard::of::<R, M, N>()))
 }
 
 /// [`pull`] with the product of several rules' slopes.
@@ -77,13 +80,19 @@ pub fn adjoint_of<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Number<T, M> {
 /// The shadow with its tangent and adjoint negated.
 #[inline]
 pub fn negated<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Leaf<T, M> {
-    Leaf::new(shadow.tangent.zip(shadow.tangent, |tangent, _| -tangent), -shadow.adjoint())
+    Leaf::new(shadow.tangent.negated(), -shadow.adjoint())
 }
 
 /// The shadow of a sum, in the forward sweep.
 #[inline]
 pub fn summed<T: Real, M: Mode>(a: Leaf<T, M>, b: Leaf<T, M>) -> Leaf<T, M> {
-    Leaf::new(a.tangent.zip(b.tangent, |a, b| a + b), Number::NEUTRAL)
+    Leaf::new(a.tangent.plus(b.tangent), Number::NEUTRAL)
+}
+
+/// The shadow in another precision.
+#[inline(always)]
+pub(crate) fn cast_leaf<From: Real, To: Real, M: Mode>(leaf: Leaf<From, M>) -> Leaf<To, M> {
+    Leaf::new(M::Algebra::cast::<From, To>(leaf.tangent), leaf.adjoint().cast())
 }
 
 /// The shadow of a constant.

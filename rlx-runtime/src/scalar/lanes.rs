@@ -2,8 +2,8 @@
 
 use core::mem::MaybeUninit;
 
-use super::Real;
-use crate::mode::{Mode, Perturbation};
+use super::{Perturbation, Real};
+use crate::mode::Mode;
 use crate::shadow::{Leaf, Shadow};
 
 /// Four AVX-512 registers of `f64`, which is how far LLVM unrolls a vector loop.
@@ -49,7 +49,7 @@ pub fn add_term<T: Term>(sum: &mut T, term: T) {
 /// [`add_term`] for the tangent alone, in the forward sweep.
 #[inline(always)]
 pub fn add_tangent<T: Real, M: Mode>(sum: &mut Leaf<T, M>, term: Leaf<T, M>) {
-    sum.tangent = sum.tangent.zip(term.tangent, |sum, term| sum + term);
+    sum.tangent = Perturbation::plus(sum.tangent, term.tangent);
 }
 
 /// The partial sums of one total.

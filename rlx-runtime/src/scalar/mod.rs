@@ -1,14 +1,20 @@
 //! Real numbers: the table of rules, and the arithmetic on tangents and adjoints that applies it.
 
+mod algebra;
 mod chain;
+#[cfg(feature = "half")]
+mod half;
 mod lanes;
 mod number;
 mod real;
 mod rule;
 pub mod rules;
 
+pub(crate) use algebra::Layers;
+pub use algebra::{Algebra, Directions, Nested, Perturbation, Taylor};
 pub use chain::*;
 pub use lanes::{LANES, Lanes, PUT_OFF, Waiting, add_tangent, add_term};
 pub use number::Number;
 pub use real::Real;
+pub(crate) use real::cast;
 pub use rule::{Guard, Rule};

@@ -3,14 +3,14 @@
 use core::cmp::Ordering;
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::{Guard, Real, Rule, rules};
-use crate::mode::{Mode, Perturbation};
+use super::{Algebra, Guard, Perturbation, Real, Rule, cast, rules};
+use crate::mode::{Mode, Tangents};
 
 /// A value with the mode's perturbation.
 #[derive(Clone, Copy)]
 pub struct Number<T: Real, M: Mode> {
     pub(crate) value: T,
-    pub(crate) tangent: M::Perturbation<T>,
+    pub(crate) tangent: Tangents<T, M>,
 }
 
 impl<T: Real, M: Mode> Number<T, M> {
@@ -30,47 +30,24 @@ impl<T: Real, M: Mode> Number<T, M> {
     #[inline(always)]
     pub fn apply<R: Rule<N>, const N: usize>(rule: R, operands: [Self; N]) -> Self {
         let mut values = [T::NEUTRAL; N];
-        let mut tangents = [Perturbation::ZERO; N];
         for i in 0..N {
-            (values[i], tangents[i]) = (operands[i].value, operands[i].tangent);
+            values[i] = operands[i].value;
         }
         let value = rule.value::<T, M::Isa>(values);
-        Self { value, tangent: push_forward::<R, T, M, N>(rule, values, value, [true; N], tangents) }
+        Self { value, tangent: M::Algebra::push_forward(rule, operands, value, [true; N]) }
     }
 
-    /// `self * slope` for an adjoint. Each product is guarded apart, so the guard keeps higher orders intact.
+    /// `self * slope` for an adjoint or a tangent.
     #[inline(always)]
     pub(crate) fn scaled(self, slope: Self, guard: Guard) -> Self {
-        let tangent = self.tangent.zip(slope.tangent, |change, curvature| {
-            guard.scale(change, slope.value) + guard.scale(self.value, curvature)
-        });
-        Self { value: guard.scale(self.value, slope.value), tangent }
+        Self { value: guard.scale(self.value, slope.value), tangent: M::Algebra::product(self, slope, guard) }
     }
-}
 
-/// The chain rule: the tangent of `value`, from the tangents of the operands that are `tracked`.
-#[inline(always)]
-pub(super) fn push_forward<R: Rule<N>, T: Real, M: Mode, const N: usize>(
-    rule: R,
-    operands: [T; N],
-    value: T,
-    tracked: [bool; N],
-    tangents: [M::Perturbation<T>; N],
-) -> M::Perturbation<T> {
-    let mut total: M::Perturbation<T> = Perturbation::ZERO;
-    if const { <M::Perturbation<T>>::CARRIED } {
-        let mut numbers = [Number::<T, M::Unperturbed>::NEUTRAL; N];
-        for i in 0..N {
-            numbers[i].value = operands[i];
-        }
-        for i in 0..N {
-            if tracked[i] {
-                let slope = rule.slope(i, numbers, Number::constant(value)).value;
-                total = total.zip(tangents[i], |total, change| total + R::GUARD.scale(change, slope));
-            }
-        }
+    /// The same in another precision.
+    #[inline(always)]
+    pub(crate) fn cast<To: Real>(self) -> Number<To, M> {
+        Number { value: cast(self.value), tangent: M::Algebra::cast::<T, To>(self.tangent) }
     }
-    total
 }
 
 impl<T: Real, M: Mode> Add for Number<T, M> {
@@ -78,7 +55,7 @@ impl<T: Real, M: Mode> Add for Number<T, M> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self { value: self.value + other.value, tangent: self.tangent.zip(other.tangent, |a, b| a + b) }
+        Self { value: self.value + other.value, tangent: self.tangent.plus(other.tangent) }
     }
 }
 
@@ -87,7 +64,7 @@ impl<T: Real, M: Mode> Neg for Number<T, M> {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self { value: -self.value, tangent: self.tangent.zip(self.tangent, |a, _| -a) }
+        Self { value: -self.value, tangent: self.tangent.negated() }
     }
 }
 

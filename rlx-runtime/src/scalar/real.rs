@@ -2,12 +2,12 @@
 
 use core::marker::PhantomData;
 
-use num_traits::Float;
+use num_traits::{Float, NumCast};
 
 use crate::simd::VectorMath;
 use crate::tangent::Differentiable;
 
-/// `f32` or `f64`. The derivatives of a generic function ask this of its scalar type.
+/// `f32` or `f64`, or with the feature `half`, its `f16` or `bf16`. The derivatives of a generic function ask this of its scalar type.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a real scalar that #[differentiate] knows",
     note = "`f32` and `f64` are; a generic scalar needs the bound `rlx_ad::Real`"
@@ -27,6 +27,12 @@ pub trait Primitive: VectorMath + 'static {
     fn halfway_to(self, other: Self) -> Self;
     /// `next_up`.
     fn neighbour_above(self) -> Self;
+}
+
+/// Between floats, num-traits rounds and never fails.
+#[inline(always)]
+pub(crate) fn cast<From: Real, To: Real>(value: From) -> To {
+    <To as NumCast>::from(value).unwrap_or_else(To::nan)
 }
 
 macro_rules! reals {

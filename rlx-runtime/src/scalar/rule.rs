@@ -1,5 +1,6 @@
 //! What a row of the rule table states.
 
+use super::algebra::series::{Point, Terms};
 use super::{Number, Real};
 use crate::flag::Flag;
 use crate::mode::Mode;
@@ -17,6 +18,12 @@ pub trait Rule<const N: usize>: Copy {
 
     /// The partial derivative for one operand. It is a [`Number`], so that it can be differentiated again.
     fn slope<T: Real, M: Mode>(self, operand: usize, operands: [Number<T, M>; N], value: Number<T, M>) -> Number<T, M>;
+
+    /// The Taylor series of the result, if a recurrence gives it. Other rules' slopes must lead to rules that have one.
+    #[inline(always)]
+    fn series<const K: usize>(self, _at: &Point<K, N>) -> Option<Terms<K>> {
+        None
+    }
 }
 
 /// What zero times infinity means in a rule.
@@ -28,9 +35,21 @@ pub enum Guard {
     Singular,
     /// The rule picks among its operands, and drops the others' changes whatever they are.
     Selects,
+    /// Both of the last two.
+    SelectsSafely,
 }
 
 impl Guard {
+    /// That of the rule `R` in mode `M`.
+    #[inline(always)]
+    pub(crate) const fn of<R: Rule<N>, M: Mode, const N: usize>() -> Self {
+        match (R::GUARD, M::NanSafe::ON) {
+            (Guard::Smooth, true) if R::Curved::ON => Guard::Singular,
+            (Guard::Selects, true) => Guard::SelectsSafely,
+            (guard, _) => guard,
+        }
+    }
+
     /// `change * slope`, where `change` is a tangent or an adjoint.
     #[inline(always)]
     pub(crate) fn scale<T: Real>(self, change: T, slope: T) -> T {
@@ -40,10 +59,18 @@ impl Guard {
         }
         // As a branch, the guard stays off the chain of multiplications. In a vector loop it becomes a mask.
         core::hint::cold_path();
+        self.scale_lane(change, slope)
+    }
+
+    /// [`Guard::scale`] without a branch.
+    #[inline(always)]
+    pub(crate) fn scale_lane<T: Real>(self, change: T, slope: T) -> T {
         let vanishes = match self {
+            Guard::Smooth => false,
+            Guard::Singular => (change == T::zero()) | ((slope == T::zero()) & !change.is_nan()),
             Guard::Selects => slope == T::zero(),
-            _ => (change == T::zero()) | ((slope == T::zero()) & !change.is_nan()),
+            Guard::SelectsSafely => (change == T::zero()) | (slope == T::zero()),
         };
-        if vanishes { T::zero() } else { product }
+        if vanishes { T::zero() } else { change * slope }
     }
 }

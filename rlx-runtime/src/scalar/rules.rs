@@ -2,12 +2,14 @@
 //!
 //! A row reads `name(operands) -> value = how to compute it, guard: [one slope for each operand]`. `vector` gives
 //! the approximation that the `simd` option may use at level `I`. Slopes are written so that they neither overflow nor
-//! cancel where the true slope is representable.
+//! cancel where the true slope is representable. `by` names a recurrence for higher orders. A row needs one only if its
+//! slopes lead back to it; one whose slopes use its own value is faster with one.
 
 #![allow(non_camel_case_types)]
 
 use core::f64::consts::{LN_2, LOG2_E, LOG10_E, PI};
 
+use super::algebra::series::{self, Point, Terms};
 use super::number::IntoNumber;
 use super::{Guard, Number, Real, Rule};
 use crate::call::{ByValue, Inherent, Method};
@@ -20,7 +22,7 @@ use crate::simd::Isa;
 macro_rules! rules {
     ($kind:ident, Curved = $curved:ty; $(
         $name:ident($($operand:ident),+) -> $result:pat_param = $value:expr $(, vector $vector:expr)?;
-            $guard:ident [$($slope:expr),+];
+            $guard:ident [$($slope:expr),+] $(by $series:ident $(($parameter:expr))?)?;
     )*) => {$(
         #[doc = concat!("The rule for `", stringify!($name), "`.")]
         #[derive(Clone, Copy)]
@@ -53,10 +55,19 @@ macro_rules! rules {
                 })+
                 Number::NEUTRAL
             }
+
+            rules!(@series { [$(stringify!($operand)),+].len() } $($series $($parameter)?)?);
         }
 
         rules!(@$kind $name $($operand)+);
     )*};
+    (@series $arity:block) => {};
+    (@series $arity:block $series:ident $($parameter:expr)?) => {
+        #[inline]
+        fn series<const K: usize>(self, at: &Point<K, $arity>) -> Option<Terms<K>> {
+            Some(series::$series(at $(, $parameter)?))
+        }
+    };
     (@operator $($row:tt)*) => {};
     (@method $name:ident $first:ident $($rest:ident)*) => {
         impl<T: Real, M: Mode> Number<T, M> {
@@ -86,9 +97,9 @@ rules! {
 
 rules! {
     operator, Curved = Yes;
-    mul(a, b) -> _ = a * b;  Smooth [b, a];
-    div(a, b) -> y = a / b;  Singular [b.recip(), -(y / b)];
-    rem(a, b) -> y = a % b;  Singular [1.0, -((a - y) / b).round()];
+    mul(a, b) -> _ = a * b;  Smooth [b, a] by product;
+    div(a, b) -> y = a / b;  Singular [b.recip(), -(y / b)] by quotient;
+    rem(a, b) -> y = a % b;  Singular [1.0, -((a - y) / b).round()] by linear;
 }
 
 rules! {
@@ -111,41 +122,41 @@ rules! {
 
 rules! {
     method, Curved = Yes;
-    recip(x) -> y = x.recip();                   Singular [-(y * y)];
-    sqrt(x) -> y = x.sqrt();                     Singular [0.5 / (y + 0.0)];
-    cbrt(x) -> y = x.cbrt();                     Singular [(3.0 * y * y).recip()];
-    hypot(a, b) -> y = a.hypot(b);               Singular [share(a, y), share(b, y)];
+    recip(x) -> y = x.recip();                   Singular [-(y * y)] by power(-1.0);
+    sqrt(x) -> y = x.sqrt();                     Singular [0.5 / (y + 0.0)] by power(0.5);
+    cbrt(x) -> y = x.cbrt();                     Singular [(3.0 * y * y).recip()] by power(1.0 / 3.0);
+    hypot(a, b) -> y = a.hypot(b);               Singular [share(a, y), share(b, y)] by length;
     powf(x, p) -> y = x.powf(p), vector x.vector_powf::<I>(p);
-        Singular [power_slope(x, p), exponent_slope(x, y)];
+        Singular [power_slope(x, p), exponent_slope(x, y)] by general_power;
     mul_add(a, b, c) -> _ = a.mul_add(b, c);     Smooth [b, a, 1.0];
-    rem_euclid(a, b) -> y = euclid(a, b).1;      Singular [1.0, -((a - y) / b).round()];
+    rem_euclid(a, b) -> y = euclid(a, b).1;      Singular [1.0, -((a - y) / b).round()] by linear;
 
     exp(x) -> y = x.exp(), vector x.vector_exp::<I>();
-        Singular [y];
-    exp2(x) -> y = x.exp2();                     Singular [y * LN_2];
-    exp_m1(x) -> y = x.exp_m1();                 Singular [if x > -1.0 { y + 1.0 } else { x.exp() }];
+        Singular [y] by exponential(1.0);
+    exp2(x) -> y = x.exp2();                     Singular [y * LN_2] by exponential(LN_2);
+    exp_m1(x) -> y = x.exp_m1();                 Singular [if x > -1.0 { y + 1.0 } else { x.exp() }] by exponential(1.0);
     ln(x) -> _ = x.ln(), vector x.vector_ln::<I>();
         Singular [x.recip()];
     ln_1p(x) -> _ = x.ln_1p(), vector x.vector_ln_1p::<I>();
         Singular [(x + 1.0).recip()];
     log2(x) -> _ = x.log2();                     Singular [LOG2_E / x];
     log10(x) -> _ = x.log10();                   Singular [LOG10_E / x];
-    log(x, base) -> y = x.log(base);             Singular [base.ln().recip() / x, -(y / base.ln() / base)];
+    log(x, base) -> y = x.log(base);             Singular [base.ln().recip() / x, -(y / base.ln() / base)] by logarithm;
 
     sin(x) -> _ = x.sin(), vector x.vector_sin::<I>();
-        Smooth [x.cos()];
+        Smooth [x.cos()] by wave(-1.0);
     cos(x) -> _ = x.cos(), vector x.vector_cos::<I>();
-        Smooth [-x.sin()];
-    tan(x) -> y = x.tan();                       Smooth [y * y + 1.0];
+        Smooth [-x.sin()] by wave(-1.0);
+    tan(x) -> y = x.tan();                       Smooth [y * y + 1.0] by tangential(1.0);
     asin(x) -> _ = x.asin();                     Singular [((1.0 - x) * (1.0 + x)).sqrt().recip()];
     acos(x) -> _ = x.acos();                     Singular [-((1.0 - x) * (1.0 + x)).sqrt().recip()];
     atan(x) -> _ = x.atan();                     Singular [angle_slope(Number::literal(1.0), x)];
     atan2(a, b) -> _ = a.atan2(b);               Singular [angle_slope(b, a), -angle_slope(a, b)];
 
-    sinh(x) -> _ = x.sinh();                     Singular [x.cosh()];
-    cosh(x) -> _ = x.cosh();                     Singular [x.sinh()];
+    sinh(x) -> _ = x.sinh();                     Singular [x.cosh()] by wave(1.0);
+    cosh(x) -> _ = x.cosh();                     Singular [x.sinh()] by wave(1.0);
     tanh(x) -> y = x.tanh(), vector x.vector_tanh::<I>();
-        Smooth [squared_sech(x, y)];
+        Smooth [squared_sech(x, y)] by tangential(-1.0);
     asinh(x) -> _ = x.asinh();                   Singular [x.hypot(Number::literal(1.0)).recip()];
     acosh(x) -> _ = x.acosh();                   Singular [(x - 1.0).sqrt().recip() / (x + 1.0).sqrt()];
     atanh(x) -> _ = x.atanh();                   Singular [((1.0 - x) * (1.0 + x)).recip()];
@@ -181,6 +192,11 @@ impl Rule<1> for powi {
             1.. => exponent * Number::apply(powi(self.0 - 1), [x]),
             _ => exponent * y / x,
         }
+    }
+
+    #[inline]
+    fn series<const K: usize>(self, at: &Point<K, 1>) -> Option<Terms<K>> {
+        Some(series::power(at, f64::from(self.0)))
     }
 }
 

@@ -6,19 +6,19 @@ use core::mem::offset_of;
 use super::{EachLeaf, Fields, Opaque, Ptr, Shadow, Shape, Survey, Tracked};
 use crate::flag::{Flag, Keep, No, Or, Yes};
 use crate::key::key;
-use crate::mode::{Mode, Perturbation};
-use crate::scalar::{Number, Real};
+use crate::mode::{Mode, Tangents};
+use crate::scalar::{Number, Perturbation, Real};
 
 /// The shadow of a real number. Either part has size zero in a mode that does not use it.
 #[derive(Clone, Copy)]
 pub struct Leaf<T: Real, M: Mode> {
-    pub(crate) tangent: M::Perturbation<T>,
+    pub(crate) tangent: Tangents<T, M>,
     adjoint: Keep<M::Reverse, Number<T, M>>,
 }
 
 impl<T: Real, M: Mode> Leaf<T, M> {
     #[inline(always)]
-    pub(crate) fn new(tangent: M::Perturbation<T>, adjoint: Number<T, M>) -> Self {
+    pub(crate) fn new(tangent: Tangents<T, M>, adjoint: Number<T, M>) -> Self {
         Self { tangent, adjoint: M::Reverse::keep(adjoint) }
     }
 
@@ -30,6 +30,14 @@ impl<T: Real, M: Mode> Leaf<T, M> {
     #[inline(always)]
     pub(crate) fn set_adjoint(&mut self, adjoint: Number<T, M>) {
         self.adjoint = M::Reverse::keep(adjoint);
+    }
+
+    /// Returns the adjoint and leaves zero.
+    #[inline(always)]
+    pub(crate) fn take_adjoint(&mut self) -> Number<T, M> {
+        let adjoint = self.adjoint();
+        self.clear();
+        adjoint
     }
 
     /// Whether the adjoint is still the negative zero that clearing leaves. See [`Link::accumulate`](super::Link).

@@ -25,6 +25,7 @@ pub use router::{Route, Router};
 pub use survey::{EachLeaf, Survey};
 pub(crate) use survey::{Job, Region, Weight};
 pub use untracked::{Fixed, Nil, NoRule, Opaque, Underived, refuse};
+pub(crate) use value::IsNumber;
 pub use value::{Unshadowed, Value, put, take_field, value};
 
 use crate::flag::Flag;

@@ -131,6 +131,11 @@ impl Route {
     /// No moves.
     pub(crate) const NONE: Self = Self(0);
 
+    /// These moves and those that came `later`.
+    pub(crate) fn and(self, later: Self) -> Self {
+        Self(self.0 + later.0)
+    }
+
     /// Sends the adjoints back along every move.
     #[inline]
     pub(crate) fn undo<M: Mode>(self, tape: Tape<M>) {

@@ -6,11 +6,12 @@
 
 use alloc::vec::Vec;
 use core::alloc::Layout;
+use core::any::Any;
 use core::slice::from_raw_parts_mut;
 
 use super::{Leaf, Link, Shadow, Slice, varies};
 use crate::memory::{Tape, blank};
-use crate::mode::{Mode, Perturbation};
+use crate::mode::{Mode, carries_tangents};
 use crate::scalar::{Guard, Number, Real};
 
 /// Something to do for each number of a shadow, given the same number of another.
@@ -19,31 +20,32 @@ pub trait EachLeaf {
     fn apply<T: Real, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>);
 }
 
-/// An adjoint, apart from its precision, that multiplies others.
+/// An adjoint, apart from its precision and its mode, that multiplies others.
 #[derive(Clone, Copy)]
-pub(crate) struct Weight {
+pub(crate) struct Weight<'a> {
     value: f64,
-    tangent: f64,
+    whole: &'a dyn Any,
 }
 
-impl Weight {
-    #[inline]
-    pub(crate) fn of<T: Real, M: Mode>(adjoint: Leaf<T, M>) -> Self {
-        let Number { value, tangent } = adjoint.adjoint();
-        let [value, tangent] = [value, tangent.first()].map(|part| part.to_f64().unwrap_or(f64::NAN));
-        Self { value, tangent }
+impl<'a> Weight<'a> {
+    #[inline(always)]
+    pub(crate) fn of<M: Mode>(adjoint: &'a Number<f64, M>) -> Self {
+        Self { value: adjoint.value, whole: if carries_tangents::<M>() { adjoint } else { &() } }
     }
 
     /// `self * partial`. A zero weight wins over an infinite partial, as a zero adjoint does over a slope.
     #[inline(always)]
     fn times<T: Real, M: Mode>(self, partial: Leaf<T, M>) -> Number<T, M> {
-        let weight = Number { value: T::literal(self.value), tangent: Perturbation::splat(T::literal(self.tangent)) };
-        weight.scaled(partial.adjoint(), Guard::Singular)
+        let weight: Number<f64, M> = match carries_tangents::<M>() {
+            true => *self.whole.downcast_ref().expect("a session has one mode"),
+            false => Number::constant(self.value),
+        };
+        weight.cast().scaled(partial.adjoint(), Guard::Singular)
     }
 }
 
 /// Adds the weighted adjoints that anything has reached.
-impl EachLeaf for Weight {
+impl EachLeaf for Weight<'_> {
     #[inline(always)]
     fn apply<T: Real, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>) {
         let term = blank::<Number<T, M>>() + self.times(other);
@@ -63,13 +65,13 @@ impl EachLeaf for Untouched {
 
 /// What can be done to all adjoints of a region.
 #[derive(Clone, Copy)]
-pub(crate) enum Job {
+pub(crate) enum Job<'a> {
     /// Makes them zero and untouched.
     Clear,
     /// Exchanges them with those that are set aside.
     Exchange,
     /// Adds those that are set aside, weighted.
-    AddAside(Weight),
+    AddAside(Weight<'a>),
     /// Makes the elements in use look as if they had been read.
     Touch,
     /// Tells whether all are untouched.

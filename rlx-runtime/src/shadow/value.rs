@@ -105,8 +105,6 @@ pub fn take_field<const VARIANT: u64, const NAME: u64, S: Fields<VARIANT, NAME, 
 /// A real number, or a reference to one.
 pub trait IsNumber {}
 
-impl IsNumber for f32 {}
-impl IsNumber for f64 {}
 impl<T: IsNumber> IsNumber for &T {}
 
 impl<T: IsNumber, M> Value<'_, T, M> {

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::borrow::{Borrow, BorrowMut};
 
 use super::linker::Hold;
-use super::{Differentiable, Digest, Linker, Mismatch, NoTangent, Part};
+use super::{Differentiable, Digest, Entries, Linker, Mismatch, NoTangent, Part};
 use crate::mode::Mode;
 use crate::shadow::{Buffer, Elements, Link, Payload, Ptr, Shadow, ShadowOf, Slice};
 
@@ -19,6 +19,10 @@ fn check_each<T: Differentiable>(values: &[T], tangents: &[T::Tangent]) -> Resul
         value.check_shape(tangent.borrow()).map_err(|mismatch| mismatch.inside(&format!("[{i}]")))?;
     }
     Ok(())
+}
+
+fn list_each<T: Differentiable, M: Mode>(values: &[T], shadows: Slice<ShadowOf<T, M>>, entries: &mut Entries<M>) {
+    values.iter().enumerate().for_each(|(i, value)| entries.add(value, shadows.at(i)));
 }
 
 #[inline(always)]
@@ -62,6 +66,10 @@ macro_rules! sequences {
             fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
                 let $items = linker.relink::<T>(self, Ptr::to(shadow).elements(), Hold::$hold);
                 *shadow = $shadow;
+            }
+
+            fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+                list_each::<T, M>(self, Ptr::to(shadow).elements(), entries);
             }
 
             #[inline(always)]
@@ -117,6 +125,10 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
         }
     }
 
+    fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+        list_each::<T, M>(self, Ptr::to(shadow).items(), entries);
+    }
+
     #[inline]
     fn import<M: Mode>(tangent: &Self::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
         import_each::<T, M>(tangent, Ptr::to(shadow).items(), part);
@@ -166,6 +178,10 @@ macro_rules! fallible {
             #[inline(always)]
             fn link_field<M: Mode>(&self, _: u64, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
                 self.link(shadow, linker);
+            }
+
+            fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+                self.iter().for_each(|value| value.list(&mut shadow.0, entries));
             }
 
             #[inline]

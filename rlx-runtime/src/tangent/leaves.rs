@@ -5,9 +5,11 @@ use core::cmp::Ordering;
 use core::marker::PhantomData;
 use core::ops::{Range, RangeInclusive};
 
-use super::{Differentiable, Digest, Mismatch, NoTangent, Part};
-use crate::mode::{Mode, Perturbation};
-use crate::scalar::Number;
+use num_traits::{One, Zero};
+
+use super::{Differentiable, Digest, Entries, Mismatch, NoTangent, Part};
+use crate::mode::Mode;
+use crate::scalar::{Number, Perturbation};
 use crate::shadow::{Leaf, Nil};
 
 macro_rules! reals {
@@ -24,7 +26,7 @@ macro_rules! reals {
 
             #[inline]
             fn zero_tangent(&self) -> $ty {
-                0.0
+                <$ty>::zero()
             }
 
             #[inline(always)]
@@ -32,30 +34,39 @@ macro_rules! reals {
                 Ok(())
             }
 
+            #[inline]
+            fn list<M: Mode>(&self, shadow: &mut Leaf<$ty, M>, entries: &mut Entries<M>) {
+                entries.push(shadow);
+            }
+
             #[inline(always)]
             fn import<M: Mode>(tangent: &$ty, shadow: &mut Leaf<$ty, M>, part: Part) {
-                let perturbed = |value| Number { value, tangent: Perturbation::splat(*tangent) };
                 match part {
-                    Part::Tangent => shadow.tangent = Perturbation::splat(*tangent),
-                    Part::Adjoint => shadow.set_adjoint(shadow.adjoint() + Number::constant(*tangent)),
-                    Part::AdjointTangent => shadow.set_adjoint(shadow.adjoint() + perturbed(0.0)),
+                    Part::Tangent(position) => shadow.tangent.set(position, *tangent),
+                    Part::Unit => shadow.tangent.set(0, <$ty>::one()),
+                    _ => shadow.set_adjoint(shadow.adjoint() + Number::constant(*tangent)),
                 }
             }
 
             #[inline(always)]
             fn export<M: Mode>(shadow: &Leaf<$ty, M>, tangent: &mut $ty, part: Part) {
                 // Adding zero turns the -0.0 that sums start from into 0.0.
-                *tangent = 0.0 + match part {
-                    Part::Tangent => shadow.tangent.first(),
+                *tangent = <$ty>::zero() + match part {
+                    Part::Tangent(position) => shadow.tangent.get(position),
+                    Part::Unit => shadow.tangent.get(0),
                     Part::Adjoint => shadow.adjoint().value,
-                    Part::AdjointTangent => shadow.adjoint().tangent.first(),
+                    Part::AdjointTangent => shadow.adjoint().tangent.get(0),
                 };
             }
         }
+
+        impl crate::shadow::IsNumber for $ty {}
     )*};
 }
 
 reals!(f32, f64);
+#[cfg(feature = "half")]
+reals!(half::f16, half::bf16);
 
 macro_rules! without_tangent {
     ($([$($generics:tt)*] $ty:ty),*) => {$(
@@ -73,6 +84,9 @@ macro_rules! without_tangent {
             fn check_shape(&self, _: &NoTangent) -> Result<(), Mismatch> {
                 Ok(())
             }
+
+            #[inline]
+            fn list<M: Mode>(&self, _: &mut Nil, _: &mut Entries<M>) {}
 
             #[inline(always)]
             fn import<M: Mode>(_: &NoTangent, _: &mut Nil, _: Part) {}

@@ -2,6 +2,7 @@
 
 mod containers;
 mod digest;
+mod entries;
 mod leaves;
 mod linker;
 mod references;
@@ -13,6 +14,7 @@ use core::borrow::BorrowMut;
 use core::fmt::Debug;
 
 pub use digest::Digest;
+pub use entries::Entries;
 pub use linker::{Linker, constant_shadow};
 
 use crate::mode::Mode;
@@ -25,8 +27,13 @@ use crate::shadow::{ShadowOf, Shape};
     note = "add `#[derive(Differentiable)]` to the type; or hold it constant, by leaving a parameter out of `#[differentiate(wrt(..))]` or marking a field `#[differentiable(skip)]`"
 )]
 pub trait Differentiable {
-    /// The type of this type's tangents and gradients.
-    type Tangent: Clone + Debug + PartialEq + BorrowMut<Self::Buffer>;
+    /// The type of this type's tangents and gradients. It is its own tangent.
+    type Tangent: Clone
+        + Debug
+        + PartialEq
+        + BorrowMut<Self::Buffer>
+        + Differentiable<Tangent = Self::Tangent, Buffer = Self::Buffer>
+        + 'static;
 
     /// The borrowed form of the tangent, which callers pass by reference: a slice where the tangent is a `Vec`.
     type Buffer: ?Sized;
@@ -60,6 +67,10 @@ pub trait Differentiable {
     #[inline(always)]
     fn link_field<M: Mode>(&self, _name: u64, _shadow: &mut ShadowOf<Self, M>, _linker: &mut Linker<M>) {}
 
+    /// Adds the numbers of `shadow`, which is in an arena, to `entries`.
+    #[doc(hidden)]
+    fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>);
+
     /// Adds `tangent` to one part of the shadow's numbers.
     #[doc(hidden)]
     fn import<M: Mode>(tangent: &Self::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part);
@@ -79,11 +90,13 @@ pub struct NoTangent;
 /// One of the numbers in a shadow's leaf.
 #[derive(Clone, Copy)]
 pub enum Part {
-    /// What flows forward.
-    Tangent,
+    /// A coefficient of what flows forward.
+    Tangent(usize),
+    /// The first of those, which importing sets to one.
+    Unit,
     /// What flows back.
     Adjoint,
-    /// The tangent of the adjoint, in forward over reverse.
+    /// The tangent of the adjoint, in forward over reverse. It is only exported.
     AdjointTangent,
 }
 

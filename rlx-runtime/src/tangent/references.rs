@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 
 use super::linker::Hold;
-use super::{Differentiable, Digest, Linker, Mismatch, Part};
+use super::{Differentiable, Digest, Entries, Linker, Mismatch, Part};
 use crate::mode::Mode;
 use crate::shadow::{Boxed, Link, Ptr, ShadowOf, deref};
 
@@ -34,6 +34,10 @@ macro_rules! pointers {
                 let referent = core::slice::from_ref::<T>(self);
                 let current = deref(Ptr::to(shadow)).as_slice();
                 *shadow = $wrap(linker.relink(referent, current, Hold::$hold).at(0));
+            }
+
+            fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+                entries.add::<T>(self, deref(Ptr::to(shadow)));
             }
 
             #[inline]

@@ -2,7 +2,7 @@
 
 use core::borrow::{Borrow, BorrowMut};
 
-use super::{Differentiable, Digest, Linker, Mismatch, Part};
+use super::{Differentiable, Digest, Entries, Linker, Mismatch, Part};
 use crate::mode::Mode;
 use crate::shadow::ShadowOf;
 
@@ -40,6 +40,10 @@ macro_rules! tuple {
                 $(if name == $index {
                     self.$index.link(&mut shadow.$index, linker);
                 })*
+            }
+
+            fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+                $(self.$index.list(&mut shadow.$index, entries);)*
             }
 
             #[inline]

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, Sub, SubAssign};
 
-use num_dual::{Dual64, DualNum};
+use num_dual::{DualNum, HyperDual64};
 
 thread_local! {
     /// The largest value or derivative so far, which bounds the rounding error. Infinite after a kink.
@@ -15,7 +15,10 @@ thread_local! {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dual {
     pub value: f64,
-    pub slope: f64,
+    /// Along two directions.
+    pub slopes: [f64; 2],
+    /// The second derivative along both.
+    pub curvature: f64,
 }
 
 /// Notes a kink if rounding could decide which of two numbers is larger.
@@ -27,22 +30,22 @@ fn separate(left: f64, right: f64) {
 
 impl Dual {
     pub fn constant(value: f64) -> Dual {
-        Dual { value, slope: 0.0 }
+        Dual { value, ..Dual::default() }
     }
 
     pub fn detached(self) -> Dual {
         Dual::constant(self.value)
     }
 
-    fn inner(self) -> Dual64 {
-        Dual64::new(self.value, self.slope)
+    fn inner(self) -> HyperDual64 {
+        HyperDual64::new(self.value, self.slopes[0], self.slopes[1], self.curvature)
     }
 
     /// The value is std's, since num-dual rounds some differently and ties must break as they do on floats.
-    fn new(value: f64, derived: Dual64) -> Dual {
-        let size = value.abs() + derived.eps.abs();
+    fn new(value: f64, derived: HyperDual64) -> Dual {
+        let size = value.abs() + derived.eps1.abs() + derived.eps2.abs() + derived.eps1eps2.abs();
         PEAK.set(if size.is_nan() { f64::INFINITY } else { PEAK.get().max(size) });
-        Dual { value, slope: derived.eps }
+        Dual { value, slopes: [derived.eps1, derived.eps2], curvature: derived.eps1eps2 }
     }
 
     pub fn powi(self, power: i32) -> Dual {

@@ -4,6 +4,7 @@ mod dual;
 
 pub use dual::Dual;
 use dual::PEAK;
+use rlx_ad::Matrix;
 
 /// `f64`, under a name that survives the translation to [`Dual`].
 pub type Float = f64;
@@ -23,7 +24,27 @@ type Jvp = fn(f64, f64, &[f64], f64, f64, &[f64]) -> (f64, f64);
 pub struct Program {
     pub value_and_grad: fn(f64, f64, &[f64]) -> (f64, Gradient),
     pub jvp: Jvp,
+    pub extra: Extra,
     pub oracle: fn(Dual, Dual, &[Dual]) -> Dual,
+}
+
+/// The one further operator that a program is built with.
+pub enum Extra {
+    Hessian(fn(f64, f64, &[f64]) -> Matrix),
+    Hvp(fn(f64, f64, &[f64], f64, f64, &[f64]) -> Gradient),
+    /// The second derivative along a direction.
+    Curvature(fn(&[f64; 6], &[f64; 6]) -> f64),
+    /// The gradient, from a pullback that has been used before.
+    Pullback(fn(f64, f64, &[f64]) -> Gradient),
+}
+
+fn along_direction(entries: impl IntoIterator<Item = f64>) -> f64 {
+    entries.into_iter().zip(DIRECTION).map(|(entry, step)| entry * step).sum()
+}
+
+fn flattened((a, b, x): Gradient) -> Vec<f64> {
+    assert_eq!(x.len(), 4, "the gradient has its input's shape");
+    [a, b].into_iter().chain(x).collect()
 }
 
 const POINTS: [[f64; 6]; 4] = [
@@ -43,7 +64,9 @@ impl Program {
         for point in &POINTS {
             PEAK.set(1.0);
             let along = |input| {
-                let at: [Dual; 6] = std::array::from_fn(|i| Dual { value: point[i], slope: f64::from(i == input) });
+                let number =
+                    |i: usize| Dual { value: point[i], slopes: [f64::from(i == input), DIRECTION[i]], curvature: 0.0 };
+                let at: [Dual; 6] = std::array::from_fn(number);
                 (self.oracle)(at[0], at[1], &at[2..])
             };
             let expected: [Dual; 6] = std::array::from_fn(along);
@@ -59,13 +82,32 @@ impl Program {
             let (value, slope) =
                 (self.jvp)(point[0], point[1], &point[2..], DIRECTION[0], DIRECTION[1], &DIRECTION[2..]);
             compare("the value of jvp", value, expected[0].value);
-            compare("jvp", slope, expected.iter().zip(DIRECTION).map(|(partial, step)| partial.slope * step).sum());
+            compare("jvp", slope, expected[0].slopes[1]);
 
-            let (value, (a, b, x)) = (self.value_and_grad)(point[0], point[1], &point[2..]);
+            let compare_all = |what: &str, found: Vec<f64>, expected: [f64; 6]| {
+                (0..6).for_each(|input| compare(&format!("entry {input} of {what}"), found[input], expected[input]));
+            };
+            let (slopes, product) = (expected.map(|it| it.slopes[0]), expected.map(|it| it.curvature));
+            let (a, b, x) = (point[0], point[1], &point[2..]);
+            let (value, gradient) = (self.value_and_grad)(a, b, x);
             compare("the value of value_and_grad", value, expected[0].value);
-            assert_eq!(x.len(), 4, "the gradient has its input's shape");
-            for (input, found) in [a, b].into_iter().chain(x).enumerate() {
-                compare(&format!("entry {input} of the gradient"), found, expected[input].slope);
+            compare_all("the gradient", flattened(gradient), slopes);
+            match self.extra {
+                Extra::Hessian(hessian) => {
+                    let rows = hessian(a, b, x).into_vec();
+                    compare_all(
+                        "the Hessian's product",
+                        rows.chunks(6).map(|row| along_direction(row.to_vec())).collect(),
+                        product,
+                    );
+                }
+                Extra::Hvp(hvp) => {
+                    compare_all("hvp", flattened(hvp(a, b, x, DIRECTION[0], DIRECTION[1], &DIRECTION[2..])), product);
+                }
+                Extra::Curvature(curvature) => {
+                    compare("the curvature", curvature(point, &DIRECTION), along_direction(product))
+                }
+                Extra::Pullback(pullback) => compare_all("the pullback", flattened(pullback(a, b, x)), slopes),
             }
             println!("checked");
         }

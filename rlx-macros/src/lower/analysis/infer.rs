@@ -100,7 +100,7 @@ impl Lowerer {
         }
         let Some(owner) = path.path.segments.iter().rev().nth(1) else { return Ty::Unknown };
         match &*owner.ident.to_string() {
-            "f32" | "f64" | "Float" => Ty::Real,
+            name if name == "Float" || crate::syntax::is_real_name(name) => Ty::Real,
             "Vec" => self.ty_of(&syn::parse_quote!(#owner)).refined(&Ty::Vec(Box::default())),
             name if is_discrete_name(name) => Ty::Discrete,
             _ if path.path.segments.len() == 2 && self.surroundings.scalars.contains(&owner.ident) => Ty::Real,

@@ -1,0 +1,107 @@
+//! `jacobian_f`, `hessian_f` and `hvp_f`, with their `write_` forms.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::{Gradients, Public};
+use crate::emit::Unit;
+use crate::names::{facade, runtime};
+use crate::syntax::{Parameter, Sweep};
+
+impl Unit<'_> {
+    /// The algebra with a tangent for each column of a chunk.
+    fn chunk(&self) -> TokenStream {
+        let runtime = runtime();
+        let width = self.options.chunk.map_or(quote!({ #runtime::CHUNK }), |width| quote!(#width));
+        quote!(#runtime::Directions<#width>)
+    }
+
+    pub(super) fn jacobian(&self, sweep: Sweep) -> Vec<Public> {
+        let (facade, runtime, result) = (facade(), runtime(), &self.signature.result);
+        let run = match sweep {
+            Sweep::Reverse => self.dispatch("jacobian", "Reverse", None, quote!(&mut __table,)),
+            _ => self.dispatch("jacobian", "Forward", Some(self.chunk()), quote!(&mut __table,)),
+        };
+        let bounds = if sweep == Sweep::Reverse { quote!() } else { self.rerun_bounds() };
+        vec![
+            Public {
+                prefix: "jacobian",
+                summary: "Returns the Jacobian of `{f}` with respect to {inputs}. It may run `{f}` several times.",
+                result: quote!(#facade::Matrix),
+                bounds: bounds.clone(),
+                body: quote!(let mut __table = #runtime::Table::owned(); let _ = #run; __table.into_matrix()),
+                ..Public::default()
+            },
+            Public {
+                prefix: "write_jacobian",
+                summary: "Returns the value of `{f}`, and overwrites the buffer with its Jacobian with respect to {inputs}. It may run `{f}` several times.",
+                extra: quote!(layout_of_jacobian: #facade::Layout, entries_of_jacobian: &mut [f64],),
+                result: quote!(#result),
+                bounds,
+                body: quote!(let mut __table = #runtime::Table::borrowed(layout_of_jacobian, entries_of_jacobian); #run),
+                ..Public::default()
+            },
+        ]
+    }
+
+    pub(super) fn hessian(&self) -> Vec<Public> {
+        let (facade, runtime, result, scalar) = (facade(), runtime(), &self.signature.result, self.scalar());
+        let Gradients { tuple, ty, zeros, owned, declared, borrowed } = self.gradients();
+        let tangents: Vec<Ident> = self.params(Parameter::is_input).map(|input| input.named("tangent")).collect();
+        let (types, unit) = (self.params(Parameter::is_input).map(Parameter::direction_type), self.unit_seeds());
+        let directions = quote!(#(#tangents: #types,)*);
+        let [hvp, write_hvp] = [owned, borrowed].map(|buffers| {
+            self.dispatch(
+                "hvp",
+                "Reverse",
+                Some(quote!(#runtime::Directions<1>)),
+                quote!(#(#tangents,)* #unit #buffers),
+            )
+        });
+        let run = self.dispatch("hessian", "Reverse", Some(self.chunk()), quote!(&mut __table,));
+        let mut bounds = self.of_scalar().bounds;
+        bounds.extend(self.rerun_bounds());
+        vec![
+            Public {
+                prefix: "hvp",
+                summary: "Returns the Hessian of `{f}` with respect to {inputs}, times the given tangents.",
+                extra: directions.clone(),
+                result: quote!(#scalar::Wrapped<#ty>),
+                body: quote!(#zeros let result = #hvp; #scalar::wrap(result, |_| #tuple)),
+                ..self.of_scalar()
+            },
+            Public {
+                prefix: "write_hvp",
+                summary: "Returns the value of `{f}`, and overwrites the buffers with its Hessian with respect to {inputs}, times the given tangents.",
+                extra: quote!(#directions #declared),
+                result: quote!(#result),
+                body: write_hvp,
+                ..self.of_scalar()
+            },
+            Public {
+                prefix: "hessian",
+                summary: "Returns the Hessian of `{f}` with respect to {inputs}. It may run `{f}` several times.",
+                result: quote!(#scalar::Wrapped<#facade::Matrix>),
+                bounds: bounds.clone(),
+                body: quote! {
+                    let mut __table = #runtime::Table::owned();
+                    let result = #run;
+                    #scalar::wrap(result, |_| __table.into_matrix())
+                },
+                ..Public::default()
+            },
+            Public {
+                prefix: "write_hessian",
+                summary: "Returns the value of `{f}`, and overwrites the buffer with its Hessian with respect to {inputs}. It may run `{f}` several times.",
+                extra: quote!(entries_of_hessian: &mut [f64],),
+                result: quote!(#result),
+                bounds,
+                body: quote! {
+                    let mut __table = #runtime::Table::borrowed(#facade::Layout::RowMajor, entries_of_hessian);
+                    #run
+                },
+                ..Public::default()
+            },
+        ]
+    }
+}

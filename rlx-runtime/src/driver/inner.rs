@@ -1,0 +1,161 @@
+//! The rule of `grad_g`, for differentiated code that calls it.
+//!
+//! `g` runs in a session of its own, on numbers that carry what the caller's do, so the gradient comes out with its own
+//! tangents. A Hessian is symmetric, so the caller's reverse sweep needs a Hessian-vector product. For that `g` runs
+//! again, on copies of its arguments, with the caller's adjoints on an infinitesimal of their own.
+
+use alloc::vec::Vec;
+
+use super::Recorder;
+use super::boundary::fresh_shadow;
+use crate::call::{Back, Input, List, Role};
+use crate::flag::Yes;
+use crate::memory::{Deferred, Tape, blank};
+use crate::mode::{Mode, With, records};
+use crate::scalar::{Layers, Nested, Number, Perturbation};
+use crate::shadow::{Leaf, Link, Ptr, Shadow, ShadowOf, Tracked, cell};
+use crate::tangent::{Differentiable, Entries};
+
+/// The modes in which `g` runs for a caller in mode `M`: first, and on the way back.
+pub type First<M> = With<M, <M as Mode>::Algebra, Yes>;
+/// See [`First`].
+pub type Second<M> = With<M, Nested<<M as Mode>::Algebra>, Yes>;
+
+/// One call.
+pub struct InnerGradient<M: Mode> {
+    tape: Tape<M>,
+    recorder: Recorder<First<M>>,
+    /// The numbers of the inputs, in the caller's memory.
+    inputs: Entries<M>,
+}
+
+impl<M: Mode> InnerGradient<M> {
+    /// Starts the call.
+    pub fn new(tape: Tape<M>) -> Self {
+        Self { tape, recorder: Recorder::new(false).with_ports(), inputs: Entries::NONE }
+    }
+
+    /// Adds the next input, and returns where its adjoint will be.
+    pub fn input<T: Differentiable>(
+        &mut self,
+        value: &T,
+        input: Input<impl Role, ShadowOf<T, M>>,
+    ) -> Ptr<ShadowOf<T, M>> {
+        let home = cell(self.tape, input.or_constant(self.tape, value));
+        self.inputs.add(value, home);
+        self.recorder.add_input(value);
+        home
+    }
+
+    /// The recorder for the first run, with the tangents of the inputs.
+    pub fn recorder(&mut self) -> &mut Recorder<First<M>> {
+        for (column, input) in self.recorder.columns.0.iter().zip(&self.inputs.0) {
+            column.update(|leaf| leaf.tangent = input.read().tangent);
+        }
+        &mut self.recorder
+    }
+
+    /// After the first run: reverses it.
+    pub fn reverse(&self) {
+        self.recorder.seed_result(Number::literal(1.0));
+        self.recorder.reverse();
+    }
+
+    /// The gradient of the input at `position`.
+    pub fn gradient<G: Differentiable + Clone + 'static>(&self, position: usize) -> G {
+        self.recorder.ports.as_ref().expect("its recorder has ports").gradient(position)
+    }
+
+    /// Ends the call, whose `outcome` has the numbers of the gradient, after that of the value if it `has_value`.
+    ///
+    /// `copy` makes what runs `g` again. That adds the inputs to a recorder, lets it be seeded, and records. It borrows nothing.
+    pub fn finish<T: Differentiable, C: Cells, Again: Fn(&mut Recorder<Second<M>>, &dyn Fn(&Recorder<Second<M>>))>(
+        self,
+        (outcome, has_value): (&T, bool),
+        cells: C,
+        again: Option<Again>,
+    ) -> (ShadowOf<T, M>, Curvature<ShadowOf<T, M>, C, M>) {
+        let Self { tape, recorder, inputs } = self;
+        let (home, mut outputs) = (cell(tape, fresh_shadow(tape, outcome)), Entries::NONE);
+        outputs.add(outcome, home);
+        let value = recorder.rows.0.iter().take(usize::from(has_value)).map(|row| row.read().tangent);
+        let gradient = recorder.columns.0.iter().map(|column| column.read().adjoint().tangent);
+        for (output, tangent) in outputs.0.iter().zip(value.chain(gradient)) {
+            output.update(|leaf| leaf.tangent = tangent);
+        }
+        let product = again.filter(|_| const { records::<M>() }).map_or(blank(), |again| {
+            // SAFETY: `again` borrows nothing, and dropping entries does not touch their leaves.
+            let kept = unsafe { tape.keep((again, inputs, outputs)) };
+            Deferred::new(tape, move |_| {
+                // SAFETY: the store that holds this closure owns it.
+                let (again, inputs, outputs) = unsafe { &*kept };
+                add_product(again, inputs, outputs, has_value);
+            })
+        });
+        (home.read(), Curvature { home, cells, product })
+    }
+}
+
+/// Adds the Hessian times the adjoints of `outputs` to those of `inputs`, and the gradient times that of the value.
+fn add_product<M: Mode>(
+    again: &impl Fn(&mut Recorder<Second<M>>, &dyn Fn(&Recorder<Second<M>>)),
+    inputs: &Entries<M>,
+    outputs: &Entries<M>,
+    has_value: bool,
+) {
+    let mut seeds: Vec<Number<f64, M>> = outputs.0.iter().map(|output| output.update(Leaf::take_adjoint)).collect();
+    // After `None` or `Err` there is no number.
+    if seeds.is_empty() {
+        return;
+    }
+    let (of_value, mut recorder) = (if has_value { seeds.remove(0) } else { Number::NEUTRAL }, Recorder::new(false));
+    again(&mut recorder, &|recorder| {
+        for ((column, input), seed) in recorder.columns.0.iter().zip(&inputs.0).zip(&seeds) {
+            column.update(|leaf| leaf.tangent = Layers::join(input.read().tangent, *seed));
+        }
+    });
+    recorder.seed_result(Number { value: 1.0, tangent: Layers::join(Perturbation::ZERO, of_value) });
+    recorder.reverse();
+    for (column, input) in recorder.columns.0.iter().zip(&inputs.0) {
+        let [_, product] = column.read().adjoint().tangent.split(0.0);
+        input.update(|leaf| Ptr::to(leaf).accumulate(Leaf::new(Perturbation::ZERO, product)));
+    }
+}
+
+/// For each parameter, as nested pairs: the cell of an input that is passed by value, or else `Opaque`.
+pub trait Cells: Copy {
+    /// Their adjoints.
+    type Adjoints: List;
+    /// Takes those out.
+    fn drain(self) -> Self::Adjoints;
+}
+
+impl Cells for () {
+    type Adjoints = ();
+
+    fn drain(self) {}
+}
+
+impl<L: Link, Rest: Cells> Cells for (L, Rest) {
+    type Adjoints = (L::Target, Rest::Adjoints);
+
+    fn drain(self) -> Self::Adjoints {
+        (self.0.drain(), self.1.drain())
+    }
+}
+
+/// The reverse half of the call.
+#[derive(Clone, Copy)]
+pub struct Curvature<S, C, M> {
+    home: Ptr<S>,
+    cells: C,
+    product: Deferred<M>,
+}
+
+impl<S: Tracked, C: Cells, M: Mode> Back<M> for Curvature<S, C, M> {
+    fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
+        self.home.accumulate(crate::shadow::recast(seed));
+        self.product.run(tape);
+        Out::from_list(self.cells.drain())
+    }
+}

@@ -1,0 +1,30 @@
+//! A closure that waits in the arena, without its type.
+
+use super::Tape;
+use crate::mode::Mode;
+
+/// It is valid until the store that was current when it was made is released. All-zero bytes do nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Deferred<M> {
+    closure: *const (),
+    call: Option<unsafe fn(*const (), Tape<M>)>,
+}
+
+impl<M: Mode> Deferred<M> {
+    /// Whatever `closure` borrows must last as long as the store.
+    pub(crate) fn new<F: Fn(Tape<M>) + Copy>(tape: Tape<M>, closure: F) -> Self {
+        unsafe fn call<F: Fn(Tape<M>), M>(closure: *const (), tape: Tape<M>) {
+            // SAFETY: `new` pairs this function with an `F` in the arena.
+            unsafe { (*closure.cast::<F>())(tape) }
+        }
+        let place = tape.reserve::<F>(1);
+        // SAFETY: room for one has just been reserved.
+        unsafe { place.write(closure) };
+        Self { closure: place.cast_const().cast(), call: Some(call::<F, M>) }
+    }
+
+    pub(crate) fn run(self, tape: Tape<M>) {
+        // SAFETY: `new` paired the two, and the reverse sweep ends before its store is released.
+        self.call.inspect(|call| unsafe { call(self.closure, tape) });
+    }
+}

@@ -1,0 +1,91 @@
+//! First derivatives along several directions at once.
+
+use super::{Algebra, Perturbation};
+use crate::flag::No;
+use crate::mode::{Mode, With};
+use crate::scalar::{Guard, Number, Real, Rule, cast};
+
+/// `W` tangents, which fill the lanes of vectors.
+#[derive(Clone, Copy)]
+pub struct Directions<const W: usize>;
+
+/// A branch in each lane would keep the lanes from sharing a vector.
+#[inline(always)]
+fn scale<T: Real, const W: usize>(guard: Guard, change: T, slope: T) -> T {
+    if W == 1 { guard.scale(change, slope) } else { guard.scale_lane(change, slope) }
+}
+
+impl<const W: usize> Algebra for Directions<W> {
+    const LEN: usize = W;
+    type Of<T: Real> = [T; W];
+
+    #[inline(always)]
+    fn push_forward<R: Rule<N>, T: Real, M: Mode<Algebra = Self>, const N: usize>(
+        rule: R,
+        operands: [Number<T, M>; N],
+        value: T,
+        tracked: [bool; N],
+    ) -> [T; W] {
+        let (mut total, mut plain) = ([T::NEUTRAL; W], [Number::<T, With<M, (), No>>::NEUTRAL; N]);
+        for i in 0..N {
+            plain[i].value = operands[i].value;
+        }
+        for i in 0..N {
+            if tracked[i] {
+                let slope = rule.slope(i, plain, Number::constant(value)).value;
+                for (total, change) in total.iter_mut().zip(&operands[i].tangent) {
+                    *total = *total + scale::<T, W>(Guard::of::<R, M, N>(), *change, slope);
+                }
+            }
+        }
+        total
+    }
+
+    #[inline(always)]
+    fn product<T: Real, M: Mode<Algebra = Self>>(change: Number<T, M>, slope: Number<T, M>, guard: Guard) -> [T; W] {
+        let mut lanes = change.tangent;
+        for (lane, curvature) in lanes.iter_mut().zip(&slope.tangent) {
+            *lane = scale::<T, W>(guard, *lane, slope.value) + scale::<T, W>(guard, change.value, *curvature);
+        }
+        lanes
+    }
+
+    #[inline(always)]
+    fn cast<From: Real, To: Real>(from: [From; W]) -> [To; W] {
+        let mut lanes = [To::NEUTRAL; W];
+        for (lane, from) in lanes.iter_mut().zip(&from) {
+            *lane = cast(*from);
+        }
+        lanes
+    }
+}
+
+impl<T: Real, const W: usize> Perturbation<T> for [T; W] {
+    const ZERO: Self = [T::NEUTRAL; W];
+
+    #[inline(always)]
+    fn plus(mut self, other: Self) -> Self {
+        for (lane, other) in self.iter_mut().zip(&other) {
+            *lane = *lane + *other;
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn negated(mut self) -> Self {
+        for lane in &mut self {
+            *lane = -*lane;
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn get(&self, position: usize) -> T {
+        self[position]
+    }
+
+    #[inline(always)]
+    fn set(&mut self, position: usize, derivative: T) {
+        self[position] = derivative;
+    }
+}

@@ -1,0 +1,86 @@
+//! What a number can carry forward beside its value, and how that goes through a rule.
+
+mod directions;
+mod nested;
+pub(super) mod series;
+mod taylor;
+
+pub use directions::Directions;
+pub(crate) use nested::Layers;
+pub use nested::Nested;
+pub use taylor::Taylor;
+
+use super::{Guard, Number, Real, Rule};
+use crate::mode::Mode;
+
+/// A kind of infinitesimal.
+pub trait Algebra: Copy + 'static {
+    /// How many coefficients it has.
+    const LEN: usize;
+    /// That of a `T`. All-zero bytes are a valid value.
+    type Of<T: Real>: Perturbation<T>;
+
+    /// The chain rule: what `value` carries, from what the operands that are `tracked` do.
+    fn push_forward<R: Rule<N>, T: Real, M: Mode<Algebra = Self>, const N: usize>(
+        rule: R,
+        operands: [Number<T, M>; N],
+        value: T,
+        tracked: [bool; N],
+    ) -> Self::Of<T>;
+
+    /// What `change * slope` carries. Each product in it is guarded apart, so the guard keeps higher orders intact.
+    fn product<T: Real, M: Mode<Algebra = Self>>(
+        change: Number<T, M>,
+        slope: Number<T, M>,
+        guard: Guard,
+    ) -> Self::Of<T>;
+
+    /// The same in another precision.
+    fn cast<From: Real, To: Real>(from: Self::Of<From>) -> Self::Of<To>;
+}
+
+/// The infinitesimal part of a number.
+pub trait Perturbation<T: Real>: Copy + 'static {
+    /// No change.
+    const ZERO: Self;
+    /// The sum of both.
+    fn plus(self, other: Self) -> Self;
+    /// The opposite change.
+    fn negated(self) -> Self;
+    /// One coefficient, as a derivative.
+    fn get(&self, position: usize) -> T;
+    /// Sets one coefficient to a derivative.
+    fn set(&mut self, position: usize, derivative: T);
+}
+
+impl Algebra for () {
+    const LEN: usize = 0;
+    type Of<T: Real> = ();
+
+    #[inline]
+    fn push_forward<R: Rule<N>, T: Real, M: Mode, const N: usize>(_: R, _: [Number<T, M>; N], _: T, _: [bool; N]) {}
+
+    #[inline]
+    fn product<T: Real, M: Mode>(_: Number<T, M>, _: Number<T, M>, _: Guard) {}
+
+    #[inline]
+    fn cast<From: Real, To: Real>((): ()) {}
+}
+
+impl<T: Real> Perturbation<T> for () {
+    const ZERO: Self = ();
+
+    #[inline]
+    fn plus(self, (): ()) {}
+
+    #[inline]
+    fn negated(self) {}
+
+    #[inline]
+    fn get(&self, _: usize) -> T {
+        T::NEUTRAL
+    }
+
+    #[inline]
+    fn set(&mut self, _: usize, _: T) {}
+}

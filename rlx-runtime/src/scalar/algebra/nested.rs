@@ -1,0 +1,114 @@
+//! One more infinitesimal, which cannot be confused with those that a number has already.
+
+use core::marker::PhantomData;
+
+use super::{Algebra, Perturbation};
+use crate::flag::No;
+use crate::mode::{Mode, With};
+use crate::scalar::{Guard, Number, Real, Rule, cast};
+
+/// `a + b ε`, where `a` and `b` are numbers of the algebra `A`.
+///
+/// The coefficients are those of `a`, then the value of `b`, then its coefficients. So with `k` levels, the one at
+/// `mask - 1` belongs to the product of the infinitesimals whose bits are set in `mask`.
+#[derive(Clone, Copy)]
+pub struct Nested<A>(PhantomData<A>);
+
+/// All of `a + b ε` but the value of `a`.
+#[derive(Clone, Copy)]
+pub struct Layers<T: Real, A: Algebra> {
+    inner: A::Of<T>,
+    outer: T,
+    mixed: A::Of<T>,
+}
+
+type Part<T, M, A> = Number<T, With<M, A, No>>;
+
+impl<T: Real, A: Algebra> Layers<T, A> {
+    /// `a` and `b`.
+    #[inline(always)]
+    pub(crate) fn split<M: Mode<Algebra = A>>(self, value: T) -> [Number<T, M>; 2] {
+        [Number { value, tangent: self.inner }, Number { value: self.outer, tangent: self.mixed }]
+    }
+
+    /// From what `a` carries, and `b`.
+    #[inline(always)]
+    pub(crate) fn join<M: Mode<Algebra = A>>(inner: A::Of<T>, b: Number<T, M>) -> Self {
+        Self { inner, outer: b.value, mixed: b.tangent }
+    }
+}
+
+impl<A: Algebra> Algebra for Nested<A> {
+    const LEN: usize = 2 * A::LEN + 1;
+    type Of<T: Real> = Layers<T, A>;
+
+    // Each level calls several rules of the one below, so forced inlining would grow exponentially.
+    fn push_forward<R: Rule<N>, T: Real, M: Mode<Algebra = Self>, const N: usize>(
+        rule: R,
+        operands: [Number<T, M>; N],
+        value: T,
+        tracked: [bool; N],
+    ) -> Layers<T, A> {
+        let parts: [[Part<T, M, A>; 2]; N] = operands.map(|operand| operand.tangent.split(operand.value));
+        let points = parts.map(|[point, _]| point);
+        let result = Number { value, tangent: A::push_forward(rule, points, value, tracked) };
+        let terms = (0..N).filter(|&i| tracked[i]);
+        let terms = terms.map(|i| parts[i][1].scaled(rule.slope(i, points, result), Guard::of::<R, M, N>()));
+        Layers::join(result.tangent, terms.fold(Number::NEUTRAL, |total, term| total + term))
+    }
+
+    #[inline]
+    fn product<T: Real, M: Mode<Algebra = Self>>(
+        change: Number<T, M>,
+        slope: Number<T, M>,
+        guard: Guard,
+    ) -> Layers<T, A> {
+        let [[a, b], [c, d]]: [[Part<T, M, A>; 2]; 2] = [change, slope].map(|it| it.tangent.split(it.value));
+        Layers::join(A::product(a, c, guard), b.scaled(c, guard) + a.scaled(d, guard))
+    }
+
+    #[inline]
+    fn cast<From: Real, To: Real>(from: Layers<From, A>) -> Layers<To, A> {
+        Layers {
+            inner: A::cast::<From, To>(from.inner),
+            outer: cast(from.outer),
+            mixed: A::cast::<From, To>(from.mixed),
+        }
+    }
+}
+
+impl<T: Real, A: Algebra> Perturbation<T> for Layers<T, A> {
+    const ZERO: Self = Self { inner: Perturbation::ZERO, outer: T::NEUTRAL, mixed: Perturbation::ZERO };
+
+    #[inline]
+    fn plus(self, other: Self) -> Self {
+        Self {
+            inner: self.inner.plus(other.inner),
+            outer: self.outer + other.outer,
+            mixed: self.mixed.plus(other.mixed),
+        }
+    }
+
+    #[inline]
+    fn negated(self) -> Self {
+        Self { inner: self.inner.negated(), outer: -self.outer, mixed: self.mixed.negated() }
+    }
+
+    #[inline]
+    fn get(&self, position: usize) -> T {
+        match position.checked_sub(A::LEN) {
+            None => self.inner.get(position),
+            Some(0) => self.outer,
+            Some(after) => self.mixed.get(after - 1),
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, position: usize, derivative: T) {
+        match position.checked_sub(A::LEN) {
+            None => self.inner.set(position, derivative),
+            Some(0) => self.outer = derivative,
+            Some(after) => self.mixed.set(after - 1, derivative),
+        }
+    }
+}
