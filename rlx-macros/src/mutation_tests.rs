@@ -147,7 +147,7 @@ fn mutate(tokens: TokenStream, spares: &[TokenTree], random: &mut Random) -> Tok
 fn expansion(expand: impl FnOnce() -> TokenStream) -> Result<TokenStream, String> {
     let output = catch_unwind(AssertUnwindSafe(expand)).map_err(|_| "the macro panicked")?;
     match output.to_string().split_once("internal error") {
-        Some((_, message)) => Err(format!("internal error{message}")),
+        Some((_, message)) => Err(format!("internal error{message:.200}")),
         None => Ok(output),
     }
 }

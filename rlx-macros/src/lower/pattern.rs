@@ -1,5 +1,7 @@
 //! Patterns. Rust does the matching; this finds the place that each variable comes from.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::punctuated::Punctuated;
@@ -121,6 +123,10 @@ impl Lowerer {
             choose.visit_pat_mut(&mut chosen);
             match choose.of {
                 None => return vec![chosen],
+                // Cases that bind different names are not Rust. They stay together, and are refused.
+                Some(cases) if case < cases && bound_names(&chosen) != bound_names(pattern) => {
+                    return vec![pattern.clone()];
+                }
                 Some(cases) if case < cases => expanded.extend(self.alternatives(&chosen, subject)),
                 Some(_) => break,
             }
@@ -249,6 +255,21 @@ fn binds(pattern: &Pat) -> bool {
     let mut without = pattern.clone();
     Unbind.visit_pat_mut(&mut without);
     without != *pattern
+}
+
+fn bound_names(pattern: &Pat) -> BTreeSet<String> {
+    struct Names(BTreeSet<String>);
+
+    impl VisitMut for Names {
+        fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
+            self.0.insert(binding.ident.to_string());
+            visit_mut::visit_pat_ident_mut(self, binding);
+        }
+    }
+
+    let mut names = Names(BTreeSet::new());
+    names.visit_pat_mut(&mut pattern.clone());
+    names.0
 }
 
 /// Removes the variables from a pattern.
