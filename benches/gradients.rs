@@ -81,12 +81,14 @@ fn main() {
 
     macro_rules! time {
         ($($name:ident),*) => {$({
-            use workloads::$name::{input, jvp_objective, objective, write_grad_objective, write_grad_simd_objective};
+            use workloads::$name::{
+                input, jvp_objective, objective, write_grad_objective, write_grad_simd_objective, write_hvp_objective,
+            };
 
             let (theta, data) = input(&mut Rng(1), 1);
             let (tangent, mut gradient) = (direction(theta.len()), vec![0.0; theta.len()]);
             let value = write_grad_objective(&theta, &data, &mut gradient);
-            let mut contest = Contest::new(&mut criterion, stringify!($name), (value, gradient));
+            let mut contest = Contest::new(&mut criterion, stringify!($name), (value, gradient.clone()));
             contest.time("function", || objective(black_box(&theta), black_box(&data)));
             contest.time_gradient("exact gradient", |gradient| {
                 write_grad_objective(black_box(&theta), black_box(&data), gradient)
@@ -95,6 +97,9 @@ fn main() {
                 write_grad_simd_objective(black_box(&theta), black_box(&data), gradient)
             });
             contest.time("jvp", || jvp_objective(black_box(&theta), black_box(&data), black_box(&tangent)));
+            contest.time("hvp", || {
+                write_hvp_objective(black_box(&theta), black_box(&data), black_box(&tangent), black_box(&mut gradient))
+            });
             time_peers!($name, contest, theta, data);
         })*};
     }

@@ -25,6 +25,7 @@ COLUMNS = {
     "tape": ("`reverse` crate", "#999999"),
     "jax": ("JAX", "#e69f00"),
     "jvp": ("JVP", None),
+    "hvp": ("HVP", None),
 }
 
 

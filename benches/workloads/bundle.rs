@@ -61,7 +61,7 @@ impl Camera {
     }
 }
 
-#[differentiate(wrt(theta))]
+#[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
 pub fn objective(theta: &[f64], sightings: &[Sighting]) -> f64 {
     let (cameras, points) = theta.split_at(8 * CAMERAS);

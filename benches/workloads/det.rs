@@ -23,7 +23,7 @@ fn minor(a: &[f64], size: usize, row: usize, columns: u32) -> f64 {
     total
 }
 
-#[differentiate(wrt(theta))]
+#[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
 pub fn objective(theta: &[f64], size: &usize) -> f64 {
     minor(theta, *size, 0, (1 << *size) - 1)

@@ -33,7 +33,7 @@ fn triangular_product(diagonal: &[f64], below: &[f64], x: &[f64], out: &mut [f64
     }
 }
 
-#[differentiate(wrt(theta))]
+#[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
 pub fn objective(theta: &[f64], sample: &Sample) -> f64 {
     let (d, k) = (sample.dim, sample.components);

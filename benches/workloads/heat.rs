@@ -26,7 +26,7 @@ fn step(u: &[Vec<f64>], diffusivity: &[f64]) -> Vec<Vec<f64>> {
     next
 }
 
-#[differentiate(wrt(theta))]
+#[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
 pub fn objective(theta: &[f64], experiment: &Experiment) -> f64 {
     let mut u = experiment.initial.clone();

@@ -4,7 +4,7 @@ use rlx_ad::differentiate;
 
 use super::Rng;
 
-#[differentiate(wrt(theta))]
+#[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
 pub fn objective(theta: &[f64], points: &usize) -> f64 {
     let mut total = 0.0;

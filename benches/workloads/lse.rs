@@ -4,7 +4,7 @@ use rlx_ad::differentiate;
 
 use super::Rng;
 
-#[differentiate(wrt(theta))]
+#[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
 pub fn objective(theta: &[f64], _: &()) -> f64 {
     let top = theta.iter().copied().fold(f64::NEG_INFINITY, f64::max);

@@ -38,7 +38,7 @@ fn predict(params: &[f64], features: &[f64]) -> Vec<f64> {
     x
 }
 
-#[differentiate(wrt(theta))]
+#[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
 pub fn objective(theta: &[f64], batch: &[Example]) -> f64 {
     let mut loss = 0.0;

@@ -26,7 +26,7 @@ impl Vec3 {
     }
 }
 
-#[differentiate(wrt(theta))]
+#[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
 pub fn objective(theta: &[f64], cutoff: &f64) -> f64 {
     let atoms: Vec<Vec3> = theta.chunks_exact(3).map(|p| Vec3 { x: p[0], y: p[1], z: p[2] }).collect();

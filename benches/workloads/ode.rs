@@ -20,7 +20,7 @@ fn advance(y: &[f64], k: &[f64], h: f64, out: &mut [f64]) {
     }
 }
 
-#[differentiate(wrt(theta))]
+#[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
 pub fn objective(theta: &[f64], steps: &usize) -> f64 {
     let n = theta.len();

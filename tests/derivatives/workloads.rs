@@ -34,11 +34,29 @@ fn check(
     }
 }
 
+fn check_hvp(theta: &[f64], grad: impl Fn(&[f64]) -> Vec<f64>, hvp: impl Fn(&[f64]) -> Vec<f64>) {
+    let direction = Rng(2).vec(theta.len(), -1.0, 1.0);
+    let along = |step: f64| grad(&theta.iter().zip(&direction).map(|(x, d)| x + step * d).collect::<Vec<_>>());
+    let product = hvp(&direction);
+    let size = product.iter().fold(0.0, |largest, entry| entry.abs().max(largest));
+    for ((got, above), below) in product.iter().zip(along(1e-7)).zip(along(-1e-7)) {
+        assert_abs_diff_eq!(*got, (above - below) / 2e-7, epsilon = 1e-5 * size);
+    }
+}
+
 macro_rules! tests {
     ($($workload:ident),*) => {$(
         mod $workload {
             tests!(@ $workload exact write_grad_objective jvp_objective 0.0);
             tests!(@ $workload simd write_grad_simd_objective jvp_simd_objective 1e-10);
+
+            #[test]
+            fn hvp() {
+                use super::benchmarked::$workload::{grad_objective, hvp_objective, input};
+
+                let (theta, data) = input(&mut super::Rng(1), 1);
+                super::check_hvp(&theta, |at| grad_objective(at, &data), |along| hvp_objective(&theta, &data, along));
+            }
         }
     )*};
     (@ $workload:ident $mode:ident $write_grad:ident $jvp:ident $value_error:literal) => {
