@@ -193,10 +193,11 @@ fn run() {
             let mut contest = Contest::new(&mut criterion, concat!("jacobian of ", stringify!($name)), 1000);
             contest.time("rlx-ad", |x, entries| drop(ours::$write(x, Layout::ColumnMajor, entries)));
             contest.time("Dual64", |x, entries| jacobian_by_columns(dual::$name, x, entries));
-            contest.time("DualSVec64<4>", |x, entries| jacobian_in_chunks::<4>(dual::$name, x, entries));
             contest.time("DualSVec64<8>", |x, entries| jacobian_in_chunks::<8>(dual::$name, x, entries));
             contest.time("DualSVec64<20>", |x, entries| jacobian_in_chunks::<20>(dual::$name, x, entries));
             contest.time("DualSVec64<50>", |x, entries| jacobian_in_chunks::<50>(dual::$name, x, entries));
+            contest.time("DualSVec64<100>", |x, entries| jacobian_in_chunks::<100>(dual::$name, x, entries));
+            contest.time("DualSVec64<250>", |x, entries| jacobian_in_chunks::<250>(dual::$name, x, entries));
             contest.time("DualDVec64", |x, entries| {
                 let function = |x: DVector<_>| DVector::from_vec(dual::$name(x.as_slice()));
                 entries.copy_from_slice(num_dual::jacobian(function, &DVector::from_column_slice(x)).1.as_slice());
@@ -212,6 +213,7 @@ fn run() {
             contest.time("HyperDual64", |x, entries| hessian_by_entries(dual::$name, x, entries));
             contest.time("HyperDualSVec64<4>", |x, entries| hessian_in_blocks::<4>(dual::$name, x, entries));
             contest.time("HyperDualSVec64<10>", |x, entries| hessian_in_blocks::<10>(dual::$name, x, entries));
+            contest.time("HyperDualSVec64<20>", |x, entries| hessian_in_blocks::<20>(dual::$name, x, entries));
             contest.time("Dual2SVec64", |x, entries| {
                 let function = |x: SVector<_, 100>| dual::$name(x.as_slice());
                 entries.copy_from_slice(num_dual::hessian(function, &SVector::from_column_slice(x)).2.as_slice());

@@ -1,11 +1,35 @@
 //! Jacobians and Hessians: a chunk of columns for each run, or a row for each reverse sweep.
 
 use super::{Recorder, Table};
-use crate::mode::{Mode, records};
+use crate::mode::{Mode, Tangents, records};
 use crate::scalar::{Algebra, Number, Perturbation};
 
 /// The columns of a run, unless the function's attribute chooses. They fill an AVX-512 register.
 pub const CHUNK: usize = 8;
+
+/// The columns of the later runs of a large Jacobian, which then computes its values less often.
+pub const WIDE_CHUNK: usize = 64;
+
+/// How many bytes a wide run may take in all, and for one value, which may be copied on the thread's stack.
+const WIDE_RUN_BYTES: usize = 4 << 20;
+const WIDE_VALUE_BYTES: usize = 16 << 10;
+
+const TILE: usize = 8;
+
+/// Writes `lines` runs of `len` entries, which begin `stride` apart.
+#[inline(always)]
+fn fill(
+    entries: &mut [f64],
+    (corner, stride): (usize, usize),
+    (lines, len): (usize, usize),
+    entry: impl Fn(usize, usize) -> f64,
+) {
+    for line in (0..lines).filter(|_| len != 0) {
+        for (at, place) in entries[corner + line * stride..][..len].iter_mut().enumerate() {
+            *place = 0.0 + entry(line, at);
+        }
+    }
+}
 
 /// Runs with one tangent for each column of a chunk. With a reverse sweep they give the Hessian.
 pub struct Chunks<M: Mode> {
@@ -16,9 +40,9 @@ pub struct Chunks<M: Mode> {
 impl<M: Mode> Chunks<M> {
     const WIDTH: usize = <M::Algebra as Algebra>::LEN;
 
-    /// Seeds the first chunk of a recorder that has its inputs.
-    pub fn new(recorder: Recorder<M>) -> Self {
-        let chunks = Self { recorder, start: 0 };
+    /// Seeds the chunk from column `start` on, in a recorder that has its inputs.
+    pub fn new(recorder: Recorder<M>, start: usize) -> Self {
+        let chunks = Self { recorder, start };
         chunks.seed(1.0);
         chunks
     }
@@ -45,15 +69,23 @@ impl<M: Mode> Chunks<M> {
             self.recorder.reverse();
         }
         let width = Self::WIDTH.min(cols - self.start);
-        for (position, row) in rows.0.iter().enumerate() {
-            let lanes = match records::<M>() {
-                true => row.update(|leaf| leaf.take_adjoint().tangent),
-                false => row.read().tangent,
-            };
-            for lane in 0..width {
-                entries[position * down + (self.start + lane) * along] = 0.0 + lanes.get(lane);
-            }
-        }
+        // A tile of rows at a time, so that either layout is written in whole cache lines.
+        let mut tile: [Tangents<f64, M>; TILE] = [Perturbation::ZERO; TILE];
+        self.recorder.tape().run(
+            #[inline(always)]
+            || {
+                for (first, rows) in (0..).step_by(TILE).zip(rows.0.chunks(TILE)) {
+                    for (lanes, row) in tile.iter_mut().zip(rows) {
+                        row.update(|it| *lanes = if records::<M>() { it.take_adjoint().tangent } else { it.tangent });
+                    }
+                    let (tile, corner) = (&tile[..rows.len()], first * down + self.start * along);
+                    match along {
+                        1 => fill(entries, (corner, down), (tile.len(), width), |row, lane| tile[row].get(lane)),
+                        _ => fill(entries, (corner, along), (width, tile.len()), |lane, row| tile[row].get(lane)),
+                    }
+                }
+            },
+        );
         self.seed(0.0);
         self.start += width;
         self.seed(1.0);
@@ -63,6 +95,20 @@ impl<M: Mode> Chunks<M> {
     /// Whether a reverse sweep for each row is likely to cost less than the chunks that are left.
     pub fn prefers_rows(&self) -> bool {
         self.recorder.rows.0.len() < (self.recorder.columns.0.len() - self.start).div_ceil(Self::WIDTH)
+    }
+
+    /// Whether [`WIDE_CHUNK`]s would suit the columns that are left, judging by the last run.
+    pub fn prefers_wide(&self) -> bool {
+        let (columns, tape) = (self.recorder.columns.0.len(), self.recorder.tape());
+        let growth = WIDE_CHUNK / Self::WIDTH;
+        columns - self.start >= 2 * WIDE_CHUNK
+            && growth * tape.used() + WIDE_CHUNK * columns * size_of::<f64>() <= WIDE_RUN_BYTES
+            && growth * tape.largest_shadow() <= WIDE_VALUE_BYTES
+    }
+
+    /// The first column that is left.
+    pub fn into_start(self) -> usize {
+        self.start
     }
 }
 

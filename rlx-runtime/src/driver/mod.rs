@@ -12,7 +12,7 @@ mod recorder;
 mod types;
 
 pub use boundary::*;
-pub use chunks::{CHUNK, Chunks};
+pub use chunks::{CHUNK, Chunks, WIDE_CHUNK};
 pub use copies::{Again, Copyable, copy_of};
 pub use inner::{Curvature, First, InnerGradient, Second};
 pub use matrix::{Layout, Matrix, Table};

@@ -139,6 +139,10 @@ impl<M: Mode> Recorder<M> {
         }
     }
 
+    pub(super) fn tape(&self) -> Tape<M> {
+        self.session.tape()
+    }
+
     /// Seeds the returned scalar, if there is one.
     pub(super) fn seed_result(&self, seed: Number<f64, M>) {
         for row in &self.rows.0[..self.returned.unwrap_or(0)] {

@@ -14,23 +14,25 @@ use crate::mode::Mode;
 use crate::shadow::{Buffer, Link, Payload, Ptr, Route, Router, Shadow, ShadowOf, Slice, Tracked, varies};
 use crate::tangent::{Differentiable, Digest, Linker};
 
-const SMALLEST_CAPACITY: usize = 4;
+/// A shadow follows its vector's capacity up to this many elements, or this many times those in use.
+const ALWAYS_RESERVED: usize = 4096;
+const GREATEST_GROWTH: usize = 8;
 
-/// Gives the vector at `place` the length `len`, and returns its elements. New ones are left to be written.
+/// Gives the shadow at `place` the length of `vec`, and returns its elements. New ones are left to be written.
 #[inline(always)]
-fn set_len<S: Tracked, M: Mode>(router: &mut Router<M>, place: Ptr<Buffer<S>>, len: usize) -> Slice<S> {
+fn set_len<T, S: Tracked, M: Mode>(router: &mut Router<M>, place: Ptr<Buffer<S>>, vec: &Vec<T>) -> Slice<S> {
     let mut buffer = place.read();
-    if varies::<S>() && len > buffer.capacity {
-        buffer = grown(router, buffer, len);
+    if varies::<S>() && vec.len() > buffer.capacity {
+        buffer = grown(router, buffer, vec.len(), vec.capacity());
     }
-    buffer.items = buffer.items.part(0, len);
+    buffer.items = buffer.items.part(0, vec.len());
     place.write(buffer);
     buffer.items
 }
 
 #[cold]
-fn grown<S: Tracked, M: Mode>(router: &mut Router<M>, buffer: Buffer<S>, needed: usize) -> Buffer<S> {
-    let capacity = needed.max(2 * buffer.capacity).max(SMALLEST_CAPACITY);
+fn grown<S: Tracked, M: Mode>(router: &mut Router<M>, buffer: Buffer<S>, needed: usize, reserved: usize) -> Buffer<S> {
+    let capacity = reserved.min(ALWAYS_RESERVED.max(GREATEST_GROWTH * needed)).max(2 * buffer.capacity);
     let items = Slice::zeroed(router.tape, capacity);
     router.copy(buffer.items, items.part(0, buffer.items.len()));
     Buffer { items, capacity }
@@ -101,7 +103,7 @@ methods! {
         let (buffer, shadow) = (input.or_constant(tape, &vec), values.or_constant(tape, &value));
         vec.push(value);
         let mut router = Router::new(tape);
-        let place = set_len(&mut router, buffer, vec.len()).at(vec.len() - 1);
+        let place = set_len(&mut router, buffer, vec).at(vec.len() - 1);
         place.write(shadow);
         ((), ((), Stored { route: router.finish(), place }))
     }
@@ -110,7 +112,7 @@ methods! {
         let (buffer, shadow) = (input.or_constant(tape, &vec), values.or_constant(tape, &value));
         vec.insert(index, value);
         let mut router = Router::new(tape);
-        let tail = set_len(&mut router, buffer, vec.len()).part(index, vec.len());
+        let tail = set_len(&mut router, buffer, vec).part(index, vec.len());
         router.rotate(tail, tail.len() - 1);
         tail.at(0).write(shadow);
         ((), ((), Stored { route: router.finish(), place: tail.at(0) }))
@@ -160,7 +162,7 @@ methods! {
         let (kept, digest) = (vec.len().min(len), Digest::of(&value));
         vec.resize(len, value);
         let mut linker = Linker::copying(tape);
-        let added = set_len(&mut linker.router, buffer, len).part(kept, len);
+        let added = set_len(&mut linker.router, buffer, vec).part(kept, len);
         ((), ((), spread(linker, (digest, &vec[kept..]), shadow, added)))
     }
 
@@ -168,7 +170,7 @@ methods! {
         let (buffer, from, kept) = (input.or_constant(tape, &vec), sources.or_constant(tape, &source), vec.len());
         vec.extend_from_slice(source);
         let mut linker = Linker::copying(tape);
-        let added = set_len(&mut linker.router, buffer, vec.len()).part(kept, vec.len());
+        let added = set_len(&mut linker.router, buffer, vec).part(kept, vec.len());
         clone_each(&mut linker, (source, &vec[kept..]), from, added);
         ((), ((), linker.router.finish()))
     }
@@ -178,7 +180,7 @@ methods! {
         let (buffer, source, kept) = (input.or_constant(tape, &vec), others.or_constant(tape, &&*other), vec.len());
         vec.append(other);
         let mut router = Router::new(tape);
-        let added = set_len(&mut router, buffer, vec.len()).part(kept, vec.len());
+        let added = set_len(&mut router, buffer, vec).part(kept, vec.len());
         router.copy(source.read().items, added);
         shorten(source, 0);
         ((), ((), router.finish()))

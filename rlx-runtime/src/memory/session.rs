@@ -22,6 +22,7 @@ pub(super) struct Memory {
     pub(super) call: Option<Erased>,
     /// Room for the result of a survey.
     pub(super) regions: Vec<Region>,
+    pub(super) largest_shadow: usize,
 }
 
 #[cfg(feature = "std")]
@@ -66,7 +67,7 @@ fn take_memory() -> NonNull<Memory> {
 }
 
 fn give_back(mut memory: Box<Memory>) {
-    memory.call = None;
+    (memory.call, memory.largest_shadow) = (None, 0);
     if memory.stores.reset() <= KEPT_BYTES {
         swap_spare(Some(memory));
     }

@@ -10,7 +10,7 @@ use super::StoreId;
 use super::session::Memory;
 use super::store::{Kept, Owned, Store};
 use crate::call::Erased;
-use crate::mode::{Mode, records};
+use crate::mode::{Mode, has_free_lanes, records};
 use crate::shadow::{Region, Shadow};
 use crate::simd::Isa;
 
@@ -150,6 +150,9 @@ impl<M: Mode> Tape<M> {
         fn list<S: Shadow>(store: &mut Store, first: *mut S, len: usize) {
             store.shadows.push((first.cast(), len, clear::<S>));
         }
+        if const { !has_free_lanes::<M>() } {
+            self.with(|memory| memory.largest_shadow = memory.largest_shadow.max(size_of::<S>()));
+        }
         let block = self.zeros(len);
         self.with_store(|store| {
             if records::<M>() && S::NUMBERS && store.is_repeatable {
@@ -157,6 +160,11 @@ impl<M: Mode> Tape<M> {
             }
         });
         block
+    }
+
+    /// The size of the largest shadow with several tangents that this session has stored.
+    pub(crate) fn largest_shadow(self) -> usize {
+        self.with(|memory| memory.largest_shadow)
     }
 
     /// Room for `len` values whose tangents are zero and whose adjoints nobody reads.

@@ -83,9 +83,10 @@ impl<T: Term> Lanes<T> {
         // Left alone, the vectoriser starts from the last addition and so never uses more than two lanes. Storing a
         // whole register's worth gives it a wider place to start.
         let Self(lanes) = self;
-        let stored = Lanes::<T, 8>(core::array::from_fn(|i| {
-            lanes[i].plus(lanes[i + 8]).plus(lanes[i + 16].plus(lanes[i + 24]))
-        }));
+        let mut stored = Lanes([T::NOTHING; 8]);
+        for (i, sum) in stored.0.iter_mut().enumerate() {
+            *sum = lanes[i].plus(lanes[i + 8]).plus(lanes[i + 16].plus(lanes[i + 24]));
+        }
         core::hint::black_box(&stored);
         let [a, b, c, d, e, f, g, h] = stored.0;
         *total = total.plus(a.plus(e).plus(c.plus(g)).plus(b.plus(f).plus(d.plus(h))));

@@ -29,12 +29,18 @@ impl<T: Real, M: Mode> Number<T, M> {
     /// Applies `rule`.
     #[inline(always)]
     pub fn apply<R: Rule<N>, const N: usize>(rule: R, operands: [Self; N]) -> Self {
+        Self::apply_to(rule, operands, [true; N])
+    }
+
+    /// Applies `rule`. The operands that are not `tracked` are constants.
+    #[inline(always)]
+    fn apply_to<R: Rule<N>, const N: usize>(rule: R, operands: [Self; N], tracked: [bool; N]) -> Self {
         let mut values = [T::NEUTRAL; N];
         for i in 0..N {
             values[i] = operands[i].value;
         }
         let value = rule.value::<T, M::Isa>(values);
-        Self { value, tangent: M::Algebra::push_forward(rule, operands, value, [true; N]) }
+        Self { value, tangent: M::Algebra::push_forward(rule, operands, value, tracked) }
     }
 
     /// `self * slope` for an adjoint or a tangent.
@@ -90,7 +96,7 @@ macro_rules! with_literals {
 
             #[inline(always)]
             fn $method(self, literal: f64) -> Self {
-                $trait::$method(self, Self::literal(literal))
+                Self::apply_to(rules::$method, [self, Self::literal(literal)], [true, false])
             }
         }
 
@@ -99,7 +105,7 @@ macro_rules! with_literals {
 
             #[inline(always)]
             fn $method(self, number: Number<T, M>) -> Number<T, M> {
-                $trait::$method(Number::literal(self), number)
+                Number::apply_to(rules::$method, [Number::literal(self), number], [false, true])
             }
         }
     )*};

@@ -1,37 +1,45 @@
 //! The numbers of a value's shadow as a flat list, for the operators that seed and read them by position.
 //!
 //! # Safety argument
-//! An entry is made only of a leaf in an arena, which exposes the provenance of its chunks, and its functions are
-//! instantiated for that leaf's type. Its users drop it before that arena is reset.
+//! An entry is made only of a leaf in an arena, which exposes the provenance of its chunks, and is read as
+//! that leaf's type. Its users drop it before that arena is reset.
 
 use alloc::vec::Vec;
+use core::any::TypeId;
+use core::ptr::with_exposed_provenance_mut as place;
 
 use super::Differentiable;
 use crate::mode::Mode;
 use crate::scalar::{Real, cast_leaf};
 use crate::shadow::{Leaf, Link, Ptr, ShadowOf};
 
+/// Lends a function the leaf at an address, as one of `f64`.
+type Lend<M> = fn(usize, &mut dyn FnMut(&mut Leaf<f64, M>));
+
 /// A leaf of any precision, seen as one of `f64`.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<M: Mode> {
     address: usize,
-    read: fn(usize) -> Leaf<f64, M>,
-    write: fn(usize, &Leaf<f64, M>),
+    /// Absent if the leaf is one of `f64`.
+    converted: Option<Lend<M>>,
 }
 
 impl<M: Mode> Entry<M> {
     #[inline(always)]
     pub(crate) fn read(&self) -> Leaf<f64, M> {
-        (self.read)(self.address)
+        self.update(|leaf| *leaf)
     }
 
     /// Changes the leaf, and returns what `change` does.
     #[inline(always)]
-    pub(crate) fn update<R>(&self, change: impl FnOnce(&mut Leaf<f64, M>) -> R) -> R {
-        let mut leaf = self.read();
-        let result = change(&mut leaf);
-        (self.write)(self.address, &leaf);
-        result
+    pub(crate) fn update<R>(&self, mut change: impl FnMut(&mut Leaf<f64, M>) -> R) -> R {
+        let Some(lend) = self.converted else {
+            // SAFETY: see the module's argument.
+            return change(unsafe { &mut *place(self.address) });
+        };
+        let mut result = None;
+        lend(self.address, &mut |leaf| result = Some(change(leaf)));
+        result.expect("the leaf has been lent")
     }
 }
 
@@ -48,13 +56,14 @@ impl<M: Mode> Entries<M> {
 
     #[inline]
     pub(super) fn push<T: Real>(&mut self, leaf: &mut Leaf<T, M>) {
-        use core::ptr::with_exposed_provenance_mut as place;
-        self.0.push(Entry {
-            address: core::ptr::from_mut(leaf).addr(),
+        let lend: Lend<M> = |address, change| {
             // SAFETY: see the module's argument.
-            read: |address| cast_leaf(unsafe { *place::<Leaf<T, M>>(address) }),
-            // SAFETY: see the module's argument.
-            write: |address, leaf| unsafe { *place::<Leaf<T, M>>(address) = cast_leaf(*leaf) },
-        });
+            let leaf = unsafe { &mut *place::<Leaf<T, M>>(address) };
+            let mut wide = cast_leaf(*leaf);
+            change(&mut wide);
+            *leaf = cast_leaf(wide);
+        };
+        let converted = (TypeId::of::<T>() != TypeId::of::<f64>()).then_some(lend);
+        self.0.push(Entry { address: core::ptr::from_mut(leaf).addr(), converted });
     }
 }

@@ -127,11 +127,12 @@ impl Unit<'_> {
         }
         if let Some(sweep) = options.jacobian {
             let bounds = if sweep == Sweep::Reverse { quote!() } else { self.rerun_bounds() };
-            all.extend(self.driver(&names, "jacobian", &table, &value, bounds, self.matrix_driver(&names, sweep)));
+            let body = self.matrix_driver(&names, sweep, options.chunk.is_none());
+            all.extend(self.driver(&names, "jacobian", &table, &value, bounds, body));
         }
         if options.hessian {
             all.extend(driver("hvp", &quote!(#directions #reversed), &value, in_session(self.reverse(&names, true))));
-            let body = self.matrix_driver(&names, Sweep::Forward);
+            let body = self.matrix_driver(&names, Sweep::Forward, false);
             all.extend(self.driver(&names, "hessian", &table, &value, self.rerun_bounds(), body));
         }
         if options.higher_order {

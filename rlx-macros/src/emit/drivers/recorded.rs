@@ -76,7 +76,7 @@ impl Unit<'_> {
     }
 
     /// Fills `__table`. The first run gets the arguments themselves, and any later one copies.
-    pub(super) fn matrix_driver(&self, names: &[Names], sweep: Sweep) -> TokenStream {
+    pub(super) fn matrix_driver(&self, names: &[Names], sweep: Sweep, may_widen: bool) -> TokenStream {
         let (add, values) = (Self::add_inputs(names), values(names));
         let (by_rows, in_chunks) = (
             self.run_recorded(quote!(&mut __recorder), &values),
@@ -101,14 +101,27 @@ impl Unit<'_> {
                 break;
             })
         });
+        // Without optimisation, wide tangents would only fill the stack.
+        let widen = may_widen.then(|| {
+            quote!(#[cfg(not(debug_assertions))] if __chunks.prefers_wide() {
+                let __start = __chunks.into_start();
+                let mut __recorder =
+                    __rt::Recorder::<__rt::With<__M, __rt::Directions<{ __rt::WIDE_CHUNK }>, __rt::No>>::new(false);
+                { #copies #add }
+                let mut __chunks = __rt::Chunks::new(__recorder, __start);
+                while { #copies let _ = #in_chunks; __chunks.advance(__table) } {}
+                break;
+            })
+        });
         quote! {
             #starts
             let mut __recorder = __rt::Recorder::<__M>::new(false);
             #add
-            let mut __chunks = __rt::Chunks::new(__recorder);
+            let mut __chunks = __rt::Chunks::new(__recorder, 0);
             let __result = #in_chunks;
             while __chunks.advance(__table) {
                 #switch
+                #widen
                 #copies
                 let _ = #in_chunks;
             }
