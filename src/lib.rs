@@ -18,3 +18,7 @@ pub use structured::{Diagonal, LowerTriangular, UpperTriangular};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 mod guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/higher-order.md")]
+mod higher_order {}

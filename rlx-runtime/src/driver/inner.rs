@@ -21,6 +21,9 @@ pub type First<M> = With<M, <M as Mode>::Algebra, Yes>;
 /// See [`First`].
 pub type Second<M> = With<M, Nested<<M as Mode>::Algebra>, Yes>;
 
+/// The shadow of a call's result, and its reverse half.
+type Outcome<S, C, M> = (S, Curvature<S, C, M>);
+
 /// One call.
 pub struct InnerGradient<M: Mode> {
     tape: Tape<M>,
@@ -74,7 +77,7 @@ impl<M: Mode> InnerGradient<M> {
         (outcome, has_value): (&T, bool),
         cells: C,
         again: Option<Again>,
-    ) -> (ShadowOf<T, M>, Curvature<ShadowOf<T, M>, C, M>) {
+    ) -> Outcome<ShadowOf<T, M>, C, M> {
         let Self { tape, recorder, inputs } = self;
         let (home, mut outputs) = (cell(tape, fresh_shadow(tape, outcome)), Entries::NONE);
         outputs.add(outcome, home);

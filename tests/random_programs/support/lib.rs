@@ -19,6 +19,9 @@ macro_rules! update {
 }
 
 type Gradient = (f64, f64, Vec<f64>);
+
+/// From the arguments and their tangents.
+pub type Product = fn(f64, f64, &[f64], f64, f64, &[f64]) -> Gradient;
 type Jvp = fn(f64, f64, &[f64], f64, f64, &[f64]) -> (f64, f64);
 
 pub struct Program {
@@ -31,7 +34,7 @@ pub struct Program {
 /// The one further operator that a program is built with.
 pub enum Extra {
     Hessian(fn(f64, f64, &[f64]) -> Matrix),
-    Hvp(fn(f64, f64, &[f64], f64, f64, &[f64]) -> Gradient),
+    Hvp(Product),
     /// The second derivative along a direction.
     Curvature(fn(&[f64; 6], &[f64; 6]) -> f64),
     /// The gradient, from a pullback that has been used before.

@@ -69,8 +69,8 @@ impl Unit<'_> {
         let mut functions = self.first_order();
         functions.extend(self.options.pullback.then(|| self.pullback()));
         functions.extend(self.options.jacobian.into_iter().flat_map(|sweep| self.jacobian(sweep)));
-        functions.extend(self.options.hessian.then(|| self.hessian()).unwrap_or_default());
-        functions.extend(self.options.higher_order.then(|| self.higher_order()).unwrap_or_default());
+        functions.extend(self.options.hessian.then(|| self.hessian()).into_iter().flatten());
+        functions.extend(self.options.higher_order.then(|| self.higher_order()).into_iter().flatten());
         let functions = functions.into_iter().map(|public| self.public_function(public));
         let Some(context) = self.context else { return functions.collect() };
         if let Relation::Declares(_) = context.relation {
