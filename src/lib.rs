@@ -8,6 +8,8 @@ extern crate self as rlx_ad;
 mod structured;
 
 pub use rlx_ad_macros::{Differentiable, differentiate};
+#[cfg(feature = "gpu")]
+pub use rlx_ad_runtime::gpu;
 #[doc(hidden)]
 pub use rlx_ad_runtime::{__private, unoptimised as __unoptimised};
 pub use rlx_ad_runtime::{

@@ -6,7 +6,7 @@ use syn::{
     Attribute, Block, Error, ImplItem, ImplItemFn, Item, ItemImpl, ItemTrait, Meta, Result, TraitItem, Visibility,
 };
 
-use crate::emit::{self, Generated, Unit};
+use crate::emit::{self, Generated, Kernel, Unit};
 use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
@@ -170,8 +170,10 @@ fn derive(
 ) -> Result<Generated> {
     let operator = context.and_then(|context| emit::operator_name(context, &declared.ident));
     let mut signature = Signature::read(declared, visibility, options, context, operator.is_some())?;
+    let (declared, name) = (signature.clone(), operator.clone());
+    let kernel = Kernel { signature: &declared, options, context, callable, operator: name.as_deref() };
     if !signature.needs_rule() {
-        return Ok(Generated::default());
+        return Ok(Generated { items: kernel.emit(Some(body), TokenStream::new()), ..Generated::default() });
     }
     // After an error the function still gets its rule and its generated functions, so that their users get no errors.
     let (function, errors) = match compile(&mut signature.clone(), body, &mut |_, _| {}) {
@@ -191,6 +193,7 @@ fn derive(
         projection: projection(body),
     }
     .emit();
+    generated.items = kernel.emit(errors.is_empty().then_some(body), generated.items);
     generated.errors = errors;
     Ok(generated)
 }

@@ -1,6 +1,7 @@
 //! The compiler behind [rlx-ad](https://docs.rs/rlx-ad). Depend on `rlx-ad`, which re-exports both macros.
 
 mod derive;
+mod describe;
 mod emit;
 mod errors;
 mod expand;

@@ -12,6 +12,7 @@ mod call;
 mod checkpoint;
 mod driver;
 mod flag;
+mod kernel;
 mod key;
 mod library;
 mod memory;
@@ -25,6 +26,8 @@ mod tangent;
 pub mod unoptimised;
 
 pub use driver::{Layout, Matrix, Order, Scalar};
+#[cfg(feature = "gpu")]
+pub use kernel::gpu;
 pub use library::constant;
 pub use memory::release_memory;
 pub use scalar::Real;
@@ -42,6 +45,7 @@ pub mod __private {
     pub use crate::checkpoint::*;
     pub use crate::driver::*;
     pub use crate::flag::{And, Flag, No, Not, Or, Yes};
+    pub use crate::kernel::generated as kernel;
     pub use crate::library::*;
     pub use crate::memory::*;
     pub use crate::mode::*;

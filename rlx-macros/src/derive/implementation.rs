@@ -116,7 +116,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
     let (mode, shadow) = (quote!(__M: #runtime::Mode), quote!(#runtime::ShadowOf<Self, __M>));
     let (linker, part) = (quote!(__linker: &mut #runtime::Linker<__M>), quote!(__part: #runtime::Part));
     // Not `Self::Tangent`, which is ambiguous in an enum with such a variant.
-    let tangent = quote!(#tangent #kept);
+    let (tangent, form) = (quote!(#tangent #kept), super::form::constant(item));
     quote! {
         #[automatically_derived]
         impl #parameters #facade::Differentiable for #name #arguments #bounds {
@@ -124,6 +124,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             type Buffer = #tangent;
             type Shape = __Shape #kept;
             const HAS_OWN_TYPE: ::core::primitive::bool = true;
+            #form
 
             #[inline]
             fn digest(&self, __digest: &mut #runtime::Digest) {

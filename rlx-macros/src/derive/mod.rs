@@ -1,5 +1,6 @@
 //! `#[derive(Differentiable)]`: a tangent type, a shadow, and the impl that relates both to the user's type.
 
+mod form;
 mod generics;
 mod implementation;
 mod parse;

@@ -9,6 +9,7 @@ mod drivers;
 mod explain;
 mod generics;
 mod gradient_rule;
+mod kernel;
 mod linear;
 mod loops;
 mod register;
@@ -20,6 +21,7 @@ mod traits;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+pub(crate) use kernel::Kernel;
 pub(crate) use register::{operator_name, summation};
 pub(crate) use traits::implementation;
 
@@ -69,7 +71,7 @@ impl Unit<'_> {
             methods = std::mem::take(&mut inside);
         } else if self.context.is_none() {
             let (visibility, twin) = (&self.signature.visibility, self.public_name());
-            outside.extend(quote!(#[doc(hidden)] #allow #visibility enum #twin {}));
+            outside.extend(quote!(#[doc(hidden)] #allow #visibility enum #twin { __RlxKernel }));
             outside.extend(std::mem::take(&mut inside));
         }
         let mut items = quote! {

@@ -16,6 +16,14 @@ pub(crate) enum Sweep {
     Either,
 }
 
+/// The option `batch` or `gpu`.
+#[derive(Clone)]
+pub(crate) struct Mapping {
+    pub(crate) option: Ident,
+    /// The parameters that vary by item, if they are named.
+    pub(crate) varying: Option<Vec<Ident>>,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Options {
     pub(crate) wrt: Option<Vec<Ident>>,
@@ -31,6 +39,8 @@ pub(crate) struct Options {
     pub(crate) higher_order: bool,
     /// The columns of a matrix that one run computes.
     pub(crate) chunk: Option<usize>,
+    pub(crate) batch: Option<Mapping>,
+    pub(crate) gpu: Option<Mapping>,
     pub(crate) skip: Option<Ident>,
 }
 
@@ -50,6 +60,7 @@ impl Options {
         self.pullback |= shared.pullback;
         self.hessian |= shared.hessian;
         self.higher_order |= shared.higher_order;
+        (self.batch, self.gpu) = (self.batch.take().or(shared.batch.clone()), self.gpu.take().or(shared.gpu.clone()));
         (self.jacobian, self.chunk) = (self.jacobian.or(shared.jacobian), self.chunk.or(shared.chunk));
     }
 
@@ -67,12 +78,14 @@ impl Options {
             "hessian" => self.hessian = true,
             "higher_order" => self.higher_order = true,
             "chunk" => self.chunk = Some(width(meta)?),
+            "batch" => self.batch = Some(mapping(option, meta)?),
+            "gpu" => self.gpu = Some(mapping(option, meta)?),
             "explain" => self.explain = true,
             "skip" => self.skip = Some(option.clone()),
             "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {
                 let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `nan_safe`, `no_fusion`, `explain`, \
-                    `pullback`, `jacobian`, `hessian`, `higher_order`, `chunk = ..` and, on a method, `skip`";
+                    `pullback`, `jacobian`, `hessian`, `higher_order`, `chunk = ..`, `batch`, `gpu` and, on a method, `skip`";
                 return Err(meta.error(format!("unknown option `{option}`: #[differentiate] takes {known}")));
             }
         }
@@ -89,6 +102,11 @@ fn sweep(meta: &ParseNestedMeta) -> Result<Sweep> {
         "reverse" => Ok(Sweep::Reverse),
         _ => Err(meta.error("write `jacobian`, `jacobian(forward)` or `jacobian(reverse)`")),
     }
+}
+
+fn mapping(option: &Ident, meta: &ParseNestedMeta) -> Result<Mapping> {
+    let varying = meta.input.peek(syn::token::Paren).then(|| names(meta)).transpose()?;
+    Ok(Mapping { option: option.clone(), varying: varying.map(Vec::from_iter) })
 }
 
 fn width(meta: &ParseNestedMeta) -> Result<usize> {

@@ -15,6 +15,8 @@ pub use algebra::{Algebra, Directions, Nested, Perturbation, Taylor};
 pub use chain::*;
 pub use lanes::{LANES, Lanes, PUT_OFF, Waiting, add_tangent, add_term};
 pub use number::Number;
+#[cfg(feature = "std")]
+pub(crate) use real::Primitive;
 pub use real::Real;
 pub(crate) use real::cast;
 pub use rule::{Guard, Rule};

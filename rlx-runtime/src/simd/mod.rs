@@ -11,11 +11,15 @@ mod polynomial;
 mod powf;
 mod quadrant;
 mod sin_cos;
+#[cfg(feature = "gpu")]
+mod tables;
 mod tanh;
 #[cfg(test)]
 mod tests;
 
 pub use isa::*;
+#[cfg(feature = "gpu")]
+pub(crate) use tables::Tables;
 
 /// Elementary functions without loops, memory look-ups or library calls, so that a loop which inlines them can be
 /// vectorised.

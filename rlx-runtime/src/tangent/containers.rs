@@ -7,6 +7,7 @@ use core::borrow::{Borrow, BorrowMut};
 
 use super::linker::Hold;
 use super::{Differentiable, Digest, Entries, Linker, Mismatch, NoTangent, Part};
+use crate::kernel::Form;
 use crate::mode::Mode;
 use crate::shadow::{Buffer, Elements, Link, Payload, Ptr, Shadow, ShadowOf, Slice};
 
@@ -97,6 +98,7 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     type Tangent = [T::Tangent; N];
     type Buffer = Self::Tangent;
     type Shape = [T::Shape; N];
+    const FORM: Form = Form::Array { element: &T::FORM, len: N, stride: size_of::<T>() };
     const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
 
     #[inline]

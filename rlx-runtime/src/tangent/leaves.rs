@@ -8,6 +8,7 @@ use core::ops::{Range, RangeInclusive};
 use num_traits::{One, Zero};
 
 use super::{Differentiable, Digest, Entries, Mismatch, NoTangent, Part};
+use crate::kernel::Form;
 use crate::mode::Mode;
 use crate::scalar::{Number, Perturbation};
 use crate::shadow::{Leaf, Nil};
@@ -18,6 +19,7 @@ macro_rules! reals {
             type Tangent = $ty;
             type Buffer = $ty;
             type Shape = PhantomData<$ty>;
+            const FORM: Form = Form::of_primitive(stringify!($ty));
 
             #[inline(always)]
             fn digest(&self, digest: &mut Digest) {
@@ -65,6 +67,8 @@ macro_rules! reals {
 }
 
 reals!(f32, f64);
+#[cfg(feature = "std")]
+reals!(crate::kernel::Symbol);
 #[cfg(feature = "half")]
 reals!(half::f16, half::bf16);
 
@@ -74,6 +78,7 @@ macro_rules! without_tangent {
             type Tangent = NoTangent;
             type Buffer = NoTangent;
             type Shape = Nil;
+            const FORM: Form = Form::of_primitive(stringify!($ty));
 
             #[inline]
             fn zero_tangent(&self) -> NoTangent {

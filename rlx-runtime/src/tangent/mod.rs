@@ -17,6 +17,7 @@ pub use digest::Digest;
 pub use entries::Entries;
 pub use linker::{Linker, constant_shadow};
 
+use crate::kernel::Form;
 use crate::mode::Mode;
 use crate::shadow::{ShadowOf, Shape};
 
@@ -47,6 +48,10 @@ pub trait Differentiable {
     /// Whether it owns a value of a derived type, whose `Clone` may do anything.
     #[doc(hidden)]
     const HAS_OWN_TYPE: bool = false;
+
+    /// Where its numbers lie, if kernels can hold it.
+    #[doc(hidden)]
+    const FORM: Form = Form::Refused;
 
     /// Adds what it owns to `digest`.
     #[doc(hidden)]

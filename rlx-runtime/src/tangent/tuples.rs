@@ -3,6 +3,7 @@
 use core::borrow::{Borrow, BorrowMut};
 
 use super::{Differentiable, Digest, Entries, Linker, Mismatch, Part};
+use crate::kernel::Form;
 use crate::mode::Mode;
 use crate::shadow::ShadowOf;
 
@@ -13,6 +14,7 @@ macro_rules! tuple {
             type Tangent = ($($part::Tangent,)*);
             type Buffer = Self::Tangent;
             type Shape = ($($part::Shape,)*);
+            const FORM: Form = crate::kernel::tuple_form!($($index $part)*);
             const HAS_OWN_TYPE: bool = false $(|| $part::HAS_OWN_TYPE)*;
 
             #[inline]

@@ -1,0 +1,137 @@
+//! Where the numbers of a type lie in memory, as a constant.
+
+use core::marker::PhantomData;
+use core::ops::Deref;
+
+use crate::key::key;
+use crate::tangent::Differentiable;
+
+/// The type of one number in a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ty {
+    Bool,
+    I32,
+    U32,
+    I64,
+    U64,
+    Isize,
+    Usize,
+    F32,
+    F64,
+}
+
+/// The structure of a type.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub enum Form {
+    Number(Ty),
+    Array {
+        element: &'static Form,
+        len: usize,
+        stride: usize,
+    },
+    /// A struct, or a tuple if it has no name.
+    Record {
+        name: &'static str,
+        fields: &'static [Field],
+        derefs: bool,
+    },
+    /// A type that kernels cannot hold.
+    Refused,
+}
+
+/// A field of a struct or a tuple.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub struct Field {
+    pub name: &'static str,
+    pub offset: usize,
+    pub form: &'static Form,
+    /// Whether it is left out of the tangent.
+    pub skipped: bool,
+}
+
+impl Form {
+    /// That of the primitive type with this name.
+    pub(crate) const fn of_primitive(name: &str) -> Form {
+        const NUMBERS: [(u64, Ty); 9] = [
+            (key("bool"), Ty::Bool),
+            (key("i32"), Ty::I32),
+            (key("u32"), Ty::U32),
+            (key("i64"), Ty::I64),
+            (key("u64"), Ty::U64),
+            (key("isize"), Ty::Isize),
+            (key("usize"), Ty::Usize),
+            (key("f32"), Ty::F32),
+            (key("f64"), Ty::F64),
+        ];
+        let (name, mut at) = (key(name), 0);
+        while at < NUMBERS.len() {
+            if NUMBERS[at].0 == name {
+                return Form::Number(NUMBERS[at].1);
+            }
+            at += 1;
+        }
+        let is_empty = name == key("NoTangent") || name == key("PhantomData<T>");
+        if is_empty { Form::Record { name: "", fields: &[], derefs: false } } else { Form::Refused }
+    }
+}
+
+/// The form of the struct `T`. Kernels run no destructors, so they refuse a type that has one.
+pub const fn struct_form<T>(name: &'static str, fields: &'static [Field], derefs: bool) -> Form {
+    if core::mem::needs_drop::<T>() && !refuses_any(fields) {
+        Form::Refused
+    } else {
+        Form::Record { name, fields, derefs }
+    }
+}
+
+/// Whether a field is refused itself, which makes for the better message.
+const fn refuses_any(fields: &[Field]) -> bool {
+    let mut at = 0;
+    while at < fields.len() && !matches!(fields[at].form, Form::Refused) {
+        at += 1;
+    }
+    at < fields.len()
+}
+
+/// The form of `Self`, a tuple of these parts.
+macro_rules! tuple_form {
+    ($($index:tt $part:ident)*) => {
+        Form::Record {
+            name: "",
+            fields: &[$($crate::kernel::Field {
+                name: stringify!($index),
+                offset: core::mem::offset_of!(Self, $index),
+                form: &$part::FORM,
+                skipped: false,
+            }),*],
+            derefs: false,
+        }
+    };
+}
+
+pub(crate) use tuple_form;
+
+/// Asks about a type that need not meet any bound.
+pub struct Inspect<T: ?Sized>(PhantomData<T>);
+
+impl<T: Differentiable + ?Sized> Inspect<T> {
+    /// Its form.
+    pub const FORM: Form = T::FORM;
+}
+
+impl<T: Deref + ?Sized> Inspect<T> {
+    /// Whether it implements `Deref`. Rust applies that unseen, so kernels refuse such a type.
+    pub const DEREFS: bool = true;
+}
+
+/// The fallbacks of [`Inspect`].
+pub trait Uninspected {
+    /// It is not `Differentiable`.
+    const FORM: Form = Form::Refused;
+    /// It does not implement `Deref`.
+    const DEREFS: bool = false;
+}
+
+impl<T: ?Sized> Uninspected for Inspect<T> {}

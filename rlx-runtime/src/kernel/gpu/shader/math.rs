@@ -1,0 +1,58 @@
+//! Fills in `math.wgsl` for one precision, with the constants of the vector math.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::f64::consts;
+
+use crate::kernel::ir::Ty;
+use crate::simd::Tables;
+
+/// The body of a function of `x` that evaluates `c[0] + c[1] x + ..`.
+fn polynomial(coefficients: &[f64]) -> String {
+    let terms = coefficients.iter().rev().map(|coefficient| format!("$T({coefficient:e})"));
+    terms.reduce(|higher, lower| format!("fma({higher}, x, {lower})")).unwrap_or_default()
+}
+
+pub(super) fn library(ty: Ty) -> String {
+    let (tables, width, suffix) =
+        if ty == Ty::F32 { (Tables::of::<f32>(), 32, "u") } else { (Tables::of::<f64>(), 64, "lu") };
+    let (fraction, word) = (tables.fraction_bits, |bits: u64| format!("{bits}{suffix}"));
+    // The series of `(atan(t) / t - 1) / t²`, to the last bit for `|t| <= tan(π/12)`.
+    let arctangent: Vec<f64> =
+        (1..=fraction as i32 / 4 + 1).map(|n| (-1.0_f64).powi(n) / f64::from(2 * n + 1)).collect();
+    let turns = (0..).zip(tables.turns).map(|(at, &bits)| format!("case {at}u: {{ return {}; }} ", word(bits)));
+    let real = |value: f64| format!("$T({value:e})");
+    let values = [
+        ("EXP_SERIES", polynomial(&tables.exp)),
+        ("ATANH_SERIES", polynomial(&tables.atanh)),
+        ("SIN_SERIES", polynomial(&tables.sin)),
+        ("COS_SERIES", polynomial(&tables.cos)),
+        ("ATAN_SERIES", polynomial(&arctangent)),
+        ("TURNS", turns.collect()),
+        ("EXP_LIMIT", real(tables.exp_limit)),
+        ("LN_2_HIGH", real(tables.ln_2[0])),
+        ("LN_2_LOW", real(tables.ln_2[1])),
+        ("LN_2", real(consts::LN_2)),
+        ("LOG2_E", real(consts::LOG2_E)),
+        ("LOG10_E", real(consts::LOG10_E)),
+        ("SQRT_3", real(3_f64.sqrt())),
+        ("PI", real(consts::PI)),
+        ("SMALL_ANGLE", real(tables.small_angle)),
+        ("QUARTER_0", real(tables.quarter_turn[0])),
+        ("QUARTER_1", real(tables.quarter_turn[1])),
+        ("QUARTER_2", real(tables.quarter_turn[2])),
+        ("QUARTER_3", real(tables.quarter_turn[3])),
+        ("SIGN_BIT", word(1 << (width - 1))),
+        ("INFINITY_BITS", word((1 << (width - 1)) - (1 << fraction))),
+        ("FRACTION", format!("{fraction}u")),
+        ("BIAS", format!("{}i", (1 << (width - fraction - 2)) - 1)),
+        ("WIDTH", format!("{width}u")),
+        ("T", super::name(ty).to_string()),
+        ("U", format!("u{width}")),
+        ("I", format!("i{width}")),
+    ];
+    values.iter().fold(include_str!("math.wgsl").into(), |source: String, (name, value)| {
+        source.replace(&format!("${name}"), value)
+    })
+}

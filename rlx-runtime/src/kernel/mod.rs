@@ -1,0 +1,51 @@
+//! The kernel layer: one function and its derivatives over many items, on vector lanes or on a GPU.
+//!
+//! ```text
+//! form ← source → inline → ir → operators → cpu, gpu
+//!                 rules ↗
+//! ```
+//!
+//! Every annotated function can describe itself: its body as text, and what rustc has resolved in it. A first call
+//! inlines these descriptions into one typed program without branches, differentiates that, and hands it to a back end.
+
+#[cfg(feature = "std")]
+mod cpu;
+mod features;
+mod form;
+#[cfg(feature = "gpu")]
+pub mod gpu;
+#[cfg(feature = "std")]
+mod inline;
+#[cfg(feature = "std")]
+mod ir;
+#[cfg(feature = "std")]
+mod operators;
+#[cfg(feature = "std")]
+mod packing;
+#[cfg(feature = "std")]
+mod ports;
+#[cfg(feature = "std")]
+mod rules;
+#[cfg(feature = "std")]
+mod source;
+
+pub(crate) use form::{Field, Form, tuple_form};
+#[cfg(feature = "std")]
+pub(crate) use rules::Symbol;
+
+/// What generated code uses.
+pub mod generated {
+    pub use super::features::{with_gpu, with_std};
+    pub use super::form::{Field, Form, Inspect, Uninspected, struct_form};
+    #[cfg(feature = "gpu")]
+    pub use super::gpu::launch::Launch;
+    #[cfg(feature = "std")]
+    pub use super::{
+        cpu::Batch,
+        operators::{Entry, Operator},
+        packing::zeros,
+        ports::{Role, Sharing},
+        source::*,
+    };
+    pub use crate::scalar::rules;
+}
