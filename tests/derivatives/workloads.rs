@@ -40,7 +40,8 @@ fn check_hvp(theta: &[f64], grad: impl Fn(&[f64]) -> Vec<f64>, hvp: impl Fn(&[f6
     let product = hvp(&direction);
     let size = product.iter().fold(0.0, |largest, entry| entry.abs().max(largest));
     for ((got, above), below) in product.iter().zip(along(1e-7)).zip(along(-1e-7)) {
-        assert_abs_diff_eq!(*got, (above - below) / 2e-7, epsilon = 1e-5 * size);
+        // The step magnifies the rounding of a gradient that is a difference of terms near one.
+        assert_abs_diff_eq!(*got, (above - below) / 2e-7, epsilon = 1e-5 * size + 1e-7);
     }
 }
 
