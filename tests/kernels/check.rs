@@ -17,7 +17,7 @@ macro_rules! program {
     ($name:ident $([$($option:tt)*])? |$a:ident, $b:ident, $w:ident| $body:block) => {
         #[test]
         fn $name() {
-            kernel!([batch, $($($option)*)?] #[allow(unused_variables)] fn f($a: f64, $b: f64, $w: &[f64]) -> f64 $body);
+            kernel!([batch, $($($option)*)?] #[allow(unused_variables, clippy::style)] fn f($a: f64, $b: f64, $w: &[f64]) -> f64 $body);
             crate::check::Program {
                 scalar: value_and_grad_f,
                 gradient: batch_value_and_grad_f,

@@ -138,7 +138,8 @@ fn what_does_not_fit_is_an_error() {
 
 #[test]
 fn a_lost_device_is_an_error() {
-    let calls: [fn(&Gpu, &rlx_ad::gpu::Buffer<f32>) -> Option<Error>; 3] =
+    type Call = fn(&Gpu, &rlx_ad::gpu::Buffer<f32>) -> Option<Error>;
+    let calls: [Call; 3] =
         [|_, x| gpu_descend(x, x, x).err(), |_, x| x.download().err(), |gpu, _| gpu.upload(&[1.0]).err()];
     for call in calls {
         let (device, gpu) = open(wgpu::Limits::default());

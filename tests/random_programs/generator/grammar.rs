@@ -14,8 +14,12 @@ pub struct Grammar(HashMap<String, Vec<String>>);
 
 impl Grammar {
     pub fn read() -> Self {
+        Self::of(&FILES)
+    }
+
+    pub fn of(files: &[&str]) -> Self {
         let (mut grammar, mut kind) = (Grammar(HashMap::new()), "");
-        for line in FILES.iter().flat_map(|file| file.lines()) {
+        for line in files.iter().flat_map(|file| file.lines()) {
             if let Some(heading) = line.strip_prefix("## ") {
                 kind = heading;
             } else if !line.is_empty() && !line.starts_with("//") {

@@ -114,9 +114,9 @@ impl Kernel<'_> {
     /// What `operator` reads, then what it writes.
     fn arrays(&self, ports: &[Port], operator: &str) -> Vec<Array> {
         let (facade, result) = (facade(), &self.signature.result);
-        let of_port = |port: &Port, prefix, role| {
+        let of_port = |port: &Port, prefix: &str, role| {
             let element = port.element;
-            let element = if prefix == "" { quote!(#element) } else { quote!(#facade::Tangent<#element>) };
+            let element = if prefix.is_empty() { quote!(#element) } else { quote!(#facade::Tangent<#element>) };
             let (is_borrowed, model) = (port.param.is_shared_reference(), Some(port.named("")));
             Array { name: port.named(prefix), element, sharing: port.sharing, role, is_borrowed, model }
         };

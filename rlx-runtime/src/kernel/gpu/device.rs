@@ -56,6 +56,11 @@ impl Gpu {
         Gpu(Arc::new(Shared { device, queue, limits, cache: Mutex::default(), loss }))
     }
 
+    /// wgpu's device, for other work on it.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.0.device
+    }
+
     /// The adapter's name.
     pub fn name(&self) -> String {
         self.0.device.adapter_info().name

@@ -118,7 +118,10 @@ impl Pipeline {
         let storage: Vec<wgpu::BufferSlice<'_>> = storage.into_iter().collect();
         let entries = (0..).zip([uniform.slice(..)].into_iter().chain(storage)).map(|(binding, slice)| {
             let (buffer, offset, size) = (slice.buffer(), slice.offset(), wgpu::BufferSize::new(slice.size()));
-            wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size }) }
+            wgpu::BindGroupEntry {
+                binding,
+                resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size }),
+            }
         });
         let entries: Vec<_> = entries.collect();
         let group = wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
