@@ -4,3 +4,11 @@
 fn error_messages() {
     trybuild::TestCases::new().compile_fail("ui-tests/*.rs");
 }
+
+/// These need a whole build. With a case that passes among them, trybuild makes one.
+#[test]
+fn errors_of_instantiation() {
+    let cases = trybuild::TestCases::new();
+    cases.pass("ui-tests/instantiated/unreached.rs");
+    cases.compile_fail("ui-tests/instantiated/kernels.rs");
+}

@@ -18,6 +18,8 @@ mod tanh;
 mod tests;
 
 pub use isa::*;
+#[cfg(feature = "std")]
+pub(crate) use sin_cos::SmallAngle;
 #[cfg(feature = "gpu")]
 pub(crate) use tables::Tables;
 

@@ -63,7 +63,7 @@ pub(super) fn reduce<I: Isa, F: QuadrantConstants>(x: F) -> (F, F::Bits) {
 }
 
 #[inline(always)]
-fn reduce_small<I: Isa, F: QuadrantConstants>(x: F) -> (F, F::Bits) {
+pub(super) fn reduce_small<I: Isa, F: QuadrantConstants>(x: F) -> (F, F::Bits) {
     let shifted = mul_add::<I, F>(x, F::FRAC_2_PI(), F::of(F::INTEGER_BASE));
     let minus_k = F::of(F::INTEGER_BASE) - shifted;
     let [first, second, third, fourth] = F::FRAC_PI_2_PIECES;

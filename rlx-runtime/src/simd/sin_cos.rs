@@ -62,3 +62,29 @@ fn sin_in_quadrant<I: Isa, F: SinCosConstants>(r: F, k: F::Bits) -> F {
     let is_even = low_bits::<F>(k, 1) == F::word(0);
     flip_sign(select_unpredictable(is_even, sin_r, cos_r), k << (F::WIDTH - 2))
 }
+
+/// For loops that test all their angles first, and so can leave out the reduction of large ones. The bits are the same.
+#[cfg(feature = "std")]
+pub(crate) trait SmallAngle: Copy {
+    fn is_small_angle(self) -> bool;
+    /// The cosine if `COS`, and otherwise the sine.
+    fn small_wave<I: Isa, const COS: bool>(self) -> Self;
+}
+
+#[cfg(feature = "std")]
+impl<F: SinCosConstants> SmallAngle for F {
+    #[inline(always)]
+    fn is_small_angle(self) -> bool {
+        self.abs() < F::SMALL
+    }
+
+    #[inline(always)]
+    fn small_wave<I: Isa, const COS: bool>(self) -> Self {
+        let (r, k) = super::quadrant::reduce_small::<I, F>(self.abs());
+        if COS {
+            sin_in_quadrant::<I, F>(r, k + F::word(1))
+        } else {
+            flip_sign(sin_in_quadrant::<I, F>(r, k), self.bits())
+        }
+    }
+}

@@ -8,7 +8,7 @@ use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingMul, WrappingSub};
 
 use crate::kernel::ir::{Binary, Comparison, Function, Op, Ty, Zero, with_functions};
 use crate::scalar::{Guard, Real, Rule, rules};
-use crate::simd::{Exact, Isa, Level, Portable, Wide, Widest, level};
+use crate::simd::{Exact, Isa, Level, Portable, SmallAngle, Wide, Widest, level};
 
 /// The lanes that a loop does at once. A value that is the same for all items has only one group.
 pub(super) const GROUP: usize = 32;
@@ -37,20 +37,63 @@ pub(super) enum Work {
     },
 }
 
-/// Gives the loop for some work, by the types of its last operand and its result.
-pub(super) type Table = fn(Work, Ty, Ty) -> Loop;
+/// Takes numbers, and a mask for each or one group of masks for all.
+pub(super) type Total<T> = unsafe fn(&[T], &[u8]) -> f64;
+
+/// The code for one instruction set.
+#[derive(Clone, Copy)]
+pub(super) struct Table {
+    /// Gives the loop for some work, by the types of its last operand and its result.
+    pub(super) choose: fn(Work, Ty, Ty) -> Loop,
+    pub(super) totals: (Total<f32>, Total<f64>),
+}
 
 #[inline]
 pub(super) fn table<const VECTOR: bool>() -> Table {
+    fn of<I: Isa, const VECTOR: bool>() -> Table {
+        Table { choose: choose::<I, VECTOR>, totals: (total::<I, f32>, total::<I, f64>) }
+    }
     // Without optimisation, wider instructions would only make the build take longer.
     if cfg!(debug_assertions) {
-        return choose::<Portable, VECTOR>;
+        return of::<Portable, VECTOR>();
     }
     match level() {
-        Level::Widest => choose::<Widest, VECTOR>,
-        Level::Wide => choose::<Wide, VECTOR>,
-        Level::Portable => choose::<Portable, VECTOR>,
+        Level::Widest => of::<Widest, VECTOR>(),
+        Level::Wide => of::<Wide, VECTOR>(),
+        Level::Portable => of::<Portable, VECTOR>(),
     }
+}
+
+/// The sum of the numbers whose mask is set, in the same order for every instruction set.
+///
+/// # Safety
+/// The processor must have `I`.
+unsafe fn total<I: Isa, T: Copy + Into<f64>>(values: &[T], masks: &[u8]) -> f64 {
+    #[inline(always)]
+    fn add<T: Copy + Into<f64>>(sums: &mut [f64; GROUP], values: &[T; GROUP], masks: &[u8; GROUP]) {
+        for at in 0..GROUP {
+            sums[at] += core::hint::select_unpredictable(masks[at] != 0, values[at].into(), 0.0);
+        }
+    }
+    let ((whole, rest), (masks, _)) = (values.as_chunks::<GROUP>(), masks.as_chunks::<GROUP>());
+    let masks = |group: usize| &masks[group.min(masks.len() - 1)];
+    let tail = rest.iter().zip(masks(whole.len())).filter(|(_, mask)| **mask != 0).map(|(&value, _)| value.into());
+    // SAFETY: the caller's contract.
+    let groups = unsafe {
+        I::run(
+            #[inline(always)]
+            || {
+                let mut sums = [0.0; GROUP];
+                for (group, values) in whole.iter().enumerate() {
+                    add(&mut sums, values, masks(group));
+                }
+                core::hint::black_box(sums)
+            },
+        )
+    };
+    let eighths: [f64; 8] =
+        core::array::from_fn(|at| (groups[at] + groups[at + 8]) + (groups[at + 16] + groups[at + 24]));
+    eighths.into_iter().chain(tail).sum()
 }
 
 #[inline(always)]
@@ -158,11 +201,34 @@ fn choose<I: Isa, const VECTOR: bool>(work: Work, from: Ty, to: Ty) -> Loop {
         },
         Work::Single(Op::Powi) if to == Ty::F32 => lanes!(Portable, |x: f32, n: i32| x.powi(n)),
         Work::Single(Op::Powi) => lanes!(Portable, |x: f64, n: i32| x.powi(n)),
+        Work::Single(Op::Function(Function::sin)) if VECTOR => {
+            typed!(from, T => wave::<I, T, false>(), integer::<I, T>(work))
+        }
+        Work::Single(Op::Function(Function::cos)) if VECTOR => {
+            typed!(from, T => wave::<I, T, true>(), integer::<I, T>(work))
+        }
         Work::Single(Op::Function(name)) if VECTOR => {
             typed!(from, T => function::<I, I, T>(name), integer::<I, T>(work))
         }
         Work::Single(Op::Function(name)) => typed!(from, T => function::<I, Exact, T>(name), integer::<I, T>(work)),
         _ => typed!(from, T => real::<I, T>(work), integer::<I, T>(work)),
+    }
+}
+
+/// The vector sine or cosine, which is much faster if all angles of the row are small.
+fn wave<I: Isa, T: Real + SmallAngle, const COS: bool>() -> Loop {
+    |registers, rows, groups| {
+        let small: Loop = lanes!(I, |x: T| x.small_wave::<I, COS>());
+        let any: Loop = lanes!(I, |x: T| if COS { x.vector_cos::<I>() } else { x.vector_sin::<I>() });
+        // SAFETY: see the module's argument. The operand has as many groups as the result.
+        unsafe {
+            let angles = core::slice::from_raw_parts(registers.add(rows[1].start).cast::<T>(), groups * GROUP);
+            let are_small = I::run(
+                #[inline(always)]
+                || angles.iter().fold(true, |all, angle| all & angle.is_small_angle()),
+            );
+            if are_small { small(registers, rows, groups) } else { any(registers, rows, groups) }
+        }
     }
 }
 

@@ -13,7 +13,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use core::slice;
 
-use super::lanes::{GROUP, Row};
+use super::lanes::{GROUP, Row, Total};
+use super::prefetch::Prefetcher;
 use super::schedule::{Action, Schedule, Step, size};
 use crate::kernel::ir::Ty;
 
@@ -22,6 +23,7 @@ pub(super) struct Memory {
     pub(super) start: *mut u8,
     pub(super) size: usize,
     pub(super) len: usize,
+    pub(super) is_shared: bool,
     pub(super) per_item: usize,
     /// The words of a shared argument.
     pub(super) packed: Vec<u32>,
@@ -45,6 +47,7 @@ pub(super) struct Machine<'a> {
     sums: Vec<f64>,
     /// The items of the current block.
     items: Range<usize>,
+    prefetcher: Prefetcher,
 }
 
 /// Evaluates `$body` with `$name` as an unsigned type of the size of `$ty`.
@@ -70,7 +73,13 @@ macro_rules! sized {
 impl<'a> Machine<'a> {
     pub(super) fn new(schedule: &'a Schedule, memory: &'a [Memory]) -> Self {
         let registers = vec![Line([0; 64]); schedule.bytes.div_ceil(64)];
-        let mut machine = Self { schedule, memory, registers, stack: Vec::new(), sums: Vec::new(), items: 0..1 };
+        let arrays = memory
+            .iter()
+            .filter(|port| !port.is_shared)
+            .map(|port| (port.start.cast_const(), port.size * port.per_item));
+        let prefetcher = Prefetcher::new(arrays, GROUP * schedule.groups, schedule.steps.len());
+        let mut machine =
+            Self { schedule, memory, registers, stack: Vec::new(), sums: Vec::new(), items: 0..1, prefetcher };
         machine.execute(&schedule.setup).expect("the setup has no checks");
         machine
     }
@@ -82,6 +91,7 @@ impl<'a> Machine<'a> {
         for first in items.clone().step_by(block) {
             self.items = first..items.end.min(first + block);
             self.stack.clear();
+            self.prefetcher.aim(self.items.end);
             self.execute(&self.schedule.steps)?;
         }
         Ok(core::mem::take(&mut self.sums))
@@ -119,6 +129,7 @@ impl<'a> Machine<'a> {
         while let Some(Step { action, ty, rows }) = steps.get(next) {
             let ([result, first, ..], ty) = (*rows, *ty);
             next += 1;
+            self.prefetcher.step();
             match *action {
                 // SAFETY: see the module's argument.
                 Action::Compute(run) => unsafe { run(self.registers.as_mut_ptr().cast(), rows, self.groups(result)) },
@@ -151,8 +162,8 @@ impl<'a> Machine<'a> {
                         .for_each(|to| to.copy_from_slice(&self.stack[start..]));
                     self.stack.truncate(start);
                 }
-                Action::Accumulate(port) if ty == Ty::F32 => self.accumulate::<f32>(rows, &self.memory[port]),
-                Action::Accumulate(port) => self.accumulate::<f64>(rows, &self.memory[port]),
+                Action::Accumulate(port) if ty == Ty::F32 => self.accumulate(rows, port, self.schedule.table.totals.0),
+                Action::Accumulate(port) => self.accumulate(rows, port, self.schedule.table.totals.1),
                 Action::Check(fault) if self.any(first) => {
                     let lane = self.view::<u8>(first).iter().position(|&failed| failed != 0).unwrap_or(0);
                     return Err(format!("{}, for item {}", self.schedule.faults[fault], self.items.start + lane));
@@ -207,24 +218,19 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn accumulate<T: Copy + Into<f64>>(&mut self, &[_, value, word, mask]: &[Row; 4], port: &Memory) {
+    fn accumulate<T: Copy + Into<f64>>(&mut self, &[_, value, word, mask]: &[Row; 4], port: usize, total: Total<T>) {
         let (values, words, masks) = (self.view::<T>(value), self.view::<u32>(word), self.view::<u8>(mask));
-        let (sums, mut partial) = (&mut self.sums[port.sums.clone()], [0.0; GROUP]);
-        for first in (0..self.items.len()).step_by(GROUP) {
-            let count = GROUP.min(self.items.len() - first);
-            let range = |row: Row| if row.stride == 0 { 0..count } else { first..first + count };
-            let terms = values[range(value)].iter().zip(&masks[range(mask)]);
-            let terms = terms.map(|(&value, &mask)| core::hint::select_unpredictable(mask != 0, value.into(), 0.0));
-            if word.stride == 0 {
-                partial.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
-            } else {
-                terms
-                    .zip(&words[range(word)])
-                    .for_each(|(term, &at)| sums.get_mut(at as usize).into_iter().for_each(|sum| *sum += term));
-            }
+        let (sums, items) = (&mut self.sums[self.memory[port].sums.clone()], self.items.len());
+        if word.stride == 0 && value.stride != 0 {
+            // SAFETY: the table is that of this processor.
+            let total = unsafe { total(&values[..items], masks) };
+            return sums.get_mut(words[0] as usize).into_iter().for_each(|sum| *sum += total);
         }
-        if let Some(sum) = sums.get_mut(words[0] as usize).filter(|_| word.stride == 0) {
-            *sum += (0..GROUP / 4).map(|at| (0..4).map(|row| partial[row * GROUP / 4 + at]).sum::<f64>()).sum::<f64>();
+        let lane = |row: Row, item: usize| if row.stride == 0 { 0 } else { item };
+        for item in (0..items).filter(|&item| masks[lane(mask, item)] != 0) {
+            if let Some(sum) = sums.get_mut(words[lane(word, item)] as usize) {
+                *sum += values[lane(value, item)].into();
+            }
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod lanes;
 mod machine;
+mod prefetch;
 mod schedule;
 
 use alloc::string::String;
@@ -106,7 +107,15 @@ impl<'a> Batch<'a> {
             // SAFETY: see the module's argument.
             let packed = if is_shared && !is_result { unsafe { elements.pack(Target::Cpu) } } else { None };
             let (Elements { start, size, len, .. }, packed) = (*elements, packed.unwrap_or_default());
-            Memory { start, size, len, per_item: if is_result { self.per_item() } else { 1 }, packed, sums: 0..0 }
+            Memory {
+                start,
+                size,
+                len,
+                is_shared,
+                per_item: if is_result { self.per_item() } else { 1 },
+                packed,
+                sums: 0..0,
+            }
         });
         let mut memory: Vec<Memory> = memory.collect();
         sums.iter().for_each(|(port, words)| memory[*port].sums = words.clone());

@@ -8,8 +8,9 @@ use super::lanes::{GROUP, Loop, Row, Rows, Table, Work};
 use crate::kernel::ir::{Binary, Id, Leaf, Node, Op, Program, Target, Ty};
 use crate::kernel::ports::{Ports, Sharing};
 
-/// A block has as many items as keep its rows within this many bytes, about a first-level cache.
-const CACHE: usize = 28 << 10;
+/// A block has as many items as keep its rows within this many bytes, a part of the second-level cache.
+/// Blocks that fit the first level lose more by their many short steps than they gain.
+const CACHE: usize = 256 << 10;
 const GROUPS: core::ops::RangeInclusive<usize> = 4..=16;
 
 /// What a step does to its rows. These are the result and the operands of the node that it comes from.
@@ -45,6 +46,7 @@ pub(super) struct Schedule {
     pub(super) groups: usize,
     pub(super) bytes: usize,
     pub(super) faults: Vec<String>,
+    pub(super) table: Table,
 }
 
 /// The bytes of one lane.
@@ -196,7 +198,7 @@ impl Planner<'_> {
             work = Work::Product { guard, subtracts: self.program[id].op == Op::Binary(Binary::Sub) };
             operands.splice(..0, product.args.iter().copied());
         }
-        Action::Compute((self.table)(work, self.values[operands[operands.len() - 1].0].0, self.values[id.0].0))
+        Action::Compute((self.table.choose)(work, self.values[operands[operands.len() - 1].0].0, self.values[id.0].0))
     }
 
     fn repeat(&mut self, body: usize, condition: Id) {
@@ -255,7 +257,10 @@ impl Planner<'_> {
             }
             free.extend(dead);
         }
-        let groups = (CACHE / (GROUP * used[1].max(1))).clamp(*GROUPS.start(), *GROUPS.end());
+        // A stack grows with the block, and with its longest loop.
+        let has_stack = self.steps.iter().any(|step| matches!(step.action, Action::Push));
+        let most = if has_stack { *GROUPS.start() } else { *GROUPS.end() };
+        let groups = (CACHE / (GROUP * used[1].max(1))).clamp(*GROUPS.start(), most);
         let row = |id: &Id| match (offsets[id.0].unwrap_or(0), self.values[id.0]) {
             (offset, (ty, true)) => Row { start: GROUP * (used[0] + offset * groups), stride: GROUP * size(ty) },
             (offset, (_, false)) => Row { start: GROUP * offset, stride: 0 },
@@ -269,6 +274,6 @@ impl Planner<'_> {
         };
         let (setup, steps) = (self.setup.iter().map(step).collect(), self.steps.iter().map(step).collect());
         let bytes = GROUP * (used[0] + used[1] * groups);
-        Schedule { setup, steps, groups, bytes, faults: self.program.faults.clone() }
+        Schedule { setup, steps, groups, bytes, faults: self.program.faults.clone(), table: self.table }
     }
 }
