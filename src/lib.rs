@@ -24,3 +24,7 @@ mod guide {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/higher-order.md")]
 mod higher_order {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/kernels.md")]
+mod kernels {}

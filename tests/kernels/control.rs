@@ -150,7 +150,7 @@ program!(
     w | {
         let (n, m) = ((a * 50.0) as i32, (b * 1000.0).abs() as u32);
         let mixed = (m.wrapping_mul(2_654_435_761).rotate_left(7) ^ (m << 3)) % 9;
-        let signed = n.rem_euclid(7) + n.div_euclid(-5) * n.signum() - n / 3 + (n >> 2).abs().clamp(1, 9);
+        let signed = n.rem_euclid(7) + n.div_euclid(-5) * n.signum() - n.pow(m % 3) / 3 + (n >> 2).abs().clamp(1, 9);
         let wide = (u64::from(m) * 5_000_000_000) >> 33;
         w[mixed as usize] * a * f64::from(signed) + b * wide as f64
     }

@@ -12,7 +12,7 @@ use crate::names::{key, real_operands};
 
 /// Each builtin beside the rule table, with the number of its arguments.
 const OF_NUMBERS: &str = "sin_cos/0 is_nan/0 is_finite/0 is_infinite/0 is_sign_negative/0 is_sign_positive/0 \
-    saturating_sub/1 wrapping_add/1 wrapping_sub/1 wrapping_mul/1 rotate_left/1 rotate_right/1 into/0 clone/0";
+    pow/1 saturating_sub/1 wrapping_add/1 wrapping_sub/1 wrapping_mul/1 rotate_left/1 rotate_right/1 into/0 clone/0";
 const OF_SEQUENCES: &str = "len/0 is_empty/0 iter/0 iter_mut/0 into_iter/0 windows/1 chunks_exact/1 swap/2 map/1 \
     copied/0 cloned/0 enumerate/0 zip/1 rev/0 take/1 skip/1 step_by/1 for_each/1 fold/2 sum/0 product/0 clone/0";
 

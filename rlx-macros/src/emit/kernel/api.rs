@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Error, GenericParam};
 
 use super::Kernel;
-use super::ports::{Port, Sharing, ports};
+use super::ports::{Port, Sharing, element_type, ports};
 use crate::emit::allow_lints;
 use crate::emit::generics::Generics;
 use crate::names::{facade, runtime};
@@ -77,7 +77,7 @@ impl Array {
 
 impl Kernel<'_> {
     /// The hidden function that needs the description's type, and the public functions.
-    pub(super) fn api(&self) -> (TokenStream, TokenStream) {
+    pub(super) fn api(&self, is_described: bool) -> (TokenStream, TokenStream) {
         let (batch, gpu) = (self.options.batch.as_ref(), self.options.gpu.as_ref());
         if batch.is_none() && gpu.is_none() {
             return Default::default();
@@ -87,14 +87,14 @@ impl Kernel<'_> {
             let Mapping { option, varying } = mapping?.clone();
             Some(self.functions(backend, &Mapping { option, varying: varying.or(listed.clone()) }))
         });
-        (self.entry_function(), functions.collect())
+        match functions.collect::<syn::Result<_>>() {
+            Ok(functions) => (self.entry_function(is_described), functions),
+            Err(errors) => (TokenStream::new(), errors.into_compile_error()),
+        }
     }
 
-    fn functions(&self, backend: Backend, mapping: &Mapping) -> TokenStream {
-        let ports = match ports(self.signature, mapping) {
-            Ok(ports) => ports,
-            Err(errors) => return errors.into_compile_error(),
-        };
+    fn functions(&self, backend: Backend, mapping: &Mapping) -> syn::Result<TokenStream> {
+        let ports = ports(self.signature, mapping)?;
         let has_inputs = self.signature.has_inputs();
         let functions = FUNCTIONS.iter().filter(|(_, operator, _)| has_inputs || *operator == "Value");
         let mut functions: TokenStream = functions.map(|function| self.function(backend, &ports, function)).collect();
@@ -108,7 +108,7 @@ impl Kernel<'_> {
         let missing =
             Error::new(option.span(), format!("the option `{option}` needs rlx-ad's cargo feature `{feature}`"));
         let missing = missing.into_compile_error();
-        quote!(#runtime::kernel::#gate!({ #functions } else { #missing });)
+        Ok(quote!(#runtime::kernel::#gate!({ #functions } else { #missing });))
     }
 
     /// What `operator` reads, then what it writes.
@@ -204,11 +204,6 @@ impl Kernel<'_> {
         let (own, visibility, elements) =
             (own.bounded(), &self.signature.visibility, ports.iter().map(|port| port.element));
         let scalar = prefix.contains("grad").then(|| quote!(for<'called> #result: #facade::Real,));
-        let checks = ports.iter().map(|port| (port.element, format!("the parameter `{}`", port.param.name)));
-        let checks = checks.chain([(result, "the result".to_owned())]).map(|(ty, label)| {
-            let label = format!("{label} of `{}`", self.signature.name);
-            quote!(__k::check_form(&<#ty as #facade::Differentiable>::FORM, #label);)
-        });
         quote! {
             #[doc = #doc]
             #allow
@@ -217,7 +212,6 @@ impl Kernel<'_> {
             #visibility fn #name<#(#lifetimes,)* #own>(#(#params),*) -> #ty
             where #predicates #scalar #(#elements: #facade::Differentiable,)* {
                 use #runtime::kernel as __k;
-                const { #(#checks)* };
                 let mut __call = __k::#start(#entry, __k::Operator::#operator);
                 #(#steps)*
                 #finish
@@ -241,7 +235,11 @@ impl Kernel<'_> {
         format_ident!("__rlx_entry_{}", self.public_name())
     }
 
-    fn entry_function(&self) -> TokenStream {
+    /// It also checks the types, so that each is reported once.
+    fn entry_function(&self, checks_types: bool) -> TokenStream {
+        let (facade, params) = (facade(), &self.signature.params);
+        let elements = params.iter().map(|param| element_type(param.referent()).unwrap_or(param.referent()));
+        let elements: Vec<_> = elements.collect();
         let Generics { lifetimes, own, predicates, .. } = Generics::of(self.signature);
         let (name, own, kernel, result) = (self.entry_name(), own.bounded(), self.own_type(), &self.signature.result);
         let (nan_safe, twin, result) =
@@ -255,10 +253,16 @@ impl Kernel<'_> {
             }
             None => (quote!(impl #twin), lifetimes),
         };
+        let checks = elements.iter().copied().zip(params.iter().map(|param| format!("the parameter `{}`", param.name)));
+        let checks = checks.chain([(&result, "the result".to_owned())]).filter(|_| checks_types).map(|(ty, label)| {
+            let label = format!("{label} of `{}`", self.signature.name);
+            quote!(__k::check_form(&<#ty as #facade::Differentiable>::FORM, #label);)
+        });
         quote! {
             #header {
                 #[inline]
-                fn #name<#lifetimes #own>() -> __k::Entry where #predicates {
+                fn #name<#lifetimes #own>() -> __k::Entry where #predicates #(#elements: #facade::Differentiable,)* {
+                    const { #(#checks)* };
                     __k::Entry::of::<#kernel, #result>(#nan_safe)
                 }
             }

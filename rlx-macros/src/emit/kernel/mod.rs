@@ -50,8 +50,11 @@ impl Kernel<'_> {
             None => self.refusal("a function that has errors"),
         };
         let (runtime, allow, registration) = (runtime(), allow_lints(), self.registration());
-        let (inside, outside) =
-            if self.relation() == Some(Relation::Implements) { Default::default() } else { self.api() };
+        let (inside, outside) = if self.relation() == Some(Relation::Implements) {
+            Default::default()
+        } else {
+            self.api(errors.is_empty())
+        };
         let Generics { all, .. } = Generics::of(self.signature);
         let (params, phantom) = (all.unbounded(), all.phantom());
         let items = quote! {
@@ -132,16 +135,19 @@ impl Kernel<'_> {
                     let __args = __k::any::<#types>();
                     #calls
                 };
-                #(#items)*
-                #(let #witnesses = __k::witness();)*
-                let _ = || -> #result {
-                    __k::never();
-                    let (#(#patterns,)*) = __k::any::<#types>();
-                    #body
-                };
-                #(#literals.settle();)*
                 #checks
-                __k::Function::new(#name, __k::identity(__original), #text, [#lookups])
+                // The body's own items may hide the function.
+                {
+                    #(#items)*
+                    #(let #witnesses = __k::witness();)*
+                    let _ = || -> #result {
+                        __k::never();
+                        let (#(#patterns,)*) = __k::any::<#types>();
+                        #body
+                    };
+                    #(#literals.settle();)*
+                    __k::Function::new(#name, __k::identity(__original), #text, [#lookups])
+                }
             }
         }
     }

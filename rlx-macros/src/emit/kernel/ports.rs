@@ -45,7 +45,7 @@ impl quote::ToTokens for Sharing {
 }
 
 /// The element type, if `ty` is a slice or a `Vec`.
-fn element(ty: &Type) -> Option<&Type> {
+pub(super) fn element_type(ty: &Type) -> Option<&Type> {
     match (ty, crate::syntax::ty_of(ty, &[])) {
         (Type::Slice(slice), _) => Some(&slice.elem),
         (Type::Path(path), Ty::Vec(_)) => match &path.path.segments.last()?.arguments {
@@ -71,11 +71,13 @@ pub(super) fn ports<'a>(signature: &'a Signature, mapping: &Mapping) -> Result<V
             Kind::Callable { .. } => Some("it is a closure or a function"),
             _ if param.is_mutable_reference() => Some("it is a `&mut`; return the new value instead"),
             _ if has_lifetimes(referent) => Some("it holds a reference"),
-            _ if varies && element(referent).is_some() => Some("a slice or a `Vec` cannot vary by item; use an array"),
+            _ if varies && element_type(referent).is_some() => {
+                Some("a slice or a `Vec` cannot vary by item; use an array")
+            }
             _ => None,
         };
         problem.inspect(|it| errors.add(name.span(), format!("a kernel cannot use the parameter `{name}`: {it}")));
-        match element(referent) {
+        match element_type(referent) {
             Some(element) => Port { param, sharing: Sharing::Slice, element },
             None => Port { param, sharing: if varies { Sharing::Each } else { Sharing::One }, element: referent },
         }

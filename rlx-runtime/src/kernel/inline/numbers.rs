@@ -209,6 +209,16 @@ impl Inliner {
                 let (is_negative, negated) = (self.is_negative(a), self.operator("neg", &[a])?);
                 self.builder.select(is_negative, negated, a)
             }
+            "pow" => {
+                let (one, count) = (Value::Number(self.builder.constant(ty, 1)), self.builder.cast(b, Ty::Usize));
+                let power = self.new_variable(one);
+                self.count_up(count, &mut |this, _| {
+                    let so_far = this.read(&power).and_then(|power| this.number(power))?;
+                    let next = this.checked(Binary::Mul, so_far, a);
+                    this.write(&power, Value::Number(next))
+                })?;
+                self.read(&power).and_then(|power| self.number(power))?
+            }
             "signum" => {
                 let (is_positive, is_negative) = (self.operator("gt", &[a, zero])?, self.is_negative(a));
                 let (up, down) = (self.builder.cast(is_positive, ty), self.builder.cast(is_negative, ty));

@@ -1,0 +1,13 @@
+use rlx_ad::{Differentiable, differentiate};
+
+#[derive(Differentiable)]
+struct Layer {
+    weights: Vec<f64>,
+}
+
+#[differentiate(batch)]
+fn holds_a_vec(x: f64, layer: &Layer) -> f64 {
+    x * layer.weights[0]
+}
+
+fn main() {}
