@@ -16,7 +16,7 @@ program!(
         let angle = if a > 1.99 { 1e7 * b.round() } else { b };
         let mut y = angle.sin() * angle.cos() * w[(a + 2.0) as usize];
         while y.abs() < 1.5 {
-            y = (y * w[0]).tanh().exp() + y.abs() * (a * a).ln_1p().max(0.7);
+            y = (y * w[0]).tanh().exp() + y.abs() * (a * a).ln_1p().max(1.1);
         }
         y.abs().powf(w[1]).ln() / (b * b + w[2] * w[2]).sqrt()
     }

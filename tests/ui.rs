@@ -10,5 +10,5 @@ fn error_messages() {
 fn errors_of_instantiation() {
     let cases = trybuild::TestCases::new();
     cases.pass("ui-tests/instantiated/unreached.rs");
-    cases.compile_fail("ui-tests/instantiated/kernels.rs");
+    cases.compile_fail("ui-tests/instantiated/kernel*.rs");
 }

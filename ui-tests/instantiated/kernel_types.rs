@@ -10,4 +10,6 @@ fn holds_a_vec(x: f64, layer: &Layer) -> f64 {
     x * layer.weights[0]
 }
 
-fn main() {}
+fn main() {
+    batch_holds_a_vec(&[1.0], &Layer { weights: vec![1.0] });
+}
