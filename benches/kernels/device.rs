@@ -19,9 +19,12 @@ fn print_rows<T: Real + Send + Sync>(gpu: &Gpu) -> Result<(), Error> {
     let [s, k, t, r, v] = &columns::<T>().map(|column| gpu.upload(&column).unwrap());
     let [a, b, c, d, e, f, misfits] = &mut [(); 7].map(|()| gpu.zeros(ITEMS).unwrap());
     let (wave, sums) = (&gpu.upload(&[wave::<T>()])?, &mut gpu.zeros(1)?);
-    let times = best([&mut || gpu_write_grad_price(s, k, t, r, v, a, b, c, d, e, f).unwrap(), &mut || {
-        gpu_write_grad_misfit(t, v, wave, misfits, sums).unwrap();
-    }]);
+    let times = best(
+        5,
+        [&mut || gpu_write_grad_price(s, k, t, r, v, a, b, c, d, e, f).unwrap(), &mut || {
+            gpu_write_grad_misfit(t, v, wave, misfits, sums).unwrap();
+        }],
+    );
     for (name, time) in ["Greeks", "Fit"].into_iter().zip(times) {
         println!("| {name} | `{}` | {:.3} |", std::any::type_name::<T>(), time * 1e9 / ITEMS as f64);
     }
@@ -33,13 +36,16 @@ fn print_bandwidth(gpu: &Gpu, device: &wgpu::Device) {
     let (size, usage) = (4 * STREAMED as u64, wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST);
     let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
     let [a, b, c, d] = [(); 4].map(|()| device.create_buffer(&descriptor));
-    let [kernel, copy] = best([&mut || gpu_write_grad_product(x, y, values, for_x, for_y).unwrap(), &mut || {
-        let mut commands = device.create_command_encoder(&Default::default());
-        commands.copy_buffer_to_buffer(&a, 0, &b, 0, size);
-        commands.copy_buffer_to_buffer(&c, 0, &d, 0, size);
-        device.queue().submit([commands.finish()]);
-        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-    }]);
+    let [kernel, copy] = best(
+        5,
+        [&mut || gpu_write_grad_product(x, y, values, for_x, for_y).unwrap(), &mut || {
+            let mut commands = device.create_command_encoder(&Default::default());
+            commands.copy_buffer_to_buffer(&a, 0, &b, 0, size);
+            commands.copy_buffer_to_buffer(&c, 0, &d, 0, size);
+            device.queue().submit([commands.finish()]);
+            device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        }],
+    );
     let (kernel, copy) = (5.0 * size as f64 / kernel / 1e9, 4.0 * size as f64 / copy / 1e9);
     println!(
         "\nA memory-bound kernel moves {kernel:.1} GB/s, {:.0}% of a copy's {copy:.1} GB/s",

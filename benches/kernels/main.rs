@@ -13,9 +13,9 @@ use models::*;
 use rlx_ad::Real;
 
 /// The seconds of the fastest run of each job. They take turns, so that a slow spell of the machine hits them alike.
-fn best<const N: usize>(mut jobs: [&mut (dyn FnMut() + Send); N]) -> [f64; N] {
+fn best<const N: usize>(turns: usize, mut jobs: [&mut (dyn FnMut() + Send); N]) -> [f64; N] {
     let mut times = [f64::INFINITY; N];
-    for _ in 0..5 {
+    for _ in 0..turns {
         for (time, job) in times.iter_mut().zip(&mut jobs) {
             let turn = Instant::now();
             while turn.elapsed() < Duration::from_millis(120) {
@@ -41,8 +41,13 @@ fn on_threads<R: Send>(threads: usize, job: impl FnOnce() -> R + Send) -> Option
 /// `jobs` are the loop without and with `simd`, then the batch likewise.
 fn print_row<T>(name: &str, jobs: [&mut (dyn FnMut() + Send); 4]) {
     let [plain, vector, exact, batch] = jobs;
-    let times = on_threads(1, || best([plain, vector, exact, &mut *batch])).unwrap();
-    let gain = on_threads(2, || format!("{:.2}", times[3] / best([batch])[0])).unwrap_or_default();
+    let (mut times, mut paired) = ([f64::INFINITY; 4], None);
+    for _ in 0..10 {
+        let turn = on_threads(1, || best(1, [&mut *plain, &mut *vector, &mut *exact, &mut *batch])).unwrap();
+        times = std::array::from_fn(|job| turn[job].min(times[job]));
+        paired = on_threads(2, || best(1, [&mut *batch])[0].min(paired.unwrap_or(f64::INFINITY)));
+    }
+    let gain = paired.map(|paired| format!("{:.2}", times[3] / paired)).unwrap_or_default();
     let each: String = times.iter().map(|time| format!(" {:.2} |", time * 1e9 / ITEMS as f64)).collect();
     println!("| {name} | `{}` |{each} {:.1} | {gain} |", std::any::type_name::<T>(), times[0].min(times[1]) / times[3]);
 }

@@ -74,9 +74,9 @@ macro_rules! precision {
 precision!(single, f32);
 precision!(double, f64);
 
-/// A device may flush subnormal numbers to zero.
+/// A device may flush a subnormal value to zero, and with it the slopes that are small multiples of that.
 fn is_close<T: Float>(found: T, expected: T, ulps: T) -> bool {
-    let tolerance = expected.abs() * T::epsilon() * ulps + T::min_positive_value();
+    let tolerance = expected.abs() * T::epsilon() * ulps + T::min_positive_value() * ulps;
     found == expected
         || found.is_nan() && expected.is_nan()
         || expected.is_finite() && (found - expected).abs() <= tolerance
