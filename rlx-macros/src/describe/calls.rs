@@ -126,8 +126,8 @@ impl Describer<'_> {
                 let twin = match is_associated || name == "default" {
                     true => quote!(__k::Qualified::<#key>),
                     false => quote!({
-                        use __k::{Nameless as __Twin, Nameless::__RlxKernel};
-                        { use #path as __Twin; { use __Twin::*; __RlxKernel } }
+                        use __k::{Nameless as __Twin, Nameless::Rule};
+                        { use #path as __Twin; { use __Twin::*; Rule } }
                     }),
                 };
                 let witness = self.sites.of_place(&mut call.func);

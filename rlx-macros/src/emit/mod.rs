@@ -71,7 +71,7 @@ impl Unit<'_> {
             methods = std::mem::take(&mut inside);
         } else if self.context.is_none() {
             let (visibility, twin) = (&self.signature.visibility, self.public_name());
-            outside.extend(quote!(#[doc(hidden)] #allow #visibility enum #twin { __RlxKernel }));
+            outside.extend(quote!(#[doc(hidden)] #allow #visibility enum #twin { Rule }));
             outside.extend(std::mem::take(&mut inside));
         }
         let mut items = quote! {

@@ -18,7 +18,7 @@ impl Kernel<'_> {
         let (runtime, allow, visibility, twin) =
             (runtime(), allow_lints(), &self.signature.visibility, self.public_name());
         quote! {
-            #[doc(hidden)] #allow #visibility enum #twin { __RlxKernel }
+            #[doc(hidden)] #allow #visibility enum #twin { Rule }
 
             #allow
             impl #twin {

@@ -28,7 +28,7 @@ pub struct Qualified<const KEY: u64>;
 /// Stands in for the hidden type beside a function that has none.
 pub enum Nameless {
     /// Each such type has this variant. A glob import finds it, and unlike a path does not fail on a module.
-    __RlxKernel,
+    Rule,
 }
 
 /// The search for a function of the type `F` by its name.
