@@ -5,13 +5,16 @@ extern crate alloc;
 // Generated code names this crate.
 extern crate self as rlx_ad;
 
+mod check;
 mod structured;
 
-pub use rlx_ad_macros::{Differentiable, differentiate};
+pub use check::{RuleCheck, RuleError};
+pub use rlx_ad_macros::{Differentiable, broadcast, differentiate};
 #[doc(hidden)]
 pub use rlx_ad_runtime::{__private, unoptimised as __unoptimised};
 pub use rlx_ad_runtime::{
-    Differentiable, Layout, Matrix, NoTangent, Order, Real, Scalar, Tangent, constant, instruction_set, release_memory,
+    Differentiable, Layout, Matrix, NoTangent, Order, Parameters, Real, Scalar, Tangent, VectorSpace, constant,
+    implicit_root, instruction_set, release_memory, special,
 };
 pub use structured::{Diagonal, LowerTriangular, UpperTriangular};
 

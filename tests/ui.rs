@@ -4,3 +4,11 @@
 fn error_messages() {
     trybuild::TestCases::new().compile_fail("ui-tests/*.rs");
 }
+
+/// Whether a mode has its rules is known only once code is generated for it. A passing case makes trybuild go that far.
+#[test]
+fn errors_of_one_mode() {
+    let cases = trybuild::TestCases::new();
+    cases.pass("ui-tests/modes/available.rs");
+    cases.compile_fail("ui-tests/modes/missing_*.rs");
+}

@@ -11,7 +11,7 @@ use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
 use crate::syntax::{
-    ImplContext, Options, Signature, check_adds_up, check_nesting, checkpoints, coercions, is_our_attribute,
+    ImplContext, Options, Signature, check_adds_up, check_nesting, checkpoints, coercions, custom, is_our_attribute,
     projection, resolve, spell_out_consumers,
 };
 use crate::{lower, passes};
@@ -108,10 +108,15 @@ fn trait_declaration(declaration: &mut ItemTrait, options: Result<Options>) -> R
 }
 
 fn derive_methods(methods: Vec<Annotated>, shared: &Options, context: &ImplContext, span: Span) -> Result<Generated> {
-    if shared.wrt.is_some() || !shared.outputs.is_empty() || shared.name.is_some() || shared.skip.is_some() {
+    if shared.wrt.is_some()
+        || !shared.outputs.is_empty()
+        || shared.name.is_some()
+        || shared.skip.is_some()
+        || shared.has_rules()
+    {
         return Err(Error::new(
             span,
-            "`wrt`, `outputs`, `name` and `skip` go on the methods of an `impl` block or a trait",
+            "`wrt`, `outputs`, `name`, `skip` and custom rules go on the methods of an `impl` block or a trait",
         ));
     }
     let (mut errors, mut generated) = (Errors::default(), Generated::default());
@@ -174,8 +179,16 @@ fn derive(
         return Ok(Generated::default());
     }
     // After an error the function still gets its rule and its generated functions, so that their users get no errors.
-    let (function, errors) = match compile(&mut signature.clone(), body, &mut |_, _| {}) {
+    let stated = options.has_rules().then(|| custom::body(&signature, options, body)).transpose();
+    let compiled =
+        stated.and_then(|stated| compile(&mut signature.clone(), stated.as_ref().unwrap_or(body), &mut |_, _| {}));
+    let (function, errors) = match compiled {
         Ok(function) => (function, TokenStream::new()),
+        // Slopes that cannot be differentiated still give a first derivative.
+        Err(_) if options.is_slopes => {
+            let body = custom::opaque_body(&signature);
+            (compile(&mut signature, &body, &mut |_, _| {})?, TokenStream::new())
+        }
         Err(errors) => (
             compile(&mut signature, &syn::parse_quote!({ ::core::unreachable!() }), &mut |_, _| {})?,
             errors.into_compile_error(),
@@ -188,7 +201,7 @@ fn derive(
         context,
         callable,
         operator,
-        projection: projection(body),
+        projection: projection(body).filter(|_| !options.has_rules()),
     }
     .emit();
     generated.errors = errors;

@@ -21,6 +21,15 @@ pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::expand(options.into(), item.into()).into()
 }
 
+/// Applies an expression to each element of its operands, in one loop.
+///
+/// Operands are real or complex numbers, and tuples, arrays, slices and vectors of them, with up to two axes. The manual's
+/// page on tangents and broadcasting lists the operations.
+#[proc_macro]
+pub fn broadcast(expression: TokenStream) -> TokenStream {
+    syntax::broadcast::expand(expression.into()).into()
+}
+
 /// Gives a struct or enum `Foo` the tangent type `FooTangent`, so that it can carry derivatives.
 ///
 /// A field marked `#[differentiable(skip)]` may be of any type, and is held constant.

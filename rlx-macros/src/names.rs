@@ -40,6 +40,14 @@ pub(crate) fn real_operands(name: &str) -> Option<usize> {
         .map(|position| position + 1)
 }
 
+/// Whether the crate `libm` has a function `name` with a rule.
+pub(crate) fn is_of_libm(name: &str) -> bool {
+    let list = "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs floor j0 j1 lgamma
+        log log10 log1p log2 rint round roundeven sin sinh sqrt tan tanh tgamma trunc y0 y1 atan2 copysign fdim fmax fmin
+        fmod hypot pow remainder fma";
+    list.split_whitespace().any(|known| known == name || name.strip_suffix('f') == Some(known))
+}
+
 /// A span that points at the user's tokens in errors, and otherwise belongs to the macro: lints skip it, and names
 /// resolve alike wherever the user's tokens came from.
 pub(crate) fn generated(span: Span) -> Span {

@@ -8,9 +8,15 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod broadcast;
 mod call;
 mod checkpoint;
+mod custom;
+#[cfg(feature = "dense")]
+mod dense;
 mod driver;
+#[cfg(feature = "dense")]
+mod ecosystem;
 mod flag;
 mod key;
 mod library;
@@ -24,12 +30,13 @@ mod tangent;
 #[doc(hidden)]
 pub mod unoptimised;
 
+pub use custom::implicit_root;
 pub use driver::{Layout, Matrix, Order, Scalar};
-pub use library::constant;
+pub use library::{constant, special};
 pub use memory::release_memory;
 pub use scalar::Real;
 pub use simd::instruction_set;
-pub use tangent::{Differentiable, NoTangent, Tangent};
+pub use tangent::{Differentiable, NoTangent, Parameters, Tangent, VectorSpace};
 
 /// The private interface of generated code. It is sound only in the sequences that the macro emits.
 #[doc(hidden)]
@@ -38,8 +45,11 @@ pub mod __private {
     pub use alloc::vec::Vec;
 
     pub use crate::__shadow_of_parts as shadow_of_parts;
+    pub use crate::__tangent_operators as tangent_operators;
+    pub use crate::broadcast::{Plane, plane, precision, total, widest};
     pub use crate::call::*;
     pub use crate::checkpoint::*;
+    pub use crate::custom::{Curves, NoRuleGiven, Sloping, evaluated, rules_of, slopes_of};
     pub use crate::driver::*;
     pub use crate::flag::{And, Flag, No, Not, Or, Yes};
     pub use crate::library::*;

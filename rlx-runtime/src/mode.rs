@@ -64,3 +64,9 @@ pub const fn carries_tangents<M: Mode>() -> bool {
 pub const fn has_free_lanes<M: Mode>() -> bool {
     <M::Algebra as Algebra>::LEN <= 1
 }
+
+/// The highest order of derivative that mode `M` computes.
+#[inline]
+pub const fn order<M: Mode>() -> usize {
+    <M::Algebra as Algebra>::ORDER + records::<M>() as usize
+}

@@ -37,6 +37,14 @@ macro_rules! in_a_loop {
                     derivatives_of_f!(simd, trips).are_near(&at, &want);
                 }
             }
+
+            #[test]
+            fn passes_the_rule_checker() {
+                rlx_ad::RuleCheck::new(AT.map($real::from).to_vec(), |x| f(x, 3))
+                    .forward(|x, tangent| jvp_f(x, 3, tangent))
+                    .reverse(|x, seed| vjp_f(x, 3, seed))
+                    .assert();
+            }
         }
     };
 }

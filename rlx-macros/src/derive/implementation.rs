@@ -81,11 +81,33 @@ fn check_shape(item: &Item) -> TokenStream {
     quote!(match (self, __tangent) { #(#arms)* #different })
 }
 
+/// The body of `visit` or `visit_mut`.
+fn visit(item: &Item, method: &str) -> TokenStream {
+    let (runtime, tangent, this) = (runtime(), &item.tangent, scrutinee(item, quote!(self)));
+    let arms = item.variants.iter().map(|variant| {
+        let (values, tangents) = (variant.pattern(quote!(Self), "value"), variant.pattern(tangent, "tangent"));
+        let steps = variant.tracked().map(|field| {
+            let (visit, value, label) = (callee(field, method), field.binding("value"), field.label());
+            let other = lent(field, quote!(Borrow::borrow));
+            quote!(#runtime::Visitor::inside(__visitor, #runtime::Step::Field(#label), |__visitor| {
+                let __other = match __other {
+                    ::core::option::Option::Some(#tangents) => ::core::option::Option::Some(#other),
+                    _ => ::core::option::Option::None,
+                };
+                #visit(#value, __other, __visitor);
+            });)
+        });
+        quote!(#values => { #(#steps)* })
+    });
+    quote!(match #this { #(#arms)* })
+}
+
 pub(super) fn expand(item: &Item) -> TokenStream {
     let (facade, runtime, Item { name, tangent, .. }) = (facade(), runtime(), item);
     let (parameters, arguments, bounds) = item.generics.split_for_impl();
     let kept = item.kept.split_for_impl().1;
     let (zero_tangent, check_shape) = (zero_tangent(item), check_shape(item));
+    let (visit, visit_mut) = (visit(item, "visit"), visit(item, "visit_mut"));
     let link_one = |field: &Field| {
         let (link, value, slot) = (projection(&field.ty, "link"), field.binding("value"), &field.slot);
         quote!(#link(#value, &mut __shadow.#slot, __linker);)
@@ -117,6 +139,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
     let (linker, part) = (quote!(__linker: &mut #runtime::Linker<__M>), quote!(__part: #runtime::Part));
     // Not `Self::Tangent`, which is ambiguous in an enum with such a variant.
     let tangent = quote!(#tangent #kept);
+    let walk = quote!(__other: ::core::option::Option<&#tangent>, __visitor: &mut impl #runtime::Visitor);
     quote! {
         #[automatically_derived]
         impl #parameters #facade::Differentiable for #name #arguments #bounds {
@@ -138,6 +161,14 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             #[inline]
             fn check_shape(&self, __tangent: &#tangent) -> ::core::result::Result<(), #runtime::Mismatch> {
                 #check_shape
+            }
+
+            fn visit(&self, #walk) {
+                #visit
+            }
+
+            fn visit_mut(&mut self, #walk) {
+                #visit_mut
             }
 
             #[inline]

@@ -65,7 +65,7 @@ pub(super) fn label(item: &Item, variant: &Variant) -> String {
     variant.name.as_ref().unwrap_or(&item.tangent).unraw().to_string()
 }
 
-/// `Clone`, `Debug` and `PartialEq`. Std's derives would ask them of the type parameters too.
+/// `Clone`, `Debug`, `PartialEq` and the operators. Std's derives would ask them of the type parameters too.
 pub(super) fn std_traits(item: &Item) -> TokenStream {
     let (tangent, (parameters, arguments, bounds)) = (&item.tangent, item.kept.split_for_impl());
     let patterns = |role| item.variants.iter().map(|variant| variant.pattern(quote!(Self), role)).collect::<Vec<_>>();
@@ -88,8 +88,10 @@ pub(super) fn std_traits(item: &Item) -> TokenStream {
             Style::Tuple | Style::Unit => quote!(__formatter.debug_tuple(#name) #(.field(#own))* .finish()),
         }
     });
-    let this = scrutinee(item, quote!(self));
+    let (this, runtime) = (scrutinee(item, quote!(self)), runtime());
     quote! {
+        #runtime::tangent_operators!([#parameters] #tangent #arguments, [#bounds]);
+
         #[automatically_derived]
         impl #parameters ::core::clone::Clone for #tangent #arguments #bounds {
             #[inline]

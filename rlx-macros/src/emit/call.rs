@@ -6,7 +6,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::conditions::guarded;
 use super::stmt::assignment;
 use crate::ir::{Activity, Call, Callee, Receiver, Stability, Step, Target, Ty, Var};
-use crate::names::{inheritance_check, key, quote_at, without_generics};
+use crate::names::{inheritance_check, is_of_libm, key, quote_at, without_generics};
 use crate::tokens::list;
 
 pub(super) fn statement(
@@ -168,7 +168,14 @@ pub(super) fn lookup_by_name(callee: &Callee, span: proc_macro2::Span) -> TokenS
                 // After `mod f; use f::*;` the name is the module's, and the hidden type is inside it.
                 found = quote_at!(span=> { use __Twin as #last; { use __Twin::*; #last::__rlx_rule() } });
             }
-            quote_at!(span=> let __found = { use #fallback as __Twin; { use #name as __Twin; #found } };)
+            found = quote_at!(span=> { use #fallback as __Twin; { use #name as __Twin; #found } });
+            match name.segments.last().map(|last| &last.ident).filter(|last| is_of_libm(&last.to_string())) {
+                Some(last) => quote_at!(span=> let __found = {
+                    use __rt::libm::Namesake as _;
+                    __rt::libm::Candidate((__rt::libm::#last::FUNCTION, __rt::libm::#last::RULE), &__callee, #found).choose()
+                };),
+                None => quote_at!(span=> let __found = #found;),
+            }
         }
         Callee::Associated { owner, key } => {
             let key = Literal::u64_unsuffixed(*key);

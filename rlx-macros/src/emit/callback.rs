@@ -47,8 +47,9 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
         (Callable::Function { callee, path }, _) => {
             let lookup = super::call::lookup_by_name(callee, span);
             quote_at!(span=> {
+                let __callee = #path;
                 #lookup
-                __found.callback(__tape, &#path, |rule, site, tape, args, inputs| rule.sweep(site, tape, args, inputs))
+                __found.callback(__tape, &__callee, |rule, site, tape, args, inputs| rule.sweep(site, tape, args, inputs))
             })
         }
         (Callable::Step(step), _) => {

@@ -112,7 +112,7 @@ impl Unit<'_> {
             impl<#outer_params> #rule<#outer_arguments> {
                 #visibility fn sweep<#lifetimes #own __M: __rt::Mode, #(#roles: __rt::Role,)*>(
                     self, __site: __rt::Site<()>, __tape: __rt::Tape<__M>, (#(#values,)*): (#(#types,)*), #inputs: #input_types,
-                ) -> __rt::Swept<#outcome, __M, __rt::Curvature<__rt::ShadowOf<#outcome, __M>, #cell_types, __M>>
+                ) -> __rt::Swept<#outcome, __M, __rt::Postponed<__rt::ShadowOf<#outcome, __M>, #cell_types, __M>>
                 where
                     #outer_predicates #predicates
                     for<'called> #result: #facade::Scalar,

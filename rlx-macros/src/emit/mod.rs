@@ -16,6 +16,7 @@ mod rounds;
 mod rule;
 mod stmt;
 mod traits;
+mod unambiguous;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -57,8 +58,9 @@ impl Unit<'_> {
     pub(crate) fn emit(&self) -> Generated {
         let (facade, runtime, allow) = (facade(), runtime(), allow_lints());
         let (rule, registration) = (self.rule(), self.registration());
-        let is_public =
-            self.signature.has_inputs() && self.context.is_none_or(|context| context.relation != Relation::Implements);
+        let is_public = self.signature.has_inputs()
+            && !self.options.is_slopes
+            && self.context.is_none_or(|context| context.relation != Relation::Implements);
         let (drivers, mut inside, (gradient_rules, mut outside)) =
             match is_public && !self.signature.result_holds_mutable_borrow() {
                 true => (self.drivers(), self.public_functions(), self.gradient_rules()),
@@ -80,7 +82,7 @@ impl Unit<'_> {
                 #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
                 use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unshadowed as _};
-                use #runtime::{Gather as _, UnshadowedWorkspace as _};
+                use #runtime::{Consumed as _, Gather as _, UnshadowedWorkspace as _};
                 #rule #registration #drivers #gradient_rules #inside
             };
             #outside

@@ -214,6 +214,11 @@ impl Unit<'_> {
         }));
         let shown = self.function.entry_vars().map(witnessed);
         let adjoints = adjoints(params);
+        let mut forward = quote!(#forward);
+        if self.signature.has_field_scalar() {
+            let calls = super::unambiguous::disambiguate(forward);
+            forward = quote!(use __rt::Disambiguate as _; #calls);
+        }
         quote! {
             #witnesses
             if __FORWARD {

@@ -144,6 +144,11 @@ impl Lowerer {
             }
             _ => {}
         }
+        if let Some(builtin) = names::builtin(&callee.path) {
+            let values = args.iter().map(|arg| self.value(arg)).collect::<Vec<_>>();
+            let original = quote_at!(span=> #callee(#(#values),*));
+            return self.call(Callee::Builtin(builtin), values, original, Ty::Unknown, span);
+        }
         if names::is_capitalised(&name) {
             return self.constructor(callee, &args);
         }

@@ -11,7 +11,7 @@ use super::tracking::TEMPLATE_SUFFIX;
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::Var;
 use crate::names::{generated, quote_at};
-use crate::tokens::{for_each_ident, mentions, replace_idents};
+use crate::tokens::{for_each_ident, is_punct, mentions, replace_idents};
 
 /// Something that can be called.
 pub(super) struct Closure {
@@ -133,9 +133,9 @@ impl Lowerer {
         want: Want,
         span: Span,
     ) -> Var {
-        let code = replace_idents(code, &mut |_, name, _| {
+        let code = replace_idents(code, &mut |before, name, _| {
             // In a pattern, a bare `None` would parse as a variable that matches everything.
-            if name == "None" || name == "Some" {
+            if (name == "None" || name == "Some") && !is_punct(before.last(), ':') {
                 return Some(quote_at!(span=> ::core::option::Option::#name));
             }
             let stem = name.to_string().strip_suffix('_').filter(|stem| !stem.is_empty())?.to_owned();

@@ -1,15 +1,15 @@
-//! `?`, and the methods of `Option`, `Result` and arrays that take closures.
+//! `?`, and the methods of `Option` and `Result` that take closures.
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, ExprPath};
+use syn::{Expr, ExprMethodCall};
 
 use super::analysis::bare;
 use super::closure::Closure;
 use super::{Binding, Item, Lowerer, Want};
-use crate::ir::{Callee, Op, Place, Step, Stmt, Ty, Var};
-use crate::names::{key, quote_at};
+use crate::ir::{Op, Place, Step, Stmt, Ty, Var};
+use crate::names::quote_at;
 
 impl Lowerer {
     /// Branches on an `Option` or a `Result`. `failed` gets the runtime's `Failure`.
@@ -90,20 +90,20 @@ impl Lowerer {
             "map_or" | "map_or_else" => 2,
             "get_or_insert_with" | "get_or_insert" if args.len() == 1 => return Some(self.get_or_insert(call)),
             "unwrap_or_default" => 0,
+            "mapv" | "mapv_into" => 1,
             _ => return None,
         };
         if arity != args.len() {
             return None;
+        }
+        if matches!(&*name, "map" | "mapv" | "mapv_into") {
+            return Some(self.map(call));
         }
         let value = self.value(&call.receiver);
         let template = |this: &mut Self, argument: Binding, code: TokenStream| {
             this.template(vec![("value", Binding::Var(value.clone())), ("f", argument)], code, want, span)
         };
         Some(match &*name {
-            "map" => {
-                let function = self.callable(args[0]);
-                self.map(&value, &function, span)
-            }
             "map_err" | "ok_or_else" => {
                 let (method, error) = (&call.method, self.substitute(args[0]));
                 if !self.stays(args[0], Want::Observed) {
@@ -174,59 +174,5 @@ impl Lowerer {
             this.give(&outcome, &result);
         };
         self.produce(&outcome, |this| this.on_payload(value, succeeded, failed))
-    }
-
-    /// `map` of an array, an `Option` or a `Result`, which cannot always be told apart here.
-    fn map(&mut self, value: &Var, function: &Closure, span: Span) -> Var {
-        let (items, shell) = (self.vars.fresh("items", Ty::Inert, span), self.vars.fresh("shell", Ty::Inert, span));
-        self.run(quote_at!(span=> let (mut #items, #shell) = __rt::Mappable::open(#value);));
-        let count = self.constant(quote!(__rt::Sequence::count(&#items)), Ty::Discrete, span);
-        let (element, wrap): (Ty, fn(Box<Ty>) -> Ty) = match value.ty() {
-            Ty::Array(element) => (*element, Ty::Array),
-            Ty::Fallible(payload) => (*payload, Ty::Fallible),
-            _ => (Ty::Unknown, |_| Ty::Unknown),
-        };
-        self.fill(&shell, count, wrap, |this, position| {
-            let place = Place::whole(value).indexed(quote!(#position), Some(quote!(#position)), element.clone());
-            let item = this.temp(quote!(__rt::Sequence::item(&mut #items, #position)), element, Op::Read(place), span);
-            this.apply(function, vec![Item::Value(item)], Want::Value)
-        })
-    }
-
-    pub(super) fn array_from_fn(&mut self, callee: &ExprPath, function: &Expr) -> Var {
-        let (function, span) = (self.callable(function), callee.span());
-        let shell = self.constant(quote_at!(span=> __rt::ArrayShell), Ty::Inert, span);
-        let count = self.constant(quote!(__rt::ArrayShell::count(&#shell)), Ty::Discrete, span);
-        let array = self.fill(&shell, count, Ty::Array, |this, position| {
-            this.apply(&function, vec![Item::Value(position.clone())], Want::Value)
-        });
-        self.run(quote_at!(span=> __rt::made_by(&#array, || #callee(|_| ::core::unreachable!()));));
-        array
-    }
-
-    /// The container that `shell` stands for, with `count` elements from `element`.
-    fn fill(
-        &mut self,
-        shell: &Var,
-        count: Var,
-        wrap: fn(Box<Ty>) -> Ty,
-        element: impl FnOnce(&mut Self, &Var) -> Var,
-    ) -> Var {
-        let span = shell.span();
-        let optional = |ty: Ty| Ty::Fallible(Box::new(ty));
-        let empty =
-            self.constant(quote_at!(span=> __rt::slots(&#shell)), Ty::Array(Box::new(optional(Ty::Unknown))), span);
-        let (slots, mut ty) = (self.accumulator("slots", &empty), Ty::Unknown);
-        self.repeat(Some(count), span, |this, position| {
-            let value = element(this, position);
-            ty = value.ty();
-            let build = Op::Build { variant: key("Some"), fields: vec![(0, value.clone())], base: None };
-            let value = this.temp(quote!(::core::option::Option::Some(#value)), optional(ty.clone()), build, span);
-            let slot = Place::whole(&slots).indexed(quote!(#position), Some(quote!(#position)), value.ty());
-            this.store(Place { code: quote!(#slots[#position]), ..slot }, &value);
-        });
-        let slots = self.read(Place::whole(&slots), span);
-        let original = quote_at!(span=> __rt::functions::filled(#slots, #shell));
-        self.call(Callee::Builtin("filled"), vec![slots, shell.clone()], original, wrap(Box::new(ty)), span)
     }
 }

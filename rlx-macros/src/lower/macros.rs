@@ -5,10 +5,11 @@ use syn::spanned::Spanned;
 use syn::{Expr, Macro};
 
 use super::analysis::names;
-use super::{Lowerer, Want};
+use super::{Binding, Lowerer, Want};
 use crate::ir::{Callee, Op, Place, Ty, Var};
 use crate::names::quote_at;
 use crate::syntax::MacroArgs;
+use crate::syntax::broadcast::Broadcast;
 
 impl Lowerer {
     pub(super) fn macro_call(&mut self, invocation: &Macro) -> Var {
@@ -36,6 +37,7 @@ impl Lowerer {
                     span,
                 )
             }
+            ("broadcast", [expression]) => self.broadcast(path, expression),
             ("dbg", [only]) => {
                 let value = self.value(only);
                 self.temp(quote_at!(span=> #path!(#value)), value.ty(), Op::Read(Place::whole(&value)), span)
@@ -51,6 +53,23 @@ impl Lowerer {
             _ if names::is_reporting_macro(invocation) => self.report(invocation, &args),
             _ => self.refuse(span, unknown()),
         }
+    }
+
+    fn broadcast(&mut self, path: &syn::Path, expression: &Expr) -> Var {
+        let span = path.span();
+        let Broadcast { operands, code } = match Broadcast::of(expression) {
+            Ok(broadcast) => broadcast,
+            Err(error) => return self.refuse(error.span(), error),
+        };
+        // This compiles only if the macro is rlx-ad's.
+        self.run(quote_at!(span=> let _: __rt::Plane<(), ()> = #path!(@identify);));
+        let mut bindings = Vec::new();
+        for (name, operand) in &operands {
+            let place = self.place(operand);
+            bindings.push((name.to_string(), Binding::Var(self.borrow(place, false, operand.span()))));
+        }
+        let bindings = bindings.iter().map(|(name, binding)| (name.trim_end_matches('_'), binding.clone())).collect();
+        self.template(bindings, code, Want::Value, span)
     }
 
     /// A macro that tests or prints. The arguments that have to be lowered are evaluated before it.

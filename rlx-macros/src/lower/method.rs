@@ -26,6 +26,14 @@ impl Lowerer {
         if self.is_stream(&call.receiver) && !self.stays(&call.receiver, Want::Value) {
             return self.refuse(span, format!("#[differentiate] does not support `{name}` on an iterator that carries derivatives: write a `for` loop"));
         }
+        // glam's `extend` takes a number and gives a vector.
+        let gives_value = matches!((&*name, &args[..]), ("extend", [only]) if want != Want::Nothing
+            && *self.infer(&call.receiver).peeled() == Ty::Unknown
+            && matches!(self.infer(only), Ty::Real | Ty::Unknown)
+            && !self.is_stream(only));
+        if gives_value {
+            return self.ordinary_method(call, want);
+        }
         if let Some(value) = self.closure_method(call, want).or_else(|| self.collection_method(call)) {
             return value;
         }

@@ -16,6 +16,7 @@ mod expr;
 mod fallible;
 mod iterators;
 mod macros;
+mod mapping;
 mod method;
 mod pattern;
 mod place;
@@ -42,8 +43,9 @@ use tracking::{Facts, Tracker};
 
 /// Lowers `body`, whose variables have been resolved.
 pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function> {
+    let callables = signature.params.iter().enumerate();
     let callables =
-        signature.params.iter().enumerate().filter(|(_, param)| matches!(param.kind, Kind::Callable { .. }));
+        callables.filter(|(_, param)| signature.defers_refusal || matches!(param.kind, Kind::Callable { .. }));
     let callables = callables.fold(Activity::NEVER, |all, (position, _)| all.or(Activity::of_param(position)));
     let surroundings =
         Surroundings { scalars: signature.scalars.clone(), survey: Rc::new(Survey::of(body)), callables, depth: 0 };

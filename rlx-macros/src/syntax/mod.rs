@@ -1,8 +1,10 @@
 //! Reading the user's item: options, signatures, types and names.
 
+pub(crate) mod broadcast;
 pub(crate) mod checkpoints;
 pub(crate) mod coercions;
 mod context;
+pub(crate) mod custom;
 mod hints;
 mod lifetimes;
 mod nesting;

@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Result, Token};
+use syn::{Expr, ExprPath, Result, Token};
 
 /// How a Jacobian is computed.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +32,13 @@ pub(crate) struct Options {
     /// The columns of a matrix that one run computes.
     pub(crate) chunk: Option<usize>,
     pub(crate) skip: Option<Ident>,
+    /// The partial derivative for each input.
+    pub(crate) slopes: Option<Vec<(Ident, Expr)>>,
+    /// The functions that stand for the body in each mode.
+    pub(crate) forward: Option<ExprPath>,
+    pub(crate) reverse: Option<ExprPath>,
+    /// Whether it is the function that is generated from another's `slopes`.
+    pub(crate) is_slopes: bool,
 }
 
 impl Options {
@@ -53,6 +60,11 @@ impl Options {
         (self.jacobian, self.chunk) = (self.jacobian.or(shared.jacobian), self.chunk.or(shared.chunk));
     }
 
+    /// Whether it gives the function a derivative that does not come from its body.
+    pub(crate) fn has_rules(&self) -> bool {
+        self.slopes.is_some() || self.forward.is_some() || self.reverse.is_some()
+    }
+
     fn read(&mut self, meta: &ParseNestedMeta) -> Result<()> {
         let option = meta.path.require_ident()?;
         match &*option.to_string() {
@@ -69,10 +81,15 @@ impl Options {
             "chunk" => self.chunk = Some(width(meta)?),
             "explain" => self.explain = true,
             "skip" => self.skip = Some(option.clone()),
+            "slopes" => self.slopes.get_or_insert_default().extend(slopes(meta)?),
+            "forward" => self.forward = Some(meta.value()?.parse()?),
+            "reverse" => self.reverse = Some(meta.value()?.parse()?),
+            "__slopes" => self.is_slopes = true,
             "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {
                 let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `nan_safe`, `no_fusion`, `explain`, \
-                    `pullback`, `jacobian`, `hessian`, `higher_order`, `chunk = ..` and, on a method, `skip`";
+                    `pullback`, `jacobian`, `hessian`, `higher_order`, `chunk = ..`, `slopes(..)`, `forward = ..`, \
+                    `reverse = ..` and, on a method, `skip`";
                 return Err(meta.error(format!("unknown option `{option}`: #[differentiate] takes {known}")));
             }
         }
@@ -89,6 +106,15 @@ fn sweep(meta: &ParseNestedMeta) -> Result<Sweep> {
         "reverse" => Ok(Sweep::Reverse),
         _ => Err(meta.error("write `jacobian`, `jacobian(forward)` or `jacobian(reverse)`")),
     }
+}
+
+fn slopes(meta: &ParseNestedMeta) -> Result<Punctuated<(Ident, Expr), Token![,]>> {
+    let list;
+    syn::parenthesized!(list in meta.input);
+    list.parse_terminated(
+        |input| Ok((Ident::parse_any(input)?, input.parse::<Token![=]>().and_then(|_| input.parse())?)),
+        Token![,],
+    )
 }
 
 fn width(meta: &ParseNestedMeta) -> Result<usize> {

@@ -56,6 +56,8 @@ pub(crate) struct Signature {
     /// Whether to spend code on vectorising. `explain` reports on loops as they were written.
     pub(crate) simd: bool,
     pub(crate) no_fusion: bool,
+    /// Whether a call without a rule is refused only in a mode that needs its derivative.
+    pub(crate) defers_refusal: bool,
 }
 
 impl Parameter {
@@ -208,6 +210,7 @@ impl Signature {
             is_operator,
             simd: options.simd && !options.explain,
             no_fusion: options.no_fusion,
+            defers_refusal: options.is_slopes,
         };
         signature.add_bounds();
         errors.or(signature)
@@ -238,6 +241,12 @@ impl Signature {
             }
         }
         self.generics.make_where_clause().predicates.extend(added);
+    }
+
+    /// Whether a scalar is bounded by nalgebra's `RealField`.
+    pub(crate) fn has_field_scalar(&self) -> bool {
+        let mut bounds = self.scalars.iter().flat_map(|scalar| bounds_of(scalar, &self.generics));
+        bounds.any(|bound| bound.path.segments.last().is_some_and(|name| name.ident == "RealField"))
     }
 
     pub(crate) fn has_inputs(&self) -> bool {

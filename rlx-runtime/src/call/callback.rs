@@ -258,7 +258,8 @@ sinks!(Fixed, NoRule);
 const fn check_loss(lost: bool) {
     assert!(
         !lost,
-        "a closure that carries derivatives, or its result, is passed to a function without #[differentiate]"
+        "a function without #[differentiate] gets a closure that carries derivatives, or its result; \
+         or a higher derivative needs that of `slopes` which call such a function"
     );
 }
 

@@ -34,7 +34,7 @@ pub struct Input<F, S> {
 
 impl<F: Role, S: Shadow> Input<F, S> {
     #[inline]
-    pub(super) fn new(shadow: S) -> Self {
+    pub(crate) fn new(shadow: S) -> Self {
         Self { shadow, role: PhantomData }
     }
 

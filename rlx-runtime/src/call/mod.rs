@@ -18,6 +18,7 @@ mod input;
 mod invoke;
 mod method;
 mod operator;
+mod postponed;
 mod receiver;
 mod traits;
 
@@ -26,8 +27,9 @@ pub use callback::*;
 pub use erased::Erased;
 pub use found::{Found, Missing, Never, Plain, Site, again, hidden_by_inherent, site, site_of};
 pub use input::{Input, Inputs, Off, Role, input};
-pub use invoke::Invoke;
+pub use invoke::{Invoke, Invoked};
 pub use method::*;
 pub use operator::*;
+pub use postponed::{Cells, Postponed};
 pub use receiver::{Access, ByMut, ByRef, ByValue, Receipt};
 pub use traits::*;

@@ -14,7 +14,7 @@ pub(super) type Label = (&'static str, &'static str);
 /// Panics unless `tangent` has the shape of `value`.
 #[inline]
 #[track_caller]
-pub fn check<T: Differentiable>((role, name): Label, value: &T, tangent: &T::Buffer) {
+pub fn check<T: Differentiable + ?Sized>((role, name): Label, value: &T, tangent: &T::Buffer) {
     if let Err(Mismatch { path, value, tangent }) = value.check_shape(tangent) {
         panic!("`{name}{path}` has {value}, but its {role} has {tangent}");
     }

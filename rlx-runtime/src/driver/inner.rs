@@ -8,12 +8,12 @@ use alloc::vec::Vec;
 
 use super::Recorder;
 use super::boundary::fresh_shadow;
-use crate::call::{Back, Input, List, Role};
+use crate::call::{Cells, Input, Postponed, Role};
 use crate::flag::Yes;
 use crate::memory::{Deferred, Tape, blank};
-use crate::mode::{Mode, With, records};
+use crate::mode::{Mode, With};
 use crate::scalar::{Layers, Nested, Number, Perturbation};
-use crate::shadow::{Leaf, Link, Ptr, Shadow, ShadowOf, Tracked, cell};
+use crate::shadow::{Leaf, Link, Ptr, ShadowOf, cell};
 use crate::tangent::{Differentiable, Entries};
 
 /// The modes in which `g` runs for a caller in mode `M`: first, and on the way back.
@@ -22,7 +22,7 @@ pub type First<M> = With<M, <M as Mode>::Algebra, Yes>;
 pub type Second<M> = With<M, Nested<<M as Mode>::Algebra>, Yes>;
 
 /// The shadow of a call's result, and its reverse half.
-type Outcome<S, C, M> = (S, Curvature<S, C, M>);
+type Outcome<S, C, M> = (S, Postponed<S, C, M>);
 
 /// One call.
 pub struct InnerGradient<M: Mode> {
@@ -86,16 +86,10 @@ impl<M: Mode> InnerGradient<M> {
         for (output, tangent) in outputs.0.iter().zip(value.chain(gradient)) {
             output.update(|leaf| leaf.tangent = tangent);
         }
-        let product = again.filter(|_| const { records::<M>() }).map_or(blank(), |again| {
-            // SAFETY: `again` borrows nothing, and dropping entries does not touch their leaves.
-            let kept = unsafe { tape.keep((again, inputs, outputs)) };
-            Deferred::new(tape, move |_| {
-                // SAFETY: the store that holds this closure owns it.
-                let (again, inputs, outputs) = unsafe { &*kept };
-                add_product(again, inputs, outputs, has_value);
-            })
+        let job = again.map_or(blank(), |again| {
+            Deferred::owning(tape, move |_| add_product(&again, &inputs, &outputs, has_value))
         });
-        (home.read(), Curvature { home, cells, product })
+        (home.read(), Postponed { home, cells, job })
     }
 }
 
@@ -121,44 +115,6 @@ fn add_product<M: Mode>(
     recorder.reverse();
     for (column, input) in recorder.columns.0.iter().zip(&inputs.0) {
         let [_, product] = column.read().adjoint().tangent.split(0.0);
-        input.update(|leaf| Ptr::to(leaf).accumulate(Leaf::new(Perturbation::ZERO, product)));
-    }
-}
-
-/// For each parameter, as nested pairs: the cell of an input that is passed by value, or else `Opaque`.
-pub trait Cells: Copy {
-    /// Their adjoints.
-    type Adjoints: List;
-    /// Takes those out.
-    fn drain(self) -> Self::Adjoints;
-}
-
-impl Cells for () {
-    type Adjoints = ();
-
-    fn drain(self) {}
-}
-
-impl<L: Link, Rest: Cells> Cells for (L, Rest) {
-    type Adjoints = (L::Target, Rest::Adjoints);
-
-    fn drain(self) -> Self::Adjoints {
-        (self.0.drain(), self.1.drain())
-    }
-}
-
-/// The reverse half of the call.
-#[derive(Clone, Copy)]
-pub struct Curvature<S, C, M> {
-    home: Ptr<S>,
-    cells: C,
-    product: Deferred<M>,
-}
-
-impl<S: Tracked, C: Cells, M: Mode> Back<M> for Curvature<S, C, M> {
-    fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
-        self.home.accumulate(crate::shadow::recast(seed));
-        self.product.run(tape);
-        Out::from_list(self.cells.drain())
+        input.send(product);
     }
 }

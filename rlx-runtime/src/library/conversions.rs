@@ -116,9 +116,9 @@ macro_rules! between_containers {
 
 between_containers! {
     "from" [T: Differentiable + Clone] &'a [T] => Vec<T>, Route =
-        |tape, slice, items| to_vec {}.sweep(site(), tape, (slice,), (input::<Yes, No, _, _>(items), ()));
+        |tape, slice, items| to_vec::Rule.sweep(site(), tape, (slice,), (input::<Yes, No, _, _>(items), ()));
     "from" [T: Differentiable, const N: usize] [T; N] => Vec<T>, Stored<[ShadowOf<T, M>; N], 0> =
-        |tape, array, items| array_to_vec {}.sweep(site(), tape, (array,), (input::<Yes, No, _, _>(items), ()));
+        |tape, array, items| array_to_vec::Rule.sweep(site(), tape, (array,), (input::<Yes, No, _, _>(items), ()));
     "from" [T: Differentiable] Vec<T> => Box<[T]>, NoBack = |_, vec, buffer| (vec.into(), (buffer, NoBack));
     "from" [T: Differentiable] Box<[T]> => Vec<T>, NoBack = |_, boxed, buffer| (boxed.into(), (buffer, NoBack));
     "try_from" [T: Differentiable + Copy, const N: usize] &'a [T] => Result<[T; N], TryFromSliceError>,

@@ -12,13 +12,13 @@ use crate::shadow::Shadow;
 
 /// A result that holds no number.
 #[inline(always)]
-pub(super) fn answer<R, S: Shadow>(result: R) -> (R, (S, NoBack)) {
+pub(crate) fn answer<R, S: Shadow>(result: R) -> (R, (S, NoBack)) {
     (result, (S::ZERO, NoBack))
 }
 
 /// A result that only points into the arguments.
 #[inline(always)]
-pub(super) fn view<R, S: Shadow>(result: R, links: S) -> (R, (S, NoBack)) {
+pub(crate) fn view<R, S: Shadow>(result: R, links: S) -> (R, (S, NoBack)) {
     (result, (links, NoBack))
 }
 
@@ -42,16 +42,25 @@ macro_rules! inputs {
     (let [$input:pat_param] $($rest:tt)*) => { ($input, $crate::library::declare::inputs!(let $($rest)*)) };
 }
 
+/// The type of a rule. It is an enum, like the hidden type beside an annotated function, since call sites import from it.
+macro_rules! twin {
+    ($name:ident) => {
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy)]
+        pub enum $name {
+            Rule,
+        }
+    };
+}
+
 /// The rule's type, named as its function is, and its forward sweep.
 macro_rules! rule {
     (
         [$($shared:tt)*] $site:tt $tape:tt $name:ident [$($($generics:tt)+)?]
         ($($arg:ident: $ty:ty $(=> $input:pat_param)?),*) $result:ty, $back:ty, [$($bounds:tt)*] $body:block
     ) => {
-        #[doc = concat!("The rule of `", stringify!($name), "`.")]
-        #[allow(non_camel_case_types)]
-        #[derive(Clone, Copy)]
-        pub struct $name {}
+        $crate::library::declare::twin!($name);
 
         impl $name {
             /// The forward sweep.
@@ -59,7 +68,7 @@ macro_rules! rule {
             #[allow(clippy::ptr_arg, clippy::type_complexity)]
             #[inline(always)]
             #[track_caller]
-            pub fn sweep<'a, $($shared)*, $($($generics)+,)? M: $crate::mode::Mode>(
+            pub fn sweep<'a, $($($generics)+,)? M: $crate::mode::Mode, $($shared)*>(
                 self,
                 $site: $crate::call::Site<()>,
                 $tape: $crate::memory::Tape<M>,
@@ -80,7 +89,7 @@ macro_rules! register {
         impl<$($generics)*> $crate::call::Method<
             { $crate::key::key(stringify!($name)) }, $crate::call::$level, $rule, $crate::call::$takes, $owner,
         > for () {
-            const RULE: $rule = $rule {};
+            const RULE: $rule = $rule::Rule;
         }
     };
 }
@@ -124,10 +133,10 @@ macro_rules! by_name {
             /// The rule.
             #[inline(always)]
             pub fn __rlx_rule() -> $crate::call::Found<Self> {
-                $crate::call::Found(Self {})
+                $crate::call::Found(Self::Rule)
             }
         }
     };
 }
 
-pub(super) use {by_name, functions, inputs, methods, register, rule};
+pub(crate) use {by_name, functions, inputs, methods, register, rule, twin};

@@ -8,7 +8,7 @@ use core::borrow::{Borrow, BorrowMut};
 use crate::flag::No;
 use crate::mode::Mode;
 use crate::shadow::{Shadow, ShadowOf};
-use crate::tangent::{Differentiable, Mismatch, Part};
+use crate::tangent::{Differentiable, Mismatch, Part, Visitor, beside};
 
 /// Compiles only if `S` can hold no number.
 pub fn holds_no_number<S: Shadow<Varies = No>>() {}
@@ -21,6 +21,10 @@ pub trait Recursive<T: Differentiable> {
     fn zero_tangent(value: &T) -> Self::Tangent;
     /// See [`Differentiable::check_shape`].
     fn check_shape(value: &T, tangent: &Self::Tangent) -> Result<(), Mismatch>;
+    /// See [`Differentiable::visit`].
+    fn visit(value: &T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor);
+    /// See [`Differentiable::visit_mut`].
+    fn visit_mut(value: &mut T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor);
     /// See [`Differentiable::import`].
     fn import<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<T, M>, part: Part);
     /// See [`Differentiable::export`].
@@ -42,6 +46,14 @@ impl<T: Differentiable> Recursive<T> for InBox {
 
     fn check_shape(value: &T, tangent: &Self::Tangent) -> Result<(), Mismatch> {
         value.check_shape((**tangent).borrow())
+    }
+
+    fn visit(value: &T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
+        value.visit(beside::<T>(other.map(|other| &**other)), visitor);
+    }
+
+    fn visit_mut(value: &mut T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
+        value.visit_mut(beside::<T>(other.map(|other| &**other)), visitor);
     }
 
     fn import<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<T, M>, part: Part) {
@@ -73,6 +85,14 @@ impl<T: Differentiable> Recursive<Option<T>> for InOption {
             (None, Some(_)) => Err(Mismatch::variants("None", "Some")),
             (None, None) => Ok(()),
         }
+    }
+
+    fn visit(value: &Option<T>, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
+        value.iter().for_each(|value| InBox::visit(value, other.and_then(Option::as_ref), visitor));
+    }
+
+    fn visit_mut(value: &mut Option<T>, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
+        value.iter_mut().for_each(|value| InBox::visit_mut(value, other.and_then(Option::as_ref), visitor));
     }
 
     fn import<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<Option<T>, M>, part: Part) {

@@ -14,10 +14,14 @@ use super::clone::spread;
 use super::declare::{answer, functions};
 pub use super::vec::push;
 use super::vec::shorten;
-use super::{Closed, Shell};
+use super::{Closed, Closes, Indexed, Parts};
+pub use crate::broadcast::{conj, converted, element, imaginary_part, real_part};
 use crate::call::NoBack;
 pub use crate::checkpoint::checkpoint;
-use crate::shadow::{Boxed, Buffer, Link, Route, Router, ShadowOf, Slice, cell};
+pub use crate::custom::{custom, sloped};
+use crate::driver::fresh_shadow;
+use crate::flag::Flag;
+use crate::shadow::{Boxed, Buffer, Link, Payload, Route, Router, Shadow, ShadowOf, Slice, cell};
 use crate::tangent::{Differentiable, Digest, Linker, constant_shadow};
 
 /// `Box::new(value)`.
@@ -76,7 +80,7 @@ pub fn keep<T>(vec: &mut Vec<T>, kept: &[bool]) {
 
 /// The container that `shell` stands for, with the elements in `slots`.
 #[inline(always)]
-pub fn filled<T, const N: usize, K: Shell<N>>(slots: [Option<T>; N], shell: K) -> K::Of<T> {
+pub fn filled<T, K: Closes<T>>(slots: K::Slots<T>, shell: K) -> K::Whole {
     shell.close(slots)
 }
 
@@ -136,10 +140,17 @@ functions! {
         (array_to_vec(array), (Buffer { items: place.items(), capacity: N }, Stored { route: Route::NONE, place }))
     }
 
-    fn filled[const N: usize, K: Shell<N>](slots: [Option<T>; N] => input, shell: K)
-        -> K::Of<T>, Closed<ShadowOf<T, M>, N>
-    where [K::Of<T>: Differentiable] {
-        (filled(slots, shell), Closed::sweep::<K::Of<T>, M>(input.shadow))
+    fn filled[K: Closes<T>](slots: K::Slots<T> => input, shell: K)
+        -> K::Whole, Closed<ShadowOf<T, M>, ShadowOf<K::Slots<T>, M>, ShadowOf<K::Whole, M>, K::Layout>
+    where [
+        K::Slots<T>: Differentiable,
+        K::Whole: Differentiable,
+        ShadowOf<K::Slots<T>, M>: Parts<Payload<ShadowOf<T, M>>, Indexed>,
+        ShadowOf<K::Whole, M>: Parts<ShadowOf<T, M>, K::Layout>,
+    ] {
+        let (count, whole) = (slots.as_ref().len(), filled::<T, K>(slots, shell));
+        let room = if <ShadowOf<K::Whole, M> as Shadow>::Indirect::ON { fresh_shadow(tape, &whole) } else { Shadow::ZERO };
+        (whole, Closed::sweep(input.shadow, room, count))
     }
 
     fn permute(slice: &mut [T] => input, order: &[usize]) -> (), Gathered<ShadowOf<T, M>> {

@@ -1,21 +1,17 @@
 //! `map` and `array::from_fn`. Their closure is inlined into a loop that fills one slot for each element.
 
-use core::array;
 use core::marker::PhantomData;
 
-use super::{Owned, Sequence};
-use crate::call::{Back, List};
-use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Payload, Shadow, ShadowOf, recast};
-use crate::tangent::Differentiable;
+use super::{ArrayShell, OptionShell, Owned, ResultShell, Sequence};
+use crate::call::Never;
+use crate::key::key;
 
-/// An array, an `Option` or a `Result`.
+/// An array, an `Option` or a `Result`, which `map` consumes.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] supports `map` on iterators, arrays, `Option` and `Result`, and cannot tell that `{Self}` is one",
-    note = "if it is an iterator, call `.into_iter()` before `map`"
+    note = "if it is an iterator, call `.into_iter()` before `map`; if it is another crate's matrix, enable that crate's feature"
 )]
-pub trait Mappable {
+pub trait Mappable<const KEY: u64> {
     /// Its elements.
     type Items: Sequence;
     /// Everything else about it.
@@ -24,25 +20,103 @@ pub trait Mappable {
     fn open(self) -> (Self::Items, Self::Shell);
 }
 
-/// An array without its elements.
-pub struct ArrayShell<const N: usize>;
+/// Another crate's table, which its method `KEY` only borrows.
+pub trait Lends<const KEY: u64> {
+    /// What the closure gets.
+    type Items<'a>: ExactSizeIterator
+    where
+        Self: 'a;
+    /// Everything else about it.
+    type Shell;
+    /// Takes it apart.
+    fn open(&self) -> (Self::Items<'_>, Self::Shell);
+}
 
-/// An `Option` without its payload.
-pub struct OptionShell;
+macro_rules! references {
+    ($($reference:ty),*) => {$(
+        impl<const KEY: u64, X: Lends<KEY>> Lends<KEY> for $reference {
+            type Items<'a> = X::Items<'a> where Self: 'a;
+            type Shell = X::Shell;
 
-/// A `Result` without its `Ok` payload.
-pub struct ResultShell<E>(Option<E>);
+            #[inline(always)]
+            fn open(&self) -> (X::Items<'_>, X::Shell) {
+                X::open(self)
+            }
+        }
+    )*};
+}
+
+references!(&X, &mut X);
+
+/// Finds out how the method `KEY` takes an `X`. Generated code spells out both ways, as it does for other receivers.
+pub struct Mapping<const KEY: u64, X>(PhantomData<X>);
+
+/// Starts that search.
+#[inline(always)]
+pub fn mapping<const KEY: u64, X>(_receiver: &X) -> Mapping<KEY, X> {
+    Mapping(PhantomData)
+}
+
+type Ways<Lent, Consumed> = (bool, fn() -> Lent, fn() -> Consumed);
+
+/// Opens a receiver that is borrowed if `LENT`, and else consumed.
+pub struct Opener<const KEY: u64, const LENT: bool>;
+
+impl<const KEY: u64, X: Lends<KEY>> Mapping<KEY, X> {
+    /// Whether it is borrowed, and both ways. The one that does not apply never returns.
+    #[inline(always)]
+    pub fn ways(self) -> Ways<Opener<KEY, true>, Never> {
+        (true, || Opener, || unreachable!())
+    }
+}
+
+/// The fallback of [`Mapping::ways`].
+pub trait Consumed<const KEY: u64>: Sized {
+    /// See there.
+    #[inline(always)]
+    fn ways(self) -> Ways<Never, Opener<KEY, false>> {
+        (false, || unreachable!(), || Opener)
+    }
+}
+
+impl<const KEY: u64, X> Consumed<KEY> for Mapping<KEY, X> {}
+
+impl<const KEY: u64> Opener<KEY, true> {
+    /// The items and the shell.
+    #[inline(always)]
+    pub fn take<X: Lends<KEY>>(self, receiver: &X) -> (InOrder<X::Items<'_>>, X::Shell) {
+        let (items, shell) = receiver.open();
+        (InOrder(items.len(), items), shell)
+    }
+}
+
+impl<const KEY: u64> Opener<KEY, false> {
+    /// The items and the shell.
+    #[inline(always)]
+    pub fn take<X: Mappable<KEY>>(self, receiver: X) -> (X::Items, X::Shell) {
+        receiver.open()
+    }
+}
+
+/// The loop of a `map` asks for one item after the other.
+pub struct InOrder<I>(usize, I);
+
+impl<I: Iterator> Sequence for InOrder<I> {
+    type Item = I::Item;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.0
+    }
+
+    #[inline(always)]
+    fn item(&mut self, _: usize) -> I::Item {
+        self.1.next().expect("the position is below the count")
+    }
+}
 
 /// At most one item.
 pub struct Lone<T>(Option<T>);
-
-impl<const N: usize> ArrayShell<N> {
-    /// The array's length.
-    #[inline(always)]
-    pub fn count(&self) -> usize {
-        N
-    }
-}
 
 impl<T> Sequence for Lone<T> {
     type Item = T;
@@ -58,7 +132,9 @@ impl<T> Sequence for Lone<T> {
     }
 }
 
-impl<T, const N: usize> Mappable for [T; N] {
+pub(crate) const MAP: u64 = key("map");
+
+impl<T, const N: usize> Mappable<MAP> for [T; N] {
     type Items = Owned<[Option<T>; N]>;
     type Shell = ArrayShell<N>;
 
@@ -68,7 +144,7 @@ impl<T, const N: usize> Mappable for [T; N] {
     }
 }
 
-impl<T> Mappable for Option<T> {
+impl<T> Mappable<MAP> for Option<T> {
     type Items = Lone<T>;
     type Shell = OptionShell;
 
@@ -78,7 +154,7 @@ impl<T> Mappable for Option<T> {
     }
 }
 
-impl<T, E> Mappable for Result<T, E> {
+impl<T, E> Mappable<MAP> for Result<T, E> {
     type Items = Lone<T>;
     type Shell = ResultShell<E>;
 
@@ -91,77 +167,6 @@ impl<T, E> Mappable for Result<T, E> {
     }
 }
 
-/// A container with `N` slots that have yet to get their elements.
-pub trait Shell<const N: usize> {
-    /// The container of `T`.
-    type Of<T>;
-    /// Puts it together.
-    fn close<T>(self, slots: [Option<T>; N]) -> Self::Of<T>;
-}
-
-impl<const N: usize> Shell<N> for ArrayShell<N> {
-    type Of<T> = [T; N];
-
-    #[inline(always)]
-    fn close<T>(self, slots: [Option<T>; N]) -> [T; N] {
-        slots.map(|slot| slot.expect("the loop fills every slot"))
-    }
-}
-
-impl Shell<1> for OptionShell {
-    type Of<T> = Option<T>;
-
-    #[inline(always)]
-    fn close<T>(self, [slot]: [Option<T>; 1]) -> Option<T> {
-        slot
-    }
-}
-
-impl<E> Shell<1> for ResultShell<E> {
-    type Of<T> = Result<T, E>;
-
-    #[inline(always)]
-    fn close<T>(self, [slot]: [Option<T>; 1]) -> Result<T, E> {
-        slot.ok_or_else(|| self.0.expect("a result without a value has an error"))
-    }
-}
-
-/// Empty slots for `_shell`.
-#[inline(always)]
-pub fn slots<T, const N: usize>(_shell: &impl Shell<N>) -> [Option<T>; N] {
-    array::from_fn(|_| None)
-}
-
 /// Compiles only if the function that the user named makes an array.
 #[inline(always)]
 pub fn made_by<T, const N: usize>(_array: &[T; N], _original: impl FnOnce() -> [T; N]) {}
-
-/// Moves the shadows of the slots to the container, and their adjoints back.
-#[derive(Clone, Copy)]
-pub struct Closed<S, const N: usize>(PhantomData<S>);
-
-impl<S: crate::shadow::Tracked, const N: usize> Closed<S, N> {
-    /// The shadow of the container, which is that of an array or else that of a payload.
-    #[inline(always)]
-    pub(super) fn sweep<C: Differentiable, M: Mode>(slots: [Payload<S>; N]) -> (ShadowOf<C, M>, Self) {
-        let (elements, payload) = (slots.map(|slot| slot.0), slots.first().copied());
-        let shadow = same(elements).or_else(|| same(payload?)).expect("a container's shadow is one of the two");
-        (shadow, Self(PhantomData))
-    }
-}
-
-#[inline(always)]
-fn same<From: Shadow, To: Shadow>(shadow: From) -> Option<To> {
-    (&shadow as &dyn core::any::Any).downcast_ref().copied()
-}
-
-impl<S: crate::shadow::Tracked, const N: usize, M: Mode> Back<M> for Closed<S, N> {
-    #[inline(always)]
-    fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, seed: Seed) -> Out {
-        let slots: [Payload<S>; N] = match same::<Seed, [S; N]>(seed) {
-            Some(elements) => elements.map(Payload),
-            None => [recast(seed); N],
-        };
-        Out::from_list((slots, ()))
-    }
-}

@@ -2,7 +2,7 @@
 
 use core::slice::SliceIndex;
 
-use super::declare::{answer, methods, register, view};
+use super::declare::{answer, methods, register, twin, view};
 use crate::call::{Input, NoBack, Role, Site, Swept};
 use crate::memory::Tape;
 use crate::mode::Mode;
@@ -136,10 +136,7 @@ methods! {
 /// Methods with the length of a chunk as a generic argument, which a call may or may not spell out.
 macro_rules! chunks {
     ($($takes:ident [$($mut:tt)?] $name:ident -> $result:ty = |$slice:ident, $items:ident| $body:expr;)*) => {$(
-        #[doc = concat!("The rule of `", stringify!($name), "`.")]
-        #[allow(non_camel_case_types)]
-        #[derive(Clone, Copy)]
-        pub struct $name {}
+        twin!($name);
 
         impl $name {
             /// Takes the call's generic argument.

@@ -1,7 +1,7 @@
 //! A closure that waits in the arena, without its type.
 
-use super::Tape;
-use crate::mode::Mode;
+use super::{Tape, blank};
+use crate::mode::{Mode, records};
 
 /// It is valid until the store that was current when it was made is released. All-zero bytes do nothing.
 #[derive(Clone, Copy)]
@@ -21,6 +21,19 @@ impl<M: Mode> Deferred<M> {
         // SAFETY: room for one has just been reserved.
         unsafe { place.write(closure) };
         Self { closure: place.cast_const().cast(), call: Some(call::<F, M>) }
+    }
+
+    /// For a closure that owns something. It is dropped with the store, or at once if no reverse sweep follows.
+    ///
+    /// Whatever it borrows must last as long as the session.
+    pub(crate) fn owning(tape: Tape<M>, closure: impl Fn(Tape<M>)) -> Self {
+        if const { !records::<M>() } {
+            return blank();
+        }
+        // SAFETY: its callers' closures borrow nothing, and dropping entries does not touch their leaves.
+        let kept = unsafe { tape.keep(closure) };
+        // SAFETY: the store that holds this closure owns that one.
+        Self::new(tape, move |tape| unsafe { (*kept)(tape) })
     }
 
     pub(crate) fn run(self, tape: Tape<M>) {

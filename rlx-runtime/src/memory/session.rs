@@ -23,6 +23,8 @@ pub(super) struct Memory {
     /// Room for the result of a survey.
     pub(super) regions: Vec<Region>,
     pub(super) largest_shadow: usize,
+    /// Inside a user's slopes: the order to which they are needed.
+    pub(super) order: Option<usize>,
 }
 
 #[cfg(feature = "std")]
@@ -67,7 +69,7 @@ fn take_memory() -> NonNull<Memory> {
 }
 
 fn give_back(mut memory: Box<Memory>) {
-    (memory.call, memory.largest_shadow) = (None, 0);
+    (memory.call, memory.largest_shadow, memory.order) = (None, 0, None);
     if memory.stores.reset() <= KEPT_BYTES {
         swap_spare(Some(memory));
     }

@@ -65,13 +65,20 @@ impl<M: Mode> Tape<M> {
     }
 
     /// Runs `job`, and then releases all the memory that it has taken.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn transient<R>(self, job: impl FnOnce() -> R) -> R {
-        let store = self.acquire(false);
-        self.switch(store);
+        self.transient_if(true, job)
+    }
+
+    /// [`Tape::transient`] for a job that may be known to take none.
+    #[inline(always)]
+    pub(crate) fn transient_if<R>(self, takes_memory: bool, job: impl FnOnce() -> R) -> R {
+        let store = takes_memory.then(|| self.acquire(false)).inspect(|&store| self.switch(store));
         let result = job();
-        self.switch(store);
-        self.release(store);
+        if let Some(store) = store {
+            self.switch(store);
+            self.release(store);
+        }
         result
     }
 
@@ -91,6 +98,18 @@ impl<M: Mode> Tape<M> {
     #[inline(always)]
     pub(crate) fn exchange_call(self, call: Option<Erased>) -> Option<Erased> {
         self.with(|memory| core::mem::replace(&mut memory.call, call))
+    }
+
+    /// Sets the order to which the code that runs next has to be right, and returns what it was.
+    #[inline(always)]
+    pub(crate) fn exchange_order(self, order: Option<usize>) -> Option<usize> {
+        self.with(|memory| core::mem::replace(&mut memory.order, order))
+    }
+
+    /// The same memory, for code that runs in another mode on the same instruction set.
+    #[inline(always)]
+    pub(crate) fn in_mode<Other: Mode<Isa = M::Isa>>(self) -> Tape<Other> {
+        Tape { memory: self.memory, mode: PhantomData }
     }
 
     /// Lends out the list that surveys fill, or takes it back.

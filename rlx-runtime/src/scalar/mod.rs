@@ -2,6 +2,7 @@
 
 mod algebra;
 mod chain;
+mod families;
 #[cfg(feature = "half")]
 mod half;
 mod lanes;
@@ -11,10 +12,11 @@ mod rule;
 pub mod rules;
 
 pub(crate) use algebra::Layers;
+pub(crate) use algebra::series::{Point, Terms};
 pub use algebra::{Algebra, Directions, Nested, Perturbation, Taylor};
 pub use chain::*;
 pub use lanes::{LANES, Lanes, PUT_OFF, Waiting, add_tangent, add_term};
 pub use number::Number;
 pub use real::Real;
-pub(crate) use real::cast;
+pub(crate) use real::{cast, neutral};
 pub use rule::{Guard, Rule};

@@ -1,7 +1,7 @@
 //! The numbers of the reverse sweep: plain values, or values with a tangent when it is itself differentiated.
 
 use core::cmp::Ordering;
-use core::ops::{Add, Div, Mul, Neg, Sub};
+use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 use super::{Algebra, Guard, Perturbation, Real, Rule, cast, rules};
 use crate::mode::{Mode, Tangents};
@@ -33,7 +33,7 @@ impl<T: Real, M: Mode> Number<T, M> {
     }
 
     /// Applies `rule`. The operands that are not `tracked` are constants.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn apply_to<R: Rule<N>, const N: usize>(rule: R, operands: [Self; N], tracked: [bool; N]) -> Self {
         let mut values = [T::NEUTRAL; N];
         for i in 0..N {
@@ -44,7 +44,7 @@ impl<T: Real, M: Mode> Number<T, M> {
     }
 
     /// `self * slope` for an adjoint or a tangent.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn scaled(self, slope: Self, guard: Guard) -> Self {
         Self { value: guard.scale(self.value, slope.value), tangent: M::Algebra::product(self, slope, guard) }
     }
@@ -62,6 +62,13 @@ impl<T: Real, M: Mode> Add for Number<T, M> {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         Self { value: self.value + other.value, tangent: self.tangent.plus(other.tangent) }
+    }
+}
+
+impl<T: Real, M: Mode> AddAssign for Number<T, M> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
     }
 }
 

@@ -35,6 +35,12 @@ pub(crate) fn cast<From: Real, To: Real>(value: From) -> To {
     <To as NumCast>::from(value).unwrap_or_else(To::nan)
 }
 
+/// See [`Primitive::NEUTRAL`].
+#[inline(always)]
+pub(crate) fn neutral<T: Real>() -> T {
+    T::NEUTRAL
+}
+
 macro_rules! reals {
     ($($ty:ty),*) => {$(
         impl Real for $ty {}

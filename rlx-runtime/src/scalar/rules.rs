@@ -7,11 +7,12 @@
 
 #![allow(non_camel_case_types)]
 
-use core::f64::consts::{LN_2, LOG2_E, LOG10_E, PI};
+use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LN_10, LOG2_E, LOG10_E, PI};
 
 use super::algebra::series::{self, Point, Terms};
+use super::families::{Bessel, LnGamma, derivative};
 use super::number::IntoNumber;
-use super::{Guard, Number, Real, Rule};
+use super::{Guard, Number, Real, Rule, cast};
 use crate::call::{ByValue, Inherent, Method};
 use crate::flag::{No, Yes};
 use crate::key::key;
@@ -25,7 +26,7 @@ macro_rules! rules {
             $guard:ident [$($slope:expr),+] $(by $series:ident $(($parameter:expr))?)?;
     )*) => {$(
         #[doc = concat!("The rule for `", stringify!($name), "`.")]
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Default)]
         pub struct $name;
 
         impl Rule<{ [$(stringify!($operand)),+].len() }> for $name {
@@ -93,6 +94,7 @@ rules! {
     sub(a, b) -> _ = a - b;  Smooth [1.0, -1.0];
     neg(x) -> _ = -x;        Smooth [-1.0];
     identity(x) -> _ = x;    Smooth [1.0];
+    second(_a, b) -> _ = b;  Selects [0.0, 1.0];
 }
 
 rules! {
@@ -169,6 +171,27 @@ rules! {
     clamp(x, low, high) -> _ = x.clamp(low, high);
         Selects [1.0 - when(x.value < low.value) - when(x.value > high.value),
             when(x.value < low.value), when(x.value > high.value)];
+}
+
+// These are no methods of a real number.
+rules! {
+    operator, Curved = Yes;
+    erf(x) -> _ = widened(libm::erf, x);         Singular [(-(x * x)).exp() * FRAC_2_SQRT_PI];
+    erfc(x) -> _ = widened(libm::erfc, x);       Singular [(-(x * x)).exp() * -FRAC_2_SQRT_PI];
+    normal_cdf(x) -> _ = widened(|x| 0.5 * libm::erfc(-x * FRAC_1_SQRT_2), x);
+        Singular [(x * x * -0.5).exp() * (0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI)];
+    ln_gamma(x) -> _ = widened(libm::lgamma, x); Singular [derivative(LnGamma, 1, x)];
+    gamma(x) -> y = widened(libm::tgamma, x);    Singular [y * derivative(LnGamma, 1, x)];
+    exp10(x) -> y = widened(libm::exp10, x);     Singular [y * LN_10] by exponential(LN_10);
+    j0(x) -> _ = widened(libm::j0, x);           Singular [derivative(Bessel::<true>(0), 1, x)];
+    j1(x) -> _ = widened(libm::j1, x);           Singular [derivative(Bessel::<true>(1), 1, x)];
+    y0(x) -> _ = widened(libm::y0, x);           Singular [derivative(Bessel::<false>(0), 1, x)];
+    y1(x) -> _ = widened(libm::y1, x);           Singular [derivative(Bessel::<false>(1), 1, x)];
+
+    sigmoid(x) -> _ = logistic(x);               Singular [logistic_slope(x)];
+    softplus(x) -> _ = (-x.abs()).exp().ln_1p() + x.max(T::zero());
+        Singular [Number::apply(sigmoid, [x])];
+    lerp(a, b, t) -> _ = a + (b - a) * t;        Smooth [1.0 - t, t, b - a];
 }
 
 /// The rule for `powi`, with its exponent.
@@ -252,8 +275,25 @@ fn squared_sech<T: Real, M: Mode>(x: Number<T, M>, y: Number<T, M>) -> Number<T,
     if !M::Isa::VECTOR && y.abs() < 0.995 {
         return (1.0 - y) * (1.0 + y);
     }
-    let decay = (-2.0 * x.abs()).exp();
-    4.0 * decay / ((decay + 1.0) * (decay + 1.0))
+    4.0 * logistic_slope(2.0 * x)
+}
+
+#[inline(always)]
+fn logistic<T: Real>(x: T) -> T {
+    let decay = (-x.abs()).exp();
+    (if x < T::zero() { decay } else { T::one() }) / (decay + T::one())
+}
+
+/// The function is even, so either sign gives its derivatives at zero. The kink of `abs` would not.
+#[inline(always)]
+fn logistic_slope<T: Real, M: Mode>(x: Number<T, M>) -> Number<T, M> {
+    let decay = (if x < 0.0 { x } else { -x }).exp();
+    decay / ((decay + 1.0) * (decay + 1.0))
+}
+
+#[inline(always)]
+fn widened<T: Real>(function: impl Fn(f64) -> f64, x: T) -> T {
+    cast(function(cast(x)))
 }
 
 /// `round_ties_even`, which [`num_traits::Float`] lacks.

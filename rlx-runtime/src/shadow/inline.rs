@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::mem::offset_of;
 
-use super::{EachLeaf, Fields, Opaque, Ptr, Shadow, Shape, Survey, Tracked};
+use super::{EachLeaf, Fields, Link, Opaque, Ptr, Shadow, Shape, Survey, Tracked};
 use crate::flag::{Flag, Keep, No, Or, Yes};
 use crate::key::key;
 use crate::mode::{Mode, Tangents};
@@ -45,6 +45,14 @@ impl<T: Real, M: Mode> Leaf<T, M> {
     pub(crate) fn is_untouched(self) -> bool {
         let adjoint = self.adjoint().value;
         (adjoint == T::zero()) & adjoint.is_sign_negative()
+    }
+}
+
+impl<T: Real, M: Mode> Ptr<Leaf<T, M>> {
+    /// Adds to the number's adjoint.
+    #[inline(always)]
+    pub(crate) fn send(self, adjoint: Number<T, M>) {
+        self.accumulate(Leaf::new(Perturbation::ZERO, adjoint));
     }
 }
 

@@ -205,6 +205,35 @@ impl<S: Shadow> Ptr<S> {
     }
 }
 
+/// For tables of leaves. The caller knows from the value that the place which it arrives at exists.
+#[cfg(feature = "dense")]
+impl<S: Shadow> Ptr<S> {
+    #[inline(always)]
+    pub(crate) fn offset(self, count: isize) -> Self {
+        Self(self.0.wrapping_offset(count))
+    }
+
+    #[inline(always)]
+    pub(crate) fn cast<Part>(self) -> Ptr<Part> {
+        Ptr(self.0.cast())
+    }
+
+    /// This place and those after it.
+    #[inline(always)]
+    pub(crate) fn run(self, len: usize) -> Slice<S> {
+        Slice { first: self.0, len }
+    }
+}
+
+#[cfg(feature = "dense")]
+impl<S> Slice<S> {
+    /// Where it starts, also if it is empty.
+    #[inline(always)]
+    pub(crate) fn first(self) -> Ptr<S> {
+        Ptr(self.first)
+    }
+}
+
 impl<S: Tracked, const N: usize> Ptr<[S; N]> {
     #[inline]
     pub(crate) fn items(self) -> Slice<S> {

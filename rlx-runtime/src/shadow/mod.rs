@@ -6,8 +6,13 @@
 
 mod coerce;
 mod custom;
+#[cfg(feature = "dense")]
+#[cfg_attr(not(feature = "ndarray-0_17"), allow(dead_code))]
+mod grid;
 mod inline;
 mod link;
+#[cfg(feature = "dense")]
+mod packed;
 mod place;
 mod router;
 mod survey;
@@ -27,6 +32,8 @@ pub(crate) use survey::{Job, Region, Weight};
 pub use untracked::{Fixed, Nil, NoRule, Opaque, Underived, refuse};
 pub(crate) use value::IsNumber;
 pub use value::{Unshadowed, Value, put, take_field, value};
+#[cfg(feature = "dense")]
+pub(crate) use {grid::Grid, packed::Packed};
 
 use crate::flag::Flag;
 use crate::memory::Tape;

@@ -5,8 +5,10 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::borrow::{Borrow, BorrowMut};
 
-use super::linker::Hold;
-use super::{Differentiable, Digest, Entries, Linker, Mismatch, NoTangent, Part};
+use super::{
+    Differentiable, Digest, Entries, Extent, Hold, Linker, Mismatch, NoTangent, Part, Step, Visitor, beside,
+    check_unshared,
+};
 use crate::mode::Mode;
 use crate::shadow::{Buffer, Elements, Link, Payload, Ptr, Shadow, ShadowOf, Slice};
 
@@ -19,6 +21,25 @@ fn check_each<T: Differentiable>(values: &[T], tangents: &[T::Tangent]) -> Resul
         value.check_shape(tangent.borrow()).map_err(|mismatch| mismatch.inside(&format!("[{i}]")))?;
     }
     Ok(())
+}
+
+#[inline]
+fn visit_each<T: Differentiable>(values: &[T], others: Option<&[T::Tangent]>, visitor: &mut impl Visitor) {
+    for (i, value) in values.iter().enumerate() {
+        visitor.inside(Step::Index(&[i]), |visitor| value.visit(beside::<T>(others.map(|all| &all[i])), visitor));
+    }
+}
+
+#[inline]
+fn change_each<T: Differentiable>(values: &mut [T], others: Option<&[T::Tangent]>, visitor: &mut impl Visitor) {
+    for (i, value) in values.iter_mut().enumerate() {
+        value.visit_mut(beside::<T>(others.map(|all| &all[i])), visitor);
+    }
+}
+
+/// [`change_each`] behind a shared reference.
+fn change_none<T: Differentiable>(_: &[T], _: Option<&[T::Tangent]>, _: &mut impl Visitor) {
+    const { check_unshared::<T>() }
 }
 
 fn list_each<T: Differentiable, M: Mode>(values: &[T], shadows: Slice<ShadowOf<T, M>>, entries: &mut Entries<M>) {
@@ -40,12 +61,17 @@ fn export_each<T: Differentiable, M: Mode>(shadows: Slice<ShadowOf<T, M>>, tange
 }
 
 macro_rules! sequences {
-    ($($ty:ty: $shape:ident, $hold:ident, |$items:ident| $shadow:expr;)*) => {$(
+    ($($ty:ty: $shape:ident, $hold:ident, $change:ident, |$items:ident| $shadow:expr;)*) => {$(
         impl<T: Differentiable> Differentiable for $ty {
             type Tangent = Vec<T::Tangent>;
             type Buffer = [T::Tangent];
             type Shape = $shape<T::Shape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+
+            #[inline(always)]
+            fn extent_of(value: &Self) -> Extent {
+                Extent::of(&[value.len()])
+            }
 
             #[inline]
             fn digest(&self, digest: &mut Digest) {
@@ -60,6 +86,16 @@ macro_rules! sequences {
             #[inline]
             fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch> {
                 check_each::<T>(self, tangent)
+            }
+
+            #[inline]
+            fn visit(&self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+                visit_each::<T>(self, other, visitor);
+            }
+
+            #[inline]
+            fn visit_mut(&mut self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+                $change::<T>(self, other, visitor);
             }
 
             #[inline]
@@ -86,11 +122,11 @@ macro_rules! sequences {
 }
 
 sequences! {
-    [T]: Slice, Shared, |items| items;
-    &[T]: Slice, Shared, |items| items;
-    &mut [T]: Slice, Mutable, |items| items;
-    Vec<T>: Buffer, Owned, |items| Buffer { items, capacity: items.len() };
-    Box<[T]>: Buffer, Owned, |items| Buffer { items, capacity: items.len() };
+    [T]: Slice, Shared, change_each, |items| items;
+    &[T]: Slice, Shared, change_none, |items| items;
+    &mut [T]: Slice, Mutable, change_each, |items| items;
+    Vec<T>: Buffer, Owned, change_each, |items| Buffer { items, capacity: items.len() };
+    Box<[T]>: Buffer, Owned, change_each, |items| Buffer { items, capacity: items.len() };
 }
 
 impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
@@ -111,6 +147,16 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     #[inline]
     fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch> {
         check_each(self, tangent)
+    }
+
+    #[inline]
+    fn visit(&self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+        visit_each(self, other.map(|other| &other[..]), visitor);
+    }
+
+    #[inline]
+    fn visit_mut(&mut self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+        change_each(self, other.map(|other| &other[..]), visitor);
     }
 
     #[inline(always)]
@@ -148,6 +194,11 @@ macro_rules! fallible {
             type Shape = Payload<T::Shape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
 
+            #[inline(always)]
+            fn extent_of(value: &Self) -> Extent {
+                value.iter().next().map_or(Extent { is_present: false, ..Extent::ONE }, T::extent_of)
+            }
+
             #[inline]
             fn digest(&self, digest: &mut Digest) {
                 digest.add(self.iter().len() as u64);
@@ -166,6 +217,17 @@ macro_rules! fallible {
                     (_, $full(_)) => Err(Mismatch::variants(stringify!($empty), stringify!($full))),
                     _ => Ok(()),
                 }
+            }
+
+            #[inline]
+            fn visit(&self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
+                self.iter().for_each(|value| value.visit(beside::<T>(other.and_then(|it| it.iter().next())), visitor));
+            }
+
+            #[inline]
+            fn visit_mut(&mut self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
+                let other = beside::<T>(other.and_then(|other| other.iter().next()));
+                self.iter_mut().for_each(|value| value.visit_mut(other, visitor));
             }
 
             #[inline(always)]

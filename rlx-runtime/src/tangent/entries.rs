@@ -10,7 +10,7 @@ use core::ptr::with_exposed_provenance_mut as place;
 
 use super::Differentiable;
 use crate::mode::Mode;
-use crate::scalar::{Real, cast_leaf};
+use crate::scalar::{Number, Real, cast_leaf};
 use crate::shadow::{Leaf, Link, Ptr, ShadowOf};
 
 /// Lends a function the leaf at an address, as one of `f64`.
@@ -28,6 +28,11 @@ impl<M: Mode> Entry<M> {
     #[inline(always)]
     pub(crate) fn read(&self) -> Leaf<f64, M> {
         self.update(|leaf| *leaf)
+    }
+
+    /// Adds to its adjoint.
+    pub(crate) fn send(&self, adjoint: Number<f64, M>) {
+        self.update(|leaf| Ptr::to(leaf).send(adjoint));
     }
 
     /// Changes the leaf, and returns what `change` does.
@@ -55,7 +60,7 @@ impl<M: Mode> Entries<M> {
     }
 
     #[inline]
-    pub(super) fn push<T: Real>(&mut self, leaf: &mut Leaf<T, M>) {
+    pub(crate) fn push<T: Real>(&mut self, leaf: &mut Leaf<T, M>) {
         let lend: Lend<M> = |address, change| {
             // SAFETY: see the module's argument.
             let leaf = unsafe { &mut *place::<Leaf<T, M>>(address) };

@@ -7,10 +7,10 @@ use core::ops::{Range, RangeInclusive};
 
 use num_traits::{One, Zero};
 
-use super::{Differentiable, Digest, Entries, Mismatch, NoTangent, Part};
+use super::{Differentiable, Digest, Entries, Mismatch, Part, Visitor};
 use crate::mode::Mode;
-use crate::scalar::{Number, Perturbation};
-use crate::shadow::{Leaf, Nil};
+use crate::scalar::{Number, Perturbation, cast};
+use crate::shadow::Leaf;
 
 macro_rules! reals {
     ($($ty:ty),*) => {$(
@@ -32,6 +32,16 @@ macro_rules! reals {
             #[inline(always)]
             fn check_shape(&self, _: &$ty) -> Result<(), Mismatch> {
                 Ok(())
+            }
+
+            #[inline]
+            fn visit(&self, other: Option<&$ty>, visitor: &mut impl Visitor) {
+                visitor.number(cast(*self), other.map_or(0.0, |other| cast(*other)));
+            }
+
+            #[inline]
+            fn visit_mut(&mut self, other: Option<&$ty>, visitor: &mut impl Visitor) {
+                *self = cast(visitor.number(cast(*self), other.map_or(0.0, |other| cast(*other))));
             }
 
             #[inline]
@@ -68,8 +78,13 @@ reals!(f32, f64);
 #[cfg(feature = "half")]
 reals!(half::f16, half::bf16);
 
+/// Gives types the tangent [`NoTangent`].
 macro_rules! without_tangent {
-    ($([$($generics:tt)*] $ty:ty),*) => {$(
+    ($([$($generics:tt)*] $ty:ty),*) => {$(const _: () = {
+        use $crate::mode::Mode;
+        use $crate::shadow::Nil;
+        use $crate::tangent::{Differentiable, Entries, Mismatch, NoTangent, Part, Visitor};
+
         impl<$($generics)*> Differentiable for $ty {
             type Tangent = NoTangent;
             type Buffer = NoTangent;
@@ -86,6 +101,12 @@ macro_rules! without_tangent {
             }
 
             #[inline]
+            fn visit(&self, _: Option<&NoTangent>, _: &mut impl Visitor) {}
+
+            #[inline]
+            fn visit_mut(&mut self, _: Option<&NoTangent>, _: &mut impl Visitor) {}
+
+            #[inline]
             fn list<M: Mode>(&self, _: &mut Nil, _: &mut Entries<M>) {}
 
             #[inline(always)]
@@ -94,13 +115,16 @@ macro_rules! without_tangent {
             #[inline(always)]
             fn export<M: Mode>(_: &Nil, _: &mut NoTangent, _: Part) {}
         }
-    )*};
+    };)*};
 }
+
+#[cfg(feature = "ndarray-0_17")]
+pub(crate) use without_tangent;
 
 macro_rules! integers {
     ($($ty:ty),*) => { without_tangent!($([] $ty),*); };
 }
 
 crate::for_all_integers!(integers);
-without_tangent!([] bool, [] char, [] str, [] &str, [] String, [] Ordering, [] NoTangent, [T: ?Sized] PhantomData<T>);
+without_tangent!([] bool, [] char, [] str, [] &str, [] String, [] Ordering, [] super::NoTangent, [T: ?Sized] PhantomData<T>);
 without_tangent!([T: crate::library::Whole] Range<T>, [T: crate::library::Whole] RangeInclusive<T>);

@@ -3,6 +3,8 @@
 use super::Differentiable;
 use crate::memory::Tape;
 use crate::mode::Mode;
+#[cfg(feature = "dense")]
+use crate::shadow::Grid;
 use crate::shadow::{Link, Router, Shadow, ShadowOf, Slice, varies};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +19,7 @@ enum Purpose {
 
 /// How a value holds the memory behind a link.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Hold {
+pub(crate) enum Hold {
     Shared,
     Mutable,
     Owned,
@@ -53,22 +55,52 @@ impl<M: Mode> Linker<M> {
         current: Slice<ShadowOf<T, M>>,
         hold: Hold,
     ) -> Slice<ShadowOf<T, M>> {
-        let tape = self.router.tape;
-        if !varies::<ShadowOf<T, M>>() {
+        let (items, is_new) = self.allocate(values.len(), || current, hold, core::any::type_name::<T>());
+        if is_new {
+            self.link_each(values, items);
+        }
+        items
+    }
+
+    /// [`Linker::relink`] for a table whose axes have these lengths.
+    #[cfg(feature = "dense")]
+    #[inline]
+    pub(crate) fn regrid<S: Shadow, const N: usize>(
+        &mut self,
+        lens: &[usize],
+        current: Grid<S, N>,
+        hold: Hold,
+    ) -> Grid<S, N> {
+        if (self.purpose, hold) == (Purpose::Copy, Hold::Shared) {
             return current;
         }
+        let leaves = || current.as_slice().expect("only owned tables and inputs are copied, and those are contiguous");
+        let (leaves, _) = self.allocate(lens.iter().product(), leaves, hold, "array");
+        Grid::contiguous(leaves.first(), core::array::from_fn(|axis| lens[axis]))
+    }
+
+    /// The target for a link to `len` values of the type `name`, and whether its own links have yet to be made.
+    #[inline(always)]
+    fn allocate<S: Shadow>(
+        &mut self,
+        len: usize,
+        current: impl Fn() -> Slice<S>,
+        hold: Hold,
+        name: &str,
+    ) -> (Slice<S>, bool) {
+        let tape = self.router.tape;
         match (self.purpose, hold) {
-            (Purpose::Copy, Hold::Shared) => return current,
-            (Purpose::Constant, Hold::Shared) if !<ShadowOf<T, M>>::LINKS => return Slice::sink(tape, values.len()),
-            (Purpose::Constant, Hold::Mutable) => untracked_mutable(core::any::type_name::<T>()),
+            _ if !varies::<S>() => return (current(), false),
+            (Purpose::Copy, Hold::Shared) => return (current(), false),
+            (Purpose::Constant, Hold::Shared) if !S::LINKS => return (Slice::sink(tape, len), false),
+            (Purpose::Constant, Hold::Mutable) => untracked_mutable(name),
             _ => {}
         }
-        let fresh = Slice::zeroed(tape, values.len());
+        let fresh = Slice::zeroed(tape, len);
         if self.purpose == Purpose::Copy {
-            self.router.copy(current, fresh);
+            self.router.copy(current(), fresh);
         }
-        self.link_each(values, fresh);
-        fresh
+        (fresh, true)
     }
 
     /// Links the shadow of each of `values`.

@@ -3,10 +3,13 @@
 mod containers;
 mod digest;
 mod entries;
+mod extent;
 mod leaves;
 mod linker;
 mod references;
+mod space;
 mod tuples;
+mod visitor;
 
 use alloc::format;
 use alloc::string::String;
@@ -15,7 +18,14 @@ use core::fmt::Debug;
 
 pub use digest::Digest;
 pub use entries::Entries;
+pub use extent::{AXES, Extent};
+#[cfg(feature = "ndarray-0_17")]
+pub(crate) use leaves::without_tangent;
+pub(crate) use linker::Hold;
 pub use linker::{Linker, constant_shadow};
+pub use space::{Parameters, VectorSpace};
+pub(crate) use visitor::check_unshared;
+pub use visitor::{Step, Visitor, beside};
 
 use crate::mode::Mode;
 use crate::shadow::{ShadowOf, Shape};
@@ -48,6 +58,13 @@ pub trait Differentiable {
     #[doc(hidden)]
     const HAS_OWN_TYPE: bool = false;
 
+    /// The size of a value that is a table of reals.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn extent_of(_value: &Self) -> Extent {
+        Extent::ONE
+    }
+
     /// Adds what it owns to `digest`.
     #[doc(hidden)]
     #[inline(always)]
@@ -56,6 +73,14 @@ pub trait Differentiable {
     /// Checks that `tangent` has the shape of `self`.
     #[doc(hidden)]
     fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch>;
+
+    /// Shows `visitor` its numbers, beside those of `other`, which has its shape.
+    #[doc(hidden)]
+    fn visit(&self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor);
+
+    /// [`Differentiable::visit`], which also replaces each number.
+    #[doc(hidden)]
+    fn visit_mut(&mut self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor);
 
     /// Gives every link in `shadow` something to point to.
     #[doc(hidden)]

@@ -2,18 +2,26 @@
 
 use alloc::boxed::Box;
 
-use super::linker::Hold;
-use super::{Differentiable, Digest, Entries, Linker, Mismatch, Part};
+use super::{Differentiable, Digest, Entries, Extent, Hold, Linker, Mismatch, Part, Visitor, check_unshared};
 use crate::mode::Mode;
 use crate::shadow::{Boxed, Link, Ptr, ShadowOf, deref};
 
+fn change_none<T: Differentiable>(_: &T, _: Option<&T::Buffer>, _: &mut impl Visitor) {
+    const { check_unshared::<T>() }
+}
+
 macro_rules! pointers {
-    ($($ty:ty: $shape:ident, $hold:ident, $wrap:expr;)*) => {$(
+    ($($ty:ty: $shape:ident, $hold:ident, $change:path, $wrap:expr;)*) => {$(
         impl<T: Differentiable> Differentiable for $ty {
             type Tangent = T::Tangent;
             type Buffer = T::Buffer;
             type Shape = $shape<T::Shape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+
+            #[inline(always)]
+            fn extent_of(value: &Self) -> Extent {
+                Extent { is_borrowed: Hold::$hold == Hold::Shared, ..T::extent_of(value) }
+            }
 
             #[inline]
             fn digest(&self, digest: &mut Digest) {
@@ -27,6 +35,16 @@ macro_rules! pointers {
             #[inline]
             fn check_shape(&self, tangent: &T::Buffer) -> Result<(), Mismatch> {
                 T::check_shape(self, tangent)
+            }
+
+            #[inline]
+            fn visit(&self, other: Option<&T::Buffer>, visitor: &mut impl Visitor) {
+                T::visit(self, other, visitor);
+            }
+
+            #[inline]
+            fn visit_mut(&mut self, other: Option<&T::Buffer>, visitor: &mut impl Visitor) {
+                $change(self, other, visitor);
             }
 
             #[inline]
@@ -54,7 +72,7 @@ macro_rules! pointers {
 }
 
 pointers! {
-    &T: Ptr, Shared, core::convert::identity;
-    &mut T: Ptr, Mutable, core::convert::identity;
-    Box<T>: Boxed, Owned, Boxed;
+    &T: Ptr, Shared, change_none::<T>, core::convert::identity;
+    &mut T: Ptr, Mutable, T::visit_mut, core::convert::identity;
+    Box<T>: Boxed, Owned, T::visit_mut, Boxed;
 }

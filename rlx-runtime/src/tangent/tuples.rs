@@ -2,7 +2,7 @@
 
 use core::borrow::{Borrow, BorrowMut};
 
-use super::{Differentiable, Digest, Entries, Linker, Mismatch, Part};
+use super::{Differentiable, Digest, Entries, Linker, Mismatch, Part, Step, Visitor, beside};
 use crate::mode::Mode;
 use crate::shadow::ShadowOf;
 
@@ -28,6 +28,18 @@ macro_rules! tuple {
             fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch> {
                 $(self.$index.check_shape(tangent.$index.borrow()).map_err(|e| e.inside(concat!(".", $index)))?;)*
                 Ok(())
+            }
+
+            #[inline]
+            fn visit(&self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+                $(visitor.inside(Step::Field(stringify!($index)), |visitor| {
+                    self.$index.visit(beside::<$part>(other.map(|other| &other.$index)), visitor);
+                });)*
+            }
+
+            #[inline]
+            fn visit_mut(&mut self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+                $(self.$index.visit_mut(beside::<$part>(other.map(|other| &other.$index)), visitor);)*
             }
 
             #[inline(always)]

@@ -125,7 +125,15 @@ pub(in crate::lower) fn is_constant_marker(path: &Path) -> bool {
 
 /// Whether `path` names a helper that a template calls. None of them returns a derivative.
 pub(in crate::lower) fn is_helper(path: &Path) -> bool {
-    path.segments.first().is_some_and(|first| first.ident == "__rt")
+    path.segments.first().is_some_and(|first| first.ident == "__rt") && builtin(path).is_none()
+}
+
+/// The rule that `path` names, if it is one of the runtime's `functions` that a template calls.
+pub(in crate::lower) fn builtin(path: &Path) -> Option<&'static str> {
+    let list = "filled element converted conj real_part imaginary_part sloped custom";
+    let is_function =
+        path.segments.len() == 3 && path.segments[0].ident == "__rt" && path.segments[1].ident == "functions";
+    list.split(' ').find(|name| is_function && path.segments[2].ident == name)
 }
 
 /// Harmless methods whose last argument is a function that gets the items.

@@ -18,13 +18,22 @@ impl Lowerer {
     /// Whether `call`, which a derivative reaches, consumes an iterator.
     pub(in crate::lower) fn consumes(&self, call: &ExprMethodCall) -> bool {
         let (name, receiver) = (call.method.to_string(), bare(&call.receiver));
-        let is_adapted = matches!(receiver, Expr::MethodCall(it) if names::is_adaptor(&it.method.to_string()));
+        let is_adapted = matches!(receiver, Expr::MethodCall(it) if self.adapts(it));
         let is_foreign = names::takes_function(&name) && self.stays(receiver, Want::Value);
         names::is_consumer(&name)
             && (self.is_stream(receiver)
                 || matches!(receiver, Expr::Range(_))
                 || is_foreign
                 || is_adapted && !matches!(&*name, "last" | "max" | "min"))
+    }
+
+    /// Whether `call` gives an iterator, if its result has a consumer's method. A table's `map` gives a table.
+    fn adapts(&self, call: &ExprMethodCall) -> bool {
+        match bare(&call.receiver) {
+            Expr::MethodCall(inner) if call.method == "map" && inner.method == "map" => self.adapts(inner),
+            receiver if call.method == "map" => !self.is_mapped_at_once(receiver),
+            _ => names::is_adaptor(&call.method.to_string()),
+        }
     }
 
     pub(in crate::lower) fn consume(&mut self, call: &ExprMethodCall, want: Want) -> Var {

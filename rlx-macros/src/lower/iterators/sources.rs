@@ -87,13 +87,16 @@ impl Lowerer {
         Stream::Counted { count, make: Rc::new(make), effects: true }
     }
 
-    /// Whether `receiver` is an array or an `Option`, given that it is either that or an iterator.
-    fn is_mapped_at_once(&self, receiver: &Expr) -> bool {
+    /// Whether `receiver` is a container, given that it is either that or an iterator.
+    pub(super) fn is_mapped_at_once(&self, receiver: &Expr) -> bool {
         let is_adapted =
             matches!(bare(receiver), Expr::MethodCall(call) if names::is_adaptor(&call.method.to_string()));
         let is_iterator = is_adapted || matches!(bare(receiver), Expr::Range(_)) || self.is_stream(receiver);
         let is_value = !is_iterator && !self.stays(receiver, Want::Value);
-        is_value || matches!(self.infer(receiver), Ty::Array(_) | Ty::Fallible(_))
+        // No iterator can be advanced through a shared reference.
+        let is_shared = self.root_of(receiver).is_some_and(|root| matches!(root.ty(), Ty::Ref { mutable: false, .. }))
+            && matches!(self.infer(receiver).peeled(), Ty::Unknown);
+        is_value || is_shared || matches!(self.infer(receiver), Ty::Array(_) | Ty::Fallible(_))
     }
 
     /// The items of an iterator.

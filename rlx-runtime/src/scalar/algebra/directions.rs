@@ -1,7 +1,7 @@
 //! First derivatives along several directions at once.
 
 use super::{Algebra, Perturbation};
-use crate::flag::No;
+use crate::flag::{No, Yes};
 use crate::mode::{Mode, With};
 use crate::scalar::{Guard, Number, Real, Rule, cast};
 
@@ -17,6 +17,9 @@ fn scale<T: Real, const W: usize>(guard: Guard, change: T, slope: T) -> T {
 
 impl<const W: usize> Algebra for Directions<W> {
     const LEN: usize = W;
+    const ORDER: usize = 1;
+    type Carries = Yes;
+    type Higher = No;
     type Of<T: Real> = [T; W];
 
     #[inline(always)]
@@ -48,6 +51,11 @@ impl<const W: usize> Algebra for Directions<W> {
             *lane = scale::<T, W>(guard, *lane, slope.value) + scale::<T, W>(guard, change.value, *curvature);
         }
         lanes
+    }
+
+    #[inline(always)]
+    fn integral<T: Real, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> [T; W] {
+        x.tangent.map(|change| scale::<T, W>(Guard::Singular, change, slope.value))
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 mod directions;
 mod nested;
-pub(super) mod series;
+pub(crate) mod series;
 mod taylor;
 
 pub use directions::Directions;
@@ -11,12 +11,19 @@ pub use nested::Nested;
 pub use taylor::Taylor;
 
 use super::{Guard, Number, Real, Rule};
+use crate::flag::{Flag, No};
 use crate::mode::Mode;
 
 /// A kind of infinitesimal.
 pub trait Algebra: Copy + 'static {
     /// How many coefficients it has.
     const LEN: usize;
+    /// The highest order of derivative among them.
+    const ORDER: usize;
+    /// Whether that is at least one.
+    type Carries: Flag;
+    /// Whether it may be more than one.
+    type Higher: Flag;
     /// That of a `T`. All-zero bytes are a valid value.
     type Of<T: Real>: Perturbation<T>;
 
@@ -34,6 +41,9 @@ pub trait Algebra: Copy + 'static {
         slope: Number<T, M>,
         guard: Guard,
     ) -> Self::Of<T>;
+
+    /// What `y` carries, where `dy = slope · dx`. The highest order of the slope is not read.
+    fn integral<T: Real, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> Self::Of<T>;
 
     /// The same in another precision.
     fn cast<From: Real, To: Real>(from: Self::Of<From>) -> Self::Of<To>;
@@ -55,6 +65,9 @@ pub trait Perturbation<T: Real>: Copy + 'static {
 
 impl Algebra for () {
     const LEN: usize = 0;
+    const ORDER: usize = 0;
+    type Carries = No;
+    type Higher = No;
     type Of<T: Real> = ();
 
     #[inline]
@@ -62,6 +75,9 @@ impl Algebra for () {
 
     #[inline]
     fn product<T: Real, M: Mode>(_: Number<T, M>, _: Number<T, M>, _: Guard) {}
+
+    #[inline]
+    fn integral<T: Real, M: Mode>(_: Number<T, M>, _: Number<T, M>) {}
 
     #[inline]
     fn cast<From: Real, To: Real>((): ()) {}

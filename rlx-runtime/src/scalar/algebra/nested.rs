@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::{Algebra, Perturbation};
-use crate::flag::No;
+use crate::flag::{No, Yes};
 use crate::mode::{Mode, With};
 use crate::scalar::{Guard, Number, Real, Rule, cast};
 
@@ -40,6 +40,9 @@ impl<T: Real, A: Algebra> Layers<T, A> {
 
 impl<A: Algebra> Algebra for Nested<A> {
     const LEN: usize = 2 * A::LEN + 1;
+    const ORDER: usize = A::ORDER + 1;
+    type Carries = Yes;
+    type Higher = A::Carries;
     type Of<T: Real> = Layers<T, A>;
 
     // Each level calls several rules of the one below, so forced inlining would grow exponentially.
@@ -65,6 +68,11 @@ impl<A: Algebra> Algebra for Nested<A> {
     ) -> Layers<T, A> {
         let [[a, b], [c, d]]: [[Part<T, M, A>; 2]; 2] = [change, slope].map(|it| it.tangent.split(it.value));
         Layers::join(A::product(a, c, guard), b.scaled(c, guard) + a.scaled(d, guard))
+    }
+
+    fn integral<T: Real, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> Layers<T, A> {
+        let [[point, change], [slope, _]]: [[Part<T, M, A>; 2]; 2] = [x, slope].map(|it| it.tangent.split(it.value));
+        Layers::join(A::integral(point, slope), change.scaled(slope, Guard::Singular))
     }
 
     #[inline]

@@ -223,3 +223,17 @@ pub(in crate::scalar) fn general_power<const K: usize>(at: &Point<K, 2>) -> Term
     }
     solved(&p.times(&x.ln(), Guard::Singular).terms, at.value, |order, y| y.at(order))
 }
+
+/// For a function whose `derivative` of each order is known.
+pub(in crate::scalar) fn composed<const K: usize>(
+    at: &Point<K, 1>,
+    derivative: impl Fn(usize, f64) -> f64,
+) -> Terms<K> {
+    let (x, step) = (at.operands[0].value, Series { value: 0.0, ..at.operands[0] });
+    let (mut total, mut steps, mut factorial) = (Terms::NONE, Series::ONE, 1.0);
+    for order in 1..=K {
+        (steps, factorial) = (steps.times(&step, Guard::Singular), factorial * order as f64);
+        total = total.sum(steps.terms.scaled(derivative(order, x) / factorial, Guard::Singular));
+    }
+    total
+}

@@ -2,7 +2,7 @@
 
 use super::series::{Point, Series, Terms};
 use super::{Algebra, Perturbation};
-use crate::flag::{Flag, No};
+use crate::flag::{Flag, No, Yes};
 use crate::mode::{Mode, With};
 use crate::scalar::{Guard, Number, Real, Rule, cast};
 
@@ -16,6 +16,9 @@ fn series<T: Real, M: Mode<Algebra = Taylor<K>>, const K: usize>(number: Number<
 
 impl<const K: usize> Algebra for Taylor<K> {
     const LEN: usize = K;
+    const ORDER: usize = K;
+    type Carries = Yes;
+    type Higher = Yes;
     type Of<T: Real> = Terms<K>;
 
     #[inline]
@@ -48,6 +51,11 @@ impl<const K: usize> Algebra for Taylor<K> {
         series(change).times(&series(slope), guard).terms
     }
 
+    fn integral<T: Real, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> Terms<K> {
+        let slope = series(slope);
+        Terms::from_fn(|order, _| x.tangent.integral(&slope, order))
+    }
+
     #[inline]
     fn cast<From: Real, To: Real>(from: Terms<K>) -> Terms<K> {
         from
@@ -63,10 +71,8 @@ fn integrated<R: Rule<N>, T: Real, M: Mode<Algebra = Taylor<K>>, const N: usize,
 ) -> Terms<K> {
     let mut result = Number::constant(value);
     for _ in 0..K {
-        let terms = (0..N).filter(|&i| varies[i]).map(|i| {
-            let slope = series(rule.slope(i, operands, result));
-            Terms::from_fn(|order, _| operands[i].tangent.integral(&slope, order))
-        });
+        let terms =
+            (0..N).filter(|&i| varies[i]).map(|i| Taylor::integral(operands[i], rule.slope(i, operands, result)));
         let better = terms.fold(Terms::NONE, Terms::sum);
         if core::mem::replace(&mut result.tangent, better) == better {
             break;

@@ -1,6 +1,6 @@
 //! Times Jacobians and Hessians beside each way that num-dual offers, and derivatives of growing order.
 //!
-//! Run it with `cargo bench --features nalgebra-0_35 --bench higher_order`. Every result is checked before it is timed.
+//! Run it with `cargo bench --package ecosystem --bench higher_order`. Every result is checked before it is timed.
 
 #![allow(clippy::needless_range_loop, reason = "indexed loops are part of what is measured")]
 

@@ -1,0 +1,81 @@
+//! `map` of a container, and `array::from_fn`. The closure is inlined into a loop that fills one slot for each element.
+
+use proc_macro2::Literal;
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprMethodCall, ExprPath};
+
+use super::analysis::Change;
+use super::{Item, Lowerer, Want};
+use crate::ir::{Callee, Op, Place, Ty, Var};
+use crate::names::{key, quote_at};
+
+impl Lowerer {
+    /// The receiver is an array, an `Option`, a `Result` or another crate's table. These cannot always be told apart here.
+    pub(super) fn map(&mut self, call: &ExprMethodCall) -> Var {
+        let (span, key) = (call.method.span(), Literal::u64_unsuffixed(key(&call.method.to_string())));
+        let stays_in_place = self.is_place(&call.receiver) && self.change_of(&call.receiver, &call.args) == Change::No;
+        let place = if stays_in_place { self.place(&call.receiver) } else { Place::whole(&self.value(&call.receiver)) };
+        let (element, wrap): (Ty, fn(Box<Ty>) -> Ty) = match place.ty.clone() {
+            Ty::Array(element) => (*element, Ty::Array),
+            Ty::Fallible(payload) => (*payload, Ty::Fallible),
+            _ => (Ty::Unknown, |_| Ty::Unknown),
+        };
+        let (code, is_known) = (&place.code, matches!(place.ty, Ty::Array(_) | Ty::Fallible(_)));
+        let opened = match is_known {
+            true => quote_at!(span=> __rt::Mappable::<#key>::open(#code)),
+            false => quote_at!(span=> match __rt::mapping::<#key, _>(&#code).ways() {
+                (true, lent, _) => lent().take(&#code),
+                (_, _, consumed) => consumed().take(#code),
+            }),
+        };
+        // Its value is the container's parts, and its shadow the container's.
+        let source = self.temp(opened, if is_known { place.ty.clone() } else { Ty::Unknown }, Op::Read(place), span);
+        let (items, shell) = (self.vars.fresh("items", Ty::Inert, span), self.vars.fresh("shell", Ty::Inert, span));
+        self.run(quote_at!(span=> let (mut #items, #shell) = #source;));
+        let function = self.callable(&call.args[0]);
+        let count = self.constant(quote!(__rt::Sequence::count(&#items)), Ty::Discrete, span);
+        self.fill((&shell, is_known), count, wrap, |this, position| {
+            let place = Place::whole(&source).indexed(quote!(#position), Some(quote!(#position)), element.clone());
+            let op = if is_known { Op::Read(place) } else { Op::Bind(place) };
+            let item = this.temp(quote!(__rt::Sequence::item(&mut #items, #position)), element, op, span);
+            this.apply(&function, vec![Item::Value(item)], Want::Value)
+        })
+    }
+
+    pub(super) fn array_from_fn(&mut self, callee: &ExprPath, function: &Expr) -> Var {
+        let (function, span) = (self.callable(function), callee.span());
+        let shell = self.constant(quote_at!(span=> __rt::ArrayShell), Ty::Inert, span);
+        let count = self.constant(quote!(__rt::Shell::count(&#shell)), Ty::Discrete, span);
+        let array = self.fill((&shell, true), count, Ty::Array, |this, position| {
+            this.apply(&function, vec![Item::Value(position.clone())], Want::Value)
+        });
+        self.run(quote_at!(span=> __rt::made_by(&#array, || #callee(|_| ::core::unreachable!()));));
+        array
+    }
+
+    /// The container that `shell` stands for, with `count` elements from `element`. Its slots may be known to be an array.
+    fn fill(
+        &mut self,
+        (shell, is_array): (&Var, bool),
+        count: Var,
+        wrap: fn(Box<Ty>) -> Ty,
+        element: impl FnOnce(&mut Self, &Var) -> Var,
+    ) -> Var {
+        let (span, optional) = (shell.span(), |ty: Ty| Ty::Fallible(Box::new(ty)));
+        let ty = if is_array { Ty::Array(Box::new(optional(Ty::Unknown))) } else { Ty::Unknown };
+        let empty = self.constant(quote_at!(span=> __rt::Shell::slots(&#shell)), ty, span);
+        let (slots, mut ty) = (self.accumulator("slots", &empty), Ty::Unknown);
+        self.repeat(Some(count), span, |this, position| {
+            let value = element(this, position);
+            ty = value.ty();
+            let build = Op::Build { variant: key("Some"), fields: vec![(0, value.clone())], base: None };
+            let value = this.temp(quote!(::core::option::Option::Some(#value)), optional(ty.clone()), build, span);
+            let slot = Place::whole(&slots).indexed(quote!(#position), Some(quote!(#position)), value.ty());
+            this.store(Place { code: quote!(#slots[#position]), ..slot }, &value);
+        });
+        let slots = self.read(Place::whole(&slots), span);
+        let original = quote_at!(span=> __rt::functions::filled(#slots, #shell));
+        self.call(Callee::Builtin("filled"), vec![slots, shell.clone()], original, wrap(Box::new(ty)), span)
+    }
+}

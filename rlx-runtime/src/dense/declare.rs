@@ -1,0 +1,170 @@
+//! The macro for tables of methods.
+//!
+//! A row reads `ByRef name[generics](parameters) -> Result where [bounds] => N Formula;`, where `N` counts the operands.
+//! It starts with how the method takes `self`, or with `New` for an associated function. `'a` is in scope. A parameter
+//! `name = Type` is held constant, and is no operand. A formula with fields is written `Type: value`. A method that
+//! changes `self` has no result, and `self` is then both its first operand and the formula's result.
+
+/// One of the lists of a rule's parameters, as nested pairs. Each parameter's name also names its role.
+macro_rules! nested {
+    ($list:ident) => { () };
+    (inputs [$arg:ident: $ty:ty] $($rest:tt)*) => {
+        ($crate::call::Input<$arg, $crate::shadow::ShadowOf<$ty, M>>, $crate::dense::declare::nested!(inputs $($rest)*))
+    };
+    (inputs [$arg:ident = $ty:ty] $($rest:tt)*) => {
+        ($crate::call::Input<$arg, $crate::shadow::Fixed>, $crate::dense::declare::nested!(inputs $($rest)*))
+    };
+    (origins [$arg:ident: $ty:ty] $($rest:tt)*) => {
+        (
+            $crate::dense::Origin<<$ty as $crate::tangent::Differentiable>::Shape, $arg::Active, M>,
+            $crate::dense::declare::nested!(origins $($rest)*),
+        )
+    };
+    (values [$arg:ident: $ty:ty] $($rest:tt)*) => {
+        ($crate::dense::Operand(&$arg), $crate::dense::declare::nested!(values $($rest)*))
+    };
+    ($list:ident [$arg:ident = $ty:ty] $($rest:tt)*) => {
+        ($crate::shadow::Fixed, $crate::dense::declare::nested!($list $($rest)*))
+    };
+}
+
+/// Rules for the methods of `$owner`, whose numbers are of type `$real`.
+macro_rules! formulas {
+    (
+        impl $shared:tt for $owner:ty, of $real:ty, where $common:tt;
+        $(
+            $takes:ident $name:ident $([$($generics:tt)*])? ($($parameters:tt)*) $(-> $result:ty)?
+            $(where [$($bounds:tt)*])? => $arity:literal $formula:ty $(: $value:expr)?;
+        )*
+    ) => {$(
+        $crate::dense::declare::formulas!(
+            @rule $shared $owner, $real, $common $takes $name [$($($generics)*,)?] ($($parameters)*) [$($result)?]
+            [$($($bounds)*)?] $arity $formula, [$($value)?]
+        );
+    )*};
+    (
+        @rule [$($shared:tt)*] $owner:ty, $real:ty, [$($common:tt)*] $takes:ident $name:ident [$($generics:tt)*]
+        ($first:ident $(: $first_ty:ty)? $(= $first_fixed:ty)? $(, $arg:ident $(: $ty:ty)? $(= $fixed:ty)?)*)
+        [$($result:ty)?] [$($bounds:tt)*] $arity:literal $formula:ty, [$($value:expr)?]
+    ) => {const _: () = {
+        use $crate::dense::declare::{formulas, nested};
+
+        // It names its owner, so that a call settles the arguments which `Owner::name` leaves open.
+        pub struct Rule<Owner>(::core::marker::PhantomData<fn() -> Owner>);
+
+        impl<Owner> Clone for Rule<Owner> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<Owner> Copy for Rule<Owner> {}
+
+        #[allow(non_camel_case_types, clippy::type_complexity, clippy::multiple_bound_locations)]
+        impl<$($shared)*> Rule<$owner> where $($common)* {
+            #[inline(always)]
+            #[track_caller]
+            #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, unused_variables)]
+            pub fn sweep<'a, $($generics)* M: $crate::mode::Mode, $first: $crate::call::Role $(, $arg: $crate::call::Role)*>(
+                self,
+                _: $crate::call::Site<()>,
+                tape: $crate::memory::Tape<M>,
+                ($first, $($arg,)*): ($($first_ty)? $($first_fixed)?, $($($ty)? $($fixed)?,)*),
+                inputs: nested!(inputs [$first $(: $first_ty)? $(= $first_fixed)?] $([$arg $(: $ty)? $(= $fixed)?])*),
+            ) -> $crate::call::Swept<
+                formulas!(@first $($result,)? ()),
+                M,
+                $crate::dense::Pulled<
+                    $formula,
+                    nested!(origins [$first $(: $first_ty)? $(= $first_fixed)?] $([$arg $(: $ty)? $(= $fixed)?])*),
+                    <formulas!(@first $($result,)? $($first_ty)?) as $crate::tangent::Differentiable>::Shape,
+                    M,
+                    $arity,
+                >,
+            >
+            where
+                $($first_ty: $crate::dense::Numbers<$real>,)?
+                $($($ty: $crate::dense::Numbers<$real>,)?)*
+                $($result: $crate::dense::Numbers<$real>,)?
+                $($bounds)*
+            {
+                let args = nested!(values [$first $(: $first_ty)? $(= $first_fixed)?] $([$arg $(: $ty)? $(= $fixed)?])*);
+                let formula: $formula = formulas!(@value $($value)?);
+                let application = $crate::dense::Application::<_, _, $real, M, $arity>::new(tape, formula, args, inputs);
+                formulas!(@call application tape inputs $takes $owner, $name $first ($($arg),*) $($result)?)
+            }
+        }
+
+        formulas!(@register [$($shared)*] $owner, [$($common)*] $takes $name: Rule<$owner> = Rule(::core::marker::PhantomData));
+    };};
+    (@first $ty:ty $(, $($rest:ty)?)?) => { $ty };
+    (@value) => { Default::default() };
+    (@value $value:expr) => { $value };
+    (@call $application:ident $tape:ident $inputs:ident New $owner:ty, $name:ident $first:ident ($($arg:ident),*) $result:ty) => {
+        $application.gives::<$result>(<$owner>::$name($first $(, $arg)*))
+    };
+    (@call $application:ident $tape:ident $inputs:ident ByMut $owner:ty, $name:ident $first:ident ($($arg:ident),*)) => {{
+        let link = $inputs.0.or_constant($tape, &$first);
+        $first.$name($($arg),*);
+        $application.fills(&$first, link)
+    }};
+    (@call $application:ident $tape:ident $inputs:ident $takes:ident $owner:ty, $name:ident $first:ident ($($arg:ident),*) $result:ty) => {
+        $application.gives::<$result>($first.$name($($arg),*))
+    };
+    (@register $shared:tt $owner:ty, $common:tt $takes:ident $name:ident) => {
+        $crate::dense::declare::formulas!(@register $shared $owner, $common $takes $name: Rule = Rule::Rule);
+    };
+    (@register $shared:tt $owner:ty, $common:tt New $($rest:tt)*) => {
+        $crate::dense::declare::formulas!(@register $shared $owner, $common ByRef $($rest)*);
+    };
+    (@register [$($shared:tt)*] $owner:ty, [$($common:tt)*] $takes:ident $name:ident: $rule:ty = $value:expr) => {
+        impl<$($shared)*> $crate::call::Method<
+            { $crate::key::key(stringify!($name)) }, $crate::call::Inherent, $rule, $crate::call::$takes, $owner,
+        > for () where $($common)* {
+            const RULE: $rule = $value;
+        }
+    };
+}
+
+/// Rules that are written out, as for std's methods. Each has a scope of its own, so that types can share a name.
+macro_rules! written {
+    (
+        impl $shared:tt for $owner:ty, where $common:tt, |$tape:tt|
+        $(
+            $takes:ident fn $name:ident $([$($generics:tt)*])? ($($parameters:tt)*) -> $result:ty, $back:ty
+            $(where [$($bounds:tt)*])? $body:block
+        )*
+    ) => {$(
+        $crate::dense::declare::written!(
+            @ $shared $owner, $common $tape $takes $name [$($($generics)*)?] ($($parameters)*) $result, $back,
+            [$($($bounds)*)?] $body
+        );
+    )*};
+    (
+        @ [$($shared:tt)*] $owner:ty, [$($common:tt)*] $tape:tt $takes:ident $name:ident [$($generics:tt)*]
+        $parameters:tt $result:ty, $back:ty, [$($bounds:tt)*] $body:block
+    ) => {const _: () = {
+        $crate::library::declare::rule!(
+            [$($shared)*] _ $tape Rule [$($generics)*] $parameters $result, $back, [$($common)* $($bounds)*] $body
+        );
+        $crate::dense::declare::formulas!(@register [$($shared)*] $owner, [$($common)*] $takes $name);
+    };};
+}
+
+/// Rules for methods whose answer holds no number.
+macro_rules! queries {
+    (impl $shared:tt for $owner:ty, where $common:tt; $($takes:ident $name:ident($($arg:ident: $ty:ty),*) -> $result:ty;)*) => {
+        $crate::dense::declare::written! {
+            impl $shared for $owner, where $common, |_|
+            $($takes fn $name(it: $crate::dense::declare::queries!(@ $takes 'a $owner) => _ $(, $arg: $ty)*)
+                -> $result, $crate::call::NoBack
+            where [$owner: $crate::tangent::Differentiable] {
+                $crate::library::declare::answer(it.$name($($arg),*))
+            })*
+        }
+    };
+    (@ ByRef $lifetime:lifetime $owner:ty) => { &$lifetime $owner };
+    (@ ByValue $lifetime:lifetime $owner:ty) => { $owner };
+}
+
+pub(crate) use {formulas, nested, queries, written};

@@ -1,0 +1,67 @@
+//! The formulas. Those for tables of any size have a reverse that is written out, and the others are in [`smooth`].
+
+pub(crate) mod complex;
+mod determinant;
+mod elementwise;
+mod lengths;
+mod moves;
+mod product;
+pub(crate) mod rotations;
+pub(crate) mod smooth;
+mod solves;
+mod totals;
+pub(crate) mod vector;
+
+pub(crate) use determinant::{Determinant, Inverse};
+pub(crate) use elementwise::{Broadcast, Elementwise};
+pub(crate) use lengths::{Dot, Length, Normalised};
+pub(crate) use moves::*;
+pub(crate) use product::{Product, multiply};
+pub(crate) use solves::*;
+pub(crate) use totals::{Folded, Total, Trace};
+
+use crate::mode::Mode;
+use crate::scalar::{Guard, Number, Real, rules};
+
+/// `change * factor`, with the guard that the mode gives a product.
+#[inline]
+fn times<T: Real, M: Mode>(change: Number<T, M>, factor: Number<T, M>) -> Number<T, M> {
+    change.scaled(factor, Guard::of::<rules::mul, M, 2>())
+}
+
+/// Implements [`Formula`](super::Formula) from its two bodies. `T` and `M` are in scope.
+macro_rules! formula {
+    (
+        impl [$($generics:tt)*] $arity:tt for $ty:ty, reads $reads:expr;
+        forward |$this:tt, $x:pat_param, $y:pat_param, $rows:pat_param| $forward:block
+        reverse |$that:tt, $saved:pat_param, $result:pat_param, $seed:pat_param, $adjoints:pat_param| $reverse:block
+    ) => {
+        impl<$($generics)*> $crate::dense::Formula<$arity> for $ty {
+            const READS: $crate::dense::Reads = {
+                #[allow(unused_imports)]
+                use $crate::dense::Reads::*;
+                $reads
+            };
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn forward<T: Real, M: Mode>(self, $x: [Block<T, M>; $arity], $y: &mut [Number<T, M>], $rows: usize) {
+                let $this = self;
+                $forward
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn reverse<T: Real, M: Mode>(
+                self,
+                $saved: [Block<T, M>; $arity],
+                $result: Block<T, M>,
+                $seed: &mut [Number<T, M>],
+                $adjoints: [&mut [Number<T, M>]; $arity],
+            ) {
+                let $that = self;
+                $reverse
+            }
+        }
+    };
+}
+
+use formula;

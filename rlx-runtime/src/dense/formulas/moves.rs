@@ -1,0 +1,109 @@
+//! Operations that only move numbers around.
+
+use super::formula;
+use crate::dense::Block;
+use crate::mode::Mode;
+use crate::scalar::{Number, Perturbation, Real};
+
+/// The rows and columns of the result and of the first operand.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    rows: usize,
+    cols: usize,
+    first: (usize, usize),
+}
+
+/// Tells where each number of the result comes from.
+pub trait Arrangement: Copy + 'static {
+    /// A position among the numbers of all operands, one after the other. Without one, or past them, it is a constant.
+    fn source(self, row: usize, col: usize, sizes: Sizes) -> Option<usize>;
+}
+
+/// Calls `job` with each position in a result of the size `dims` that has a source, the operand, and the position in it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn walk<T: Real, M: Mode, const N: usize>(
+    arrangement: impl Arrangement,
+    x: &[Block<T, M>; N],
+    (rows, cols): (usize, usize),
+    mut job: impl FnMut(usize, usize, usize),
+) {
+    let sizes = Sizes { rows, cols, first: x[0].dims() };
+    for col in 0..cols {
+        for row in 0..rows {
+            let Some(mut source) = arrangement.source(row, col, sizes) else { continue };
+            for (operand, block) in x.iter().enumerate() {
+                if source < block.count() && block.varies {
+                    job(row + col * rows, operand, source);
+                }
+                source = source.wrapping_sub(block.count());
+            }
+        }
+    }
+}
+
+formula! {
+    impl [A: Arrangement, const N: usize] N for A, reads Nothing;
+
+    forward |this, x, y, rows| {
+        y.iter_mut().for_each(|y| y.tangent = Perturbation::ZERO);
+        let dims = (rows, y.len().checked_div(rows).unwrap_or(0));
+        walk(this, &x, dims, |position, operand, source| y[position] = x[operand][source]);
+    }
+
+    reverse |this, x, y, seed, adjoints| {
+        walk(this, &x, y.dims(), |position, operand, source| adjoints[operand][source] += seed[position]);
+    }
+}
+
+macro_rules! arrangements {
+    ($($(#[$doc:meta])* $name:ident $(($($field:ident: $ty:ty),*))? = |$row:tt, $col:tt, $sizes:tt| $source:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default)]
+        pub struct $name $(($(pub $ty),*))?;
+
+        impl Arrangement for $name {
+            #[inline]
+            fn source(self, $row: usize, $col: usize, $sizes: Sizes) -> Option<usize> {
+                $(let Self($($field),*) = self;)?
+                $source.into()
+            }
+        }
+    )*};
+}
+
+arrangements! {
+    /// The operands' numbers in order, as far as the result has room.
+    Joined = |row, col, sizes| row + col * sizes.rows;
+    /// Those of the second operand, which overwrite the first.
+    Overwritten = |row, col, sizes| (row + col * sizes.rows) + sizes.rows * sizes.cols;
+    /// The operands' numbers fill the rows. This transposes a matrix.
+    ByRows = |row, col, sizes| row * sizes.cols + col;
+    /// One number everywhere.
+    Repeated = |_, _, _| 0;
+    /// The second operand, which is one number, overwrites the first.
+    Filled = |_, _, sizes| sizes.rows * sizes.cols;
+    /// The numbers at these positions.
+    Picked(positions: [u8; 4]) = |row, _, _| usize::from(positions[row]);
+    /// One number is replaced by the second operand.
+    Replaced(position: usize) = |row, _, sizes| if row == position { sizes.rows } else { row };
+    /// One column.
+    Column(index: usize) = |row, _, sizes| row + index * sizes.first.0;
+    /// One row, as a column.
+    Row(index: usize) = |row, _, sizes| index + row * sizes.first.0;
+    /// The diagonal of a matrix.
+    Diagonal = |row, _, sizes| row * (sizes.first.0 + 1);
+    /// The matrix with this diagonal.
+    OnDiagonal = |row, col, sizes| (row == col && row < sizes.first.0).then_some(row);
+    /// The upper left corner of a larger or smaller matrix.
+    Corner = |row, col, sizes| (row < sizes.first.0 && col < sizes.first.1).then(|| row + col * sizes.first.0);
+    /// The last column of a homogeneous matrix.
+    LastColumn = |row, col, sizes| (col + 1 == sizes.cols).then_some(row);
+    /// The lower triangle, with zeros above it.
+    Lower = |row, col, sizes| (row >= col).then(|| row + col * sizes.rows);
+    /// The upper triangle, with zeros below it.
+    Upper = |row, col, sizes| (row <= col).then(|| row + col * sizes.rows);
+    /// The symmetric matrix that has the operand's lower triangle.
+    Mirrored = |row, col, sizes| row.max(col) + row.min(col) * sizes.rows;
+    /// The second operand's numbers, and then the first's.
+    Swapped = |row, _, sizes| (row + sizes.first.0 * sizes.first.1) % sizes.rows;
+}

@@ -1,0 +1,155 @@
+//! Matrix products.
+
+use super::{formula, times};
+use crate::dense::Block;
+use crate::mode::Mode;
+use crate::scalar::{Number, Real};
+
+/// `a · b`, where `a` may be `TRANSPOSED`. The operands are `b` and `a` if they are `SWAPPED`.
+#[derive(Clone, Copy, Default)]
+pub struct Product<const TRANSPOSED: bool = false, const SWAPPED: bool = false>;
+
+formula! {
+    impl [const TRANSPOSED: bool, const SWAPPED: bool] 2 for Product<TRANSPOSED, SWAPPED>, reads Others;
+
+    forward |_, [a, b], y, _| {
+        let (a, b) = if SWAPPED { (b, a) } else { (a, b) };
+        y.fill(Number::NEUTRAL);
+        multiply::<false, T, M>(y, a.transposed_if(TRANSPOSED), b);
+    }
+
+    reverse |_, [a, b], _, seed, [of_a, of_b]| {
+        let ((a, of_a), (b, of_b)) = if SWAPPED { ((b, of_b), (a, of_a)) } else { ((a, of_a), (b, of_b)) };
+        let seed = Block::new(seed, (a.transposed_if(TRANSPOSED).rows, b.cols));
+        if a.varies {
+            let (left, right) = if TRANSPOSED { (b, seed) } else { (seed, b) };
+            multiply::<true, T, M>(of_a, left, right.transposed());
+        }
+        if b.varies {
+            multiply::<true, T, M>(of_b, a.transposed_if(!TRANSPOSED), seed);
+        }
+    }
+}
+
+/// `total += factor * terms`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn add_multiple<T: Real, M: Mode>(total: &mut [Number<T, M>], factor: Number<T, M>, terms: &[Number<T, M>]) {
+    for (total, term) in total.iter_mut().zip(terms) {
+        *total += times(factor, *term);
+    }
+}
+
+/// A long sum is split, so that it can be vectorised.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn dot<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>]) -> Number<T, M> {
+    let (((a, a_rest), (b, b_rest)), mut total) = ((a.as_chunks::<8>(), b.as_chunks::<8>()), Number::NEUTRAL);
+    if !a.is_empty() {
+        let mut lanes = [Number::NEUTRAL; 8];
+        for (a, b) in a.iter().zip(b) {
+            for lane in 0..8 {
+                lanes[lane] += times(a[lane], b[lane]);
+            }
+        }
+        total = lanes.into_iter().fold(total, |total, lane| total + lane);
+    }
+    for (a, b) in a_rest.iter().zip(b_rest) {
+        total += times(*a, *b);
+    }
+    total
+}
+
+/// `total += a · b`. It may leave out the values unless it is asked for `VALUES`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn multiply<const VALUES: bool, T: Real, M: Mode>(
+    total: &mut [Number<T, M>],
+    a: Block<T, M>,
+    b: Block<T, M>,
+) {
+    #[cfg(feature = "products")]
+    if a.rows.min(a.cols).min(b.cols) >= blocked::SMALLEST && blocked::multiply::<VALUES, T, M>(total, a, b) {
+        return;
+    }
+    for col in 0..b.cols {
+        let total = &mut total[col * a.rows..][..a.rows];
+        if a.steps.0 == 1 {
+            for inner in 0..a.cols {
+                add_multiple(total, b.at(inner, col), &a[inner * a.steps.1..][..a.rows]);
+            }
+        } else if b.steps.0 == 1 {
+            for (row, total) in total.iter_mut().enumerate() {
+                *total += dot(&a[row * a.steps.0..][..a.cols], &b[col * b.steps.1..][..a.cols]);
+            }
+        } else {
+            for (row, total) in total.iter_mut().enumerate() {
+                (0..a.cols).for_each(|inner| *total += times(a.at(row, inner), b.at(inner, col)));
+            }
+        }
+    }
+}
+
+/// Large products, by the crate `matrixmultiply`.
+#[cfg(feature = "products")]
+mod blocked {
+    use core::any::TypeId;
+    use core::mem::offset_of;
+
+    use crate::dense::Block;
+    use crate::flag::Flag;
+    use crate::mode::Mode;
+    use crate::scalar::{Algebra, Number, Real};
+
+    /// Below this length of any side, packing the operands costs more than it gains.
+    pub(super) const SMALLEST: usize = 8;
+
+    /// One product for the values and two for each tangent. Returns false where the numbers are not of that kind.
+    pub(super) fn multiply<const VALUES: bool, T: Real, M: Mode>(
+        total: &mut [Number<T, M>],
+        a: Block<T, M>,
+        b: Block<T, M>,
+    ) -> bool {
+        let is = |id| TypeId::of::<T>() == id;
+        let (width, is_double) = (<M::Algebra as Algebra>::LEN, is(TypeId::of::<f64>()));
+        if M::NanSafe::ON || <M::Algebra as Algebra>::Higher::ON || !(is_double || is(TypeId::of::<f32>())) {
+            return false;
+        }
+        assert!(size_of::<Number<T, M>>() == (width + 1) * size_of::<T>() && a.cols == b.rows);
+        assert!(total.len() == a.rows * b.cols && a.len() == a.count() && b.len() == b.count());
+        let (out, stride) = (total.as_mut_ptr(), |step: usize| (step * (width + 1)) as isize);
+        macro_rules! product {
+            ($function:ident, $out:expr, $left:expr, $right:expr) => {
+                // SAFETY: a number of the first order is a value and its tangents, all of the type that was checked.
+                // The offsets lead to one of them, and the steps of a block stay within its items.
+                unsafe {
+                    matrixmultiply::$function(
+                        a.rows,
+                        a.cols,
+                        b.cols,
+                        1.0,
+                        a.as_ptr().byte_add($left).cast(),
+                        stride(a.steps.0),
+                        stride(a.steps.1),
+                        b.as_ptr().byte_add($right).cast(),
+                        stride(b.steps.0),
+                        stride(b.steps.1),
+                        1.0,
+                        out.byte_add($out).cast(),
+                        stride(1),
+                        stride(a.rows),
+                    )
+                }
+            };
+        }
+        let add = |out, left, right| {
+            if is_double { product!(dgemm, out, left, right) } else { product!(sgemm, out, left, right) }
+        };
+        let value = offset_of!(Number<T, M>, value);
+        if VALUES {
+            add(value, value, value);
+        }
+        for tangent in (0..width).map(|lane| offset_of!(Number<T, M>, tangent) + lane * size_of::<T>()) {
+            a.varies.then(|| add(tangent, tangent, value));
+            b.varies.then(|| add(tangent, value, tangent));
+        }
+        true
+    }
+}

@@ -1,0 +1,189 @@
+//! Formulas on a few numbers, which are stated once, as the function that the other crate computes.
+//!
+//! The reverse sweep evaluates one again with a lane for each number of the operands.
+
+use super::formula;
+use crate::dense::Block;
+use crate::flag::No;
+use crate::mode::{Mode, With, carries_tangents};
+use crate::scalar::{Directions, Guard, Layers, Nested, Number, Perturbation, Real};
+
+/// A constant count of numbers.
+pub trait Part<T: Real, M: Mode>: Copy {
+    /// Takes them from `next`.
+    fn read(next: &mut impl FnMut() -> Number<T, M>) -> Self;
+    /// Hands them to `put`.
+    fn write(self, put: &mut impl FnMut(Number<T, M>));
+}
+
+impl<T: Real, M: Mode> Part<T, M> for Number<T, M> {
+    #[inline]
+    fn read(next: &mut impl FnMut() -> Self) -> Self {
+        next()
+    }
+
+    #[inline]
+    fn write(self, put: &mut impl FnMut(Self)) {
+        put(self);
+    }
+}
+
+impl<T: Real, M: Mode, P: Part<T, M>, const N: usize> Part<T, M> for [P; N] {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(next: &mut impl FnMut() -> Number<T, M>) -> Self {
+        let mut parts = [P::read(&mut || Number::NEUTRAL); N];
+        for part in &mut parts {
+            *part = P::read(next);
+        }
+        parts
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(self, put: &mut impl FnMut(Number<T, M>)) {
+        for part in self {
+            part.write(put);
+        }
+    }
+}
+
+impl<T: Real, M: Mode, A: Part<T, M>, B: Part<T, M>> Part<T, M> for (A, B) {
+    #[inline]
+    fn read(next: &mut impl FnMut() -> Number<T, M>) -> Self {
+        (A::read(next), B::read(next))
+    }
+
+    #[inline]
+    fn write(self, put: &mut impl FnMut(Number<T, M>)) {
+        self.0.write(put);
+        self.1.write(put);
+    }
+}
+
+/// A function of `N` operands.
+pub trait Function<const N: usize>: Copy + 'static {
+    /// `get` takes an operand and a position in it.
+    fn evaluate<T: Real, M: Mode>(self, get: impl Fn(usize, usize) -> Number<T, M>, put: impl FnMut(Number<T, M>));
+}
+
+/// The formula of a [`Function`].
+#[derive(Clone, Copy, Default)]
+pub struct Smooth<F>(pub F);
+
+/// The lanes of one evaluation in the reverse sweep of a first derivative.
+const LANES: usize = 4;
+
+/// How many numbers the active operands before `operand` have.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn before<T: Real, M: Mode>(x: &[Block<T, M>], operand: usize) -> usize {
+    let mut count = 0;
+    for block in &x[..operand] {
+        count += if block.varies { block.count() } else { 0 };
+    }
+    count
+}
+
+/// Calls `job` with the adjoints of the active operands, and with the position of each among them all.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn each_adjoint<T: Real, M: Mode>(adjoints: &mut [&mut [Number<T, M>]], mut job: impl FnMut(usize, &mut Number<T, M>)) {
+    let mut position = 0;
+    for adjoint in adjoints {
+        for adjoint in adjoint.iter_mut() {
+            job(position, adjoint);
+            position += 1;
+        }
+    }
+}
+
+formula! {
+    impl [F: Function<N>, const N: usize] N for Smooth<F>, reads Operands;
+
+    forward |this, x, y, _| {
+        let mut y = y.iter_mut();
+        this.0.evaluate(|operand, at| x[operand][at], |number| _ = y.next().map(|y| *y = number));
+    }
+
+    reverse |this, x, _, seed, mut adjoints| {
+        if const { !carries_tangents::<M>() } {
+            return match before(&x, N) {
+                0..=LANES => by_lanes::<LANES, F, T, M, N>(this.0, &x, seed, &mut adjoints),
+                _ => by_lanes::<{ 2 * LANES }, F, T, M, N>(this.0, &x, seed, &mut adjoints),
+            };
+        }
+        each_adjoint(&mut adjoints, |input, adjoint| {
+            let get = |operand: usize, at: usize| {
+                let (own, is_input) = (x[operand][at], x[operand].varies && before(&x, operand) + at == input);
+                let direction = Number::<T, M>::literal(if is_input { 1.0 } else { 0.0 });
+                Number { value: own.value, tangent: Layers::join(own.tangent, direction) }
+            };
+            let mut seeds = seed.iter();
+            this.0.evaluate::<T, With<M, Nested<M::Algebra>, No>>(get, |y| {
+                let [_, slope] = y.tangent.split(y.value);
+                *adjoint += seeds.next().map_or(Number::NEUTRAL, |seed| seed.scaled(slope, Guard::Singular));
+            });
+        });
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn by_lanes<const W: usize, F: Function<N>, T: Real, M: Mode, const N: usize>(
+    function: F,
+    x: &[Block<T, M>; N],
+    seed: &[Number<T, M>],
+    adjoints: &mut [&mut [Number<T, M>]; N],
+) {
+    for start in (0..before(x, N)).step_by(W) {
+        let (mut seeds, mut totals) = (seed.iter(), [T::NEUTRAL; W]);
+        function.evaluate::<T, With<M, Directions<W>, No>>(
+            |operand, at| {
+                let (mut tangent, lane) = (<[T; W]>::ZERO, (before(x, operand) + at).wrapping_sub(start));
+                if x[operand].varies && lane < W {
+                    tangent[lane] = T::one();
+                }
+                Number { value: x[operand][at].value, tangent }
+            },
+            |y| {
+                let seed = seeds.next().map_or(T::zero(), |seed| seed.value);
+                for (total, slope) in totals.iter_mut().zip(y.tangent) {
+                    *total = *total + Guard::Singular.scale_lane(seed, slope);
+                }
+            },
+        );
+        each_adjoint(adjoints, |position, adjoint| {
+            if let Some(total) = totals.as_slice().get(position.wrapping_sub(start)) {
+                *adjoint = Number::constant(*total);
+            }
+        });
+    }
+}
+
+/// Rows of `Name[generics](operands) = result;`, where operands and the result are [`Part`]s, and `T` and `M` are in
+/// scope. A formula with a constant parameter has `{name: Type}` before its operands.
+macro_rules! smooth {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident $([$($ty:ident: $bound:path),* ; $($size:ident),*])? $({$field:ident: $field_ty:ty})?
+        ($($operand:tt: $part:ty),+) = $result:expr;
+    )*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default)]
+        pub struct $name<$($($ty,)* $(const $size: usize),*)?>($(pub $field_ty,)? $($(core::marker::PhantomData<$ty>,)*)?);
+
+        impl<$($($ty: $bound,)* $(const $size: usize),*)?> $crate::dense::formulas::smooth::Function<{ [$(stringify!($operand)),+].len() }>
+            for $name<$($($ty,)* $($size),*)?>
+        {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn evaluate<T: Real, M: Mode>(self, get: impl Fn(usize, usize) -> Number<T, M>, mut put: impl FnMut(Number<T, M>)) {
+                use $crate::dense::formulas::smooth::Part;
+                let mut operands = 0..;
+                $(
+                    let (operand, mut at) = (operands.next().unwrap_or(0), 0..);
+                    let $operand: $part = Part::read(&mut || get(operand, at.next().unwrap_or(0)));
+                )+
+                $(let $field = self.0;)?
+                Part::write($result, &mut put);
+            }
+        }
+    )*};
+}
+
+pub(crate) use smooth;

@@ -1,0 +1,100 @@
+//! Sums, means and other folds.
+
+use super::formula;
+use crate::dense::Block;
+use crate::mode::Mode;
+use crate::scalar::{Guard, Number, Real, Rule};
+
+/// Sums or means along one axis, or of all numbers.
+#[derive(Clone, Copy, Default)]
+pub struct Total<const MEAN: bool> {
+    /// How far apart the terms of a sum are, less one.
+    gap: usize,
+}
+
+impl<const MEAN: bool> Total<MEAN> {
+    /// Along the axis whose positions are `stride` apart.
+    #[inline]
+    pub(crate) fn along(stride: usize) -> Self {
+        Self { gap: stride.wrapping_sub(1) }
+    }
+
+    /// Calls `job` with the position of each of the `terms`, and that of the one among the `totals` that it goes into.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn walk(self, (terms, totals): (usize, usize), mut job: impl FnMut(usize, usize)) {
+        let (inner, len) = (self.gap.wrapping_add(1), terms.checked_div(totals).unwrap_or(0));
+        for outer in 0..totals.checked_div(inner).unwrap_or(0) {
+            for term in 0..len {
+                for at in 0..inner {
+                    job((outer * len + term) * inner + at, outer * inner + at);
+                }
+            }
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn divide<T: Real, M: Mode>(terms: usize, totals: &mut [Number<T, M>]) {
+        if MEAN {
+            let share = totals.len() as f64 / terms as f64;
+            totals.iter_mut().for_each(|total| *total = *total * share);
+        }
+    }
+}
+
+formula! {
+    impl [const MEAN: bool] 1 for Total<MEAN>, reads Nothing;
+
+    forward |this, [x], y, _| {
+        y.fill(Number::NEUTRAL);
+        this.walk((x.count(), y.len()), |term, total| y[total] += x[term]);
+        Self::divide(x.count(), y);
+    }
+
+    reverse |this, [x], _, seed, [adjoint]| {
+        Self::divide(x.count(), seed);
+        match seed {
+            [only] => adjoint.fill(*only),
+            _ => this.walk((x.count(), seed.len()), |term, total| adjoint[term] = seed[total]),
+        }
+    }
+}
+
+/// The sum of the diagonal.
+#[derive(Clone, Copy, Default)]
+pub struct Trace;
+
+formula! {
+    impl [] 1 for Trace, reads Nothing;
+
+    forward |_, [x], y, _| {
+        y[0] = x.iter().step_by(x.rows + 1).fold(Number::NEUTRAL, |total, term| total + *term);
+    }
+
+    reverse |_, [x], _, seed, [adjoint]| {
+        adjoint.iter_mut().step_by(x.rows + 1).for_each(|adjoint| *adjoint = seed[0]);
+    }
+}
+
+/// All numbers, combined by a rule from the first to the last.
+#[derive(Clone, Copy, Default)]
+pub struct Folded<R>(R);
+
+formula! {
+    impl [R: Rule<2> + 'static] 1 for Folded<R>, reads Operands;
+
+    forward |this, [x], y, _| {
+        y[0] = x.iter().copied().reduce(|a, b| Number::apply(this.0, [a, b])).unwrap_or(Number::NEUTRAL);
+    }
+
+    reverse |this, [x], _, seed, [adjoint]| {
+        let (Some(&first), mut seed) = (x.first(), seed[0]) else { return };
+        // Each place holds the fold up to there, until its adjoint is known.
+        adjoint[0] = first;
+        (1..x.len()).for_each(|at| adjoint[at] = Number::apply(this.0, [adjoint[at - 1], x[at]]));
+        for at in (1..x.len()).rev() {
+            let slope = |operand| this.0.slope(operand, [adjoint[at - 1], x[at]], adjoint[at]);
+            [seed, adjoint[at]] = [0, 1].map(|operand| seed.scaled(slope(operand), Guard::of::<R, M, 2>()));
+        }
+        adjoint[0] = seed;
+    }
+}

@@ -1,0 +1,198 @@
+//! Short vectors of numbers, and the formulas of geometry.
+
+use core::ops::{Add, Index, Mul, Neg, Sub};
+
+use super::smooth::{Part, smooth};
+use crate::mode::Mode;
+use crate::scalar::{Number, Real};
+
+/// `D` numbers.
+#[derive(Clone, Copy)]
+pub struct V<T: Real, M: Mode, const D: usize>(pub [Number<T, M>; D]);
+
+impl<T: Real, M: Mode, const D: usize> Part<T, M> for V<T, M, D> {
+    #[inline]
+    fn read(next: &mut impl FnMut() -> Number<T, M>) -> Self {
+        Self(Part::read(next))
+    }
+
+    #[inline]
+    fn write(self, put: &mut impl FnMut(Number<T, M>)) {
+        self.0.write(put);
+    }
+}
+
+impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
+    pub(crate) const ZERO: Self = Self([Number::NEUTRAL; D]);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn from_fn(entry: impl Fn(usize) -> Number<T, M>) -> Self {
+        let mut numbers = [Number::NEUTRAL; D];
+        for (at, number) in numbers.iter_mut().enumerate() {
+            *number = entry(at);
+        }
+        Self(numbers)
+    }
+
+    /// The unit vector along an axis.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn axis(axis: usize) -> Self {
+        Self::from_fn(|at| Number::literal(if at == axis { 1.0 } else { 0.0 }))
+    }
+
+    /// Cut short, or extended with zeros.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn resized<const E: usize>(self) -> V<T, M, E> {
+        V::from_fn(|at| if at < D { self[at] } else { Number::NEUTRAL })
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn dot(self, other: Self) -> Number<T, M> {
+        let mut total = Number::NEUTRAL;
+        for at in 0..D {
+            total += self[at] * other[at];
+        }
+        total
+    }
+
+    /// At the origin its derivative is zero.
+    #[inline]
+    pub(crate) fn length(self) -> Number<T, M> {
+        let squared = self.dot(self);
+        if squared == 0.0 { Number::literal(0.0) } else { squared.sqrt() }
+    }
+
+    #[inline]
+    pub(crate) fn normalised(self) -> Self {
+        self * self.length().recip()
+    }
+
+    /// The matrix with these `columns`, times it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn through<const R: usize>(self, columns: [V<T, M, R>; D]) -> V<T, M, R> {
+        let mut total = V::ZERO;
+        for at in 0..D {
+            total = total + columns[at] * self[at];
+        }
+        total
+    }
+}
+
+impl<T: Real, M: Mode> V<T, M, 3> {
+    #[inline]
+    pub(crate) fn cross(self, other: Self) -> Self {
+        let ([a, b, c], [x, y, z]) = (self.0, other.0);
+        V([b * z - c * y, c * x - a * z, a * y - b * x])
+    }
+
+    #[inline]
+    pub(crate) fn extended(self, last: Number<T, M>) -> V<T, M, 4> {
+        V([self[0], self[1], self[2], last])
+    }
+}
+
+impl<T: Real, M: Mode, const D: usize> Index<usize> for V<T, M, D> {
+    type Output = Number<T, M>;
+
+    #[inline]
+    fn index(&self, at: usize) -> &Number<T, M> {
+        &self.0[at]
+    }
+}
+
+macro_rules! operators {
+    ($($trait:ident $(<$right:ty>)? $name:ident($own:ident $(, $other:ident: $ty:ty)?) = |$at:ident| $entry:expr;)*) => {$(
+        impl<T: Real, M: Mode, const D: usize> $trait $(<$right>)? for V<T, M, D> {
+            type Output = Self;
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn $name(self $(, $other: $ty)?) -> Self {
+                let $own = self;
+                Self::from_fn(|$at| $entry)
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add add(a, b: Self) = |at| a[at] + b[at];
+    Sub sub(a, b: Self) = |at| a[at] - b[at];
+    Neg neg(a) = |at| -a[at];
+    Mul<Number<T, M>> mul(a, factor: Number<T, M>) = |at| a[at] * factor;
+    Mul<f64> mul(a, factor: f64) = |at| a[at] * factor;
+}
+
+/// The angle between two vectors. Unlike the arc cosine, this keeps its precision where they are nearly parallel.
+#[inline]
+fn angle<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Number<T, M> {
+    let (a, b) = (a * b.length(), b * a.length());
+    if a.dot(a) == 0.0 { Number::literal(0.0) } else { (a - b).length().atan2((a + b).length()) * 2.0 }
+}
+
+/// The vector with a length from `least` to `most`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn clamped<T: Real, M: Mode, const D: usize>(v: V<T, M, D>, least: Number<T, M>, most: Number<T, M>) -> V<T, M, D> {
+    let squared = v.dot(v).value;
+    match (squared < least.value * least.value, squared > most.value * most.value) {
+        (false, false) => v,
+        (is_short, _) => v.normalised() * if is_short { least } else { most },
+    }
+}
+
+/// A homogeneous matrix with `H` rows, times a point, or times a vector if the `weight` is zero.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
+    m: [V<T, M, H>; H],
+    v: V<T, M, D>,
+    weight: f64,
+) -> V<T, M, H> {
+    V::from_fn(|at| if at < D { v[at] } else { Number::literal(weight) }).through(m)
+}
+
+smooth! {
+    /// `a × b`.
+    Cross(a: V<T, M, 3>, b: V<T, M, 3>) = a.cross(b);
+    /// The matrix that takes the cross product with `v`.
+    CrossMatrix(v: V<T, M, 3>) = [0, 1, 2].map(|axis| v.cross(V::axis(axis)));
+    /// The cross product in the plane.
+    PerpDot(a: V<T, M, 2>, b: V<T, M, 2>) = a[0] * b[1] - a[1] * b[0];
+    /// A quarter turn.
+    Perp(v: V<T, M, 2>) = [-v[1], v[0]];
+    /// The angle between two vectors.
+    Angle[; D](a: V<T, M, D>, b: V<T, M, D>) = angle(a, b);
+    /// The signed angle from one vector to another.
+    AngleTo(a: V<T, M, 2>, b: V<T, M, 2>) = (a[0] * b[1] - a[1] * b[0]).atan2(a.dot(b));
+    /// One over the length.
+    LengthRecip[; D](v: V<T, M, D>) = v.length().recip();
+    /// The part of `a` along `b`.
+    Projection[; D](a: V<T, M, D>, b: V<T, M, D>) = b * (a.dot(b) / b.dot(b));
+    /// The part of `a` across `b`.
+    Rejection[; D](a: V<T, M, D>, b: V<T, M, D>) = a - b * (a.dot(b) / b.dot(b));
+    /// [`Projection`] for a unit vector.
+    UnitProjection[; D](a: V<T, M, D>, b: V<T, M, D>) = b * a.dot(b);
+    /// [`Rejection`] for a unit vector.
+    UnitRejection[; D](a: V<T, M, D>, b: V<T, M, D>) = a - b * a.dot(b);
+    /// A ray after a mirror.
+    Reflection[; D](v: V<T, M, D>, normal: V<T, M, D>) = v - normal * (v.dot(normal) * 2.0);
+    /// A ray after an interface, or zero if it cannot pass.
+    Refraction[; D](v: V<T, M, D>, normal: V<T, M, D>, ratio: Number<T, M>) = {
+        let incidence = normal.dot(v);
+        let squared = 1.0 - ratio * ratio * (1.0 - incidence * incidence);
+        if squared >= 0.0 { v * ratio - normal * (ratio * incidence + squared.sqrt()) } else { V::ZERO }
+    };
+    /// The vector with its length clamped.
+    Clamped[; D](v: V<T, M, D>, least: Number<T, M>, most: Number<T, M>) = clamped(v, least, most);
+    /// The vector with its length limited.
+    Shortened[; D](v: V<T, M, D>, most: Number<T, M>) = clamped(v, Number::literal(0.0), most);
+    /// The vector with at least this length.
+    Lengthened[; D](v: V<T, M, D>, least: Number<T, M>) = clamped(v, least, Number::literal(f64::INFINITY));
+    /// A point after an affine map.
+    MappedPoint[; D, H](m: [V<T, M, H>; H], point: V<T, M, D>) = homogeneous(m, point, 1.0).resized::<D>();
+    /// A vector after an affine map.
+    MappedVector[; D, H](m: [V<T, M, H>; H], v: V<T, M, D>) = homogeneous(m, v, 0.0).resized::<D>();
+    /// A point after a projective map.
+    ProjectedPoint(m: [V<T, M, 4>; 4], point: V<T, M, 3>) = {
+        let image = homogeneous(m, point, 1.0);
+        image.resized::<3>() * image[3].recip()
+    };
+}

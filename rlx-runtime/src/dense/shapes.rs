@@ -1,0 +1,174 @@
+//! The shapes of shadows that are tables of reals, and the way to their leaves.
+
+use core::marker::PhantomData;
+use core::mem::offset_of;
+
+use super::{Constant, Size, Varying};
+use crate::flag::{Flag, No, Yes};
+use crate::mode::Mode;
+use crate::scalar::Real;
+use crate::shadow::{Buffer, Elements, Grid, Leaf, Link, Packed, Payload, Ptr, Shadow, Shape, Slice};
+use crate::tangent::{Differentiable, Extent};
+
+/// The shape of a table of reals, or of a reference to one.
+pub trait Dense: Shape {
+    /// The type of its numbers.
+    type Real: Real;
+    /// How many there are.
+    type Size: Size;
+    /// What operators mean for it.
+    type Kind;
+    /// Whether its leaves lie outside its shadow.
+    type Indirect: Flag;
+    /// Leads to its leaves without reading shadow memory, whose links may have changed by the reverse sweep.
+    type Link<M: Mode>: Leaves<Leaf<Self::Real, M>>;
+
+    /// The leaves of the shadow at `place`.
+    fn leaves<M: Mode>(place: Ptr<Self::In<M>>) -> Self::Link<M>;
+
+    /// The size of a value.
+    #[inline]
+    fn size(extent: &Extent) -> Self::Size {
+        Size::of(extent)
+    }
+}
+
+/// A type whose shape is [`Dense`], with numbers of type `T`.
+pub trait Numbers<T>: Differentiable<Shape: Dense<Real = T>> {}
+
+impl<T, X: Differentiable<Shape: Dense<Real = T>>> Numbers<T> for X {}
+
+/// The [`Dense::Kind`] of a type.
+pub type Kind<X> = <<X as Differentiable>::Shape as Dense>::Kind;
+
+/// The leaves of a table, column after column.
+pub trait Leaves<S>: Copy + 'static {
+    /// Calls `job` with the position and the place of each of the `len` that there are.
+    fn each(self, len: usize, job: impl FnMut(usize, Ptr<S>));
+    /// The one at a position that exists.
+    fn nth(self, position: usize) -> Ptr<S>;
+    /// Those of a matrix.
+    fn plane(self, dims: (usize, usize)) -> Grid<S, 2>;
+}
+
+/// The first of leaves that follow each other.
+impl<S: Shadow> Leaves<S> for Ptr<S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn each(self, len: usize, mut job: impl FnMut(usize, Ptr<S>)) {
+        for position in 0..len {
+            job(position, self.offset(position as isize));
+        }
+    }
+
+    #[inline]
+    fn nth(self, position: usize) -> Ptr<S> {
+        self.offset(position as isize)
+    }
+
+    #[inline]
+    fn plane(self, dims: (usize, usize)) -> Grid<S, 2> {
+        Grid::contiguous(self, dims.into())
+    }
+}
+
+impl<S: Shadow, const N: usize> Leaves<S> for Grid<S, N> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn each(self, _: usize, job: impl FnMut(usize, Ptr<S>)) {
+        self.walk(job);
+    }
+
+    #[inline]
+    fn nth(self, position: usize) -> Ptr<S> {
+        self.as_slice().map_or_else(|| Grid::nth(self, position), |leaves| leaves.at(position))
+    }
+
+    #[inline]
+    fn plane(self, _: (usize, usize)) -> Grid<S, 2> {
+        self.with_axes([Some(0), Some(1)])
+    }
+}
+
+/// The shape of a table of a constant size, whose shadow holds its leaves in place.
+pub struct Packing<K, T, const R: usize, const C: usize>(PhantomData<(K, T)>);
+
+impl<K: 'static, T: Real, const R: usize, const C: usize> Shape for Packing<K, T, R, C> {
+    type In<M: Mode> = Packed<Leaf<T, M>, R, C>;
+}
+
+/// The shape of a table with up to `N` axes that is on the heap, or is a view.
+pub struct Gridded<K, T, Z, const N: usize>(PhantomData<(K, T, Z)>);
+
+impl<K: 'static, T: Real, Z: Size, const N: usize> Shape for Gridded<K, T, Z, N> {
+    type In<M: Mode> = Grid<Leaf<T, M>, N>;
+}
+
+/// The kind of a real number.
+pub struct Single;
+
+/// The kind of std's arrays, tuples, slices and vectors.
+pub struct Listed;
+
+macro_rules! shapes {
+    ($([$($generics:tt)*] $shape:ty: $real:ty, $size:ty, $kind:ty, $indirect:ty, $link:ty = |$place:ident| $leaves:expr
+        $(, size |$extent:ident| $sized:expr)?;)*) => {$(
+        impl<$($generics)*> Dense for $shape {
+            type Real = $real;
+            type Size = $size;
+            type Kind = $kind;
+            type Indirect = $indirect;
+            type Link<M: Mode> = $link;
+
+            #[inline]
+            fn leaves<M: Mode>($place: Ptr<Self::In<M>>) -> $link {
+                $leaves
+            }
+
+            $(#[inline]
+            fn size($extent: &Extent) -> $size {
+                $sized
+            })?
+        }
+    )*};
+}
+
+type First<T, M> = Ptr<Leaf<T, M>>;
+type One<T> = PhantomData<T>;
+
+shapes! {
+    [T: Real] One<T>: T, Constant<1, 1>, Single, No, First<T, M> = |place| place;
+    [D: Dense] Ptr<D>: D::Real, D::Size, D::Kind, Yes, D::Link<M> = |place| D::leaves(place.read()), size |it| D::size(it);
+    [D: Dense] Payload<D>: D::Real, D::Size, (), D::Indirect, D::Link<M> =
+        |place| D::leaves(place.payload()), size |it| D::size(it);
+
+    [K: 'static, T: Real, const R: usize, const C: usize] Packing<K, T, R, C>: T, Constant<R, C>, K, No, First<T, M> =
+        |place| place.cast();
+    [K: 'static, T: Real, Z: Size, const N: usize] Gridded<K, T, Z, N>: T, Z, K, Yes, Grid<Leaf<T, M>, N> =
+        |place| place.read();
+
+    [T: Real, const N: usize] [One<T>; N]: T, Constant<N, 1>, Listed, No, First<T, M> = |place| place.cast();
+    [T: Real, const R: usize, const C: usize] [[One<T>; R]; C]: T, Constant<R, C>, Listed, No, First<T, M> =
+        |place| place.cast();
+    [T: Real] Slice<One<T>>: T, Varying, Listed, Yes, First<T, M> = |place| place.elements().first();
+    [T: Real] Buffer<One<T>>: T, Varying, Listed, Yes, First<T, M> = |place| place.elements().first();
+    [K: 'static, T: Real, const R: usize, const C: usize] Slice<Packing<K, T, R, C>>: T, Varying, Listed, Yes, First<T, M> =
+        |place| place.elements().first().cast(), size |it| Size::of(&Extent::of(&[R * C, it.lens[0]]));
+}
+
+macro_rules! tuples {
+    ($($len:literal: $($real:ident $position:tt)*;)*) => {$(
+        shapes! {
+            [T: Real] ($(One<$real>),*): T, Constant<$len, 1>, Listed, No, First<T, M> = |place| {
+                type Shadows<T, M> = ($(Leaf<$real, M>),*);
+                // Rust does not promise this layout, but has no reason for another.
+                const { $(assert!(offset_of!(Shadows<T, M>, $position) == $position * size_of::<Leaf<T, M>>());)* }
+                place.cast()
+            };
+        }
+    )*};
+}
+
+tuples! {
+    2: T 0 T 1;
+    3: T 0 T 1 T 2;
+    4: T 0 T 1 T 2 T 3;
+}

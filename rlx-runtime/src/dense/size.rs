@@ -1,0 +1,187 @@
+//! Where a formula's numbers are kept: in place if their count is a constant, and else in the arena or on the heap.
+//!
+//! # Safety argument
+//! A [`Run`] points to `len` initialised values: in its own vector, in an arena that outlives the reverse sweep, or in
+//! an input that is borrowed for the whole derivative call. The last kind is only read.
+
+use alloc::vec::Vec;
+use core::slice;
+
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::tangent::Extent;
+
+/// The numbers of rows and columns of a table.
+pub trait Size: Copy + 'static {
+    /// Whether they are known only at run time.
+    const VARIES: bool;
+    /// One `X` for each number, column after column.
+    type Store<X: Copy>: AsRef<[X]> + AsMut<[X]>;
+
+    /// That of a value.
+    fn of(extent: &Extent) -> Self;
+    /// Rows and columns.
+    fn dims(self) -> (usize, usize);
+    /// Copies of `fill`. Only a store that is `in_arena` can be saved.
+    fn store<X: Copy, M: Mode>(self, tape: Tape<M>, in_arena: bool, fill: X) -> Self::Store<X>;
+    /// Pushes a store.
+    fn save<X: Copy, M: Mode>(tape: Tape<M>, store: &Self::Store<X>);
+    /// Pops it.
+    fn restore<X: Copy, M: Mode>(self, tape: Tape<M>) -> Self::Store<X>;
+    /// Stands for a store that nobody reads.
+    fn unread<X: Copy>(fill: X) -> Self::Store<X>;
+
+    /// The value's own memory as a store, if that is any cheaper than a copy.
+    ///
+    /// # Safety
+    /// `first` points to an `X` for each number, and those stay unchanged while the store or a restored one is used.
+    #[inline]
+    unsafe fn borrowed<X: Copy>(self, _first: *const X) -> Option<Self::Store<X>> {
+        None
+    }
+
+    /// How many numbers there are.
+    #[inline]
+    fn len(self) -> usize {
+        self.dims().0 * self.dims().1
+    }
+}
+
+/// `R` rows and `C` columns.
+#[derive(Clone, Copy)]
+pub struct Constant<const R: usize, const C: usize>;
+
+/// The store of a [`Constant`] size.
+#[derive(Clone, Copy)]
+pub struct Columns<X, const R: usize, const C: usize>([[X; R]; C]);
+
+impl<X, const R: usize, const C: usize> AsRef<[X]> for Columns<X, R, C> {
+    #[inline]
+    fn as_ref(&self) -> &[X] {
+        self.0.as_flattened()
+    }
+}
+
+impl<X, const R: usize, const C: usize> AsMut<[X]> for Columns<X, R, C> {
+    #[inline]
+    fn as_mut(&mut self) -> &mut [X] {
+        self.0.as_flattened_mut()
+    }
+}
+
+impl<const R: usize, const C: usize> Size for Constant<R, C> {
+    const VARIES: bool = false;
+    type Store<X: Copy> = Columns<X, R, C>;
+
+    #[inline]
+    fn of(_: &Extent) -> Self {
+        Self
+    }
+
+    #[inline]
+    fn dims(self) -> (usize, usize) {
+        (R, C)
+    }
+
+    #[inline]
+    fn store<X: Copy, M: Mode>(self, _: Tape<M>, _: bool, fill: X) -> Columns<X, R, C> {
+        Self::unread(fill)
+    }
+
+    #[inline]
+    fn save<X: Copy, M: Mode>(tape: Tape<M>, store: &Columns<X, R, C>) {
+        tape.push(*store);
+    }
+
+    #[inline]
+    fn restore<X: Copy, M: Mode>(self, tape: Tape<M>) -> Columns<X, R, C> {
+        tape.pop()
+    }
+
+    #[inline]
+    fn unread<X: Copy>(fill: X) -> Columns<X, R, C> {
+        Columns([[fill; R]; C])
+    }
+}
+
+/// Any size. The fastest axis gives the rows, and all others the columns.
+#[derive(Clone, Copy)]
+pub struct Varying(usize, usize);
+
+/// The store of a [`Varying`] size.
+pub struct Run<X> {
+    first: *mut X,
+    len: usize,
+    _owner: Vec<X>,
+}
+
+impl<X> Run<X> {
+    #[inline]
+    fn at(first: *mut X, len: usize) -> Self {
+        Self { first, len, _owner: Vec::new() }
+    }
+}
+
+impl<X> AsRef<[X]> for Run<X> {
+    #[inline]
+    fn as_ref(&self) -> &[X] {
+        // SAFETY: see the module's argument.
+        unsafe { slice::from_raw_parts(self.first, self.len) }
+    }
+}
+
+impl<X> AsMut<[X]> for Run<X> {
+    #[inline]
+    fn as_mut(&mut self) -> &mut [X] {
+        // SAFETY: see the module's argument.
+        unsafe { slice::from_raw_parts_mut(self.first, self.len) }
+    }
+}
+
+impl Size for Varying {
+    const VARIES: bool = true;
+    type Store<X: Copy> = Run<X>;
+
+    #[inline]
+    fn of(extent: &Extent) -> Self {
+        Self(extent.lens[0], extent.lens[1..].iter().product())
+    }
+
+    #[inline]
+    fn dims(self) -> (usize, usize) {
+        (self.0, self.1)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store<X: Copy, M: Mode>(self, tape: Tape<M>, in_arena: bool, fill: X) -> Run<X> {
+        let len = self.len();
+        if !in_arena {
+            let mut owner = alloc::vec![fill; len];
+            return Run { first: owner.as_mut_ptr(), len, _owner: owner };
+        }
+        let first = tape.reserve::<X>(len);
+        // SAFETY: room for as many has just been reserved.
+        (0..len).for_each(|position| unsafe { first.add(position).write(fill) });
+        Run::at(first, len)
+    }
+
+    #[inline]
+    fn save<X: Copy, M: Mode>(tape: Tape<M>, store: &Run<X>) {
+        tape.push(store.first);
+    }
+
+    #[inline]
+    fn restore<X: Copy, M: Mode>(self, tape: Tape<M>) -> Run<X> {
+        Run::at(tape.pop(), self.len())
+    }
+
+    #[inline]
+    fn unread<X: Copy>(_: X) -> Run<X> {
+        Run::at(core::ptr::dangling_mut(), 0)
+    }
+
+    #[inline]
+    unsafe fn borrowed<X: Copy>(self, first: *const X) -> Option<Run<X>> {
+        Some(Run::at(first.cast_mut(), self.len()))
+    }
+}

@@ -1,0 +1,177 @@
+//! [`Differentiable`] for a type that is a table of reals.
+
+use alloc::format;
+use alloc::string::String;
+
+use super::{Dense, Leaves, Size};
+use crate::mode::Mode;
+use crate::scalar::{Real, cast};
+use crate::shadow::{Leaf, Link, Ptr, ShadowOf};
+use crate::tangent::{Differentiable, Extent, Mismatch, Step, Visitor};
+
+/// Access to a value's numbers, in the order of its shadow's leaves.
+pub trait Table {
+    /// Their type.
+    type Real: Real;
+
+    /// All of them.
+    fn numbers(&self) -> impl Iterator<Item = Self::Real>;
+    /// Replaces each.
+    fn change(&mut self, change: impl FnMut(Self::Real) -> Self::Real);
+
+    /// Its size, unless its type gives that.
+    #[inline]
+    fn extent(&self) -> Extent {
+        Extent::ONE
+    }
+
+    /// Its size, for a message.
+    fn describe(&self) -> String {
+        let [rows, cols, ..] = self.extent().lens;
+        format!("{rows} rows and {cols} columns")
+    }
+}
+
+impl<A: Table, B: Table<Real = A::Real>> Table for (A, B) {
+    type Real = A::Real;
+
+    #[inline]
+    fn numbers(&self) -> impl Iterator<Item = A::Real> {
+        self.0.numbers().chain(self.1.numbers())
+    }
+
+    #[inline]
+    fn change(&mut self, mut change: impl FnMut(A::Real) -> A::Real) {
+        self.0.change(&mut change);
+        self.1.change(change);
+    }
+}
+
+#[inline]
+pub(crate) fn check_shape(value: &impl Table, tangent: &impl Table) -> Result<(), Mismatch> {
+    match value.extent().lens == tangent.extent().lens {
+        true => Ok(()),
+        false => Err(Mismatch { path: String::new(), value: value.describe(), tangent: tangent.describe() }),
+    }
+}
+
+/// Shows `visitor` each number that the returned function gets.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn shown<'a, T: Real>(
+    other: Option<&'a impl Table<Real = T>>,
+    visitor: &'a mut impl Visitor,
+) -> impl FnMut(T) -> T {
+    let (mut others, mut position) = (other.map(Table::numbers), 0);
+    move |own| {
+        let (mut own, other) = (cast(own), others.as_mut().and_then(Iterator::next).map_or(0.0, cast));
+        visitor.inside(Step::Index(&[position]), |visitor| own = visitor.number(own, other));
+        position += 1;
+        cast(own)
+    }
+}
+
+/// Calls `job` for each leaf of the shadow of an `X` with this `extent`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn each_leaf<X: Differentiable<Shape: Dense<Real = T>>, T: Real, M: Mode>(
+    extent: Extent,
+    shadow: &mut ShadowOf<X, M>,
+    mut job: impl FnMut(&mut Leaf<T, M>),
+) {
+    X::Shape::leaves(Ptr::to(shadow)).each(X::Shape::size(&extent).len(), |_, leaf| leaf.update(&mut job));
+}
+
+/// Implements [`Differentiable`] for a [`Table`] whose tangent is one too. A shadow that is a grid says how it is `held`.
+macro_rules! differentiable {
+    (@detached Mutable $($rest:tt)*) => {};
+    (@detached $($hold:ident)? [$($generics:tt)*] $ty:ty, [$($bounds:tt)*]) => {
+        impl<$($generics)*> $crate::dense::operators::Detached for $ty where $($bounds)* {}
+    };
+    ($(
+        [$($generics:tt)*] $ty:ty $(where [$($bounds:tt)*])? => $tangent:ty, $shape:ty $(, held $hold:ident)?,
+        zero |$this:tt| $zero:expr;
+    )*) => {$(const _: () = {
+        use $crate::dense::table::{self, Table};
+        use $crate::mode::Mode;
+        use $crate::shadow::ShadowOf;
+        use $crate::tangent::{Differentiable, Digest, Entries, Extent, Mismatch, Part, Visitor};
+
+        impl<$($generics)*> $crate::dense::operators::Foreign for $ty where $($($bounds)*)? {}
+
+        table::differentiable!(@detached $($hold)? [$($generics)*] $ty, [$($($bounds)*)?]);
+
+        impl<$($generics)*> Differentiable for $ty where $($($bounds)*)? {
+            type Tangent = $tangent;
+            type Buffer = $tangent;
+            type Shape = $shape;
+
+            #[inline]
+            fn zero_tangent(&self) -> $tangent {
+                let $this = self;
+                $zero
+            }
+
+            #[inline]
+            fn extent_of(value: &Self) -> Extent {
+                Table::extent(value)
+            }
+
+            fn digest(&self, digest: &mut Digest) {
+                Table::numbers(self).for_each(|number| number.digest(digest));
+            }
+
+            #[inline]
+            fn check_shape(&self, tangent: &$tangent) -> Result<(), Mismatch> {
+                table::check_shape(self, tangent)
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn visit(&self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
+                let mut show = table::shown(other, visitor);
+                Table::numbers(self).for_each(|own| _ = show(own));
+            }
+
+            #[inline]
+            fn visit_mut(&mut self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
+                Table::change(self, table::shown(other, visitor));
+            }
+
+            $(#[inline]
+            fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut $crate::tangent::Linker<M>) {
+                *shadow = linker.regrid(&Table::extent(self).lens, *shadow, $crate::tangent::Hold::$hold);
+            })?
+
+            fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+                table::each_leaf::<Self, _, M>(Table::extent(self), shadow, |leaf| entries.push(leaf));
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn import<M: Mode>(tangent: &$tangent, shadow: &mut ShadowOf<Self, M>, part: Part) {
+                let mut numbers = Table::numbers(tangent);
+                table::each_leaf::<Self, _, M>(Table::extent(tangent), shadow, |leaf| {
+                    numbers.next().inspect(|number| <<Self as Table>::Real>::import::<M>(number, leaf, part));
+                });
+            }
+
+            #[inline]
+            fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut $tangent, part: Part) {
+                table::export::<Self, _, M>(*shadow, tangent, part);
+            }
+        }
+    };)*};
+}
+
+pub(crate) use differentiable;
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn export<X: Differentiable<Shape: Dense<Real = T>>, T: Real, M: Mode>(
+    mut shadow: ShadowOf<X, M>,
+    tangent: &mut impl Table<Real = T>,
+    part: crate::tangent::Part,
+) {
+    let (leaves, mut position) = (X::Shape::leaves(Ptr::to(&mut shadow)), 0);
+    tangent.change(|mut number| {
+        T::export::<M>(&leaves.nth(position).read(), &mut number, part);
+        position += 1;
+        number
+    });
+}

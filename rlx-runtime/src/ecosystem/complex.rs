@@ -1,0 +1,100 @@
+//! num-complex.
+
+use num_complex::Complex;
+
+use crate::dense::declare::{formulas, queries};
+use crate::dense::formulas::complex::*;
+use crate::dense::formulas::smooth::Smooth;
+use crate::dense::formulas::{Elementwise, Joined, Length};
+use crate::dense::operators::{Converts, adds_up, combine, linear};
+use crate::dense::table::{Table, differentiable};
+use crate::dense::{Packing, Single};
+use crate::scalar::{Real, rules};
+
+/// The kind of a complex number.
+pub struct Plane;
+
+impl<T: Real> Table for Complex<T> {
+    type Real = T;
+
+    #[inline]
+    fn numbers(&self) -> impl Iterator<Item = T> {
+        [self.re, self.im].into_iter()
+    }
+
+    #[inline]
+    fn change(&mut self, mut change: impl FnMut(T) -> T) {
+        *self = Complex::new(change(self.re), change(self.im));
+    }
+}
+
+differentiable! {
+    [T: Real] Complex<T> => Complex<T>, Packing<Plane, T, 2, 1>, zero |_| Complex::new(T::zero(), T::zero());
+}
+
+adds_up!([T: Real] Complex<T> = Complex::new(T::zero(), T::zero()););
+linear!(Plane);
+
+impl Converts<Plane> for Single {}
+
+combine! {
+    [] Plane, Plane: mul => Smooth<Times>, div => Smooth<Over>;
+    [] Plane, Single: add => Smooth<PlusReal>, sub => Smooth<MinusReal>;
+    [] Single, Plane: add => Smooth<RealPlus>, sub => Smooth<RealMinus>, div => Smooth<RealOver>;
+}
+
+macro_rules! functions {
+    ($($name:ident $formula:ident),*) => {
+        formulas! {
+            impl [T: Real,] for Complex<T>, of T, where [];
+            $(ByValue $name(z: Complex<T>) -> Complex<T> => 1 Smooth<$formula>;)*
+        }
+    };
+}
+
+functions!(
+    exp Exp, ln Ln, sqrt Sqrt, cbrt Cbrt, finv Inv, sin Sin, cos Cos, tan Tan, asin Asin, acos Acos, atan Atan,
+    sinh Sinh, cosh Cosh, tanh Tanh, asinh Asinh, acosh Acosh, atanh Atanh
+);
+
+formulas! {
+    impl [T: Real,] for Complex<T>, of T, where [];
+
+    New new(re: T, im: T) -> Complex<T> => 2 Joined;
+    New from_polar(radius: T, angle: T) -> Complex<T> => 2 Smooth<FromPolar>;
+    New cis(angle: T) -> Complex<T> => 1 Smooth<Cis>;
+
+    ByRef conj(z: &'a Complex<T>) -> Complex<T> => 1 Smooth<Conj>;
+    ByRef inv(z: &'a Complex<T>) -> Complex<T> => 1 Smooth<Inv>;
+    ByRef scale(z: &'a Complex<T>, factor: T) -> Complex<T> => 2 Elementwise<rules::mul>;
+    ByRef unscale(z: &'a Complex<T>, divisor: T) -> Complex<T> => 2 Elementwise<rules::div>;
+    ByValue fdiv(z: Complex<T>, divisor: Complex<T>) -> Complex<T> => 2 Smooth<Over>;
+    ByRef norm_sqr(z: &'a Complex<T>) -> T => 1 Length<true>;
+    ByRef l1_norm(z: &'a Complex<T>) -> T where [T: num_traits::Signed] => 1 Smooth<Manhattan>;
+    ByValue norm(z: Complex<T>) -> T => 1 Smooth<Modulus>;
+    ByValue arg(z: Complex<T>) -> T => 1 Smooth<Arg>;
+    ByValue to_polar(z: Complex<T>) -> (T, T) => 1 Smooth<ToPolar>;
+
+    ByRef powi(z: &'a Complex<T>, exponent = i32) -> Complex<T> => 1 Smooth<Powi>: Smooth(Powi(exponent.into()));
+    ByRef powu(z: &'a Complex<T>, exponent = u32) -> Complex<T> => 1 Smooth<Powi>: Smooth(Powi(exponent.into()));
+    ByValue powf(z: Complex<T>, exponent: T) -> Complex<T> => 2 Smooth<Powf>;
+    ByValue powc(z: Complex<T>, exponent: Complex<T>) -> Complex<T> => 2 Smooth<Powc>;
+    ByValue expf(z: Complex<T>, base: T) -> Complex<T> => 2 Smooth<Expf>;
+    ByValue log(z: Complex<T>, base: T) -> Complex<T> => 2 Smooth<Log>;
+}
+
+formulas! {
+    impl [T: Real + num_traits::FloatConst,] for Complex<T>, of T, where [];
+
+    ByValue exp2(z: Complex<T>) -> Complex<T> => 1 Smooth<Exp2>;
+    ByValue log2(z: Complex<T>) -> Complex<T> => 1 Smooth<Log2>;
+    ByValue log10(z: Complex<T>) -> Complex<T> => 1 Smooth<Log10>;
+}
+
+queries! {
+    impl [T: Real + num_traits::float::FloatCore,] for Complex<T>, where [];
+
+    ByValue is_nan() -> bool;
+    ByValue is_finite() -> bool;
+    ByValue is_infinite() -> bool;
+}

@@ -1,0 +1,167 @@
+//! Linear systems. The tangent of a decomposition is that of the matrix which was decomposed.
+
+use super::nalgebra::allocator::Allocator;
+use super::nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
+use super::nalgebra::*;
+use super::types::{Field, extent, tables, zeros};
+use crate::call::{Input, Role, Site, Swept};
+use crate::dense::declare::{formulas, queries};
+use crate::dense::formulas::{self as formula, *};
+use crate::dense::table::{Table, differentiable};
+use crate::dense::{Application, Numbers, Operand, Origin, Pulled, constant};
+use crate::flag::No;
+use crate::library::declare::twin;
+use crate::memory::Tape;
+use crate::mode::Mode;
+use crate::shadow::ShadowOf;
+use crate::tangent::{Differentiable, Extent};
+
+type Square<T, D> = OMatrix<T, D, D>;
+type ShapeOf<X> = <X as Differentiable>::Shape;
+
+fn unchangeable() {
+    panic!("the numbers of a decomposition cannot be changed: change the matrix, and decompose it again")
+}
+
+tables! {
+    [D: Dim] linalg::Cholesky<T, D> where [DefaultAllocator: Allocator<D, D>] =
+        |it, _| it.l_dirty().iter().copied(), unchangeable(), extent(it.l_dirty());
+    [D: DimMin<D, Output = D>] LU<T, D, D> where [DefaultAllocator: Allocator<D, D> + Allocator<D>] =
+        |it, _| it.lu_internal().iter().copied(), unchangeable(), extent(it.lu_internal());
+}
+
+macro_rules! sizes {
+    ($([$($generics:tt)*] $size:ty, $shape:ty $(, held $hold:ident)?;)*) => {$(
+        differentiable! {
+            [T: Field, $($generics)*] linalg::Cholesky<T, $size> => Square<T, $size>, $shape $(, held $hold)?,
+                zero |it| zeros(it.l_dirty());
+            [T: Field, $($generics)*] LU<T, $size, $size> where [$size: DimMin<$size, Output = $size>]
+                => Square<T, $size>, $shape $(, held $hold)?, zero |it| zeros(it.lu_internal());
+        }
+    )*};
+}
+
+sizes! {
+    [const D: usize] Const<D>, crate::dense::Packing<(), T, D, D>;
+    [] Dyn, crate::dense::Gridded<(), T, crate::dense::Varying, 2>, held Owned;
+}
+
+formulas! {
+    impl [T: Field, D: Dim, S: Storage<T, D, D>,] for SquareMatrix<T, D, S>, of T, where [];
+
+    ByValue cholesky(a: SquareMatrix<T, D, S>) -> Option<linalg::Cholesky<T, D>>
+        where [DefaultAllocator: Allocator<D, D>] => 1 Mirrored;
+    ByValue lu(a: SquareMatrix<T, D, S>) -> LU<T, D, D>
+        where [D: DimMin<D, Output = D>, DefaultAllocator: Allocator<D, D> + Allocator<D>] => 1 Joined;
+}
+
+macro_rules! triangular {
+    ($($name:ident => $formula:ty;)*) => {
+        formulas! {
+            impl [T: Field, D: Dim, S: Storage<T, D, D>,] for SquareMatrix<T, D, S>, of T, where [];
+
+            $(ByRef $name[R: Dim, C: Dim, S2: Storage<T, R, C>](a: &'a SquareMatrix<T, D, S>, b: &'a Matrix<T, R, C, S2>)
+                -> Option<OMatrix<T, R, C>>
+            where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>] => 2 $formula;)*
+        }
+    };
+}
+
+triangular! {
+    solve_lower_triangular => Solution<Triangle<true>>;
+    solve_upper_triangular => Solution<Triangle<false>>;
+    tr_solve_lower_triangular => Solution<Triangle<true>, true>;
+    tr_solve_upper_triangular => Solution<Triangle<false>, true>;
+}
+
+formulas! {
+    impl [T: Field, D: Dim,] for linalg::Cholesky<T, D>, of T, where [DefaultAllocator: Allocator<D, D>,];
+
+    New new(a: Square<T, D>) -> Option<linalg::Cholesky<T, D>> => 1 Mirrored;
+    ByRef l(it: &'a linalg::Cholesky<T, D>) -> Square<T, D> => 1 CholeskyFactor;
+    ByValue unpack(it: linalg::Cholesky<T, D>) -> Square<T, D> => 1 CholeskyFactor;
+    ByRef inverse(it: &'a linalg::Cholesky<T, D>) -> Square<T, D> => 1 Inverse;
+    ByRef determinant(it: &'a linalg::Cholesky<T, D>) -> T => 1 CholeskyDeterminant<false>;
+    ByRef ln_determinant(it: &'a linalg::Cholesky<T, D>) -> T => 1 CholeskyDeterminant<true>;
+    ByRef solve[R: Dim, C: Dim, S: Storage<T, R, C>](it: &'a linalg::Cholesky<T, D>, b: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C>
+        where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>] => 2 Solution<formula::Cholesky>;
+}
+
+formulas! {
+    impl [T: Field, D: DimMin<D, Output = D>,] for LU<T, D, D>, of T, where [DefaultAllocator: Allocator<D, D> + Allocator<D>,];
+
+    New new(a: Square<T, D>) -> LU<T, D, D> => 1 Joined;
+    ByRef try_inverse(it: &'a LU<T, D, D>) -> Option<Square<T, D>> => 1 Inverse;
+}
+
+queries! {
+    impl [T: Field, D: DimMin<D, Output = D>,] for LU<T, D, D>, where [DefaultAllocator: Allocator<D, D> + Allocator<D>,];
+
+    ByRef is_invertible() -> bool;
+}
+
+/// The rows of the matrix in the order of the pivots.
+fn pivoted<T: Field, D: DimMin<D, Output = D>>(lu: &LU<T, D, D>) -> OVector<T, D>
+where
+    DefaultAllocator: Allocator<D, D> + Allocator<D>,
+{
+    let rows = lu.lu_internal().shape_generic().0;
+    let mut order = OVector::from_fn_generic(rows, U1, |row, _| T::literal(row as f64));
+    lu.p().permute_rows(&mut order);
+    order
+}
+
+/// The rules that take that order as one more operand, after the decomposition. All their arguments are references,
+/// which get no adjoint by value, so the shifted positions do no harm.
+macro_rules! with_pivots {
+    ($($name:ident [$($generics:tt)*] ($($b:ident: $ty:ty)?) -> $result:ty, where [$($bounds:tt)*] => $arity:literal $formula:ty;)*) => {$(
+        const _: () = {
+            twin!(Rule);
+
+            impl Rule {
+                #[inline(always)]
+                #[track_caller]
+                #[allow(clippy::type_complexity, clippy::multiple_bound_locations, non_camel_case_types)]
+                pub fn sweep<'a, T: Field, D: DimMin<D, Output = D>, $($generics)* M: Mode, F: Role $(, $b: Role)?>(
+                    self,
+                    _: Site<()>,
+                    tape: Tape<M>,
+                    (lu, $($b,)?): (&'a LU<T, D, D>, $($ty,)?),
+                    (input, others): (Input<F, ShadowOf<&'a LU<T, D, D>, M>>, crate::dense::declare::nested!(inputs $([$b: $ty])?)),
+                ) -> Swept<$result, M, Pulled<
+                    $formula,
+                    (
+                        Origin<ShapeOf<&'a LU<T, D, D>>, F::Active, M>,
+                        (Origin<ShapeOf<OVector<T, D>>, No, M>, crate::dense::declare::nested!(origins $([$b: $ty])?)),
+                    ),
+                    ShapeOf<$result>,
+                    M,
+                    $arity,
+                >>
+                where
+                    DefaultAllocator: Allocator<D, D> + Allocator<D>,
+                    &'a LU<T, D, D>: Numbers<T>,
+                    OVector<T, D>: Numbers<T>,
+                    $($ty: Numbers<T>,)?
+                    $result: Numbers<T>,
+                    $($bounds)*
+                {
+                    let order = pivoted(lu);
+                    let args = (Operand(&lu), (Operand(&order), crate::dense::declare::nested!(values $([$b: $ty])?)));
+                    let inputs = (input, (constant::<ShadowOf<OVector<T, D>, M>>(), others));
+                    let application = Application::<_, _, T, M, $arity>::new(tape, <$formula>::default(), args, inputs);
+                    application.gives::<$result>(lu.$name($($b)?))
+                }
+            }
+
+            formulas!(@register [T: Field, D: DimMin<D, Output = D>] LU<T, D, D>,
+                [DefaultAllocator: Allocator<D, D> + Allocator<D>] ByRef $name);
+        };
+    )*};
+}
+
+with_pivots! {
+    determinant [] () -> T, where [] => 2 LuDeterminant;
+    solve [R: Dim, C: Dim, S: Storage<T, R, C>,] (b: &'a Matrix<T, R, C, S>) -> Option<OMatrix<T, R, C>>,
+        where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>] => 3 Solution<Lu>;
+}

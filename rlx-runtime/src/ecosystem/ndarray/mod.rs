@@ -1,0 +1,93 @@
+//! ndarray's arrays and views, with up to six axes. A shadow has them in reverse order.
+
+mod methods;
+mod views;
+
+use alloc::format;
+use alloc::string::String;
+
+use ndarray_0_17::{ArrayBase, ArrayView, ArrayViewMut, Data, Dimension, OwnedRepr};
+
+use crate::dense::formulas::Broadcast;
+use crate::dense::operators::{Combines, Converts, Negates};
+use crate::dense::table::{Table, differentiable};
+use crate::dense::{Gridded, Listed, Single, Varying};
+use crate::key::key;
+use crate::scalar::{Real, rules};
+use crate::tangent::{AXES, Extent, check_unshared};
+
+/// The kind of an array, whose operators work on each number and broadcast.
+pub struct Axes;
+
+/// ndarray's own alias leaves the last argument to a projection, which bounds do not see through.
+type Array<T, D> = ArrayBase<OwnedRepr<T>, D, T>;
+type Shape<T> = Gridded<Axes, T, Varying, AXES>;
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+fn extent<T>(array: &ArrayBase<impl Data<Elem = T>, impl Dimension>) -> Extent {
+    let axes = array.ndim();
+    assert!(axes <= AXES, "#[differentiate] supports arrays with up to {AXES} axes, and got one with {axes}");
+    let mut extent =
+        Extent { first: array.as_slice().map_or(core::ptr::null(), |all| all.as_ptr().cast()), ..Extent::ONE };
+    extent.lens.iter_mut().zip(array.shape().iter().rev()).for_each(|(own, len)| *own = *len);
+    extent
+}
+
+macro_rules! arrays {
+    ($($ty:ty, held $hold:ident, |$this:tt, $change:tt| $changed:expr;)*) => {$(
+        impl<T: Real, D: Dimension> Table for $ty {
+            type Real = T;
+
+            #[inline]
+            fn numbers(&self) -> impl Iterator<Item = T> {
+                self.iter().copied()
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[allow(unused_mut)]
+            fn change(&mut self, mut change: impl FnMut(T) -> T) {
+                let ($this, $change) = (self, &mut change);
+                $changed
+            }
+
+            #[inline]
+            fn extent(&self) -> Extent {
+                extent(self)
+            }
+
+            fn describe(&self) -> String {
+                format!("shape {:?}", self.shape())
+            }
+        }
+
+        differentiable! {
+            [T: Real, D: Dimension + 'static] $ty => Array<T, D>, Shape<T>, held $hold, zero |it| Array::zeros(it.raw_dim());
+        }
+    )*};
+}
+
+arrays! {
+    Array<T, D>, held Owned, |it, change| it.iter_mut().for_each(|number| *number = change(*number));
+    ArrayViewMut<'_, T, D>, held Mutable, |it, change| it.iter_mut().for_each(|number| *number = change(*number));
+    ArrayView<'_, T, D>, held Shared, |_, _| const { check_unshared::<T>() };
+}
+
+macro_rules! operators {
+    ($($name:ident)*) => {$(operators!(@ $name: Axes Axes, Axes Single, Single Axes);)*};
+    (@ $name:ident: $($left:ident $right:ident),*) => {$(
+        impl Combines<{ key(stringify!($name)) }, $right> for $left {
+            type Formula = Broadcast<rules::$name>;
+
+            #[inline]
+            fn formula(left: &Extent, right: &Extent) -> Self::Formula {
+                Broadcast::new(rules::$name, left, right)
+            }
+        }
+    )*};
+}
+
+operators!(add sub mul div);
+
+impl Negates for Axes {}
+impl Converts<Axes> for Listed {}

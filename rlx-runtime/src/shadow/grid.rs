@@ -1,0 +1,170 @@
+//! The shadow of another crate's matrix or array that is on the heap, or is a view.
+
+use super::{Container, Index, Link, Nil, Ptr, Shadow, Slice, Survey, Tracked};
+use crate::flag::Yes;
+use crate::tangent::AXES;
+
+/// A link to leaves along `N` axes. The axis that varies fastest when the value is iterated comes first, so a matrix of
+/// nalgebra has its rows there, and an array of ndarray its last axis. Those that the value lacks have length one.
+///
+/// The leaves of an owned value follow each other in that order, however the value itself is laid out.
+pub struct Grid<S, const N: usize> {
+    first: Ptr<S>,
+    lens: [usize; N],
+    strides: [isize; N],
+}
+
+impl<S, const N: usize> Clone for Grid<S, N> {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S, const N: usize> Copy for Grid<S, N> {}
+
+impl<S: Shadow, const N: usize> Grid<S, N> {
+    /// Leaves that follow each other from `first` on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn contiguous(first: Ptr<S>, lens: [usize; N]) -> Self {
+        let (mut strides, mut stride) = ([0; N], 1);
+        for axis in 0..N {
+            (strides[axis], stride) = (stride as isize, stride * lens[axis]);
+        }
+        Self { first, lens, strides }
+    }
+
+    /// All leaves, if they follow each other.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn as_slice(self) -> Option<Slice<S>> {
+        let (packed, len) = (Self::contiguous(self.first, self.lens), self.lens.iter().product());
+        let is_packed = (0..N).all(|axis| self.lens[axis] == 1 || self.strides[axis] == packed.strides[axis]);
+        (is_packed || len == 0).then(|| self.first.run(len))
+    }
+
+    /// The view with these of its axes, or with a new one for `None`. It stays at the start of those that it drops.
+    #[inline]
+    pub(crate) fn with_axes<const K: usize>(self, axes: [Option<usize>; K]) -> Grid<S, K> {
+        let lens = axes.map(|axis| axis.map_or(1, |axis| self.lens[axis]));
+        Grid { first: self.first, lens, strides: axes.map(|axis| axis.map_or(0, |axis| self.strides[axis])) }
+    }
+
+    /// The view that has `len` positions along `axis`, `step` apart from `start` on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn sliced(mut self, axis: usize, start: usize, step: isize, len: usize) -> Self {
+        self.first = self.first.offset(self.strides[axis].wrapping_mul(start as isize));
+        (self.lens[axis], self.strides[axis]) = (len, self.strides[axis].wrapping_mul(step));
+        self
+    }
+
+    #[inline]
+    fn at(self, index: impl IntoIterator<Item = usize>) -> Ptr<S> {
+        self.first.offset(index.into_iter().zip(self.strides).map(|(at, stride)| at as isize * stride).sum())
+    }
+
+    /// The leaf at a position in the order of iteration.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn nth(self, mut position: usize) -> Ptr<S> {
+        let mut leaf = self.first;
+        for axis in 0..N {
+            if position < self.lens[axis] {
+                return leaf.offset(position as isize * self.strides[axis]);
+            }
+            leaf = leaf.offset((position % self.lens[axis]) as isize * self.strides[axis]);
+            position /= self.lens[axis];
+        }
+        leaf
+    }
+
+    /// Calls `job` with the position and the place of each leaf.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn walk(self, mut job: impl FnMut(usize, Ptr<S>)) {
+        if let Some(leaves) = self.as_slice() {
+            for position in 0..leaves.len() {
+                job(position, leaves.at(position));
+            }
+            return;
+        }
+        for start in (0..self.lens.iter().product()).step_by(self.lens[0]) {
+            let first = self.nth(start);
+            (0..self.lens[0]).for_each(|row| job(start + row, first.offset(row as isize * self.strides[0])));
+        }
+    }
+}
+
+impl<S: Shadow, const N: usize> Shadow for Grid<S, N> {
+    const ZERO: Self = Self { first: Ptr::ZERO, lens: [0; N], strides: [0; N] };
+    const NUMBERS: bool = false;
+    const LINKS: bool = true;
+    type Varies = S::Varies;
+    type Indirect = Yes;
+    type Link = Ptr<Self>;
+
+    #[inline]
+    fn add(&mut self, _: &Self) {}
+
+    #[inline]
+    fn assign(&mut self, other: &Self) {
+        *self = *other;
+    }
+
+    #[inline]
+    fn clear(&mut self) {}
+
+    #[inline]
+    fn link(place: Ptr<Self>) -> Ptr<Self> {
+        place
+    }
+
+    fn survey(&self, survey: &mut Survey) {
+        match self.as_slice() {
+            Some(leaves) => survey.block(leaves, leaves.len()),
+            None => survey.allowance = None,
+        }
+    }
+}
+
+impl<S: Shadow, const N: usize> Tracked for Grid<S, N> {}
+
+/// Like a slice, it is never read or written as a whole.
+impl<S: Shadow, const N: usize> Link for Grid<S, N> {
+    type Target = Nil;
+
+    #[inline]
+    fn place(self) -> Ptr<Nil> {
+        Ptr::ZERO
+    }
+}
+
+impl<S: Shadow, const N: usize> Container for Grid<S, N> {
+    type Items = Self;
+
+    #[inline]
+    fn items(place: Ptr<Self>) -> Self {
+        place.read()
+    }
+}
+
+macro_rules! indices {
+    ($([$($generics:tt)*] $axes:expr, $index:ty = |$grid:ident, $at:pat_param| $leaf:expr;)*) => {$(
+        impl<S: Shadow, $($generics)*> Index<$index> for Grid<S, { $axes }> {
+            type Out = Ptr<S>;
+
+            #[inline]
+            fn index(self, &$at: &$index) -> Ptr<S> {
+                let $grid = self;
+                $leaf
+            }
+        }
+    )*};
+}
+
+indices! {
+    [] 2, usize = |grid, position| grid.nth(position);
+    [] 2, (usize, usize) = |grid, (row, col)| grid.at([row, col]);
+    [] AXES, usize = |grid, position| grid.nth(position);
+    [] AXES, (usize, usize) = |grid, (i, j)| grid.at([j, i]);
+    [] AXES, (usize, usize, usize) = |grid, (i, j, k)| grid.at([k, j, i]);
+    [] AXES, (usize, usize, usize, usize) = |grid, (i, j, k, l)| grid.at([l, k, j, i]);
+    [const K: usize] AXES, [usize; K] = |grid, index| grid.at(index.into_iter().rev());
+}

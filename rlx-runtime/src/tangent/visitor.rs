@@ -1,0 +1,51 @@
+//! Walks over the numbers of a value, each beside the same number of a tangent.
+
+use core::borrow::Borrow;
+
+use super::Differentiable;
+use crate::flag::Flag;
+use crate::mode::Forward;
+use crate::shadow::{Shadow, ShadowOf};
+use crate::simd::Exact;
+
+/// One step from a value to a part of it.
+#[derive(Clone, Copy)]
+pub enum Step<'a> {
+    /// A field, by its name or its position.
+    Field(&'a str),
+    /// An element, by its position along each axis.
+    Index(&'a [usize]),
+}
+
+/// Sees numbers as `f64`, in the order of fields and elements.
+pub trait Visitor {
+    /// Gets a number and that of the tangent, or zero without one. Returns what it becomes, in a walk that changes it.
+    fn number(&mut self, own: f64, other: f64) -> f64;
+
+    /// Runs `walk`, which goes through the part that `_step` leads to.
+    #[inline(always)]
+    fn inside(&mut self, _step: Step, walk: impl FnOnce(&mut Self)) {
+        walk(self);
+    }
+}
+
+impl<F: FnMut(f64, f64) -> f64> Visitor for F {
+    #[inline(always)]
+    fn number(&mut self, own: f64, other: f64) -> f64 {
+        self(own, other)
+    }
+}
+
+/// A part of a tangent, as [`Differentiable::visit`] takes it.
+#[inline(always)]
+pub fn beside<T: Differentiable + ?Sized>(tangent: Option<&T::Tangent>) -> Option<&T::Buffer> {
+    tangent.map(Borrow::borrow)
+}
+
+/// Compiles only if a shared reference to `T` leads to no number.
+pub(crate) const fn check_unshared<T: Differentiable>() {
+    assert!(
+        !<ShadowOf<T, Forward<Exact>> as Shadow>::Varies::ON,
+        "the numbers behind a shared reference cannot be changed: own them, or mark the field `#[differentiable(skip)]`"
+    );
+}

@@ -1,0 +1,11 @@
+//! Code on other crates' types. One binary, because each costs build time.
+
+#![allow(clippy::op_ref, clippy::needless_range_loop, reason = "how a function is spelled is part of what is tested")]
+
+mod check;
+
+mod complex;
+mod glam;
+mod half;
+mod nalgebra;
+mod ndarray;
