@@ -65,6 +65,8 @@ impl Form {
             (key("f32"), Ty::F32),
             (key("f64"), Ty::F64),
         ];
+        // It may come with a path.
+        let is_no_tangent = key(name.split_at(name.len().saturating_sub("NoTangent".len())).1) == key("NoTangent");
         let (name, mut at) = (key(name), 0);
         while at < NUMBERS.len() {
             if NUMBERS[at].0 == name {
@@ -72,7 +74,7 @@ impl Form {
             }
             at += 1;
         }
-        let is_empty = name == key("NoTangent") || name == key("PhantomData<T>");
+        let is_empty = is_no_tangent || name == key("PhantomData<T>");
         if is_empty { Form::Record { name: "", fields: &[], derefs: false } } else { Form::Refused }
     }
 }
