@@ -1,6 +1,7 @@
 //! Every row of the rule table, in both precisions, over all magnitudes and at the special values.
 
 use num_traits::Float;
+use rlx_ad::special::{erf, erfc, normal_cdf, sigmoid, softplus};
 
 #[cfg(feature = "gpu")]
 use crate::check::{download, upload};
@@ -35,6 +36,7 @@ macro_rules! precision {
                 40 x % y; 41 x.rem_euclid(y); 42 x.div_euclid(y); 43 x.midpoint(y); 44 x.abs().mul_add(y, y);
                 45 x.to_degrees(); 46 x.to_radians(); 47 x.next_up(); 48 x.next_down(); 49 x / y;
                 50 (x as i32) as $real; 51 (x as u32) as $real;
+                52 erf(x); 53 erfc(x); 54 normal_cdf(x); 55 sigmoid(x); 56 softplus(x);
             }
 
             #[test]
@@ -50,6 +52,7 @@ macro_rules! precision {
                             "x.powf(y)" => 1.0 + ((y.abs() + 1.0) * x.abs().ln().abs()).min(800.0) / 8.0,
                             // The standard library's own result loses digits near -1.
                             "x.atanh()" => 1.0 / (1.0 + x).max(1e-3).min(1.0),
+                            "normal_cdf(x)" => 1.0 + x.abs().min(40.0).powi(2) / 8.0,
                             _ => 1.0,
                         };
                         if !(0..3).all(|part| is_close(found[part], expected[part], 16.0 * growth)) {

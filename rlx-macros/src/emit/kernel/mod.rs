@@ -39,7 +39,7 @@ impl Kernel<'_> {
             return if errors.is_empty() { derivatives } else { quote!(const _: () = { #errors #derivatives };) };
         }
         let own_type = self.context.map(|context| &context.self_ty);
-        let description = match body.map(|body| describe(self.signature, own_type, body)) {
+        let description = match body.map(|body| self.describe(own_type, body)) {
             Some(Ok(description)) => self.description(description),
             Some(Err(Refusal { span, what })) => {
                 errors.extend(
@@ -74,6 +74,14 @@ impl Kernel<'_> {
             None if derivatives.is_empty() => self.bare_twin().into_iter().chain(items).collect(),
             None => quote!(#derivatives #items),
         }
+    }
+
+    fn describe(&self, own_type: Option<&syn::Type>, body: &Block) -> Result<Description, Refusal> {
+        // Its body has another derivative than the one that it states.
+        if self.options.has_rules() {
+            return Err(Refusal { span: self.signature.name.span(), what: "a custom rule".to_owned() });
+        }
+        describe(self.signature, own_type, body)
     }
 
     fn relation(&self) -> Option<Relation> {

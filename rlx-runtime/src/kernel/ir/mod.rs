@@ -29,7 +29,7 @@ macro_rules! with_functions {
             vector: abs(x) sqrt(x) floor(x) ceil(x) round(x) trunc(x) next_up(x) copysign(x, y) min(x, y) max(x, y)
                 midpoint(x, y) mul_add(x, y, z) exp(x) ln(x) ln_1p(x) tanh(x) sin(x) cos(x) powf(x, y);
             library: cbrt(x) exp2(x) exp_m1(x) log2(x) log10(x) tan(x) asin(x) acos(x) atan(x) sinh(x) cosh(x) asinh(x)
-                acosh(x) atanh(x) hypot(x, y) atan2(x, y) rem(x, y);
+                acosh(x) atanh(x) hypot(x, y) atan2(x, y) rem(x, y) erf(x) erfc(x) normal_cdf(x);
         }
     };
 }

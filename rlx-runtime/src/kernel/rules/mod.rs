@@ -8,7 +8,7 @@ use core::any::TypeId;
 
 pub(crate) use symbol::Symbol;
 
-use super::ir::{Binary, Builder, Comparison, Id, Op, Ty, Zero};
+use super::ir::{Binary, Builder, Comparison, Function, Id, Op, Ty, Zero};
 use crate::flag::{No, Yes};
 use crate::mode::Reverse;
 use crate::scalar::{Guard, Number, Rule, rules};
@@ -44,6 +44,17 @@ impl Row {
         };
         let guards = [Guard::of::<R, Reverse<Portable, No>, N>(), Guard::of::<R, Reverse<Portable, Yes>, N>()];
         Row { identity: (TypeId::of::<R>(), 0), formula: Rc::new(formula), guards }
+    }
+
+    /// For a rule whose value has no formula, but is a function of the back ends.
+    pub(super) fn of_primitive<R: Rule<1> + 'static>(rule: R, function: Function) -> Row {
+        let row = Row::of(rule);
+        let slopes = row.formula.clone();
+        let formula = move |builder: &mut Builder, operand: Option<usize>, numbers: &[Id]| match operand {
+            None => builder.pure(Op::Function(function), builder.ty(numbers[0]), numbers),
+            Some(_) => slopes(builder, operand, numbers),
+        };
+        Row { formula: Rc::new(formula), ..row }
     }
 
     pub(super) fn of_operator(op: Binary) -> Option<Row> {

@@ -139,8 +139,8 @@ where
     }
 }
 
-const UNANNOTATED: &str =
-    "it needs #[differentiate], a body of its own, and arguments that settle its generic parameters";
+const UNANNOTATED: &str = "kernels have no such function; if it is your own, it needs #[differentiate], and \
+    arguments that settle its generic parameters";
 
 impl Unfound {
     /// Refuses a call.

@@ -5,6 +5,7 @@
 
 mod lookup;
 mod refusal;
+mod special;
 mod syntax;
 mod witness;
 

@@ -40,6 +40,11 @@ pub fn witness<T: ?Sized>() -> Witness<T> {
     Witness(PhantomData)
 }
 
+/// The witness of the type of a value.
+pub(super) fn witness_of<T>(_: &T) -> Witness<T> {
+    witness()
+}
+
 /// Makes the borrow checker ignore what follows.
 pub fn never() -> ! {
     unreachable!("this copy of a function is only type-checked")

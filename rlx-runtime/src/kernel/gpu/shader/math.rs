@@ -23,7 +23,16 @@ pub(super) fn library(ty: Ty) -> String {
         (1..=fraction as i32 / 4 + 1).map(|n| (-1.0_f64).powi(n) / f64::from(2 * n + 1)).collect();
     let turns = (0..).zip(tables.turns).map(|(at, &bits)| format!("case {at}u: {{ return {}; }} ", word(bits)));
     let real = |value: f64| format!("$T({value:e})");
+    // The series of `erf(x) / x` in `x²` for `|x| <= 1/2`, and the terms of `tail` that reach the last bit.
+    let factorial = |n: i32| (1..=n).map(f64::from).product::<f64>();
+    let error = (0..=fraction as i32 / 5 + 2).map(|n| (-1.0_f64).powi(n) / factorial(n) / f64::from(2 * n + 1));
+    let error: Vec<f64> = error.map(|term| term * consts::FRAC_2_SQRT_PI).collect();
+    let squares = (1..=fraction as i32 / 7 + 6).rev().map(|n| f64::from(n * n) / 4.0);
+    let poles: String = squares.map(|square| format!("{} / (x + {square:?}) + ", real((-square).exp()))).collect();
     let values = [
+        ("ERF_SERIES", polynomial(&error)),
+        ("ERFC_POLES", poles + "0.5 / x"),
+        ("FRAC_1_SQRT_2", real(consts::FRAC_1_SQRT_2)),
         ("EXP_SERIES", polynomial(&tables.exp)),
         ("ATANH_SERIES", polynomial(&tables.atanh)),
         ("SIN_SERIES", polynomial(&tables.sin)),

@@ -260,3 +260,30 @@ fn atan2_$T(y: $T, x: $T) -> $T {
 fn atan_$T(x: $T) -> $T { return atan2_$T(x, 1.0); }
 fn asin_$T(x: $T) -> $T { return atan2_$T(x, sqrt((1.0 - x) * (1.0 + x))); }
 fn acos_$T(x: $T) -> $T { return atan2_$T(sqrt((1.0 - x) * (1.0 + x)), x); }
+
+// Error functions
+
+fn erf_series_$T(x: $T) -> $T { return $ERF_SERIES; }
+fn erfc_poles_$T(x: $T) -> $T { return $ERFC_POLES; }
+
+// For `x >= 1/2`: the trapezoidal rule, with steps of 1/2, for `(2x / π) e^-x² ∫ e^-t² / (t² + x²) dt` from zero.
+// Its error is what the poles of that integrand add, as long as they are close.
+fn tail_$T(size: $T) -> $T {
+    let x = min(size, $T(30));
+    let high = floor(x * 64.0) / 64.0;
+    let bell = exp_$T(-high * high) * exp_$T((high - x) * (high + x));
+    return x / $PI * erfc_poles_$T(x * x) * bell - select($T(0), 2.0 / exp_m1_$T(4.0 * $PI * x), x < 2.0 * $PI);
+}
+
+fn erf_$T(x: $T) -> $T {
+    if is_nan_$T(x) | (abs(x) < 0.5) { return x * erf_series_$T(x * x); }
+    return copysign_$T(1.0 - tail_$T(abs(x)), x);
+}
+
+fn erfc_$T(x: $T) -> $T {
+    if is_nan_$T(x) | (abs(x) < 0.5) { return 1.0 - x * erf_series_$T(x * x); }
+    let tail = tail_$T(abs(x));
+    return select(tail, 2.0 - tail, x < 0.0);
+}
+
+fn normal_cdf_$T(x: $T) -> $T { return 0.5 * erfc_$T(x * -$FRAC_1_SQRT_2); }
