@@ -93,7 +93,7 @@ macro_rules! without_tangent {
             type Tangent = NoTangent;
             type Buffer = NoTangent;
             type Shape = Nil;
-            const FORM: Form = Form::of_primitive(stringify!($ty));
+            const FORM: $crate::kernel::Form = $crate::kernel::Form::of_primitive(stringify!($ty));
 
             #[inline]
             fn zero_tangent(&self) -> NoTangent {
