@@ -11,7 +11,7 @@ use syn::{Block, Error};
 use super::allow_lints;
 use super::generics::Generics;
 use crate::describe::{Description, Refusal, Sites, describe};
-use crate::names::runtime;
+use crate::names::{facade, runtime};
 use crate::syntax::{ImplContext, Options, Relation, Signature};
 use crate::tokens::replace_idents;
 
@@ -38,18 +38,20 @@ impl Kernel<'_> {
         if let Some(Relation::Declares(_)) = self.relation() {
             return if errors.is_empty() { derivatives } else { quote!(const _: () = { #errors #derivatives };) };
         }
+        let plain = without_float_methods(self.signature);
+        let described = Kernel { signature: &plain, ..*self };
         let own_type = self.context.map(|context| &context.self_ty);
         let description = match body.map(|body| self.describe(own_type, body)) {
-            Some(Ok(description)) => self.description(description),
+            Some(Ok(description)) => described.description(description),
             Some(Err(Refusal { span, what })) => {
                 errors.extend(
                     asked.map(|_| Error::new(span, format!("a kernel cannot use {what}")).into_compile_error()),
                 );
-                self.refusal(&format!("`{}`, which has {what}", self.signature.name))
+                described.refusal(&format!("`{}`, which has {what}", self.signature.name))
             }
-            None => self.refusal("a function that has errors"),
+            None => described.refusal("a function that has errors"),
         };
-        let (runtime, allow, registration) = (runtime(), allow_lints(), self.registration());
+        let (runtime, allow, registration) = (runtime(), allow_lints(), described.registration());
         let (inside, outside) = if self.relation() == Some(Relation::Implements) {
             Default::default()
         } else {
@@ -187,4 +189,17 @@ impl Kernel<'_> {
             }
         }
     }
+}
+
+/// `signature` without the bound `Real` that its scalars have gained. The copy of a body compiles wherever the body
+/// does only if it sees no further methods.
+fn without_float_methods(signature: &Signature) -> Signature {
+    let (mut plain, facade) = (signature.clone(), facade());
+    for scalar in &signature.scalars {
+        let gained: syn::WherePredicate = syn::parse_quote!(#scalar: #facade::Real);
+        if let Some(bound) = plain.generics.make_where_clause().predicates.iter_mut().rfind(|it| **it == gained) {
+            *bound = syn::parse_quote!(#scalar: #facade::Differentiable + 'static);
+        }
+    }
+    plain
 }
