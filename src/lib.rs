@@ -18,10 +18,19 @@ pub use rlx_ad_runtime::{
 };
 pub use structured::{Diagonal, LowerTriangular, UpperTriangular};
 
+/// Runs the code in the manual's pages as doctests.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/guide.md")]
-mod guide {}
+macro_rules! pages {
+    ($($name:ident $file:literal,)*) => {$(
+        #[doc = include_str!(concat!("../docs/", $file, ".md"))]
+        mod $name {}
+    )*};
+}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/higher-order.md")]
-mod higher_order {}
+pages! {
+    guide "guide",
+    higher_order "higher-order",
+    tangents "tangents",
+    custom_rules "custom-rules",
+}

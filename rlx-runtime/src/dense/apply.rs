@@ -88,7 +88,7 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
 }
 
 impl<F: Copy, O: Copy, Y: Dense, M: Mode, const N: usize> Clone for Pulled<F, O, Y, M, N> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn clone(&self) -> Self {
         *self
     }
@@ -112,14 +112,18 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> P
         let Self { formula, origins, result, .. } = self;
         let y = result.restore(tape, F::READS.result());
         let x = origins.restore(tape, Saved(F::READS, O::ACTIVE), 0);
-        tape.transient_if(O::VARIES || Y::Size::VARIES, || {
-            let (mut seeds, mut adjoints) = (result.zeros(tape, true), origins.zeros(tape));
-            let seeds = seeds.as_mut();
-            result.each(&mut seed, |position, leaf| seeds[position] = leaf.drain().adjoint());
-            let mut slices: [&mut [Number<Y::Real, M>]; N] = core::array::from_fn(|_| Default::default());
-            O::lend(&mut adjoints, &mut slices);
-            formula.reverse(blocks(origins, &x), Block::new(y.as_ref(), result.size.dims()), seeds, slices);
-            origins.scatter(&adjoints)
-        })
+        tape.transient_if(
+            O::VARIES || Y::Size::VARIES,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            || {
+                let (mut seeds, mut adjoints) = (result.zeros(tape, true), origins.zeros(tape));
+                let seeds = seeds.as_mut();
+                result.each(&mut seed, |position, leaf| seeds[position] = leaf.drain().adjoint());
+                let mut slices: [&mut [Number<Y::Real, M>]; N] = core::array::from_fn(|_| Default::default());
+                O::lend(&mut adjoints, &mut slices);
+                formula.reverse(blocks(origins, &x), Block::new(y.as_ref(), result.size.dims()), seeds, slices);
+                origins.scatter(&adjoints)
+            },
+        )
     }
 }

@@ -24,7 +24,7 @@ pub struct Origin<D: Dense, Used: Flag, M: Mode> {
 }
 
 impl<D: Dense, Used: Flag, M: Mode> Clone for Origin<D, Used, M> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn clone(&self) -> Self {
         *self
     }
@@ -49,17 +49,17 @@ impl<D: Dense, Used: Flag, M: Mode> Origin<D, Used, M> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn leaves(self, inline: Ptr<D::In<M>>) -> D::Link<M> {
         And::<Used, D::Indirect>::kept(self.link).unwrap_or_else(|| D::leaves(inline))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn zeros(self, tape: Tape<M>, in_arena: bool) -> Store<D, M> {
         self.size.store(tape, in_arena, Number::NEUTRAL)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn restore(self, tape: Tape<M>, is_saved: bool) -> Store<D, M> {
         if is_saved { self.size.restore(tape) } else { D::Size::unread(Number::NEUTRAL) }
     }
@@ -111,7 +111,7 @@ pub trait Origins<T: Real, M: Mode>: Copy {
 pub struct Saved(pub(super) Reads, pub(super) u32);
 
 impl Saved {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn has<M: Mode>(self, position: usize) -> bool {
         records::<M>() && self.0.operand(position, self.1)
     }
@@ -123,17 +123,17 @@ impl<T: Real, M: Mode> Origins<T, M> for () {
     type Stores = ();
     type Adjoints = ();
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn save(_: Tape<M>, (): &(), _: Saved, _: usize) {}
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn restore(self, _: Tape<M>, _: Saved, _: usize) {}
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn zeros(self, _: Tape<M>) {}
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn blocks<'a>(self, (): &'a (), _: &mut [Block<'a, T, M>]) {}
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn lend<'a>((): &'a mut (), _: &mut [&'a mut [Number<T, M>]]) {}
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn scatter(self, (): &()) {}
 }
 
@@ -144,32 +144,32 @@ impl<T: Real, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
     type Stores = Rest::Stores;
     type Adjoints = (Opaque, Rest::Adjoints);
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn save(tape: Tape<M>, stores: &Rest::Stores, saved: Saved, position: usize) {
         Rest::save(tape, stores, saved, position);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn restore(self, tape: Tape<M>, saved: Saved, position: usize) -> Rest::Stores {
         self.1.restore(tape, saved, position)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn zeros(self, tape: Tape<M>) -> Rest::Stores {
         self.1.zeros(tape)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn blocks<'a>(self, stores: &'a Rest::Stores, blocks: &mut [Block<'a, T, M>]) {
         self.1.blocks(stores, blocks);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn lend<'a>(stores: &'a mut Rest::Stores, slices: &mut [&'a mut [Number<T, M>]]) {
         Rest::lend(stores, slices);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn scatter(self, adjoints: &Rest::Stores) -> Self::Adjoints {
         (Opaque, self.1.scatter(adjoints))
     }
@@ -189,17 +189,17 @@ impl<D: Dense, Active: Flag, M: Mode, Rest: Origins<D::Real, M>> Origins<D::Real
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn restore(self, tape: Tape<M>, saved: Saved, position: usize) -> Self::Stores {
         (self.0.restore(tape, saved.has::<M>(position)), self.1.restore(tape, saved, position + 1))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn zeros(self, tape: Tape<M>) -> Self::Stores {
         (if Active::ON { self.0.zeros(tape, true) } else { D::Size::unread(Number::NEUTRAL) }, self.1.zeros(tape))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn blocks<'a>(self, stores: &'a Self::Stores, blocks: &mut [Block<'a, D::Real, M>]) {
         blocks[0] = Block { varies: Active::ON, ..Block::new(stores.0.as_ref(), self.0.size.dims()) };
         self.1.blocks(&stores.1, &mut blocks[1..]);
@@ -234,7 +234,7 @@ type Gathered<O, T, M> = (O, <O as Origins<T, M>>::Stores);
 impl<T: Real, M: Mode> Arguments<T, M, ()> for () {
     type Origins = ();
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn gather(self, _: Tape<M>, (): (), _: Saved, _: usize) -> ((), ()) {
         ((), ())
     }
@@ -282,18 +282,21 @@ where
         let is_lasting = F::Stable::ON && extent.is_borrowed && !extent.first.is_null() && !carries_tangents::<M>();
         // SAFETY: without tangents a number is just its value, and what a stable argument borrows stays unchanged.
         let own = is_lasting.then(|| unsafe { origin.size.borrowed(extent.first.cast()) }).flatten();
-        let store = own.unwrap_or_else(|| {
-            if !is_saved && !carries_tangents::<M>() {
-                return D::Size::unread(Number::NEUTRAL);
-            }
-            let mut store = origin.zeros(tape, is_saved);
-            let numbers = store.as_mut();
-            load(value, &extent, numbers);
-            if const { carries_tangents::<M>() } {
-                origin.each(&mut input.shadow, |position, leaf| numbers[position].tangent = leaf.read().tangent);
-            }
-            store
-        });
+        let store = own.unwrap_or_else(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            || {
+                if !is_saved && !carries_tangents::<M>() {
+                    return D::Size::unread(Number::NEUTRAL);
+                }
+                let mut store = origin.zeros(tape, is_saved);
+                let numbers = store.as_mut();
+                load(value, &extent, numbers);
+                if const { carries_tangents::<M>() } {
+                    origin.each(&mut input.shadow, |position, leaf| numbers[position].tangent = leaf.read().tangent);
+                }
+                store
+            },
+        );
         let (origins, stores) = self.1.gather(tape, others, saved, position + 1);
         ((origin, origins), (store, stores))
     }

@@ -27,7 +27,7 @@ pub trait Dense: Shape {
     fn leaves<M: Mode>(place: Ptr<Self::In<M>>) -> Self::Link<M>;
 
     /// The size of a value.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn size(extent: &Extent) -> Self::Size {
         Size::of(extent)
     }
@@ -47,6 +47,8 @@ pub trait Leaves<S>: Copy + 'static {
     fn each(self, len: usize, job: impl FnMut(usize, Ptr<S>));
     /// The one at a position that exists.
     fn nth(self, position: usize) -> Ptr<S>;
+    /// The first, if the others follow it.
+    fn first(self) -> Option<Ptr<S>>;
     /// Those of a matrix.
     fn plane(self, dims: (usize, usize)) -> Grid<S, 2>;
 }
@@ -60,12 +62,17 @@ impl<S: Shadow> Leaves<S> for Ptr<S> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn nth(self, position: usize) -> Ptr<S> {
         self.offset(position as isize)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn first(self) -> Option<Ptr<S>> {
+        Some(self)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn plane(self, dims: (usize, usize)) -> Grid<S, 2> {
         Grid::contiguous(self, dims.into())
     }
@@ -77,12 +84,17 @@ impl<S: Shadow, const N: usize> Leaves<S> for Grid<S, N> {
         self.walk(job);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn nth(self, position: usize) -> Ptr<S> {
-        self.as_slice().map_or_else(|| Grid::nth(self, position), |leaves| leaves.at(position))
+        Grid::nth(self, position)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn first(self) -> Option<Ptr<S>> {
+        self.as_slice().map(Slice::first)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn plane(self, _: (usize, usize)) -> Grid<S, 2> {
         self.with_axes([Some(0), Some(1)])
     }
@@ -118,12 +130,12 @@ macro_rules! shapes {
             type Indirect = $indirect;
             type Link<M: Mode> = $link;
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn leaves<M: Mode>($place: Ptr<Self::In<M>>) -> $link {
                 $leaves
             }
 
-            $(#[inline]
+            $(#[cfg_attr(not(debug_assertions), inline(always))]
             fn size($extent: &Extent) -> $size {
                 $sized
             })?

@@ -35,13 +35,13 @@ pub trait Size: Copy + 'static {
     ///
     /// # Safety
     /// `first` points to an `X` for each number, and those stay unchanged while the store or a restored one is used.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn borrowed<X: Copy>(self, _first: *const X) -> Option<Self::Store<X>> {
         None
     }
 
     /// How many numbers there are.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn len(self) -> usize {
         self.dims().0 * self.dims().1
     }
@@ -56,14 +56,14 @@ pub struct Constant<const R: usize, const C: usize>;
 pub struct Columns<X, const R: usize, const C: usize>([[X; R]; C]);
 
 impl<X, const R: usize, const C: usize> AsRef<[X]> for Columns<X, R, C> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_ref(&self) -> &[X] {
         self.0.as_flattened()
     }
 }
 
 impl<X, const R: usize, const C: usize> AsMut<[X]> for Columns<X, R, C> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_mut(&mut self) -> &mut [X] {
         self.0.as_flattened_mut()
     }
@@ -73,32 +73,32 @@ impl<const R: usize, const C: usize> Size for Constant<R, C> {
     const VARIES: bool = false;
     type Store<X: Copy> = Columns<X, R, C>;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(_: &Extent) -> Self {
         Self
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn dims(self) -> (usize, usize) {
         (R, C)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn store<X: Copy, M: Mode>(self, _: Tape<M>, _: bool, fill: X) -> Columns<X, R, C> {
         Self::unread(fill)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn save<X: Copy, M: Mode>(tape: Tape<M>, store: &Columns<X, R, C>) {
         tape.push(*store);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn restore<X: Copy, M: Mode>(self, tape: Tape<M>) -> Columns<X, R, C> {
         tape.pop()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn unread<X: Copy>(fill: X) -> Columns<X, R, C> {
         Columns([[fill; R]; C])
     }
@@ -116,14 +116,14 @@ pub struct Run<X> {
 }
 
 impl<X> Run<X> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn at(first: *mut X, len: usize) -> Self {
         Self { first, len, _owner: Vec::new() }
     }
 }
 
 impl<X> AsRef<[X]> for Run<X> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_ref(&self) -> &[X] {
         // SAFETY: see the module's argument.
         unsafe { slice::from_raw_parts(self.first, self.len) }
@@ -131,7 +131,7 @@ impl<X> AsRef<[X]> for Run<X> {
 }
 
 impl<X> AsMut<[X]> for Run<X> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_mut(&mut self) -> &mut [X] {
         // SAFETY: see the module's argument.
         unsafe { slice::from_raw_parts_mut(self.first, self.len) }
@@ -142,12 +142,12 @@ impl Size for Varying {
     const VARIES: bool = true;
     type Store<X: Copy> = Run<X>;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(extent: &Extent) -> Self {
         Self(extent.lens[0], extent.lens[1..].iter().product())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn dims(self) -> (usize, usize) {
         (self.0, self.1)
     }
@@ -165,22 +165,22 @@ impl Size for Varying {
         Run::at(first, len)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn save<X: Copy, M: Mode>(tape: Tape<M>, store: &Run<X>) {
         tape.push(store.first);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn restore<X: Copy, M: Mode>(self, tape: Tape<M>) -> Run<X> {
         Run::at(tape.pop(), self.len())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn unread<X: Copy>(_: X) -> Run<X> {
         Run::at(core::ptr::dangling_mut(), 0)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn borrowed<X: Copy>(self, first: *const X) -> Option<Run<X>> {
         Some(Run::at(first.cast_mut(), self.len()))
     }

@@ -121,7 +121,10 @@ macro_rules! differentiable {
 
             #[inline]
             fn check_shape(&self, tangent: &$tangent) -> Result<(), Mismatch> {
-                table::check_shape(self, tangent)
+                if <<$shape as $crate::dense::Dense>::Size as $crate::dense::Size>::VARIES {
+                    return table::check_shape(self, tangent);
+                }
+                Ok(())
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -169,9 +172,16 @@ pub(crate) fn export<X: Differentiable<Shape: Dense<Real = T>>, T: Real, M: Mode
     part: crate::tangent::Part,
 ) {
     let (leaves, mut position) = (X::Shape::leaves(Ptr::to(&mut shadow)), 0);
-    tangent.change(|mut number| {
-        T::export::<M>(&leaves.nth(position).read(), &mut number, part);
+    let mut next = || {
         position += 1;
+        position - 1
+    };
+    let exported = |leaf: Ptr<Leaf<T, M>>, mut number| {
+        T::export::<M>(&leaf.read(), &mut number, part);
         number
-    });
+    };
+    match leaves.first() {
+        Some(first) => tangent.change(|number| exported(first.nth(next()), number)),
+        None => tangent.change(|number| exported(leaves.nth(next()), number)),
+    }
 }

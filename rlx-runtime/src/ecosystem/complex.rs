@@ -38,7 +38,7 @@ linear!(Plane);
 impl Converts<Plane> for Single {}
 
 combine! {
-    [] Plane, Plane: mul => Smooth<Times>, div => Smooth<Over>;
+    [] Plane, Plane: mul => Times, div => Smooth<Over>;
     [] Plane, Single: add => Smooth<PlusReal>, sub => Smooth<MinusReal>;
     [] Single, Plane: add => Smooth<RealPlus>, sub => Smooth<RealMinus>, div => Smooth<RealOver>;
 }

@@ -15,7 +15,7 @@ pub struct Grid<S, const N: usize> {
 }
 
 impl<S, const N: usize> Clone for Grid<S, N> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn clone(&self) -> Self {
         *self
     }
@@ -43,7 +43,7 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
     }
 
     /// The view with these of its axes, or with a new one for `None`. It stays at the start of those that it drops.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn with_axes<const K: usize>(self, axes: [Option<usize>; K]) -> Grid<S, K> {
         let lens = axes.map(|axis| axis.map_or(1, |axis| self.lens[axis]));
         Grid { first: self.first, lens, strides: axes.map(|axis| axis.map_or(0, |axis| self.strides[axis])) }
@@ -57,7 +57,7 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
         self
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn at(self, index: impl IntoIterator<Item = usize>) -> Ptr<S> {
         self.first.offset(index.into_iter().zip(self.strides).map(|(at, stride)| at as isize * stride).sum())
     }
@@ -100,18 +100,18 @@ impl<S: Shadow, const N: usize> Shadow for Grid<S, N> {
     type Indirect = Yes;
     type Link = Ptr<Self>;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn add(&mut self, _: &Self) {}
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn assign(&mut self, other: &Self) {
         *self = *other;
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn clear(&mut self) {}
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn link(place: Ptr<Self>) -> Ptr<Self> {
         place
     }
@@ -130,7 +130,7 @@ impl<S: Shadow, const N: usize> Tracked for Grid<S, N> {}
 impl<S: Shadow, const N: usize> Link for Grid<S, N> {
     type Target = Nil;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn place(self) -> Ptr<Nil> {
         Ptr::ZERO
     }
@@ -139,7 +139,7 @@ impl<S: Shadow, const N: usize> Link for Grid<S, N> {
 impl<S: Shadow, const N: usize> Container for Grid<S, N> {
     type Items = Self;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn items(place: Ptr<Self>) -> Self {
         place.read()
     }
@@ -150,7 +150,7 @@ macro_rules! indices {
         impl<S: Shadow, $($generics)*> Index<$index> for Grid<S, { $axes }> {
             type Out = Ptr<S>;
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn index(self, &$at: &$index) -> Ptr<S> {
                 let $grid = self;
                 $leaf

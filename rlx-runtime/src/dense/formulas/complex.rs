@@ -2,7 +2,7 @@
 
 use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
-use super::smooth::smooth;
+use super::smooth::{bilinear, smooth};
 use super::vector::V;
 use crate::mode::Mode;
 use crate::scalar::{Number, Real};
@@ -11,48 +11,48 @@ use crate::scalar::{Number, Real};
 pub type Z<T, M> = V<T, M, 2>;
 
 impl<T: Real, M: Mode> Z<T, M> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn real(re: Number<T, M>) -> Self {
         V([re, Number::literal(0.0)])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn polar(radius: Number<T, M>, angle: Number<T, M>) -> Self {
         V([angle.cos(), angle.sin()]) * radius
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn conj(self) -> Self {
         V([self[0], -self[1]])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn times(self, V([c, d]): Self) -> Self {
         V([self[0] * c - self[1] * d, self[0] * d + self[1] * c])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn times_i(self) -> Self {
         V([-self[1], self[0]])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn over_i(self) -> Self {
         -self.times_i()
     }
 
     /// `1 + sign · self`, which keeps the sign of an imaginary zero, and so the side of a cut.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn one_plus(self, sign: f64) -> Self {
         V([self[0] * sign + 1.0, self[1] * sign])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn modulus(self) -> Number<T, M> {
         self[0].hypot(self[1])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn arg(self) -> Number<T, M> {
         self[1].atan2(self[0])
     }
@@ -65,22 +65,22 @@ impl<T: Real, M: Mode> Z<T, M> {
         scaled.conj() * (scale / scaled.dot(scaled))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn exp(self) -> Self {
         Self::polar(self[0].exp(), self[1])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn ln(self) -> Self {
         V([self.modulus().ln(), self.arg()])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn powf(self, exponent: Number<T, M>) -> Self {
         Self::polar(self.modulus().powf(exponent), self.arg() * exponent)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sqrt(self) -> Self {
         Self::polar(self.modulus().sqrt(), self.arg() * 0.5)
     }
@@ -92,12 +92,12 @@ impl<T: Real, M: Mode> Z<T, M> {
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sinh(self) -> Self {
         V([self[0].sinh() * self[1].cos(), self[0].cosh() * self[1].sin()])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn cosh(self) -> Self {
         V([self[0].cosh() * self[1].cos(), self[0].sinh() * self[1].sin()])
     }
@@ -111,25 +111,28 @@ impl<T: Real, M: Mode> Z<T, M> {
     }
 
     /// As num-complex has it, so that both take the same side of a cut.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn asin(self) -> Self {
         ((V::axis(0) - self.times(self)).sqrt() + self.times_i()).ln().over_i()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn asinh(self) -> Self {
         (self + (V::axis(0) + self.times(self)).sqrt()).ln()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn atanh(self) -> Self {
         (self.one_plus(1.0).ln() - self.one_plus(-1.0).ln()) * 0.5
     }
 }
 
-smooth! {
+bilinear! {
     /// `a b`.
-    Times(a: Z<T, M>, b: Z<T, M>) = a.times(b);
+    Times(a, b: Z<T, M>) = a.times(b), back |seed| [seed.times(b.conj()), seed.times(a.conj())];
+}
+
+smooth! {
     /// `a / b`.
     Over(a: Z<T, M>, b: Z<T, M>) = a.times(b.inverse());
     /// A real number over a complex one.

@@ -27,7 +27,7 @@ const fn reads<R: Rule<N>, const N: usize>() -> Reads {
 }
 
 /// What was not saved is not needed.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn saved<T: Real, M: Mode>(block: Block<T, M>, position: usize) -> Number<T, M> {
     block.get(position).copied().unwrap_or(Number::NEUTRAL)
 }
@@ -96,13 +96,13 @@ formula! {
 }
 
 impl<R> Broadcast<R> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(rule: R, left: &Extent, right: &Extent) -> Self {
         Self { rule, lens: [left.lens, right.lens] }
     }
 
     /// Whether it is no more than [`Elementwise`].
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn is_flat(&self) -> bool {
         self.lens[0] == self.lens[1] || self.lens.contains(&[1; AXES])
     }

@@ -27,7 +27,7 @@ formula! {
 #[derive(Clone, Copy, Default)]
 pub struct Length<const SQUARED: bool>;
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn component<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], position: usize) -> Number<T, M> {
     if N == 1 { x[0][position] } else { x[0][position] - x[N - 1][position] }
 }

@@ -24,7 +24,7 @@ use crate::mode::Mode;
 use crate::scalar::{Guard, Number, Real, rules};
 
 /// `change * factor`, with the guard that the mode gives a product.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn times<T: Real, M: Mode>(change: Number<T, M>, factor: Number<T, M>) -> Number<T, M> {
     change.scaled(factor, Guard::of::<rules::mul, M, 2>())
 }
@@ -64,4 +64,4 @@ macro_rules! formula {
     };
 }
 
-use formula;
+pub(crate) use formula;

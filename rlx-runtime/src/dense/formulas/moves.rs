@@ -62,7 +62,7 @@ macro_rules! arrangements {
         pub struct $name $(($(pub $ty),*))?;
 
         impl Arrangement for $name {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn source(self, $row: usize, $col: usize, $sizes: Sizes) -> Option<usize> {
                 $(let Self($($field),*) = self;)?
                 $source.into()

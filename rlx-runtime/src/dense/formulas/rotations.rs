@@ -5,7 +5,7 @@
 //! angle zero, the formula is that of the smooth function.
 
 use super::complex::Z;
-use super::smooth::{Part, smooth};
+use super::smooth::{Part, bilinear, smooth};
 use super::vector::V;
 use crate::mode::Mode;
 use crate::scalar::{Number, Real};
@@ -14,24 +14,24 @@ use crate::scalar::{Number, Real};
 type Q<T, M> = V<T, M, 4>;
 type Square<T, M, const D: usize> = [V<T, M, D>; D];
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn parts<T: Real, M: Mode>(q: Q<T, M>) -> (V<T, M, 3>, Number<T, M>) {
     (q.resized(), q[3])
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn hamilton<T: Real, M: Mode>(p: Q<T, M>, q: Q<T, M>) -> Q<T, M> {
     let ((u, a), (v, b)) = (parts(p), parts(q));
     (v * a + u * b + u.cross(v)).extended(a * b - u.dot(v))
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn conjugate<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
     (-parts(q).0).extended(q[3])
 }
 
 /// `q v q*`, which also scales by the squared length.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn sandwich<T: Real, M: Mode>(q: Q<T, M>, v: V<T, M, 3>) -> V<T, M, 3> {
     let (u, w) = parts(q);
     v * (w * w - u.dot(u)) + (u * v.dot(u) + u.cross(v) * w) * 2.0
@@ -46,13 +46,13 @@ fn columns<T: Real, M: Mode, const D: usize>(map: impl Fn(V<T, M, D>) -> V<T, M,
     columns
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn about<T: Real, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Q<T, M> {
     (axis * (angle * 0.5).sin()).extended((angle * 0.5).cos())
 }
 
 /// A power series in `x`, from the ratio of each coefficient to the one before.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn series<T: Real, M: Mode>(x: Number<T, M>, ratio: impl Fn(f64) -> f64) -> Number<T, M> {
     (1..12).rev().fold(Number::literal(1.0), |rest, term| rest * x * ratio(f64::from(term)) + 1.0)
 }
@@ -80,13 +80,13 @@ fn logarithm<T: Real, M: Mode>(q: Q<T, M>) -> V<T, M, 3> {
     }
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn shortest<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
     if q[3] < 0.0 { -q } else { q }
 }
 
 /// Roll about x, then pitch about y, then yaw about z.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn euler<T: Real, M: Mode>(angles: [Number<T, M>; 3]) -> Q<T, M> {
     let [roll, pitch, yaw] = [0, 1, 2].map(|axis| about(V::axis(axis), angles[axis]));
     hamilton(yaw, hamilton(pitch, roll))
@@ -105,7 +105,7 @@ pub trait Turn<const D: usize>: Copy + Default + 'static {
     fn invert<T: Real, M: Mode>(turn: Self::Of<T, M>) -> Self::Of<T, M>;
 
     /// Its matrix.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matrix<T: Real, M: Mode>(turn: Self::Of<T, M>) -> Square<T, M, D> {
         columns(|v| Self::apply(turn, v))
     }
@@ -131,22 +131,22 @@ macro_rules! turns {
         impl<$($generics)*> Turn<$dimension> for $name {
             type Of<T: Real, M: Mode> = $of;
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn apply<T: Real, M: Mode>($turn: $of, $v: V<T, M, $dimension>) -> V<T, M, $dimension> {
                 $apply
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn compose<T: Real, M: Mode>($outer: $of, $inner: $of) -> $of {
                 $compose
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn invert<T: Real, M: Mode>($own: $of) -> $of {
                 $invert
             }
 
-            $(#[inline]
+            $(#[cfg_attr(not(debug_assertions), inline(always))]
             fn matrix<T: Real, M: Mode>($whole: $of) -> Square<T, M, $dimension> {
                 $matrix
             })?
@@ -186,7 +186,7 @@ turns! {
 macro_rules! generated {
     ($($turn:ident, $dimension:literal, $len:literal = |$v:ident| $generated:expr;)*) => {$(
         impl Generated<$dimension, $len> for $turn {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn generate<T: Real, M: Mode>($v: V<T, M, $len>) -> <Self as Turn<$dimension>>::Of<T, M> {
                 $generated
             }
@@ -204,7 +204,7 @@ generated! {
 /// A rotation, and then a translation.
 type Pose<K, T, M, const D: usize> = (<K as Turn<D>>::Of<T, M>, V<T, M, D>);
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn after<K: Turn<D>, T: Real, M: Mode, const D: usize>(
     outer: Pose<K, T, M, D>,
     inner: Pose<K, T, M, D>,
@@ -212,7 +212,7 @@ fn after<K: Turn<D>, T: Real, M: Mode, const D: usize>(
     (K::compose(outer.0, inner.0), outer.1 + K::apply(outer.0, inner.1))
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn undone<K: Turn<D>, T: Real, M: Mode, const D: usize>((turn, shift): Pose<K, T, M, D>) -> Pose<K, T, M, D> {
     (K::invert(turn), -K::apply(K::invert(turn), shift))
 }
@@ -227,26 +227,29 @@ fn affine<T: Real, M: Mode, const D: usize, const H: usize>(
 }
 
 /// The matrix of a rotation about an axis.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn rodrigues<T: Real, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Square<T, M, 3> {
     let (sin, cos) = (angle.sin(), angle.cos());
     columns(|v| v * cos + axis * (axis.dot(v) * (1.0 - cos)) + axis.cross(v) * sin)
 }
 
 /// glam interpolates along the shorter way.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn nearer<T: Real, M: Mode>(from: Q<T, M>, to: Q<T, M>) -> Q<T, M> {
     if from.dot(to) < 0.0 { -to } else { to }
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn blended<T: Real, M: Mode>(from: Q<T, M>, to: Q<T, M>, share: Number<T, M>) -> Q<T, M> {
     (from * (1.0 - share) + to * share).normalised()
 }
 
-smooth! {
+bilinear! {
     /// The product of quaternions.
-    Hamilton(p: Q<T, M>, q: Q<T, M>) = hamilton(p, q);
+    Hamilton(p, q: Q<T, M>) = hamilton(p, q), back |seed| [hamilton(seed, conjugate(q)), hamilton(conjugate(p), seed)];
+}
+
+smooth! {
     /// The conjugate of a quaternion.
     Conjugate(q: Q<T, M>) = conjugate(q);
     /// The inverse of a quaternion of any length.

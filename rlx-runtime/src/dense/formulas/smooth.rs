@@ -17,12 +17,12 @@ pub trait Part<T: Real, M: Mode>: Copy {
 }
 
 impl<T: Real, M: Mode> Part<T, M> for Number<T, M> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(next: &mut impl FnMut() -> Self) -> Self {
         next()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(self, put: &mut impl FnMut(Self)) {
         put(self);
     }
@@ -47,12 +47,12 @@ impl<T: Real, M: Mode, P: Part<T, M>, const N: usize> Part<T, M> for [P; N] {
 }
 
 impl<T: Real, M: Mode, A: Part<T, M>, B: Part<T, M>> Part<T, M> for (A, B) {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(next: &mut impl FnMut() -> Number<T, M>) -> Self {
         (A::read(next), B::read(next))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(self, put: &mut impl FnMut(Number<T, M>)) {
         self.0.write(put);
         self.1.write(put);
@@ -134,6 +134,7 @@ fn by_lanes<const W: usize, F: Function<N>, T: Real, M: Mode, const N: usize>(
     for start in (0..before(x, N)).step_by(W) {
         let (mut seeds, mut totals) = (seed.iter(), [T::NEUTRAL; W]);
         function.evaluate::<T, With<M, Directions<W>, No>>(
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |operand, at| {
                 let (mut tangent, lane) = (<[T; W]>::ZERO, (before(x, operand) + at).wrapping_sub(start));
                 if x[operand].varies && lane < W {
@@ -141,6 +142,7 @@ fn by_lanes<const W: usize, F: Function<N>, T: Real, M: Mode, const N: usize>(
                 }
                 Number { value: x[operand][at].value, tangent }
             },
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |y| {
                 let seed = seeds.next().map_or(T::zero(), |seed| seed.value);
                 for (total, slope) in totals.iter_mut().zip(y.tangent) {
@@ -154,6 +156,53 @@ fn by_lanes<const W: usize, F: Function<N>, T: Real, M: Mode, const N: usize>(
             }
         });
     }
+}
+
+/// Rows of `Name(a, b: Part) = product, back |seed| [adjoint of a, adjoint of b];`, for the products that are so common
+/// that their reverse is written out.
+macro_rules! bilinear {
+    ($($(#[$doc:meta])* $name:ident($a:ident, $b:ident: $part:ty) = $product:expr, back |$seed:ident| $adjoints:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default)]
+        pub struct $name;
+
+        const _: () = {
+            use $crate::dense::Block;
+            use $crate::dense::formulas::smooth::{part_of, put};
+
+            $crate::dense::formulas::formula! {
+                impl [] 2 for $name, reads Others;
+
+                forward |_, [a, b], y, _| {
+                    let [$a, $b]: [$part; 2] = [part_of(&a), part_of(&b)];
+                    put($product, y);
+                }
+
+                reverse |_, [a, b], _, seed, [of_a, of_b]| {
+                    let [$a, $b, $seed]: [$part; 3] = [part_of(&a), part_of(&b), part_of(seed)];
+                    let [first, second] = $adjoints;
+                    put(first, of_a);
+                    put(second, of_b);
+                }
+            }
+        };
+    )*};
+}
+
+pub(crate) use bilinear;
+
+/// Numbers that were not saved are zeros.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn part_of<P: Part<T, M>, T: Real, M: Mode>(numbers: &[Number<T, M>]) -> P {
+    let mut numbers = numbers.iter();
+    P::read(&mut || numbers.next().copied().unwrap_or(Number::NEUTRAL))
+}
+
+/// Writes as many of its numbers as there are `places`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn put<T: Real, M: Mode>(part: impl Part<T, M>, places: &mut [Number<T, M>]) {
+    let mut places = places.iter_mut();
+    part.write(&mut |number| _ = places.next().map(|place| *place = number));
 }
 
 /// Rows of `Name[generics](operands) = result;`, where operands and the result are [`Part`]s, and `T` and `M` are in

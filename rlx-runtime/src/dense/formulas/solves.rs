@@ -47,12 +47,12 @@ fn substitute<T: Real, M: Mode>(a: Block<T, M>, x: &mut [Number<T, M>], lower: b
 pub struct Triangle<const LOWER: bool>;
 
 impl<const LOWER: bool> System for Triangle<LOWER> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn holds(row: usize, col: usize) -> bool {
         if LOWER { row >= col } else { row <= col }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn solve<T: Real, M: Mode>(factors: Block<T, M>, _: &[Number<T, M>], x: &mut [Number<T, M>], transposed: bool) {
         substitute(factors, x, LOWER, transposed, false);
     }
@@ -63,7 +63,7 @@ impl<const LOWER: bool> System for Triangle<LOWER> {
 pub struct Cholesky;
 
 impl System for Cholesky {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn solve<T: Real, M: Mode>(factors: Block<T, M>, _: &[Number<T, M>], x: &mut [Number<T, M>], _: bool) {
         substitute(factors, x, true, false, false);
         substitute(factors, x, true, true, false);

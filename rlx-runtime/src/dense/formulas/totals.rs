@@ -14,7 +14,7 @@ pub struct Total<const MEAN: bool> {
 
 impl<const MEAN: bool> Total<MEAN> {
     /// Along the axis whose positions are `stride` apart.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn along(stride: usize) -> Self {
         Self { gap: stride.wrapping_sub(1) }
     }

@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Index, Mul, Neg, Sub};
 
-use super::smooth::{Part, smooth};
+use super::smooth::{Part, bilinear, smooth};
 use crate::mode::Mode;
 use crate::scalar::{Number, Real};
 
@@ -11,12 +11,12 @@ use crate::scalar::{Number, Real};
 pub struct V<T: Real, M: Mode, const D: usize>(pub [Number<T, M>; D]);
 
 impl<T: Real, M: Mode, const D: usize> Part<T, M> for V<T, M, D> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(next: &mut impl FnMut() -> Number<T, M>) -> Self {
         Self(Part::read(next))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(self, put: &mut impl FnMut(Number<T, M>)) {
         self.0.write(put);
     }
@@ -56,13 +56,13 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
     }
 
     /// At the origin its derivative is zero.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn length(self) -> Number<T, M> {
         let squared = self.dot(self);
         if squared == 0.0 { Number::literal(0.0) } else { squared.sqrt() }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn normalised(self) -> Self {
         self * self.length().recip()
     }
@@ -79,13 +79,13 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
 }
 
 impl<T: Real, M: Mode> V<T, M, 3> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn cross(self, other: Self) -> Self {
         let ([a, b, c], [x, y, z]) = (self.0, other.0);
         V([b * z - c * y, c * x - a * z, a * y - b * x])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn extended(self, last: Number<T, M>) -> V<T, M, 4> {
         V([self[0], self[1], self[2], last])
     }
@@ -94,7 +94,7 @@ impl<T: Real, M: Mode> V<T, M, 3> {
 impl<T: Real, M: Mode, const D: usize> Index<usize> for V<T, M, D> {
     type Output = Number<T, M>;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn index(&self, at: usize) -> &Number<T, M> {
         &self.0[at]
     }
@@ -123,7 +123,7 @@ operators! {
 }
 
 /// The angle between two vectors. Unlike the arc cosine, this keeps its precision where they are nearly parallel.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn angle<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Number<T, M> {
     let (a, b) = (a * b.length(), b * a.length());
     if a.dot(a) == 0.0 { Number::literal(0.0) } else { (a - b).length().atan2((a + b).length()) * 2.0 }
@@ -149,9 +149,12 @@ fn homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
     V::from_fn(|at| if at < D { v[at] } else { Number::literal(weight) }).through(m)
 }
 
-smooth! {
+bilinear! {
     /// `a × b`.
-    Cross(a: V<T, M, 3>, b: V<T, M, 3>) = a.cross(b);
+    Cross(a, b: V<T, M, 3>) = a.cross(b), back |seed| [b.cross(seed), seed.cross(a)];
+}
+
+smooth! {
     /// The matrix that takes the cross product with `v`.
     CrossMatrix(v: V<T, M, 3>) = [0, 1, 2].map(|axis| v.cross(V::axis(axis)));
     /// The cross product in the plane.

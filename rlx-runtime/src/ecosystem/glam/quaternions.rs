@@ -28,7 +28,7 @@ macro_rules! quaternions {
 
             ByValue conjugate(q: $ty) -> $ty => 1 Smooth<Conjugate>;
             ByValue inverse(q: $ty) -> $ty => 1 Smooth<Conjugate>;
-            ByValue mul_quat(p: $ty, q: $ty) -> $ty => 2 Smooth<Hamilton>;
+            ByValue mul_quat(p: $ty, q: $ty) -> $ty => 2 Hamilton;
             ByValue mul_vec3(q: $ty, v: $vec3) -> $vec3 => 2 Smooth<Sandwich>;
             ByValue dot(p: $ty, q: $ty) -> $real => 2 Dot;
             ByValue length(q: $ty) -> $real => 1 Length<false>;

@@ -113,7 +113,7 @@ macro_rules! in_the_plane {
             ByValue angle_to(a: $ty, b: $ty) -> $real => 2 Smooth<AngleTo>;
             ByValue perp(v: $ty) -> $ty => 1 Smooth<Perp>;
             ByValue perp_dot(a: $ty, b: $ty) -> $real => 2 Smooth<PerpDot>;
-            ByValue rotate(a: $ty, b: $ty) -> $ty => 2 Smooth<complex::Times>;
+            ByValue rotate(a: $ty, b: $ty) -> $ty => 2 complex::Times;
             ByValue extend(v: $ty, z: $real) -> $longer => 2 Joined;
             ByValue yx(v: $ty) -> $ty => 1 Picked: Picked([1, 0, 0, 0]);
         }
@@ -127,7 +127,7 @@ macro_rules! in_space {
         formulas! {
             impl [] for $ty, of $real, where [];
 
-            ByValue cross(a: $ty, b: $ty) -> $ty => 2 Smooth<Cross>;
+            ByValue cross(a: $ty, b: $ty) -> $ty => 2 Cross;
             ByValue angle_between(a: $ty, b: $ty) -> $real => 2 Smooth<Angle<3>>;
             ByValue rotate_x(v: $ty, angle: $real) -> $ty => 2 Smooth<rotations::TurnedAboutAxis<0>>;
             ByValue rotate_y(v: $ty, angle: $real) -> $ty => 2 Smooth<rotations::TurnedAboutAxis<1>>;

@@ -79,7 +79,7 @@ macro_rules! of_the_same_size {
 of_the_same_size! {
     component_mul => Elementwise<rules::mul>;
     component_div => Elementwise<rules::div>;
-    cross => Smooth<Cross>;
+    cross => Cross;
 }
 
 formulas! {

@@ -34,6 +34,14 @@ fn extent<T>(array: &ArrayBase<impl Data<Elem = T>, impl Dimension>) -> Extent {
     extent
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn replace<T: Real>(mut array: ArrayViewMut<T, impl Dimension>, mut change: impl FnMut(T) -> T) {
+    match array.as_slice_mut() {
+        Some(numbers) => numbers.iter_mut().for_each(|number| *number = change(*number)),
+        None => array.iter_mut().for_each(|number| *number = change(*number)),
+    }
+}
+
 macro_rules! arrays {
     ($($ty:ty, held $hold:ident, |$this:tt, $change:tt| $changed:expr;)*) => {$(
         impl<T: Real, D: Dimension> Table for $ty {
@@ -68,8 +76,8 @@ macro_rules! arrays {
 }
 
 arrays! {
-    Array<T, D>, held Owned, |it, change| it.iter_mut().for_each(|number| *number = change(*number));
-    ArrayViewMut<'_, T, D>, held Mutable, |it, change| it.iter_mut().for_each(|number| *number = change(*number));
+    Array<T, D>, held Owned, |it, change| replace(it.view_mut(), change);
+    ArrayViewMut<'_, T, D>, held Mutable, |it, change| replace(it.view_mut(), change);
     ArrayView<'_, T, D>, held Shared, |_, _| const { check_unshared::<T>() };
 }
 

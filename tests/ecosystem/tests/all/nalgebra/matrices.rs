@@ -207,3 +207,31 @@ fn a_constant_operand_in_single_precision() {
         .assert();
     assert_relative_eq!(jacobian_layer(&weights, &inputs)[(3 + 8 * 2, 3 + 8 * 5)], f64::from(inputs[(5, 2)]));
 }
+
+/// Long enough for its iterations to be reversed early.
+#[differentiate]
+fn long_sum(m: &DMatrix<f64>) -> f64 {
+    let (mut total, mut scratch) = (0.0, DVector::zeros(3));
+    for i in 0..3000 {
+        scratch.copy_from(&(m * m.column(i % 3) * (i as f64).sin()));
+        total += scratch.norm_squared() + m.row(i % 2).sum();
+    }
+    total
+}
+
+#[differentiate]
+fn long_simulation(m: &DMatrix<f64>) -> f64 {
+    let mut state = m.column(0).into_owned();
+    #[differentiate(checkpoint)]
+    for _ in 0..300 {
+        state = (&state + m * &state * 0.01).normalize();
+    }
+    state[0]
+}
+
+#[test]
+fn loops_that_keep_no_frames() {
+    let m = DMatrix::from_column_slice(3, 3, &crate::check::AT[..9]);
+    RuleCheck::new(m.clone(), long_sum).reverse(vjp_long_sum).assert();
+    RuleCheck::new(m, long_simulation).reverse(vjp_long_simulation).assert();
+}
