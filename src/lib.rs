@@ -10,6 +10,8 @@ mod structured;
 
 pub use check::{RuleCheck, RuleError};
 pub use rlx_ad_macros::{Differentiable, broadcast, differentiate};
+#[cfg(feature = "gpu")]
+pub use rlx_ad_runtime::gpu;
 #[doc(hidden)]
 pub use rlx_ad_runtime::{__private, unoptimised as __unoptimised};
 pub use rlx_ad_runtime::{
@@ -33,4 +35,5 @@ pages! {
     higher_order "higher-order",
     tangents "tangents",
     custom_rules "custom-rules",
+    kernels "kernels",
 }

@@ -12,3 +12,11 @@ fn errors_of_one_mode() {
     cases.pass("ui-tests/modes/available.rs");
     cases.compile_fail("ui-tests/modes/missing_*.rs");
 }
+
+/// These need a whole build. With a case that passes among them, trybuild makes one.
+#[test]
+fn errors_of_instantiation() {
+    let cases = trybuild::TestCases::new();
+    cases.pass("ui-tests/instantiated/unreached.rs");
+    cases.compile_fail("ui-tests/instantiated/kernel*.rs");
+}

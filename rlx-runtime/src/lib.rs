@@ -18,6 +18,7 @@ mod driver;
 #[cfg(feature = "dense")]
 mod ecosystem;
 mod flag;
+mod kernel;
 mod key;
 mod library;
 mod memory;
@@ -32,6 +33,8 @@ pub mod unoptimised;
 
 pub use custom::implicit_root;
 pub use driver::{Layout, Matrix, Order, Scalar};
+#[cfg(feature = "gpu")]
+pub use kernel::gpu;
 pub use library::{constant, special};
 pub use memory::release_memory;
 pub use scalar::Real;
@@ -52,6 +55,7 @@ pub mod __private {
     pub use crate::custom::{Curves, NoRuleGiven, Sloping, evaluated, rules_of, slopes_of};
     pub use crate::driver::*;
     pub use crate::flag::{And, Flag, No, Not, Or, Yes};
+    pub use crate::kernel::generated as kernel;
     pub use crate::library::*;
     pub use crate::memory::*;
     pub use crate::mode::*;

@@ -16,6 +16,14 @@ pub(crate) enum Sweep {
     Either,
 }
 
+/// The option `batch` or `gpu`.
+#[derive(Clone)]
+pub(crate) struct Mapping {
+    pub(crate) option: Ident,
+    /// The parameters that vary by item, if they are named.
+    pub(crate) varying: Option<Vec<Ident>>,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Options {
     pub(crate) wrt: Option<Vec<Ident>>,
@@ -31,6 +39,8 @@ pub(crate) struct Options {
     pub(crate) higher_order: bool,
     /// The columns of a matrix that one run computes.
     pub(crate) chunk: Option<usize>,
+    pub(crate) batch: Option<Mapping>,
+    pub(crate) gpu: Option<Mapping>,
     pub(crate) skip: Option<Ident>,
     /// The partial derivative for each input.
     pub(crate) slopes: Option<Vec<(Ident, Expr)>>,
@@ -57,6 +67,7 @@ impl Options {
         self.pullback |= shared.pullback;
         self.hessian |= shared.hessian;
         self.higher_order |= shared.higher_order;
+        (self.batch, self.gpu) = (self.batch.take().or(shared.batch.clone()), self.gpu.take().or(shared.gpu.clone()));
         (self.jacobian, self.chunk) = (self.jacobian.or(shared.jacobian), self.chunk.or(shared.chunk));
     }
 
@@ -79,6 +90,8 @@ impl Options {
             "hessian" => self.hessian = true,
             "higher_order" => self.higher_order = true,
             "chunk" => self.chunk = Some(width(meta)?),
+            "batch" => self.batch = Some(mapping(option, meta)?),
+            "gpu" => self.gpu = Some(mapping(option, meta)?),
             "explain" => self.explain = true,
             "skip" => self.skip = Some(option.clone()),
             "slopes" => self.slopes.get_or_insert_default().extend(slopes(meta)?),
@@ -89,7 +102,7 @@ impl Options {
             _ => {
                 let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `nan_safe`, `no_fusion`, `explain`, \
                     `pullback`, `jacobian`, `hessian`, `higher_order`, `chunk = ..`, `slopes(..)`, `forward = ..`, \
-                    `reverse = ..` and, on a method, `skip`";
+                    `reverse = ..`, `batch`, `gpu` and, on a method, `skip`";
                 return Err(meta.error(format!("unknown option `{option}`: #[differentiate] takes {known}")));
             }
         }
@@ -115,6 +128,11 @@ fn slopes(meta: &ParseNestedMeta) -> Result<Punctuated<(Ident, Expr), Token![,]>
         |input| Ok((Ident::parse_any(input)?, input.parse::<Token![=]>().and_then(|_| input.parse())?)),
         Token![,],
     )
+}
+
+fn mapping(option: &Ident, meta: &ParseNestedMeta) -> Result<Mapping> {
+    let varying = meta.input.peek(syn::token::Paren).then(|| names(meta)).transpose()?;
+    Ok(Mapping { option: option.clone(), varying: varying.map(Vec::from_iter) })
 }
 
 fn width(meta: &ParseNestedMeta) -> Result<usize> {

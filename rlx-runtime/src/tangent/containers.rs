@@ -9,6 +9,7 @@ use super::{
     Differentiable, Digest, Entries, Extent, Hold, Linker, Mismatch, NoTangent, Part, Step, Visitor, beside,
     check_unshared,
 };
+use crate::kernel::Form;
 use crate::mode::Mode;
 use crate::shadow::{Buffer, Elements, Link, Payload, Ptr, Shadow, ShadowOf, Slice};
 
@@ -133,6 +134,7 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     type Tangent = [T::Tangent; N];
     type Buffer = Self::Tangent;
     type Shape = [T::Shape; N];
+    const FORM: Form = Form::Array { element: &T::FORM, len: N, stride: size_of::<T>() };
     const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
 
     #[inline]

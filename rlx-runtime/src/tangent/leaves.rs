@@ -8,6 +8,7 @@ use core::ops::{Range, RangeInclusive};
 use num_traits::{One, Zero};
 
 use super::{Differentiable, Digest, Entries, Mismatch, Part, Visitor};
+use crate::kernel::Form;
 use crate::mode::Mode;
 use crate::scalar::{Number, Perturbation, cast};
 use crate::shadow::Leaf;
@@ -18,6 +19,7 @@ macro_rules! reals {
             type Tangent = $ty;
             type Buffer = $ty;
             type Shape = PhantomData<$ty>;
+            const FORM: Form = Form::of_primitive(stringify!($ty));
 
             #[inline(always)]
             fn digest(&self, digest: &mut Digest) {
@@ -75,6 +77,8 @@ macro_rules! reals {
 }
 
 reals!(f32, f64);
+#[cfg(feature = "std")]
+reals!(crate::kernel::Symbol);
 #[cfg(feature = "half")]
 reals!(half::f16, half::bf16);
 
@@ -89,6 +93,7 @@ macro_rules! without_tangent {
             type Tangent = NoTangent;
             type Buffer = NoTangent;
             type Shape = Nil;
+            const FORM: $crate::kernel::Form = $crate::kernel::Form::of_primitive(stringify!($ty));
 
             #[inline]
             fn zero_tangent(&self) -> NoTangent {

@@ -27,6 +27,7 @@ pub use space::{Parameters, VectorSpace};
 pub(crate) use visitor::check_unshared;
 pub use visitor::{Step, Visitor, beside};
 
+use crate::kernel::Form;
 use crate::mode::Mode;
 use crate::shadow::{ShadowOf, Shape};
 
@@ -57,6 +58,10 @@ pub trait Differentiable {
     /// Whether it owns a value of a derived type, whose `Clone` may do anything.
     #[doc(hidden)]
     const HAS_OWN_TYPE: bool = false;
+
+    /// Where its numbers lie, if kernels can hold it.
+    #[doc(hidden)]
+    const FORM: Form = Form::Refused;
 
     /// The size of a value that is a table of reals.
     #[doc(hidden)]
