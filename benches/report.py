@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BENCH = ["cargo", "bench", "--package", "rlx-ad", "--bench", "gradients"]
+BENCH = ["cargo", "bench", "--bench", "gradients"]
 
 # On a shared machine, a slow spell can outlast all batches of one contender.
 PASSES = 4

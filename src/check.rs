@@ -208,7 +208,7 @@ fn names(root: &str, value: &impl Differentiable) -> Vec<String> {
     }
 
     let mut names = Names { path: root.into(), all: Vec::new() };
-    value.visit(None, &mut names);
+    value.visit_numbers(None, &mut names);
     names.all
 }
 

@@ -10,10 +10,10 @@ mod structured;
 
 pub use check::{RuleCheck, RuleError};
 pub use rlx_ad_macros::{Differentiable, broadcast, differentiate};
+#[doc(hidden)]
+pub use rlx_ad_runtime::__private;
 #[cfg(feature = "gpu")]
 pub use rlx_ad_runtime::gpu;
-#[doc(hidden)]
-pub use rlx_ad_runtime::{__private, unoptimised as __unoptimised};
 pub use rlx_ad_runtime::{
     Differentiable, Layout, Matrix, NoTangent, Order, Parameters, Real, Scalar, Tangent, VectorSpace, constant,
     implicit_root, instruction_set, release_memory, special,
@@ -32,6 +32,8 @@ macro_rules! pages {
 #[cfg(doctest)]
 pages! {
     guide "guide",
+    solvers "solvers",
+    kinks "kinks",
     higher_order "higher-order",
     tangents "tangents",
     custom_rules "custom-rules",

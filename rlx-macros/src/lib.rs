@@ -1,4 +1,4 @@
-//! The compiler behind [rlx-ad](https://docs.rs/rlx-ad). Depend on `rlx-ad`, which re-exports both macros.
+//! The compiler behind [rlx-ad](https://docs.rs/rlx-ad). Depend on `rlx-ad`, which re-exports its macros.
 
 mod derive;
 mod describe;
@@ -13,12 +13,31 @@ mod names;
 mod passes;
 mod syntax;
 mod tokens;
+mod walk;
 
 use proc_macro::TokenStream;
 
-/// Generates the derivatives of a function, or of the methods of an `impl` block.
+/// Generates the derivatives of a function, or of the methods of an `impl` block or a trait. The item stays as written.
+///
+/// For `f` it generates `grad_f`, `value_and_grad_f`, `write_grad_f`, `jvp_f`, `vjp_f` and `write_vjp_f`, each with
+/// documentation of its own. A function that is only called by differentiated code needs no options.
+///
+/// | Option | Meaning |
+/// | --- | --- |
+/// | `wrt(a, b)` | The inputs. Other parameters are constants |
+/// | `outputs(y)` | `&mut` parameters that are results and not inputs. Adds `jvp_only_f` and `vjp_only_f` |
+/// | `name = g` | Names the generated functions after `g` |
+/// | `simd` | Lets the value use reordered sums, fused multiply-add and vector math |
+/// | `nan_safe` | A zero tangent or adjoint wins over infinity and NaN in every rule |
+/// | `pullback`, `jacobian`, `hessian`, `higher_order` | Add those operators. `chunk = N` sets the columns of one run |
+/// | `batch`, `gpu` | Add `batch_grad_f`, `gpu_grad_f` and their relatives, for many items at once |
+/// | `slopes(x = ..)`, `forward = g`, `reverse = g` | A custom rule in place of the body's derivative |
+/// | `explain`, `no_fusion` | Add `explain_f`; keep elementwise loops apart |
+/// | `skip` | On a method: leaves it out |
+/// | `checkpoint` | On a loop: keeps memory in proportion to the square root of its steps |
 #[proc_macro_attribute]
 pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
+    names::find_facade();
     expand::expand(options.into(), item.into()).into()
 }
 
@@ -28,6 +47,7 @@ pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
 /// page on tangents and broadcasting lists the operations.
 #[proc_macro]
 pub fn broadcast(expression: TokenStream) -> TokenStream {
+    names::find_facade();
     syntax::broadcast::expand(expression.into()).into()
 }
 
@@ -36,6 +56,7 @@ pub fn broadcast(expression: TokenStream) -> TokenStream {
 /// A field marked `#[differentiable(skip)]` may be of any type, and is held constant.
 #[proc_macro_derive(Differentiable, attributes(differentiable))]
 pub fn derive_differentiable(item: TokenStream) -> TokenStream {
+    names::find_facade();
     derive::expand(item.into()).into()
 }
 
@@ -43,5 +64,6 @@ pub fn derive_differentiable(item: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro_derive(OwnTangent)]
 pub fn derive_own_tangent(item: TokenStream) -> TokenStream {
+    names::find_facade();
     derive::expand_own_tangent(item.into()).into()
 }

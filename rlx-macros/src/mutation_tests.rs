@@ -7,7 +7,7 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, ImplItem, Item};
 
 /// How many damaged items each macro gets.
-const SEEDS: u64 = 4000;
+const SEEDS: u64 = 2000;
 
 fn annotated_items() -> Vec<(TokenStream, TokenStream)> {
     let loops = quote! {

@@ -1,13 +1,35 @@
 //! The names that generated code shares with the runtime.
 
+use std::cell::RefCell;
+
+use proc_macro_crate::FoundCrate;
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::Member;
 use syn::ext::IdentExt;
 
+/// What the crate that is being compiled calls rlx-ad. Its manifest may rename it.
+pub(crate) fn facade_name() -> String {
+    FACADE.with_borrow(Clone::clone)
+}
+
+thread_local! {
+    static FACADE: RefCell<String> = RefCell::new("rlx_ad".to_owned());
+}
+
+/// Looks the name up. Each expansion does, since an editor runs those of many crates in one process.
+pub(crate) fn find_facade() {
+    FACADE.set(match proc_macro_crate::crate_name("rlx-ad") {
+        Ok(FoundCrate::Name(name)) => name,
+        // Builds without Cargo have no manifest.
+        Ok(FoundCrate::Itself) | Err(_) => "rlx_ad".to_owned(),
+    });
+}
+
 /// The path of the crate that users depend on.
 pub(crate) fn facade() -> TokenStream {
-    quote!(::rlx_ad)
+    let name = format_ident!("{}", facade_name());
+    quote!(::#name)
 }
 
 /// The path of the runtime's private interface.
@@ -29,7 +51,7 @@ pub(crate) fn field_key(member: &Member) -> u64 {
     }
 }
 
-/// How many real operands the method `name` of a real number has, with the receiver, if it is in the rule table.
+/// How many real operands std's float method `name` has, with the receiver.
 pub(crate) fn real_operands(name: &str) -> Option<usize> {
     let unary = "to_degrees to_radians fract next_up next_down floor ceil round round_ties_even trunc signum recip sqrt
         cbrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh abs powi";

@@ -50,3 +50,8 @@ pub(crate) fn list<T: quote::ToTokens>(items: impl IntoIterator<Item = T>) -> To
     let items: Vec<T> = items.into_iter().collect();
     items.iter().rev().fold(quote::quote!(()), |rest, item| quote::quote!((#item, #rest)))
 }
+
+/// Whether both are spelled alike. syn's own comparisons would lengthen every clean build.
+pub(crate) fn is_same(a: &dyn quote::ToTokens, b: &dyn quote::ToTokens) -> bool {
+    a.to_token_stream().to_string() == b.to_token_stream().to_string()
+}

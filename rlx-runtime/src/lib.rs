@@ -8,6 +8,9 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
 mod broadcast;
 mod call;
 mod checkpoint;
@@ -22,14 +25,12 @@ mod kernel;
 mod key;
 mod library;
 mod memory;
-mod mode;
 mod rounds;
 mod scalar;
 mod shadow;
 mod simd;
+mod steps;
 mod tangent;
-#[doc(hidden)]
-pub mod unoptimised;
 
 pub use custom::implicit_root;
 pub use driver::{Layout, Matrix, Order, Scalar};
@@ -37,34 +38,8 @@ pub use driver::{Layout, Matrix, Order, Scalar};
 pub use kernel::gpu;
 pub use library::{constant, special};
 pub use memory::release_memory;
-pub use scalar::Real;
 pub use simd::instruction_set;
-pub use tangent::{Differentiable, NoTangent, Parameters, Tangent, VectorSpace};
-
-/// The private interface of generated code. It is sound only in the sequences that the macro emits.
-#[doc(hidden)]
-pub mod __private {
-    pub use alloc::boxed::Box;
-    pub use alloc::vec::Vec;
-
-    pub use crate::__shadow_of_parts as shadow_of_parts;
-    pub use crate::__tangent_operators as tangent_operators;
-    pub use crate::broadcast::{Plane, plane, precision, total, widest};
-    pub use crate::call::*;
-    pub use crate::checkpoint::*;
-    pub use crate::custom::{Curves, NoRuleGiven, Sloping, evaluated, rules_of, slopes_of};
-    pub use crate::driver::*;
-    pub use crate::flag::{And, Flag, No, Not, Or, Yes};
-    pub use crate::kernel::generated as kernel;
-    pub use crate::library::*;
-    pub use crate::memory::*;
-    pub use crate::mode::*;
-    pub use crate::rounds::*;
-    pub use crate::scalar::*;
-    pub use crate::shadow::*;
-    pub use crate::simd::{Exact, Level, Portable, Wide, Widest, level};
-    pub use crate::tangent::*;
-}
+pub use tangent::{Differentiable, NoTangent, Parameters, Real, Tangent, VectorSpace};
 
 macro_rules! for_all_integers {
     ($callback:ident) => {

@@ -47,6 +47,7 @@ mod signatures;
 mod simd;
 mod singular;
 mod slices;
+mod solvers;
 mod special;
 mod std_methods;
 mod sums;

@@ -432,3 +432,50 @@ fn sum_of_own_type() {
 
     derivatives_of_f!().match_differences(&[0.6, 1.2]);
 }
+
+/// The hidden members of `Differentiable` and `Real` must leave common names to the user.
+mod common_names {
+    use rlx_ad::{Differentiable, differentiate};
+
+    trait Store: Copy {
+        type Shape: Default;
+        type Buffer: Default;
+
+        fn literal() -> usize {
+            1
+        }
+        fn import() -> usize {
+            1
+        }
+        fn visit(&self) -> usize {
+            1
+        }
+        fn link(&self) -> usize {
+            1
+        }
+        fn list(&self) -> usize {
+            1
+        }
+        fn digest(&self) -> usize {
+            1
+        }
+    }
+
+    impl Store for f64 {
+        type Shape = ();
+        type Buffer = ();
+    }
+
+    #[differentiate]
+    fn counted<T: Store + num_traits::Float>(x: T) -> T {
+        let _ = (T::Shape::default(), T::Buffer::default());
+        x.powi((T::literal() + T::import()) as i32)
+    }
+
+    #[test]
+    fn do_not_clash() {
+        let x = 3.0_f64;
+        assert_eq!(x.visit() + x.link() + x.list() + x.digest(), 4);
+        assert_eq!((grad_counted(x), x.zero_tangent()), (6.0, 0.0));
+    }
+}

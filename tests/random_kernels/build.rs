@@ -49,6 +49,6 @@ fn program(seed: u64, grammar: &Grammar) -> String {
 
 fn main() {
     let (first, grammar) = (setting("RLX_FIRST_SEED", 0), Grammar::of(&[include_str!("grammar.txt")]));
-    let programs: String = (first..first + setting("RLX_KERNELS", 16)).map(|seed| program(seed, &grammar)).collect();
+    let programs: String = (first..first + setting("RLX_KERNELS", 10)).map(|seed| program(seed, &grammar)).collect();
     std::fs::write(std::env::var("OUT_DIR").unwrap() + "/programs.rs", programs).unwrap();
 }

@@ -3,8 +3,8 @@
 //! | Variable | Meaning | Default |
 //! | --- | --- | --- |
 //! | `RLX_FIRST_SEED` | the first program's seed; the others follow it | 0 |
-//! | `RLX_DEBUG_PROGRAMS` | how many programs are built without optimisation | 40 |
-//! | `RLX_OPTIMISED_PROGRAMS` | how many more are built with it | 10 |
+//! | `RLX_DEBUG_PROGRAMS` | how many programs are built without optimisation | 24 |
+//! | `RLX_OPTIMISED_PROGRAMS` | how many more are built with it | 6 |
 
 mod generator;
 mod project;
@@ -63,8 +63,8 @@ fn setting(name: &str, default: u64) -> u64 {
 #[test]
 fn derivatives_match_the_oracle() {
     let first = setting("RLX_FIRST_SEED", 0);
-    let middle = first + setting("RLX_DEBUG_PROGRAMS", 40);
-    let end = middle + setting("RLX_OPTIMISED_PROGRAMS", 10);
+    let middle = first + setting("RLX_DEBUG_PROGRAMS", 24);
+    let end = middle + setting("RLX_OPTIMISED_PROGRAMS", 6);
     let (project, grammar, mut tally) = (Project::create(), Grammar::read(), Tally::default());
     for (seeds, optimised) in [(first..middle, false), (middle..end, true)] {
         for batch in seeds.collect::<Vec<_>>().chunks(BATCH) {

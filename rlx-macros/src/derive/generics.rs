@@ -3,14 +3,14 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     ExprPath, GenericParam, Generics, Ident, Lifetime, Path, Token, Type, TypeParamBound, TypePath, WherePredicate,
     parse_quote,
 };
 
 use crate::names::facade;
+use crate::walk::visit::{self, Visit};
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// Rewrites what has a meaning only inside the user's item.
 pub(super) enum Detach<'a> {

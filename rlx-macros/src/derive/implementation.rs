@@ -56,7 +56,7 @@ fn zero_tangent(item: &Item) -> TokenStream {
     quote!(match #this { #(#arms,)* })
 }
 
-fn check_shape(item: &Item) -> TokenStream {
+fn check_tangent_shape(item: &Item) -> TokenStream {
     let (runtime, tangent) = (runtime(), &item.tangent);
     if item.variants.is_empty() {
         return quote!(match *self {});
@@ -64,7 +64,7 @@ fn check_shape(item: &Item) -> TokenStream {
     let arms = item.variants.iter().map(|variant| {
         let (values, tangents) = (variant.pattern(quote!(Self), "value"), variant.pattern(tangent, "tangent"));
         let checks = variant.tracked().map(|field| {
-            let (check, value) = (callee(field, "check_shape"), field.binding("value"));
+            let (check, value) = (callee(field, "check_tangent_shape"), field.binding("value"));
             let (tangent, step) = (lent(field, quote!(Borrow::borrow)), format!(".{}", field.label()));
             quote!(#check(#value, #tangent).map_err(|__mismatch| __mismatch.inside(#step))?;)
         });
@@ -81,7 +81,7 @@ fn check_shape(item: &Item) -> TokenStream {
     quote!(match (self, __tangent) { #(#arms)* #different })
 }
 
-/// The body of `visit` or `visit_mut`.
+/// The body of `visit_numbers` or `visit_numbers_mut`.
 fn visit(item: &Item, method: &str) -> TokenStream {
     let (runtime, tangent, this) = (runtime(), &item.tangent, scrutinee(item, quote!(self)));
     let arms = item.variants.iter().map(|variant| {
@@ -106,32 +106,33 @@ pub(super) fn expand(item: &Item) -> TokenStream {
     let (facade, runtime, Item { name, tangent, .. }) = (facade(), runtime(), item);
     let (parameters, arguments, bounds) = item.generics.split_for_impl();
     let kept = item.kept.split_for_impl().1;
-    let (zero_tangent, check_shape) = (zero_tangent(item), check_shape(item));
-    let (visit, visit_mut) = (visit(item, "visit"), visit(item, "visit_mut"));
+    let (zero_tangent, check_tangent_shape) = (zero_tangent(item), check_tangent_shape(item));
+    let (visit, visit_numbers_mut) = (visit(item, "visit_numbers"), visit(item, "visit_numbers_mut"));
     let link_one = |field: &Field| {
-        let (link, value, slot) = (projection(&field.ty, "link"), field.binding("value"), &field.slot);
+        let (link, value, slot) = (projection(&field.ty, "link_shadow"), field.binding("value"), &field.slot);
         quote!(#link(#value, &mut __shadow.#slot, __linker);)
     };
     let link = each_field(item, false, link_one);
-    let link_field = each_field(item, false, |field| {
+    let link_field_shadow = each_field(item, false, |field| {
         let (key, link) = (field_key(&field.member), link_one(field));
         quote!(if __name == #key { #link })
     });
     let digest = each_field(item, false, |field| {
         let (digest, value, slot) =
-            (projection(&field.ty, "digest"), field.binding("value"), key(&field.slot.to_string()));
+            (projection(&field.ty, "add_to_digest"), field.binding("value"), key(&field.slot.to_string()));
         quote!(__digest.add(#slot); #digest(#value, __digest);)
     });
     let list = each_field(item, false, |field| {
-        let (list, value, slot) = (projection(&field.ty, "list"), field.binding("value"), &field.slot);
+        let (list, value, slot) = (projection(&field.ty, "list_shadow"), field.binding("value"), &field.slot);
         quote!(#list(#value, &mut __shadow.#slot, __entries);)
     });
     let import = each_field(item, true, |field| {
-        let (import, tangent, slot) = (callee(field, "import"), lent(field, quote!(Borrow::borrow)), &field.slot);
+        let (import, tangent, slot) =
+            (callee(field, "import_tangent"), lent(field, quote!(Borrow::borrow)), &field.slot);
         quote!(#import::<__M>(#tangent, &mut __shadow.#slot, __part);)
     });
     let export = each_field(item, true, |field| {
-        let (export, slot) = (callee(field, "export"), &field.slot);
+        let (export, slot) = (callee(field, "export_tangent"), &field.slot);
         let tangent = lent(field, quote!(BorrowMut::borrow_mut));
         quote!(#export::<__M>(&__shadow.#slot, #tangent, __part);)
     });
@@ -144,13 +145,13 @@ pub(super) fn expand(item: &Item) -> TokenStream {
         #[automatically_derived]
         impl #parameters #facade::Differentiable for #name #arguments #bounds {
             type Tangent = #tangent;
-            type Buffer = #tangent;
-            type Shape = __Shape #kept;
+            type TangentBuffer = #tangent;
+            type ShadowShape = __Shape #kept;
             const HAS_OWN_TYPE: ::core::primitive::bool = true;
             #form
 
             #[inline]
-            fn digest(&self, __digest: &mut #runtime::Digest) {
+            fn add_to_digest(&self, __digest: &mut #runtime::Digest) {
                 #digest
             }
 
@@ -160,39 +161,39 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             }
 
             #[inline]
-            fn check_shape(&self, __tangent: &#tangent) -> ::core::result::Result<(), #runtime::Mismatch> {
-                #check_shape
+            fn check_tangent_shape(&self, __tangent: &#tangent) -> ::core::result::Result<(), #runtime::Mismatch> {
+                #check_tangent_shape
             }
 
-            fn visit(&self, #walk) {
+            fn visit_numbers(&self, #walk) {
                 #visit
             }
 
-            fn visit_mut(&mut self, #walk) {
-                #visit_mut
+            fn visit_numbers_mut(&mut self, #walk) {
+                #visit_numbers_mut
             }
 
             #[inline]
-            fn link<#mode>(&self, __shadow: &mut #shadow, #linker) {
+            fn link_shadow<#mode>(&self, __shadow: &mut #shadow, #linker) {
                 #link
             }
 
             #[inline(always)]
-            fn link_field<#mode>(&self, __name: ::core::primitive::u64, __shadow: &mut #shadow, #linker) {
-                #link_field
+            fn link_field_shadow<#mode>(&self, __name: ::core::primitive::u64, __shadow: &mut #shadow, #linker) {
+                #link_field_shadow
             }
 
-            fn list<#mode>(&self, __shadow: &mut #shadow, __entries: &mut #runtime::Entries<__M>) {
+            fn list_shadow<#mode>(&self, __shadow: &mut #shadow, __entries: &mut #runtime::Entries<__M>) {
                 #list
             }
 
             #[inline]
-            fn import<#mode>(__tangent: &#tangent, __shadow: &mut #shadow, #part) {
+            fn import_tangent<#mode>(__tangent: &#tangent, __shadow: &mut #shadow, #part) {
                 #import
             }
 
             #[inline]
-            fn export<#mode>(__shadow: &#shadow, __tangent: &mut #tangent, #part) {
+            fn export_tangent<#mode>(__shadow: &#shadow, __tangent: &mut #tangent, #part) {
                 #export
             }
         }

@@ -3,12 +3,12 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::visit_mut::VisitMut;
 use syn::{Attribute, Data, DeriveInput, Error, Fields, Generics, Ident, Member, Result, Type, Visibility};
 
 use super::generics::{self, Detach};
 use super::spelling::{self, Recursion};
 use crate::syntax::checked;
+use crate::walk::visit_mut::VisitMut;
 
 pub(super) struct Item {
     pub(super) vis: Visibility,

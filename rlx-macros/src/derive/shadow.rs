@@ -11,7 +11,7 @@ use crate::names::{field_key, key, runtime};
 
 /// The type of the field's shadow in the mode `__M`, spanning the field's type.
 fn shadow_type(field: &Field) -> TokenStream {
-    let (runtime, shape, (first, last)) = (runtime(), field.projection("Shape"), ends(&field.detached));
+    let (runtime, shape, (first, last)) = (runtime(), field.projection("ShadowShape"), ends(&field.detached));
     let (start, end) = (quote_spanned!(first=> <), located(quote!(as #runtime::Shape>::In<__M>), last));
     quote!(#start #shape #end)
 }

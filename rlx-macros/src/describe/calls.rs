@@ -73,9 +73,10 @@ impl Describer<'_> {
                 parts.extend(self.expressions(&mut call.args)?.into_iter().map(|operand| operand.text));
                 term("method", parts, Kind::Real)
             }
-            ("" | "rlx_ad", "constant", 1) | ("" | "array", "from_fn", 1) | ("mem", "swap", 2) => {
+            (owner, "constant", 1) if owner.is_empty() || owner == crate::names::facade_name() => {
                 self.std_call(expr, name)
             }
+            ("" | "array", "from_fn", 1) | ("mem", "swap", 2) => self.std_call(expr, name),
             _ => self.annotated_call(call, &callee, label),
         }
     }

@@ -1,13 +1,13 @@
 //! Blocks, branches, loops, jumps, closures and assertions.
 
 use quote::{ToTokens, quote};
-use syn::visit::Visit;
 use syn::{Block, Expr, ExprClosure, Label, Lifetime, Macro, Pat, Stmt, parse_quote};
 
 use super::expressions::bare;
 use super::{Describer, Kind, OMITTED, Outcome, Term, list, refuse, spelled, term};
 use crate::syntax::MacroArgs;
 use crate::tokens::mentions;
+use crate::walk::visit::Visit;
 
 const NOTHING: &str = "(block )";
 const PANIC: &str = "(panic )";

@@ -80,7 +80,7 @@ impl Unit<'_> {
             #allow
             const _: () = {
                 #[cfg(debug_assertions)]
-                use #facade::__unoptimised as __rt;
+                use #facade::__private::unoptimised as __rt;
                 #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
                 use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unshadowed as _};

@@ -78,7 +78,7 @@ impl Unit<'_> {
     /// How a method takes `self`.
     pub(super) fn receiver_kind(&self, context: &ImplContext) -> TokenStream {
         match self.signature.params.first().filter(|first| first.name == "self") {
-            Some(receiver) if receiver.ty == context.self_ty => quote!(ByValue),
+            Some(receiver) if crate::tokens::is_same(&receiver.ty, &context.self_ty) => quote!(ByValue),
             Some(receiver) if matches!(receiver.known, Ty::Ref { mutable: true, .. }) => quote!(ByMut),
             _ => quote!(ByRef),
         }

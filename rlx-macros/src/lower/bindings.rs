@@ -3,7 +3,6 @@
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::visit::Visit;
 use syn::{Attribute, Expr, Local, Pat, PatIdent, Type};
 
 use super::analysis::{Operation, bare, operation};
@@ -11,6 +10,7 @@ use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Lending, Op, Place, Stmt, Ty, Var};
 use crate::names::quote_at;
 use crate::syntax::{is_resolved, source_name};
+use crate::walk::visit::Visit;
 
 const INTEGER_SUFFIX: &str = "_integer";
 

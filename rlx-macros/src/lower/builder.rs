@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Lifetime};
 
 use super::analysis::names;
@@ -14,6 +13,7 @@ use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Arm, Block, Lending, Op, Place, Rule, Stmt, Ty, Var};
 use crate::names::quote_at;
 use crate::tokens::replace_idents;
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// The variable that receives the value of a construct with several ways out.
 #[derive(Clone)]

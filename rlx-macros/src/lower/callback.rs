@@ -3,8 +3,6 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprClosure, ExprPath, Member, Pat, ReturnType, parse_quote};
 
 use super::analysis::{Operation, bare, names, operation};
@@ -14,6 +12,8 @@ use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Activity, Call, Callable, Callback, Callee, Lending, Nested, Param, Ty, Var};
 use crate::names::{generated, key, quote_at};
 use crate::tokens::{for_each_ident, replace_idents};
+use crate::walk::visit::{self, Visit};
+use crate::walk::visit_mut::{self, VisitMut};
 
 impl Lowerer {
     /// If `arg` is something to call: its value as the original call takes it, and its rule.

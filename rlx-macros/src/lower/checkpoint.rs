@@ -2,7 +2,6 @@
 
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, ExprWhile, parse_quote};
 
 use super::analysis::{anchor, bare};
@@ -12,6 +11,7 @@ use super::{Binding, Lowerer, Want};
 use crate::ir::{Call, Callable, Callback, Callee, Function, Op, Stability, Ty, Var};
 use crate::names::quote_at;
 use crate::tokens::for_each_ident;
+use crate::walk::visit_mut::VisitMut;
 
 impl Lowerer {
     pub(super) fn checkpointed_for(&mut self, looped: &ExprForLoop) -> Var {

@@ -6,7 +6,6 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Member, Pat, PatIdent, Token, Type, parse_quote};
 
 use super::analysis::names;
@@ -14,6 +13,7 @@ use super::{Lowerer, Want};
 use crate::ir::{Op, Place, Step, Stmt, Ty, Var};
 use crate::names::{field_key, key, quote_at};
 use crate::tokens::mentions;
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// How a variable without `ref` is bound.
 #[derive(Clone, Copy, PartialEq)]
@@ -254,7 +254,7 @@ fn adjusted(mut place: Place, mut mode: Mode) -> (Place, Mode) {
 fn binds(pattern: &Pat) -> bool {
     let mut without = pattern.clone();
     Unbind.visit_pat_mut(&mut without);
-    without != *pattern
+    !crate::tokens::is_same(&without, pattern)
 }
 
 fn bound_names(pattern: &Pat) -> BTreeSet<String> {

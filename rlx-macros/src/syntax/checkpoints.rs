@@ -1,10 +1,10 @@
 //! `#[differentiate(checkpoint)]` on a loop. Rust takes no attribute macro there, so the function's own removes it.
 
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Error, Expr, Item, Result, Stmt, parse_quote};
 
 use super::is_our_attribute;
 use crate::errors::Errors;
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// Removes the attributes from the loops in `body`. Returns whether there were any.
 pub(crate) fn strip(body: &mut Block) -> bool {

@@ -3,8 +3,9 @@
 //! Lowering gives the branches one variable, whose type would otherwise be that of the first.
 
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Local, Pat, Stmt, Type, TypeReference, parse_quote_spanned};
+
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// `result` is the type of `body`.
 pub(crate) fn spell_out(body: &mut Block, result: &Type) {

@@ -2,7 +2,6 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::visit_mut::{self, VisitMut};
 use syn::{
     Generics, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Lifetime, Path, PathArguments, Result, Type, parse_quote,
 };
@@ -12,6 +11,7 @@ use super::types::bare;
 use super::{TraitRef, ty_of};
 use crate::ir::Ty;
 use crate::tokens::{is_punct, replace_idents};
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// How a block of methods relates to a trait.
 #[derive(Clone, Copy, PartialEq)]

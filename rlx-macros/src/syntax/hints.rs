@@ -1,7 +1,8 @@
 //! Passes a type that the user wrote on to the `collect`, `sum` or `product` that has to produce it.
 
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Local, Pat, Stmt, Type, parse_quote};
+
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// Writes the types of annotated variables, and the function's `result`, as turbofishes.
 pub(crate) fn spell_out_consumers(body: &mut Block, result: &Type) {

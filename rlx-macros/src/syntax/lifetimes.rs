@@ -1,8 +1,9 @@
 //! Giving names to elided lifetimes, which generated signatures with more parameters could not elide.
 
 use proc_macro2::Span;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Lifetime, ParenthesizedGenericArguments, Type, TypeFnPtr, TypeReference};
+
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// Calls `visit` on each lifetime in `ty`, after spelling elided ones as `'_`.
 pub(super) fn for_each_lifetime(ty: &mut Type, visit: impl FnMut(&mut Lifetime)) {

@@ -16,7 +16,9 @@ fn viewed(expr: &Expr) -> &Expr {
         Expr::Reference(reference) => viewed(&reference.expr),
         Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => viewed(&unary.expr),
         Expr::MethodCall(call) if call.method == "as_slice" => viewed(&call.receiver),
-        Expr::Index(index) if *index.index == syn::parse_quote!(..) => viewed(&index.expr),
+        Expr::Index(index) if matches!(&*index.index, Expr::Range(syn::ExprRange { start: None, end: None, .. })) => {
+            viewed(&index.expr)
+        }
         other => other,
     }
 }

@@ -5,12 +5,12 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Lit, Macro, Pat, Result, Stmt, Token};
 
 use crate::errors::Errors;
 use crate::names::generated;
 use crate::tokens::{is_punct, mentions, replace_idents};
+use crate::walk::visit_mut::{self, VisitMut};
 
 /// Renames the variables of a function, in place.
 pub(crate) fn resolve<'a>(params: impl Iterator<Item = &'a mut Pat>, body: &mut Block) -> Result<()> {

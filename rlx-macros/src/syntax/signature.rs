@@ -3,8 +3,6 @@
 use proc_macro2::Ident;
 use quote::format_ident;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Error, FnArg, Generics, Pat, ReceiverKind, Result, ReturnType, Safety, Type, Visibility, parse_quote};
 use syn::{TypePath, WherePredicate};
 
@@ -14,6 +12,8 @@ use crate::errors::Errors;
 use crate::ir::{Activity, Ty};
 use crate::names::{facade, runtime};
 use crate::tokens::mentions;
+use crate::walk::visit::{self, Visit};
+use crate::walk::visit_mut::{self, VisitMut};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -94,6 +94,12 @@ impl Parameter {
 }
 
 impl Signature {
+    /// The lifetimes that the function declares, and its `impl` block or trait does not.
+    pub(crate) fn own_lifetimes(&self, context: Option<&ImplContext>) -> impl Iterator<Item = &syn::LifetimeParam> {
+        let outer = move || context.into_iter().flat_map(|context| context.generics.lifetimes());
+        self.generics.lifetimes().filter(move |own| outer().all(|outer| outer.lifetime != own.lifetime))
+    }
+
     /// All parameters of an operator are inputs, even integers.
     pub(crate) fn read(
         function: &syn::Signature,
@@ -351,7 +357,7 @@ impl Visit<'_> for Carried<'_> {
         };
         if !is_rooted {
             visit::visit_type_path(self, ty);
-        } else if !self.found.contains(ty) {
+        } else if !self.found.iter().any(|found| crate::tokens::is_same(found, ty)) {
             self.found.push(ty.clone());
         }
     }

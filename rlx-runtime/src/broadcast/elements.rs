@@ -5,10 +5,11 @@ use core::marker::PhantomData;
 use crate::call::{Back, List};
 use crate::library::declare::functions;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::scalar::{Real, cast, cast_leaf, negated, neutral};
-use crate::shadow::{Leaf, Shadow, Shape, recast};
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::scalar::{cast, neutral};
+use crate::shadow::{Leaf, Shadow, Shape, cast_leaf, recast};
+use crate::steps::negated;
+use crate::tangent::{Differentiable, Real};
 
 /// The real and the imaginary part of a shadow. `f64` holds those of every precision exactly.
 pub type Pair<M> = [Leaf<f64, M>; 2];
@@ -26,7 +27,7 @@ pub trait Planar: Shape {
     message = "`broadcast!` cannot compute with `{Self}`",
     note = "its operands are real or complex numbers, and tuples, arrays, slices and vectors of them"
 )]
-pub trait Element: Copy + Differentiable<Shape: Planar> {
+pub trait Element: Copy + Differentiable<ShadowShape: Planar> {
     /// The type of its parts.
     type Precision: Real;
     /// The same kind of number with other parts.
@@ -65,43 +66,6 @@ impl<T: Real> Element for T {
         re
     }
 }
-
-#[cfg(feature = "complex")]
-const _: () = {
-    use num_complex::Complex;
-
-    use crate::dense::Packing;
-    use crate::ecosystem::complex::Plane;
-    use crate::shadow::Packed;
-
-    impl<T: Real> Planar for Packing<Plane, T, 2, 1> {
-        #[inline(always)]
-        fn split<M: Mode>(Packed([[re, im]]): Self::In<M>) -> Pair<M> {
-            [cast_leaf(re), cast_leaf(im)]
-        }
-
-        #[inline(always)]
-        fn join<M: Mode>([re, im]: Pair<M>) -> Self::In<M> {
-            Packed([[cast_leaf(re), cast_leaf(im)]])
-        }
-    }
-
-    #[diagnostic::do_not_recommend]
-    impl<T: Real> Element for Complex<T> {
-        type Precision = T;
-        type With<P: Real> = Complex<P>;
-
-        #[inline(always)]
-        fn split(number: Self) -> [T; 2] {
-            [number.re, number.im]
-        }
-
-        #[inline(always)]
-        fn join([re, im]: [T; 2]) -> Self {
-            Self { re, im }
-        }
-    }
-};
 
 /// Two precisions, of which one holds the other.
 #[diagnostic::on_unimplemented(
@@ -216,20 +180,20 @@ functions! {
     impl [E: Element] |_, _|
 
     fn converted[P: Real](number: E => input, to: PhantomData<P>)
-        -> E::With<P>, Moved<E::Shape, <E::With<P> as Differentiable>::Shape, KEEP>
+        -> E::With<P>, Moved<E::ShadowShape, <E::With<P> as Differentiable>::ShadowShape, KEEP>
     {
         (converted(number, to), Moved::sweep(input.shadow))
     }
 
-    fn conj(number: E => input) -> E, Moved<E::Shape, E::Shape, MIRROR> {
+    fn conj(number: E => input) -> E, Moved<E::ShadowShape, E::ShadowShape, MIRROR> {
         (conj(number), Moved::sweep(input.shadow))
     }
 
-    fn real_part(number: E => input) -> E::Precision, Moved<E::Shape, PhantomData<E::Precision>, KEEP> {
+    fn real_part(number: E => input) -> E::Precision, Moved<E::ShadowShape, PhantomData<E::Precision>, KEEP> {
         (real_part(number), Moved::sweep(input.shadow))
     }
 
-    fn imaginary_part(number: E => input) -> E::Precision, Moved<E::Shape, PhantomData<E::Precision>, SWAP> {
+    fn imaginary_part(number: E => input) -> E::Precision, Moved<E::ShadowShape, PhantomData<E::Precision>, SWAP> {
         (imaginary_part(number), Moved::sweep(input.shadow))
     }
 }

@@ -6,5 +6,7 @@ mod elements;
 mod operands;
 
 pub use axes::Plane;
+#[cfg(feature = "complex")]
+pub(crate) use elements::{Element, Pair, Planar};
 pub use elements::{conj, converted, imaginary_part, precision, real_part, total, widest};
 pub use operands::{element, plane};

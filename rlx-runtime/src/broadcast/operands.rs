@@ -9,9 +9,9 @@ use crate::call::{Back, List};
 use crate::library::declare::functions;
 use crate::library::{ArrayShell, VecShell};
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Elements, Link, Ptr, Shadow, ShadowOf, field, recast};
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::shadow::{Elements, Link, Ptr, Shadow, field, recast};
+use crate::tangent::{Differentiable, ShadowOf};
 
 /// Where the shadow of an element is. It is found without reading shadow memory again.
 pub trait Spot<M: Mode>: Copy {
@@ -85,7 +85,7 @@ impl<E: Element> Operand<()> for E {
     const AXES: usize = 0;
     type Item = E;
     type Plane = Plane<Absent, Absent>;
-    type Spot<M: Mode> = At<E::Shape, M>;
+    type Spot<M: Mode> = At<E::ShadowShape, M>;
 
     #[inline(always)]
     fn plane(_: &E) -> Self::Plane {
@@ -98,7 +98,7 @@ impl<E: Element> Operand<()> for E {
     }
 
     #[inline(always)]
-    fn spot<M: Mode>(_: &E, place: Ptr<ShadowOf<E, M>>, _: [usize; 2]) -> At<E::Shape, M> {
+    fn spot<M: Mode>(_: &E, place: Ptr<ShadowOf<E, M>>, _: [usize; 2]) -> At<E::ShadowShape, M> {
         At(place)
     }
 }
@@ -204,8 +204,8 @@ where
 macro_rules! nested {
     (pairs) => { () };
     (pairs $part:ident $($rest:ident)*) => { ($part, nested!(pairs $($rest)*)) };
-    (spots $part:ident) => { At<$part::Shape, M> };
-    (spots $part:ident $($rest:ident)+) => { (bool, At<$part::Shape, M>, nested!(spots $($rest)+)) };
+    (spots $part:ident) => { At<$part::ShadowShape, M> };
+    (spots $part:ident $($rest:ident)+) => { (bool, At<$part::ShadowShape, M>, nested!(spots $($rest)+)) };
     (at $place:ident $col:ident $position:tt) => { At(field::<0, $position, _, _>($place)) };
     (at $place:ident $col:ident $position:tt $($rest:tt)+) => {
         ($col == $position, nested!(at $place $col $position), nested!(at $place $col $($rest)+))
@@ -279,10 +279,10 @@ functions! {
     impl [Path, X: Operand<Path>] |_, _|
 
     // The operand is a reference, so the spot lies outside its shadow.
-    fn element(operand: X => input, row: usize, col: usize) -> X::Item, Read<X::Spot<M>, <X::Item as Differentiable>::Shape> {
+    fn element(operand: X => input, row: usize, col: usize) -> X::Item, Read<X::Spot<M>, <X::Item as Differentiable>::ShadowShape> {
         let (item, spot) = (X::at(&operand, [row, col]), X::spot(&operand, Ptr::to(&mut { input.shadow }), [row, col]));
         let mut shadow = <ShadowOf<X::Item, M>>::ZERO;
-        shadow.assign(&<X::Item as Differentiable>::Shape::join(spot.read()));
+        shadow.assign(&<X::Item as Differentiable>::ShadowShape::join(spot.read()));
         (item, (shadow, Read(spot, PhantomData)))
     }
 }

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use crate::flag::{Flag, Keep};
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Opaque, Shadow, recast};
 
 /// What a forward sweep leaves for its reverse, beside what it pushed. All-zero bytes must be a valid value.

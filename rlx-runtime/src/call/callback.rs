@@ -6,12 +6,12 @@
 
 use core::marker::PhantomData;
 
-use super::{Back, Erased, Found, Input, List, Plain, Site, Swept, site_of};
+use super::{Back, Found, Input, List, Plain, Site, Swept, site_of};
 use crate::flag::{Flag, No, Yes};
-use crate::memory::{Tape, Witness, blank};
-use crate::mode::Mode;
-use crate::shadow::{Coerce, Fixed, NoRule, Shadow, ShadowOf, Tracked, coerce};
-use crate::tangent::Differentiable;
+use crate::memory::{Erased, Tape, Witness, blank};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Coerce, Fixed, NoRule, Shadow, Tracked, coerce};
+use crate::tangent::{Differentiable, ShadowOf};
 
 pub(super) type Half<M> = Option<fn(Tape<M>, Erased)>;
 

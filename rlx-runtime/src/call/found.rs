@@ -6,9 +6,9 @@ use core::marker::PhantomData;
 use super::{Input, Inputs, NoBack, Ran};
 use crate::flag::{Flag, No};
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{NoRule, Opaque, ShadowOf};
-use crate::tangent::{Differentiable, constant_shadow};
+use crate::scalar::mode::Mode;
+use crate::shadow::{NoRule, Opaque};
+use crate::tangent::{Differentiable, ShadowOf, constant_shadow};
 
 /// The callee has the rule `R`.
 #[derive(Clone, Copy)]

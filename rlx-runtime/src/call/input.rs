@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use crate::flag::{And, Flag, No, Or};
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Coerce, Shadow, Shape, coerce};
 use crate::tangent::{Differentiable, constant_shadow};
 
@@ -42,7 +42,7 @@ impl<F: Role, S: Shadow> Input<F, S> {
     #[inline]
     pub(crate) fn or_constant<T: Differentiable, M: Mode>(self, tape: Tape<M>, value: &T) -> S
     where
-        T::Shape: Shape<In<M> = S>,
+        T::ShadowShape: Shape<In<M> = S>,
     {
         if F::Active::ON { self.shadow } else { constant_shadow::<T, M>(tape, value) }
     }

@@ -3,12 +3,12 @@
 use core::marker::PhantomData;
 
 use super::callback::Half;
-use super::{Arguments, Back, Callback, Erased, Function, Input, List, Role, Site, Swept};
+use super::{Arguments, Back, Callback, Function, Input, List, Role, Site, Swept};
 use crate::flag::Flag;
-use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Opaque, Shadow, ShadowOf, recast};
-use crate::tangent::Differentiable;
+use crate::memory::{Erased, Tape};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Opaque, Shadow, recast};
+use crate::tangent::{Differentiable, ShadowOf};
 
 const fn check_rule(is_known: bool) {
     assert!(

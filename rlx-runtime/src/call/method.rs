@@ -97,6 +97,8 @@ impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Unchanged for Probe<KEY, 0, 
 
 impl<T: ?Sized, R> Unchanged for Constructed<T, R> {}
 
+impl<T: ?Sized, I, Rule> Unchanged for crate::shadow::Locator<0, T, I, Rule> {}
+
 macro_rules! pointers {
     ($($pointer:ty),*) => {$(
         impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, $pointer, Depth, Rule, Takes> {

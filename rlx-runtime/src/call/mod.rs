@@ -12,7 +12,6 @@
 
 mod back;
 mod callback;
-mod erased;
 mod found;
 mod input;
 mod invoke;
@@ -24,7 +23,6 @@ mod traits;
 
 pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse};
 pub use callback::*;
-pub use erased::Erased;
 pub use found::{Found, Missing, Never, Plain, Site, again, hidden_by_inherent, site, site_of};
 pub use input::{Input, Inputs, Off, Role, input};
 pub use invoke::{Invoke, Invoked};

@@ -3,9 +3,8 @@
 use super::{Back, Found, Input, Role, Site};
 use crate::key::key;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::ShadowOf;
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::tangent::{Differentiable, ShadowOf};
 
 /// The inputs of an operator. A unary one has `()` on its right.
 pub type Operands<L, R, M, F0, F1> = (Input<F0, ShadowOf<L, M>>, (Input<F1, ShadowOf<R, M>>, ()));

@@ -2,7 +2,7 @@
 
 use super::{Back, List};
 use crate::memory::{Deferred, Tape};
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Link, Ptr, Shadow, Tracked, recast};
 
 /// For each parameter, as nested pairs: the cell of an input that is passed by value, or else `Opaque`.

@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 use super::Never;
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
 use crate::memory::{Tape, blank};
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Link, Opaque, Points, Ptr, Shadow, Unrelated, cell, deref, recast};
 
 /// `&self`, or no receiver.

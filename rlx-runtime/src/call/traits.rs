@@ -3,9 +3,9 @@
 //! An annotated trait has a constant of its own name that holds its id. Generic code finds that beside each of its
 //! bounds, and then also requires [`Implements`], which annotated impls provide.
 
-use super::{Erased, List, Role};
-use crate::memory::Tape;
-use crate::mode::Mode;
+use super::{List, Role};
+use crate::memory::{Erased, Tape};
+use crate::scalar::mode::Mode;
 use crate::shadow::Shadow;
 
 /// The id of every trait that is not annotated.

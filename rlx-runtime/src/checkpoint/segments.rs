@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::Variables;
 use crate::call::{Back, Callback, Found, Input, List, Role, Site, Swept};
 use crate::memory::{Deferred, Tape};
-use crate::mode::{Mode, records};
+use crate::scalar::mode::{Mode, records};
 use crate::shadow::{Moves, Route, Shadow};
 use crate::tangent::{Digest, Linker};
 

@@ -10,9 +10,9 @@ use core::slice::from_ref;
 
 use crate::driver::Copyable;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Nil, Opaque, Ptr, Shadow, ShadowOf, Shape, Slice};
-use crate::tangent::{Differentiable, Digest, Linker};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Nil, Opaque, Ptr, Shadow, Shape, Slice};
+use crate::tangent::{Differentiable, Digest, Linker, ShadowOf};
 
 /// The shadow of a reference to a `T`. The defaults suit one that leads to no number.
 pub trait Follows<T: ?Sized, M: Mode>: Shadow {
@@ -31,7 +31,7 @@ pub trait Follows<T: ?Sized, M: Mode>: Shadow {
 impl<T: ?Sized, M: Mode> Follows<T, M> for Opaque {}
 impl<M: Mode> Follows<str, M> for Nil {}
 
-impl<T: Differentiable<Shape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follows<[T], M> for Slice<S> {
+impl<T: Differentiable<ShadowShape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follows<[T], M> for Slice<S> {
     fn fresh(self, tape: Tape<M>) -> Self {
         Slice::zeroed(tape, self.len())
     }
@@ -42,11 +42,11 @@ impl<T: Differentiable<Shape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follows<[T]
     }
 
     fn digest(values: &[T], digest: &mut Digest) {
-        values.digest(digest);
+        values.add_to_digest(digest);
     }
 }
 
-impl<T: Differentiable<Shape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follows<T, M> for Ptr<S> {
+impl<T: Differentiable<ShadowShape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follows<T, M> for Ptr<S> {
     fn fresh(self, tape: Tape<M>) -> Self {
         Ptr::zeroed(tape)
     }
@@ -56,7 +56,7 @@ impl<T: Differentiable<Shape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follows<T, 
     }
 
     fn digest(value: &T, digest: &mut Digest) {
-        value.digest(digest);
+        value.add_to_digest(digest);
     }
 }
 

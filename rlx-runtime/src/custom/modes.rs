@@ -4,13 +4,12 @@ use alloc::boxed::Box;
 use core::borrow::Borrow;
 
 use crate::call::Postponed;
-use crate::driver::{check, fresh_shadow};
 use crate::library::declare::functions;
 use crate::memory::{Deferred, Tape, blank};
-use crate::mode::{Mode, order, records};
+use crate::scalar::mode::{Mode, order, records};
 use crate::scalar::{Algebra, Number, Perturbation};
-use crate::shadow::{Link, Ptr, ShadowOf, cell};
-use crate::tangent::{Differentiable, Entries, Parameters};
+use crate::shadow::{Link, Ptr, cell};
+use crate::tangent::{Differentiable, Entries, Parameters, ShadowOf, check, fresh_shadow};
 
 /// Stands for the rule of a mode that has none.
 pub struct NoRuleGiven;
@@ -118,7 +117,7 @@ pub(super) fn housed<T: Differentiable, M: Mode>(tape: Tape<M>, value: &T) -> (P
 
 /// `zero`, with a number from `next` in each place.
 fn filled<T: Differentiable>(mut zero: T, mut next: impl Iterator<Item = f64>) -> T {
-    zero.visit_mut(None, &mut |own, _| next.next().unwrap_or(own));
+    zero.visit_numbers_mut(None, &mut |own, _| next.next().unwrap_or(own));
     zero
 }
 

@@ -10,10 +10,10 @@ use crate::call::{Back, Callback, Input, Invoke, Invoked, Off, Postponed, Role, 
 use crate::flag::{Flag, No, Yes};
 use crate::library::declare::{by_name, twin};
 use crate::memory::{Deferred, Tape};
-use crate::mode::{Mode, carries_tangents, order};
+use crate::scalar::mode::{Mode, carries_tangents, order};
 use crate::scalar::{Number, Perturbation};
-use crate::shadow::{Leaf, Link, Opaque, Ptr, Shadow, ShadowOf, cell};
-use crate::tangent::{Differentiable, Entries};
+use crate::shadow::{Leaf, Link, Opaque, Ptr, Shadow, cell};
+use crate::tangent::{Differentiable, Entries, ShadowOf};
 
 /// Returns `root`, with the derivatives that follow from `residual(root, parameters) = 0`.
 ///

@@ -4,9 +4,11 @@ use crate::call::{Back, List};
 use crate::flag::{And, Flag, No, Or};
 use crate::library::declare::functions;
 use crate::memory::Tape;
-use crate::mode::{Mode, With, order};
-use crate::scalar::{Algebra, Guard, Number, Perturbation, Real, number};
+use crate::scalar::mode::{Mode, With, order};
+use crate::scalar::{Algebra, Guard, Number, Perturbation};
 use crate::shadow::{Leaf, Shadow, recast};
+use crate::steps::number;
+use crate::tangent::Real;
 
 /// The mode in which the slopes run for a caller in mode `M`.
 pub type Sloping<M> = With<M, <M as Mode>::Algebra, No>;

@@ -3,12 +3,12 @@
 use super::operands::{Arguments, Origins, Saved, load};
 use super::{Block, Dense, Formula, Numbers, Origin, Size};
 use crate::call::{Back, List, Swept};
-use crate::driver::fresh_shadow;
 use crate::flag::Yes;
 use crate::memory::Tape;
-use crate::mode::{Mode, carries_tangents, records};
-use crate::scalar::{Number, Real};
-use crate::shadow::{Link, Shadow, ShadowOf, recast};
+use crate::scalar::Number;
+use crate::scalar::mode::{Mode, carries_tangents, records};
+use crate::shadow::{Link, Shadow, recast};
+use crate::tangent::{Real, ShadowOf, fresh_shadow};
 
 /// A formula whose operands have been read, before the operation itself may move or change them.
 pub struct Application<F, O: Origins<T, M>, T: Real, M: Mode, const N: usize> {
@@ -43,7 +43,7 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
 
     /// The operation has returned `result`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn gives<Y: Numbers<T>>(self, result: Y) -> Swept<Y, M, Pulled<F, O, Y::Shape, M, N>> {
+    pub(crate) fn gives<Y: Numbers<T>>(self, result: Y) -> Swept<Y, M, Pulled<F, O, Y::ShadowShape, M, N>> {
         let mut shadow = fresh_shadow(self.tape, &result);
         let back = self.finish(&result, &mut shadow);
         (result, (shadow, back))
@@ -55,13 +55,13 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
         self,
         target: &Y,
         mut link: ShadowOf<Y, M>,
-    ) -> Swept<(), M, Pulled<F, O, Y::Shape, M, N>> {
+    ) -> Swept<(), M, Pulled<F, O, Y::ShadowShape, M, N>> {
         ((), ((), self.finish(target, &mut link)))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn finish<Y: Numbers<T>>(self, value: &Y, shadow: &mut ShadowOf<Y, M>) -> Pulled<F, O, Y::Shape, M, N> {
-        let (Self { tape, formula, origins, stores }, extent) = (self, Y::extent_of(value));
+    fn finish<Y: Numbers<T>>(self, value: &Y, shadow: &mut ShadowOf<Y, M>) -> Pulled<F, O, Y::ShadowShape, M, N> {
+        let (Self { tape, formula, origins, stores }, extent) = (self, Y::table_extent_of(value));
         let (result, is_saved) = (Origin::new(&extent, *shadow), records::<M>() && F::READS.result());
         let back = Pulled { formula, origins, has_result: extent.is_present, result };
         if !extent.is_present {
@@ -80,7 +80,7 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
                 }
             }
             if is_saved {
-                <Y::Shape as Dense>::Size::save(tape, &store);
+                <Y::ShadowShape as Dense>::Size::save(tape, &store);
             }
         }
         back

@@ -2,8 +2,9 @@
 
 use core::ops::Deref;
 
-use crate::mode::Mode;
-use crate::scalar::{Number, Real};
+use crate::scalar::Number;
+use crate::scalar::mode::Mode;
+use crate::tangent::Real;
 
 /// The calculus of an operation on `N` tables.
 pub trait Formula<const N: usize>: Copy + 'static {

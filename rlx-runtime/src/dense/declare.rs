@@ -9,14 +9,14 @@
 macro_rules! nested {
     ($list:ident) => { () };
     (inputs [$arg:ident: $ty:ty] $($rest:tt)*) => {
-        ($crate::call::Input<$arg, $crate::shadow::ShadowOf<$ty, M>>, $crate::dense::declare::nested!(inputs $($rest)*))
+        ($crate::call::Input<$arg, $crate::tangent::ShadowOf<$ty, M>>, $crate::dense::declare::nested!(inputs $($rest)*))
     };
     (inputs [$arg:ident = $ty:ty] $($rest:tt)*) => {
         ($crate::call::Input<$arg, $crate::shadow::Fixed>, $crate::dense::declare::nested!(inputs $($rest)*))
     };
     (origins [$arg:ident: $ty:ty] $($rest:tt)*) => {
         (
-            $crate::dense::Origin<<$ty as $crate::tangent::Differentiable>::Shape, $arg::Active, M>,
+            $crate::dense::Origin<<$ty as $crate::tangent::Differentiable>::ShadowShape, $arg::Active, M>,
             $crate::dense::declare::nested!(origins $($rest)*),
         )
     };
@@ -65,7 +65,7 @@ macro_rules! formulas {
             #[inline(always)]
             #[track_caller]
             #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, unused_variables)]
-            pub fn sweep<'a, $($generics)* M: $crate::mode::Mode, $first: $crate::call::Role $(, $arg: $crate::call::Role)*>(
+            pub fn sweep<'a, $($generics)* M: $crate::scalar::mode::Mode, $first: $crate::call::Role $(, $arg: $crate::call::Role)*>(
                 self,
                 _: $crate::call::Site<()>,
                 tape: $crate::memory::Tape<M>,
@@ -77,7 +77,7 @@ macro_rules! formulas {
                 $crate::dense::Pulled<
                     $formula,
                     nested!(origins [$first $(: $first_ty)? $(= $first_fixed)?] $([$arg $(: $ty)? $(= $fixed)?])*),
-                    <formulas!(@first $($result,)? $($first_ty)?) as $crate::tangent::Differentiable>::Shape,
+                    <formulas!(@first $($result,)? $($first_ty)?) as $crate::tangent::Differentiable>::ShadowShape,
                     M,
                     $arity,
                 >,

@@ -4,12 +4,11 @@ use alloc::vec::Vec;
 
 use super::{Dense, Leaves, Numbers, Origin, Size};
 use crate::call::{Back, List, Swept};
-use crate::driver::fresh_shadow;
 use crate::flag::Yes;
 use crate::memory::{Tape, blank};
-use crate::mode::{Mode, Tangents};
-use crate::scalar::Real;
+use crate::scalar::mode::{Mode, Tangents};
 use crate::shadow::{Link, Ptr, Shadow, recast};
+use crate::tangent::{Real, fresh_shadow};
 
 /// Gathers what the calls return. They must come in the order of the table's leaves.
 pub struct Generator<B, T: Real, M: Mode> {
@@ -37,9 +36,9 @@ impl<B: Back<M>, T: Real, M: Mode> Generator<B, T, M> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn gives<Y: Numbers<T>>(self, tape: Tape<M>, table: Y) -> Swept<Y, M, Generated<B, Y::Shape, M>> {
+    pub(crate) fn gives<Y: Numbers<T>>(self, tape: Tape<M>, table: Y) -> Swept<Y, M, Generated<B, Y::ShadowShape, M>> {
         let mut shadow = fresh_shadow(tape, &table);
-        let result = Origin::new(&Y::extent_of(&table), shadow);
+        let result = Origin::new(&Y::table_extent_of(&table), shadow);
         result.each(&mut shadow, |position, leaf| leaf.update(|leaf| leaf.tangent = self.tangents[position]));
         (table, (shadow, Generated { each: self.each, result }))
     }

@@ -6,10 +6,10 @@ use super::{Block, Dense, Leaves, Reads, Size};
 use crate::call::{Input, List, Role};
 use crate::flag::{And, Flag, Keep, No};
 use crate::memory::{Tape, blank};
-use crate::mode::{Mode, carries_tangents, records};
-use crate::scalar::{Number, Real, cast};
+use crate::scalar::mode::{Mode, carries_tangents, records};
+use crate::scalar::{Number, cast};
 use crate::shadow::{Fixed, Leaf, Link, Opaque, Ptr, Shadow};
-use crate::tangent::{Differentiable, Extent};
+use crate::tangent::{Differentiable, Extent, Real};
 
 pub(super) type Store<D, M> = <<D as Dense>::Size as Size>::Store<Number<<D as Dense>::Real, M>>;
 
@@ -74,7 +74,7 @@ pub(super) fn load<X: Differentiable, T: Real, M: Mode>(value: &X, extent: &Exte
         return numbers.iter_mut().zip(values).for_each(|(number, value)| number.value = *value);
     }
     let mut position = 0;
-    value.visit(None, &mut |own, _| {
+    value.visit_numbers(None, &mut |own, _| {
         numbers[position].value = cast(own);
         position += 1;
         own
@@ -260,7 +260,7 @@ impl<T: Real, M: Mode, F, Others, Rest: Arguments<T, M, Others>> Arguments<T, M,
 
 impl<X, D, S, M, F, Others, Rest> Arguments<D::Real, M, (Input<F, S>, Others)> for (Operand<'_, X>, Rest)
 where
-    X: Differentiable<Shape = D>,
+    X: Differentiable<ShadowShape = D>,
     D: Dense<In<M> = S>,
     S: Shadow,
     M: Mode,
@@ -277,7 +277,7 @@ where
         saved: Saved,
         position: usize,
     ) -> Gathered<Self::Origins, D::Real, M> {
-        let (value, extent, is_saved) = (self.0.0, X::extent_of(self.0.0), saved.has::<M>(position));
+        let (value, extent, is_saved) = (self.0.0, X::table_extent_of(self.0.0), saved.has::<M>(position));
         let origin = Origin::<D, F::Active, M>::new(&extent, input.shadow);
         let is_lasting = F::Stable::ON && extent.is_borrowed && !extent.first.is_null() && !carries_tangents::<M>();
         // SAFETY: without tangents a number is just its value, and what a stable argument borrows stays unchanged.

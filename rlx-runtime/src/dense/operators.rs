@@ -7,7 +7,7 @@ use super::{Application, Dense, Formula, Kind, Numbers, Operand, Origin, Pulled,
 use crate::call::{CONVERT, Operands, Operator, Role, Swept};
 use crate::key::key;
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::scalar::rules;
 use crate::tangent::{Differentiable, Extent};
 
@@ -94,12 +94,12 @@ pub(crate) use {adds_up, combine, linear};
 pub struct Tables<const LEFT_IS_FOREIGN: bool>;
 
 /// A type whose shape is [`Dense`].
-pub trait Tabular: Differentiable<Shape: Dense> {}
+pub trait Tabular: Differentiable<ShadowShape: Dense> {}
 
-impl<X: Differentiable<Shape: Dense>> Tabular for X {}
+impl<X: Differentiable<ShadowShape: Dense>> Tabular for X {}
 
 type RealOf<X> = <Shape<X> as Dense>::Real;
-type Shape<X> = <X as Differentiable>::Shape;
+type Shape<X> = <X as Differentiable>::ShadowShape;
 type From<X, F, M> = Origin<Shape<X>, <F as Role>::Active, M>;
 type Binary<F, L, R, Out, M, F0, F1> = Pulled<F, (From<L, F0, M>, (From<R, F1, M>, ())), Shape<Out>, M, 2>;
 type Unary<F, X, Out, M, F0> = Pulled<F, (From<X, F0, M>, ()), Shape<Out>, M, 1>;
@@ -126,7 +126,7 @@ macro_rules! binary {
                 (a, b): (Self, R),
                 inputs: Operands<Self, R, M, F0, F1>,
             ) -> Swept<(), M, Self::Back<M, F0, F1>> {
-                let formula = Kind::<L>::formula(&L::extent_of(a), &R::extent_of(&b));
+                let formula = Kind::<L>::formula(&L::table_extent_of(a), &R::table_extent_of(&b));
                 let application = Application::new(tape, formula, (Operand(&a), (Operand(&b), ())), inputs);
                 L::$assign(a, b);
                 application.fills(&a, inputs.0.or_constant(tape, &a))
@@ -150,7 +150,7 @@ macro_rules! binary {
                 (a, b): (L, R),
                 inputs: Operands<L, R, M, F0, F1>,
             ) -> Swept<Out, M, Self::Back<M, F0, F1>> {
-                let formula = Kind::<L>::formula(&L::extent_of(&a), &R::extent_of(&b));
+                let formula = Kind::<L>::formula(&L::table_extent_of(&a), &R::table_extent_of(&b));
                 Application::new(tape, formula, (Operand(&a), (Operand(&b), ())), inputs).gives(a.$name(b))
             }
         }

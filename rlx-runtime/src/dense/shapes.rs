@@ -5,10 +5,9 @@ use core::mem::offset_of;
 
 use super::{Constant, Size, Varying};
 use crate::flag::{Flag, No, Yes};
-use crate::mode::Mode;
-use crate::scalar::Real;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Buffer, Elements, Grid, Leaf, Link, Packed, Payload, Ptr, Shadow, Shape, Slice};
-use crate::tangent::{Differentiable, Extent};
+use crate::tangent::{Differentiable, Extent, Real};
 
 /// The shape of a table of reals, or of a reference to one.
 pub trait Dense: Shape {
@@ -34,12 +33,12 @@ pub trait Dense: Shape {
 }
 
 /// A type whose shape is [`Dense`], with numbers of type `T`.
-pub trait Numbers<T>: Differentiable<Shape: Dense<Real = T>> {}
+pub trait Numbers<T>: Differentiable<ShadowShape: Dense<Real = T>> {}
 
-impl<T, X: Differentiable<Shape: Dense<Real = T>>> Numbers<T> for X {}
+impl<T, X: Differentiable<ShadowShape: Dense<Real = T>>> Numbers<T> for X {}
 
 /// The [`Dense::Kind`] of a type.
-pub type Kind<X> = <<X as Differentiable>::Shape as Dense>::Kind;
+pub type Kind<X> = <<X as Differentiable>::ShadowShape as Dense>::Kind;
 
 /// The leaves of a table, column after column.
 pub trait Leaves<S>: Copy + 'static {

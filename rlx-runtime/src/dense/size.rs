@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::slice;
 
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::tangent::Extent;
 
 /// The numbers of rows and columns of a table.

@@ -4,10 +4,10 @@ use alloc::format;
 use alloc::string::String;
 
 use super::{Dense, Leaves, Size};
-use crate::mode::Mode;
-use crate::scalar::{Real, cast};
-use crate::shadow::{Leaf, Link, Ptr, ShadowOf};
-use crate::tangent::{Differentiable, Extent, Mismatch, Step, Visitor};
+use crate::scalar::cast;
+use crate::scalar::mode::Mode;
+use crate::shadow::{Leaf, Link, Ptr};
+use crate::tangent::{Differentiable, Extent, Mismatch, Real, ShadowOf, Step, Visitor};
 
 /// Access to a value's numbers, in the order of its shadow's leaves.
 pub trait Table {
@@ -48,7 +48,7 @@ impl<A: Table, B: Table<Real = A::Real>> Table for (A, B) {
 }
 
 #[inline]
-pub(crate) fn check_shape(value: &impl Table, tangent: &impl Table) -> Result<(), Mismatch> {
+pub(crate) fn check_tangent_shape(value: &impl Table, tangent: &impl Table) -> Result<(), Mismatch> {
     match value.extent().lens == tangent.extent().lens {
         true => Ok(()),
         false => Err(Mismatch { path: String::new(), value: value.describe(), tangent: tangent.describe() }),
@@ -72,12 +72,12 @@ pub(crate) fn shown<'a, T: Real>(
 
 /// Calls `job` for each leaf of the shadow of an `X` with this `extent`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn each_leaf<X: Differentiable<Shape: Dense<Real = T>>, T: Real, M: Mode>(
+pub(crate) fn each_leaf<X: Differentiable<ShadowShape: Dense<Real = T>>, T: Real, M: Mode>(
     extent: Extent,
     shadow: &mut ShadowOf<X, M>,
     mut job: impl FnMut(&mut Leaf<T, M>),
 ) {
-    X::Shape::leaves(Ptr::to(shadow)).each(X::Shape::size(&extent).len(), |_, leaf| leaf.update(&mut job));
+    X::ShadowShape::leaves(Ptr::to(shadow)).each(X::ShadowShape::size(&extent).len(), |_, leaf| leaf.update(&mut job));
 }
 
 /// Implements [`Differentiable`] for a [`Table`] whose tangent is one too. A shadow that is a grid says how it is `held`.
@@ -91,8 +91,8 @@ macro_rules! differentiable {
         zero |$this:tt| $zero:expr;
     )*) => {$(const _: () = {
         use $crate::dense::table::{self, Table};
-        use $crate::mode::Mode;
-        use $crate::shadow::ShadowOf;
+        use $crate::scalar::mode::Mode;
+        use $crate::tangent::{ShadowOf};
         use $crate::tangent::{Differentiable, Digest, Entries, Extent, Mismatch, Part, Visitor};
 
         impl<$($generics)*> $crate::dense::operators::Foreign for $ty where $($($bounds)*)? {}
@@ -101,8 +101,8 @@ macro_rules! differentiable {
 
         impl<$($generics)*> Differentiable for $ty where $($($bounds)*)? {
             type Tangent = $tangent;
-            type Buffer = $tangent;
-            type Shape = $shape;
+            type TangentBuffer = $tangent;
+            type ShadowShape = $shape;
 
             #[inline]
             fn zero_tangent(&self) -> $tangent {
@@ -111,52 +111,52 @@ macro_rules! differentiable {
             }
 
             #[inline]
-            fn extent_of(value: &Self) -> Extent {
+            fn table_extent_of(value: &Self) -> Extent {
                 Table::extent(value)
             }
 
-            fn digest(&self, digest: &mut Digest) {
-                Table::numbers(self).for_each(|number| number.digest(digest));
+            fn add_to_digest(&self, digest: &mut Digest) {
+                Table::numbers(self).for_each(|number| number.add_to_digest(digest));
             }
 
             #[inline]
-            fn check_shape(&self, tangent: &$tangent) -> Result<(), Mismatch> {
+            fn check_tangent_shape(&self, tangent: &$tangent) -> Result<(), Mismatch> {
                 if <<$shape as $crate::dense::Dense>::Size as $crate::dense::Size>::VARIES {
-                    return table::check_shape(self, tangent);
+                    return table::check_tangent_shape(self, tangent);
                 }
                 Ok(())
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn visit(&self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
+            fn visit_numbers(&self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
                 let mut show = table::shown(other, visitor);
                 Table::numbers(self).for_each(|own| _ = show(own));
             }
 
             #[inline]
-            fn visit_mut(&mut self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
+            fn visit_numbers_mut(&mut self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
                 Table::change(self, table::shown(other, visitor));
             }
 
             $(#[inline]
-            fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut $crate::tangent::Linker<M>) {
+            fn link_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut $crate::tangent::Linker<M>) {
                 *shadow = linker.regrid(&Table::extent(self).lens, *shadow, $crate::tangent::Hold::$hold);
             })?
 
-            fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+            fn list_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
                 table::each_leaf::<Self, _, M>(Table::extent(self), shadow, |leaf| entries.push(leaf));
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn import<M: Mode>(tangent: &$tangent, shadow: &mut ShadowOf<Self, M>, part: Part) {
+            fn import_tangent<M: Mode>(tangent: &$tangent, shadow: &mut ShadowOf<Self, M>, part: Part) {
                 let mut numbers = Table::numbers(tangent);
                 table::each_leaf::<Self, _, M>(Table::extent(tangent), shadow, |leaf| {
-                    numbers.next().inspect(|number| <<Self as Table>::Real>::import::<M>(number, leaf, part));
+                    numbers.next().inspect(|number| <<Self as Table>::Real>::import_tangent::<M>(number, leaf, part));
                 });
             }
 
             #[inline]
-            fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut $tangent, part: Part) {
+            fn export_tangent<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut $tangent, part: Part) {
                 table::export::<Self, _, M>(*shadow, tangent, part);
             }
         }
@@ -166,18 +166,18 @@ macro_rules! differentiable {
 pub(crate) use differentiable;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn export<X: Differentiable<Shape: Dense<Real = T>>, T: Real, M: Mode>(
+pub(crate) fn export<X: Differentiable<ShadowShape: Dense<Real = T>>, T: Real, M: Mode>(
     mut shadow: ShadowOf<X, M>,
     tangent: &mut impl Table<Real = T>,
     part: crate::tangent::Part,
 ) {
-    let (leaves, mut position) = (X::Shape::leaves(Ptr::to(&mut shadow)), 0);
+    let (leaves, mut position) = (X::ShadowShape::leaves(Ptr::to(&mut shadow)), 0);
     let mut next = || {
         position += 1;
         position - 1
     };
     let exported = |leaf: Ptr<Leaf<T, M>>, mut number| {
-        T::export::<M>(&leaf.read(), &mut number, part);
+        T::export_tangent::<M>(&leaf.read(), &mut number, part);
         number
     };
     match leaves.first() {

@@ -3,35 +3,15 @@
 use core::borrow::{Borrow, BorrowMut};
 
 use crate::memory::Tape;
-use crate::mode::Mode;
 use crate::scalar::Algebra;
-use crate::shadow::{Opaque, Route, Shadow, ShadowOf, Value};
-use crate::tangent::{Differentiable, Linker, Mismatch, Part};
-
-/// What a tangent is to the caller, such as `"seed"`, and the name of its value.
-pub(super) type Label = (&'static str, &'static str);
-
-/// Panics unless `tangent` has the shape of `value`.
-#[inline]
-#[track_caller]
-pub fn check<T: Differentiable + ?Sized>((role, name): Label, value: &T, tangent: &T::Buffer) {
-    if let Err(Mismatch { path, value, tangent }) = value.check_shape(tangent) {
-        panic!("`{name}{path}` has {value}, but its {role} has {tangent}");
-    }
-}
+use crate::scalar::mode::Mode;
+use crate::shadow::{Opaque, Route, Shadow};
+use crate::tangent::{Differentiable, Label, Linker, Part, ShadowOf, Value, check, fresh_shadow};
 
 /// The borrowed form of a tangent of `_value`.
 #[inline(always)]
-pub fn buffer<'a, T: Differentiable>(_value: &T, tangent: &'a T::Tangent) -> &'a T::Buffer {
+pub fn buffer<'a, T: Differentiable>(_value: &T, tangent: &'a T::Tangent) -> &'a T::TangentBuffer {
     tangent.borrow()
-}
-
-/// Zeros, with memory of their own behind every link.
-#[inline(always)]
-pub fn fresh_shadow<T: Differentiable, M: Mode>(tape: Tape<M>, value: &T) -> ShadowOf<T, M> {
-    let mut shadow = Shadow::ZERO;
-    value.link(&mut shadow, &mut Linker::input(tape));
-    shadow
 }
 
 /// Checks the shape of `tangent`, and adds it to a part of `shadow`.
@@ -41,14 +21,14 @@ pub fn import<T: Differentiable, M: Mode>(
     tape: Tape<M>,
     label: Label,
     value: &T,
-    tangent: &T::Buffer,
+    tangent: &T::TangentBuffer,
     shadow: &mut ShadowOf<T, M>,
     part: Part,
 ) {
     check(label, value, tangent);
     tape.run(
         #[inline(always)]
-        || T::import::<M>(tangent, shadow, part),
+        || T::import_tangent::<M>(tangent, shadow, part),
     );
 }
 
@@ -56,7 +36,7 @@ pub fn import<T: Differentiable, M: Mode>(
 #[inline]
 pub fn import_unit<T: Differentiable, M: Mode>(_: Tape<M>, value: &T, shadow: &mut ShadowOf<T, M>) {
     if <M::Algebra as Algebra>::LEN != 0 {
-        T::import::<M>(value.zero_tangent().borrow(), shadow, Part::Unit);
+        T::import_tangent::<M>(value.zero_tangent().borrow(), shadow, Part::Unit);
     }
 }
 
@@ -65,7 +45,7 @@ pub fn import_unit<T: Differentiable, M: Mode>(_: Tape<M>, value: &T, shadow: &m
 pub fn tangent_of<T: Differentiable, M: Mode>(_: Tape<M>, value: &T, shadow: ShadowOf<T, M>) -> T::Tangent {
     let mut tangent = value.zero_tangent();
     if let Some(last) = <M::Algebra as Algebra>::LEN.checked_sub(1) {
-        T::export::<M>(&shadow, tangent.borrow_mut(), Part::Tangent(last));
+        T::export_tangent::<M>(&shadow, tangent.borrow_mut(), Part::Tangent(last));
     }
     tangent
 }
@@ -76,9 +56,9 @@ pub fn refill_tangent<T: Differentiable, M: Mode>(
     _: Tape<M>,
     _value: &T,
     shadow: ShadowOf<T, M>,
-    tangent: &mut T::Buffer,
+    tangent: &mut T::TangentBuffer,
 ) {
-    T::export::<M>(&shadow, tangent, Part::Tangent(0));
+    T::export_tangent::<M>(&shadow, tangent, Part::Tangent(0));
 }
 
 /// Overwrites the tangent of any other `&mut` parameter, whose shape may have changed.
@@ -89,10 +69,10 @@ pub fn replace_tangent<T: Differentiable, M: Mode>(
     shadow: ShadowOf<T, M>,
     tangent: &mut T::Tangent,
 ) {
-    if value.check_shape(BorrowMut::<T::Buffer>::borrow_mut(tangent)).is_err() {
+    if value.check_tangent_shape(BorrowMut::<T::TangentBuffer>::borrow_mut(tangent)).is_err() {
         *tangent = value.zero_tangent();
     }
-    T::export::<M>(&shadow, tangent.borrow_mut(), Part::Tangent(0));
+    T::export_tangent::<M>(&shadow, tangent.borrow_mut(), Part::Tangent(0));
 }
 
 /// An input of a reverse sweep. The function works on a copy of whatever it could resize, so that the gradient has
@@ -110,13 +90,13 @@ pub fn origin<T: Differentiable, M: Mode>(
     tape: Tape<M>,
     value: &T,
     shadow: &mut ShadowOf<T, M>,
-) -> Origin<ShadowOf<T, M>, T::Buffer, M> {
+) -> Origin<ShadowOf<T, M>, T::TangentBuffer, M> {
     let (initial, mut linker) = (*shadow, Linker::copying(tape));
-    value.link(shadow, &mut linker);
+    value.link_shadow(shadow, &mut linker);
     let export = |tape: Tape<M>, shadow: &_, gradient: &mut _, part| {
         tape.run(
             #[inline(always)]
-            || T::export::<M>(shadow, gradient, part),
+            || T::export_tangent::<M>(shadow, gradient, part),
         );
     };
     Origin { initial, route: linker.router.finish(), export }

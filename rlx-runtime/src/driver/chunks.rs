@@ -1,7 +1,7 @@
 //! Jacobians and Hessians: a chunk of columns for each run, or a row for each reverse sweep.
 
 use super::{Recorder, Table};
-use crate::mode::{Mode, Tangents, records};
+use crate::scalar::mode::{Mode, Tangents, records};
 use crate::scalar::{Algebra, Number, Perturbation};
 
 /// The columns of a run, unless the function's attribute chooses. They fill an AVX-512 register.

@@ -7,14 +7,13 @@
 use alloc::vec::Vec;
 
 use super::Recorder;
-use super::boundary::fresh_shadow;
 use crate::call::{Cells, Input, Postponed, Role};
 use crate::flag::Yes;
 use crate::memory::{Deferred, Tape, blank};
-use crate::mode::{Mode, With};
+use crate::scalar::mode::{Mode, With};
 use crate::scalar::{Layers, Nested, Number, Perturbation};
-use crate::shadow::{Leaf, Link, Ptr, ShadowOf, cell};
-use crate::tangent::{Differentiable, Entries};
+use crate::shadow::{Leaf, Link, Ptr, cell};
+use crate::tangent::{Differentiable, Entries, ShadowOf, fresh_shadow};
 
 /// The modes in which `g` runs for a caller in mode `M`: first, and on the way back.
 pub type First<M> = With<M, <M as Mode>::Algebra, Yes>;

@@ -9,6 +9,7 @@ mod objective;
 mod orders;
 mod pullback;
 mod recorder;
+mod scratch;
 mod types;
 
 pub use boundary::*;
@@ -20,4 +21,5 @@ pub use objective::{Scalar, unit_seed};
 pub use orders::{Derivative, Directional, Order, SingleInput, derivative};
 pub use pullback::Pullback;
 pub use recorder::Recorder;
+pub use scratch::Scratch;
 pub use types::*;

@@ -1,7 +1,6 @@
 //! The results that have a gradient.
 
-use crate::scalar::Real;
-use crate::tangent::Differentiable;
+use crate::tangent::{Differentiable, Real};
 
 /// A real number, or an `Option` or `Result` of one: what a function must return for `grad_f` to be callable.
 #[diagnostic::on_unimplemented(

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::scalar::{Algebra, Nested, Real};
-use crate::tangent::Differentiable;
+use crate::scalar::{Algebra, Nested};
+use crate::tangent::{Differentiable, Real};
 
 /// The order of a derivative, as in `nth_grad_f(x, Order::<3>)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,10 +3,9 @@
 use alloc::boxed::Box;
 
 use super::Recorder;
-use super::boundary::Label;
 use super::recorder::Ports;
-use crate::mode::Mode;
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::tangent::{Differentiable, Label};
 
 /// A recorder of any mode.
 trait Recording {
@@ -52,7 +51,7 @@ impl<Borrowed> Pullback<Borrowed> {
 
     /// Seeds the result at `position`, whose tangent is a `G`.
     #[track_caller]
-    pub fn seed<G: Differentiable + 'static>(&self, position: usize, label: Label, seed: &G::Buffer) {
+    pub fn seed<G: Differentiable + 'static>(&self, position: usize, label: Label, seed: &G::TangentBuffer) {
         self.0.ports().seed::<G>(position, label, seed);
     }
 

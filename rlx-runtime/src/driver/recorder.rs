@@ -5,18 +5,17 @@ use alloc::vec::Vec;
 use core::any::Any;
 use core::borrow::BorrowMut;
 
-use super::boundary::{Label, check, fresh_shadow};
 use crate::memory::{Deferred, Session, StoreId, Tape};
-use crate::mode::{Mode, records};
 use crate::scalar::Number;
-use crate::shadow::{Link, Nil, Ptr, Route, Shadow, ShadowOf, Slice, cell};
-use crate::tangent::{Differentiable, Entries, Linker, Part};
+use crate::scalar::mode::{Mode, records};
+use crate::shadow::{Link, Nil, Ptr, Route, Shadow, Slice, cell};
+use crate::tangent::{Differentiable, Entries, Label, Linker, Part, ShadowOf, check, fresh_shadow};
 
 /// Where the shadow of an input or a result is, and a tangent of its shape.
 struct Port<G: Differentiable> {
     zero: G,
     home: Slice<Nil>,
-    import: fn(&G::Buffer, Slice<Nil>),
+    import: fn(&G::TangentBuffer, Slice<Nil>),
     export: fn(Slice<Nil>, &mut G),
 }
 
@@ -24,8 +23,12 @@ fn port<T: Differentiable, M: Mode>(value: &T, home: Ptr<ShadowOf<T, M>>) -> Box
     let port: Port<T::Tangent> = Port {
         zero: value.zero_tangent(),
         home: home.as_slice().erased(),
-        import: |seed, home| Slice::typed(home).at(0).update(|shadow| T::import::<M>(seed, shadow, Part::Adjoint)),
-        export: |home, gradient| T::export::<M>(&Slice::typed(home).at(0).read(), gradient.borrow_mut(), Part::Adjoint),
+        import: |seed, home| {
+            Slice::typed(home).at(0).update(|shadow| T::import_tangent::<M>(seed, shadow, Part::Adjoint))
+        },
+        export: |home, gradient| {
+            T::export_tangent::<M>(&Slice::typed(home).at(0).read(), gradient.borrow_mut(), Part::Adjoint)
+        },
     };
     Box::new(port)
 }
@@ -44,7 +47,7 @@ fn typed<G: Differentiable + 'static>(port: &dyn Any) -> &Port<G> {
 impl Ports {
     /// Checks the shape of `seed`, and adds it to the adjoints of a result.
     #[track_caller]
-    pub(super) fn seed<G: Differentiable + 'static>(&self, position: usize, label: Label, seed: &G::Buffer) {
+    pub(super) fn seed<G: Differentiable + 'static>(&self, position: usize, label: Label, seed: &G::TangentBuffer) {
         let port = typed::<G>(&*self.results[position]);
         check(label, &port.zero, seed);
         (port.import)(seed, port.home);
@@ -116,7 +119,7 @@ impl<M: Mode> Recorder<M> {
         let home: Ptr<_> = *self.homes[position].downcast_ref().expect("every run has inputs of the same types");
         let (mut shadow, mut linker) = (Shadow::ZERO, Linker::copying(self.session.tape()));
         <ShadowOf<T, M>>::assign(&mut shadow, &home.read());
-        value.link(&mut shadow, &mut linker);
+        value.link_shadow(&mut shadow, &mut linker);
         self.copies = self.copies.and(linker.router.finish());
         (shadow, home)
     }

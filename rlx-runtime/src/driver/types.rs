@@ -2,9 +2,9 @@
 
 use core::marker::PhantomData;
 
-use crate::mode::Mode;
-use crate::shadow::{Opaque, Shadow, ShadowOf};
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::shadow::{Opaque, Shadow};
+use crate::tangent::{Differentiable, ShadowOf};
 
 /// The result type of a function pointer.
 pub trait Returns {

@@ -2,6 +2,7 @@
 
 use num_complex::Complex;
 
+use crate::broadcast::{Element, Pair, Planar};
 use crate::dense::declare::{formulas, queries};
 use crate::dense::formulas::complex::*;
 use crate::dense::formulas::smooth::Smooth;
@@ -9,7 +10,10 @@ use crate::dense::formulas::{Elementwise, Joined, Length};
 use crate::dense::operators::{Converts, adds_up, combine, linear};
 use crate::dense::table::{Table, differentiable};
 use crate::dense::{Packing, Single};
-use crate::scalar::{Real, rules};
+use crate::scalar::mode::Mode;
+use crate::scalar::rules;
+use crate::shadow::{Packed, cast_leaf};
+use crate::tangent::Real;
 
 /// The kind of a complex number.
 pub struct Plane;
@@ -97,4 +101,32 @@ queries! {
     ByValue is_nan() -> bool;
     ByValue is_finite() -> bool;
     ByValue is_infinite() -> bool;
+}
+
+impl<T: Real> Planar for Packing<Plane, T, 2, 1> {
+    #[inline(always)]
+    fn split<M: Mode>(Packed([[re, im]]): Self::In<M>) -> Pair<M> {
+        [cast_leaf(re), cast_leaf(im)]
+    }
+
+    #[inline(always)]
+    fn join<M: Mode>([re, im]: Pair<M>) -> Self::In<M> {
+        Packed([[cast_leaf(re), cast_leaf(im)]])
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Real> Element for Complex<T> {
+    type Precision = T;
+    type With<P: Real> = Complex<P>;
+
+    #[inline(always)]
+    fn split(number: Self) -> [T; 2] {
+        [number.re, number.im]
+    }
+
+    #[inline(always)]
+    fn join([re, im]: [T; 2]) -> Self {
+        Self { re, im }
+    }
 }

@@ -1,8 +1,8 @@
 //! The kernel layer: one function and its derivatives over many items, on vector lanes or on a GPU.
 //!
 //! ```text
-//! form ← source → inline → ir → operators → cpu, gpu
-//!                 rules ↗
+//! source → inline → ir → operators → cpu, gpu
+//!          rules ↗
 //! ```
 //!
 //! Every annotated function can describe itself: its body as text, and what rustc has resolved in it. A first call
@@ -11,7 +11,6 @@
 #[cfg(feature = "std")]
 mod cpu;
 mod features;
-mod form;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 #[cfg(feature = "std")]
@@ -29,14 +28,9 @@ mod rules;
 #[cfg(feature = "std")]
 mod source;
 
-pub(crate) use form::{Field, Form, tuple_form};
-#[cfg(feature = "std")]
-pub(crate) use rules::Symbol;
-
 /// What generated code uses.
 pub mod generated {
     pub use super::features::{with_gpu, with_std};
-    pub use super::form::{Field, Form, Inspect, Uninspected, struct_form};
     #[cfg(feature = "gpu")]
     pub use super::gpu::launch::Launch;
     #[cfg(feature = "std")]
@@ -48,4 +42,5 @@ pub mod generated {
         source::*,
     };
     pub use crate::scalar::rules;
+    pub use crate::tangent::form::{Field, Form, Inspect, Uninspected, struct_form};
 }

@@ -6,9 +6,9 @@
 use alloc::vec::Vec;
 use core::alloc::Layout;
 
-use super::form::{Form, Ty};
 use super::ir::{Leaf, Target};
 use crate::tangent::Differentiable;
+use crate::tangent::form::{Form, Ty};
 
 /// A slice whose element type is known by its form.
 #[derive(Clone, Copy)]

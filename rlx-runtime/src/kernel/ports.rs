@@ -5,9 +5,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::form::Form;
 use super::ir::Target;
 use super::operators::Operator;
+use crate::tangent::form::Form;
 
 /// Which elements of a port an item sees.
 #[derive(Clone, Copy, PartialEq)]

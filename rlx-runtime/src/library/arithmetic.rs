@@ -7,10 +7,10 @@ use crate::call::{Back, List, NoBack, Off, Operands, Operator, Role, Swept};
 use crate::flag::{Flag, Keep, No, Yes};
 use crate::key::key;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::scalar::{Real, Rule, rules};
-use crate::shadow::{Leaf, Link, Ptr, Shadow, ShadowOf, recast};
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::scalar::{Rule, rules};
+use crate::shadow::{Leaf, Link, Ptr, Shadow, recast};
+use crate::tangent::{Differentiable, Real, ShadowOf};
 
 /// A real operand, or a reference to one. The adjoint of a reference goes through its link.
 pub trait Operand<Referenced: Flag>: Differentiable {

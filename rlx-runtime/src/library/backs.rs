@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 
 use crate::call::{Back, List};
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Link, Payload, Ptr, Route, Shadow, Slice, Tracked, recast};
 
 /// The adjoints of arguments of which only the one at `position` has any.

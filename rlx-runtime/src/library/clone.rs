@@ -5,9 +5,9 @@ use alloc::borrow::ToOwned;
 use super::backs::{Loaded, Spread};
 use super::declare::methods;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Buffer, Link, Ptr, Route, ShadowOf, Slice};
-use crate::tangent::{Differentiable, Digest, Linker};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Buffer, Link, Ptr, Route, Slice};
+use crate::tangent::{Differentiable, Digest, Linker, ShadowOf};
 
 /// The shadow of `copy`, which was cloned from the value at `place`.
 #[inline(always)]
@@ -18,7 +18,7 @@ pub(super) fn clone_of<T: Differentiable, M: Mode, const WRAPPED: bool>(
 ) -> (ShadowOf<T, M>, Loaded<ShadowOf<T, M>, WRAPPED>) {
     original.confirm(copy);
     let (mut shadow, mut linker) = (place.read(), Linker::copying(tape));
-    copy.link(&mut shadow, &mut linker);
+    copy.link_shadow(&mut shadow, &mut linker);
     (shadow, Loaded { place, route: linker.router.finish() })
 }
 

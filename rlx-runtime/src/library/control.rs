@@ -1,10 +1,10 @@
 //! What lowered control flow calls on the user's values. Nothing here touches a derivative.
 
 use crate::flag::No;
-use crate::mode::Reverse;
-use crate::shadow::{Shadow, ShadowOf};
+use crate::scalar::mode::Reverse;
+use crate::shadow::Shadow;
 use crate::simd::Exact;
-use crate::tangent::Differentiable;
+use crate::tangent::{Differentiable, ShadowOf};
 
 /// Returns `value` with no derivative: differentiated code treats the result as a constant.
 #[inline(always)]

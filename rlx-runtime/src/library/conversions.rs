@@ -7,7 +7,6 @@ use core::marker::PhantomData;
 
 use num_traits::{AsPrimitive, NumCast};
 
-use super::Whole;
 use super::backs::{Loaded, Stored};
 use super::functions::array_to_vec;
 use super::slice_moves::to_vec;
@@ -15,10 +14,10 @@ use crate::call::{Back, CONVERT, Input, List, NoBack, Operands, Operator, Role, 
 use crate::flag::{No, Yes};
 use crate::key::key;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::scalar::{Real, cast, cast_leaf};
-use crate::shadow::{Leaf, Link, Nil, Payload, Ptr, Route, Shadow, ShadowOf, recast};
-use crate::tangent::Differentiable;
+use crate::scalar::cast;
+use crate::scalar::mode::Mode;
+use crate::shadow::{Leaf, Link, Nil, Payload, Ptr, Route, Shadow, cast_leaf, recast};
+use crate::tangent::{Differentiable, Real, ShadowOf, Whole};
 
 /// The rule, and the reverse half, of a conversion between reals. `OPTIONAL` ones return an `Option`.
 #[derive(Clone, Copy)]
@@ -59,7 +58,7 @@ between_reals! {
 pub struct Truncation;
 
 #[diagnostic::do_not_recommend]
-impl<From: Real, To: Whole + NumCast + Differentiable<Shape = Nil>> Operator<CONVERT, Truncation, (), Option<To>>
+impl<From: Real, To: Whole + NumCast + Differentiable<ShadowShape = Nil>> Operator<CONVERT, Truncation, (), Option<To>>
     for From
 {
     type Back<M: Mode, F0: Role, F1: Role> = NoBack;
@@ -76,7 +75,7 @@ impl<From: Real, To: Whole + NumCast + Differentiable<Shape = Nil>> Operator<CON
 
 /// A cast to an integer type that the macro knows only by an alias.
 #[diagnostic::do_not_recommend]
-impl<From: Real, To: Whole + Differentiable<Shape = Nil> + 'static> Operator<CONVERT, Truncation, (), To> for From
+impl<From: Real, To: Whole + Differentiable<ShadowShape = Nil> + 'static> Operator<CONVERT, Truncation, (), To> for From
 where
     f64: AsPrimitive<To>,
 {

@@ -33,7 +33,7 @@ macro_rules! inputs {
     };
     (type [$ty:ty => $input:pat_param] $($rest:tt)*) => {
         (
-            $crate::call::Input<impl $crate::call::Role, $crate::shadow::ShadowOf<$ty, M>>,
+            $crate::call::Input<impl $crate::call::Role, $crate::tangent::ShadowOf<$ty, M>>,
             $crate::library::declare::inputs!(type $($rest)*),
         )
     };
@@ -68,7 +68,7 @@ macro_rules! rule {
             #[allow(clippy::ptr_arg, clippy::type_complexity)]
             #[inline(always)]
             #[track_caller]
-            pub fn sweep<'a, $($($generics)+,)? M: $crate::mode::Mode, $($shared)*>(
+            pub fn sweep<'a, $($($generics)+,)? M: $crate::scalar::mode::Mode, $($shared)*>(
                 self,
                 $site: $crate::call::Site<()>,
                 $tape: $crate::memory::Tape<M>,

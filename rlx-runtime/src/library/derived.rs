@@ -6,9 +6,9 @@ use alloc::boxed::Box;
 use core::borrow::{Borrow, BorrowMut};
 
 use crate::flag::No;
-use crate::mode::Mode;
-use crate::shadow::{Shadow, ShadowOf};
-use crate::tangent::{Differentiable, Mismatch, Part, Visitor, beside};
+use crate::scalar::mode::Mode;
+use crate::shadow::Shadow;
+use crate::tangent::{Differentiable, Mismatch, Part, ShadowOf, Visitor, beside};
 
 /// Compiles only if `S` can hold no number.
 pub fn holds_no_number<S: Shadow<Varies = No>>() {}
@@ -19,16 +19,16 @@ pub trait Recursive<T: Differentiable> {
     type Tangent;
     /// See [`Differentiable::zero_tangent`].
     fn zero_tangent(value: &T) -> Self::Tangent;
-    /// See [`Differentiable::check_shape`].
-    fn check_shape(value: &T, tangent: &Self::Tangent) -> Result<(), Mismatch>;
-    /// See [`Differentiable::visit`].
-    fn visit(value: &T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor);
-    /// See [`Differentiable::visit_mut`].
-    fn visit_mut(value: &mut T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor);
+    /// See [`Differentiable::check_tangent_shape`].
+    fn check_tangent_shape(value: &T, tangent: &Self::Tangent) -> Result<(), Mismatch>;
+    /// See [`Differentiable::visit_numbers`].
+    fn visit_numbers(value: &T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor);
+    /// See [`Differentiable::visit_numbers_mut`].
+    fn visit_numbers_mut(value: &mut T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor);
     /// See [`Differentiable::import`].
-    fn import<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<T, M>, part: Part);
+    fn import_tangent<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<T, M>, part: Part);
     /// See [`Differentiable::export`].
-    fn export<M: Mode>(shadow: &ShadowOf<T, M>, tangent: &mut Self::Tangent, part: Part);
+    fn export_tangent<M: Mode>(shadow: &ShadowOf<T, M>, tangent: &mut Self::Tangent, part: Part);
 }
 
 /// Boxes the whole tangent.
@@ -44,24 +44,24 @@ impl<T: Differentiable> Recursive<T> for InBox {
         Box::new(value.zero_tangent())
     }
 
-    fn check_shape(value: &T, tangent: &Self::Tangent) -> Result<(), Mismatch> {
-        value.check_shape((**tangent).borrow())
+    fn check_tangent_shape(value: &T, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+        value.check_tangent_shape((**tangent).borrow())
     }
 
-    fn visit(value: &T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
-        value.visit(beside::<T>(other.map(|other| &**other)), visitor);
+    fn visit_numbers(value: &T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
+        value.visit_numbers(beside::<T>(other.map(|other| &**other)), visitor);
     }
 
-    fn visit_mut(value: &mut T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
-        value.visit_mut(beside::<T>(other.map(|other| &**other)), visitor);
+    fn visit_numbers_mut(value: &mut T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
+        value.visit_numbers_mut(beside::<T>(other.map(|other| &**other)), visitor);
     }
 
-    fn import<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<T, M>, part: Part) {
-        T::import::<M>((**tangent).borrow(), shadow, part);
+    fn import_tangent<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<T, M>, part: Part) {
+        T::import_tangent::<M>((**tangent).borrow(), shadow, part);
     }
 
-    fn export<M: Mode>(shadow: &ShadowOf<T, M>, tangent: &mut Self::Tangent, part: Part) {
-        T::export::<M>(shadow, (**tangent).borrow_mut(), part);
+    fn export_tangent<M: Mode>(shadow: &ShadowOf<T, M>, tangent: &mut Self::Tangent, part: Part) {
+        T::export_tangent::<M>(shadow, (**tangent).borrow_mut(), part);
     }
 }
 
@@ -78,32 +78,32 @@ impl<T: Differentiable> Recursive<Option<T>> for InOption {
         value.as_ref().map(InBox::zero_tangent)
     }
 
-    fn check_shape(value: &Option<T>, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+    fn check_tangent_shape(value: &Option<T>, tangent: &Self::Tangent) -> Result<(), Mismatch> {
         match (value, tangent) {
-            (Some(value), Some(tangent)) => InBox::check_shape(value, tangent),
+            (Some(value), Some(tangent)) => InBox::check_tangent_shape(value, tangent),
             (Some(_), None) => Err(Mismatch::variants("Some", "None")),
             (None, Some(_)) => Err(Mismatch::variants("None", "Some")),
             (None, None) => Ok(()),
         }
     }
 
-    fn visit(value: &Option<T>, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
-        value.iter().for_each(|value| InBox::visit(value, other.and_then(Option::as_ref), visitor));
+    fn visit_numbers(value: &Option<T>, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
+        value.iter().for_each(|value| InBox::visit_numbers(value, other.and_then(Option::as_ref), visitor));
     }
 
-    fn visit_mut(value: &mut Option<T>, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
-        value.iter_mut().for_each(|value| InBox::visit_mut(value, other.and_then(Option::as_ref), visitor));
+    fn visit_numbers_mut(value: &mut Option<T>, other: Option<&Self::Tangent>, visitor: &mut impl Visitor) {
+        value.iter_mut().for_each(|value| InBox::visit_numbers_mut(value, other.and_then(Option::as_ref), visitor));
     }
 
-    fn import<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<Option<T>, M>, part: Part) {
+    fn import_tangent<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<Option<T>, M>, part: Part) {
         if let Some(tangent) = tangent {
-            <InBox as Recursive<T>>::import::<M>(tangent, &mut shadow.0, part);
+            <InBox as Recursive<T>>::import_tangent::<M>(tangent, &mut shadow.0, part);
         }
     }
 
-    fn export<M: Mode>(shadow: &ShadowOf<Option<T>, M>, tangent: &mut Self::Tangent, part: Part) {
+    fn export_tangent<M: Mode>(shadow: &ShadowOf<Option<T>, M>, tangent: &mut Self::Tangent, part: Part) {
         if let Some(tangent) = tangent {
-            <InBox as Recursive<T>>::export::<M>(&shadow.0, tangent, part);
+            <InBox as Recursive<T>>::export_tangent::<M>(&shadow.0, tangent, part);
         }
     }
 }

@@ -7,9 +7,9 @@ use super::clone::clone_of;
 use super::declare::{answer, methods, view};
 use crate::call::NoBack;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Link, Payload, Ptr, Route, Shadow, ShadowOf};
-use crate::tangent::{Differentiable, Digest};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Link, Payload, Ptr, Route, Shadow};
+use crate::tangent::{Differentiable, Digest, ShadowOf};
 
 type Copied<S> = (Payload<S>, Loaded<S, true>);
 

@@ -4,13 +4,28 @@ use super::slopes::Slopes;
 use crate::call::{ByValue, Inherent, Input, Method, Off, Role, Site, Swept};
 use crate::key::key;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::scalar::{Real, Rule, rules};
+use crate::scalar::mode::Mode;
+use crate::scalar::{Rule, rules};
 use crate::shadow::{Leaf, Nil};
+use crate::tangent::Real;
 
 /// The method for the rule `R` of `N` operands.
 #[derive(Clone, Copy)]
 pub struct OnReals<R, const N: usize>(pub(crate) R);
+
+macro_rules! method {
+    ($name:ident($($operand:ident),+)) => {
+        method!($name { [$(stringify!($operand)),+].len() });
+    };
+    ($name:ident $arity:block) => {
+        impl<T: Real> Method<{ key(stringify!($name)) }, Inherent, OnReals<rules::$name, $arity>, ByValue, T> for () {
+            const RULE: OnReals<rules::$name, $arity> = OnReals(rules::$name);
+        }
+    };
+}
+
+rules::for_each_flat_method!(method);
+rules::for_each_curved_method!(method);
 
 type In<F, T, M> = Input<F, Leaf<T, M>>;
 type Two<A, B> = (A, (B, ()));

@@ -6,7 +6,7 @@ use num_traits::float::TotalOrder;
 
 use super::declare::{answer, methods};
 use crate::call::NoBack;
-use crate::scalar::Real;
+use crate::tangent::Real;
 
 macro_rules! predicates {
     ($($name:ident)*) => {

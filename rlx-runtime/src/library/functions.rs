@@ -15,14 +15,10 @@ use super::declare::{answer, functions};
 pub use super::vec::push;
 use super::vec::shorten;
 use super::{Closed, Closes, Indexed, Parts};
-pub use crate::broadcast::{conj, converted, element, imaginary_part, real_part};
 use crate::call::NoBack;
-pub use crate::checkpoint::checkpoint;
-pub use crate::custom::{custom, sloped};
-use crate::driver::fresh_shadow;
 use crate::flag::Flag;
-use crate::shadow::{Boxed, Buffer, Link, Payload, Route, Router, Shadow, ShadowOf, Slice, cell};
-use crate::tangent::{Differentiable, Digest, Linker, constant_shadow};
+use crate::shadow::{Boxed, Buffer, Link, Payload, Route, Router, Shadow, Slice, cell};
+use crate::tangent::{Differentiable, Digest, Linker, ShadowOf, constant_shadow, fresh_shadow};
 
 /// `Box::new(value)`.
 #[inline(always)]

@@ -4,8 +4,8 @@
 
 use super::OnReals;
 use crate::call::Found;
-use crate::mode::Mode;
-use crate::scalar::{Guard, Number, Point, Real, Rule, Terms, cast, rules};
+use crate::scalar::mode::Mode;
+use crate::scalar::{Guard, Number, Point, Primitive, Rule, Terms, cast, rules};
 use crate::simd::Isa;
 
 /// A function that has the rule `R`, the function that is called, and what the usual search has found for that.
@@ -56,12 +56,12 @@ macro_rules! functions {
                 type Curved = <rules::$rule as Rule<$arity>>::Curved;
 
                 #[inline(always)]
-                fn value<T: Real, I: Isa>(self, [$($operand),*]: [T; $arity]) -> T {
+                fn value<T: Primitive, I: Isa>(self, [$($operand),*]: [T; $arity]) -> T {
                     cast(FUNCTION($(cast($operand)),*))
                 }
 
                 #[inline(always)]
-                fn slope<T: Real, M: Mode>(self, at: usize, x: [Number<T, M>; $arity], y: Number<T, M>) -> Number<T, M> {
+                fn slope<T: Primitive, M: Mode>(self, at: usize, x: [Number<T, M>; $arity], y: Number<T, M>) -> Number<T, M> {
                     rules::$rule.slope(at, x, y)
                 }
 

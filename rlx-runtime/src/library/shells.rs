@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use crate::call::{Back, List};
 use crate::flag::{Flag, Keep};
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Container, Index, Link, Payload, Ptr, Shadow, Tracked, recast};
 
 /// A container without its elements.

@@ -5,9 +5,9 @@ use core::slice::SliceIndex;
 use super::declare::{answer, methods, register, twin, view};
 use crate::call::{Input, NoBack, Role, Site, Swept};
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Index, Payload, Ptr, Shadow, ShadowOf, Slice, Tracked};
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::shadow::{Index, Payload, Ptr, Shadow, Slice, Tracked};
+use crate::tangent::{Differentiable, ShadowOf};
 
 /// An optional view, whose `links` are computed only if it exists.
 #[inline(always)]

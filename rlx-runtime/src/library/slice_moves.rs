@@ -9,9 +9,9 @@ use super::backs::{Spread, Swapped};
 use super::clone::{clone_each, collect, spread};
 use super::declare::{methods, register};
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Elements, Ptr, Route, Router, ShadowOf, Slice, bounded};
-use crate::tangent::{Differentiable, Digest, Linker};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Elements, Ptr, Route, Router, Slice, bounded};
+use crate::tangent::{Differentiable, Digest, Linker, ShadowOf};
 
 /// The end of a rule without a result, whose effect on the shadows is `moves`.
 #[inline(always)]

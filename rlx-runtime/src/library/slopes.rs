@@ -5,9 +5,11 @@ use core::marker::PhantomData;
 use crate::call::{Back, List, Role};
 use crate::flag::{And, Flag, Keep};
 use crate::memory::{Tape, blank};
-use crate::mode::Mode;
-use crate::scalar::{Number, Real, Rule, number, pull, tangent};
+use crate::scalar::mode::Mode;
+use crate::scalar::{Number, Rule};
 use crate::shadow::{Leaf, Shadow, recast};
+use crate::steps::{number, pull, tangent};
+use crate::tangent::Real;
 
 type Kept<R, const N: usize, F> = And<<F as Role>::Active, <R as Rule<N>>::Curved>;
 type Slope<R, const N: usize, T, M, F> = Keep<Kept<R, N, F>, Number<T, M>>;

@@ -5,13 +5,15 @@ use super::slopes::Slopes;
 use crate::call::{Back, List, Off};
 use crate::flag::{No, Yes};
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::scalar::{Guard, Number, Real, Rule, number, rules, tangent};
+use crate::scalar::mode::Mode;
+use crate::scalar::{Guard, Number, Rule, rules};
 use crate::shadow::{Leaf, Link, Shadow, Slice, recast};
 use crate::simd::Exact;
+use crate::steps::{number, tangent};
+use crate::tangent::Real;
 
 macro_rules! of_the_table {
-    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+    ($(#[$doc:meta])* $name:ident($x:ident)) => {
         $(#[$doc])*
         #[inline]
         pub fn $name<T: Real>(x: T) -> T {
@@ -26,23 +28,11 @@ macro_rules! of_the_table {
                 Slopes::sweep(tape, rules::$name, [x], [input.shadow])
             }
         }
-    )*};
+    };
 }
 
-of_the_table! {
-    /// The error function.
-    erf;
-    /// `1 - erf(x)`, which keeps its precision for large `x`.
-    erfc;
-    /// The probability that a standard normal variable is at most `x`.
-    normal_cdf;
-    /// The logarithm of the gamma function's magnitude.
-    ln_gamma;
-    /// `1 / (1 + exp(-x))`, without overflow.
-    sigmoid;
-    /// `ln(1 + exp(x))`, without overflow.
-    softplus;
-}
+rules::for_each_formula!(of_the_table);
+rules::for_each_library_function!(of_the_table);
 
 /// The logarithm of the sum of the exponentials, without overflow. It is negative infinity for no terms.
 pub fn log_sum_exp<T: Real>(terms: &[T]) -> T {

@@ -5,10 +5,9 @@ use crate::call::{Operands, Operator, Role, Swept};
 use crate::flag::{Flag, No, Yes};
 use crate::key::key;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::scalar::Real;
-use crate::shadow::{Link, Route, ShadowOf};
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::shadow::{Link, Route};
+use crate::tangent::{Differentiable, Real, ShadowOf};
 
 /// A number, or a type whose `Sum` is annotated.
 #[diagnostic::on_unimplemented(

@@ -5,7 +5,7 @@
 
 use core::ops::Deref;
 
-use crate::scalar::Real;
+use crate::tangent::Real;
 
 /// The receiver of a method that has the name of a float's.
 pub struct Unambiguous<'a, X: ?Sized>(&'a X);

@@ -10,9 +10,9 @@ use super::clone::{clone_each, spread};
 use super::declare::{answer, by_name, methods, view};
 use crate::call::NoBack;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Buffer, Link, Payload, Ptr, Route, Router, Shadow, ShadowOf, Slice, Tracked, varies};
-use crate::tangent::{Differentiable, Digest, Linker};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Buffer, Link, Payload, Ptr, Route, Router, Shadow, Slice, Tracked, varies};
+use crate::tangent::{Differentiable, Digest, Linker, ShadowOf};
 
 /// A shadow follows its vector's capacity up to this many elements, or this many times those in use.
 const ALWAYS_RESERVED: usize = 4096;

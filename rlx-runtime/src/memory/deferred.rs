@@ -1,7 +1,7 @@
 //! A closure that waits in the arena, without its type.
 
 use super::{Tape, blank};
-use crate::mode::{Mode, records};
+use crate::scalar::mode::{Mode, records};
 
 /// It is valid until the store that was current when it was made is released. All-zero bytes do nothing.
 #[derive(Clone, Copy)]

@@ -5,9 +5,8 @@ use core::mem::MaybeUninit;
 
 use super::Tape;
 use crate::flag::{Flag, Keep};
-use crate::mode::{Mode, records};
 use crate::scalar::Number;
-use crate::shadow::Shadow;
+use crate::scalar::mode::{Mode, records};
 
 /// The stand-in for a value that a compile-time condition has switched off.
 ///
@@ -93,15 +92,6 @@ impl<T: Copy> Witness<T> {
         }
         // SAFETY: a loop with rows has no early exit, so the forward sweep wrote every row.
         unsafe { rows.0.cast::<T>().add(trip).read() }
-    }
-
-    /// An adjoint of zero.
-    #[inline]
-    pub fn zero(self) -> T
-    where
-        T: Shadow,
-    {
-        T::ZERO
     }
 }
 

@@ -3,6 +3,7 @@
 mod address;
 mod arena;
 mod deferred;
+mod erased;
 mod frame;
 mod session;
 mod stack;
@@ -11,6 +12,7 @@ mod tape;
 
 pub use address::{Address, Addressable};
 pub(crate) use deferred::Deferred;
+pub use erased::Erased;
 pub use frame::{Carried, Rows, Slot, Witness, blank};
 pub use session::{Session, release_memory};
 pub(crate) use store::StoreId;

@@ -1,15 +1,13 @@
 //! The memory of one call of a generated function, and its reuse by the next.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
+use core::any::Any;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
-use super::Tape;
 use super::store::Stores;
-use crate::call::Erased;
-use crate::mode::Mode;
-use crate::shadow::Region;
+use super::{Erased, Tape};
+use crate::scalar::mode::Mode;
 use crate::simd::Isa;
 
 /// A thread keeps at most this many bytes for its next call.
@@ -20,8 +18,8 @@ pub(super) struct Memory {
     pub(super) stores: Stores,
     /// The call of a closure that is about to start.
     pub(super) call: Option<Erased>,
-    /// Room for the result of a survey.
-    pub(super) regions: Vec<Region>,
+    /// A buffer of a higher layer, kept for its capacity.
+    pub(super) spare: Option<Box<dyn Any>>,
     pub(super) largest_shadow: usize,
     /// Inside a user's slopes: the order to which they are needed.
     pub(super) order: Option<usize>,

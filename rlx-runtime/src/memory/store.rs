@@ -23,7 +23,10 @@ impl Drop for Kept {
 }
 
 /// Shadows in a store's arena, and the function that sets the adjoints of that many to zero.
-pub(super) type Shadows = (*mut u8, usize, unsafe fn(*mut u8, usize));
+pub(super) type Shadows = (*mut u8, usize, Clear);
+
+/// Sets the adjoints of a block to zero, given its start and length.
+pub(crate) type Clear = unsafe fn(*mut u8, usize);
 
 #[derive(Default)]
 pub(super) struct Store {

@@ -1,17 +1,15 @@
 //! The handle through which generated code reaches its memory.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 use core::alloc::Layout;
+use core::any::Any;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
-use super::StoreId;
 use super::session::Memory;
-use super::store::{Kept, Owned, Store};
-use crate::call::Erased;
-use crate::mode::{Mode, has_free_lanes, records};
-use crate::shadow::{Region, Shadow};
+use super::store::{Clear, Kept, Owned, Shadows, Store};
+use super::{Erased, StoreId};
+use crate::scalar::mode::{Mode, has_free_lanes, records};
 use crate::simd::Isa;
 
 /// Blocks of this size and above start on a cache line, for the sake of vector loads.
@@ -112,9 +110,12 @@ impl<M: Mode> Tape<M> {
         Tape { memory: self.memory, mode: PhantomData }
     }
 
-    /// Lends out the list that surveys fill, or takes it back.
-    pub(crate) fn exchange_regions(self, regions: Vec<Region>) -> Vec<Region> {
-        self.with(|memory| core::mem::replace(&mut memory.regions, regions))
+    /// Lends out the session's spare buffer, or takes it back.
+    pub(crate) fn exchange_spare<T: Any + Default>(self, buffer: T) -> T {
+        self.with(|memory| {
+            let spare = memory.spare.get_or_insert_with(|| Box::new(T::default()));
+            spare.downcast_mut().map(|spare| core::mem::replace(spare, buffer)).unwrap_or_default()
+        })
     }
 
     /// Pushes `value`, if a reverse sweep follows.
@@ -158,24 +159,20 @@ impl<M: Mode> Tape<M> {
         block
     }
 
-    /// Like [`Tape::reserve`], for shadows of zeros.
+    /// Like [`Tape::reserve`], for shadows of zeros. If they hold numbers, `clear` resets the adjoints of a block.
     #[inline(always)]
-    pub(crate) fn shadows<S: Shadow>(self, len: usize) -> *mut S {
-        unsafe fn clear<S: Shadow>(first: *mut u8, len: usize) {
-            // SAFETY: the store calls this on the block that it was listed with.
-            unsafe { core::slice::from_raw_parts_mut(first.cast::<S>(), len) }.iter_mut().for_each(S::clear);
-        }
+    pub(crate) fn shadows<S>(self, len: usize, clear: Option<Clear>) -> *mut S {
         #[cold]
-        fn list<S: Shadow>(store: &mut Store, first: *mut S, len: usize) {
-            store.shadows.push((first.cast(), len, clear::<S>));
+        fn list(store: &mut Store, block: Shadows) {
+            store.shadows.push(block);
         }
         if const { !has_free_lanes::<M>() } {
             self.with(|memory| memory.largest_shadow = memory.largest_shadow.max(size_of::<S>()));
         }
-        let block = self.zeros(len);
+        let block = self.zeros::<S>(len);
         self.with_store(|store| {
-            if records::<M>() && S::NUMBERS && store.is_repeatable {
-                list::<S>(store, block, len);
+            if let Some(clear) = clear.filter(|_| records::<M>() && store.is_repeatable) {
+                list(store, (block.cast(), len, clear));
             }
         });
         block

@@ -1,7 +1,7 @@
 //! The state of a loop from the round on that is the first to be reversed early.
 
 use crate::memory::{StoreId, Tape};
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Job, Region, Survey};
 
 /// Shows a survey some of the shadows that a loop uses.
@@ -39,13 +39,13 @@ fn survey<M: Mode, R>(
     bytes: usize,
     then: impl FnOnce(&[Region], usize) -> R,
 ) -> Option<R> {
-    let mut survey = Survey { regions: tape.exchange_regions(Default::default()), allowance: Some(bytes) };
+    let mut survey = Survey { regions: tape.exchange_spare(Default::default()), allowance: Some(bytes) };
     survey.regions.clear();
     roots[0](&mut survey);
     let first = survey.regions.len();
     roots[1](&mut survey);
     let result = survey.allowance.map(|_| then(&survey.regions, first));
-    tape.exchange_regions(survey.regions);
+    tape.exchange_spare(survey.regions);
     result
 }
 

@@ -6,9 +6,9 @@ use core::ptr::null_mut;
 use super::ALWAYS_EARLY;
 use super::early::{Early, Roots};
 use crate::memory::Tape;
-use crate::mode::{Mode, records};
-use crate::scalar::LANES;
+use crate::scalar::mode::{Mode, records};
 use crate::shadow::Shadow;
+use crate::steps::LANES;
 
 /// A loop that has recorded less than this is not worth the trouble.
 const PATIENCE: usize = if ALWAYS_EARLY { 0 } else { 8 << 10 };

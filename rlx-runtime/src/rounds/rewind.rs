@@ -2,9 +2,9 @@
 
 use super::early::{Apart, Early};
 use crate::memory::{StoreId, Tape};
-use crate::mode::Mode;
-use crate::scalar::Real;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Job, Leaf, Shadow, Weight};
+use crate::tangent::Real;
 
 /// A walk back through the rounds. It changes nothing that a second walk would need.
 pub struct Rewind<T: Real, M: Mode> {

@@ -3,9 +3,9 @@
 use num_traits::Float;
 
 use super::algebra::series::{self, Point, Terms};
-use super::{Guard, Number, Real, Rule, cast};
+use super::{Guard, Number, Primitive, Rule, cast};
 use crate::flag::Yes;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::simd::Isa;
 
 /// A function and its derivatives.
@@ -19,7 +19,7 @@ pub(super) trait Family: Copy {
 struct Member<F>(F, usize);
 
 #[inline]
-pub(super) fn derivative<T: Real, M: Mode>(family: impl Family, order: usize, x: Number<T, M>) -> Number<T, M> {
+pub(super) fn derivative<T: Primitive, M: Mode>(family: impl Family, order: usize, x: Number<T, M>) -> Number<T, M> {
     Number::apply(Member(family, order), [x])
 }
 
@@ -27,11 +27,11 @@ impl<F: Family> Rule<1> for Member<F> {
     const GUARD: Guard = Guard::Singular;
     type Curved = Yes;
 
-    fn value<T: Real, I: Isa>(self, [x]: [T; 1]) -> T {
+    fn value<T: Primitive, I: Isa>(self, [x]: [T; 1]) -> T {
         cast(self.0.derivative(self.1, cast(x)))
     }
 
-    fn slope<T: Real, M: Mode>(self, _: usize, [x]: [Number<T, M>; 1], _: Number<T, M>) -> Number<T, M> {
+    fn slope<T: Primitive, M: Mode>(self, _: usize, [x]: [Number<T, M>; 1], _: Number<T, M>) -> Number<T, M> {
         derivative(self.0, self.1 + 1, x)
     }
 

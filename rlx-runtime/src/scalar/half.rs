@@ -2,8 +2,7 @@
 
 use half::{bf16, f16};
 
-use super::Real;
-use super::real::Primitive;
+use super::Primitive;
 use crate::simd::{Isa, VectorMath};
 
 macro_rules! through_f32 {
@@ -17,13 +16,11 @@ macro_rules! through_f32 {
 
 macro_rules! halves {
     ($($ty:ident),*) => {$(
-        impl Real for $ty {}
-
         impl Primitive for $ty {
             const NEUTRAL: Self = $ty::NEG_ZERO;
 
             #[inline(always)]
-            fn literal(value: f64) -> Self {
+            fn nearest_to_f64(value: f64) -> Self {
                 $ty::from_f64(value)
             }
 

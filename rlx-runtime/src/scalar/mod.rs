@@ -1,24 +1,19 @@
-//! Real numbers: the table of rules, and the arithmetic on tangents and adjoints that applies it.
+//! Real numbers: the table of rules, what a number carries in each mode, and the arithmetic on that.
 
 mod algebra;
-mod chain;
 mod families;
 #[cfg(feature = "half")]
 mod half;
-mod lanes;
+pub(crate) mod mode;
 mod number;
-mod real;
+mod pieces;
+mod primitive;
 mod rule;
 pub mod rules;
 
 pub(crate) use algebra::Layers;
 pub(crate) use algebra::series::{Point, Terms};
 pub use algebra::{Algebra, Directions, Nested, Perturbation, Taylor};
-pub use chain::*;
-pub use lanes::{LANES, Lanes, PUT_OFF, Waiting, add_tangent, add_term};
 pub use number::Number;
-#[cfg(feature = "std")]
-pub(crate) use real::Primitive;
-pub use real::Real;
-pub(crate) use real::{cast, neutral};
+pub(crate) use primitive::{Primitive, cast, neutral};
 pub use rule::{Guard, Rule};

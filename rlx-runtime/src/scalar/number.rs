@@ -3,17 +3,17 @@
 use core::cmp::Ordering;
 use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
-use super::{Algebra, Guard, Perturbation, Real, Rule, cast, rules};
-use crate::mode::{Mode, Tangents};
+use super::{Algebra, Guard, Perturbation, Primitive, Rule, cast, rules};
+use crate::scalar::mode::{Mode, Tangents};
 
 /// A value with the mode's perturbation.
 #[derive(Clone, Copy)]
-pub struct Number<T: Real, M: Mode> {
+pub struct Number<T: Primitive, M: Mode> {
     pub(crate) value: T,
     pub(crate) tangent: Tangents<T, M>,
 }
 
-impl<T: Real, M: Mode> Number<T, M> {
+impl<T: Primitive, M: Mode> Number<T, M> {
     pub(crate) const NEUTRAL: Self = Self { value: T::NEUTRAL, tangent: Perturbation::ZERO };
 
     #[inline(always)]
@@ -23,7 +23,7 @@ impl<T: Real, M: Mode> Number<T, M> {
 
     #[inline(always)]
     pub(crate) fn literal(value: f64) -> Self {
-        Self::constant(T::literal(value))
+        Self::constant(T::nearest_to_f64(value))
     }
 
     /// Applies `rule`.
@@ -51,12 +51,12 @@ impl<T: Real, M: Mode> Number<T, M> {
 
     /// The same in another precision.
     #[inline(always)]
-    pub(crate) fn cast<To: Real>(self) -> Number<To, M> {
+    pub(crate) fn cast<To: Primitive>(self) -> Number<To, M> {
         Number { value: cast(self.value), tangent: M::Algebra::cast::<T, To>(self.tangent) }
     }
 }
 
-impl<T: Real, M: Mode> Add for Number<T, M> {
+impl<T: Primitive, M: Mode> Add for Number<T, M> {
     type Output = Self;
 
     #[inline(always)]
@@ -65,14 +65,14 @@ impl<T: Real, M: Mode> Add for Number<T, M> {
     }
 }
 
-impl<T: Real, M: Mode> AddAssign for Number<T, M> {
+impl<T: Primitive, M: Mode> AddAssign for Number<T, M> {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
-impl<T: Real, M: Mode> Neg for Number<T, M> {
+impl<T: Primitive, M: Mode> Neg for Number<T, M> {
     type Output = Self;
 
     #[inline(always)]
@@ -83,7 +83,7 @@ impl<T: Real, M: Mode> Neg for Number<T, M> {
 
 macro_rules! operators {
     ($($trait:ident $method:ident),*) => {$(
-        impl<T: Real, M: Mode> $trait for Number<T, M> {
+        impl<T: Primitive, M: Mode> $trait for Number<T, M> {
             type Output = Self;
 
             #[inline(always)]
@@ -98,7 +98,7 @@ operators!(Sub sub, Mul mul, Div div);
 
 macro_rules! with_literals {
     ($($trait:ident $method:ident),*) => {$(
-        impl<T: Real, M: Mode> $trait<f64> for Number<T, M> {
+        impl<T: Primitive, M: Mode> $trait<f64> for Number<T, M> {
             type Output = Self;
 
             #[inline(always)]
@@ -107,7 +107,7 @@ macro_rules! with_literals {
             }
         }
 
-        impl<T: Real, M: Mode> $trait<Number<T, M>> for f64 {
+        impl<T: Primitive, M: Mode> $trait<Number<T, M>> for f64 {
             type Output = Number<T, M>;
 
             #[inline(always)]
@@ -120,33 +120,33 @@ macro_rules! with_literals {
 
 with_literals!(Add add, Sub sub, Mul mul, Div div);
 
-impl<T: Real, M: Mode> PartialEq<f64> for Number<T, M> {
+impl<T: Primitive, M: Mode> PartialEq<f64> for Number<T, M> {
     #[inline(always)]
     fn eq(&self, literal: &f64) -> bool {
-        self.value == T::literal(*literal)
+        self.value == T::nearest_to_f64(*literal)
     }
 }
 
-impl<T: Real, M: Mode> PartialOrd<f64> for Number<T, M> {
+impl<T: Primitive, M: Mode> PartialOrd<f64> for Number<T, M> {
     #[inline(always)]
     fn partial_cmp(&self, literal: &f64) -> Option<Ordering> {
-        self.value.partial_cmp(&T::literal(*literal))
+        self.value.partial_cmp(&T::nearest_to_f64(*literal))
     }
 }
 
 /// A slope, as the rule table writes it: a number or a literal.
-pub(super) trait IntoNumber<T: Real, M: Mode> {
+pub(super) trait IntoNumber<T: Primitive, M: Mode> {
     fn into_number(self) -> Number<T, M>;
 }
 
-impl<T: Real, M: Mode> IntoNumber<T, M> for Number<T, M> {
+impl<T: Primitive, M: Mode> IntoNumber<T, M> for Number<T, M> {
     #[inline(always)]
     fn into_number(self) -> Self {
         self
     }
 }
 
-impl<T: Real, M: Mode> IntoNumber<T, M> for f64 {
+impl<T: Primitive, M: Mode> IntoNumber<T, M> for f64 {
     #[inline(always)]
     fn into_number(self) -> Number<T, M> {
         Number::literal(self)

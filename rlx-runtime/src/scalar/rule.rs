@@ -1,9 +1,9 @@
 //! What a row of the rule table states.
 
 use super::algebra::series::{Point, Terms};
-use super::{Number, Real};
+use super::{Number, Primitive};
 use crate::flag::Flag;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::simd::Isa;
 
 /// A real function of `N` real operands, with its partial derivatives.
@@ -14,10 +14,15 @@ pub trait Rule<const N: usize>: Copy {
     type Curved: Flag;
 
     /// The function's value.
-    fn value<T: Real, I: Isa>(self, operands: [T; N]) -> T;
+    fn value<T: Primitive, I: Isa>(self, operands: [T; N]) -> T;
 
     /// The partial derivative for one operand. It is a [`Number`], so that it can be differentiated again.
-    fn slope<T: Real, M: Mode>(self, operand: usize, operands: [Number<T, M>; N], value: Number<T, M>) -> Number<T, M>;
+    fn slope<T: Primitive, M: Mode>(
+        self,
+        operand: usize,
+        operands: [Number<T, M>; N],
+        value: Number<T, M>,
+    ) -> Number<T, M>;
 
     /// The Taylor series of the result, if a recurrence gives it. Other rules' slopes must lead to rules that have one.
     #[inline(always)]
@@ -52,7 +57,7 @@ impl Guard {
 
     /// `change * slope`, where `change` is a tangent or an adjoint.
     #[inline(always)]
-    pub(crate) fn scale<T: Real>(self, change: T, slope: T) -> T {
+    pub(crate) fn scale<T: Primitive>(self, change: T, slope: T) -> T {
         let product = change * slope;
         if matches!(self, Guard::Smooth) || !product.is_nan() {
             return product;
@@ -64,7 +69,7 @@ impl Guard {
 
     /// [`Guard::scale`] without a branch.
     #[inline(always)]
-    pub(crate) fn scale_lane<T: Real>(self, change: T, slope: T) -> T {
+    pub(crate) fn scale_lane<T: Primitive>(self, change: T, slope: T) -> T {
         let vanishes = match self {
             Guard::Smooth => false,
             Guard::Singular => (change == T::zero()) | ((slope == T::zero()) & !change.is_nan()),

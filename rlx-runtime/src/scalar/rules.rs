@@ -4,6 +4,10 @@
 //! the approximation that the `simd` option may use at level `I`. Slopes are written so that they neither overflow nor
 //! cancel where the true slope is representable. `by` names a recurrence for higher orders. A row needs one only if its
 //! slopes lead back to it; one whose slopes use its own value is faster with one.
+//!
+//! A section names the macro that lists its rows to the layers above. So a row among the methods becomes a method of
+//! every real number, and one among the formulas or library functions becomes a function in `special`. Kernels get all
+//! but the library functions, whose values they cannot trace.
 
 #![allow(non_camel_case_types)]
 
@@ -12,16 +16,15 @@ use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LN_10, LOG2_E, LOG1
 use super::algebra::series::{self, Point, Terms};
 use super::families::{Bessel, LnGamma, derivative};
 use super::number::IntoNumber;
-use super::{Guard, Number, Real, Rule, cast};
-use crate::call::{ByValue, Inherent, Method};
+use super::pieces::*;
+use super::{Guard, Number, Primitive, Rule};
 use crate::flag::{No, Yes};
-use crate::key::key;
-use crate::library::OnReals;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::simd::Isa;
 
 macro_rules! rules {
-    ($kind:ident, Curved = $curved:ty; $(
+    ($kind:ident $list:tt, Curved = $curved:ty; $(
+        $(#[$doc:meta])*
         $name:ident($($operand:ident),+) -> $result:pat_param = $value:expr $(, vector $vector:expr)?;
             $guard:ident [$($slope:expr),+] $(by $series:ident $(($parameter:expr))?)?;
     )*) => {$(
@@ -34,7 +37,7 @@ macro_rules! rules {
             type Curved = $curved;
 
             #[inline(always)]
-            fn value<T: Real, I: Isa>(self, operands: [T; [$(stringify!($operand)),+].len()]) -> T {
+            fn value<T: Primitive, I: Isa>(self, operands: [T; [$(stringify!($operand)),+].len()]) -> T {
                 let [$($operand),+] = operands;
                 $(if I::VECTOR {
                     return $vector;
@@ -44,7 +47,7 @@ macro_rules! rules {
 
             #[inline(always)]
             #[allow(unused_variables)]
-            fn slope<T: Real, M: Mode>(
+            fn slope<T: Primitive, M: Mode>(
                 self,
                 operand: usize,
                 [$($operand),+]: [Number<T, M>; [$(stringify!($operand)),+].len()],
@@ -61,7 +64,16 @@ macro_rules! rules {
         }
 
         rules!(@$kind $name $($operand)+);
-    )*};
+    )*
+        rules!(@list $list $({ $(#[$doc])* $name($($operand),+) })*);
+    };
+    (@list [] $($row:tt)*) => {};
+    (@list [$list:ident] $($row:tt)*) => {
+        macro_rules! $list {
+            ($callback:ident) => { $($callback! $row)* };
+        }
+        pub(crate) use $list;
+    };
     (@series $arity:block) => {};
     (@series $arity:block $series:ident $($parameter:expr)?) => {
         #[inline]
@@ -69,27 +81,20 @@ macro_rules! rules {
             Some(series::$series(at $(, $parameter)?))
         }
     };
-    (@operator $($row:tt)*) => {};
+    (@function $($row:tt)*) => {};
     (@method $name:ident $first:ident $($rest:ident)*) => {
-        impl<T: Real, M: Mode> Number<T, M> {
+        impl<T: Primitive, M: Mode> Number<T, M> {
             #[doc = concat!("Applies `", stringify!($name), "`.")]
             #[inline(always)]
             pub fn $name(self $(, $rest: Self)*) -> Self {
                 Self::apply($name, [self $(, $rest)*])
             }
         }
-
-        rules!(@register $name { [stringify!($first) $(, stringify!($rest))*].len() });
-    };
-    (@register $name:ident $arity:block) => {
-        impl<T: Real> Method<{ key(stringify!($name)) }, Inherent, OnReals<$name, $arity>, ByValue, T> for () {
-            const RULE: OnReals<$name, $arity> = OnReals($name);
-        }
     };
 }
 
 rules! {
-    operator, Curved = No;
+    function [], Curved = No;
     add(a, b) -> _ = a + b;  Smooth [1.0, 1.0];
     sub(a, b) -> _ = a - b;  Smooth [1.0, -1.0];
     neg(x) -> _ = -x;        Smooth [-1.0];
@@ -98,14 +103,14 @@ rules! {
 }
 
 rules! {
-    operator, Curved = Yes;
+    function [], Curved = Yes;
     mul(a, b) -> _ = a * b;  Smooth [b, a] by product;
     div(a, b) -> y = a / b;  Singular [b.recip(), -(y / b)] by quotient;
     rem(a, b) -> y = a % b;  Singular [1.0, -((a - y) / b).round()] by linear;
 }
 
 rules! {
-    method, Curved = No;
+    method [for_each_flat_method], Curved = No;
     to_degrees(x) -> _ = x.to_degrees();         Smooth [180.0 / PI];
     to_radians(x) -> _ = x.to_radians();         Smooth [PI / 180.0];
     midpoint(a, b) -> _ = a.halfway_to(b);       Smooth [0.5, 0.5];
@@ -123,7 +128,7 @@ rules! {
 }
 
 rules! {
-    method, Curved = Yes;
+    method [for_each_curved_method], Curved = Yes;
     recip(x) -> y = x.recip();                   Singular [-(y * y)] by power(-1.0);
     sqrt(x) -> y = x.sqrt();                     Singular [0.5 / (y + 0.0)] by power(0.5);
     cbrt(x) -> y = x.cbrt();                     Singular [(3.0 * y * y).recip()] by power(1.0 / 3.0);
@@ -173,24 +178,37 @@ rules! {
             when(x.value < low.value), when(x.value > high.value)];
 }
 
-// These are no methods of a real number.
 rules! {
-    operator, Curved = Yes;
+    function [for_each_formula], Curved = Yes;
+    /// `1 / (1 + exp(-x))`, without overflow.
+    sigmoid(x) -> _ = logistic(x);               Singular [logistic_slope(x)];
+    /// `ln(1 + exp(x))`, without overflow.
+    softplus(x) -> _ = (-x.abs()).exp().ln_1p() + x.max(T::zero());
+        Singular [Number::apply(sigmoid, [x])];
+}
+
+rules! {
+    function [for_each_library_function], Curved = Yes;
+    /// The error function.
     erf(x) -> _ = widened(libm::erf, x);         Singular [(-(x * x)).exp() * FRAC_2_SQRT_PI];
+    /// `1 - erf(x)`, which keeps its precision for large `x`.
     erfc(x) -> _ = widened(libm::erfc, x);       Singular [(-(x * x)).exp() * -FRAC_2_SQRT_PI];
+    /// The probability that a standard normal variable is at most `x`.
     normal_cdf(x) -> _ = widened(|x| 0.5 * libm::erfc(-x * FRAC_1_SQRT_2), x);
         Singular [(x * x * -0.5).exp() * (0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI)];
+    /// The logarithm of the gamma function's magnitude.
     ln_gamma(x) -> _ = widened(libm::lgamma, x); Singular [derivative(LnGamma, 1, x)];
+}
+
+// Only other crates have these.
+rules! {
+    function [], Curved = Yes;
     gamma(x) -> y = widened(libm::tgamma, x);    Singular [y * derivative(LnGamma, 1, x)];
     exp10(x) -> y = widened(libm::exp10, x);     Singular [y * LN_10] by exponential(LN_10);
     j0(x) -> _ = widened(libm::j0, x);           Singular [derivative(Bessel::<true>(0), 1, x)];
     j1(x) -> _ = widened(libm::j1, x);           Singular [derivative(Bessel::<true>(1), 1, x)];
     y0(x) -> _ = widened(libm::y0, x);           Singular [derivative(Bessel::<false>(0), 1, x)];
     y1(x) -> _ = widened(libm::y1, x);           Singular [derivative(Bessel::<false>(1), 1, x)];
-
-    sigmoid(x) -> _ = logistic(x);               Singular [logistic_slope(x)];
-    softplus(x) -> _ = (-x.abs()).exp().ln_1p() + x.max(T::zero());
-        Singular [Number::apply(sigmoid, [x])];
     lerp(a, b, t) -> _ = a + (b - a) * t;        Smooth [1.0 - t, t, b - a];
 }
 
@@ -203,12 +221,12 @@ impl Rule<1> for powi {
     type Curved = Yes;
 
     #[inline(always)]
-    fn value<T: Real, I: Isa>(self, [x]: [T; 1]) -> T {
+    fn value<T: Primitive, I: Isa>(self, [x]: [T; 1]) -> T {
         x.powi(self.0)
     }
 
     #[inline(always)]
-    fn slope<T: Real, M: Mode>(self, _: usize, [x]: [Number<T, M>; 1], y: Number<T, M>) -> Number<T, M> {
+    fn slope<T: Primitive, M: Mode>(self, _: usize, [x]: [Number<T, M>; 1], y: Number<T, M>) -> Number<T, M> {
         let exponent = f64::from(self.0);
         match self.0 {
             0 => Number::literal(0.0),
@@ -221,91 +239,4 @@ impl Rule<1> for powi {
     fn series<const K: usize>(self, at: &Point<K, 1>) -> Option<Terms<K>> {
         Some(series::power(at, f64::from(self.0)))
     }
-}
-
-#[inline(always)]
-fn when(condition: bool) -> f64 {
-    if condition { 1.0 } else { 0.0 }
-}
-
-/// The slope of `abs`: zero at zero, NaN at NaN.
-#[inline(always)]
-fn sign<T: Real, M: Mode>(x: Number<T, M>) -> Number<T, M> {
-    Number::constant(if x == 0.0 { T::zero() } else { x.value.signum() })
-}
-
-/// The share of `this` in the result `y` of `max` or `min`.
-#[inline(always)]
-fn chosen<T: Real, M: Mode>(this: Number<T, M>, other: Number<T, M>, y: Number<T, M>) -> f64 {
-    let share = if this.value == other.value { 0.5 } else { 1.0 };
-    if this.value == y.value { share } else { 0.0 }
-}
-
-#[inline(always)]
-fn share<T: Real, M: Mode>(side: Number<T, M>, length: Number<T, M>) -> Number<T, M> {
-    if length == 0.0 { Number::literal(0.0) } else { side / length }
-}
-
-/// `a / (a² + b²)`, scaled so that the squares cannot overflow or vanish.
-#[inline(always)]
-fn angle_slope<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
-    if a.value.abs() >= b.value.abs() {
-        let ratio = b / a;
-        (ratio * ratio + 1.0).recip() / a
-    } else {
-        let ratio = a / b;
-        ratio / (ratio * ratio + 1.0) / b
-    }
-}
-
-#[inline(always)]
-fn power_slope<T: Real, M: Mode>(x: Number<T, M>, p: Number<T, M>) -> Number<T, M> {
-    if x == 0.0 && p == 0.0 { Number::literal(0.0) } else { p * x.powf(p - 1.0) }
-}
-
-#[inline(always)]
-fn exponent_slope<T: Real, M: Mode>(x: Number<T, M>, y: Number<T, M>) -> Number<T, M> {
-    if x == 0.0 { Number::literal(0.0) } else { y * x.ln() }
-}
-
-/// `1 - tanh²`. Close to saturation that difference cancels, and the slope comes from `x` instead.
-#[inline(always)]
-fn squared_sech<T: Real, M: Mode>(x: Number<T, M>, y: Number<T, M>) -> Number<T, M> {
-    // A vector has no use for a shortcut that some of its lanes cannot take.
-    if !M::Isa::VECTOR && y.abs() < 0.995 {
-        return (1.0 - y) * (1.0 + y);
-    }
-    4.0 * logistic_slope(2.0 * x)
-}
-
-#[inline(always)]
-fn logistic<T: Real>(x: T) -> T {
-    let decay = (-x.abs()).exp();
-    (if x < T::zero() { decay } else { T::one() }) / (decay + T::one())
-}
-
-/// The function is even, so either sign gives its derivatives at zero. The kink of `abs` would not.
-#[inline(always)]
-fn logistic_slope<T: Real, M: Mode>(x: Number<T, M>) -> Number<T, M> {
-    let decay = (if x < 0.0 { x } else { -x }).exp();
-    decay / ((decay + 1.0) * (decay + 1.0))
-}
-
-#[inline(always)]
-fn widened<T: Real>(function: impl Fn(f64) -> f64, x: T) -> T {
-    cast(function(cast(x)))
-}
-
-/// `round_ties_even`, which [`num_traits::Float`] lacks.
-#[inline(always)]
-fn nearest_even<T: Real>(x: T) -> T {
-    let half = T::literal(0.5);
-    if x.fract().abs() == half { (x * half).round() / half } else { x.round() }
-}
-
-/// `div_euclid` and `rem_euclid`, which [`num_traits::Float`] lacks.
-#[inline(always)]
-fn euclid<T: Real>(a: T, b: T) -> (T, T) {
-    let (quotient, remainder) = ((a / b).trunc(), a % b);
-    if remainder < T::zero() { (quotient - b.signum(), remainder + b.abs()) } else { (quotient, remainder) }
 }

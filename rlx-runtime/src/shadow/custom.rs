@@ -9,7 +9,7 @@ use core::ops::{Deref, DerefMut, IndexMut};
 
 use super::{Coerce, Elements, Index, Link, Opaque, Points, Ptr, Shadow, Slice, Tracked, deref};
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 
 /// The shadow of a type with `#[derive(Differentiable)]`.
 pub trait Derived: Tracked {}
@@ -151,8 +151,6 @@ macro_rules! pointers {
 }
 
 pointers!(&T, &mut T, Box<T>);
-
-impl<T: ?Sized, I, Rule> crate::call::Unchanged for Locator<0, T, I, Rule> {}
 
 macro_rules! steps {
     ($($step:literal -> $next:literal),*) => {$(

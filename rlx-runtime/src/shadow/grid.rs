@@ -1,8 +1,7 @@
 //! The shadow of another crate's matrix or array that is on the heap, or is a view.
 
-use super::{Container, Index, Link, Nil, Ptr, Shadow, Slice, Survey, Tracked};
+use super::{AXES, Container, Index, Link, Nil, Ptr, Shadow, Slice, Survey, Tracked};
 use crate::flag::Yes;
-use crate::tangent::AXES;
 
 /// A link to leaves along `N` axes. The axis that varies fastest when the value is iterated comes first, so a matrix of
 /// nalgebra has its rows there, and an array of ndarray its last axis. Those that the value lacks have length one.

@@ -6,17 +6,17 @@ use core::mem::offset_of;
 use super::{EachLeaf, Fields, Link, Opaque, Ptr, Shadow, Shape, Survey, Tracked};
 use crate::flag::{Flag, Keep, No, Or, Yes};
 use crate::key::key;
-use crate::mode::{Mode, Tangents};
-use crate::scalar::{Number, Perturbation, Real};
+use crate::scalar::mode::{Mode, Tangents};
+use crate::scalar::{Algebra, Number, Perturbation, Primitive};
 
 /// The shadow of a real number. Either part has size zero in a mode that does not use it.
 #[derive(Clone, Copy)]
-pub struct Leaf<T: Real, M: Mode> {
+pub struct Leaf<T: Primitive, M: Mode> {
     pub(crate) tangent: Tangents<T, M>,
     adjoint: Keep<M::Reverse, Number<T, M>>,
 }
 
-impl<T: Real, M: Mode> Leaf<T, M> {
+impl<T: Primitive, M: Mode> Leaf<T, M> {
     #[inline(always)]
     pub(crate) fn new(tangent: Tangents<T, M>, adjoint: Number<T, M>) -> Self {
         Self { tangent, adjoint: M::Reverse::keep(adjoint) }
@@ -48,7 +48,13 @@ impl<T: Real, M: Mode> Leaf<T, M> {
     }
 }
 
-impl<T: Real, M: Mode> Ptr<Leaf<T, M>> {
+/// The shadow in another precision.
+#[inline(always)]
+pub(crate) fn cast_leaf<From: Primitive, To: Primitive, M: Mode>(leaf: Leaf<From, M>) -> Leaf<To, M> {
+    Leaf::new(M::Algebra::cast::<From, To>(leaf.tangent), leaf.adjoint().cast())
+}
+
+impl<T: Primitive, M: Mode> Ptr<Leaf<T, M>> {
     /// Adds to the number's adjoint.
     #[inline(always)]
     pub(crate) fn send(self, adjoint: Number<T, M>) {
@@ -56,7 +62,7 @@ impl<T: Real, M: Mode> Ptr<Leaf<T, M>> {
     }
 }
 
-impl<T: Real, M: Mode> Shadow for Leaf<T, M> {
+impl<T: Primitive, M: Mode> Shadow for Leaf<T, M> {
     const ZERO: Self =
         Self { tangent: Perturbation::ZERO, adjoint: crate::flag::keep::<M::Reverse, _>(Number::<T, M>::NEUTRAL) };
     const NUMBERS: bool = true;
@@ -91,9 +97,9 @@ impl<T: Real, M: Mode> Shadow for Leaf<T, M> {
     }
 }
 
-impl<T: Real, M: Mode> Tracked for Leaf<T, M> {}
+impl<T: Primitive, M: Mode> Tracked for Leaf<T, M> {}
 
-impl<T: Real> Shape for PhantomData<T> {
+impl<T: Primitive> Shape for PhantomData<T> {
     type In<M: Mode> = Leaf<T, M>;
 }
 

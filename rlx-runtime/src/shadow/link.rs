@@ -13,7 +13,7 @@ use core::ptr::null_mut;
 use super::{Nil, Shadow, Shape, Survey, Tracked};
 use crate::flag::{Flag, Yes};
 use crate::memory::{Tape, blank};
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 
 /// The shadow of a reference, which also names a place in shadow memory.
 pub trait Link: Shadow {
@@ -251,7 +251,11 @@ impl<S, const N: usize> Slice<[S; N]> {
 impl<S: Shadow> Slice<S> {
     #[inline]
     pub(crate) fn zeroed<M: Mode>(tape: Tape<M>, len: usize) -> Self {
-        Self { first: tape.shadows(if varies::<S>() { len } else { 0 }), len }
+        unsafe fn clear<S: Shadow>(first: *mut u8, len: usize) {
+            // SAFETY: the store calls this on the block that it was listed with.
+            unsafe { core::slice::from_raw_parts_mut(first.cast::<S>(), len) }.iter_mut().for_each(S::clear);
+        }
+        Self { first: tape.shadows(if varies::<S>() { len } else { 0 }, S::NUMBERS.then_some(clear::<S>)), len }
     }
 
     /// The shadow of a constant slice whose elements hold no links.

@@ -17,10 +17,10 @@ mod place;
 mod router;
 mod survey;
 mod untracked;
-mod value;
 
 pub use coerce::{Coerce, coerce};
 pub use custom::*;
+pub(crate) use inline::cast_leaf;
 pub use inline::{Leaf, Payload};
 pub(crate) use link::varies;
 pub use link::{Boxed, Buffer, Link, Ptr, Slice};
@@ -30,15 +30,12 @@ pub use router::{Route, Router};
 pub use survey::{EachLeaf, Survey};
 pub(crate) use survey::{Job, Region, Weight};
 pub use untracked::{Fixed, Nil, NoRule, Opaque, Underived, refuse};
-pub(crate) use value::IsNumber;
-pub use value::{Unshadowed, Value, put, take_field, value};
 #[cfg(feature = "dense")]
 pub(crate) use {grid::Grid, packed::Packed};
 
 use crate::flag::Flag;
-use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::tangent::Differentiable;
+use crate::memory::{Tape, Witness};
+use crate::scalar::mode::Mode;
 
 /// What every shadow can do. All-zero bytes are a valid shadow of zeros.
 pub trait Shadow: Copy + 'static {
@@ -73,7 +70,7 @@ pub trait Shadow: Copy + 'static {
     fn survey(&self, _survey: &mut Survey) {}
 }
 
-/// The shadow of a [`Differentiable`] type, as opposed to a marker for an untracked value.
+/// The shadow of a differentiable type, as opposed to a marker for an untracked value.
 pub trait Tracked: Shadow<Link = Ptr<Self>> {}
 
 /// The structure of a shadow, apart from the mode.
@@ -82,8 +79,16 @@ pub trait Shape: 'static {
     type In<M: Mode>: Tracked;
 }
 
-/// The shadow of a `T` in mode `M`.
-pub type ShadowOf<T, M> = <<T as Differentiable>::Shape as Shape>::In<M>;
+/// The most axes that an array can have.
+pub(crate) const AXES: usize = 6;
+
+impl<S: Shadow> Witness<S> {
+    /// An adjoint of zero.
+    #[inline]
+    pub fn zero(self) -> S {
+        S::ZERO
+    }
+}
 
 /// A shadow of zeros, of an inferred type.
 #[inline]

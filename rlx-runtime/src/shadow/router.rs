@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{Link, Nil, Ptr, Shadow, Slice};
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 
 /// One recorded move. `undo` knows the element type.
 #[derive(Clone, Copy)]

@@ -11,13 +11,13 @@ use core::slice::from_raw_parts_mut;
 
 use super::{Leaf, Link, Shadow, Slice, varies};
 use crate::memory::{Tape, blank};
-use crate::mode::{Mode, carries_tangents};
-use crate::scalar::{Guard, Number, Real};
+use crate::scalar::mode::{Mode, carries_tangents};
+use crate::scalar::{Guard, Number, Primitive};
 
 /// Something to do for each number of a shadow, given the same number of another.
 pub trait EachLeaf {
     /// Does it for one.
-    fn apply<T: Real, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>);
+    fn apply<T: Primitive, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>);
 }
 
 /// An adjoint, apart from its precision and its mode, that multiplies others.
@@ -35,7 +35,7 @@ impl<'a> Weight<'a> {
 
     /// `self * partial`. A zero weight wins over an infinite partial, as a zero adjoint does over a slope.
     #[inline(always)]
-    fn times<T: Real, M: Mode>(self, partial: Leaf<T, M>) -> Number<T, M> {
+    fn times<T: Primitive, M: Mode>(self, partial: Leaf<T, M>) -> Number<T, M> {
         let weight: Number<f64, M> = match carries_tangents::<M>() {
             true => *self.whole.downcast_ref().expect("a session has one mode"),
             false => Number::constant(self.value),
@@ -47,7 +47,7 @@ impl<'a> Weight<'a> {
 /// Adds the weighted adjoints that anything has reached.
 impl EachLeaf for Weight<'_> {
     #[inline(always)]
-    fn apply<T: Real, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>) {
+    fn apply<T: Primitive, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>) {
         let term = blank::<Number<T, M>>() + self.times(other);
         own.set_adjoint(own.adjoint() + if other.is_untouched() { Number::NEUTRAL } else { term });
     }
@@ -58,7 +58,7 @@ struct Untouched(bool);
 
 impl EachLeaf for Untouched {
     #[inline(always)]
-    fn apply<T: Real, M: Mode>(&mut self, own: &mut Leaf<T, M>, _: Leaf<T, M>) {
+    fn apply<T: Primitive, M: Mode>(&mut self, own: &mut Leaf<T, M>, _: Leaf<T, M>) {
         self.0 &= own.is_untouched();
     }
 }

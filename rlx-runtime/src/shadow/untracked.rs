@@ -2,7 +2,7 @@
 
 use super::{Coerce, Link, Ptr, Shadow, Shape, Tracked};
 use crate::flag::No;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 
 /// The shadow of an integer, a `bool`, a `char` or a string.
 #[derive(Clone, Copy)]

@@ -6,12 +6,11 @@ use alloc::vec::Vec;
 use core::borrow::{Borrow, BorrowMut};
 
 use super::{
-    Differentiable, Digest, Entries, Extent, Hold, Linker, Mismatch, NoTangent, Part, Step, Visitor, beside,
-    check_unshared,
+    Differentiable, Digest, Entries, Extent, Form, Hold, Linker, Mismatch, NoTangent, Part, ShadowOf, Step, Visitor,
+    beside, check_unshared,
 };
-use crate::kernel::Form;
-use crate::mode::Mode;
-use crate::shadow::{Buffer, Elements, Link, Payload, Ptr, Shadow, ShadowOf, Slice};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Buffer, Elements, Link, Payload, Ptr, Shadow, Slice};
 
 #[inline]
 fn check_each<T: Differentiable>(values: &[T], tangents: &[T::Tangent]) -> Result<(), Mismatch> {
@@ -19,7 +18,7 @@ fn check_each<T: Differentiable>(values: &[T], tangents: &[T::Tangent]) -> Resul
         return Err(Mismatch::lengths(values.len(), tangents.len()));
     }
     for (i, (value, tangent)) in values.iter().zip(tangents).enumerate() {
-        value.check_shape(tangent.borrow()).map_err(|mismatch| mismatch.inside(&format!("[{i}]")))?;
+        value.check_tangent_shape(tangent.borrow()).map_err(|mismatch| mismatch.inside(&format!("[{i}]")))?;
     }
     Ok(())
 }
@@ -27,14 +26,15 @@ fn check_each<T: Differentiable>(values: &[T], tangents: &[T::Tangent]) -> Resul
 #[inline]
 fn visit_each<T: Differentiable>(values: &[T], others: Option<&[T::Tangent]>, visitor: &mut impl Visitor) {
     for (i, value) in values.iter().enumerate() {
-        visitor.inside(Step::Index(&[i]), |visitor| value.visit(beside::<T>(others.map(|all| &all[i])), visitor));
+        visitor
+            .inside(Step::Index(&[i]), |visitor| value.visit_numbers(beside::<T>(others.map(|all| &all[i])), visitor));
     }
 }
 
 #[inline]
 fn change_each<T: Differentiable>(values: &mut [T], others: Option<&[T::Tangent]>, visitor: &mut impl Visitor) {
     for (i, value) in values.iter_mut().enumerate() {
-        value.visit_mut(beside::<T>(others.map(|all| &all[i])), visitor);
+        value.visit_numbers_mut(beside::<T>(others.map(|all| &all[i])), visitor);
     }
 }
 
@@ -50,14 +50,14 @@ fn list_each<T: Differentiable, M: Mode>(values: &[T], shadows: Slice<ShadowOf<T
 #[inline(always)]
 fn import_each<T: Differentiable, M: Mode>(tangents: &[T::Tangent], shadows: Slice<ShadowOf<T, M>>, part: Part) {
     for (i, tangent) in tangents.iter().enumerate() {
-        shadows.at(i).update(|shadow| T::import::<M>(tangent.borrow(), shadow, part));
+        shadows.at(i).update(|shadow| T::import_tangent::<M>(tangent.borrow(), shadow, part));
     }
 }
 
 #[inline(always)]
 fn export_each<T: Differentiable, M: Mode>(shadows: Slice<ShadowOf<T, M>>, tangents: &mut [T::Tangent], part: Part) {
     for (i, tangent) in tangents.iter_mut().enumerate() {
-        shadows.at(i).update(|shadow| T::export::<M>(shadow, tangent.borrow_mut(), part));
+        shadows.at(i).update(|shadow| T::export_tangent::<M>(shadow, tangent.borrow_mut(), part));
     }
 }
 
@@ -65,19 +65,19 @@ macro_rules! sequences {
     ($($ty:ty: $shape:ident, $hold:ident, $change:ident, |$items:ident| $shadow:expr;)*) => {$(
         impl<T: Differentiable> Differentiable for $ty {
             type Tangent = Vec<T::Tangent>;
-            type Buffer = [T::Tangent];
-            type Shape = $shape<T::Shape>;
+            type TangentBuffer = [T::Tangent];
+            type ShadowShape = $shape<T::ShadowShape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
 
             #[inline(always)]
-            fn extent_of(value: &Self) -> Extent {
+            fn table_extent_of(value: &Self) -> Extent {
                 Extent::of(&[value.len()])
             }
 
             #[inline]
-            fn digest(&self, digest: &mut Digest) {
+            fn add_to_digest(&self, digest: &mut Digest) {
                 digest.add(self.len() as u64);
-                self.iter().for_each(|value| value.digest(digest));
+                self.iter().for_each(|value| value.add_to_digest(digest));
             }
 
             fn zero_tangent(&self) -> Self::Tangent {
@@ -85,37 +85,37 @@ macro_rules! sequences {
             }
 
             #[inline]
-            fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch> {
+            fn check_tangent_shape(&self, tangent: &Self::TangentBuffer) -> Result<(), Mismatch> {
                 check_each::<T>(self, tangent)
             }
 
             #[inline]
-            fn visit(&self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+            fn visit_numbers(&self, other: Option<&Self::TangentBuffer>, visitor: &mut impl Visitor) {
                 visit_each::<T>(self, other, visitor);
             }
 
             #[inline]
-            fn visit_mut(&mut self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+            fn visit_numbers_mut(&mut self, other: Option<&Self::TangentBuffer>, visitor: &mut impl Visitor) {
                 $change::<T>(self, other, visitor);
             }
 
             #[inline]
-            fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+            fn link_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
                 let $items = linker.relink::<T>(self, Ptr::to(shadow).elements(), Hold::$hold);
                 *shadow = $shadow;
             }
 
-            fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+            fn list_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
                 list_each::<T, M>(self, Ptr::to(shadow).elements(), entries);
             }
 
             #[inline(always)]
-            fn import<M: Mode>(tangent: &Self::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
+            fn import_tangent<M: Mode>(tangent: &Self::TangentBuffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
                 import_each::<T, M>(tangent, Ptr::to(shadow).elements(), part);
             }
 
             #[inline(always)]
-            fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut Self::Buffer, part: Part) {
+            fn export_tangent<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut Self::TangentBuffer, part: Part) {
                 export_each::<T, M>(Ptr::to(&mut { *shadow }).elements(), tangent, part);
             }
         }
@@ -132,14 +132,14 @@ sequences! {
 
 impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     type Tangent = [T::Tangent; N];
-    type Buffer = Self::Tangent;
-    type Shape = [T::Shape; N];
+    type TangentBuffer = Self::Tangent;
+    type ShadowShape = [T::ShadowShape; N];
     const FORM: Form = Form::Array { element: &T::FORM, len: N, stride: size_of::<T>() };
     const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
 
     #[inline]
-    fn digest(&self, digest: &mut Digest) {
-        self.iter().for_each(|value| value.digest(digest));
+    fn add_to_digest(&self, digest: &mut Digest) {
+        self.iter().for_each(|value| value.add_to_digest(digest));
     }
 
     fn zero_tangent(&self) -> Self::Tangent {
@@ -147,44 +147,47 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     }
 
     #[inline]
-    fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch> {
+    fn check_tangent_shape(&self, tangent: &Self::TangentBuffer) -> Result<(), Mismatch> {
         check_each(self, tangent)
     }
 
     #[inline]
-    fn visit(&self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+    fn visit_numbers(&self, other: Option<&Self::TangentBuffer>, visitor: &mut impl Visitor) {
         visit_each(self, other.map(|other| &other[..]), visitor);
     }
 
     #[inline]
-    fn visit_mut(&mut self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor) {
+    fn visit_numbers_mut(&mut self, other: Option<&Self::TangentBuffer>, visitor: &mut impl Visitor) {
         change_each(self, other.map(|other| &other[..]), visitor);
     }
 
     #[inline(always)]
-    fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+    fn link_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
         linker.link_each(self, Ptr::to(shadow).items());
     }
 
     #[inline(always)]
-    fn link_field<M: Mode>(&self, name: u64, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+    fn link_field_shadow<M: Mode>(&self, name: u64, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
         if <ShadowOf<T, M>>::LINKS {
-            self[name as usize].link(&mut shadow[name as usize], linker);
+            self[name as usize].link_shadow(&mut shadow[name as usize], linker);
         }
     }
 
-    fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+    fn list_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
         list_each::<T, M>(self, Ptr::to(shadow).items(), entries);
     }
 
     #[inline]
-    fn import<M: Mode>(tangent: &Self::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
+    fn import_tangent<M: Mode>(tangent: &Self::TangentBuffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
         import_each::<T, M>(tangent, Ptr::to(shadow).items(), part);
     }
 
     #[inline]
-    fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut Self::Buffer, part: Part) {
-        shadow.iter().zip(tangent).for_each(|(shadow, tangent)| T::export::<M>(shadow, tangent.borrow_mut(), part));
+    fn export_tangent<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut Self::TangentBuffer, part: Part) {
+        shadow
+            .iter()
+            .zip(tangent)
+            .for_each(|(shadow, tangent)| T::export_tangent::<M>(shadow, tangent.borrow_mut(), part));
     }
 }
 
@@ -192,19 +195,19 @@ macro_rules! fallible {
     ($([$($generics:tt)*] $ty:ty => $tangent:ty, $full:ident, $empty:ident = $zero:expr;)*) => {$(
         impl<$($generics)*> Differentiable for $ty {
             type Tangent = $tangent;
-            type Buffer = $tangent;
-            type Shape = Payload<T::Shape>;
+            type TangentBuffer = $tangent;
+            type ShadowShape = Payload<T::ShadowShape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
 
             #[inline(always)]
-            fn extent_of(value: &Self) -> Extent {
-                value.iter().next().map_or(Extent { is_present: false, ..Extent::ONE }, T::extent_of)
+            fn table_extent_of(value: &Self) -> Extent {
+                value.iter().next().map_or(Extent { is_present: false, ..Extent::ONE }, T::table_extent_of)
             }
 
             #[inline]
-            fn digest(&self, digest: &mut Digest) {
+            fn add_to_digest(&self, digest: &mut Digest) {
                 digest.add(self.iter().len() as u64);
-                self.iter().for_each(|value| value.digest(digest));
+                self.iter().for_each(|value| value.add_to_digest(digest));
             }
 
             fn zero_tangent(&self) -> $tangent {
@@ -212,9 +215,9 @@ macro_rules! fallible {
             }
 
             #[inline]
-            fn check_shape(&self, tangent: &$tangent) -> Result<(), Mismatch> {
+            fn check_tangent_shape(&self, tangent: &$tangent) -> Result<(), Mismatch> {
                 match (self, tangent) {
-                    ($full(value), $full(tangent)) => value.check_shape(tangent.borrow()),
+                    ($full(value), $full(tangent)) => value.check_tangent_shape(tangent.borrow()),
                     ($full(_), _) => Err(Mismatch::variants(stringify!($full), stringify!($empty))),
                     (_, $full(_)) => Err(Mismatch::variants(stringify!($empty), stringify!($full))),
                     _ => Ok(()),
@@ -222,43 +225,43 @@ macro_rules! fallible {
             }
 
             #[inline]
-            fn visit(&self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
-                self.iter().for_each(|value| value.visit(beside::<T>(other.and_then(|it| it.iter().next())), visitor));
+            fn visit_numbers(&self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
+                self.iter().for_each(|value| value.visit_numbers(beside::<T>(other.and_then(|it| it.iter().next())), visitor));
             }
 
             #[inline]
-            fn visit_mut(&mut self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
+            fn visit_numbers_mut(&mut self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
                 let other = beside::<T>(other.and_then(|other| other.iter().next()));
-                self.iter_mut().for_each(|value| value.visit_mut(other, visitor));
+                self.iter_mut().for_each(|value| value.visit_numbers_mut(other, visitor));
             }
 
             #[inline(always)]
-            fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+            fn link_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
                 if let $full(value) = self {
-                    value.link(&mut shadow.0, linker);
+                    value.link_shadow(&mut shadow.0, linker);
                 }
             }
 
             #[inline(always)]
-            fn link_field<M: Mode>(&self, _: u64, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
-                self.link(shadow, linker);
+            fn link_field_shadow<M: Mode>(&self, _: u64, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+                self.link_shadow(shadow, linker);
             }
 
-            fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
-                self.iter().for_each(|value| value.list(&mut shadow.0, entries));
+            fn list_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+                self.iter().for_each(|value| value.list_shadow(&mut shadow.0, entries));
             }
 
             #[inline]
-            fn import<M: Mode>(tangent: &$tangent, shadow: &mut ShadowOf<Self, M>, part: Part) {
+            fn import_tangent<M: Mode>(tangent: &$tangent, shadow: &mut ShadowOf<Self, M>, part: Part) {
                 if let $full(tangent) = tangent {
-                    T::import::<M>(tangent.borrow(), &mut shadow.0, part);
+                    T::import_tangent::<M>(tangent.borrow(), &mut shadow.0, part);
                 }
             }
 
             #[inline]
-            fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut $tangent, part: Part) {
+            fn export_tangent<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut $tangent, part: Part) {
                 if let $full(tangent) = tangent {
-                    T::export::<M>(&shadow.0, tangent.borrow_mut(), part);
+                    T::export_tangent::<M>(&shadow.0, tangent.borrow_mut(), part);
                 }
             }
         }

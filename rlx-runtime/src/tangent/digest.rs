@@ -14,7 +14,7 @@ impl Digest {
     pub(crate) fn of<T: Differentiable + ?Sized>(value: &T) -> Self {
         let mut digest = Self::EMPTY;
         if T::HAS_OWN_TYPE {
-            value.digest(&mut digest);
+            value.add_to_digest(&mut digest);
         }
         digest
     }

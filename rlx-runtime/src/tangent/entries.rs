@@ -8,10 +8,10 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::ptr::with_exposed_provenance_mut as place;
 
-use super::Differentiable;
-use crate::mode::Mode;
-use crate::scalar::{Number, Real, cast_leaf};
-use crate::shadow::{Leaf, Link, Ptr, ShadowOf};
+use super::{Differentiable, Real, ShadowOf};
+use crate::scalar::Number;
+use crate::scalar::mode::Mode;
+use crate::shadow::{Leaf, Link, Ptr, cast_leaf};
 
 /// Lends a function the leaf at an address, as one of `f64`.
 type Lend<M> = fn(usize, &mut dyn FnMut(&mut Leaf<f64, M>));
@@ -56,7 +56,7 @@ impl<M: Mode> Entries<M> {
 
     /// Adds the numbers of `value`, whose shadow is in the arena at `home`.
     pub(crate) fn add<T: Differentiable>(&mut self, value: &T, home: Ptr<ShadowOf<T, M>>) {
-        home.update(|shadow| value.list(shadow, self));
+        home.update(|shadow| value.list_shadow(shadow, self));
     }
 
     #[inline]

@@ -1,7 +1,6 @@
 //! What a rule for tables of reals needs to know about a value.
 
-/// The most axes that an array can have.
-pub const AXES: usize = 6;
+use crate::shadow::AXES;
 
 /// The size of a table, as far as its type does not give it.
 #[derive(Clone, Copy)]

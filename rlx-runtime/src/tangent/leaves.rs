@@ -7,9 +7,8 @@ use core::ops::{Range, RangeInclusive};
 
 use num_traits::{One, Zero};
 
-use super::{Differentiable, Digest, Entries, Mismatch, Part, Visitor};
-use crate::kernel::Form;
-use crate::mode::Mode;
+use super::{Differentiable, Digest, Entries, Form, IsNumber, Mismatch, Part, Real, Visitor, Whole};
+use crate::scalar::mode::Mode;
 use crate::scalar::{Number, Perturbation, cast};
 use crate::shadow::Leaf;
 
@@ -17,12 +16,12 @@ macro_rules! reals {
     ($($ty:ty),*) => {$(
         impl Differentiable for $ty {
             type Tangent = $ty;
-            type Buffer = $ty;
-            type Shape = PhantomData<$ty>;
+            type TangentBuffer = $ty;
+            type ShadowShape = PhantomData<$ty>;
             const FORM: Form = Form::of_primitive(stringify!($ty));
 
             #[inline(always)]
-            fn digest(&self, digest: &mut Digest) {
+            fn add_to_digest(&self, digest: &mut Digest) {
                 digest.add(self.to_bits().into());
             }
 
@@ -32,27 +31,27 @@ macro_rules! reals {
             }
 
             #[inline(always)]
-            fn check_shape(&self, _: &$ty) -> Result<(), Mismatch> {
+            fn check_tangent_shape(&self, _: &$ty) -> Result<(), Mismatch> {
                 Ok(())
             }
 
             #[inline]
-            fn visit(&self, other: Option<&$ty>, visitor: &mut impl Visitor) {
+            fn visit_numbers(&self, other: Option<&$ty>, visitor: &mut impl Visitor) {
                 visitor.number(cast(*self), other.map_or(0.0, |other| cast(*other)));
             }
 
             #[inline]
-            fn visit_mut(&mut self, other: Option<&$ty>, visitor: &mut impl Visitor) {
+            fn visit_numbers_mut(&mut self, other: Option<&$ty>, visitor: &mut impl Visitor) {
                 *self = cast(visitor.number(cast(*self), other.map_or(0.0, |other| cast(*other))));
             }
 
             #[inline]
-            fn list<M: Mode>(&self, shadow: &mut Leaf<$ty, M>, entries: &mut Entries<M>) {
+            fn list_shadow<M: Mode>(&self, shadow: &mut Leaf<$ty, M>, entries: &mut Entries<M>) {
                 entries.push(shadow);
             }
 
             #[inline(always)]
-            fn import<M: Mode>(tangent: &$ty, shadow: &mut Leaf<$ty, M>, part: Part) {
+            fn import_tangent<M: Mode>(tangent: &$ty, shadow: &mut Leaf<$ty, M>, part: Part) {
                 match part {
                     Part::Tangent(position) => shadow.tangent.set(position, *tangent),
                     Part::Unit => shadow.tangent.set(0, <$ty>::one()),
@@ -61,7 +60,7 @@ macro_rules! reals {
             }
 
             #[inline(always)]
-            fn export<M: Mode>(shadow: &Leaf<$ty, M>, tangent: &mut $ty, part: Part) {
+            fn export_tangent<M: Mode>(shadow: &Leaf<$ty, M>, tangent: &mut $ty, part: Part) {
                 // Adding zero turns the -0.0 that sums start from into 0.0.
                 *tangent = <$ty>::zero() + match part {
                     Part::Tangent(position) => shadow.tangent.get(position),
@@ -72,28 +71,28 @@ macro_rules! reals {
             }
         }
 
-        impl crate::shadow::IsNumber for $ty {}
+        impl Real for $ty {}
+
+        impl IsNumber for $ty {}
     )*};
 }
 
 reals!(f32, f64);
-#[cfg(feature = "std")]
-reals!(crate::kernel::Symbol);
 #[cfg(feature = "half")]
 reals!(half::f16, half::bf16);
 
 /// Gives types the tangent [`NoTangent`].
 macro_rules! without_tangent {
     ($([$($generics:tt)*] $ty:ty),*) => {$(const _: () = {
-        use $crate::mode::Mode;
+        use $crate::scalar::mode::Mode;
         use $crate::shadow::Nil;
         use $crate::tangent::{Differentiable, Entries, Mismatch, NoTangent, Part, Visitor};
 
         impl<$($generics)*> Differentiable for $ty {
             type Tangent = NoTangent;
-            type Buffer = NoTangent;
-            type Shape = Nil;
-            const FORM: $crate::kernel::Form = $crate::kernel::Form::of_primitive(stringify!($ty));
+            type TangentBuffer = NoTangent;
+            type ShadowShape = Nil;
+            const FORM: $crate::tangent::Form = $crate::tangent::Form::of_primitive(stringify!($ty));
 
             #[inline]
             fn zero_tangent(&self) -> NoTangent {
@@ -101,24 +100,24 @@ macro_rules! without_tangent {
             }
 
             #[inline(always)]
-            fn check_shape(&self, _: &NoTangent) -> Result<(), Mismatch> {
+            fn check_tangent_shape(&self, _: &NoTangent) -> Result<(), Mismatch> {
                 Ok(())
             }
 
             #[inline]
-            fn visit(&self, _: Option<&NoTangent>, _: &mut impl Visitor) {}
+            fn visit_numbers(&self, _: Option<&NoTangent>, _: &mut impl Visitor) {}
 
             #[inline]
-            fn visit_mut(&mut self, _: Option<&NoTangent>, _: &mut impl Visitor) {}
+            fn visit_numbers_mut(&mut self, _: Option<&NoTangent>, _: &mut impl Visitor) {}
 
             #[inline]
-            fn list<M: Mode>(&self, _: &mut Nil, _: &mut Entries<M>) {}
+            fn list_shadow<M: Mode>(&self, _: &mut Nil, _: &mut Entries<M>) {}
 
             #[inline(always)]
-            fn import<M: Mode>(_: &NoTangent, _: &mut Nil, _: Part) {}
+            fn import_tangent<M: Mode>(_: &NoTangent, _: &mut Nil, _: Part) {}
 
             #[inline(always)]
-            fn export<M: Mode>(_: &Nil, _: &mut NoTangent, _: Part) {}
+            fn export_tangent<M: Mode>(_: &Nil, _: &mut NoTangent, _: Part) {}
         }
     };)*};
 }
@@ -132,4 +131,4 @@ macro_rules! integers {
 
 crate::for_all_integers!(integers);
 without_tangent!([] bool, [] char, [] str, [] &str, [] String, [] Ordering, [] super::NoTangent, [T: ?Sized] PhantomData<T>);
-without_tangent!([T: crate::library::Whole] Range<T>, [T: crate::library::Whole] RangeInclusive<T>);
+without_tangent!([T: Whole] Range<T>, [T: Whole] RangeInclusive<T>);

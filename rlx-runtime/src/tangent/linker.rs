@@ -1,11 +1,11 @@
 //! Building the memory behind a shadow's links.
 
-use super::Differentiable;
+use super::{Differentiable, ShadowOf};
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 #[cfg(feature = "dense")]
 use crate::shadow::Grid;
-use crate::shadow::{Link, Router, Shadow, ShadowOf, Slice, varies};
+use crate::shadow::{Link, Router, Shadow, Slice, varies};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
@@ -108,7 +108,7 @@ impl<M: Mode> Linker<M> {
     pub(crate) fn link_each<T: Differentiable>(&mut self, values: &[T], shadows: Slice<ShadowOf<T, M>>) {
         if <ShadowOf<T, M>>::LINKS {
             for (i, value) in values.iter().enumerate() {
-                shadows.at(i).update(|shadow| value.link(shadow, self));
+                shadows.at(i).update(|shadow| value.link_shadow(shadow, self));
             }
         }
     }
@@ -127,6 +127,14 @@ fn untracked_mutable(ty: &str) -> ! {
 #[inline(always)]
 pub fn constant_shadow<T: Differentiable, M: Mode>(tape: Tape<M>, value: &T) -> ShadowOf<T, M> {
     let mut shadow = Shadow::ZERO;
-    value.link(&mut shadow, &mut Linker::constant(tape));
+    value.link_shadow(&mut shadow, &mut Linker::constant(tape));
+    shadow
+}
+
+/// Zeros, with memory of their own behind every link.
+#[inline(always)]
+pub fn fresh_shadow<T: Differentiable, M: Mode>(tape: Tape<M>, value: &T) -> ShadowOf<T, M> {
+    let mut shadow = Shadow::ZERO;
+    value.link_shadow(&mut shadow, &mut Linker::input(tape));
     shadow
 }

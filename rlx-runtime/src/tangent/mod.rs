@@ -4,32 +4,41 @@ mod containers;
 mod digest;
 mod entries;
 mod extent;
+pub(crate) mod form;
 mod leaves;
 mod linker;
+mod mismatch;
+mod real;
 mod references;
 mod space;
 mod tuples;
+mod value;
 mod visitor;
+mod whole;
 
-use alloc::format;
-use alloc::string::String;
 use core::borrow::BorrowMut;
 use core::fmt::Debug;
 
 pub use digest::Digest;
 pub use entries::Entries;
-pub use extent::{AXES, Extent};
+pub use extent::Extent;
+pub(crate) use form::Form;
 #[cfg(feature = "ndarray-0_17")]
 pub(crate) use leaves::without_tangent;
 pub(crate) use linker::Hold;
-pub use linker::{Linker, constant_shadow};
+pub use linker::{Linker, constant_shadow, fresh_shadow};
+pub(crate) use mismatch::Label;
+pub use mismatch::{Mismatch, check};
+pub use real::Real;
 pub use space::{Parameters, VectorSpace};
+pub(crate) use value::IsNumber;
+pub use value::{Unshadowed, Value, put, take_field, value};
 pub(crate) use visitor::check_unshared;
 pub use visitor::{Step, Visitor, beside};
+pub use whole::Whole;
 
-use crate::kernel::Form;
-use crate::mode::Mode;
-use crate::shadow::{ShadowOf, Shape};
+use crate::scalar::mode::Mode;
+use crate::shadow::Shape;
 
 /// A type that can carry a derivative. Implement it with `#[derive(Differentiable)]`.
 #[diagnostic::on_unimplemented(
@@ -42,18 +51,18 @@ pub trait Differentiable {
     type Tangent: Clone
         + Debug
         + PartialEq
-        + BorrowMut<Self::Buffer>
-        + Differentiable<Tangent = Self::Tangent, Buffer = Self::Buffer>
+        + BorrowMut<Self::TangentBuffer>
+        + Differentiable<Tangent = Self::Tangent, TangentBuffer = Self::TangentBuffer>
         + 'static;
 
     /// The borrowed form of the tangent, which callers pass by reference: a slice where the tangent is a `Vec`.
-    type Buffer: ?Sized;
+    type TangentBuffer: ?Sized;
 
     /// Zeros in the shape of `self`.
     fn zero_tangent(&self) -> Self::Tangent;
 
     #[doc(hidden)]
-    type Shape: Shape;
+    type ShadowShape: Shape;
 
     /// Whether it owns a value of a derived type, whose `Clone` may do anything.
     #[doc(hidden)]
@@ -66,52 +75,55 @@ pub trait Differentiable {
     /// The size of a value that is a table of reals.
     #[doc(hidden)]
     #[inline(always)]
-    fn extent_of(_value: &Self) -> Extent {
+    fn table_extent_of(_value: &Self) -> Extent {
         Extent::ONE
     }
 
     /// Adds what it owns to `digest`.
     #[doc(hidden)]
     #[inline(always)]
-    fn digest(&self, _digest: &mut Digest) {}
+    fn add_to_digest(&self, _digest: &mut Digest) {}
 
     /// Checks that `tangent` has the shape of `self`.
     #[doc(hidden)]
-    fn check_shape(&self, tangent: &Self::Buffer) -> Result<(), Mismatch>;
+    fn check_tangent_shape(&self, tangent: &Self::TangentBuffer) -> Result<(), Mismatch>;
 
     /// Shows `visitor` its numbers, beside those of `other`, which has its shape.
     #[doc(hidden)]
-    fn visit(&self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor);
+    fn visit_numbers(&self, other: Option<&Self::TangentBuffer>, visitor: &mut impl Visitor);
 
-    /// [`Differentiable::visit`], which also replaces each number.
+    /// [`Differentiable::visit_numbers`], which also replaces each number.
     #[doc(hidden)]
-    fn visit_mut(&mut self, other: Option<&Self::Buffer>, visitor: &mut impl Visitor);
+    fn visit_numbers_mut(&mut self, other: Option<&Self::TangentBuffer>, visitor: &mut impl Visitor);
 
     /// Gives every link in `shadow` something to point to.
     #[doc(hidden)]
     #[inline(always)]
-    fn link<M: Mode>(&self, _shadow: &mut ShadowOf<Self, M>, _linker: &mut Linker<M>) {}
+    fn link_shadow<M: Mode>(&self, _shadow: &mut ShadowOf<Self, M>, _linker: &mut Linker<M>) {}
 
-    /// [`Differentiable::link`] for the field with the key `name`.
+    /// [`Differentiable::link_shadow`] for the field with the key `name`.
     #[doc(hidden)]
     #[inline(always)]
-    fn link_field<M: Mode>(&self, _name: u64, _shadow: &mut ShadowOf<Self, M>, _linker: &mut Linker<M>) {}
+    fn link_field_shadow<M: Mode>(&self, _name: u64, _shadow: &mut ShadowOf<Self, M>, _linker: &mut Linker<M>) {}
 
     /// Adds the numbers of `shadow`, which is in an arena, to `entries`.
     #[doc(hidden)]
-    fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>);
+    fn list_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>);
 
     /// Adds `tangent` to one part of the shadow's numbers.
     #[doc(hidden)]
-    fn import<M: Mode>(tangent: &Self::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part);
+    fn import_tangent<M: Mode>(tangent: &Self::TangentBuffer, shadow: &mut ShadowOf<Self, M>, part: Part);
 
     /// Overwrites `tangent` with one part of the shadow's numbers.
     #[doc(hidden)]
-    fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut Self::Buffer, part: Part);
+    fn export_tangent<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut Self::TangentBuffer, part: Part);
 }
 
 /// The tangent type of `T`.
 pub type Tangent<T> = <T as Differentiable>::Tangent;
+
+/// The shadow of a `T` in mode `M`.
+pub type ShadowOf<T, M> = <<T as Differentiable>::ShadowShape as Shape>::In<M>;
 
 /// The tangent of a value that has no derivative: an integer, a `bool`, a string or a skipped field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -128,32 +140,4 @@ pub enum Part {
     Adjoint,
     /// The tangent of the adjoint, in forward over reverse. It is only exported.
     AdjointTangent,
-}
-
-/// The first difference between the shapes of a value and of a tangent.
-pub struct Mismatch {
-    /// The way from the parameter to the difference, such as `.weights[2]`.
-    pub(crate) path: String,
-    pub(crate) value: String,
-    pub(crate) tangent: String,
-}
-
-impl Mismatch {
-    #[cold]
-    pub(crate) fn lengths(value: usize, tangent: usize) -> Self {
-        Self { path: String::new(), value: format!("length {value}"), tangent: format!("length {tangent}") }
-    }
-
-    /// The two are different variants of an enum.
-    #[cold]
-    pub fn variants(value: &str, tangent: &str) -> Self {
-        Self { path: String::new(), value: format!("variant `{value}`"), tangent: format!("variant `{tangent}`") }
-    }
-
-    /// The difference lies inside the part that `step` leads to.
-    #[cold]
-    pub fn inside(mut self, step: &str) -> Self {
-        self.path.insert_str(0, step);
-        self
-    }
 }

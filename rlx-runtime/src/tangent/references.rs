@@ -2,11 +2,11 @@
 
 use alloc::boxed::Box;
 
-use super::{Differentiable, Digest, Entries, Extent, Hold, Linker, Mismatch, Part, Visitor, check_unshared};
-use crate::mode::Mode;
-use crate::shadow::{Boxed, Link, Ptr, ShadowOf, deref};
+use super::{Differentiable, Digest, Entries, Extent, Hold, Linker, Mismatch, Part, ShadowOf, Visitor, check_unshared};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Boxed, Link, Ptr, deref};
 
-fn change_none<T: Differentiable>(_: &T, _: Option<&T::Buffer>, _: &mut impl Visitor) {
+fn change_none<T: Differentiable>(_: &T, _: Option<&T::TangentBuffer>, _: &mut impl Visitor) {
     const { check_unshared::<T>() }
 }
 
@@ -14,18 +14,18 @@ macro_rules! pointers {
     ($($ty:ty: $shape:ident, $hold:ident, $change:path, $wrap:expr;)*) => {$(
         impl<T: Differentiable> Differentiable for $ty {
             type Tangent = T::Tangent;
-            type Buffer = T::Buffer;
-            type Shape = $shape<T::Shape>;
+            type TangentBuffer = T::TangentBuffer;
+            type ShadowShape = $shape<T::ShadowShape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
 
             #[inline(always)]
-            fn extent_of(value: &Self) -> Extent {
-                Extent { is_borrowed: Hold::$hold == Hold::Shared, ..T::extent_of(value) }
+            fn table_extent_of(value: &Self) -> Extent {
+                Extent { is_borrowed: Hold::$hold == Hold::Shared, ..T::table_extent_of(value) }
             }
 
             #[inline]
-            fn digest(&self, digest: &mut Digest) {
-                T::digest(self, digest);
+            fn add_to_digest(&self, digest: &mut Digest) {
+                T::add_to_digest(self, digest);
             }
 
             fn zero_tangent(&self) -> T::Tangent {
@@ -33,39 +33,39 @@ macro_rules! pointers {
             }
 
             #[inline]
-            fn check_shape(&self, tangent: &T::Buffer) -> Result<(), Mismatch> {
-                T::check_shape(self, tangent)
+            fn check_tangent_shape(&self, tangent: &T::TangentBuffer) -> Result<(), Mismatch> {
+                T::check_tangent_shape(self, tangent)
             }
 
             #[inline]
-            fn visit(&self, other: Option<&T::Buffer>, visitor: &mut impl Visitor) {
-                T::visit(self, other, visitor);
+            fn visit_numbers(&self, other: Option<&T::TangentBuffer>, visitor: &mut impl Visitor) {
+                T::visit_numbers(self, other, visitor);
             }
 
             #[inline]
-            fn visit_mut(&mut self, other: Option<&T::Buffer>, visitor: &mut impl Visitor) {
+            fn visit_numbers_mut(&mut self, other: Option<&T::TangentBuffer>, visitor: &mut impl Visitor) {
                 $change(self, other, visitor);
             }
 
             #[inline]
-            fn link<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
+            fn link_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, linker: &mut Linker<M>) {
                 let referent = core::slice::from_ref::<T>(self);
                 let current = deref(Ptr::to(shadow)).as_slice();
                 *shadow = $wrap(linker.relink(referent, current, Hold::$hold).at(0));
             }
 
-            fn list<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
+            fn list_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
                 entries.add::<T>(self, deref(Ptr::to(shadow)));
             }
 
             #[inline]
-            fn import<M: Mode>(tangent: &T::Buffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
-                deref(Ptr::to(&mut { *shadow })).update(|shadow| T::import::<M>(tangent, shadow, part));
+            fn import_tangent<M: Mode>(tangent: &T::TangentBuffer, shadow: &mut ShadowOf<Self, M>, part: Part) {
+                deref(Ptr::to(&mut { *shadow })).update(|shadow| T::import_tangent::<M>(tangent, shadow, part));
             }
 
             #[inline]
-            fn export<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut T::Buffer, part: Part) {
-                deref(Ptr::to(&mut { *shadow })).update(|shadow| T::export::<M>(shadow, tangent, part));
+            fn export_tangent<M: Mode>(shadow: &ShadowOf<Self, M>, tangent: &mut T::TangentBuffer, part: Part) {
+                deref(Ptr::to(&mut { *shadow })).update(|shadow| T::export_tangent::<M>(shadow, tangent, part));
             }
         }
     )*};
@@ -73,6 +73,6 @@ macro_rules! pointers {
 
 pointers! {
     &T: Ptr, Shared, change_none::<T>, core::convert::identity;
-    &mut T: Ptr, Mutable, T::visit_mut, core::convert::identity;
-    Box<T>: Boxed, Owned, T::visit_mut, Boxed;
+    &mut T: Ptr, Mutable, T::visit_numbers_mut, core::convert::identity;
+    Box<T>: Boxed, Owned, T::visit_numbers_mut, Boxed;
 }

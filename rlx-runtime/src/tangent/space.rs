@@ -5,8 +5,7 @@ use core::borrow::Borrow;
 
 use num_traits::Float;
 
-use super::Differentiable;
-use crate::driver::check;
+use super::{Differentiable, check};
 
 /// The numbers of any [`Differentiable`] value, tangents included.
 ///
@@ -17,7 +16,7 @@ pub trait Parameters: Differentiable {
     /// How many numbers it has.
     fn dimension(&self) -> usize {
         let mut count = 0;
-        self.visit(None, &mut |own, _| {
+        self.visit_numbers(None, &mut |own, _| {
             count += 1;
             own
         });
@@ -36,7 +35,7 @@ pub trait Parameters: Differentiable {
     fn write_flat(&self, flat: &mut [f64]) {
         check_len(self.dimension(), flat.len());
         let mut places = flat.iter_mut();
-        self.visit(None, &mut |own, _| places.next().map_or(own, |place| core::mem::replace(place, own)));
+        self.visit_numbers(None, &mut |own, _| places.next().map_or(own, |place| core::mem::replace(place, own)));
     }
 
     /// Takes its numbers from `flat`, rounded to their own precision. Panics unless there are as many.
@@ -44,14 +43,26 @@ pub trait Parameters: Differentiable {
     fn read_flat(&mut self, flat: &[f64]) {
         check_len(self.dimension(), flat.len());
         let mut numbers = flat.iter().copied();
-        self.visit_mut(None, &mut |own, _| numbers.next().unwrap_or(own));
+        self.visit_numbers_mut(None, &mut |own, _| numbers.next().unwrap_or(own));
+    }
+
+    /// A copy with the numbers in `flat`, for a solver that works on slices. Panics unless there are as many.
+    #[must_use]
+    #[track_caller]
+    fn with_flat(&self, flat: &[f64]) -> Self
+    where
+        Self: Clone,
+    {
+        let mut copy = self.clone();
+        copy.read_flat(flat);
+        copy
     }
 
     /// Adds `scale` times `direction`, as in `model.step(-rate, &gradient)`. Panics if the shapes differ.
     #[track_caller]
-    fn step(&mut self, scale: f64, direction: &Self::Buffer) {
+    fn step(&mut self, scale: f64, direction: &Self::TangentBuffer) {
         check(("direction", "self"), self, direction);
-        self.visit_mut(Some(direction), &mut |own: f64, other: f64| own + scale * other);
+        self.visit_numbers_mut(Some(direction), &mut |own: f64, other: f64| own + scale * other);
     }
 }
 
@@ -66,7 +77,7 @@ fn check_len(numbers: usize, len: usize) {
 ///
 /// [`Differentiable::zero_tangent`] gives the zero, and [`Parameters::step`] adds in place. Derived tangents also have
 /// the operators `+`, `-` and `* f64`.
-pub trait VectorSpace: Differentiable<Tangent = Self> + Clone + Borrow<Self::Buffer> {
+pub trait VectorSpace: Differentiable<Tangent = Self> + Clone + Borrow<Self::TangentBuffer> {
     /// The sum.
     #[must_use]
     #[track_caller]
@@ -86,7 +97,7 @@ pub trait VectorSpace: Differentiable<Tangent = Self> + Clone + Borrow<Self::Buf
     /// Every number times `factor`.
     #[must_use]
     fn scaled(mut self, factor: f64) -> Self {
-        self.visit_mut(None, &mut |own, _| own * factor);
+        self.visit_numbers_mut(None, &mut |own, _| own * factor);
         self
     }
 
@@ -95,7 +106,7 @@ pub trait VectorSpace: Differentiable<Tangent = Self> + Clone + Borrow<Self::Buf
     fn dot(&self, other: &Self) -> f64 {
         check(("partner", "self"), self, other.borrow());
         let mut total = 0.0;
-        self.visit(Some(other.borrow()), &mut |own, other| {
+        self.visit_numbers(Some(other.borrow()), &mut |own, other| {
             total += own * other;
             own
         });
@@ -112,7 +123,7 @@ pub trait VectorSpace: Differentiable<Tangent = Self> + Clone + Borrow<Self::Buf
     }
 }
 
-impl<T: Differentiable<Tangent = T> + Clone + Borrow<T::Buffer>> VectorSpace for T {}
+impl<T: Differentiable<Tangent = T> + Clone + Borrow<T::TangentBuffer>> VectorSpace for T {}
 
 /// Gives a derived tangent its operators.
 #[doc(hidden)]

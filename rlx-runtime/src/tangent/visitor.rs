@@ -2,10 +2,10 @@
 
 use core::borrow::Borrow;
 
-use super::Differentiable;
+use super::{Differentiable, ShadowOf};
 use crate::flag::Flag;
-use crate::mode::Forward;
-use crate::shadow::{Shadow, ShadowOf};
+use crate::scalar::mode::Forward;
+use crate::shadow::Shadow;
 use crate::simd::Exact;
 
 /// One step from a value to a part of it.
@@ -36,9 +36,9 @@ impl<F: FnMut(f64, f64) -> f64> Visitor for F {
     }
 }
 
-/// A part of a tangent, as [`Differentiable::visit`] takes it.
+/// A part of a tangent, as [`Differentiable::visit_numbers`] takes it.
 #[inline(always)]
-pub fn beside<T: Differentiable + ?Sized>(tangent: Option<&T::Tangent>) -> Option<&T::Buffer> {
+pub fn beside<T: Differentiable + ?Sized>(tangent: Option<&T::Tangent>) -> Option<&T::TangentBuffer> {
     tangent.map(Borrow::borrow)
 }
 

@@ -41,20 +41,48 @@ impl Unit<'_> {
         }
     }
 
-    pub(super) fn first_order(&self) -> Vec<Public> {
-        let (facade, result, scalar) = (facade(), &self.signature.result, self.scalar());
-        let Gradients { tuple, ty, zeros, owned, declared, borrowed } = self.gradients();
-        let (seeds, unit) = (self.seeds(), self.unit_seeds());
+    /// The reverse sweep from the caller's seeds into `buffers`.
+    fn seeded(&self, buffers: &TokenStream) -> TokenStream {
+        let seeds = self.seeds();
         let seed = seeds.result.as_ref().map_or(quote!(()), |(name, _)| quote!(#name));
         let others = seeds.others.iter().map(|(name, _)| name);
-        let seeded = quote!(|_| ::core::option::Option::Some(#seed), #(::core::option::Option::Some(#others),)*);
-        let vjp =
-            |seeds: &TokenStream, buffers: &TokenStream| self.dispatch("vjp", "Reverse", None, quote!(#seeds #buffers));
-        let (grad, write_grad, write_vjp, vjp) =
-            (vjp(&unit, &owned), vjp(&unit, &borrowed), vjp(&seeded, &borrowed), vjp(&seeded, &owned));
+        let seeds = quote!(|_| ::core::option::Option::Some(#seed), #(::core::option::Option::Some(#others),)*);
+        self.dispatch("vjp", "Reverse", None, quote!(#seeds #buffers))
+    }
+
+    pub(super) fn jvp(&self) -> Public {
+        let (facade, result) = (facade(), &self.signature.result);
         let tangents: Vec<Ident> = self.params(Parameter::has_tangent).map(|param| param.named("tangent")).collect();
-        let (tangent_types, seeds) =
-            (self.params(Parameter::has_tangent).map(Parameter::tangent_type), seeds.declared());
+        let types = self.params(Parameter::has_tangent).map(Parameter::tangent_type);
+        Public {
+            prefix: "jvp",
+            summary: "Returns the value of `{f}`, and its derivative along the given tangents of {inputs}.",
+            extra: quote!(#(#tangents: #types,)*),
+            result: quote!((#result, #facade::Tangent<#result>)),
+            body: self.dispatch("jvp", "Forward", None, quote!(#(#tangents,)*)),
+            ..Public::default()
+        }
+    }
+
+    pub(super) fn write_vjp(&self) -> Public {
+        let (result, seeds) = (&self.signature.result, self.seeds().declared());
+        let Gradients { declared, borrowed, .. } = self.gradients();
+        Public {
+            prefix: "write_vjp",
+            summary: "Returns the value of `{f}`, and overwrites the buffers with the seeds times its Jacobian with respect to {inputs}.",
+            extra: quote!(#seeds #declared),
+            result: quote!(#result),
+            body: self.seeded(&borrowed),
+            ..Public::default()
+        }
+    }
+
+    pub(super) fn first_order(&self) -> Vec<Public> {
+        let (result, scalar, unit) = (&self.signature.result, self.scalar(), self.unit_seeds());
+        let Gradients { tuple, ty, zeros, owned, declared, borrowed } = self.gradients();
+        let vjp = self.seeded(&owned);
+        let [grad, write_grad] =
+            [owned, borrowed].map(|buffers| self.dispatch("vjp", "Reverse", None, quote!(#unit #buffers)));
         vec![
             Public {
                 prefix: "grad",
@@ -73,35 +101,21 @@ impl Unit<'_> {
             Public {
                 prefix: "write_grad",
                 summary: "Returns the value of `{f}`, and overwrites the buffers with its gradient with respect to {inputs}.",
-                extra: declared.clone(),
+                extra: declared,
                 result: quote!(#result),
                 body: write_grad,
                 ..self.of_scalar()
             },
-            Public {
-                prefix: "jvp",
-                summary: "Returns the value of `{f}`, and its derivative along the given tangents of {inputs}.",
-                extra: quote!(#(#tangents: #tangent_types,)*),
-                result: quote!((#result, #facade::Tangent<#result>)),
-                body: self.dispatch("jvp", "Forward", None, quote!(#(#tangents,)*)),
-                ..Public::default()
-            },
+            self.jvp(),
             Public {
                 prefix: "vjp",
                 summary: "Returns the value of `{f}`, and the seeds times its Jacobian with respect to {inputs}.",
-                extra: seeds.clone(),
+                extra: self.seeds().declared(),
                 result: quote!((#result, #ty)),
                 body: quote!(#zeros let result = #vjp; (result, #tuple)),
                 ..Public::default()
             },
-            Public {
-                prefix: "write_vjp",
-                summary: "Returns the value of `{f}`, and overwrites the buffers with the seeds times its Jacobian with respect to {inputs}.",
-                extra: quote!(#seeds #declared),
-                result: quote!(#result),
-                body: write_vjp,
-                ..Public::default()
-            },
+            self.write_vjp(),
         ]
     }
 

@@ -18,6 +18,7 @@ impl Unit<'_> {
         let mut functions = vec![Public {
             prefix: "directional_grad",
             summary: "Returns a higher derivative of `{f}` with respect to {inputs}, contracted with one direction for each order.",
+            omits_outputs: false,
             generics: quote!(const __ORDER: usize),
             extra: quote!(direction_of_each_order: [#direction; __ORDER],),
             result: quote!(#result),
@@ -30,6 +31,7 @@ impl Unit<'_> {
             functions.push(Public {
                 prefix: "nth_grad",
                 summary: "Returns the derivative of `{f}` of the given order, with respect to {inputs}. Order 0 is the value.",
+                omits_outputs: false,
                 generics: quote!(const __ORDER: usize),
                 extra: quote!(_: #order,),
                 result: quote!(#result),

@@ -1,12 +1,13 @@
 //! The functions that users call: `grad_f`, `jvp_f` and their relatives.
 
+mod docs;
 mod first_order;
 mod higher_order;
 mod matrices;
+mod without_outputs;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use syn::GenericParam;
 use syn::ext::IdentExt;
 
 use super::generics::Generics;
@@ -22,6 +23,8 @@ struct Public {
     summary: &'static str,
     /// Its generic parameter after the function's own.
     generics: TokenStream,
+    /// Whether it leaves out the function's parameters that are outputs.
+    omits_outputs: bool,
     /// What it takes after the function's own parameters.
     extra: TokenStream,
     result: TokenStream,
@@ -53,20 +56,23 @@ impl Parameter {
         }
     }
 
-    /// Its gradient's type, in a form that a result type may have.
-    pub(super) fn gradient_type(&self) -> TokenStream {
-        let (facade, runtime, referent) = (facade(), runtime(), self.referent());
+    /// The type behind its references, in a form that a result type or a bound may have.
+    fn nameable_referent(&self) -> TokenStream {
+        let (runtime, referent) = (runtime(), self.referent());
         let plain = self.known.is_known() && !crate::syntax::has_lifetimes(referent);
-        match plain {
-            true => quote!(#facade::Tangent<#referent>),
-            false => quote!(#facade::Tangent<#runtime::Static<fn(&'static ()) -> #referent>>),
-        }
+        if plain { quote!(#referent) } else { quote!(#runtime::Static<fn(&'static ()) -> #referent>) }
+    }
+
+    pub(super) fn gradient_type(&self) -> TokenStream {
+        let (facade, referent) = (facade(), self.nameable_referent());
+        quote!(#facade::Tangent<#referent>)
     }
 }
 
 impl Unit<'_> {
     pub(super) fn public_functions(&self) -> TokenStream {
         let mut functions = self.first_order();
+        functions.extend(self.without_outputs());
         functions.extend(self.options.pullback.then(|| self.pullback()));
         functions.extend(self.options.jacobian.into_iter().flat_map(|sweep| self.jacobian(sweep)));
         functions.extend(self.options.hessian.then(|| self.hessian()).into_iter().flatten());
@@ -150,26 +156,20 @@ impl Unit<'_> {
     }
 
     fn public_function(&self, public: Public) -> TokenStream {
-        let Public { prefix, summary, generics, extra, result, bounds, body } = public;
+        let doc = self.documentation(&public);
+        let Public { prefix, generics, omits_outputs, extra, result, bounds, body, .. } = public;
         let (signature, allow) = (self.signature, allow_lints());
         let mut name = format_ident!("{prefix}_{}", self.public_name());
         name.set_span(self.public_name().span());
-        let inputs = signature.params.iter().filter(|param| param.kind == Kind::Input);
-        let inputs: Vec<String> = inputs.map(|param| format!("`{}`", param.name)).collect();
-        let doc = summary.replace("{f}", &signature.name.to_string()).replace("{inputs}", &inputs.join(", "));
 
         let Generics { own, predicates, .. } = Generics::of(signature);
-        let outer: Vec<&GenericParam> = self.context.iter().flat_map(|context| &context.generics.params).collect();
-        let lifetimes = signature
-            .generics
-            .params
-            .iter()
-            .filter(|it| matches!(it, GenericParam::Lifetime(_)) && !outer.contains(it));
+        let lifetimes = signature.own_lifetimes(self.context);
         let (own, visibility) = (own.bounded(), &signature.visibility);
-        let params = signature.params.iter().map(|param| {
-            let (name, ty) = (param.named(""), &param.ty);
-            quote!(#name: #ty)
-        });
+        let params =
+            signature.params.iter().filter(|param| !omits_outputs || param.kind != Kind::Output).map(|param| {
+                let (name, ty) = (param.named(""), &param.ty);
+                quote!(#name: #ty)
+            });
         let (runtime, demanded) = (runtime(), self.demanded_callables());
         let opaque = demanded.into_iter().map(|position| signature.params[position].referent());
         let sized = self.context.filter(|context| context.relation != Relation::Inherent).map(|_| quote!(Self: Sized,));

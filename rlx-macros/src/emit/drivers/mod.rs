@@ -26,7 +26,7 @@ impl Parameter {
     /// The borrowed form of its tangent.
     pub(super) fn buffer_type(&self) -> TokenStream {
         let (facade, referent) = (facade(), self.referent());
-        quote!(<#referent as #facade::Differentiable>::Buffer)
+        quote!(<#referent as #facade::Differentiable>::TangentBuffer)
     }
 
     /// Its tangent, passed as the parameter itself is.

@@ -2,8 +2,8 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use syn::Error;
 use syn::ext::IdentExt;
-use syn::{Error, GenericParam};
 
 use super::Kernel;
 use super::ports::{Port, Sharing, element_type, ports};
@@ -198,9 +198,7 @@ impl Kernel<'_> {
         let doc = format!("{} {summary}.{sums}", if writes { "Overwrites the buffers with" } else { "Returns" });
 
         let Generics { own, predicates, .. } = Generics::of(self.signature);
-        let outer: Vec<&GenericParam> = self.context.iter().flat_map(|context| &context.generics.params).collect();
-        let lifetimes = self.signature.generics.params.iter();
-        let lifetimes = lifetimes.filter(|it| matches!(it, GenericParam::Lifetime(_)) && !outer.contains(it));
+        let lifetimes = self.signature.own_lifetimes(self.context);
         let (own, visibility, elements) =
             (own.bounded(), &self.signature.visibility, ports.iter().map(|port| port.element));
         let scalar = prefix.contains("grad").then(|| quote!(for<'called> #result: #facade::Real,));
@@ -247,8 +245,7 @@ impl Kernel<'_> {
         let (header, lifetimes) = match self.context {
             Some(context) => {
                 let (ty, (params, _, predicates)) = (&context.self_ty, context.generics.split_for_impl());
-                let is_own = |it: &&syn::LifetimeParam| context.generics.lifetimes().all(|outer| outer != *it);
-                let lifetimes = self.signature.generics.lifetimes().filter(is_own);
+                let lifetimes = self.signature.own_lifetimes(self.context);
                 (quote!(impl #params #ty #predicates), quote!(#(#lifetimes,)*))
             }
             None => (quote!(impl #twin), lifetimes),

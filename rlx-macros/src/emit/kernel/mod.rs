@@ -197,7 +197,9 @@ fn without_float_methods(signature: &Signature) -> Signature {
     let (mut plain, facade) = (signature.clone(), facade());
     for scalar in &signature.scalars {
         let gained: syn::WherePredicate = syn::parse_quote!(#scalar: #facade::Real);
-        if let Some(bound) = plain.generics.make_where_clause().predicates.iter_mut().rfind(|it| **it == gained) {
+        if let Some(bound) =
+            plain.generics.make_where_clause().predicates.iter_mut().rfind(|it| crate::tokens::is_same(it, &gained))
+        {
             *bound = syn::parse_quote!(#scalar: #facade::Differentiable + 'static);
         }
     }

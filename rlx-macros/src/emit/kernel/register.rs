@@ -3,7 +3,6 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::visit::{self, Visit};
 use syn::{GenericParam, Type};
 
 use super::Kernel;
@@ -11,6 +10,7 @@ use crate::emit::allow_lints;
 use crate::emit::generics::Generics;
 use crate::names::{key, runtime};
 use crate::syntax::{ImplContext, Relation};
+use crate::walk::visit::{self, Visit};
 
 impl Kernel<'_> {
     /// The hidden type beside a function that no derivative can reach, and that so has no rule.

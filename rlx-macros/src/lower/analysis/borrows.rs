@@ -1,11 +1,11 @@
 //! What the value of an expression that stays as it was written borrows.
 
-use syn::visit::{self, Visit};
 use syn::{Expr, Item, Stmt};
 
 use super::{bare, is_dereference, names};
 use crate::ir::{Lending, Stability, Ty, Var};
 use crate::lower::Lowerer;
+use crate::walk::visit::{self, Visit};
 
 impl Lowerer {
     /// Whether the shared references in the value stay valid, with their targets unchanged, until the call ends.

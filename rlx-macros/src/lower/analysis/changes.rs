@@ -1,11 +1,11 @@
 //! Whether later operands change an earlier one, which Rust allows only if it has taken that one by value.
 
-use syn::visit::{self, Visit};
 use syn::{Expr, Item, Member};
 
 use super::{Operation, bare, is_dereference, names, operation};
 use crate::ir::{Lending, Var};
 use crate::lower::Lowerer;
+use crate::walk::visit::{self, Visit};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::lower) enum Change {

@@ -120,7 +120,8 @@ pub(in crate::lower) fn operator_function(path: &Path, is_of_real: bool) -> Opti
 
 /// Whether `path` names `rlx_ad::constant`.
 pub(in crate::lower) fn is_constant_marker(path: &Path) -> bool {
-    last(path) == "constant" && path.segments.iter().rev().nth(1).is_none_or(|owner| owner.ident == "rlx_ad")
+    last(path) == "constant"
+        && path.segments.iter().rev().nth(1).is_none_or(|owner| owner.ident == crate::names::facade_name())
 }
 
 /// Whether `path` names a helper that a template calls. None of them returns a derivative.

@@ -1,7 +1,6 @@
 //! Whether an expression has to be lowered: a derivative reaches it, or it jumps out of itself.
 
 use quote::ToTokens;
-use syn::visit::{self, Visit};
 use syn::{Expr, Item, Lifetime, Macro};
 
 use super::{Operation, bare, names, operation};
@@ -9,6 +8,7 @@ use crate::ir::{Lending, Ty};
 use crate::lower::{Binding, Lowerer, Want};
 use crate::syntax::MacroArgs;
 use crate::tokens::mentions;
+use crate::walk::visit::{self, Visit};
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::lower) struct Reach {

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use proc_macro2::Ident;
-use syn::visit::{self, Visit};
 use syn::{Block, Expr, Item, Macro};
 
 use super::names;
 use crate::tokens::for_each_ident;
+use crate::walk::visit::{self, Visit};
 
 #[derive(Default)]
 pub(in crate::lower) struct Survey {

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Expr;
-use syn::visit::{self, Visit};
 
 use crate::ir::{Callee, Lending, Op, Place, Stmt, Ty, Var, Vars};
 use crate::tokens::mentions;
+use crate::walk::visit::{self, Visit};
 
 /// Whether only statements that name `root` can change what it holds or points to.
 ///

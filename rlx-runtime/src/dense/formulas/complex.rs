@@ -4,8 +4,9 @@ use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
 use super::smooth::{bilinear, smooth};
 use super::vector::V;
-use crate::mode::Mode;
-use crate::scalar::{Number, Real};
+use crate::scalar::Number;
+use crate::scalar::mode::Mode;
+use crate::tangent::Real;
 
 /// The real and the imaginary part.
 pub type Z<T, M> = V<T, M, 2>;

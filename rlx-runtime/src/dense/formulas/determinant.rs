@@ -3,8 +3,9 @@
 use super::product::add_multiple;
 use super::{formula, multiply};
 use crate::dense::{Block, with_scratch};
-use crate::mode::{Mode, order};
-use crate::scalar::{Algebra, Number, Real};
+use crate::scalar::mode::{Mode, order};
+use crate::scalar::{Algebra, Number};
+use crate::tangent::Real;
 
 /// The inverse of a matrix. It reads only the operand's tangents, so that may be a decomposition.
 #[derive(Clone, Copy, Default)]

@@ -3,9 +3,10 @@
 use super::formula;
 use crate::dense::{Block, Reads};
 use crate::flag::Flag;
-use crate::mode::Mode;
-use crate::scalar::{Algebra, Guard, Number, Real, Rule};
-use crate::tangent::{AXES, Extent};
+use crate::scalar::mode::Mode;
+use crate::scalar::{Algebra, Guard, Number, Rule};
+use crate::shadow::AXES;
+use crate::tangent::{Extent, Real};
 
 /// An operand with one number serves every position.
 #[derive(Clone, Copy, Default)]

@@ -3,8 +3,9 @@
 use super::product::{add_multiple, dot};
 use super::{formula, times};
 use crate::dense::Block;
-use crate::mode::Mode;
-use crate::scalar::{Guard, Number, Real};
+use crate::scalar::mode::Mode;
+use crate::scalar::{Guard, Number};
+use crate::tangent::Real;
 
 /// The sum of the products of two tables' numbers.
 #[derive(Clone, Copy, Default)]

@@ -20,8 +20,9 @@ pub(crate) use product::{Product, multiply};
 pub(crate) use solves::*;
 pub(crate) use totals::{Folded, Total, Trace};
 
-use crate::mode::Mode;
-use crate::scalar::{Guard, Number, Real, rules};
+use crate::scalar::mode::Mode;
+use crate::scalar::{Guard, Number, rules};
+use crate::tangent::Real;
 
 /// `change * factor`, with the guard that the mode gives a product.
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -2,8 +2,9 @@
 
 use super::formula;
 use crate::dense::Block;
-use crate::mode::Mode;
-use crate::scalar::{Number, Perturbation, Real};
+use crate::scalar::mode::Mode;
+use crate::scalar::{Number, Perturbation};
+use crate::tangent::Real;
 
 /// The rows and columns of the result and of the first operand.
 #[derive(Clone, Copy)]

@@ -2,8 +2,9 @@
 
 use super::{formula, times};
 use crate::dense::Block;
-use crate::mode::Mode;
-use crate::scalar::{Number, Real};
+use crate::scalar::Number;
+use crate::scalar::mode::Mode;
+use crate::tangent::Real;
 
 /// `a · b`, where `a` may be `TRANSPOSED`. The operands are `b` and `a` if they are `SWAPPED`.
 #[derive(Clone, Copy, Default)]
@@ -95,8 +96,9 @@ mod blocked {
 
     use crate::dense::Block;
     use crate::flag::Flag;
-    use crate::mode::Mode;
-    use crate::scalar::{Algebra, Number, Real};
+    use crate::scalar::mode::Mode;
+    use crate::scalar::{Algebra, Number};
+    use crate::tangent::Real;
 
     /// Below this length of any side, packing the operands costs more than it gains.
     pub(super) const SMALLEST: usize = 8;

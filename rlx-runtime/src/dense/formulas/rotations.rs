@@ -7,8 +7,9 @@
 use super::complex::Z;
 use super::smooth::{Part, bilinear, smooth};
 use super::vector::V;
-use crate::mode::Mode;
-use crate::scalar::{Number, Real};
+use crate::scalar::Number;
+use crate::scalar::mode::Mode;
+use crate::tangent::Real;
 
 /// The vector part, and then the scalar.
 type Q<T, M> = V<T, M, 4>;

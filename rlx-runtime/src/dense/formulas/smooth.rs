@@ -5,8 +5,9 @@
 use super::formula;
 use crate::dense::Block;
 use crate::flag::No;
-use crate::mode::{Mode, With, carries_tangents};
-use crate::scalar::{Directions, Guard, Layers, Nested, Number, Perturbation, Real};
+use crate::scalar::mode::{Mode, With, carries_tangents};
+use crate::scalar::{Directions, Guard, Layers, Nested, Number, Perturbation};
+use crate::tangent::Real;
 
 /// A constant count of numbers.
 pub trait Part<T: Real, M: Mode>: Copy {

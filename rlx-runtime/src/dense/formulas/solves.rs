@@ -8,8 +8,9 @@ use core::marker::PhantomData;
 use super::product::{add_multiple, dot};
 use super::{Determinant, formula, multiply, times};
 use crate::dense::{Block, with_scratch};
-use crate::mode::{Mode, carries_tangents};
-use crate::scalar::{Algebra, Number, Real};
+use crate::scalar::mode::{Mode, carries_tangents};
+use crate::scalar::{Algebra, Number};
+use crate::tangent::Real;
 
 /// A matrix in a form that is easy to solve with.
 pub trait System: Copy + Default + 'static {

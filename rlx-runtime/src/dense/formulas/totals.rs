@@ -2,8 +2,9 @@
 
 use super::formula;
 use crate::dense::Block;
-use crate::mode::Mode;
-use crate::scalar::{Guard, Number, Real, Rule};
+use crate::scalar::mode::Mode;
+use crate::scalar::{Guard, Number, Rule};
+use crate::tangent::Real;
 
 /// Sums or means along one axis, or of all numbers.
 #[derive(Clone, Copy, Default)]

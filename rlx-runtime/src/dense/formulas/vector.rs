@@ -3,8 +3,9 @@
 use core::ops::{Add, Index, Mul, Neg, Sub};
 
 use super::smooth::{Part, bilinear, smooth};
-use crate::mode::Mode;
-use crate::scalar::{Number, Real};
+use crate::scalar::Number;
+use crate::scalar::mode::Mode;
+use crate::tangent::Real;
 
 /// `D` numbers.
 #[derive(Clone, Copy)]

@@ -7,8 +7,9 @@ use glam_0_34::*;
 use crate::dense::declare::{formulas, queries};
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::vector::*;
-use crate::dense::formulas::{Dot, Elementwise, Folded, Joined, Length, Normalised, Picked, Repeated, Replaced, Total};
-use crate::dense::formulas::{complex, rotations};
+use crate::dense::formulas::{
+    Dot, Elementwise, Folded, Joined, Length, Normalised, Picked, Repeated, Replaced, Total, complex, rotations,
+};
 use crate::library::{Indexed, Lends, MAP, filling, shell};
 use crate::scalar::rules;
 

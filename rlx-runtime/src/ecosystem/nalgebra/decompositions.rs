@@ -12,12 +12,11 @@ use crate::dense::{Application, Numbers, Operand, Origin, Pulled, constant};
 use crate::flag::No;
 use crate::library::declare::twin;
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::ShadowOf;
-use crate::tangent::{Differentiable, Extent};
+use crate::scalar::mode::Mode;
+use crate::tangent::{Differentiable, Extent, ShadowOf};
 
 type Square<T, D> = OMatrix<T, D, D>;
-type ShapeOf<X> = <X as Differentiable>::Shape;
+type ShapeOf<X> = <X as Differentiable>::ShadowShape;
 
 fn unchangeable() {
     panic!("the numbers of a decomposition cannot be changed: change the matrix, and decompose it again")
@@ -106,7 +105,7 @@ where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
     let rows = lu.lu_internal().shape_generic().0;
-    let mut order = OVector::from_fn_generic(rows, U1, |row, _| T::literal(row as f64));
+    let mut order = OVector::from_fn_generic(rows, U1, |row, _| T::nearest_to_f64(row as f64));
     lu.p().permute_rows(&mut order);
     order
 }

@@ -14,7 +14,7 @@ use crate::dense::formulas::*;
 use crate::dense::{Generated, Generator, constant};
 use crate::library::{Indexed, Lends, MAP, filling, shell};
 use crate::memory::Tape;
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 use crate::scalar::rules;
 use crate::shadow::{Fixed, Leaf, Nil};
 
@@ -196,7 +196,7 @@ macro_rules! by_sizes {
                     tape: Tape<M>,
                     ($($size,)* mut entry,): ($(by_sizes!(@of $size),)* impl FnMut(usize, usize) -> T,),
                     by_sizes!(@let callback $($size)*): by_sizes!(@type $($size)*),
-                ) -> Swept<$ty, M, Generated<Entry<T, M>, <$ty as crate::tangent::Differentiable>::Shape, M>> {
+                ) -> Swept<$ty, M, Generated<Entry<T, M>, <$ty as crate::tangent::Differentiable>::ShadowShape, M>> {
                     let mut generator = Generator::new();
                     let matrix = <$ty>::from_fn($($size,)* |row, col| {
                         let inputs = (callback, (constant(), (constant(), ())));

@@ -10,10 +10,10 @@ use crate::dense::formulas::{Elementwise, Product, Swapped};
 use crate::dense::operators::{Converts, Negates, adds_up, combine, linear};
 use crate::dense::table::{Table, differentiable};
 use crate::dense::{Constant, Gridded, Listed, Packing, Single, Varying};
-use crate::mode::Mode;
-use crate::scalar::{Real, rules};
-use crate::shadow::{Derefs, HasDeref, Ptr, ShadowOf};
-use crate::tangent::{Differentiable, Extent, check_unshared};
+use crate::scalar::mode::Mode;
+use crate::scalar::rules;
+use crate::shadow::{Derefs, HasDeref, Ptr};
+use crate::tangent::{Differentiable, Extent, Real, ShadowOf, check_unshared};
 
 /// A scalar of both crates.
 pub trait Field: Real + RealField {}
@@ -215,4 +215,10 @@ conversions! {
     Listed => Linear, Affine, Shift, Hypercomplex;
     Linear => Listed, Linear, Affine, Shift, Hypercomplex;
     Affine => Listed, Linear, Shift;
+}
+
+impl From<crate::driver::Matrix> for DMatrix<f64> {
+    fn from(matrix: crate::driver::Matrix) -> Self {
+        Self::from_row_slice(matrix.rows(), matrix.cols(), matrix.as_slice())
+    }
 }

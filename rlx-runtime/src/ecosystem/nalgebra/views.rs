@@ -9,16 +9,16 @@ use crate::dense::formulas::Joined;
 use crate::dense::{Application, Dense, Leaves, Numbers, Operand, Origin, Pulled};
 use crate::library::declare::{inputs, twin, view};
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::shadow::{Fixed, Grid, Leaf, Ptr, ShadowOf, Shape};
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::shadow::{Fixed, Grid, Leaf, Ptr, Shape};
+use crate::tangent::{Differentiable, ShadowOf};
 
 type Plane<T, M> = Grid<Leaf<T, M>, 2>;
 
 /// The leaves of a matrix of the size `dims`, whose shadow is at `place`.
 #[inline]
 fn plane<X: Numbers<T>, T: Field, M: Mode>(place: Ptr<ShadowOf<X, M>>, dims: (usize, usize)) -> Plane<T, M> {
-    X::Shape::leaves(place).plane(dims)
+    X::ShadowShape::leaves(place).plane(dims)
 }
 
 #[inline]
@@ -58,7 +58,7 @@ macro_rules! views {
             ) -> Swept<$view<'a, T, $rows, $cols, S::RStride, S::CStride>, M, NoBack>
             where
                 Matrix<T, R, C, S>: Numbers<T>,
-                $view<'a, T, $rows, $cols, S::RStride, S::CStride>: Differentiable<Shape = Y>,
+                $view<'a, T, $rows, $cols, S::RStride, S::CStride>: Differentiable<ShadowShape = Y>,
                 Y: Shape<In<M> = Plane<T, M>>,
             {
                 let whole = plane::<Matrix<T, R, C, S>, T, M>(input.shadow, matrix.shape());
@@ -123,8 +123,8 @@ macro_rules! setters {
                     ),
                 ) -> Swept<(), M, Pulled<
                     Joined,
-                    (Fixed, (Fixed, (Origin<<&'a $line as Differentiable>::Shape, F::Active, M>, ()))),
-                    <DMatrixView<'static, T> as Differentiable>::Shape,
+                    (Fixed, (Fixed, (Origin<<&'a $line as Differentiable>::ShadowShape, F::Active, M>, ()))),
+                    <DMatrixView<'static, T> as Differentiable>::ShadowShape,
                     M,
                     1,
                 >>

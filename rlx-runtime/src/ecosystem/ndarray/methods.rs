@@ -16,10 +16,10 @@ use crate::key::key;
 use crate::library::declare::answer;
 use crate::library::{Indexed, Lends, MAP, filling, shell};
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::scalar::{Real, rules};
-use crate::shadow::{Fixed, Leaf, ShadowOf};
-use crate::tangent::Differentiable;
+use crate::scalar::mode::Mode;
+use crate::scalar::rules;
+use crate::shadow::{Fixed, Leaf};
+use crate::tangent::{Differentiable, Real, ShadowOf};
 
 /// How far apart the positions along `axis` are in the order of iteration.
 fn stride(shape: &[usize], axis: Axis) -> usize {

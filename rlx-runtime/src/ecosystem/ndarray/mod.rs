@@ -6,15 +6,17 @@ mod views;
 use alloc::format;
 use alloc::string::String;
 
-use ndarray_0_17::{ArrayBase, ArrayView, ArrayViewMut, Data, Dimension, OwnedRepr};
+use ndarray_0_17::{ArrayBase, ArrayView, ArrayViewMut, Data, Dimension, Ix2, OwnedRepr};
 
 use crate::dense::formulas::Broadcast;
 use crate::dense::operators::{Combines, Converts, Negates};
 use crate::dense::table::{Table, differentiable};
 use crate::dense::{Gridded, Listed, Single, Varying};
+use crate::driver::Matrix;
 use crate::key::key;
-use crate::scalar::{Real, rules};
-use crate::tangent::{AXES, Extent, check_unshared};
+use crate::scalar::rules;
+use crate::shadow::AXES;
+use crate::tangent::{Extent, Real, check_unshared};
 
 /// The kind of an array, whose operators work on each number and broadcast.
 pub struct Axes;
@@ -99,3 +101,9 @@ operators!(add sub mul div);
 
 impl Negates for Axes {}
 impl Converts<Axes> for Listed {}
+
+impl From<Matrix> for Array<f64, Ix2> {
+    fn from(matrix: Matrix) -> Self {
+        Self::from_shape_vec((matrix.rows(), matrix.cols()), matrix.into_vec()).expect("a matrix has all its entries")
+    }
+}

@@ -5,9 +5,8 @@ use ndarray_0_17::*;
 use crate::call::NoBack;
 use crate::dense::declare::written;
 use crate::library::declare::view;
-use crate::scalar::Real;
-use crate::shadow::{Grid, Link, Payload, Shadow};
-use crate::tangent::{AXES, Differentiable};
+use crate::shadow::{AXES, Grid, Link, Payload, Shadow};
+use crate::tangent::{Differentiable, Real};
 
 /// The view with these `axes` of an array that has `count`, where `None` is a new one. Both count from the first.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -56,7 +55,7 @@ macro_rules! views {
     ($($takes:ident [$($mut:tt)?] $data:ident $result:ident: $view:ident $index_axis:ident $slice:ident $row:ident $column:ident $as_slice:ident;)*) => {$(
         written! {
             impl [T: Real, S: $data<Elem = T>, D: Dimension + 'static] for ArrayBase<S, D, T>,
-            where [ArrayBase<S, D, T>: Differentiable<Shape = super::Shape<T>>,], |_|
+            where [ArrayBase<S, D, T>: Differentiable<ShadowShape = super::Shape<T>>,], |_|
 
             $takes fn $view(a: &'a $($mut)? ArrayBase<S, D, T> => input) -> $result<'a, T, D>, NoBack {
                 view(a.$view(), input.shadow.read())
@@ -89,7 +88,7 @@ macro_rules! views {
 
         written! {
             impl [T: Real, S: $data<Elem = T>] for ArrayBase<S, Ix2, T>,
-            where [ArrayBase<S, Ix2, T>: Differentiable<Shape = super::Shape<T>>,], |_|
+            where [ArrayBase<S, Ix2, T>: Differentiable<ShadowShape = super::Shape<T>>,], |_|
 
             $takes fn $row(a: &'a $($mut)? ArrayBase<S, Ix2, T> => input, index: usize) -> $result<'a, T, Ix1>, NoBack {
                 view(a.$row(index), indexed(input.shadow.read(), 2, 0, index))
@@ -109,14 +108,14 @@ views! {
 
 written! {
     impl [T: Real, S: Data<Elem = T>, D: Dimension + 'static] for ArrayBase<S, D, T>,
-    where [ArrayBase<S, D, T>: Differentiable<Shape = super::Shape<T>>,], |_|
+    where [ArrayBase<S, D, T>: Differentiable<ShadowShape = super::Shape<T>>,], |_|
 
     ByRef fn t(a: &'a ArrayBase<S, D, T> => input) -> ArrayView<'a, T, D>, NoBack {
         view(a.t(), with_axes(input.shadow.read(), a.ndim(), (0..a.ndim()).rev().map(Some)))
     }
 
     ByValue fn insert_axis(a: ArrayBase<S, D, T> => input, axis: Axis) -> ArrayBase<S, D::Larger, T>, NoBack
-    where [ArrayBase<S, D::Larger, T>: Differentiable<Shape = super::Shape<T>>] {
+    where [ArrayBase<S, D::Larger, T>: Differentiable<ShadowShape = super::Shape<T>>] {
         let (count, result) = (a.ndim(), a.insert_axis(axis));
         let axes = (0..axis.0).map(Some).chain([None]).chain((axis.0..count).map(Some));
         view(result, with_axes(input.shadow, count, axes))

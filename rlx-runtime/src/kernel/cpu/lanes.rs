@@ -7,8 +7,9 @@
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingMul, WrappingSub};
 
 use crate::kernel::ir::{Binary, Comparison, Function, Op, Ty, Zero, with_functions};
-use crate::scalar::{Guard, Real, Rule, rules};
+use crate::scalar::{Guard, Rule, rules};
 use crate::simd::{Exact, Isa, Level, Portable, SmallAngle, Wide, Widest, level};
+use crate::tangent::Real;
 
 /// The lanes that a loop does at once. A value that is the same for all items has only one group.
 pub(super) const GROUP: usize = 32;

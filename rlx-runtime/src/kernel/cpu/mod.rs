@@ -21,12 +21,12 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use machine::{Machine, Memory};
 use schedule::Schedule;
 
-use super::form::Form;
 use super::ir::{Target, Ty};
 use super::operators::{Entry, Operator, compile};
 use super::packing::Elements;
 use super::ports::{Port, Ports, Role, Sharing};
 use crate::tangent::Differentiable;
+use crate::tangent::form::Form;
 
 /// The fewest items in a part. Parts depend only on the arguments, so sums do not depend on the number of threads.
 const PART: usize = 8192;

@@ -46,6 +46,7 @@ impl Gpu {
     }
 
     /// Uses a device that is already open, within its features and limits. This replaces its device-lost callback.
+    #[doc(hidden)]
     pub fn from_device(device: wgpu::Device) -> Gpu {
         let loss = Arc::new(OnceLock::new());
         let report = Arc::clone(&loss);
@@ -57,6 +58,7 @@ impl Gpu {
     }
 
     /// wgpu's device, for other work on it.
+    #[doc(hidden)]
     pub fn device(&self) -> &wgpu::Device {
         &self.0.device
     }

@@ -1,4 +1,4 @@
-//! Runs the functions of the option `gpu` as compute shaders, through [wgpu].
+//! Runs the functions of the option `gpu` as compute shaders, through wgpu.
 //!
 //! Open a [`Gpu`], [`upload`](Gpu::upload) the arguments once, and pass the [`Buffer`]s to `gpu_grad_f` and its
 //! relatives. Results stay on the device until they are [`download`](Buffer::download)ed.
@@ -15,4 +15,6 @@ mod windows;
 pub use buffer::Buffer;
 pub use device::Gpu;
 pub use error::Error;
+// Tests and benchmarks reach wgpu. Its version is no part of the public interface.
+#[doc(hidden)]
 pub use wgpu;

@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 
 use super::pipeline::{Pipeline, WORKGROUP};
 use super::{Error, Gpu};
-use crate::kernel::form::{Form, Ty};
 use crate::kernel::ir::Target;
+use crate::tangent::form::{Form, Ty};
 
 /// How many columns a pass folds into one.
 const FOLD: usize = 32;

@@ -7,9 +7,9 @@ use alloc::vec::Vec;
 use super::places::Location;
 use super::value::Value;
 use super::{Inliner, Outcome};
-use crate::kernel::form::Form;
 use crate::kernel::ir::Op;
 use crate::kernel::source::{Resolved, Syntax};
+use crate::tangent::form::Form;
 
 impl Inliner {
     /// `site` has an annotated method of this name, if there is one. `detail` is a rule, or the type of the result.

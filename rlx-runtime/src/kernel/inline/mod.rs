@@ -19,10 +19,10 @@ use std::collections::HashMap;
 
 use value::{Closure, Sequence, Stored, Value};
 
-use super::form::Form;
 use super::ir::{Builder, Id, Op, Program, Target, Ty};
 use super::ports::{Port, Role, Sharing};
 use super::source::{Function, Resolved, Syntax};
+use crate::tangent::form::Form;
 
 /// Why an expression has no value.
 enum Stop {

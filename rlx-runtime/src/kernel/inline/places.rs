@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 
 use super::value::{Place, Sequence, Slice, Stored, Value};
 use super::{Cell, Inliner, Outcome, Stop};
-use crate::kernel::form::Form;
 use crate::kernel::ir::{Binary, Builder, Comparison, Id, Op, Ty};
 use crate::kernel::source::Syntax;
+use crate::tangent::form::Form;
 
 /// What a place expression stands for.
 #[derive(Clone)]

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 
 use super::iterators::Stream;
 use super::{Frame, Inliner, Outcome};
-use crate::kernel::form::Form;
 use crate::kernel::ir::{Builder, Id, Op, Ty};
 use crate::kernel::source::Syntax;
+use crate::tangent::form::Form;
 
 #[derive(Clone)]
 pub(super) enum Value {

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Ty;
-use crate::kernel::form::Form;
+use crate::tangent::form::Form;
 
 /// Where a kernel runs. On a GPU, `usize` and `isize` have 32 bits, and a value that needs more is an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -15,8 +15,8 @@ use alloc::vec::Vec;
 pub(super) use builder::Builder;
 pub(super) use layout::{Leaf, Target};
 
-pub(super) use super::form::Ty;
 use super::rules::Row;
+pub(super) use crate::tangent::form::Ty;
 
 /// A node, and its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

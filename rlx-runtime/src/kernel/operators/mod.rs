@@ -38,7 +38,7 @@ pub enum Operator {
 pub struct Entry {
     pub(super) identity: TypeId,
     describe: fn() -> Function,
-    result: &'static super::Form,
+    result: &'static crate::tangent::Form,
     nan_safe: bool,
 }
 

@@ -6,11 +6,11 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-pub(crate) use symbol::Symbol;
+use symbol::Symbol;
 
 use super::ir::{Binary, Builder, Comparison, Function, Id, Op, Ty, Zero};
 use crate::flag::{No, Yes};
-use crate::mode::Reverse;
+use crate::scalar::mode::Reverse;
 use crate::scalar::{Guard, Number, Rule, rules};
 use crate::simd::Portable;
 

@@ -11,7 +11,7 @@ use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
 use num_traits::{Float, Num, NumCast, One, ToPrimitive, Zero};
 
 use crate::kernel::ir::{Binary, Builder, Comparison, Function, Id, Op, Target, Ty};
-use crate::scalar::{Primitive, Real};
+use crate::scalar::Primitive;
 use crate::simd::{Isa, VectorMath};
 
 /// A number of the precision that is being traced.
@@ -97,10 +97,6 @@ impl Symbol {
             Symbol::Literal(value) => with(|tracer| tracer.builder.real(tracer.ty, value)),
             Symbol::Node(id) => id,
         }
-    }
-
-    pub(crate) fn to_bits(self) -> u64 {
-        opaque()
     }
 }
 
@@ -272,7 +268,5 @@ impl Primitive for Symbol {
     const NEUTRAL: Self = Symbol::Literal(-0.0);
 
     functions!(halfway_to as midpoint(other) neighbour_above as next_up());
-    methods!(literal(value: f64) -> Self = Symbol::Literal(value););
+    methods!(nearest_to_f64(value: f64) -> Self = Symbol::Literal(value););
 }
-
-impl Real for Symbol {}

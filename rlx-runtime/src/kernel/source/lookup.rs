@@ -9,9 +9,9 @@ use core::ops::Deref;
 
 use super::refusal::{Position, require};
 use super::{Depth, HasForm, Identity, Kernel, Resolved, Site, Witness, check_form, identity};
-use crate::kernel::form::{Form, Ty};
 use crate::kernel::rules::Row;
 use crate::scalar::Rule;
+use crate::tangent::form::{Form, Ty};
 
 /// The name belongs to the function `K`, which has the signature of `F`.
 pub trait Names<K, F> {}

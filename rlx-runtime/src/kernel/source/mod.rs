@@ -17,8 +17,8 @@ pub use refusal::{At, Depth, Outermost, check_form, refuse};
 pub(super) use syntax::Syntax;
 pub use witness::*;
 
-use super::form::Form;
 use super::rules::Row;
+use crate::tangent::form::Form;
 
 /// A function, as kernels see it.
 pub trait Kernel {

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::{Function, Kernel};
-use crate::kernel::form::Form;
+use crate::tangent::form::Form;
 
 /// How deeply a call is nested. Counting in types makes recursion a compile error.
 pub trait Depth {

@@ -6,7 +6,8 @@ use super::{Depth, Function, Kernel, Names, Resolved, Site, identity, witness_of
 use crate::kernel::ir;
 use crate::kernel::rules::Row;
 use crate::library::special;
-use crate::scalar::{Real, rules};
+use crate::scalar::rules;
+use crate::tangent::Real;
 
 /// The function that `Name` stands beside, on the type `T`.
 pub struct Special<Name, T>(PhantomData<(Name, T)>);
@@ -32,6 +33,12 @@ functions! {
     erf = Row::of_primitive(rules::erf, ir::Function::erf);
     erfc = Row::of_primitive(rules::erfc, ir::Function::erfc);
     normal_cdf = Row::of_primitive(rules::normal_cdf, ir::Function::normal_cdf);
-    sigmoid = Row::of(rules::sigmoid);
-    softplus = Row::of(rules::softplus);
 }
+
+macro_rules! formula {
+    ($(#[$doc:meta])* $name:ident($x:ident)) => {
+        functions!($name = Row::of(rules::$name););
+    };
+}
+
+rules::for_each_formula!(formula);

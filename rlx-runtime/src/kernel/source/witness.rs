@@ -7,9 +7,9 @@ use core::ops::Deref;
 
 use super::refusal::{Position, TYPES, require};
 use super::{Resolved, Site, check_form};
-use crate::kernel::form::Form;
 use crate::kernel::packing::numbers_of;
 use crate::tangent::Differentiable;
+use crate::tangent::form::Form;
 
 /// Stands for the type of an expression.
 pub struct Witness<T: ?Sized>(PhantomData<fn(&T) -> &T>);

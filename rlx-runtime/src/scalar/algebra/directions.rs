@@ -2,8 +2,8 @@
 
 use super::{Algebra, Perturbation};
 use crate::flag::{No, Yes};
-use crate::mode::{Mode, With};
-use crate::scalar::{Guard, Number, Real, Rule, cast};
+use crate::scalar::mode::{Mode, With};
+use crate::scalar::{Guard, Number, Primitive, Rule, cast};
 
 /// `W` tangents, which fill the lanes of vectors.
 #[derive(Clone, Copy)]
@@ -11,7 +11,7 @@ pub struct Directions<const W: usize>;
 
 /// A branch in each lane would keep the lanes from sharing a vector.
 #[inline(always)]
-fn scale<T: Real, const W: usize>(guard: Guard, change: T, slope: T) -> T {
+fn scale<T: Primitive, const W: usize>(guard: Guard, change: T, slope: T) -> T {
     if W == 1 { guard.scale(change, slope) } else { guard.scale_lane(change, slope) }
 }
 
@@ -20,10 +20,10 @@ impl<const W: usize> Algebra for Directions<W> {
     const ORDER: usize = 1;
     type Carries = Yes;
     type Higher = No;
-    type Of<T: Real> = [T; W];
+    type Of<T: Primitive> = [T; W];
 
     #[inline(always)]
-    fn push_forward<R: Rule<N>, T: Real, M: Mode<Algebra = Self>, const N: usize>(
+    fn push_forward<R: Rule<N>, T: Primitive, M: Mode<Algebra = Self>, const N: usize>(
         rule: R,
         operands: [Number<T, M>; N],
         value: T,
@@ -45,7 +45,11 @@ impl<const W: usize> Algebra for Directions<W> {
     }
 
     #[inline(always)]
-    fn product<T: Real, M: Mode<Algebra = Self>>(change: Number<T, M>, slope: Number<T, M>, guard: Guard) -> [T; W] {
+    fn product<T: Primitive, M: Mode<Algebra = Self>>(
+        change: Number<T, M>,
+        slope: Number<T, M>,
+        guard: Guard,
+    ) -> [T; W] {
         let mut lanes = change.tangent;
         for (lane, curvature) in lanes.iter_mut().zip(&slope.tangent) {
             *lane = scale::<T, W>(guard, *lane, slope.value) + scale::<T, W>(guard, change.value, *curvature);
@@ -54,12 +58,12 @@ impl<const W: usize> Algebra for Directions<W> {
     }
 
     #[inline(always)]
-    fn integral<T: Real, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> [T; W] {
+    fn integral<T: Primitive, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> [T; W] {
         x.tangent.map(|change| scale::<T, W>(Guard::Singular, change, slope.value))
     }
 
     #[inline(always)]
-    fn cast<From: Real, To: Real>(from: [From; W]) -> [To; W] {
+    fn cast<From: Primitive, To: Primitive>(from: [From; W]) -> [To; W] {
         let mut lanes = [To::NEUTRAL; W];
         for (lane, from) in lanes.iter_mut().zip(&from) {
             *lane = cast(*from);
@@ -68,7 +72,7 @@ impl<const W: usize> Algebra for Directions<W> {
     }
 }
 
-impl<T: Real, const W: usize> Perturbation<T> for [T; W] {
+impl<T: Primitive, const W: usize> Perturbation<T> for [T; W] {
     const ZERO: Self = [T::NEUTRAL; W];
 
     #[inline(always)]

@@ -10,9 +10,9 @@ pub(crate) use nested::Layers;
 pub use nested::Nested;
 pub use taylor::Taylor;
 
-use super::{Guard, Number, Real, Rule};
+use super::{Guard, Number, Primitive, Rule};
 use crate::flag::{Flag, No};
-use crate::mode::Mode;
+use crate::scalar::mode::Mode;
 
 /// A kind of infinitesimal.
 pub trait Algebra: Copy + 'static {
@@ -25,10 +25,10 @@ pub trait Algebra: Copy + 'static {
     /// Whether it may be more than one.
     type Higher: Flag;
     /// That of a `T`. All-zero bytes are a valid value.
-    type Of<T: Real>: Perturbation<T>;
+    type Of<T: Primitive>: Perturbation<T>;
 
     /// The chain rule: what `value` carries, from what the operands that are `tracked` do.
-    fn push_forward<R: Rule<N>, T: Real, M: Mode<Algebra = Self>, const N: usize>(
+    fn push_forward<R: Rule<N>, T: Primitive, M: Mode<Algebra = Self>, const N: usize>(
         rule: R,
         operands: [Number<T, M>; N],
         value: T,
@@ -36,21 +36,21 @@ pub trait Algebra: Copy + 'static {
     ) -> Self::Of<T>;
 
     /// What `change * slope` carries. Each product in it is guarded apart, so the guard keeps higher orders intact.
-    fn product<T: Real, M: Mode<Algebra = Self>>(
+    fn product<T: Primitive, M: Mode<Algebra = Self>>(
         change: Number<T, M>,
         slope: Number<T, M>,
         guard: Guard,
     ) -> Self::Of<T>;
 
     /// What `y` carries, where `dy = slope · dx`. The highest order of the slope is not read.
-    fn integral<T: Real, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> Self::Of<T>;
+    fn integral<T: Primitive, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> Self::Of<T>;
 
     /// The same in another precision.
-    fn cast<From: Real, To: Real>(from: Self::Of<From>) -> Self::Of<To>;
+    fn cast<From: Primitive, To: Primitive>(from: Self::Of<From>) -> Self::Of<To>;
 }
 
 /// The infinitesimal part of a number.
-pub trait Perturbation<T: Real>: Copy + 'static {
+pub trait Perturbation<T: Primitive>: Copy + 'static {
     /// No change.
     const ZERO: Self;
     /// The sum of both.
@@ -68,22 +68,23 @@ impl Algebra for () {
     const ORDER: usize = 0;
     type Carries = No;
     type Higher = No;
-    type Of<T: Real> = ();
+    type Of<T: Primitive> = ();
 
     #[inline]
-    fn push_forward<R: Rule<N>, T: Real, M: Mode, const N: usize>(_: R, _: [Number<T, M>; N], _: T, _: [bool; N]) {}
+    fn push_forward<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(_: R, _: [Number<T, M>; N], _: T, _: [bool; N]) {
+    }
 
     #[inline]
-    fn product<T: Real, M: Mode>(_: Number<T, M>, _: Number<T, M>, _: Guard) {}
+    fn product<T: Primitive, M: Mode>(_: Number<T, M>, _: Number<T, M>, _: Guard) {}
 
     #[inline]
-    fn integral<T: Real, M: Mode>(_: Number<T, M>, _: Number<T, M>) {}
+    fn integral<T: Primitive, M: Mode>(_: Number<T, M>, _: Number<T, M>) {}
 
     #[inline]
-    fn cast<From: Real, To: Real>((): ()) {}
+    fn cast<From: Primitive, To: Primitive>((): ()) {}
 }
 
-impl<T: Real> Perturbation<T> for () {
+impl<T: Primitive> Perturbation<T> for () {
     const ZERO: Self = ();
 
     #[inline]

@@ -4,8 +4,8 @@ use core::marker::PhantomData;
 
 use super::{Algebra, Perturbation};
 use crate::flag::{No, Yes};
-use crate::mode::{Mode, With};
-use crate::scalar::{Guard, Number, Real, Rule, cast};
+use crate::scalar::mode::{Mode, With};
+use crate::scalar::{Guard, Number, Primitive, Rule, cast};
 
 /// `a + b ε`, where `a` and `b` are numbers of the algebra `A`.
 ///
@@ -16,7 +16,7 @@ pub struct Nested<A>(PhantomData<A>);
 
 /// All of `a + b ε` but the value of `a`.
 #[derive(Clone, Copy)]
-pub struct Layers<T: Real, A: Algebra> {
+pub struct Layers<T: Primitive, A: Algebra> {
     inner: A::Of<T>,
     outer: T,
     mixed: A::Of<T>,
@@ -24,7 +24,7 @@ pub struct Layers<T: Real, A: Algebra> {
 
 type Part<T, M, A> = Number<T, With<M, A, No>>;
 
-impl<T: Real, A: Algebra> Layers<T, A> {
+impl<T: Primitive, A: Algebra> Layers<T, A> {
     /// `a` and `b`.
     #[inline(always)]
     pub(crate) fn split<M: Mode<Algebra = A>>(self, value: T) -> [Number<T, M>; 2] {
@@ -43,10 +43,10 @@ impl<A: Algebra> Algebra for Nested<A> {
     const ORDER: usize = A::ORDER + 1;
     type Carries = Yes;
     type Higher = A::Carries;
-    type Of<T: Real> = Layers<T, A>;
+    type Of<T: Primitive> = Layers<T, A>;
 
     // Each level calls several rules of the one below, so forced inlining would grow exponentially.
-    fn push_forward<R: Rule<N>, T: Real, M: Mode<Algebra = Self>, const N: usize>(
+    fn push_forward<R: Rule<N>, T: Primitive, M: Mode<Algebra = Self>, const N: usize>(
         rule: R,
         operands: [Number<T, M>; N],
         value: T,
@@ -61,7 +61,7 @@ impl<A: Algebra> Algebra for Nested<A> {
     }
 
     #[inline]
-    fn product<T: Real, M: Mode<Algebra = Self>>(
+    fn product<T: Primitive, M: Mode<Algebra = Self>>(
         change: Number<T, M>,
         slope: Number<T, M>,
         guard: Guard,
@@ -70,13 +70,13 @@ impl<A: Algebra> Algebra for Nested<A> {
         Layers::join(A::product(a, c, guard), b.scaled(c, guard) + a.scaled(d, guard))
     }
 
-    fn integral<T: Real, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> Layers<T, A> {
+    fn integral<T: Primitive, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> Layers<T, A> {
         let [[point, change], [slope, _]]: [[Part<T, M, A>; 2]; 2] = [x, slope].map(|it| it.tangent.split(it.value));
         Layers::join(A::integral(point, slope), change.scaled(slope, Guard::Singular))
     }
 
     #[inline]
-    fn cast<From: Real, To: Real>(from: Layers<From, A>) -> Layers<To, A> {
+    fn cast<From: Primitive, To: Primitive>(from: Layers<From, A>) -> Layers<To, A> {
         Layers {
             inner: A::cast::<From, To>(from.inner),
             outer: cast(from.outer),
@@ -85,7 +85,7 @@ impl<A: Algebra> Algebra for Nested<A> {
     }
 }
 
-impl<T: Real, A: Algebra> Perturbation<T> for Layers<T, A> {
+impl<T: Primitive, A: Algebra> Perturbation<T> for Layers<T, A> {
     const ZERO: Self = Self { inner: Perturbation::ZERO, outer: T::NEUTRAL, mixed: Perturbation::ZERO };
 
     #[inline]

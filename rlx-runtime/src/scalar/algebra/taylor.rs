@@ -3,14 +3,14 @@
 use super::series::{Point, Series, Terms};
 use super::{Algebra, Perturbation};
 use crate::flag::{Flag, No, Yes};
-use crate::mode::{Mode, With};
-use crate::scalar::{Guard, Number, Real, Rule, cast};
+use crate::scalar::mode::{Mode, With};
+use crate::scalar::{Guard, Number, Primitive, Rule, cast};
 
 /// The terms of orders 1 to `K`. They are `f64` for every precision, since a factorial soon leaves the range of others.
 #[derive(Clone, Copy)]
 pub struct Taylor<const K: usize>;
 
-fn series<T: Real, M: Mode<Algebra = Taylor<K>>, const K: usize>(number: Number<T, M>) -> Series<K> {
+fn series<T: Primitive, M: Mode<Algebra = Taylor<K>>, const K: usize>(number: Number<T, M>) -> Series<K> {
     Series { value: cast(number.value), terms: number.tangent }
 }
 
@@ -19,10 +19,10 @@ impl<const K: usize> Algebra for Taylor<K> {
     const ORDER: usize = K;
     type Carries = Yes;
     type Higher = Yes;
-    type Of<T: Real> = Terms<K>;
+    type Of<T: Primitive> = Terms<K>;
 
     #[inline]
-    fn push_forward<R: Rule<N>, T: Real, M: Mode<Algebra = Self>, const N: usize>(
+    fn push_forward<R: Rule<N>, T: Primitive, M: Mode<Algebra = Self>, const N: usize>(
         rule: R,
         operands: [Number<T, M>; N],
         value: T,
@@ -47,23 +47,27 @@ impl<const K: usize> Algebra for Taylor<K> {
     }
 
     #[inline]
-    fn product<T: Real, M: Mode<Algebra = Self>>(change: Number<T, M>, slope: Number<T, M>, guard: Guard) -> Terms<K> {
+    fn product<T: Primitive, M: Mode<Algebra = Self>>(
+        change: Number<T, M>,
+        slope: Number<T, M>,
+        guard: Guard,
+    ) -> Terms<K> {
         series(change).times(&series(slope), guard).terms
     }
 
-    fn integral<T: Real, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> Terms<K> {
+    fn integral<T: Primitive, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> Terms<K> {
         let slope = series(slope);
         Terms::from_fn(|order, _| x.tangent.integral(&slope, order))
     }
 
     #[inline]
-    fn cast<From: Real, To: Real>(from: Terms<K>) -> Terms<K> {
+    fn cast<From: Primitive, To: Primitive>(from: Terms<K>) -> Terms<K> {
         from
     }
 }
 
 /// The series of a rule without a recurrence, from those of its slopes. If they use the result, each pass gains an order.
-fn integrated<R: Rule<N>, T: Real, M: Mode<Algebra = Taylor<K>>, const N: usize, const K: usize>(
+fn integrated<R: Rule<N>, T: Primitive, M: Mode<Algebra = Taylor<K>>, const N: usize, const K: usize>(
     rule: R,
     operands: [Number<T, M>; N],
     value: T,
@@ -85,7 +89,7 @@ fn factorial(of: usize) -> f64 {
     (2..=of).map(|factor| factor as f64).product()
 }
 
-impl<T: Real, const K: usize> Perturbation<T> for Terms<K> {
+impl<T: Primitive, const K: usize> Perturbation<T> for Terms<K> {
     const ZERO: Self = Terms::NONE;
 
     #[inline]
@@ -100,7 +104,7 @@ impl<T: Real, const K: usize> Perturbation<T> for Terms<K> {
 
     #[inline]
     fn get(&self, position: usize) -> T {
-        T::literal(self.0[position] * factorial(position + 1))
+        T::nearest_to_f64(self.0[position] * factorial(position + 1))
     }
 
     #[inline]

@@ -132,3 +132,13 @@ fn an_input_that_is_stored_by_columns() {
 fn a_tangent_of_another_shape() {
     jvp_corner(&ArrayD::zeros(vec![2, 2]), &ArrayD::zeros(vec![4]));
 }
+
+#[differentiate(jacobian)]
+fn three_of_two(x: f64, y: f64) -> [f64; 3] {
+    [x * y, x, 4.0 * y]
+}
+
+#[test]
+fn a_jacobian_becomes_an_array() {
+    assert_eq!(Array2::from(jacobian_three_of_two(2.0, 3.0)), array![[3.0, 2.0], [1.0, 0.0], [0.0, 4.0]]);
+}

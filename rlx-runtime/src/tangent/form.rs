@@ -1,10 +1,10 @@
-//! Where the numbers of a type lie in memory, as a constant.
+//! Where the numbers of a type lie in memory, as a constant. Kernels pack their items by it.
 
 use core::marker::PhantomData;
 use core::ops::Deref;
 
+use super::Differentiable;
 use crate::key::key;
-use crate::tangent::Differentiable;
 
 /// The type of one number in a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,7 +102,7 @@ macro_rules! tuple_form {
     ($($index:tt $part:ident)*) => {
         Form::Record {
             name: "",
-            fields: &[$($crate::kernel::Field {
+            fields: &[$($crate::tangent::form::Field {
                 name: stringify!($index),
                 offset: core::mem::offset_of!(Self, $index),
                 form: &$part::FORM,

@@ -1,9 +1,10 @@
-//! The steps that generated code takes for an operation on real numbers.
+//! The chain rule, for one operation on real numbers.
 
-use super::{Algebra, Guard, Number, Perturbation, Real, Rule};
 use crate::memory::Tape;
-use crate::mode::{Mode, carries_tangents};
+use crate::scalar::mode::{Mode, carries_tangents};
+use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule};
 use crate::shadow::{Leaf, Shadow};
+use crate::tangent::Real;
 
 /// The value of `rule`, with the mode's choice of math.
 #[inline(always)]
@@ -87,12 +88,6 @@ pub fn negated<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Leaf<T, M> {
 #[inline]
 pub fn summed<T: Real, M: Mode>(a: Leaf<T, M>, b: Leaf<T, M>) -> Leaf<T, M> {
     Leaf::new(a.tangent.plus(b.tangent), Number::NEUTRAL)
-}
-
-/// The shadow in another precision.
-#[inline(always)]
-pub(crate) fn cast_leaf<From: Real, To: Real, M: Mode>(leaf: Leaf<From, M>) -> Leaf<To, M> {
-    Leaf::new(M::Algebra::cast::<From, To>(leaf.tangent), leaf.adjoint().cast())
 }
 
 /// The shadow of a constant.

@@ -2,8 +2,8 @@
 
 use core::marker::PhantomData;
 
+use super::{Algebra, Directions};
 use crate::flag::{Flag, No, Yes};
-use crate::scalar::{Algebra, Directions};
 use crate::simd::Isa;
 
 /// A choice of what flows forward, whether a reverse sweep follows, and the instruction set.

@@ -2,9 +2,10 @@
 
 use core::mem::MaybeUninit;
 
-use super::{Perturbation, Real};
-use crate::mode::Mode;
+use crate::scalar::Perturbation;
+use crate::scalar::mode::Mode;
 use crate::shadow::{Leaf, Shadow};
+use crate::tangent::Real;
 
 /// Four AVX-512 registers of `f64`, which is how far LLVM unrolls a vector loop.
 pub const LANES: usize = 32;

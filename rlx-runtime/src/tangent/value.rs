@@ -1,9 +1,9 @@
 //! The shadow that a value's own type asks for, found by method resolution so that any type is accepted.
 
-use super::{Bind, Coerce, Fields, Link, Opaque, Ptr, Shadow, ShadowOf, Underived, recast};
+use super::{Differentiable, Linker, ShadowOf, constant_shadow};
 use crate::memory::Tape;
-use crate::mode::Mode;
-use crate::tangent::{Differentiable, Linker, constant_shadow};
+use crate::scalar::mode::Mode;
+use crate::shadow::{Bind, Coerce, Fields, Link, Opaque, Ptr, Shadow, Underived, recast};
 
 /// A value of the user's program. Its inherent methods apply if it is [`Differentiable`], else [`Unshadowed`]'s do.
 pub struct Value<'a, T, M> {
@@ -43,7 +43,7 @@ impl<T: Differentiable, M: Mode> Value<'_, T, M> {
     #[inline]
     pub fn fill(self, shadow: &mut ShadowOf<T, M>, name: u64, filled: bool) {
         if !filled {
-            self.value.link_field(name, shadow, &mut Linker::constant(self.tape));
+            self.value.link_field_shadow(name, shadow, &mut Linker::constant(self.tape));
         }
     }
 }

@@ -1,0 +1,33 @@
+//! The private interface of generated code. It is sound only in the sequences that the macro emits.
+
+pub mod unoptimised;
+
+pub use alloc::boxed::Box;
+pub use alloc::vec::Vec;
+
+pub use crate::__shadow_of_parts as shadow_of_parts;
+pub use crate::__tangent_operators as tangent_operators;
+pub use crate::broadcast::{Plane, plane, precision, total, widest};
+pub use crate::call::*;
+pub use crate::checkpoint::*;
+pub use crate::custom::{Curves, NoRuleGiven, Sloping, evaluated, rules_of, slopes_of};
+pub use crate::driver::*;
+pub use crate::flag::{And, Flag, No, Not, Or, Yes};
+pub use crate::kernel::generated as kernel;
+pub use crate::library::*;
+pub use crate::memory::*;
+pub use crate::rounds::*;
+pub use crate::scalar::mode::*;
+pub use crate::scalar::*;
+pub use crate::shadow::*;
+pub use crate::simd::{Exact, Level, Portable, Wide, Widest, level};
+pub use crate::steps::*;
+pub use crate::tangent::*;
+
+/// Each name is both the type of a rule and the plain function that runs when no argument is active.
+pub mod functions {
+    pub use crate::broadcast::{conj, converted, element, imaginary_part, real_part};
+    pub use crate::checkpoint::checkpoint;
+    pub use crate::custom::{custom, sloped};
+    pub use crate::library::functions::*;
+}

@@ -1,0 +1,18 @@
+//! The scalars that can be differentiated.
+
+use core::marker::PhantomData;
+
+use super::Differentiable;
+use crate::scalar::Primitive;
+
+/// `f32` or `f64`, or with the feature `half`, its `f16` or `bf16`.
+///
+/// The derivatives of a generic function ask this of its scalar type. It includes num-traits' `Float` and `Debug`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a real scalar that #[differentiate] knows",
+    note = "`f32` and `f64` are; a generic scalar needs the bound `rlx_ad::Real`"
+)]
+pub trait Real:
+    Differentiable<Tangent = Self, TangentBuffer = Self, ShadowShape = PhantomData<Self>> + Primitive
+{
+}

@@ -1,0 +1,43 @@
+//! Each top-level module may use only those before it, as `docs/architecture.md` draws them.
+
+use std::fs;
+use std::path::Path;
+
+const MACROS: &str = "walk tokens names errors ir syntax lower passes describe emit derive expand mutation_tests";
+const RUNTIME: &str = "flag key simd scalar memory shadow tangent steps call rounds driver library checkpoint custom
+    broadcast dense ecosystem kernel private";
+
+fn text_below(path: &Path) -> String {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| text_below(&entry.unwrap().path())).collect(),
+        // Unit tests may use any layer.
+        Err(_) if path.ends_with("tests.rs") => String::new(),
+        Err(_) => fs::read_to_string(path).unwrap(),
+    }
+}
+
+fn assert_one_way(source: &str, layers: &str) {
+    let layers: Vec<&str> = layers.split_whitespace().collect();
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(source)).unwrap() {
+        let path = entry.unwrap().path();
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        if name == "lib" {
+            continue;
+        }
+        let level = layers.iter().position(|layer| *layer == name).unwrap_or_else(|| panic!("`{name}` has no layer"));
+        let text = text_below(&path);
+        for above in &layers[level + 1..] {
+            assert!(!text.contains(&format!("crate::{above}::")), "`{name}` uses `{above}`, which is above it");
+        }
+    }
+}
+
+#[test]
+fn the_compiler_is_layered() {
+    assert_one_way("rlx-macros/src", MACROS);
+}
+
+#[test]
+fn the_runtime_is_layered() {
+    assert_one_way("rlx-runtime/src", RUNTIME);
+}
