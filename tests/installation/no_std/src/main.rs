@@ -23,6 +23,13 @@ fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     abort()
 }
 
+// The prebuilt `alloc` of a hosted target refers to the unwinder, which never runs here.
+#[unsafe(no_mangle)]
+extern "C" fn rust_eh_personality() {}
+
+#[link(name = "gcc_s")]
+unsafe extern "C" {}
+
 #[derive(Differentiable)]
 struct Filter {
     taps: Vec<f64>,
