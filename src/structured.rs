@@ -12,7 +12,7 @@ pub struct Diagonal<T: Real> {
     entries: Vec<T>,
 }
 
-#[differentiate]
+#[differentiate(__only_callee)]
 impl<T: Real> Diagonal<T> {
     /// The matrix with this diagonal.
     pub fn new(entries: Vec<T>) -> Self {
@@ -58,7 +58,7 @@ macro_rules! triangular {
             entries: Vec<T>,
         }
 
-        #[differentiate]
+        #[differentiate(__only_callee)]
         impl<T: Real> $name<T> {
             #[doc = concat!("The matrix with the entries of its triangle, ", $order, ".")]
             ///

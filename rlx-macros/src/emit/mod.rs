@@ -61,7 +61,7 @@ impl Unit<'_> {
         let (facade, runtime, allow) = (facade(), runtime(), allow_lints());
         let (rule, registration) = (self.rule(), self.registration());
         let is_public = self.signature.has_inputs()
-            && !self.options.is_slopes
+            && !(self.options.is_slopes || self.options.is_only_callee)
             && self.context.is_none_or(|context| context.relation != Relation::Implements);
         let (drivers, mut inside, (gradient_rules, mut outside)) =
             match is_public && !self.signature.result_holds_mutable_borrow() {

@@ -49,6 +49,8 @@ pub(crate) struct Options {
     pub(crate) reverse: Option<ExprPath>,
     /// Whether it is the function that is generated from another's `slopes`.
     pub(crate) is_slopes: bool,
+    /// Whether only differentiated code uses its derivatives, which keeps them out of rlx-ad's own public interface.
+    pub(crate) is_only_callee: bool,
 }
 
 impl Options {
@@ -60,6 +62,7 @@ impl Options {
 
     /// Adds the options of the `impl` block or the trait around a method.
     pub(crate) fn inherit(&mut self, shared: &Options) {
+        self.is_only_callee |= shared.is_only_callee;
         self.simd |= shared.simd;
         self.no_fusion |= shared.no_fusion;
         self.nan_safe |= shared.nan_safe;
@@ -98,6 +101,7 @@ impl Options {
             "forward" => self.forward = Some(meta.value()?.parse()?),
             "reverse" => self.reverse = Some(meta.value()?.parse()?),
             "__slopes" => self.is_slopes = true,
+            "__only_callee" => self.is_only_callee = true,
             "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {
                 let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `nan_safe`, `no_fusion`, `explain`, \

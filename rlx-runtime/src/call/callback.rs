@@ -272,7 +272,7 @@ pub fn callback_input<Active: Flag, Captures, Ready: Flag, To: TakesCallback<M, 
     Input::new(To::take(callback))
 }
 
-/// [`input`](super::input) for a shadow that [`Defers`].
+/// `input` for a shadow that [`Defers`].
 #[inline(always)]
 pub fn deferred_input<Active: Flag, Stable: Flag, From: Defers<To>, To: Shadow>(
     shadow: From,

@@ -25,9 +25,9 @@ pub trait Recursive<T: Differentiable> {
     fn visit_numbers(value: &T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor);
     /// See [`Differentiable::visit_numbers_mut`].
     fn visit_numbers_mut(value: &mut T, other: Option<&Self::Tangent>, visitor: &mut impl Visitor);
-    /// See [`Differentiable::import`].
+    /// See [`Differentiable::import_tangent`].
     fn import_tangent<M: Mode>(tangent: &Self::Tangent, shadow: &mut ShadowOf<T, M>, part: Part);
-    /// See [`Differentiable::export`].
+    /// See [`Differentiable::export_tangent`].
     fn export_tangent<M: Mode>(shadow: &ShadowOf<T, M>, tangent: &mut Self::Tangent, part: Part);
 }
 

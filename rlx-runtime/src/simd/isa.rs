@@ -214,7 +214,7 @@ pub enum Level {
 static CHOSEN: AtomicU8 = AtomicU8::new(0);
 
 /// The widest level that the processor supports and `RLX_AD_ISA` allows. The type it names always satisfies
-/// [`Isa::is_supported`], so it is sound to call [`Isa::run`] on that type.
+/// `Isa::is_supported`, so it is sound to call `Isa::run` on that type.
 ///
 /// With `std`, the first call reads the environment variable `RLX_AD_ISA`: `avx512`, `neon`, `avx2` or `portable`.
 ///
