@@ -51,6 +51,12 @@ pub(crate) fn field_key(member: &Member) -> u64 {
     }
 }
 
+/// Whether `name` is that of the method of one of std's operator or conversion traits.
+pub(crate) fn is_operator(name: &str) -> bool {
+    let operators = "add sub mul div rem neg not bitand bitor bitxor shl shr from try_from";
+    operators.split(' ').any(|operator| operator == name.trim_end_matches("_assign"))
+}
+
 /// How many real operands std's float method `name` has, with the receiver.
 pub(crate) fn real_operands(name: &str) -> Option<usize> {
     let unary = "to_degrees to_radians fract next_up next_down floor ceil round round_ties_even trunc signum recip sqrt

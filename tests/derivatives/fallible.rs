@@ -82,3 +82,36 @@ gradient_tests! {
         chained * recovered + root(x[2]).map_or_else(|| x[0] * x[2], |r| r * r) + root(x[2]).unwrap_or_default()
     }
 }
+
+#[test]
+fn an_error_may_report_an_input() {
+    #[derive(Debug, PartialEq)]
+    struct OutOfRange {
+        value: f64,
+    }
+
+    #[differentiate]
+    fn lookup(table: &[f64], at: f64) -> Result<f64, OutOfRange> {
+        let entry = table.get(at as usize).ok_or(OutOfRange { value: at })?;
+        Ok(entry * at)
+    }
+
+    assert_eq!(grad_lookup(&[2.0, 3.0], 1.5), Ok((vec![0.0, 1.5], 3.0)));
+    assert_eq!(grad_lookup(&[2.0, 3.0], 2.5), Err(OutOfRange { value: 2.5 }));
+}
+
+#[test]
+fn an_error_without_reals_can_be_taken_out() {
+    #[differentiate]
+    fn sqrt_of(x: f64) -> Result<f64, String> {
+        if x < 0.0 { Err("negative".to_owned()) } else { Ok(x.sqrt()) }
+    }
+
+    #[differentiate]
+    fn penalty(x: f64) -> f64 {
+        let letters = sqrt_of(x).unwrap_err().len() + sqrt_of(x).err().map_or(0, |message| message.len());
+        letters as f64 * x
+    }
+
+    assert_eq!(grad_penalty(-1.0), 16.0);
+}

@@ -168,3 +168,22 @@ fn a_pullback_checks_the_shape_of_its_seed() {
 
     pullback_f(1.0).1(vec![1.0; 3]);
 }
+
+#[test]
+fn a_failure_has_a_jacobian_of_zeros() {
+    #[differentiate(jacobian)]
+    #[differentiate(jacobian(reverse), name = logs_by_rows)]
+    fn logs(x: &[f64]) -> Result<Vec<f64>, usize> {
+        (0..x.len()).map(|i| if x[i] > 0.0 { Ok(x[i].ln()) } else { Err(i) }).collect()
+    }
+
+    for write in [write_jacobian_logs, write_jacobian_logs_by_rows] {
+        let mut entries = [1.0; 4];
+        assert_eq!(write(&[2.0, -1.0], Layout::RowMajor, &mut entries), Err(1));
+        assert_eq!(entries, [0.0; 4]);
+        assert!(write(&[2.0, 4.0], Layout::RowMajor, &mut entries).is_ok());
+        assert_eq!(entries, [0.5, 0.0, 0.0, 0.25]);
+    }
+    let matrix = jacobian_logs(&[2.0, -1.0]);
+    assert_eq!((matrix.rows(), matrix.cols()), (0, 2));
+}

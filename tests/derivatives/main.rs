@@ -34,6 +34,7 @@ mod last_resort;
 mod loops;
 mod memory;
 mod mutation;
+mod namesakes;
 mod never_wrong;
 mod optimised;
 mod other_crate;

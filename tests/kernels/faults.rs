@@ -62,3 +62,31 @@ fn layer(x: f64) -> f64 {
 fn a_function_that_hides_an_annotated_one_is_not_taken_for_it() {
     batch_layer(&[1.0]);
 }
+
+#[derive(rlx_ad::Differentiable)]
+struct Area(f64);
+
+impl Area {
+    #[allow(clippy::should_implement_trait)]
+    fn from(side: f64) -> Self {
+        Self(side * side)
+    }
+}
+
+#[rlx_ad::differentiate]
+impl From<f64> for Area {
+    fn from(area: f64) -> Self {
+        Self(area)
+    }
+}
+
+#[rlx_ad::differentiate(batch(side))]
+fn area(side: f64) -> f64 {
+    Area::from(side).0
+}
+
+#[test]
+#[should_panic(expected = "put #[differentiate] on it too")]
+fn a_function_that_hides_a_conversion_is_not_taken_for_it() {
+    batch_area(&[3.0]);
+}

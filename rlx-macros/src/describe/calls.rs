@@ -59,9 +59,11 @@ impl Describer<'_> {
             (_, "from", 1) => {
                 let (value, key) = (self.expression(&mut call.args[0])?, key("from"));
                 let kind = if is_real_name(&module) { Kind::Real } else { Kind::Unknown };
+                let callee = self.sites.of_place(&mut call.func);
+                let called = quote!(::core::option::Option::Some(__k::identity(#callee)));
                 let (from, to) = (self.sites.of_value(&mut call.args[0]), self.sites.of_value(expr));
                 let site = self.sites.add(label.clone(), |at| {
-                    quote!(__k::operands::<#key, _, _, _>(#to, #from).operator::<#at, _, _>(#to.form(), #from.form()))
+                    quote!(__k::operands::<#key, _, _, _>(#to, #from).operator::<#at, _, _>(#called, #to.form(), #from.form()))
                 });
                 let made = self.sites.add(label, |at| quote!(__k::made::<#at, _>(#to.form())));
                 term("from", [site, made, value.text], kind)

@@ -252,7 +252,7 @@ impl Describer<'_> {
         let (witness, key) = (self.sites.of_place(&mut unary.expr), key(name));
         let form = peeled(&witness);
         let site = self.sites.add(format!("the operator `{}`", spelled(&unary.op)), |at| {
-            quote!(__k::operands::<#key, _, (), _>(#witness, __k::witness()).operator::<#at, _, _>(#form.form(), #form.form()))
+            quote!(__k::operands::<#key, _, (), _>(#witness, __k::witness()).operator::<#at, _, _>(::core::option::Option::None, #form.form(), #form.form()))
         });
         term("operator", [name, &site, &operand.text], Kind::Unknown)
     }
@@ -287,7 +287,7 @@ impl Describer<'_> {
             let (first_form, second_form) = (peeled(&a), peeled(&b));
             kind = Kind::Unknown;
             site = self.sites.add(format!("the operator `{}`", spelled(op)), |at| {
-                quote!(__k::operands::<#key, _, _, _>(#a, #b).operator::<#at, _, _>(#first_form.form(), #second_form.form()))
+                quote!(__k::operands::<#key, _, _, _>(#a, #b).operator::<#at, _, _>(::core::option::Option::None, #first_form.form(), #second_form.form()))
             });
         }
         let parts = [name, &site, &first.text, &second.text];

@@ -34,18 +34,22 @@ pub(super) fn statement(
     }
     let (mut original, mut site) = (call.original.clone(), quote!(__rt::site()));
     let mut settle = TokenStream::new();
+    let path = match callee {
+        Callee::Function { path, .. } => Some(path.to_token_stream()),
+        _ => call.path.clone(),
+    };
+    if let Some(path) = &path {
+        let plain = call.args.iter().map(|(value, _)| value);
+        (original, site) =
+            (quote_at!(*span=> __rt::again(&__callee, #path)(#(#plain),*)), quote!(__rt::site_of(&__callee)));
+        if call.args.iter().any(|(value, _)| value.ty() == Ty::Closure) {
+            site = quote!(#site.with_other_closures());
+        }
+    }
+    let named = path.map(|path| quote_at!(*span=> let __callee = #path;));
 
     let lookup = match callee {
-        Callee::Function { path, .. } => {
-            let plain = call.args.iter().map(|(value, _)| value);
-            (original, site) =
-                (quote_at!(*span=> __rt::again(&__callee, #path)(#(#plain),*)), quote!(__rt::site_of(&__callee)));
-            if call.args.iter().any(|(value, _)| value.ty() == Ty::Closure) {
-                site = quote!(#site.with_other_closures());
-            }
-            let lookup = lookup_by_name(callee, *span);
-            quote_at!(*span=> let __callee = #path; #lookup)
-        }
+        Callee::Function { .. } => lookup_by_name(callee, *span),
         Callee::Invoke => {
             let arity = values.len() - 1;
             quote!(let __found = __rt::Found(__rt::Invoke::<#arity>);)
@@ -107,6 +111,7 @@ pub(super) fn statement(
     let (inputs, wanted, receipt) = (list(inputs), to.activity.get(), receiver.map(|_| quote!(__receipt)));
     let code = quote_at!(*span=>
     {
+                #named
                 #lookup
                 #setup
                 let __inputs = #inputs;

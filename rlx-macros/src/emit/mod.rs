@@ -9,6 +9,7 @@ mod drivers;
 mod explain;
 mod generics;
 mod gradient_rule;
+mod identity;
 mod kernel;
 mod linear;
 mod loops;

@@ -6,17 +6,14 @@ use quote::quote;
 use super::Unit;
 use super::generics::Generics;
 use crate::ir::Ty;
-use crate::names::{key, runtime};
+use crate::names::{is_operator, key, runtime};
 use crate::syntax::{ImplContext, Parameter, Relation};
 
-const OPERATORS: [&str; 13] =
-    ["add", "sub", "mul", "div", "rem", "neg", "not", "bitand", "bitor", "bitxor", "shl", "shr", "from"];
-
-/// The name of `method` if it implements one of std's operator traits, or `From`.
+/// The name of `method` if it implements one of std's operator or conversion traits.
 pub(crate) fn operator_name(context: &ImplContext, method: &Ident) -> Option<String> {
     let (implemented, method) = (context.trait_name()?, method.to_string());
     let matches = implemented.to_lowercase() == method.replace('_', "");
-    (matches && OPERATORS.contains(&method.trim_end_matches("_assign"))).then_some(method)
+    (matches && is_operator(&method)).then_some(method)
 }
 
 /// Lets lowered code add up a type as its `Sum` does. `Sum` for references needs nothing more.
@@ -65,8 +62,11 @@ impl Unit<'_> {
         };
         let takes = self.receiver_kind(context);
         let (ty, (params, _, predicates)) = (&context.self_ty, context.generics.split_for_impl());
-        let (operator, provision, place) =
-            (self.operator.as_ref().map(|name| self.operator_impl(name)), self.provision(), self.place_impl(context));
+        let (operator, provision, place) = (
+            self.operator.as_ref().map(|name| self.operator_impl(name, context)),
+            self.provision(),
+            self.place_impl(context),
+        );
         quote! {
             #(impl #params __rt::Method<#name, __rt::#levels, #rule, __rt::#takes, #ty> for () #predicates {
                 const RULE: #rule = #value;
@@ -127,7 +127,7 @@ impl Unit<'_> {
         }
     }
 
-    fn operator_impl(&self, name: &str) -> TokenStream {
+    fn operator_impl(&self, name: &str, context: &ImplContext) -> TokenStream {
         let Generics { lifetimes, all, predicates, .. } = Generics::of(self.signature);
         let (params, key, rule, back) =
             (all.bounded(), Literal::u64_unsuffixed(key(name)), self.rule_type(), self.back_type());
@@ -138,9 +138,12 @@ impl Unit<'_> {
             _ => return TokenStream::new(),
         };
         let right = right.map_or(quote!(()), |ty| quote!(#ty));
+        let (original, identify) = (self.trait_function(context), self.conversion_check(context));
         quote! {
             impl<#lifetimes #params> __rt::Operator<#key, #rule, #right, #result> for #left where #predicates {
                 type Back<__M: __rt::Mode, __F0: __rt::Role, __F1: __rt::Role> = #back;
+
+                #identify
 
                 #[inline(always)]
                 fn sweep<__M: __rt::Mode, __F0: __rt::Role, __F1: __rt::Role>(
@@ -148,7 +151,7 @@ impl Unit<'_> {
                     operands: (Self, #right),
                     inputs: __rt::Operands<Self, #right, __M, __F0, __F1>,
                 ) -> __rt::Swept<#result, __M, #back> {
-                    #rule(::core::marker::PhantomData).sweep(__rt::site(), tape, #args, #inputs)
+                    #rule(::core::marker::PhantomData).sweep(__rt::site_of(&#original), tape, #args, #inputs)
                 }
             }
         }

@@ -9,7 +9,7 @@ use super::conditions::role;
 use super::generics::Generics;
 use super::stmt::witnessed;
 use crate::names::quote_at;
-use crate::syntax::{ImplContext, Kind, Parameter, Relation};
+use crate::syntax::{Kind, Parameter};
 use crate::tokens::{list, mentions};
 
 impl Unit<'_> {
@@ -170,36 +170,6 @@ impl Unit<'_> {
             }
             _ => quote_at!(ty.span()=> __rt::ShadowOf<#ty, __M>),
         }
-    }
-
-    /// Makes sure that this rule belongs to the function that the caller's original code calls.
-    fn identity_check(&self, generics: &Generics) -> TokenStream {
-        let (name, given) = (&self.signature.name, generics.declared.arguments());
-        let (functions, check) = match self.context {
-            None => (vec![quote!(#name::<#given>)], quote!(__site.expect(&__original.0);)),
-            Some(context) if context.relation == Relation::Implements && self.operator.is_none() => {
-                let (ty, path) = (&context.self_ty, &context.trait_path);
-                let check = quote!(__rt::hidden_by_inherent(&__original.1, &__original.0););
-                (vec![quote!(<#ty as #path>::#name::<#given>), quote!(<#ty>::#name::<#given>)], check)
-            }
-            // Naming the original keeps it from counting as dead code.
-            Some(ImplContext { relation: Relation::Inherent, self_ty, .. }) => {
-                (vec![quote!(<#self_ty>::#name::<#given>)], quote!())
-            }
-            Some(_) => return TokenStream::new(),
-        };
-        // Only a call settles the types behind `impl Trait`, and chooses among the impls of a generic trait.
-        let (is_open, result) =
-            (generics.own.len() > generics.declared.len() || self.signature.is_of_trait, &self.signature.result);
-        let calls = (0..functions.len()).filter(|_| is_open).map(|function| {
-            let (function, args) = (syn::Index::from(function), (0..self.signature.params.len()).map(syn::Index::from));
-            quote!(if false { let _: #result = __original.#function(#(__args.#args),*); loop {} })
-        });
-        let in_scope = self.context.and_then(|context| context.trait_path.as_ref()).map(|path| {
-            let path = crate::names::without_generics(path);
-            quote!(use #path as _;)
-        });
-        quote!({ #in_scope let __original = (#(#functions,)*); #(#calls)* #check })
     }
 
     fn sweeps(&self) -> TokenStream {

@@ -13,6 +13,8 @@ pub(crate) struct Call {
     /// The call as the user wrote it, on `args`.
     pub(crate) original: TokenStream,
     pub(crate) turbofish: Option<syn::AngleBracketedGenericArguments>,
+    /// The path of a callee whose rule is found by types, if another function could have that path.
+    pub(crate) path: Option<TokenStream>,
     pub(crate) span: Span,
     pub(crate) callbacks: Vec<Callback>,
     /// The parameters of the calling function that are closures. What only they make active is seldom active.
@@ -27,6 +29,7 @@ impl Call {
             args,
             original,
             turbofish: None,
+            path: None,
             span,
             callbacks: Vec::new(),
             callables: Activity::NEVER,

@@ -37,6 +37,11 @@ impl Ty {
         Ty::Ref { mutable, to: Box::new(self) }
     }
 
+    /// What may be a `Result` of `self`. It is never inert: its error may hold a number, which must not be used as one.
+    pub(crate) fn result(self) -> Ty {
+        Ty::Fallible(Box::new(if self.is_inert() { Ty::Unknown } else { self }))
+    }
+
     /// The type behind all references.
     pub(crate) fn peeled(&self) -> &Ty {
         match self {
@@ -51,6 +56,11 @@ impl Ty {
             Ty::Slice(element) | Ty::Array(element) | Ty::Vec(element) => Some(element),
             _ => None,
         }
+    }
+
+    /// What a `Some` or an `Ok` of this type holds.
+    pub(crate) fn payload(self) -> Ty {
+        if let Ty::Fallible(payload) = self { *payload } else { Ty::Unknown }
     }
 
     /// The type of `*self`.

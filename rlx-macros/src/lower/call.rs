@@ -8,9 +8,9 @@ use syn::{Expr, ExprCall, ExprPath, Member, PathArguments};
 use super::analysis::{anchor, bare, names};
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Call, Callback, Callee, Lending, Op, Stmt, Ty, Var};
-use crate::names::{key, quote_at};
+use crate::names::{is_operator, key, quote_at};
 use crate::syntax::{is_discrete_name, is_real_name};
-use crate::tokens::{for_each_ident, mentions};
+use crate::tokens::mentions;
 
 impl Lowerer {
     /// Evaluates arguments. A place stays where it is if it can, since Rust may reborrow it instead of moving it.
@@ -84,9 +84,9 @@ impl Lowerer {
             Lending::Maybe => self.tracker.is_tracked(var),
             lending => lending == Lending::Yes,
         };
-        let is_operator = matches!(call.callee, Callee::Operator(_));
+        let by_operands = matches!(call.callee, Callee::Operator(_));
         let written: Vec<&Var> =
-            operands.iter().copied().filter(lends).chain(changed).filter(|_| !is_operator).collect();
+            operands.iter().copied().filter(lends).chain(changed).filter(|_| !by_operands).collect();
         if let Callee::Method { receiver, .. } = &call.callee {
             operands.push(&receiver.root);
         }
@@ -134,8 +134,8 @@ impl Lowerer {
                     Ty::Fallible(Box::default()),
                     span,
                 );
-                let sources = if self.stays(only, Want::Value) { Vec::new() } else { self.variables_in(only) };
-                sources.iter().chain([&value]).for_each(|source| self.tracker.flow(source, &error));
+                self.tracker.flow(&value, &error);
+                self.taint(&error, only);
                 return error;
             }
             _ if names::is_helper(&callee.path) => {
@@ -173,16 +173,6 @@ impl Lowerer {
         }
     }
 
-    fn variables_in(&self, expr: &Expr) -> Vec<Var> {
-        let mut found = Vec::new();
-        for_each_ident(expr.to_token_stream(), &mut |name| {
-            if let Some(Binding::Var(var)) = self.env.get(&name.to_string()) {
-                found.push(var.clone());
-            }
-        });
-        found
-    }
-
     /// An argument of an inlined closure. A `&mut` is reborrowed, as a call would do.
     fn lent(&mut self, arg: Var) -> Var {
         match arg.ty() {
@@ -205,7 +195,16 @@ impl Lowerer {
         let result = self.vars.fresh("t", self.function_type(path, None), span);
         let original = quote_at!(span=> #path(#(#values),*));
         let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
-        self.emit_call(Call { turbofish, callbacks, ..Call::new(result, callee, args, original, span) }, None)
+        let path = is_operator(&names::last(&path.path)).then(|| path.to_token_stream());
+        self.emit_call(Call { turbofish, path, callbacks, ..Call::new(result, callee, args, original, span) }, None)
+    }
+
+    /// A call of `path`, which should be the function `name` of one of std's conversion traits.
+    fn conversion_call(&mut self, name: &str, path: &ExprPath, value: Var, ty: Ty) -> Var {
+        let span = path.path.segments.last().span();
+        let (result, original) = (self.vars.fresh("t", ty, span), quote_at!(span=> #path(#value)));
+        let call = Call::new(result, Callee::Operator(key(name)), vec![(value.clone(), value.span())], original, span);
+        self.emit_call(Call { path: Some(path.to_token_stream()), ..call }, None)
     }
 
     fn associated_call(&mut self, callee: &ExprPath, owner: TokenStream, args: &[&Expr], want: Want) -> Var {
@@ -234,18 +233,12 @@ impl Lowerer {
                 match ty {
                     _ if is_boxing => self.call(Callee::Builtin("boxed"), vec![value], original, result, span),
                     Ty::Discrete => self.constant(original, ty, span),
-                    _ => self.convert(value, original, result, span),
+                    _ => self.conversion_call("from", callee, value, result),
                 }
             }
             [only] if name == "try_from" => {
                 let value = self.value(only);
-                self.call(
-                    Callee::Operator(key("try_from")),
-                    vec![value.clone()],
-                    quote_at!(span=> #callee(#value)),
-                    Ty::Unknown,
-                    span,
-                )
+                self.conversion_call("try_from", callee, value, Ty::Unknown)
             }
             _ if want == Want::Observed && ty != Ty::Unknown && names::is_harmless(&name) => {
                 let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();

@@ -96,7 +96,9 @@ impl Lowerer {
             }
             let (function, span) = (&closure.code, anchor(&closure.code));
             let args: Vec<Var> = args.into_iter().map(|arg| this.whole(arg, span)).collect();
-            let args: Vec<Ident> = args.iter().map(|arg| this.name(arg)).collect();
+            // Errors about these arguments belong at the function, since the user has not written them.
+            let named = |arg| Ident::new(&this.name(arg).to_string(), generated(span));
+            let args: Vec<Ident> = args.iter().map(named).collect();
             lower(this, &parse_quote_spanned!(generated(span)=> #function(#(#args),*)))
         })
     }

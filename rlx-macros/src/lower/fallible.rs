@@ -1,15 +1,16 @@
 //! `?`, and the methods of `Option` and `Result` that take closures.
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
 
-use super::analysis::bare;
+use super::analysis::{Change, bare};
 use super::closure::Closure;
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Op, Place, Step, Stmt, Ty, Var};
 use crate::names::quote_at;
+use crate::tokens::for_each_ident;
 
 impl Lowerer {
     /// Branches on an `Option` or a `Result`. `failed` gets the runtime's `Failure`.
@@ -19,7 +20,7 @@ impl Lowerer {
         succeeded: impl FnOnce(&mut Self, Var),
         failed: impl FnOnce(&mut Self, Var),
     ) {
-        let (span, ty) = (value.span(), if let Ty::Fallible(payload) = value.ty() { *payload } else { Ty::Unknown });
+        let (span, ty) = (value.span(), value.ty().payload());
         let (payload, failure) =
             (self.vars.fresh("payload", ty.clone(), span), self.vars.fresh("failure", Ty::Inert, span));
         let arms = vec![
@@ -35,13 +36,33 @@ impl Lowerer {
     /// `value` in a `Some` or an `Ok`, as the code around it decides.
     pub(super) fn succeed(&mut self, value: &Var) -> Var {
         let (span, build) = (value.span(), Op::Build { variant: 0, fields: vec![(0, value.clone())], base: None });
-        let success = self.vars.fresh("t", Ty::Fallible(Box::new(value.ty())), span);
+        let success = self.vars.fresh("t", value.ty().result(), span);
         self.define(&success, Some(quote_at!(span=> __rt::Succeed::succeed(#value))), build);
         success
     }
 
-    fn converted_failure(&mut self, failure: &Var, span: Span) -> Var {
-        self.constant(quote_at!(span=> __rt::FromFailure::from_failure(#failure)), Ty::Unknown, span)
+    /// The failure of `source` in another type, which `code` makes. It stays as active as `source`, so that reading
+    /// the payload of an `Err` is refused.
+    pub(super) fn passed_on(&mut self, source: &Var, code: TokenStream, ty: Ty, span: Span) -> Var {
+        let failure = self.constant(code, ty, span);
+        self.tracker.flow(source, &failure);
+        failure
+    }
+
+    fn converted_failure(&mut self, source: &Var, failure: &Var, span: Span) -> Var {
+        self.passed_on(source, quote_at!(span=> __rt::FromFailure::from_failure(#failure)), Ty::Unknown, span)
+    }
+
+    /// Keeps `result` active if its `Err` is made from `payload`, whose derivative it drops.
+    pub(super) fn taint(&mut self, result: &Var, payload: &Expr) {
+        if self.stays(payload, Want::Value) {
+            return;
+        }
+        for_each_ident(payload.to_token_stream(), &mut |name| {
+            if let Some(Binding::Var(source)) = self.env.get(&name.to_string()) {
+                self.tracker.flow(source, result);
+            }
+        });
     }
 
     pub(super) fn question_mark(&mut self, operand: &Expr, span: Span) -> Var {
@@ -51,15 +72,14 @@ impl Lowerer {
         {
             let error = quote_at!(span=> ::core::result::Result::<(), _>::unwrap_err(#value));
             let early = quote_at!(span=> ::core::result::Result::Err(::core::convert::From::from(#error)));
-            let early = self.constant(early, Ty::Fallible(Box::default()), span);
-            self.tracker.flow(&value, &early);
+            let early = self.passed_on(&value, early, Ty::Fallible(Box::default()), span);
             self.return_value(&early);
             return self.never.clone();
         }
         let outcome = self.outcome(Want::Value, span);
         self.produce(&outcome, |this| {
             let leave = |this: &mut Self, failure| {
-                let early = this.converted_failure(&failure, span);
+                let early = this.converted_failure(&value, &failure, span);
                 this.return_value(&early);
             };
             this.on_payload(&value, |this, payload| this.give(&outcome, &payload), leave);
@@ -87,6 +107,7 @@ impl Lowerer {
             "map" | "and_then" | "unwrap_or_else" | "or_else" | "filter" | "is_some_and" | "is_ok_and"
             | "is_none_or" => 1,
             "map_err" | "ok_or_else" | "then" | "then_some" => 1,
+            "ok_or" if args.iter().any(|error| !self.stays(error, Want::Value)) => 1,
             "map_or" | "map_or_else" => 2,
             "get_or_insert_with" | "get_or_insert" if args.len() == 1 => return Some(self.get_or_insert(call)),
             "unwrap_or_default" => 0,
@@ -104,21 +125,7 @@ impl Lowerer {
             this.template(vec![("value", Binding::Var(value.clone())), ("f", argument)], code, want, span)
         };
         Some(match &*name {
-            "map_err" | "ok_or_else" => {
-                let (method, error) = (&call.method, self.substitute(args[0]));
-                if !self.stays(args[0], Want::Observed) {
-                    self.refuse(
-                        args[0].span(),
-                        "the payload of an `Err` carries no derivative: only format values in this closure",
-                    );
-                }
-                self.temp(
-                    quote_at!(span=> __rt::fallible(#value).#method(#error)),
-                    value.ty(),
-                    Op::Read(Place::whole(&value)),
-                    span,
-                )
-            }
+            "map_err" | "ok_or" | "ok_or_else" => self.with_error(&value, call),
             "then_some" => {
                 let payload = Binding::Var(self.value(args[0]));
                 template(self, payload, quote_at!(span=> if value_ { Some(f_) } else { None }))
@@ -131,6 +138,35 @@ impl Lowerer {
             }
             _ => self.two_way(&name, &value, &args, span),
         })
+    }
+
+    /// A method of `value` whose argument makes the payload of an `Err`.
+    fn with_error(&mut self, value: &Var, call: &ExprMethodCall) -> Var {
+        let (method, span, payload) = (&call.method, call.method.span(), &call.args[0]);
+        let error = if method == "ok_or" {
+            self.observed(payload).into_token_stream()
+        } else {
+            let could_store_error = method == "map_err" && self.tracker.is_tracked(value) && self.writes_reals(payload);
+            if could_store_error || !self.stays(payload, Want::Observed) {
+                let message = "the payload of an `Err` carries no derivative: only format values in this closure";
+                self.refuse(payload.span(), message);
+            }
+            self.substitute(payload)
+        };
+        let code = quote_at!(span=> __rt::fallible(#value).#method(#error));
+        let result = self.temp(code, value.ty().payload().result(), Op::Read(Place::whole(value)), span);
+        self.taint(&result, payload);
+        result
+    }
+
+    /// Whether `closure` may change a captured variable that can hold a real.
+    fn writes_reals(&self, closure: &Expr) -> bool {
+        let mut writes = false;
+        for_each_ident(closure.to_token_stream(), &mut |name| {
+            writes |= matches!(self.env.get(&name.to_string()), Some(Binding::Var(var)) if !var.ty().is_inert())
+                && self.change_of(&syn::parse_quote!(#name), [closure]) != Change::No;
+        });
+        writes
     }
 
     fn get_or_insert(&mut self, call: &ExprMethodCall) -> Var {
@@ -161,7 +197,7 @@ impl Lowerer {
         };
         let failed = |this: &mut Self, failure: Var| {
             let result = match name {
-                "and_then" => this.converted_failure(&failure, span),
+                "and_then" => this.converted_failure(value, &failure, span),
                 "unwrap_or_default" => {
                     this.constant(quote_at!(span=> ::core::default::Default::default()), Ty::Unknown, span)
                 }

@@ -10,15 +10,19 @@ use super::{Item, Lowerer, Want};
 use crate::ir::{Callee, Op, Place, Ty, Var};
 use crate::names::{key, quote_at};
 
+fn array_of(element: Ty) -> Ty {
+    Ty::Array(Box::new(element))
+}
+
 impl Lowerer {
     /// The receiver is an array, an `Option`, a `Result` or another crate's table. These cannot always be told apart here.
     pub(super) fn map(&mut self, call: &ExprMethodCall) -> Var {
         let (span, key) = (call.method.span(), Literal::u64_unsuffixed(key(&call.method.to_string())));
         let stays_in_place = self.is_place(&call.receiver) && self.change_of(&call.receiver, &call.args) == Change::No;
         let place = if stays_in_place { self.place(&call.receiver) } else { Place::whole(&self.value(&call.receiver)) };
-        let (element, wrap): (Ty, fn(Box<Ty>) -> Ty) = match place.ty.clone() {
-            Ty::Array(element) => (*element, Ty::Array),
-            Ty::Fallible(payload) => (*payload, Ty::Fallible),
+        let (element, wrap): (Ty, fn(Ty) -> Ty) = match place.ty.clone() {
+            Ty::Array(element) => (*element, array_of),
+            Ty::Fallible(payload) => (*payload, Ty::result),
             _ => (Ty::Unknown, |_| Ty::Unknown),
         };
         let (code, is_known) = (&place.code, matches!(place.ty, Ty::Array(_) | Ty::Fallible(_)));
@@ -35,19 +39,22 @@ impl Lowerer {
         self.run(quote_at!(span=> let (mut #items, #shell) = #source;));
         let function = self.callable(&call.args[0]);
         let count = self.constant(quote!(__rt::Sequence::count(&#items)), Ty::Discrete, span);
-        self.fill((&shell, is_known), count, wrap, |this, position| {
+        let mapped = self.fill((&shell, is_known), count, wrap, |this, position| {
             let place = Place::whole(&source).indexed(quote!(#position), Some(quote!(#position)), element.clone());
             let op = if is_known { Op::Read(place) } else { Op::Bind(place) };
             let item = this.temp(quote!(__rt::Sequence::item(&mut #items, #position)), element, op, span);
             this.apply(&function, vec![Item::Value(item)], Want::Value)
-        })
+        });
+        // The shell may hold the payload of an `Err`.
+        self.tracker.flow(&source, &mapped);
+        mapped
     }
 
     pub(super) fn array_from_fn(&mut self, callee: &ExprPath, function: &Expr) -> Var {
         let (function, span) = (self.callable(function), callee.span());
         let shell = self.constant(quote_at!(span=> __rt::ArrayShell), Ty::Inert, span);
         let count = self.constant(quote!(__rt::Shell::count(&#shell)), Ty::Discrete, span);
-        let array = self.fill((&shell, true), count, Ty::Array, |this, position| {
+        let array = self.fill((&shell, true), count, array_of, |this, position| {
             this.apply(&function, vec![Item::Value(position.clone())], Want::Value)
         });
         self.run(quote_at!(span=> __rt::made_by(&#array, || #callee(|_| ::core::unreachable!()));));
@@ -59,7 +66,7 @@ impl Lowerer {
         &mut self,
         (shell, is_array): (&Var, bool),
         count: Var,
-        wrap: fn(Box<Ty>) -> Ty,
+        wrap: fn(Ty) -> Ty,
         element: impl FnOnce(&mut Self, &Var) -> Var,
     ) -> Var {
         let (span, optional) = (shell.span(), |ty: Ty| Ty::Fallible(Box::new(ty)));
@@ -76,6 +83,6 @@ impl Lowerer {
         });
         let slots = self.read(Place::whole(&slots), span);
         let original = quote_at!(span=> __rt::functions::filled(#slots, #shell));
-        self.call(Callee::Builtin("filled"), vec![slots, shell.clone()], original, wrap(Box::new(ty)), span)
+        self.call(Callee::Builtin("filled"), vec![slots, shell.clone()], original, wrap(ty), span)
     }
 }

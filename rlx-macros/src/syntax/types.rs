@@ -65,9 +65,8 @@ pub(crate) fn ty_of(ty: &Type, scalars: &[Ident]) -> Ty {
             Some((name, None)) if name == "str" || name == "String" => Ty::Inert,
             Some((name, Some(argument))) => match &*name {
                 "Vec" => Ty::Vec(inner(argument)),
-                // Its error may hold a number, and must be refused if it is used as one.
-                "Result" if inner(argument).is_inert() => Ty::Fallible(Box::default()),
-                "Option" | "Result" => Ty::Fallible(inner(argument)),
+                "Result" => inner(argument).result(),
+                "Option" => Ty::Fallible(inner(argument)),
                 "Range" | "RangeInclusive" if *inner(argument) == Ty::Discrete => Ty::Inert,
                 _ => Ty::Unknown,
             },

@@ -147,6 +147,18 @@ impl<G> Site<G> {
         Site { callee: self.callee.map(|(_, name)| (None, name)), generics: PhantomData }
     }
 
+    /// Whether the rule was found by a function's name.
+    #[inline(always)]
+    pub fn names_callee(&self) -> bool {
+        self.callee.is_some()
+    }
+
+    /// The same site. If it is that of a method call, it reaches `method`.
+    #[inline(always)]
+    pub fn or<F>(self, method: &F) -> Self {
+        if self.names_callee() { self } else { site_of(method) }
+    }
+
     /// Panics unless the caller named `original`. The optimiser removes the comparison.
     #[inline(always)]
     pub fn expect<F>(self, _original: &F) {
@@ -160,6 +172,29 @@ impl<G> Site<G> {
         }
     }
 }
+
+/// A function `F`, which may or may not take `Args` and return `R`.
+pub struct Candidate<F, Args, R>(PhantomData<(F, Args, R)>);
+
+/// Pairs a function with a signature.
+#[inline(always)]
+pub fn candidate<Args, R, F>(_: &F) -> Candidate<F, Args, R> {
+    Candidate(PhantomData)
+}
+
+impl<F: FnOnce(A) -> R, A, R> Candidate<F, (A,), R> {
+    /// Applies, and so settles the function's generic arguments, if it can have the signature.
+    #[inline(always)]
+    pub fn settle(self) {}
+}
+
+impl<F: FnOnce(A, B) -> R, A, B, R> Candidate<F, (A, B), R> {
+    /// The same for two arguments.
+    #[inline(always)]
+    pub fn settle(self) {}
+}
+
+impl<F, Args, R> super::Unchanged for Candidate<F, Args, R> {}
 
 /// Panics if `Type::name` is not the trait's method, since a method call would then reach the inherent one.
 #[inline(always)]

@@ -74,7 +74,7 @@ impl<T> Constructed<T, T> {
     pub fn settle(self) {}
 }
 
-/// The fallbacks of [`Probe`]'s `strip` and [`Constructed::settle`].
+/// The fallbacks of [`Probe`]'s `strip`, and of `settle`.
 pub trait Unchanged: Sized {
     /// There is no reference left.
     #[inline]
@@ -88,7 +88,7 @@ pub trait Unchanged: Sized {
         self
     }
 
-    /// The result has another type.
+    /// The types differ.
     #[inline]
     fn settle(self) {}
 }

@@ -21,6 +21,10 @@ pub trait Operator<const OP: u64, Rule, Rhs: Differentiable, Out: Differentiable
     /// The reverse half.
     type Back<M: Mode, F0: Role, F1: Role>: Back<M>;
 
+    /// Panics if a call by name reaches another function than the one that has this rule.
+    #[inline(always)]
+    fn identify(_: Site<()>) {}
+
     /// The forward sweep.
     fn sweep<M: Mode, F0: Role, F1: Role>(
         tape: Tape<M>,
@@ -58,11 +62,12 @@ impl<const OP: u64> Operation<OP> {
         F1: Role,
     >(
         self,
-        _: Site<()>,
+        site: Site<()>,
         tape: Tape<M>,
         operands: (L, R),
         inputs: Operands<L, R, M, F0, F1>,
     ) -> Swept<Out, M, L::Back<M, F0, F1>> {
+        L::identify(site);
         L::sweep(tape, operands, inputs)
     }
 }

@@ -61,7 +61,11 @@ impl<M: Mode> Chunks<M> {
     /// After a run: writes its chunk to `table`, and seeds the next. Returns whether there is one.
     #[track_caller]
     pub fn advance(&mut self, table: &mut Table) -> bool {
-        let Recorder { columns, rows, .. } = &self.recorder;
+        let Recorder { columns, rows, has_failed, .. } = &self.recorder;
+        if *has_failed && !records::<M>() {
+            table.abandon(columns.0.len());
+            return false;
+        }
         let (cols, rows) = (columns.0.len(), if records::<M>() { columns } else { rows });
         let (entries, down, along) = table.open(rows.0.len(), cols);
         if records::<M>() {
@@ -116,6 +120,9 @@ impl<M: Mode> Recorder<M> {
     /// After a repeatable run: writes its Jacobian to `table`.
     #[track_caller]
     pub fn write_rows(&self, table: &mut Table) {
+        if self.has_failed {
+            return table.abandon(self.columns.0.len());
+        }
         let (entries, down, along) = table.open(self.rows.0.len(), self.columns.0.len());
         for (position, row) in self.rows.0.iter().enumerate() {
             row.update(|leaf| leaf.set_adjoint(Number::literal(1.0)));

@@ -85,6 +85,13 @@ impl<'a> Table<'a> {
         Matrix { rows, cols, entries: self.own }
     }
 
+    /// After a run that gave `None` or `Err`, and so no shape: all entries are zero, and a matrix has no rows.
+    pub(super) fn abandon(&mut self, cols: usize) {
+        self.given.iter_mut().for_each(|entries| entries.fill(0.0));
+        self.own.clear();
+        self.shape = Some((0, cols));
+    }
+
     /// The entries, and how far apart they are down a column and along a row. Every run has to report the same shape.
     #[track_caller]
     pub(super) fn open(&mut self, rows: usize, cols: usize) -> (&mut [f64], usize, usize) {

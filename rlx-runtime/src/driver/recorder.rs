@@ -71,6 +71,8 @@ pub struct Recorder<M: Mode> {
     pub(super) rows: Entries<M>,
     /// How many of the rows belong to the returned value.
     returned: Option<usize>,
+    /// Whether that value is a `None` or an `Err`.
+    pub(super) has_failed: bool,
     pub(super) ports: Option<Ports>,
     is_repeatable: bool,
     store: Option<StoreId>,
@@ -83,8 +85,20 @@ impl<M: Mode> Recorder<M> {
     /// A run can be reversed more than once only if it `is_repeatable`.
     pub fn new(is_repeatable: bool) -> Self {
         let (columns, rows, copies) = (Entries::NONE, Entries::NONE, Route::NONE);
-        let (homes, returned, ports, store, back) = Default::default();
-        Self { session: Session::open(), homes, columns, rows, returned, ports, is_repeatable, store, copies, back }
+        let (homes, returned, has_failed, ports, store, back) = Default::default();
+        Self {
+            session: Session::open(),
+            homes,
+            columns,
+            rows,
+            returned,
+            has_failed,
+            ports,
+            is_repeatable,
+            store,
+            copies,
+            back,
+        }
     }
 
     /// Also lets whole tangents in and out.
@@ -128,7 +142,9 @@ impl<M: Mode> Recorder<M> {
     pub fn result<T: Differentiable>(&mut self, value: &T, shadow: ShadowOf<T, M>) -> Ptr<ShadowOf<T, M>> {
         let home = cell(self.session.tape(), shadow);
         self.rows.add(value, home);
-        self.returned.get_or_insert(self.rows.0.len());
+        if self.returned.is_none() {
+            (self.returned, self.has_failed) = (Some(self.rows.0.len()), !T::table_extent_of(value).is_present);
+        }
         self.ports.iter_mut().for_each(|ports| ports.results.push(port(value, home)));
         home
     }

@@ -129,7 +129,7 @@ impl<T, E, F: From<E>> FromFailure<Result<(), E>> for Result<T, F> {
     message = "the payload of an `Err` carries no derivative, and `{Self}` may hold a number that had one",
     note = "only pass it on in `Err(..)` or print it; or wrap it in `rlx_ad::constant(..)` to use it as a constant"
 )]
-pub trait HarmlessError {}
+pub trait HarmlessError: Differentiable {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Differentiable> HarmlessError for T where ShadowOf<T, Reverse<Exact>>: Shadow<Varies = No> {}

@@ -1,9 +1,11 @@
 //! Methods of `Option` and `Result`. The payload of an `Err` has no shadow.
 
+use core::fmt::Debug;
 use core::marker::PhantomData;
 
 use super::backs::{Chosen, Loaded, Replaced, Unwrapped, Zipped};
 use super::clone::clone_of;
+use super::control::HarmlessError;
 use super::declare::{answer, methods, view};
 use crate::call::NoBack;
 use crate::memory::Tape;
@@ -48,13 +50,13 @@ macro_rules! common {
             }
 
             ByValue fn unwrap(this: $kind<T $(, $error)?> => input) -> T, Unwrapped<ShadowOf<T, M>, false>
-            where [$($error: core::fmt::Debug)?] {
+            where [$($error: Debug)?] {
                 (this.unwrap(), (input.shadow.0, Unwrapped(PhantomData)))
             }
 
             ByValue fn expect(this: $kind<T $(, $error)?> => input, message: &str)
                 -> T, Unwrapped<ShadowOf<T, M>, false>
-            where [$($error: core::fmt::Debug)?] {
+            where [$($error: Debug)?] {
                 (this.expect(message), (input.shadow.0, Unwrapped(PhantomData)))
             }
 
@@ -185,6 +187,19 @@ mod result {
 
         ByValue fn ok(this: Result<T, E> => input) -> Option<T>, Unwrapped<ShadowOf<T, M>, true> {
             (this.ok(), (input.shadow, Unwrapped(PhantomData)))
+        }
+
+        // Without these bounds, a `Result` whose `T` holds no number would pass for a constant.
+        ByValue fn err(this: Result<T, E> => _) -> Option<E>, NoBack where [E: HarmlessError] {
+            answer(this.err())
+        }
+
+        ByValue fn unwrap_err(this: Result<T, E> => _) -> E, NoBack where [T: Debug, E: HarmlessError] {
+            answer(this.unwrap_err())
+        }
+
+        ByValue fn expect_err(this: Result<T, E> => _, message: &str) -> E, NoBack where [T: Debug, E: HarmlessError] {
+            answer(this.expect_err(message))
         }
 
         ByValue fn or[F](this: Result<T, E> => input, other: Result<T, F> => others)

@@ -44,7 +44,8 @@ use crate::shadow::Shape;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no tangent type, so it cannot carry a derivative",
     label = "not `Differentiable`",
-    note = "add `#[derive(Differentiable)]` to the type; or hold it constant, by leaving a parameter out of `#[differentiate(wrt(..))]` or marking a field `#[differentiable(skip)]`"
+    note = "add `#[derive(Differentiable)]` to the type; in place of another container or an iterator, use a `Vec`",
+    note = "or hold it constant: leave a parameter out of `#[differentiate(wrt(..))]`, or mark a field `#[differentiable(skip)]` or a method `#[differentiate(skip)]`"
 )]
 pub trait Differentiable {
     /// The type of this type's tangents and gradients. It is its own tangent.

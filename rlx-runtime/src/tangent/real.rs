@@ -10,7 +10,8 @@ use crate::scalar::Primitive;
 /// The derivatives of a generic function ask this of its scalar type. It includes num-traits' `Float` and `Debug`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a real scalar that #[differentiate] knows",
-    note = "`f32` and `f64` are; a generic scalar needs the bound `rlx_ad::Real`"
+    note = "`f32` and `f64` are; a generic scalar needs the bound `rlx_ad::Real`",
+    note = "a gradient needs a scalar result: for any other, call the `vjp_` or `jvp_` form, or add the option `jacobian`"
 )]
 pub trait Real:
     Differentiable<Tangent = Self, TangentBuffer = Self, ShadowShape = PhantomData<Self>> + Primitive

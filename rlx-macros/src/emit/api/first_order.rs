@@ -80,21 +80,22 @@ impl Unit<'_> {
     pub(super) fn first_order(&self) -> Vec<Public> {
         let (result, scalar, unit) = (&self.signature.result, self.scalar(), self.unit_seeds());
         let Gradients { tuple, ty, zeros, owned, declared, borrowed } = self.gradients();
-        let vjp = self.seeded(&owned);
+        let (vjp, real) =
+            (self.seeded(&owned), if self.returns_float() { quote!(#result) } else { quote!(#scalar::Real) });
         let [grad, write_grad] =
             [owned, borrowed].map(|buffers| self.dispatch("vjp", "Reverse", None, quote!(#unit #buffers)));
         vec![
             Public {
                 prefix: "grad",
                 summary: "Returns the gradient of `{f}` with respect to {inputs}.",
-                result: quote!(#scalar::Wrapped<#ty>),
+                result: self.wrapped(ty.clone()),
                 body: quote!(#zeros let result = #grad; #scalar::wrap(result, |_| #tuple)),
                 ..self.of_scalar()
             },
             Public {
                 prefix: "value_and_grad",
                 summary: "Returns the value of `{f}`, and its gradient with respect to {inputs}.",
-                result: quote!(#scalar::Wrapped<(#scalar::Real, #ty)>),
+                result: self.wrapped(quote!((#real, #ty))),
                 body: quote!(#zeros let result = #grad; #scalar::wrap(result, |value| (value, #tuple))),
                 ..self.of_scalar()
             },

@@ -66,7 +66,7 @@ impl Unit<'_> {
                 prefix: "hvp",
                 summary: "Returns the Hessian of `{f}` with respect to {inputs}, times the given tangents.",
                 extra: directions.clone(),
-                result: quote!(#scalar::Wrapped<#ty>),
+                result: self.wrapped(ty),
                 body: quote!(#zeros let result = #hvp; #scalar::wrap(result, |_| #tuple)),
                 ..self.of_scalar()
             },
@@ -81,7 +81,7 @@ impl Unit<'_> {
             Public {
                 prefix: "hessian",
                 summary: "Returns the Hessian of `{f}` with respect to {inputs}. It may run `{f}` several times.",
-                result: quote!(#scalar::Wrapped<#facade::Matrix>),
+                result: self.wrapped(quote!(#facade::Matrix)),
                 bounds: bounds.clone(),
                 body: quote! {
                     let mut __table = #runtime::Table::owned();

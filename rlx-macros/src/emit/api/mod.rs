@@ -107,10 +107,21 @@ impl Unit<'_> {
         quote!(<#result as #facade::Scalar>)
     }
 
+    /// `inner`, wrapped as the result's number is. A plain float keeps signatures readable.
+    fn wrapped(&self, inner: TokenStream) -> TokenStream {
+        let scalar = self.scalar();
+        if self.returns_float() { inner } else { quote!(#scalar::Wrapped<#inner>) }
+    }
+
+    fn returns_float(&self) -> bool {
+        matches!(&self.signature.result, syn::Type::Path(ty) if ty.path.is_ident("f64") || ty.path.is_ident("f32"))
+    }
+
     /// A function that needs a scalar result. The unused lifetime defers the check to where it is called.
     fn of_scalar(&self) -> Public {
         let (facade, result) = (facade(), &self.signature.result);
-        Public { bounds: quote!(for<'called> #result: #facade::Scalar,), ..Public::default() }
+        let bounds = if self.returns_float() { quote!() } else { quote!(for<'called> #result: #facade::Scalar,) };
+        Public { bounds, ..Public::default() }
     }
 
     /// The arguments that seed a gradient.

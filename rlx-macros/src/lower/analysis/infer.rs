@@ -131,7 +131,8 @@ impl Lowerer {
             }
             (vector @ Ty::Vec(_), "new" | "with_capacity") => vector,
             (_, name @ ("Some" | "Ok")) if names::is_prelude_variant(&callee.path, name) => {
-                Ty::Fallible(Box::new(first.unwrap_or_default()))
+                let payload = first.unwrap_or_default();
+                if name == "Ok" { payload.result() } else { Ty::Fallible(Box::new(payload)) }
             }
             _ if names::is_constant_marker(&callee.path) => first.unwrap_or_default(),
             _ => Ty::Unknown,

@@ -156,11 +156,8 @@ impl Lowerer {
                             &item,
                             |this, payload| sink(this, Item::Value(payload)),
                             |this, failure| {
-                                let failure = this.constant(
-                                    quote_at!(span=> __rt::Failure::retyped(#failure)),
-                                    Ty::Fallible(Box::default()),
-                                    span,
-                                );
+                                let code = quote_at!(span=> __rt::Failure::retyped(#failure));
+                                let failure = this.passed_on(&item, code, Ty::Fallible(Box::default()), span);
                                 this.give(&early, &failure);
                                 this.exit(&done);
                             },

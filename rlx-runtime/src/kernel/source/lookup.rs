@@ -129,13 +129,13 @@ impl<const KEY: u64, L: ?Sized, R: ?Sized, K> Operands<KEY, L, R, K>
 where
     (): Operates<KEY, K, L, R>,
 {
-    /// The site of the operator.
+    /// The site of the operator, or of a conversion that is `called` by name.
     #[inline]
-    pub fn operator<P: Position, A: HasForm, B: HasForm>(&self, _: A, _: B) -> Site
+    pub fn operator<P: Position, A: HasForm, B: HasForm>(&self, called: Option<Identity>, _: A, _: B) -> Site
     where
         K: Kernel,
     {
-        function::<P, K>(None)
+        function::<P, K>(called)
     }
 }
 
@@ -167,7 +167,7 @@ impl Unfound {
 
     /// The site of an operator on numbers.
     #[inline]
-    pub fn operator<P: Position, A: HasForm, B: HasForm>(&self, _: A, _: B) -> Site {
+    pub fn operator<P: Position, A: HasForm, B: HasForm>(&self, _: Option<Identity>, _: A, _: B) -> Site {
         const REASON: &str = "it is not on numbers, and is no arithmetic operator with #[differentiate] on its `impl`";
         const { require(matches!((A::FORM, B::FORM), (Form::Number(_), Form::Number(_))), P::LABEL, &[REASON]) };
         Site(Resolved::Builtin)
