@@ -34,11 +34,7 @@ pub(super) fn statement(
     }
     let (mut original, mut site) = (call.original.clone(), quote!(__rt::site()));
     let mut settle = TokenStream::new();
-    let path = match callee {
-        Callee::Function { path, .. } => Some(path.to_token_stream()),
-        _ => call.path.clone(),
-    };
-    if let Some(path) = &path {
+    if let Some(path) = &call.path {
         let plain = call.args.iter().map(|(value, _)| value);
         (original, site) =
             (quote_at!(*span=> __rt::again(&__callee, #path)(#(#plain),*)), quote!(__rt::site_of(&__callee)));
@@ -46,7 +42,7 @@ pub(super) fn statement(
             site = quote!(#site.with_other_closures());
         }
     }
-    let named = path.map(|path| quote_at!(*span=> let __callee = #path;));
+    let named = call.path.as_ref().map(|path| quote_at!(*span=> let __callee = #path;));
 
     let lookup = match callee {
         Callee::Function { .. } => lookup_by_name(callee, *span),

@@ -17,7 +17,8 @@ impl Unit<'_> {
             Some(context) if self.operator.is_some() => return self.operator_check(context),
             Some(context) if context.relation == Relation::Implements => {
                 let (ty, path) = (&context.self_ty, &context.trait_path);
-                let check = quote!(__rt::hidden_by_inherent(&__original.1, &__original.0););
+                // If `Type::name` is not the trait's method, a method call reaches an inherent one.
+                let check = quote!(__rt::site_of::<(), _>(&__original.1).expect(&__original.0););
                 (vec![quote!(<#ty as #path>::#name::<#given>), quote!(<#ty>::#name::<#given>)], check)
             }
             // Naming the original keeps it from counting as dead code.

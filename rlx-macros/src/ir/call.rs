@@ -13,7 +13,7 @@ pub(crate) struct Call {
     /// The call as the user wrote it, on `args`.
     pub(crate) original: TokenStream,
     pub(crate) turbofish: Option<syn::AngleBracketedGenericArguments>,
-    /// The path of a callee whose rule is found by types, if another function could have that path.
+    /// The callee's path, if it could lead to another function than the one whose rule is found.
     pub(crate) path: Option<TokenStream>,
     pub(crate) span: Span,
     pub(crate) callbacks: Vec<Callback>,

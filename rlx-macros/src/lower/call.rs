@@ -195,7 +195,8 @@ impl Lowerer {
         let result = self.vars.fresh("t", self.function_type(path, None), span);
         let original = quote_at!(span=> #path(#(#values),*));
         let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
-        let path = is_operator(&names::last(&path.path)).then(|| path.to_token_stream());
+        let may_be_hidden = matches!(callee, Callee::Function { .. }) || is_operator(&names::last(&path.path));
+        let path = may_be_hidden.then(|| path.to_token_stream());
         self.emit_call(Call { turbofish, path, callbacks, ..Call::new(result, callee, args, original, span) }, None)
     }
 

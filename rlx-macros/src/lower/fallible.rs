@@ -1,6 +1,6 @@
 //! `?`, and the methods of `Option` and `Result` that take closures.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
@@ -55,14 +55,19 @@ impl Lowerer {
 
     /// Keeps `result` active if its `Err` is made from `payload`, whose derivative it drops.
     pub(super) fn taint(&mut self, result: &Var, payload: &Expr) {
-        if self.stays(payload, Want::Value) {
-            return;
+        if !self.stays(payload, Want::Value) {
+            self.variables_in(payload).iter().for_each(|(_, source)| self.tracker.flow(source, result));
         }
-        for_each_ident(payload.to_token_stream(), &mut |name| {
-            if let Some(Binding::Var(source)) = self.env.get(&name.to_string()) {
-                self.tracker.flow(source, result);
+    }
+
+    fn variables_in(&self, expr: &Expr) -> Vec<(Ident, Var)> {
+        let mut found = Vec::new();
+        for_each_ident(expr.to_token_stream(), &mut |name| {
+            if let Some(Binding::Var(var)) = self.env.get(&name.to_string()) {
+                found.push((name.clone(), var.clone()));
             }
         });
+        found
     }
 
     pub(super) fn question_mark(&mut self, operand: &Expr, span: Span) -> Var {
@@ -161,12 +166,9 @@ impl Lowerer {
 
     /// Whether `closure` may change a captured variable that can hold a real.
     fn writes_reals(&self, closure: &Expr) -> bool {
-        let mut writes = false;
-        for_each_ident(closure.to_token_stream(), &mut |name| {
-            writes |= matches!(self.env.get(&name.to_string()), Some(Binding::Var(var)) if !var.ty().is_inert())
-                && self.change_of(&syn::parse_quote!(#name), [closure]) != Change::No;
-        });
-        writes
+        self.variables_in(closure).iter().any(|(name, var)| {
+            !var.ty().is_inert() && self.change_of(&syn::parse_quote!(#name), [closure]) != Change::No
+        })
     }
 
     fn get_or_insert(&mut self, call: &ExprMethodCall) -> Var {

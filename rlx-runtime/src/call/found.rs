@@ -196,14 +196,6 @@ impl<F: FnOnce(A, B) -> R, A, B, R> Candidate<F, (A, B), R> {
 
 impl<F, Args, R> super::Unchanged for Candidate<F, Args, R> {}
 
-/// Panics if `Type::name` is not the trait's method, since a method call would then reach the inherent one.
-#[inline(always)]
-pub fn hidden_by_inherent<A, B>(_by_type: &A, _by_trait: &B) {
-    if typeid::of::<A>() != typeid::of::<B>() {
-        wrong_function(type_name::<A>(), type_name::<B>());
-    }
-}
-
 /// A function's name without its generic arguments.
 #[inline]
 fn path(name: &str) -> &str {

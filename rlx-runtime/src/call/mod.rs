@@ -23,7 +23,7 @@ mod traits;
 
 pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse};
 pub use callback::*;
-pub use found::{Found, Missing, Never, Plain, Site, again, candidate, hidden_by_inherent, site, site_of};
+pub use found::{Found, Missing, Never, Plain, Site, again, candidate, site, site_of};
 pub use input::{Input, Inputs, Off, Role, input};
 pub use invoke::{Invoke, Invoked};
 pub use method::*;

@@ -65,10 +65,7 @@ impl Lowerer {
                 _ => Ty::Unknown,
             },
             Expr::MethodCall(call) => self.method_call_type(call),
-            Expr::Try(attempt) => match self.infer(&attempt.expr) {
-                Ty::Fallible(payload) => *payload,
-                _ => Ty::Unknown,
-            },
+            Expr::Try(attempt) => self.infer(&attempt.expr).payload(),
             _ => Ty::Unknown,
         }
     }
