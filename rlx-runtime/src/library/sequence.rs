@@ -6,6 +6,8 @@ use core::cmp::Ordering;
 use core::marker::PhantomData;
 use core::{array, slice};
 
+const OVERRUN: &str = "#[differentiate] went past the end of an iterator";
+
 /// The length of `start..end`, or of `start..=end` if `inclusive`.
 #[inline(always)]
 pub fn range_len<T: Whole>(start: T, end: T, inclusive: bool) -> usize {
@@ -144,6 +146,7 @@ impl<'a, T> Sequence for Shared<'a, T> {
 
     #[inline(always)]
     fn item(&mut self, position: usize) -> &'a T {
+        debug_assert!(position < self.0.len(), "{OVERRUN}");
         // SAFETY: the position is below `count`.
         unsafe { self.0.get_unchecked(position) }
     }
@@ -154,6 +157,7 @@ impl<'a, T> Runs for Shared<'a, T> {
 
     #[inline(always)]
     fn run(&mut self, start: usize, end: usize) -> &'a [T] {
+        debug_assert!(start <= end && end <= self.0.len(), "{OVERRUN}");
         // SAFETY: generated code derives both ends from `count`.
         unsafe { self.0.get_unchecked(start..end) }
     }
@@ -169,7 +173,7 @@ impl<'a, T> Sequence for Exclusive<'a, T> {
 
     #[inline(always)]
     fn item(&mut self, position: usize) -> &'a mut T {
-        debug_assert!(position < self.len);
+        debug_assert!(position < self.len, "{OVERRUN}");
         // SAFETY: the position is below `count` and asked for once, so no other reference to the item exists.
         unsafe { &mut *self.first.add(position) }
     }
@@ -180,7 +184,7 @@ impl<'a, T> Runs for Exclusive<'a, T> {
 
     #[inline(always)]
     fn run(&mut self, start: usize, end: usize) -> &'a mut [T] {
-        debug_assert!(start <= end && end <= self.len);
+        debug_assert!(start <= end && end <= self.len, "{OVERRUN}");
         // SAFETY: the run lies below `count`, and overlaps no other that was asked for.
         unsafe { slice::from_raw_parts_mut(self.first.add(start), end - start) }
     }

@@ -5,6 +5,14 @@ use core::alloc::Layout;
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
+use super::Provenance;
+
+/// A build with this variable set makes each block an allocation of its own, which a sanitizer can watch.
+pub(super) const SEPARATE_BLOCKS: bool = option_env!("RLX_AD_SEPARATE_BLOCKS").is_some();
+
+/// What a debug build fills released memory with. It is no valid header, and it reads as NaN.
+const WIPED: u8 = 0xff;
+
 const SMALLEST_CHUNK: usize = 4 << 10;
 
 /// In smaller chunks, too much is lost where a block does not fit at the end of one.
@@ -19,20 +27,38 @@ pub(super) struct Arena {
     end: *mut u8,
     /// The bytes handed out since the last reset. Padding does not count, so this is the same in every call.
     pub(super) used: usize,
+    /// How many blocks a debug build has ever handed out.
+    count: usize,
 }
 
 impl Arena {
     /// Uninitialised memory for `layout`, whose size is not zero.
     #[inline(always)]
     pub(super) fn allocate(&mut self, layout: Layout) -> *mut u8 {
-        let padding = |top: *mut u8| top.addr().wrapping_neg() & (layout.align() - 1);
+        let padding = |top: *mut u8| {
+            Provenance::HEADER + ((top.addr() + Provenance::HEADER).wrapping_neg() & (layout.align() - 1))
+        };
+        if SEPARATE_BLOCKS {
+            self.open_exact_chunk(Provenance::HEADER + layout.size());
+        }
         if padding(self.top) + layout.size() > self.end.addr() - self.top.addr() {
-            self.open_chunk(layout.size() + layout.align());
+            self.open_chunk(Provenance::HEADER + layout.size() + layout.align());
         }
         let block = self.top.wrapping_add(padding(self.top));
         self.top = block.wrapping_add(layout.size());
         self.used += layout.size();
+        if cfg!(debug_assertions) {
+            self.count = self.count.wrapping_add(1);
+        }
+        // SAFETY: the padding includes the header.
+        unsafe { Provenance::label(block, layout.size(), self.count) };
         block
+    }
+
+    /// A block that needs no more than the allocator's usual alignment fills this chunk to its last byte.
+    fn open_exact_chunk(&mut self, size: usize) {
+        self.chunks.push(Vec::with_capacity(size));
+        self.open_chunk(size);
     }
 
     #[cold]
@@ -43,6 +69,7 @@ impl Arena {
                 // Growing by a small fraction bounds the waste, and the number of chunks stays logarithmic.
                 let held = self.capacity();
                 let size = needed.max((held / 8).clamp(SMALLEST_CHUNK, USUAL_CHUNK)).max(held / 64);
+                let size = if SEPARATE_BLOCKS { needed } else { size };
                 self.chunks.insert(self.opened, Vec::with_capacity(size));
             }
         }
@@ -56,7 +83,21 @@ impl Arena {
 
     /// Forgets every block and keeps the chunks.
     pub(super) fn reset(&mut self) {
+        if SEPARATE_BLOCKS {
+            self.chunks.clear();
+        } else if cfg!(debug_assertions) {
+            self.wipe();
+        }
         (self.opened, self.top, self.end, self.used) = (0, null_mut(), null_mut(), 0);
+    }
+
+    fn wipe(&mut self) {
+        let unused = self.end.addr() - self.top.addr();
+        for (age, chunk) in self.chunks[..self.opened].iter_mut().rev().enumerate() {
+            let len = chunk.capacity() - if age == 0 { unused } else { 0 };
+            // SAFETY: the chunk has room for that many bytes.
+            unsafe { chunk.as_mut_ptr().write_bytes(WIPED, len) };
+        }
     }
 
     /// After a reset: trades the chunks for a single one, which the CPU's prefetcher can follow.

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::Tape;
+use super::{Provenance, Tape};
 use crate::flag::{Flag, Keep};
 use crate::scalar::Number;
 use crate::scalar::mode::{Mode, records};
@@ -72,13 +72,17 @@ impl<T: Copy> Witness<T> {
     /// Room for one frame for each of `trips` iterations.
     #[inline]
     pub fn rows<M: Mode>(self, tape: Tape<M>, trips: usize) -> Rows {
-        Rows(tape.reserve::<T>(if records::<M>() { trips } else { 0 }).cast())
+        let len = if records::<M>() { trips } else { 0 };
+        let first = tape.reserve::<T>(len).cast();
+        // SAFETY: the arena has just handed it out.
+        Rows(first, unsafe { Provenance::of(first, len * size_of::<T>()) })
     }
 
     /// Stores the frame of iteration `trip`.
     #[inline]
     pub fn write<M: Mode>(self, rows: Rows, _: Tape<M>, trip: usize, frame: T) {
         if records::<M>() && size_of::<T>() != 0 {
+            rows.check(trip, size_of::<T>());
             // SAFETY: `trip` counts up to the number that the rows were reserved for, by this witness.
             unsafe { rows.0.cast::<T>().add(trip).write(frame) }
         }
@@ -90,6 +94,7 @@ impl<T: Copy> Witness<T> {
         if size_of::<T>() == 0 {
             return blank();
         }
+        rows.check(trip, size_of::<T>());
         // SAFETY: a loop with rows has no early exit, so the forward sweep wrote every row.
         unsafe { rows.0.cast::<T>().add(trip).read() }
     }
@@ -99,7 +104,14 @@ impl<T: Copy> Witness<T> {
 ///
 /// Their type stays with the witness. Otherwise the types of nested loops would nest too.
 #[derive(Clone, Copy)]
-pub struct Rows(*mut u8);
+pub struct Rows(*mut u8, Provenance);
+
+impl Rows {
+    #[inline]
+    fn check(self, trip: usize, size: usize) {
+        self.1.check(self.0.wrapping_add(trip.wrapping_mul(size)), size);
+    }
+}
 
 /// Room for a callee's frame of `WORDS` numbers, inside the frame of its caller.
 #[derive(Clone, Copy)]

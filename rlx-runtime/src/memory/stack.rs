@@ -5,9 +5,18 @@ use core::mem::MaybeUninit;
 
 const SMALLEST_GROWTH: usize = 1024;
 
+/// The byte that a debug build pushes after a value of this size.
+#[cfg(debug_assertions)]
+fn seal(size: usize) -> u8 {
+    (size % 251) as u8
+}
+
 #[derive(Default)]
 pub(super) struct Stack {
     bytes: Vec<MaybeUninit<u8>>,
+    /// How far it has been filled since it was last cleared.
+    #[cfg(debug_assertions)]
+    peak: usize,
 }
 
 impl Stack {
@@ -22,6 +31,25 @@ impl Stack {
             self.bytes.as_mut_ptr().add(top).cast::<T>().write_unaligned(value);
             self.bytes.set_len(top + size_of::<T>());
         }
+        #[cfg(debug_assertions)]
+        self.push_seal(size_of::<T>());
+    }
+
+    #[cfg(debug_assertions)]
+    fn push_seal(&mut self, size: usize) {
+        if self.bytes.len() == self.bytes.capacity() {
+            self.grow(1);
+        }
+        self.bytes.push(MaybeUninit::new(seal(size)));
+        self.peak = self.peak.max(self.bytes.len());
+    }
+
+    #[cfg(debug_assertions)]
+    fn pop_seal(&mut self, size: usize) {
+        assert!(self.bytes.len() > size, "#[differentiate] popped more than it pushed");
+        // SAFETY: every push ends with a seal, and the height is always that after some push.
+        let found = self.bytes.pop().map(|byte| unsafe { byte.assume_init() });
+        assert!(found == Some(seal(size)), "#[differentiate] popped another frame than it pushed");
     }
 
     /// Growing by a sixteenth bounds the waste. The copies are made in a thread's first call only.
@@ -34,7 +62,10 @@ impl Stack {
     /// The last value that was pushed and not popped is a `T`.
     #[inline(always)]
     pub(super) unsafe fn pop<T: Copy>(&mut self) -> T {
-        debug_assert!(self.bytes.len() >= size_of::<T>(), "#[differentiate] popped more than it pushed");
+        #[cfg(debug_assertions)]
+        if size_of::<T>() != 0 {
+            self.pop_seal(size_of::<T>());
+        }
         let top = self.bytes.len() - size_of::<T>();
         // SAFETY: the caller guarantees that the bytes above `top` are a `T`.
         unsafe {
@@ -52,11 +83,47 @@ impl Stack {
     #[inline(always)]
     pub(super) fn set_height(&mut self, height: usize) {
         assert!(height <= self.bytes.capacity());
+        #[cfg(debug_assertions)]
+        assert!(height <= self.peak, "#[differentiate] went back to frames that it had released");
         // SAFETY: the length is within the capacity, and `MaybeUninit<u8>` needs no initialisation.
         unsafe { self.bytes.set_len(height) }
     }
 
+    /// Releases all values.
+    #[inline(always)]
+    pub(super) fn clear(&mut self) {
+        self.bytes.clear();
+        #[cfg(debug_assertions)]
+        {
+            self.peak = 0;
+        }
+    }
+
     pub(super) fn capacity(&self) -> usize {
         self.bytes.capacity()
+    }
+}
+
+#[cfg(all(test, debug_assertions))]
+mod tests {
+    use super::Stack;
+
+    #[test]
+    #[should_panic(expected = "#[differentiate] popped another frame than it pushed")]
+    fn a_pop_must_match_its_push() {
+        let mut stack = Stack::default();
+        stack.push([1_u64; 2]);
+        // SAFETY: the check panics before anything is read, and any bytes would do.
+        unsafe { stack.pop::<u64>() };
+    }
+
+    #[test]
+    #[should_panic(expected = "#[differentiate] went back to frames that it had released")]
+    fn released_frames_do_not_come_back() {
+        let mut stack = Stack::default();
+        stack.push(1_u64);
+        let height = stack.height();
+        stack.clear();
+        stack.set_height(height);
     }
 }

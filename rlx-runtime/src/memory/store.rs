@@ -58,7 +58,7 @@ impl Store {
     /// Forgets everything and keeps the memory. The children are left to the caller.
     fn reset(&mut self) {
         self.kept.clear();
-        self.stack.set_height(0);
+        self.stack.clear();
         self.arena.reset();
         self.sink.1 = 0;
         self.shadows.clear();

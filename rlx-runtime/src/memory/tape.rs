@@ -6,6 +6,7 @@ use core::any::Any;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
+use super::arena::SEPARATE_BLOCKS;
 use super::session::Memory;
 use super::store::{Clear, Kept, Owned, Shadows, Store};
 use super::{Erased, StoreId};
@@ -140,7 +141,7 @@ impl<M: Mode> Tape<M> {
             return core::ptr::dangling_mut();
         }
         let layout = Layout::array::<T>(len).expect("#[differentiate] needs more memory than can be addressed");
-        let is_for_vectors = layout.size() >= LONG_BLOCK && size_of::<T>().is_power_of_two();
+        let is_for_vectors = !SEPARATE_BLOCKS && layout.size() >= LONG_BLOCK && size_of::<T>().is_power_of_two();
         let layout = if is_for_vectors { layout.align_to(64).unwrap_or(layout) } else { layout };
         if len == 0 { core::ptr::dangling_mut() } else { self.allocate(layout).cast() }
     }

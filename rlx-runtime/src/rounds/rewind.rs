@@ -1,7 +1,7 @@
 //! The reverse sweep's side: the rounds whose frames were kept, last to first.
 
 use super::early::{Apart, Early};
-use crate::memory::{StoreId, Tape};
+use crate::memory::{StoreId, Tape, check_block};
 use crate::scalar::mode::Mode;
 use crate::shadow::{Job, Leaf, Shadow, Weight};
 use crate::tangent::Real;
@@ -39,7 +39,10 @@ impl<T: Real, M: Mode> Rewind<T, M> {
     pub fn previous(&mut self, tape: Tape<M>) -> Option<Leaf<T, M>> {
         if !self.early.is_null() {
             // SAFETY: it is in the store that holds the frames of the code around the loop.
-            let early = unsafe { &*self.early };
+            let early = unsafe {
+                check_block(self.early);
+                &*self.early
+            };
             let (round, steps, entered) =
                 step(tape, early, Weight::of(&self.seed.adjoint().cast()), self.steps, self.entered);
             (self.steps, self.entered) = (steps, entered);

@@ -7,12 +7,13 @@
 //! followed only after the value's own access has passed its bounds check, and only while the value is tracked.
 //! Untracked code may resize containers that hold no real number, so links to those are never followed.
 //! References to shadow memory never outlive one method here, or one walk over distinct places.
+//! A debug build checks each access against the link's [`Provenance`].
 
 use core::ptr::null_mut;
 
 use super::{Nil, Shadow, Shape, Survey, Tracked};
 use crate::flag::{Flag, Yes};
-use crate::memory::{Tape, blank};
+use crate::memory::{Provenance, Tape, blank};
 use crate::scalar::mode::Mode;
 
 /// The shadow of a reference, which also names a place in shadow memory.
@@ -26,7 +27,7 @@ pub trait Link: Shadow {
     #[inline]
     fn read(self) -> Self::Target {
         // SAFETY: see the module's argument.
-        if varies::<Self::Target>() { unsafe { *self.place().0 } } else { Shadow::ZERO }
+        if varies::<Self::Target>() { unsafe { *self.place().checked() } } else { Shadow::ZERO }
     }
 
     /// Changes the shadow at the place.
@@ -34,7 +35,7 @@ pub trait Link: Shadow {
     fn update(self, change: impl FnOnce(&mut Self::Target)) {
         if varies::<Self::Target>() {
             // SAFETY: see the module's argument.
-            change(unsafe { &mut *self.place().0 });
+            change(unsafe { &mut *self.place().checked() });
         }
     }
 
@@ -62,12 +63,13 @@ pub trait Link: Shadow {
 }
 
 /// The shadow of `&T` and `&mut T`.
-pub struct Ptr<S>(*mut S);
+pub struct Ptr<S>(*mut S, Provenance);
 
 /// The shadow of `&[T]` and `&mut [T]`.
 pub struct Slice<S> {
     first: *mut S,
     len: usize,
+    provenance: Provenance,
 }
 
 /// The shadow of a `Box<T>`.
@@ -130,8 +132,8 @@ macro_rules! link_shadow {
 }
 
 link_shadow! {
-    Ptr = Ptr(null_mut()), |link| (link.as_slice(), 1);
-    Slice = Slice { first: null_mut(), len: 0 }, |link| (link, link.len);
+    Ptr = Ptr(null_mut(), Provenance::NOWHERE), |link| (link.as_slice(), 1);
+    Slice = Slice { first: null_mut(), len: 0, provenance: Provenance::NOWHERE }, |link| (link, link.len);
     Boxed = Boxed(Ptr::ZERO), |link| (link.0.as_slice(), 1);
     Buffer = Buffer { items: Slice::ZERO, capacity: 0 }, |link| (link.items, link.capacity);
 }
@@ -160,11 +162,25 @@ impl<S: Shadow> Link for Slice<S> {
     }
 }
 
+impl<S> Ptr<S> {
+    /// The address, for an access.
+    #[inline]
+    pub(crate) fn checked(self) -> *mut S {
+        self.1.check(self.0.cast(), size_of::<S>());
+        self.0
+    }
+
+    #[cfg(debug_assertions)]
+    pub(crate) fn first_byte(self) -> Ptr<u8> {
+        Ptr(self.0.cast(), self.1)
+    }
+}
+
 impl<S: Shadow> Ptr<S> {
     /// A link to a local, for immediate use.
     #[inline]
     pub(crate) fn to(shadow: &mut S) -> Self {
-        Self(shadow)
+        Self(shadow, Provenance::LOCAL)
     }
 
     #[inline]
@@ -175,7 +191,7 @@ impl<S: Shadow> Ptr<S> {
     /// The field at `offset`. The accessor only gives the field's type.
     #[inline]
     pub fn project<F>(self, offset: usize, _accessor: fn(&S) -> &F) -> Ptr<F> {
-        Ptr(self.0.wrapping_byte_add(offset).cast())
+        Ptr(self.0.wrapping_byte_add(offset).cast(), self.1)
     }
 
     #[inline]
@@ -201,7 +217,7 @@ impl<S: Shadow> Ptr<S> {
 
     #[inline]
     pub(crate) fn as_slice(self) -> Slice<S> {
-        Slice { first: self.0, len: 1 }
+        Slice { first: self.0, len: 1, provenance: self.1 }
     }
 }
 
@@ -210,18 +226,18 @@ impl<S: Shadow> Ptr<S> {
 impl<S: Shadow> Ptr<S> {
     #[inline(always)]
     pub(crate) fn offset(self, count: isize) -> Self {
-        Self(self.0.wrapping_offset(count))
+        Self(self.0.wrapping_offset(count), self.1)
     }
 
     #[inline(always)]
     pub(crate) fn cast<Part>(self) -> Ptr<Part> {
-        Ptr(self.0.cast())
+        Ptr(self.0.cast(), self.1)
     }
 
     /// This place and those after it.
     #[inline(always)]
     pub(crate) fn run(self, len: usize) -> Slice<S> {
-        Slice { first: self.0, len }
+        Slice { first: self.0, len, provenance: self.1 }
     }
 }
 
@@ -230,21 +246,21 @@ impl<S> Slice<S> {
     /// Where it starts, also if it is empty.
     #[inline(always)]
     pub(crate) fn first(self) -> Ptr<S> {
-        Ptr(self.first)
+        Ptr(self.first, self.provenance)
     }
 }
 
 impl<S: Tracked, const N: usize> Ptr<[S; N]> {
     #[inline]
     pub(crate) fn items(self) -> Slice<S> {
-        Slice { first: self.0.cast(), len: N }
+        Slice { first: self.0.cast(), len: N, provenance: self.1 }
     }
 }
 
 impl<S, const N: usize> Slice<[S; N]> {
     #[inline]
     pub(crate) fn flattened(self) -> Slice<S> {
-        Slice { first: self.first.cast(), len: self.len * N }
+        Slice { first: self.first.cast(), len: self.len * N, provenance: self.provenance }
     }
 }
 
@@ -255,18 +271,23 @@ impl<S: Shadow> Slice<S> {
             // SAFETY: the store calls this on the block that it was listed with.
             unsafe { core::slice::from_raw_parts_mut(first.cast::<S>(), len) }.iter_mut().for_each(S::clear);
         }
-        Self { first: tape.shadows(if varies::<S>() { len } else { 0 }, S::NUMBERS.then_some(clear::<S>)), len }
+        let stored = if varies::<S>() { len } else { 0 };
+        let first: *mut S = tape.shadows(stored, S::NUMBERS.then_some(clear::<S>));
+        // SAFETY: the arena has just handed it out.
+        Self { first, len, provenance: unsafe { Provenance::of(first.cast(), stored * size_of::<S>()) } }
     }
 
     /// The shadow of a constant slice whose elements hold no links.
     #[inline]
     pub(crate) fn sink<M: Mode>(tape: Tape<M>, len: usize) -> Self {
-        Self { first: tape.sink(len), len }
+        let first: *mut S = tape.sink(len);
+        // SAFETY: the sink is a block of the current arena.
+        Self { first, len, provenance: unsafe { Provenance::of(first.cast(), len * size_of::<S>()) } }
     }
 
     #[inline]
-    pub(super) fn start(self) -> *mut S {
-        self.first
+    pub(super) fn start(self) -> (*mut S, Provenance) {
+        (self.first, self.provenance)
     }
 
     #[inline]
@@ -281,33 +302,36 @@ impl<S: Shadow> Slice<S> {
             return Ptr::ZERO;
         }
         // SAFETY: the value's own bounds check has passed.
-        Ptr(unsafe { self.first.add(index) })
+        Ptr(unsafe { self.first.add(index) }, self.provenance)
     }
 
     /// The elements from `start` to `end`. A buffer's may reach into its spare capacity.
     #[inline]
     pub(crate) fn part(self, start: usize, end: usize) -> Self {
-        Self { first: self.first.wrapping_add(start), len: end.wrapping_sub(start) }
+        Self { first: self.first.wrapping_add(start), len: end.wrapping_sub(start), provenance: self.provenance }
     }
 
     #[inline]
     pub(crate) fn as_array<const N: usize>(self) -> Ptr<[S; N]> {
-        debug_assert!(!varies::<S>() || N == self.len, "#[differentiate] met an array of an unexpected length");
-        Ptr(self.first.cast())
+        assert!(!varies::<S>() || N == self.len, "#[differentiate] met an array of an unexpected length");
+        Ptr(self.first.cast(), self.provenance)
     }
 
     /// Whole arrays of `N` elements, and the rest.
     #[inline]
     pub(crate) fn chunked<const N: usize>(self) -> (Slice<[S; N]>, Self) {
-        (Slice { first: self.first.cast(), len: self.len / N }, self.part(self.len / N * N, self.len))
+        (
+            Slice { first: self.first.cast(), len: self.len / N, provenance: self.provenance },
+            self.part(self.len / N * N, self.len),
+        )
     }
 
     /// The same slice with its element type forgotten, for [`Slice::typed`] to restore.
     pub(crate) fn erased(self) -> Slice<Nil> {
-        Slice { first: self.first.cast(), len: self.len }
+        Slice { first: self.first.cast(), len: self.len, provenance: self.provenance }
     }
 
     pub(crate) fn typed(erased: Slice<Nil>) -> Self {
-        Self { first: erased.first.cast(), len: erased.len }
+        Self { first: erased.first.cast(), len: erased.len, provenance: erased.provenance }
     }
 }

@@ -10,7 +10,7 @@ use core::any::Any;
 use core::slice::from_raw_parts_mut;
 
 use super::{Leaf, Link, Shadow, Slice, varies};
-use crate::memory::{Tape, blank};
+use crate::memory::{Provenance, Tape, blank};
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Guard, Number, Primitive};
 
@@ -82,6 +82,7 @@ pub(crate) enum Job<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Region {
     first: *mut u8,
+    provenance: Provenance,
     len: usize,
     capacity: usize,
     /// The size is zero if the elements hold only links.
@@ -100,6 +101,7 @@ impl Region {
     pub(crate) fn set_aside<M: Mode>(&mut self, tape: Tape<M>) {
         if self.layout.size() != 0 {
             self.aside = tape.allocate(self.layout);
+            self.provenance.check(self.first, self.layout.size());
             // SAFETY: both blocks have this layout.
             unsafe { self.aside.copy_from_nonoverlapping(self.first, self.layout.size()) };
             self.run(Job::Clear);
@@ -107,6 +109,7 @@ impl Region {
     }
 
     pub(crate) fn run(&self, job: Job) -> bool {
+        self.provenance.check(self.first, self.layout.size());
         self.layout.size() == 0 || (self.work)(self, job)
     }
 }
@@ -152,15 +155,16 @@ impl Survey {
 
     /// Lists a block with room for `capacity` elements, and what its `items` lead to.
     pub(super) fn block<S: Shadow>(&mut self, items: Slice<S>, capacity: usize) {
-        if !varies::<S>() || capacity == 0 || items.start().is_null() {
+        let (first, provenance) = items.start();
+        if !varies::<S>() || capacity == 0 || first.is_null() {
             return;
         }
         let bytes = size_of::<S>() * capacity;
         self.allowance = self.allowance.and_then(|allowance| allowance.checked_sub(bytes + size_of::<Region>()));
         let layout = Layout::array::<S>(if S::NUMBERS { capacity } else { 0 });
         let (Some(_), Ok(layout)) = (self.allowance, layout) else { return };
-        let (first, len, aside) = (items.start().cast(), items.len(), core::ptr::null_mut());
-        self.regions.push(Region { first, len, capacity, layout, aside, work: work::<S> });
+        let (first, len, aside) = (first.cast(), items.len(), core::ptr::null_mut());
+        self.regions.push(Region { first, provenance, len, capacity, layout, aside, work: work::<S> });
         for position in 0..if S::LINKS { len } else { 0 } {
             if self.allowance.is_some() {
                 items.at(position).read().survey(self);

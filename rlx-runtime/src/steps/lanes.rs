@@ -96,24 +96,37 @@ impl<T: Term> Lanes<T> {
 
 /// One variable of a block of iterations, between two stages of a loop.
 #[repr(align(64))]
-pub struct Waiting<T, const N: usize = LANES>([MaybeUninit<T>; N]);
+pub struct Waiting<T, const N: usize = LANES> {
+    lanes: [MaybeUninit<T>; N],
+    #[cfg(debug_assertions)]
+    is_filled: [bool; N],
+}
 
 impl<T, const N: usize> Waiting<T, N> {
     /// No lane has a value.
-    pub const EMPTY: Self = Self([const { MaybeUninit::uninit() }; N]);
+    pub const EMPTY: Self = Self {
+        lanes: [const { MaybeUninit::uninit() }; N],
+        #[cfg(debug_assertions)]
+        is_filled: [false; N],
+    };
 
     /// Gives an empty lane its value.
     #[inline(always)]
     pub fn put(&mut self, lane: usize, value: T) {
-        debug_assert!(lane < N);
+        #[cfg(debug_assertions)]
+        {
+            *self.is_filled.get_mut(lane).expect("#[differentiate] went past the last lane") = true;
+        }
         // SAFETY: generated code counts `lane` up to at most `N`.
-        unsafe { self.0.get_unchecked_mut(lane) }.write(value);
+        unsafe { self.lanes.get_unchecked_mut(lane) }.write(value);
     }
 
     /// Empties a lane.
     #[inline(always)]
     pub fn take(&mut self, lane: usize) -> T {
+        #[cfg(debug_assertions)]
+        assert!(self.is_filled.get_mut(lane).is_some_and(core::mem::take), "#[differentiate] read an empty lane");
         // SAFETY: an earlier stage has put a value in each lane of the block, and this stage takes each once.
-        unsafe { self.0.get_unchecked(lane).assume_init_read() }
+        unsafe { self.lanes.get_unchecked(lane).assume_init_read() }
     }
 }

@@ -22,6 +22,9 @@ pub(crate) struct Entry<M: Mode> {
     address: usize,
     /// Absent if the leaf is one of `f64`.
     converted: Option<Lend<M>>,
+    /// The shadow that led to the leaf, and is released no later.
+    #[cfg(debug_assertions)]
+    home: Ptr<u8>,
 }
 
 impl<M: Mode> Entry<M> {
@@ -38,6 +41,8 @@ impl<M: Mode> Entry<M> {
     /// Changes the leaf, and returns what `change` does.
     #[inline(always)]
     pub(crate) fn update<R>(&self, mut change: impl FnMut(&mut Leaf<f64, M>) -> R) -> R {
+        #[cfg(debug_assertions)]
+        self.home.checked();
         let Some(lend) = self.converted else {
             // SAFETY: see the module's argument.
             return change(unsafe { &mut *place(self.address) });
@@ -56,7 +61,11 @@ impl<M: Mode> Entries<M> {
 
     /// Adds the numbers of `value`, whose shadow is in the arena at `home`.
     pub(crate) fn add<T: Differentiable>(&mut self, value: &T, home: Ptr<ShadowOf<T, M>>) {
+        #[cfg(debug_assertions)]
+        let known = self.0.len();
         home.update(|shadow| value.list_shadow(shadow, self));
+        #[cfg(debug_assertions)]
+        self.0[known..].iter_mut().for_each(|entry| entry.home = home.first_byte());
     }
 
     #[inline]
@@ -69,6 +78,11 @@ impl<M: Mode> Entries<M> {
             *leaf = cast_leaf(wide);
         };
         let converted = (TypeId::of::<T>() != TypeId::of::<f64>()).then_some(lend);
-        self.0.push(Entry { address: core::ptr::from_mut(leaf).addr(), converted });
+        self.0.push(Entry {
+            address: core::ptr::from_mut(leaf).addr(),
+            converted,
+            #[cfg(debug_assertions)]
+            home: Ptr::to(leaf).first_byte(),
+        });
     }
 }
