@@ -42,12 +42,15 @@ impl Parse for MacroArgs {
             return Ok(Self { args: Vec::new(), repeats: false });
         }
         let mut args = vec![input.parse()?];
-        let repeats = input.parse::<Option<Token![;]>>()?.is_some();
-        if !repeats && !input.is_empty() {
+        if input.parse::<Option<Token![;]>>()?.is_some() {
+            args.push(input.parse()?);
+            return Ok(Self { args, repeats: true });
+        }
+        if !input.is_empty() {
             input.parse::<Token![,]>()?;
         }
         args.extend(Punctuated::<Expr, Token![,]>::parse_terminated(input)?);
-        Ok(Self { args, repeats })
+        Ok(Self { args, repeats: false })
     }
 }
 
