@@ -73,7 +73,11 @@ impl Lowerer {
         let ty = if is_array { Ty::Array(Box::new(optional(Ty::Unknown))) } else { Ty::Unknown };
         let empty = self.constant(quote_at!(span=> __rt::Shell::slots(&#shell)), ty, span);
         let (slots, mut ty) = (self.accumulator("slots", &empty), Ty::Unknown);
-        self.repeat(Some(count), span, |this, position| {
+        self.repeat(Some(count), span, |this, call| {
+            let position = &match is_array {
+                true => call.clone(),
+                false => this.constant(quote_at!(span=> __rt::Shell::position(&#shell, #call)), Ty::Discrete, span),
+            };
             let value = element(this, position);
             ty = value.ty();
             let build = Op::Build { variant: key("Some"), fields: vec![(0, value.clone())], base: None };

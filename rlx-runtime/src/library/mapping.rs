@@ -6,7 +6,7 @@ use super::{ArrayShell, OptionShell, Owned, ResultShell, Sequence};
 use crate::call::Never;
 use crate::key::key;
 
-/// An array, an `Option` or a `Result`, which `map` consumes.
+/// An array, an `Option`, a `Result` or another crate's table, which its method `KEY` consumes.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] supports `map` on iterators, arrays, `Option` and `Result`, and cannot tell that `{Self}` is one",
     note = "if it is an iterator, call `.into_iter()` before `map`; if it is another crate's matrix, enable that crate's feature"
@@ -86,7 +86,7 @@ impl<const KEY: u64> Opener<KEY, true> {
     #[inline(always)]
     pub fn take<X: Lends<KEY>>(self, receiver: &X) -> (InOrder<X::Items<'_>>, X::Shell) {
         let (items, shell) = receiver.open();
-        (InOrder(items.len(), items), shell)
+        (InOrder::new(items), shell)
     }
 }
 
@@ -100,6 +100,13 @@ impl<const KEY: u64> Opener<KEY, false> {
 
 /// The loop of a `map` asks for one item after the other.
 pub struct InOrder<I>(usize, I);
+
+impl<I: ExactSizeIterator> InOrder<I> {
+    #[inline(always)]
+    pub(crate) fn new(items: I) -> Self {
+        Self(items.len(), items)
+    }
+}
 
 impl<I: Iterator> Sequence for InOrder<I> {
     type Item = I::Item;

@@ -19,6 +19,11 @@ pub trait Shell {
     fn count(&self) -> usize;
     /// All of them, empty.
     fn slots<T>(&self) -> Self::Slots<T>;
+    /// The slot that the closure fills in its `call`.
+    #[inline(always)]
+    fn position(&self, call: usize) -> usize {
+        call
+    }
 }
 
 /// A shell that can hold elements of type `T`.

@@ -1,7 +1,6 @@
 //! Making arrays, and the methods that compute new ones.
 
 use alloc::vec::Vec;
-use core::iter::Copied;
 
 use ndarray_0_17::linalg::Dot as Multiplies;
 use ndarray_0_17::*;
@@ -12,9 +11,7 @@ use crate::call::{Callback, Input, Invoke, Invoked, Role, Site, Swept, site};
 use crate::dense::declare::{formulas, queries, written};
 use crate::dense::formulas::*;
 use crate::dense::{Formula, Generated, Generator, constant};
-use crate::key::key;
 use crate::library::declare::answer;
-use crate::library::{Indexed, Lends, MAP, filling, shell};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::rules;
@@ -183,32 +180,3 @@ written! {
 }
 
 crate::tangent::without_tangent!([I] Dim<I>, [] Axis);
-
-/// An array without its numbers.
-pub struct ArrayShell<D>(D);
-
-macro_rules! maps {
-    ($($key:expr, $item:ty = |$array:ident| $items:expr;)*) => {$(
-        impl<T: Real, S: Data<Elem = T>, D: Dimension> Lends<{ $key }> for ArrayBase<S, D, T> {
-            type Items<'a> = $item where Self: 'a;
-            type Shell = ArrayShell<D>;
-
-            #[inline]
-            fn open(&self) -> (Self::Items<'_>, ArrayShell<D>) {
-                let $array = self;
-                ($items, ArrayShell(self.raw_dim()))
-            }
-        }
-    )*};
-}
-
-maps! {
-    MAP, iter::Iter<'a, T, D> = |array| array.iter();
-    key("mapv"), Copied<iter::Iter<'a, T, D>> = |array| array.iter().copied();
-    key("mapv_into"), Copied<iter::Iter<'a, T, D>> = |array| array.iter().copied();
-}
-
-shell!([D: Dimension] ArrayShell<D>, Indexed, vector |shell| shell.0.size());
-shell!([T, D: Dimension] ArrayShell<D>, of T => Array<T, D> = |shell, slots| {
-    Array::from_shape_vec(shell.0, slots.into_iter().map(filling).collect()).expect("there is a slot for each number")
-});

@@ -1,5 +1,6 @@
 //! ndarray's arrays and views, with up to six axes. A shadow has them in reverse order.
 
+mod maps;
 mod methods;
 mod views;
 
