@@ -9,7 +9,8 @@ use crate::key::key;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::rules;
-use crate::tangent::{Differentiable, Extent};
+use crate::shadow::Link;
+use crate::tangent::{Differentiable, Extent, fresh_shadow};
 
 /// A type of another crate, or a reference to one. A literal whose type is still open is known not to be one.
 pub trait Foreign {}
@@ -126,10 +127,16 @@ macro_rules! binary {
                 (a, b): (Self, R),
                 inputs: Operands<Self, R, M, F0, F1>,
             ) -> Swept<(), M, Self::Back<M, F0, F1>> {
-                let formula = Kind::<L>::formula(&L::table_extent_of(a), &R::table_extent_of(&b));
+                let before = L::table_extent_of(a);
+                let formula = Kind::<L>::formula(&before, &R::table_extent_of(&b));
                 let application = Application::new(tape, formula, (Operand(&a), (Operand(&b), ())), inputs);
                 L::$assign(a, b);
-                application.fills(&a, inputs.0.or_constant(tape, &a))
+                let place = inputs.0.or_constant(tape, &a);
+                // `*=` replaces a dynamic matrix by the product, which may have another size.
+                if L::table_extent_of(a).lens != before.lens {
+                    place.write(fresh_shadow(tape, &*a));
+                }
+                application.fills(&a, place)
             }
         }
     )*};

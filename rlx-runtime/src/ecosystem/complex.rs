@@ -5,6 +5,7 @@ use num_complex::Complex;
 use crate::broadcast::{Element, Pair, Planar};
 use crate::dense::declare::{formulas, queries};
 use crate::dense::formulas::complex::*;
+use crate::dense::formulas::holomorphic::*;
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::{Elementwise, Joined, Length};
 use crate::dense::operators::{Converts, adds_up, combine, linear};
@@ -42,16 +43,16 @@ linear!(Plane);
 impl Converts<Plane> for Single {}
 
 combine! {
-    [] Plane, Plane: mul => Times, div => Smooth<Over>;
+    [] Plane, Plane: mul => Times, div => Holomorphic<Over>;
     [] Plane, Single: add => Smooth<PlusReal>, sub => Smooth<MinusReal>;
-    [] Single, Plane: add => Smooth<RealPlus>, sub => Smooth<RealMinus>, div => Smooth<RealOver>;
+    [] Single, Plane: add => Smooth<RealPlus>, sub => Smooth<RealMinus>, div => Holomorphic<Over>;
 }
 
 macro_rules! functions {
     ($($name:ident $formula:ident),*) => {
         formulas! {
             impl [T: Real,] for Complex<T>, of T, where [];
-            $(ByValue $name(z: Complex<T>) -> Complex<T> => 1 Smooth<$formula>;)*
+            $(ByValue $name(z: Complex<T>) -> Complex<T> => 1 Holomorphic<$formula>;)*
         }
     };
 }
@@ -69,30 +70,30 @@ formulas! {
     New cis(angle: T) -> Complex<T> => 1 Smooth<Cis>;
 
     ByRef conj(z: &'a Complex<T>) -> Complex<T> => 1 Smooth<Conj>;
-    ByRef inv(z: &'a Complex<T>) -> Complex<T> => 1 Smooth<Inv>;
+    ByRef inv(z: &'a Complex<T>) -> Complex<T> => 1 Holomorphic<Inv>;
     ByRef scale(z: &'a Complex<T>, factor: T) -> Complex<T> => 2 Elementwise<rules::mul>;
     ByRef unscale(z: &'a Complex<T>, divisor: T) -> Complex<T> => 2 Elementwise<rules::div>;
-    ByValue fdiv(z: Complex<T>, divisor: Complex<T>) -> Complex<T> => 2 Smooth<Over>;
+    ByValue fdiv(z: Complex<T>, divisor: Complex<T>) -> Complex<T> => 2 Holomorphic<Over>;
     ByRef norm_sqr(z: &'a Complex<T>) -> T => 1 Length<true>;
     ByRef l1_norm(z: &'a Complex<T>) -> T where [T: num_traits::Signed] => 1 Smooth<Manhattan>;
     ByValue norm(z: Complex<T>) -> T => 1 Smooth<Modulus>;
     ByValue arg(z: Complex<T>) -> T => 1 Smooth<Arg>;
     ByValue to_polar(z: Complex<T>) -> (T, T) => 1 Smooth<ToPolar>;
 
-    ByRef powi(z: &'a Complex<T>, exponent = i32) -> Complex<T> => 1 Smooth<Powi>: Smooth(Powi(exponent.into()));
-    ByRef powu(z: &'a Complex<T>, exponent = u32) -> Complex<T> => 1 Smooth<Powi>: Smooth(Powi(exponent.into()));
-    ByValue powf(z: Complex<T>, exponent: T) -> Complex<T> => 2 Smooth<Powf>;
-    ByValue powc(z: Complex<T>, exponent: Complex<T>) -> Complex<T> => 2 Smooth<Powc>;
-    ByValue expf(z: Complex<T>, base: T) -> Complex<T> => 2 Smooth<Expf>;
-    ByValue log(z: Complex<T>, base: T) -> Complex<T> => 2 Smooth<Log>;
+    ByRef powi(z: &'a Complex<T>, exponent = i32) -> Complex<T> => 1 Holomorphic<Powi>: Holomorphic(Powi(exponent.into()));
+    ByRef powu(z: &'a Complex<T>, exponent = u32) -> Complex<T> => 1 Holomorphic<Powi>: Holomorphic(Powi(exponent.into()));
+    ByValue powf(z: Complex<T>, exponent: T) -> Complex<T> => 2 Holomorphic<Power>;
+    ByValue powc(z: Complex<T>, exponent: Complex<T>) -> Complex<T> => 2 Holomorphic<Power>;
+    ByValue expf(z: Complex<T>, base: T) -> Complex<T> => 2 Holomorphic<Expf>;
+    ByValue log(z: Complex<T>, base: T) -> Complex<T> => 2 Holomorphic<Log>;
 }
 
 formulas! {
     impl [T: Real + num_traits::FloatConst,] for Complex<T>, of T, where [];
 
-    ByValue exp2(z: Complex<T>) -> Complex<T> => 1 Smooth<Exp2>;
-    ByValue log2(z: Complex<T>) -> Complex<T> => 1 Smooth<Log2>;
-    ByValue log10(z: Complex<T>) -> Complex<T> => 1 Smooth<Log10>;
+    ByValue exp2(z: Complex<T>) -> Complex<T> => 1 Holomorphic<Exp2>;
+    ByValue log2(z: Complex<T>) -> Complex<T> => 1 Holomorphic<Log2>;
+    ByValue log10(z: Complex<T>) -> Complex<T> => 1 Holomorphic<Log10>;
 }
 
 queries! {

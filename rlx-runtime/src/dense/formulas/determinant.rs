@@ -1,154 +1,184 @@
-//! Inverses and determinants.
+//! Determinants, whose derivatives are right at and near a singular matrix too.
+//!
+//! The inverse is no way to them there. A large matrix is eliminated with the largest pivots first, and the last rows,
+//! one for each order of the derivative, are expanded without any division. So no small pivot's reciprocal has to cancel.
 
-use super::product::add_multiple;
-use super::{formula, multiply};
+use alloc::vec::Vec;
+
+use super::guards::unguarded;
+use super::product::{add_products, sum_of_products};
+use super::{formula, times};
 use crate::dense::{Block, with_scratch};
+use crate::scalar::Number;
 use crate::scalar::mode::{Mode, order};
-use crate::scalar::{Algebra, Number};
 use crate::tangent::Real;
 
-/// The inverse of a matrix. It reads only the operand's tangents, so that may be a decomposition.
-#[derive(Clone, Copy, Default)]
-pub struct Inverse;
-
-formula! {
-    impl [] 1 for Inverse, reads Result;
-
-    // From `(A + δA) Y = 1` follows `δY = -Y₀ δA Y`, which gains an order with each pass.
-    forward |_, [a], y, n| {
-        with_scratch(4 * y.len(), |scratch| {
-            let [change, start, first, second] = quarters(scratch);
-            for at in 0..y.len() {
-                (change[at].tangent, start[at].value) = (a[at].tangent, -y[at].value);
-            }
-            let (change, start) = (Block::new(change, (n, n)), Block { varies: false, ..Block::new(start, (n, n)) });
-            for pass in 0..<M::Algebra as Algebra>::ORDER {
-                first.fill(Number::NEUTRAL);
-                second.fill(Number::NEUTRAL);
-                multiply::<false, T, M>(first, change, Block { varies: pass != 0, ..Block::new(y, (n, n)) });
-                multiply::<false, T, M>(second, start, Block::new(first, (n, n)));
-                y.iter_mut().zip(&*second).for_each(|(y, second)| y.tangent = second.tangent);
-            }
-        });
-    }
-
-    reverse |_, _, y, seed, [adjoint]| {
-        seed.iter_mut().for_each(|seed| *seed = -*seed);
-        with_scratch(seed.len(), |partial| {
-            multiply::<true, T, M>(partial, y.transposed(), Block::new(seed, y.dims()));
-            multiply::<true, T, M>(adjoint, Block::new(partial, y.dims()), y.transposed());
-        });
-    }
-}
-
-fn quarters<X>(all: &mut [X]) -> [&mut [X]; 4] {
-    let (front, back) = all.split_at_mut(all.len() / 2);
-    let ((a, b), (c, d)) = (front.split_at_mut(front.len() / 2), back.split_at_mut(back.len() / 2));
-    [a, b, c, d]
-}
-
-/// The determinant. Its derivatives are right for a singular matrix too.
+/// The determinant.
 #[derive(Clone, Copy, Default)]
 pub struct Determinant;
+
+/// The most rows that have a closed form.
+const CLOSED: usize = 3;
+
+/// The most rows that are expanded although they have a pivot. The cost is their factorial.
+const EXPANDED: usize = 5;
 
 formula! {
     impl [] 1 for Determinant, reads Operands;
 
     forward |_, [a], y, _| {
-        y[0] = determinant(a.rows, &|row, col| a.at(row, col), order::<M>());
+        y[0] = match a.rows {
+            0..=CLOSED => closed(a.rows, |row, col| a.at(row, col)),
+            _ => with_scratch(a.count(), |work| Elimination::of(a, work).determinant()),
+        };
     }
 
     reverse |_, [a], _, seed, [adjoint]| {
-        let n = a.rows;
-        if n > 3 && scaled_inverse(a, seed[0], adjoint) {
-            return;
-        }
-        for col in 0..n {
-            for row in 0..n {
-                let cofactor = cofactor(n, &|row, col| a.at(row, col), (row, col), order::<M>() - 1);
-                adjoint[row + col * n] = super::times(seed[0], cofactor);
+        match a.rows {
+            n @ 0..=CLOSED => {
+                for col in 0..n {
+                    for row in 0..n {
+                        let minor = closed(n - 1, |i, j| a.at(skipping(row, i), skipping(col, j)));
+                        adjoint[row + col * n] = signed(row + col, minor);
+                    }
+                }
             }
+            _ => with_scratch(a.count(), |work| Elimination::of(a, work).cofactors(adjoint)),
+        }
+        for adjoint in adjoint {
+            *adjoint = times(seed[0], *adjoint);
         }
     }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn cofactor<T: Real, M: Mode>(
-    n: usize,
-    entry: &impl Fn(usize, usize) -> Number<T, M>,
-    (row, col): (usize, usize),
-    order: usize,
-) -> Number<T, M> {
-    let minor = determinant(n - 1, &|i, j| entry(i + usize::from(i >= row), j + usize::from(j >= col)), order);
-    if (row + col) % 2 == 0 { minor } else { -minor }
+fn skipping(skipped: usize, position: usize) -> usize {
+    position + usize::from(position >= skipped)
 }
 
-/// It is right up to derivatives of this `order`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn determinant<T: Real, M: Mode>(n: usize, a: &impl Fn(usize, usize) -> Number<T, M>, order: usize) -> Number<T, M> {
+fn signed<T: Real, M: Mode>(swaps: usize, number: Number<T, M>) -> Number<T, M> {
+    if swaps.is_multiple_of(2) { number } else { -number }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn closed<T: Real, M: Mode>(n: usize, a: impl Fn(usize, usize) -> Number<T, M>) -> Number<T, M> {
     let minor = |i, j| a(i, 1) * a(j, 2) - a(j, 1) * a(i, 2);
     match n {
         0 => Number::literal(1.0),
         1 => a(0, 0),
         2 => a(0, 0) * a(1, 1) - a(1, 0) * a(0, 1),
-        3 => a(0, 0) * minor(1, 2) - a(1, 0) * minor(0, 2) + a(2, 0) * minor(0, 1),
-        _ => by_elimination(n, a, order),
+        _ => a(0, 0) * minor(1, 2) - a(1, 0) * minor(0, 2) + a(2, 0) * minor(0, 1),
     }
 }
 
-fn by_elimination<T: Real, M: Mode>(n: usize, a: &dyn Fn(usize, usize) -> Number<T, M>, order: usize) -> Number<T, M> {
-    with_scratch(n * n, |work| {
-        work.iter_mut().enumerate().for_each(|(at, entry)| *entry = a(at % n, at / n));
-        let (done, product) = eliminate(work, n, n);
-        let (left, rest) = (n - done, |row: usize, col: usize| work[done + row + (done + col) * n]);
-        // The first row of the rest has no value. So expanding along it uses up one order.
-        let expansion = (0..left).filter(|_| order != 0).map(|col| {
-            let minor = |i: usize, j: usize| rest(i + 1, j + usize::from(j >= col));
-            rest(0, col) * by_elimination(left - 1, &minor, order - 1) * if col % 2 == 0 { 1.0 } else { -1.0 }
-        });
-        if left == 0 { product } else { product * expansion.fold(Number::NEUTRAL, |total, term| total + term) }
-    })
+/// Laplace's expansion along the first column.
+fn expanded<T: Real, M: Mode>(n: usize, a: &dyn Fn(usize, usize) -> Number<T, M>) -> Number<T, M> {
+    if n <= CLOSED {
+        return closed(n, a);
+    }
+    let terms = (0..n).map(|row| signed(row, a(row, 0) * expanded(n - 1, &|i, j| a(skipping(row, i), j + 1))));
+    terms.fold(Number::NEUTRAL, |total, term| total + term)
 }
 
-/// Turns the top `n` rows of `n` columns of `height` into the identity, by operations on columns, until a row has no
-/// pivot. Returns how many rows are done, and the signed product of their pivots.
-fn eliminate<T: Real, M: Mode>(work: &mut [Number<T, M>], n: usize, height: usize) -> (usize, Number<T, M>) {
-    let mut product = Number::literal(1.0);
-    for row in 0..n {
-        let size = |col: usize| work[row + col * height].value.abs();
-        let best = (row..n).fold(row, |best, col| if size(col) > size(best) { col } else { best });
-        let pivot = work[row + best * height];
-        if pivot == 0.0 {
-            return (row, product);
+/// Gaussian elimination with complete pivoting, which has stopped short of the last rows.
+struct Elimination<'a, T: Real, M: Mode> {
+    /// Each pivot, with its row and column divided by it, and then the rest of the matrix.
+    work: &'a mut [Number<T, M>],
+    n: usize,
+    /// The row and the column that each pivot came from.
+    pivots: Vec<(usize, usize)>,
+}
+
+impl<'a, T: Real, M: Mode> Elimination<'a, T, M> {
+    fn of(a: Block<T, M>, work: &'a mut [Number<T, M>]) -> Self {
+        let n = a.rows;
+        work.copy_from_slice(&a);
+        let mut pivots = Vec::with_capacity(n);
+        for step in 0..n.saturating_sub(order::<M>().min(EXPANDED)) {
+            let Some((row, col)) = largest(work, n, step) else { break };
+            pivots.push((row, col));
+            swap(work, n, step, (row, col));
+            let (own, others) = work[step * n..].split_at_mut(n);
+            let (pivot, below) = (own[step], &mut own[step + 1..]);
+            below.iter_mut().for_each(|entry| *entry = *entry / pivot);
+            for other in others.chunks_exact_mut(n) {
+                let factor = other[step];
+                add_products(&mut other[step + 1..], -factor, below, unguarded);
+                other[step] = factor / pivot;
+            }
         }
-        product = product * if best == row { pivot } else { -pivot };
-        (0..height).for_each(|at| work.swap(at + row * height, at + best * height));
-        let ((before, rest), scale) = (work.split_at_mut(row * height), pivot.recip());
-        let (own, after) = rest.split_at_mut(height);
-        own.iter_mut().for_each(|entry| *entry = *entry * scale);
-        // A determinant needs only the triangle.
-        let before = before.chunks_exact_mut(height).filter(|_| height != n);
-        for other in before.chain(after.chunks_exact_mut(height)) {
-            let factor = -other[row];
-            add_multiple(&mut other[row..], factor, &own[row..]);
+        Self { work, n, pivots }
+    }
+
+    /// A minor of the rest, which lacks the `skipped` row and column. Those may lie past its end.
+    fn minor(&self, size: usize, skipped: (usize, usize)) -> Number<T, M> {
+        let (n, done) = (self.n, self.pivots.len());
+        // A larger rest holds only zeros, and each of its rows takes one order.
+        if n - done > order::<M>() {
+            return Number::literal(0.0);
+        }
+        expanded(size, &|i, j| self.work[done + skipping(skipped.0, i) + (done + skipping(skipped.1, j)) * n])
+    }
+
+    fn determinant_of_rest(&self) -> Number<T, M> {
+        self.minor(self.n - self.pivots.len(), (self.n, self.n))
+    }
+
+    /// The signed product of all pivots but one. It takes large and small ones in turn, so as to stay in range.
+    fn product_without(&self, skipped: Option<usize>) -> Number<T, M> {
+        let swaps =
+            self.pivots.iter().enumerate().map(|(at, &(row, col))| usize::from(row != at) + usize::from(col != at));
+        let mut product = signed(swaps.sum(), Number::<T, M>::literal(1.0));
+        let mut steps = (0..self.pivots.len()).filter(|&step| Some(step) != skipped);
+        while let Some(step) = if product.value.abs() > T::one() { steps.next_back() } else { steps.next() } {
+            product = product * self.work[step * (self.n + 1)];
+        }
+        product
+    }
+
+    fn determinant(&self) -> Number<T, M> {
+        self.product_without(None) * self.determinant_of_rest()
+    }
+
+    /// Runs the elimination in reverse.
+    fn cofactors(&self, cofactors: &mut [Number<T, M>]) {
+        let (n, done, product) = (self.n, self.pivots.len(), self.product_without(None));
+        for (row, col) in (0..n - done).flat_map(|col| (0..n - done).map(move |row| (row, col))) {
+            cofactors[done + row + (done + col) * n] =
+                product * signed(row + col, self.minor(n - done - 1, (row, col)));
+        }
+        let rest = self.determinant_of_rest();
+        for step in (0..done).rev() {
+            let below = &self.work[step * n..][step + 1..n];
+            let (own, others) = cofactors[step * n..].split_at_mut(n);
+            for (other, column) in others.chunks_exact_mut(n).zip(self.work.chunks_exact(n).skip(step + 1)) {
+                other[step] = -sum_of_products(&other[step + 1..], below, unguarded);
+                add_products(&mut own[step + 1..], -column[step], &other[step + 1..], unguarded);
+            }
+            own[step] = self.product_without(Some(step)) * rest - sum_of_products(&own[step + 1..], below, unguarded);
+        }
+        for (step, &pivot) in self.pivots.iter().enumerate().rev() {
+            swap(cofactors, n, step, pivot);
         }
     }
-    (n, product)
 }
 
-/// Writes the cofactors times `seed`, from the inverse. Returns false if there is none.
-fn scaled_inverse<T: Real, M: Mode>(a: Block<T, M>, seed: Number<T, M>, adjoint: &mut [Number<T, M>]) -> bool {
-    let n = a.rows;
-    with_scratch(2 * n * n, |work| {
-        for (col, column) in work.chunks_exact_mut(2 * n).enumerate() {
-            column[..n].copy_from_slice(&a[col * n..][..n]);
-            column[n + col] = Number::literal(1.0);
+/// The row and the column of the largest entry from `step` on, unless all are zero. NaN counts as larger than zero.
+fn largest<T: Real, M: Mode>(work: &[Number<T, M>], n: usize, step: usize) -> Option<(usize, usize)> {
+    let (mut best, mut size) = (None, T::zero());
+    for col in step..n {
+        for (row, entry) in (step..).zip(&work[col * n..][step..n]) {
+            if entry.value.abs() > size || entry.value.is_nan() {
+                (best, size) = (Some((row, col)), entry.value.abs());
+            }
         }
-        let (done, determinant) = eliminate(work, n, 2 * n);
-        let scale = super::times(seed, determinant);
-        for (at, adjoint) in adjoint.iter_mut().enumerate().filter(|_| done == n) {
-            *adjoint = super::times(scale, work[n + at / n + at % n * 2 * n]);
-        }
-        done == n
-    })
+    }
+    best
+}
+
+/// Exchanges the row and the column `step` with the given ones.
+fn swap<X>(matrix: &mut [X], n: usize, step: usize, (row, col): (usize, usize)) {
+    matrix.chunks_exact_mut(n).for_each(|column| column.swap(step, row));
+    (0..n).for_each(|at| matrix.swap(at + step * n, at + col * n));
 }

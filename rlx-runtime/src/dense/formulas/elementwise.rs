@@ -43,7 +43,7 @@ fn operands<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], at: [usize; 
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn push<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub(super) fn push<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     rule: R,
     x: &[Block<T, M>; N],
     at: [usize; N],
@@ -57,7 +57,7 @@ fn push<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub(super) fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     rule: R,
     (x, at): (&[Block<T, M>; N], [usize; N]),
     (y, seed): (Number<T, M>, Number<T, M>),

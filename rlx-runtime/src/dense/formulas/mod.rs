@@ -1,8 +1,13 @@
 //! The formulas. Those for tables of any size have a reverse that is written out, and the others are in [`smooth`].
 
+pub(crate) mod angles;
 pub(crate) mod complex;
 mod determinant;
 mod elementwise;
+mod extremes;
+mod guards;
+pub(crate) mod holomorphic;
+mod inverse;
 mod lengths;
 mod moves;
 mod product;
@@ -12,23 +17,16 @@ mod solves;
 mod totals;
 pub(crate) mod vector;
 
-pub(crate) use determinant::{Determinant, Inverse};
+pub(crate) use determinant::Determinant;
 pub(crate) use elementwise::{Broadcast, Elementwise};
+pub(crate) use extremes::{Compared, Extreme};
+use guards::times;
+pub(crate) use inverse::Inverse;
 pub(crate) use lengths::{Dot, Length, Normalised};
 pub(crate) use moves::*;
-pub(crate) use product::{Product, multiply};
+pub(crate) use product::Product;
 pub(crate) use solves::*;
 pub(crate) use totals::{Folded, Total, Trace};
-
-use crate::scalar::mode::Mode;
-use crate::scalar::{Guard, Number, rules};
-use crate::tangent::Real;
-
-/// `change * factor`, with the guard that the mode gives a product.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn times<T: Real, M: Mode>(change: Number<T, M>, factor: Number<T, M>) -> Number<T, M> {
-    change.scaled(factor, Guard::of::<rules::mul, M, 2>())
-}
 
 /// Implements [`Formula`](super::Formula) from its two bodies. `T` and `M` are in scope.
 macro_rules! formula {

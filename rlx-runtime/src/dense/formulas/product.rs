@@ -1,9 +1,10 @@
 //! Matrix products.
 
+use super::guards::{Factors, Multiplies, need_guard, unguarded};
 use super::{formula, times};
 use crate::dense::Block;
 use crate::scalar::Number;
-use crate::scalar::mode::Mode;
+use crate::scalar::mode::{Mode, carries_tangents};
 use crate::tangent::Real;
 
 /// `a · b`, where `a` may be `TRANSPOSED`. The operands are `b` and `a` if they are `SWAPPED`.
@@ -16,73 +17,117 @@ formula! {
     forward |_, [a, b], y, _| {
         let (a, b) = if SWAPPED { (b, a) } else { (a, b) };
         y.fill(Number::NEUTRAL);
-        multiply::<false, T, M>(y, a.transposed_if(TRANSPOSED), b);
+        multiply(y, a.transposed_if(TRANSPOSED), b, Factors::Operands);
     }
 
     reverse |_, [a, b], _, seed, [of_a, of_b]| {
         let ((a, of_a), (b, of_b)) = if SWAPPED { ((b, of_b), (a, of_a)) } else { ((a, of_a), (b, of_b)) };
         let seed = Block::new(seed, (a.transposed_if(TRANSPOSED).rows, b.cols));
         if a.varies {
-            let (left, right) = if TRANSPOSED { (b, seed) } else { (seed, b) };
-            multiply::<true, T, M>(of_a, left, right.transposed());
+            let (left, right, factors) =
+                if TRANSPOSED { (b, seed, Factors::ChangeSecond) } else { (seed, b, Factors::ChangeFirst) };
+            multiply(of_a, left, right.transposed(), factors);
         }
         if b.varies {
-            multiply::<true, T, M>(of_b, a.transposed_if(!TRANSPOSED), seed);
+            multiply(of_b, a.transposed_if(!TRANSPOSED), seed, Factors::ChangeSecond);
         }
     }
 }
 
-/// `total += factor * terms`.
+/// `total += change * slopes`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn add_multiple<T: Real, M: Mode>(total: &mut [Number<T, M>], factor: Number<T, M>, terms: &[Number<T, M>]) {
-    for (total, term) in total.iter_mut().zip(terms) {
-        *total += times(factor, *term);
+pub(super) fn add_multiple<T: Real, M: Mode>(
+    total: &mut [Number<T, M>],
+    change: Number<T, M>,
+    slopes: &[Number<T, M>],
+) {
+    // The guard does nothing for a change that is neither zero nor infinite.
+    if !carries_tangents::<M>() && change.value.is_normal() {
+        return add_products(total, change, slopes, unguarded);
     }
+    add_products(total, change, slopes, times);
+}
+
+/// `total += factor * terms`, with this kind of `product`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn add_products<T: Real, M: Mode>(
+    total: &mut [Number<T, M>],
+    factor: Number<T, M>,
+    terms: &[Number<T, M>],
+    product: impl Multiplies<T, M>,
+) {
+    for (total, term) in total.iter_mut().zip(terms) {
+        *total += product(factor, *term);
+    }
+}
+
+/// The dot product of two operands.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn dot<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>]) -> Number<T, M> {
+    let total = sum_of_products(a, b, unguarded);
+    if carries_tangents::<M>() && need_guard(&[total]) {
+        return a.iter().zip(b).fold(Number::NEUTRAL, |total, (a, b)| total + *a * *b);
+    }
+    total
 }
 
 /// A long sum is split, so that it can be vectorised.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn dot<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>]) -> Number<T, M> {
+pub(super) fn sum_of_products<T: Real, M: Mode>(
+    a: &[Number<T, M>],
+    b: &[Number<T, M>],
+    product: impl Multiplies<T, M>,
+) -> Number<T, M> {
     let (((a, a_rest), (b, b_rest)), mut total) = ((a.as_chunks::<8>(), b.as_chunks::<8>()), Number::NEUTRAL);
     if !a.is_empty() {
         let mut lanes = [Number::NEUTRAL; 8];
         for (a, b) in a.iter().zip(b) {
             for lane in 0..8 {
-                lanes[lane] += times(a[lane], b[lane]);
+                lanes[lane] += product(a[lane], b[lane]);
             }
         }
         total = lanes.into_iter().fold(total, |total, lane| total + lane);
     }
     for (a, b) in a_rest.iter().zip(b_rest) {
-        total += times(*a, *b);
+        total += product(*a, *b);
     }
     total
 }
 
-/// `total += a · b`. It may leave out the values unless it is asked for `VALUES`.
+/// Makes `total`, which holds zeros, `a · b`. For two operands it may leave out the values.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn multiply<const VALUES: bool, T: Real, M: Mode>(
-    total: &mut [Number<T, M>],
-    a: Block<T, M>,
-    b: Block<T, M>,
-) {
+pub(super) fn multiply<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, factors: Factors) {
+    multiply_unguarded(total, a, b, !matches!(factors, Factors::Operands));
+    if need_guard(total) {
+        for col in 0..b.cols {
+            for row in 0..a.rows {
+                let terms = (0..a.cols).map(|inner| factors.times(a.at(row, inner), b.at(inner, col)));
+                total[row + col * a.rows] = terms.fold(Number::NEUTRAL, |total, term| total + term);
+            }
+        }
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[cfg_attr(not(feature = "products"), allow(unused_variables))]
+fn multiply_unguarded<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, with_values: bool) {
     #[cfg(feature = "products")]
-    if a.rows.min(a.cols).min(b.cols) >= blocked::SMALLEST && blocked::multiply::<VALUES, T, M>(total, a, b) {
+    if a.rows.min(a.cols).min(b.cols) >= blocked::SMALLEST && blocked::multiply(total, a, b, with_values) {
         return;
     }
     for col in 0..b.cols {
         let total = &mut total[col * a.rows..][..a.rows];
         if a.steps.0 == 1 {
             for inner in 0..a.cols {
-                add_multiple(total, b.at(inner, col), &a[inner * a.steps.1..][..a.rows]);
+                add_products(total, b.at(inner, col), &a[inner * a.steps.1..][..a.rows], unguarded);
             }
         } else if b.steps.0 == 1 {
             for (row, total) in total.iter_mut().enumerate() {
-                *total += dot(&a[row * a.steps.0..][..a.cols], &b[col * b.steps.1..][..a.cols]);
+                *total += sum_of_products(&a[row * a.steps.0..][..a.cols], &b[col * b.steps.1..][..a.cols], unguarded);
             }
         } else {
             for (row, total) in total.iter_mut().enumerate() {
-                (0..a.cols).for_each(|inner| *total += times(a.at(row, inner), b.at(inner, col)));
+                (0..a.cols).for_each(|inner| *total += unguarded(a.at(row, inner), b.at(inner, col)));
             }
         }
     }
@@ -104,14 +149,15 @@ mod blocked {
     pub(super) const SMALLEST: usize = 8;
 
     /// One product for the values and two for each tangent. Returns false where the numbers are not of that kind.
-    pub(super) fn multiply<const VALUES: bool, T: Real, M: Mode>(
+    pub(super) fn multiply<T: Real, M: Mode>(
         total: &mut [Number<T, M>],
         a: Block<T, M>,
         b: Block<T, M>,
+        with_values: bool,
     ) -> bool {
         let is = |id| TypeId::of::<T>() == id;
         let (width, is_double) = (<M::Algebra as Algebra>::LEN, is(TypeId::of::<f64>()));
-        if M::NanSafe::ON || <M::Algebra as Algebra>::Higher::ON || !(is_double || is(TypeId::of::<f32>())) {
+        if <M::Algebra as Algebra>::Higher::ON || !(is_double || is(TypeId::of::<f32>())) {
             return false;
         }
         assert!(size_of::<Number<T, M>>() == (width + 1) * size_of::<T>() && a.cols == b.rows);
@@ -145,7 +191,7 @@ mod blocked {
             if is_double { product!(dgemm, out, left, right) } else { product!(sgemm, out, left, right) }
         };
         let value = offset_of!(Number<T, M>, value);
-        if VALUES {
+        if with_values {
             add(value, value, value);
         }
         for tangent in (0..width).map(|lane| offset_of!(Number<T, M>, tangent) + lane * size_of::<T>()) {

@@ -4,7 +4,10 @@
 //! own crate off that surface too, since a gradient has a part that leaves it. Where a crate takes a shortcut at the
 //! angle zero, the formula is that of the smooth function.
 
+use core::ops::Mul;
+
 use super::complex::Z;
+use super::guards::Multiplies;
 use super::smooth::{Part, bilinear, smooth};
 use super::vector::V;
 use crate::scalar::Number;
@@ -12,22 +15,28 @@ use crate::scalar::mode::Mode;
 use crate::tangent::Real;
 
 /// The vector part, and then the scalar.
-type Q<T, M> = V<T, M, 4>;
+pub(super) type Q<T, M> = V<T, M, 4>;
 type Square<T, M, const D: usize> = [V<T, M, D>; D];
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn parts<T: Real, M: Mode>(q: Q<T, M>) -> (V<T, M, 3>, Number<T, M>) {
+pub(super) fn parts<T: Real, M: Mode>(q: Q<T, M>) -> (V<T, M, 3>, Number<T, M>) {
     (q.resized(), q[3])
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn hamilton<T: Real, M: Mode>(p: Q<T, M>, q: Q<T, M>) -> Q<T, M> {
-    let ((u, a), (v, b)) = (parts(p), parts(q));
-    (v * a + u * b + u.cross(v)).extended(a * b - u.dot(v))
+pub(super) fn hamilton<T: Real, M: Mode>(p: Q<T, M>, q: Q<T, M>) -> Q<T, M> {
+    hamilton_with(p, q, Number::mul)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn conjugate<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
+fn hamilton_with<T: Real, M: Mode>(p: Q<T, M>, q: Q<T, M>, times: impl Multiplies<T, M>) -> Q<T, M> {
+    let ((u, a), (v, b)) = (parts(p), parts(q));
+    let vector = V::from_fn(|at| times(a, v[at]) + times(u[at], b)) + u.cross_with(v, times);
+    vector.extended(times(a, b) - (times(u[0], v[0]) + times(u[1], v[1]) + times(u[2], v[2])))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn conjugate<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
     (-parts(q).0).extended(q[3])
 }
 
@@ -54,7 +63,7 @@ fn about<T: Real, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Q<T, M> {
 
 /// A power series in `x`, from the ratio of each coefficient to the one before.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn series<T: Real, M: Mode>(x: Number<T, M>, ratio: impl Fn(f64) -> f64) -> Number<T, M> {
+pub(super) fn series<T: Real, M: Mode>(x: Number<T, M>, ratio: impl Fn(f64) -> Number<T, M>) -> Number<T, M> {
     (1..12).rev().fold(Number::literal(1.0), |rest, term| rest * x * ratio(f64::from(term)) + 1.0)
 }
 
@@ -63,27 +72,12 @@ fn series<T: Real, M: Mode>(x: Number<T, M>, ratio: impl Fn(f64) -> f64) -> Numb
 fn exponential<T: Real, M: Mode>(v: V<T, M, 3>) -> Q<T, M> {
     let (half, squared) = (v * 0.5, v.dot(v) * 0.25);
     if squared < 0.25 {
-        let [sinc, cos] = [1.0, -1.0].map(|side| series(squared, |k| -1.0 / (2.0 * k * (2.0 * k + side))));
+        let [sinc, cos] =
+            [1.0, -1.0].map(|side| series(squared, |k| Number::literal(-1.0 / (2.0 * k * (2.0 * k + side)))));
         return (half * sinc).extended(cos);
     }
     let angle = squared.sqrt();
     (half * (angle.sin() / angle)).extended(angle.cos())
-}
-
-/// The axis of `q`, times its angle from zero to a full turn.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn logarithm<T: Real, M: Mode>(q: Q<T, M>) -> V<T, M, 3> {
-    let (u, w) = parts(q);
-    let squared_tangent = u.dot(u) / (w * w);
-    match w > 0.0 && squared_tangent < 0.03 {
-        true => u * (series(squared_tangent, |k| (1.0 - 2.0 * k) / (2.0 * k + 1.0)) * 2.0 / w),
-        false => u * (u.length().atan2(w) * 2.0 / u.length()),
-    }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn shortest<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
-    if q[3] < 0.0 { -q } else { q }
 }
 
 /// Roll about x, then pitch about y, then yaw about z.
@@ -196,7 +190,7 @@ macro_rules! generated {
 }
 
 generated! {
-    Phasor, 2, 1 = |angle| V([angle[0].cos(), angle[0].sin()]);
+    Phasor, 2, 1 = |angle| Z::cis(angle[0]);
     Versor, 3, 3 = |v| exponential(v);
     Orthogonal, 2, 1 = |angle| Phasor::matrix(Phasor::generate(angle));
     Orthogonal, 3, 3 = |v| Versor::matrix(exponential(v));
@@ -230,37 +224,41 @@ fn affine<T: Real, M: Mode, const D: usize, const H: usize>(
 /// The matrix of a rotation about an axis.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn rodrigues<T: Real, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Square<T, M, 3> {
-    let (sin, cos) = (angle.sin(), angle.cos());
-    columns(|v| v * cos + axis * (axis.dot(v) * (1.0 - cos)) + axis.cross(v) * sin)
+    // `1 - cos` would cancel at a small angle.
+    let (sin, cos, half) = (angle.sin(), angle.cos(), (angle * 0.5).sin());
+    columns(|v| v * cos + axis * (axis.dot(v) * half * half * 2.0) + axis.cross(v) * sin)
 }
 
-/// glam interpolates along the shorter way.
+/// `v` after the rotation `turn` about a coordinate axis.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn nearer<T: Real, M: Mode>(from: Q<T, M>, to: Q<T, M>) -> Q<T, M> {
-    if from.dot(to) < 0.0 { -to } else { to }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn blended<T: Real, M: Mode>(from: Q<T, M>, to: Q<T, M>, share: Number<T, M>) -> Q<T, M> {
-    (from * (1.0 - share) + to * share).normalised()
+fn spun<T: Real, M: Mode>(mut v: V<T, M, 3>, axis: usize, turn: Z<T, M>) -> V<T, M, 3> {
+    let (first, second) = ((axis + 1) % 3, (axis + 2) % 3);
+    [v.0[first], v.0[second]] = turn.times(V([v[first], v[second]])).0;
+    v
 }
 
 bilinear! {
     /// The product of quaternions.
-    Hamilton(p, q: Q<T, M>) = hamilton(p, q), back |seed| [hamilton(seed, conjugate(q)), hamilton(conjugate(p), seed)];
+    Hamilton(p, q: Q<T, M>) = hamilton(p, q), back |seed, times| [
+        hamilton_with(seed, conjugate(q), times),
+        hamilton_with(conjugate(p), seed, |slope, change| times(change, slope)),
+    ];
 }
 
 smooth! {
     /// The conjugate of a quaternion.
     Conjugate(q: Q<T, M>) = conjugate(q);
     /// The inverse of a quaternion of any length.
-    Reciprocal(q: Q<T, M>) = conjugate(q) * q.dot(q).recip();
+    Reciprocal(q: Q<T, M>) = {
+        let scaled = q.rescaled();
+        conjugate(scaled) / scaled.dot(scaled) * q.scale()
+    };
     /// A vector after a quaternion, as glam has it.
     Sandwich(q: Q<T, M>, v: V<T, M, 3>) = sandwich(q, v);
     /// A vector after a rotation about an axis, as glam has it.
     TurnedAbout(v: V<T, M, 3>, axis: V<T, M, 3>, angle: Number<T, M>) = sandwich(about(axis, angle), v);
     /// A vector after a rotation about a coordinate axis.
-    TurnedAboutAxis[; AXIS](v: V<T, M, 3>, angle: Number<T, M>) = v.through(rodrigues(V::axis(AXIS), angle));
+    TurnedAboutAxis[; AXIS](v: V<T, M, 3>, angle: Number<T, M>) = spun(v, AXIS, Z::cis(angle));
     /// The quaternion for an axis and an angle.
     About(axis: V<T, M, 3>, angle: Number<T, M>) = about(axis, angle);
     /// That for a coordinate axis.
@@ -268,7 +266,10 @@ smooth! {
     /// The matrix with `H` rows for an axis and an angle.
     MatrixAbout[; H](axis: V<T, M, 3>, angle: Number<T, M>) = affine::<T, M, 3, H>(rodrigues(axis, angle), V::ZERO);
     /// That for a coordinate axis.
-    MatrixAboutAxis[; AXIS, H](angle: Number<T, M>) = affine::<T, M, 3, H>(rodrigues(V::axis(AXIS), angle), V::ZERO);
+    MatrixAboutAxis[; AXIS, H](angle: Number<T, M>) = {
+        let turn = Z::cis(angle);
+        affine::<T, M, 3, H>(columns(|v| spun(v, AXIS, turn)), V::ZERO)
+    };
     /// The matrix with `H` rows of a quaternion, as glam has it.
     MatrixOf[; H](q: Q<T, M>) = affine::<T, M, 3, H>(columns(|v| Versor::apply(q, v)), V::ZERO);
     /// The same with a translation.
@@ -279,37 +280,9 @@ smooth! {
     /// The quaternion for Euler angles.
     Euler(roll: Number<T, M>, pitch: Number<T, M>, yaw: Number<T, M>) = euler([roll, pitch, yaw]);
     /// The matrix for them.
-    EulerMatrix(roll: Number<T, M>, pitch: Number<T, M>, yaw: Number<T, M>) = Versor::matrix(euler([roll, pitch, yaw]));
-    /// The Euler angles of a rotation.
-    EulerAngles[K: Turn<3>;](turn: K::Of<T, M>) = {
-        let [x, y, z] = K::matrix(turn);
-        [y[2].atan2(z[2]), -x[2].asin(), x[1].atan2(x[0])]
-    };
-    /// The axis times the angle of a quaternion, as glam has it.
-    Logarithm(q: Q<T, M>) = logarithm(q);
-    /// The same with an angle of at most half a turn.
-    ShortLogarithm(q: Q<T, M>) = logarithm(shortest(q));
-    /// That angle.
-    VersorAngle(q: Q<T, M>) = parts(q).0.length().atan2(q[3].abs()) * 2.0;
-    /// The angle between two quaternions.
-    VersorAngleTo(p: Q<T, M>, q: Q<T, M>) = {
-        let (u, w) = parts(hamilton(q, conjugate(p)));
-        u.length().atan2(w.abs()) * 2.0
-    };
-    /// The angle of a rotation in the plane.
-    PlaneAngle[K: Turn<2>;](turn: K::Of<T, M>) = K::matrix(turn)[0].arg();
-    /// Linear interpolation, normalised.
-    Nlerp(from: Q<T, M>, to: Q<T, M>, share: Number<T, M>) = blended(from, to, share);
-    /// The same along the shorter way.
-    ShortNlerp(from: Q<T, M>, to: Q<T, M>, share: Number<T, M>) = blended(from, nearer(from, to), share);
-    /// Spherical interpolation along the shorter way, as glam has it.
-    Slerp(from: Q<T, M>, to: Q<T, M>, share: Number<T, M>) = {
-        let to = nearer(from, to);
-        let (cos, weight) = (from.dot(to), |angle: Number<T, M>, part: Number<T, M>| (angle * part).sin() / angle.sin());
-        match cos.value > T::one() - T::epsilon() {
-            true => blended(from, to, share),
-            false => from * weight(cos.acos(), 1.0 - share) + to * weight(cos.acos(), share),
-        }
+    EulerMatrix(roll: Number<T, M>, pitch: Number<T, M>, yaw: Number<T, M>) = {
+        let [roll, pitch, yaw] = [roll, pitch, yaw].map(Z::cis);
+        columns(|v| spun(spun(spun(v, 0, roll), 1, pitch), 2, yaw))
     };
 
     /// A rotation from its shortest description.
@@ -343,8 +316,10 @@ smooth! {
     DividePoses[K: Turn<D>; D](outer: Pose<K, T, M, D>, inner: Pose<K, T, M, D>) =
         after::<K, T, M, D>(outer, undone::<K, T, M, D>(inner));
     /// One isometry's inverse after another.
-    RelativePose[K: Turn<D>; D](outer: Pose<K, T, M, D>, inner: Pose<K, T, M, D>) =
-        after::<K, T, M, D>(undone::<K, T, M, D>(outer), inner);
+    RelativePose[K: Turn<D>; D](outer: Pose<K, T, M, D>, inner: Pose<K, T, M, D>) = {
+        let back = K::invert(outer.0);
+        (K::compose(back, inner.0), K::apply(back, inner.1 - outer.1))
+    };
     /// The inverse of an isometry.
     InvertPose[K: Turn<D>; D](pose: Pose<K, T, M, D>) = undone::<K, T, M, D>(pose);
     /// An isometry after a rotation.

@@ -159,16 +159,20 @@ fn by_lanes<const W: usize, F: Function<N>, T: Real, M: Mode, const N: usize>(
     }
 }
 
-/// Rows of `Name(a, b: Part) = product, back |seed| [adjoint of a, adjoint of b];`, for the products that are so common
-/// that their reverse is written out.
+/// Rows of `Name(a, b: Part) = product, back |seed, times| [adjoint of a, adjoint of b];`, for the products that are so
+/// common that their reverse is written out. `times` multiplies a number of the seed by one of an operand.
 macro_rules! bilinear {
-    ($($(#[$doc:meta])* $name:ident($a:ident, $b:ident: $part:ty) = $product:expr, back |$seed:ident| $adjoints:expr;)*) => {$(
+    ($(
+        $(#[$doc:meta])*
+        $name:ident($a:ident, $b:ident: $part:ty) = $product:expr, back |$seed:ident, $times:ident| $adjoints:expr;
+    )*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Default)]
         pub struct $name;
 
         const _: () = {
             use $crate::dense::Block;
+            use $crate::dense::formulas::guards::{self, need_guard};
             use $crate::dense::formulas::smooth::{part_of, put};
 
             $crate::dense::formulas::formula! {
@@ -181,7 +185,12 @@ macro_rules! bilinear {
 
                 reverse |_, [a, b], _, seed, [of_a, of_b]| {
                     let [$a, $b, $seed]: [$part; 3] = [part_of(&a), part_of(&b), part_of(seed)];
-                    let [first, second] = $adjoints;
+                    let $times = guards::unguarded::<T, M>;
+                    let [mut first, mut second] = $adjoints;
+                    if (a.varies & need_guard(&first.0)) | (b.varies & need_guard(&second.0)) {
+                        let $times = guards::times::<T, M>;
+                        [first, second] = $adjoints;
+                    }
                     put(first, of_a);
                     put(second, of_b);
                 }

@@ -3,10 +3,12 @@
 //! The shadow of a decomposition is that of the matrix which was decomposed. So its block has the values of the factors
 //! and the tangents of that matrix, and a gradient costs one more solve with the same factors.
 
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::product::{add_multiple, dot};
-use super::{Determinant, formula, multiply, times};
+use super::guards::{Factors, Multiplies, need_guard, unguarded};
+use super::product::{add_multiple, add_products, multiply, sum_of_products};
+use super::{Determinant, formula, times};
 use crate::dense::{Block, with_scratch};
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Algebra, Number};
@@ -26,19 +28,36 @@ pub trait System: Copy + Default + 'static {
 /// Solves with the lower or the upper triangle of `a`, or with that one's transpose. A `unit` one has ones on its diagonal.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn substitute<T: Real, M: Mode>(a: Block<T, M>, x: &mut [Number<T, M>], lower: bool, transposed: bool, unit: bool) {
+    with_scratch(x.len(), |side| {
+        side.copy_from_slice(x);
+        substitute_with(a, x, [lower, transposed, unit], unguarded);
+        if need_guard(x) {
+            x.copy_from_slice(side);
+            substitute_with(a, x, [lower, transposed, unit], times);
+        }
+    });
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn substitute_with<T: Real, M: Mode>(
+    a: Block<T, M>,
+    x: &mut [Number<T, M>],
+    [lower, transposed, unit]: [bool; 3],
+    product: impl Multiplies<T, M>,
+) {
     let n = a.rows;
     for step in 0..n {
         let at = if lower != transposed { step } else { n - 1 - step };
         let (column, others) = (&a[at * n..][..n], if lower { at + 1..n } else { 0..at });
         if transposed {
-            x[at] = x[at] - dot(&x[others.clone()], &column[others.clone()]);
+            x[at] = x[at] - sum_of_products(&x[others.clone()], &column[others.clone()], product);
         }
         if !unit {
             x[at] = x[at] / column[at];
         }
         if !transposed {
             let factor = -x[at];
-            add_multiple(&mut x[others.clone()], factor, &column[others]);
+            add_products(&mut x[others.clone()], factor, &column[others], product);
         }
     }
 }
@@ -124,34 +143,57 @@ fn solve<S: System, T: Real, M: Mode>(
         None => solve_all(x),
     }
     for _ in (0..<M::Algebra as Algebra>::ORDER).filter(|_| a.varies) {
-        let mut better = sides.clone();
-        multiply::<false, T, M>(&mut better, change, Block::new(x, (a.rows, x.len() / n)));
+        let mut better = alloc::vec![Number::NEUTRAL; x.len()];
+        multiply(&mut better, change, Block::new(x, (a.rows, x.len() / n)), Factors::Operands);
+        better.iter_mut().zip(&sides).for_each(|(better, side)| *better += *side);
         solve_all(&mut better);
         x.copy_from_slice(&better);
     }
 }
 
+/// The matrix that a system with `n` equations really has, if that is not `a`. nalgebra does not compare the sizes: it
+/// reads the square on the left of `a`, and leaves any further rows of the right side as they are.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn fitted<T: Real, M: Mode>(a: Block<T, M>, n: usize) -> Option<Vec<Number<T, M>>> {
+    let entry = |row: usize, col: usize| match row.max(col) < a.rows.min(a.cols) {
+        true => a.at(row, col),
+        false => Number::literal(if row == col { 1.0 } else { 0.0 }),
+    };
+    (a.dims() != (n, n)).then(|| (0..n * n).map(|at| entry(at % n, at / n)).collect())
+}
+
 formula! {
     impl [S: System, const TRANSPOSED: bool, const N: usize] N for Solution<S, TRANSPOSED>, reads System;
 
-    forward |_, x, y, _| {
+    forward |_, x, y, n| {
+        let fitted = fitted(x[0], n);
+        let a = Block { varies: x[0].varies, ..Block::new(fitted.as_deref().unwrap_or(&x[0]), (n, n)) };
         with_scratch(y.len(), |solution| {
             solution.copy_from_slice(&x[N - 1]);
-            solve::<S, T, M>((x[0], &x[1]), solution, Some(y), TRANSPOSED);
+            solve::<S, T, M>((a, &x[1]), solution, Some(y), TRANSPOSED);
             y.copy_from_slice(solution);
         });
     }
 
     reverse |_, x, y, seed, adjoints| {
-        solve::<S, T, M>((x[0], &x[1]), seed, None, !TRANSPOSED);
+        let (n, fitted) = (y.rows, fitted(x[0], y.rows));
+        let a = Block { varies: x[0].varies, ..Block::new(fitted.as_deref().unwrap_or(&x[0]), (n, n)) };
+        solve::<S, T, M>((a, &x[1]), seed, None, !TRANSPOSED);
         adjoints[N - 1].iter_mut().zip(&*seed).for_each(|(adjoint, seed)| *adjoint = *seed);
-        if x[0].varies {
-            seed.iter_mut().for_each(|seed| *seed = -*seed);
-            let (left, right) = if TRANSPOSED { (y, Block::new(seed, y.dims())) } else { (Block::new(seed, y.dims()), y) };
-            multiply::<true, T, M>(adjoints[0], left, right.transposed());
-            for (col, column) in adjoints[0].chunks_exact_mut(y.rows.max(1)).enumerate() {
-                (0..y.rows).filter(|&row| !S::holds(row, col)).for_each(|row| column[row] = Number::NEUTRAL);
-            }
+        if !a.varies {
+            return;
+        }
+        seed.iter_mut().for_each(|seed| *seed = -*seed);
+        let mut of_fitted = fitted.map(|_| alloc::vec![Number::NEUTRAL; n * n]);
+        let (of_a, seed) = (of_fitted.as_deref_mut().unwrap_or(adjoints[0]), Block::new(seed, y.dims()));
+        let (left, right, factors) = if TRANSPOSED { (y, seed, Factors::ChangeSecond) } else { (seed, y, Factors::ChangeFirst) };
+        multiply(of_a, left, right.transposed(), factors);
+        for (col, column) in of_a.chunks_exact_mut(n.max(1)).enumerate() {
+            (0..n).filter(|&row| !S::holds(row, col)).for_each(|row| column[row] = Number::NEUTRAL);
+        }
+        if let Some(of_fitted) = of_fitted {
+            let read = x[0].rows.min(x[0].cols).min(n);
+            (0..read).for_each(|col| adjoints[0][col * x[0].rows..][..read].copy_from_slice(&of_fitted[col * n..][..read]));
         }
     }
 }
@@ -217,7 +259,7 @@ formula! {
     reverse |_, _, l, seed, [adjoint]| {
         let n = l.rows.max(1);
         seed.iter_mut().enumerate().filter(|(at, _)| at % n < at / n).for_each(|(_, seed)| *seed = Number::NEUTRAL);
-        multiply::<true, T, M>(adjoint, l.transposed(), Block::new(seed, l.dims()));
+        multiply(adjoint, l.transposed(), Block::new(seed, l.dims()), Factors::ChangeSecond);
         for (at, seed) in seed.iter_mut().enumerate() {
             *seed = adjoint[(at % n).max(at / n) + (at % n).min(at / n) * n] * 0.5;
         }
@@ -235,20 +277,39 @@ formula! {
 #[derive(Clone, Copy, Default)]
 pub struct CholeskyDeterminant<const LN: bool>;
 
+/// Combines the diagonal of `L`, from a [`Cholesky`] decomposition's block.
+fn fold_roots<T: Real, M: Mode>(
+    a: Block<T, M>,
+    start: f64,
+    combine: impl Fn(Number<T, M>, &Number<T, M>) -> Number<T, M>,
+) -> Number<T, M> {
+    let fold = |factor: &[Number<T, M>]| factor.iter().step_by(a.rows + 1).fold(Number::literal(start), &combine);
+    if const { !carries_tangents::<M>() } {
+        return fold(&a);
+    }
+    with_scratch(a.count(), |factor| {
+        cholesky_factor(a, factor);
+        fold(factor)
+    })
+}
+
 formula! {
-    impl [const LN: bool] 1 for CholeskyDeterminant<LN>, reads Everything;
+    impl [const LN: bool] 1 for CholeskyDeterminant<LN>, reads Operands;
 
     forward |_, [a], y, _| {
-        with_scratch(a.count(), |factor| {
-            cholesky_factor(a, factor);
-            let half = factor.iter().step_by(a.rows + 1).fold(Number::NEUTRAL, |total, root| total + root.ln());
-            y[0] = if LN { half * 2.0 } else { (half * 2.0).exp() };
-        });
+        y[0] = if LN {
+            fold_roots(a, 0.0, |total, root| total + root.ln()) * 2.0
+        } else {
+            let root = fold_roots(a, 1.0, |product, root| product * *root);
+            root * root
+        };
     }
 
-    reverse |_, [a], y, seed, [adjoint]| {
-        let scale = if LN { seed[0] } else { times(seed[0], y[0]) };
-        adjoint.iter_mut().step_by(a.rows + 1).for_each(|entry| *entry = scale);
+    // The determinant may be out of range where the cofactors are not, so the inverse gets one root of it at a time.
+    reverse |_, [a], _, seed, [adjoint]| {
+        let root = if LN { Number::literal(1.0) } else { fold_roots(a, 1.0, |product, root| product * *root) };
+        adjoint.iter_mut().step_by(a.rows + 1).for_each(|entry| *entry = root);
         solve::<Cholesky, T, M>((a, &[]), adjoint, None, false);
+        adjoint.iter_mut().for_each(|entry| *entry = times(seed[0], *entry * root));
     }
 }

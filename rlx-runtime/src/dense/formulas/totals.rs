@@ -35,7 +35,8 @@ impl<const MEAN: bool> Total<MEAN> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn divide<T: Real, M: Mode>(terms: usize, totals: &mut [Number<T, M>]) {
-        if MEAN {
+        // nalgebra's mean of nothing is the constant zero.
+        if MEAN && terms != 0 {
             let share = totals.len() as f64 / terms as f64;
             totals.iter_mut().for_each(|total| *total = *total * share);
         }
@@ -84,18 +85,44 @@ formula! {
     impl [R: Rule<2> + 'static] 1 for Folded<R>, reads Operands;
 
     forward |this, [x], y, _| {
-        y[0] = x.iter().copied().reduce(|a, b| Number::apply(this.0, [a, b])).unwrap_or(Number::NEUTRAL);
+        y[0] = fold(this.0, x, 0..x.len());
     }
 
     reverse |this, [x], _, seed, [adjoint]| {
-        let (Some(&first), mut seed) = (x.first(), seed[0]) else { return };
-        // Each place holds the fold up to there, until its adjoint is known.
-        adjoint[0] = first;
-        (1..x.len()).for_each(|at| adjoint[at] = Number::apply(this.0, [adjoint[at - 1], x[at]]));
-        for at in (1..x.len()).rev() {
-            let slope = |operand| this.0.slope(operand, [adjoint[at - 1], x[at]], adjoint[at]);
-            [seed, adjoint[at]] = [0, 1].map(|operand| seed.scaled(slope(operand), Guard::of::<R, M, 2>()));
-        }
-        adjoint[0] = seed;
+        pull_fold(this.0, x, 0..x.len(), seed[0], adjoint);
     }
+}
+
+/// The numbers at these `positions`, combined by `rule`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn fold<T: Real, M: Mode>(
+    rule: impl Rule<2>,
+    x: Block<T, M>,
+    positions: impl Iterator<Item = usize>,
+) -> Number<T, M> {
+    positions.map(|at| x[at]).reduce(|a, b| Number::apply(rule, [a, b])).unwrap_or(Number::NEUTRAL)
+}
+
+/// The reverse of [`fold`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn pull_fold<R: Rule<2>, T: Real, M: Mode>(
+    rule: R,
+    x: Block<T, M>,
+    mut positions: impl DoubleEndedIterator<Item = usize> + Clone,
+    mut seed: Number<T, M>,
+    adjoint: &mut [Number<T, M>],
+) {
+    let Some(first) = positions.next() else { return };
+    let mut total = x[first];
+    // Each place holds the fold of what comes before it, until its adjoint is known.
+    for at in positions.clone() {
+        (adjoint[at], total) = (total, Number::apply(rule, [total, x[at]]));
+    }
+    for at in positions.rev() {
+        let before = adjoint[at];
+        let slope = |operand| rule.slope(operand, [before, x[at]], total);
+        [seed, adjoint[at]] = [0, 1].map(|operand| seed.scaled(slope(operand), Guard::of::<R, M, 2>()));
+        total = before;
+    }
+    adjoint[first] = seed;
 }

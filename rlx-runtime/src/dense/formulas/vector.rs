@@ -1,7 +1,8 @@
 //! Short vectors of numbers, and the formulas of geometry.
 
-use core::ops::{Add, Index, Mul, Neg, Sub};
+use core::ops::{Add, Div, Index, Mul, Neg, Sub};
 
+use super::guards::Multiplies;
 use super::smooth::{Part, bilinear, smooth};
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
@@ -41,6 +42,12 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
         Self::from_fn(|at| Number::literal(if at == axis { 1.0 } else { 0.0 }))
     }
 
+    /// Its tangents, with values of zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn changes(self) -> Self {
+        Self::from_fn(|at| Number { value: T::zero(), ..self[at] })
+    }
+
     /// Cut short, or extended with zeros.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn resized<const E: usize>(self) -> V<T, M, E> {
@@ -56,16 +63,29 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
         total
     }
 
-    /// At the origin its derivative is zero.
+    /// It follows `hypot` at the origin, and has that function's range.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn length(self) -> Number<T, M> {
-        let squared = self.dot(self);
-        if squared == 0.0 { Number::literal(0.0) } else { squared.sqrt() }
+        self.0.into_iter().reduce(Number::hypot).unwrap_or(Number::NEUTRAL)
+    }
+
+    /// The constant factor that gives its largest number the magnitude one, or else one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn scale(self) -> Number<T, M> {
+        let largest = self.0.into_iter().fold(T::zero(), |largest, number| largest.max(number.value.abs()));
+        Number::constant(if largest.is_normal() { largest.recip() } else { T::one() })
+    }
+
+    /// The same direction, with squares that can neither overflow nor vanish.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn rescaled(self) -> Self {
+        self * self.scale()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn normalised(self) -> Self {
-        self * self.length().recip()
+        let scaled = self.rescaled();
+        scaled * scaled.dot(scaled).sqrt().recip()
     }
 
     /// The matrix with these `columns`, times it.
@@ -82,8 +102,13 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
 impl<T: Real, M: Mode> V<T, M, 3> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn cross(self, other: Self) -> Self {
+        self.cross_with(other, Number::mul)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn cross_with(self, other: Self, times: impl Multiplies<T, M>) -> Self {
         let ([a, b, c], [x, y, z]) = (self.0, other.0);
-        V([b * z - c * y, c * x - a * z, a * y - b * x])
+        V([times(b, z) - times(c, y), times(c, x) - times(a, z), times(a, y) - times(b, x)])
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -120,14 +145,14 @@ operators! {
     Sub sub(a, b: Self) = |at| a[at] - b[at];
     Neg neg(a) = |at| -a[at];
     Mul<Number<T, M>> mul(a, factor: Number<T, M>) = |at| a[at] * factor;
+    Div<Number<T, M>> div(a, divisor: Number<T, M>) = |at| a[at] / divisor;
     Mul<f64> mul(a, factor: f64) = |at| a[at] * factor;
 }
 
-/// The angle between two vectors. Unlike the arc cosine, this keeps its precision where they are nearly parallel.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn angle<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Number<T, M> {
-    let (a, b) = (a * b.length(), b * a.length());
-    if a.dot(a) == 0.0 { Number::literal(0.0) } else { (a - b).length().atan2((a + b).length()) * 2.0 }
+fn projection<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, onto: V<T, M, D>) -> V<T, M, D> {
+    let onto = onto.rescaled();
+    onto * (a.dot(onto) / onto.dot(onto))
 }
 
 /// The vector with a length from `least` to `most`.
@@ -152,7 +177,7 @@ fn homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
 
 bilinear! {
     /// `a × b`.
-    Cross(a, b: V<T, M, 3>) = a.cross(b), back |seed| [b.cross(seed), seed.cross(a)];
+    Cross(a, b: V<T, M, 3>) = a.cross(b), back |seed, times| [-seed.cross_with(b, times), seed.cross_with(a, times)];
 }
 
 smooth! {
@@ -162,16 +187,15 @@ smooth! {
     PerpDot(a: V<T, M, 2>, b: V<T, M, 2>) = a[0] * b[1] - a[1] * b[0];
     /// A quarter turn.
     Perp(v: V<T, M, 2>) = [-v[1], v[0]];
-    /// The angle between two vectors.
-    Angle[; D](a: V<T, M, D>, b: V<T, M, D>) = angle(a, b);
-    /// The signed angle from one vector to another.
-    AngleTo(a: V<T, M, 2>, b: V<T, M, 2>) = (a[0] * b[1] - a[1] * b[0]).atan2(a.dot(b));
     /// One over the length.
-    LengthRecip[; D](v: V<T, M, D>) = v.length().recip();
+    LengthRecip[; D](v: V<T, M, D>) = {
+        let (scaled, scale) = (v.rescaled(), v.scale());
+        if scaled.dot(scaled) == 0.0 { Number::NEUTRAL } else { scaled.dot(scaled).sqrt().recip() * scale }
+    };
     /// The part of `a` along `b`.
-    Projection[; D](a: V<T, M, D>, b: V<T, M, D>) = b * (a.dot(b) / b.dot(b));
+    Projection[; D](a: V<T, M, D>, b: V<T, M, D>) = projection(a, b);
     /// The part of `a` across `b`.
-    Rejection[; D](a: V<T, M, D>, b: V<T, M, D>) = a - b * (a.dot(b) / b.dot(b));
+    Rejection[; D](a: V<T, M, D>, b: V<T, M, D>) = a - projection(a, b);
     /// [`Projection`] for a unit vector.
     UnitProjection[; D](a: V<T, M, D>, b: V<T, M, D>) = b * a.dot(b);
     /// [`Rejection`] for a unit vector.
@@ -197,6 +221,6 @@ smooth! {
     /// A point after a projective map.
     ProjectedPoint(m: [V<T, M, 4>; 4], point: V<T, M, 3>) = {
         let image = homogeneous(m, point, 1.0);
-        image.resized::<3>() * image[3].recip()
+        image.resized::<3>() / image[3]
     };
 }

@@ -3,6 +3,7 @@
 use glam_0_34::*;
 
 use crate::dense::declare::{formulas, queries};
+use crate::dense::formulas::angles::{Logarithm, Nlerp, Slerp};
 use crate::dense::formulas::rotations::*;
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::{Dot, Joined, Length, Normalised};
@@ -34,8 +35,10 @@ macro_rules! quaternions {
             ByValue length(q: $ty) -> $real => 1 Length<false>;
             ByValue length_squared(q: $ty) -> $real => 1 Length<true>;
             ByValue normalize(q: $ty) -> $ty => 1 Normalised;
-            ByValue lerp(from: $ty, to: $ty, share: $real) -> $ty => 3 Smooth<ShortNlerp>;
-            ByValue slerp(from: $ty, to: $ty, share: $real) -> $ty => 3 Smooth<Slerp>;
+            // At a right angle, the way that it takes depends on the sign of a zero and on the instruction set.
+            ByValue lerp(from: $ty, to: $ty, share: $real) -> $ty => 3 Smooth<Nlerp>:
+                Smooth(Nlerp(if from.dot(to) == 0.0 { from.lerp(to, 0.5) } else { from }.dot(to) < 0.0));
+            ByValue slerp(from: $ty, to: $ty, share: $real) -> $ty => 3 Smooth<Slerp>: Smooth(Slerp(from.dot(to).into()));
         }
 
         queries! {

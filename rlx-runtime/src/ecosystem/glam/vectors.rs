@@ -5,10 +5,12 @@ use core::marker::PhantomData;
 use glam_0_34::*;
 
 use crate::dense::declare::{formulas, queries};
+use crate::dense::formulas::angles::{Angle, AngleTo};
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::vector::*;
 use crate::dense::formulas::{
-    Dot, Elementwise, Folded, Joined, Length, Normalised, Picked, Repeated, Replaced, Total, complex, rotations,
+    Compared, Dot, Elementwise, Extreme, Folded, Joined, Length, Normalised, Picked, Repeated, Replaced, Total,
+    complex, rotations,
 };
 use crate::library::{Indexed, Lends, MAP, filling, shell};
 use crate::scalar::rules;
@@ -40,9 +42,9 @@ macro_rules! vectors {
             ByValue with_x(v: $ty, x: $real) -> $ty => 2 Replaced: Replaced(0);
             ByValue with_y(v: $ty, y: $real) -> $ty => 2 Replaced: Replaced(1);
 
-            ByValue min(a: $ty, b: $ty) -> $ty => 2 Elementwise<rules::min>;
-            ByValue max(a: $ty, b: $ty) -> $ty => 2 Elementwise<rules::max>;
-            ByValue clamp(v: $ty, low: $ty, high: $ty) -> $ty => 3 Elementwise<rules::clamp>;
+            ByValue min(a: $ty, b: $ty) -> $ty => 2 Compared<rules::min>;
+            ByValue max(a: $ty, b: $ty) -> $ty => 2 Compared<rules::max>;
+            ByValue clamp(v: $ty, low: $ty, high: $ty) -> $ty => 3 Compared<rules::clamp>;
             ByValue copysign(v: $ty, signs: $ty) -> $ty => 2 Elementwise<rules::copysign>;
             ByValue fract_gl(v: $ty) -> $ty => 1 Joined;
             ByValue powf(v: $ty, exponent: $real) -> $ty => 2 Elementwise<rules::powf>;
@@ -51,8 +53,8 @@ macro_rules! vectors {
             ByValue midpoint(a: $ty, b: $ty) -> $ty => 2 Elementwise<rules::midpoint>;
             ByValue element_sum(v: $ty) -> $real => 1 Total<false>;
             ByValue element_product(v: $ty) -> $real => 1 Folded<rules::mul>;
-            ByValue min_element(v: $ty) -> $real => 1 Folded<rules::min>;
-            ByValue max_element(v: $ty) -> $real => 1 Folded<rules::max>;
+            ByValue min_element(v: $ty) -> $real => 1 Extreme<rules::min, { $len == 4 }>;
+            ByValue max_element(v: $ty) -> $real => 1 Extreme<rules::max, { $len == 4 }>;
 
             ByValue dot(a: $ty, b: $ty) -> $real => 2 Dot;
             ByValue length(v: $ty) -> $real => 1 Length<false>;

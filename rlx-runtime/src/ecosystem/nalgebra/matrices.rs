@@ -8,8 +8,9 @@ use super::nalgebra::*;
 use super::types::{Field, Heap};
 use crate::call::{Callback, Input, Invoke, Invoked, Role, Site, Swept, site};
 use crate::dense::declare::{formulas, queries};
+use crate::dense::formulas::angles::Angle;
 use crate::dense::formulas::smooth::Smooth;
-use crate::dense::formulas::vector::{Angle, Cross, CrossMatrix, PerpDot};
+use crate::dense::formulas::vector::{Cross, CrossMatrix, PerpDot};
 use crate::dense::formulas::*;
 use crate::dense::{Generated, Generator, constant};
 use crate::library::{Indexed, Lends, MAP, filling, shell};
@@ -28,8 +29,8 @@ formulas! {
     ByRef sum(m: &'a Matrix<T, R, C, S>) -> T => 1 Total<false>;
     ByRef mean(m: &'a Matrix<T, R, C, S>) -> T => 1 Total<true>;
     ByRef product(m: &'a Matrix<T, R, C, S>) -> T => 1 Folded<rules::mul>;
-    ByRef max(m: &'a Matrix<T, R, C, S>) -> T => 1 Folded<rules::max>;
-    ByRef min(m: &'a Matrix<T, R, C, S>) -> T => 1 Folded<rules::min>;
+    ByRef max(m: &'a Matrix<T, R, C, S>) -> T => 1 Extreme<rules::max>;
+    ByRef min(m: &'a Matrix<T, R, C, S>) -> T => 1 Extreme<rules::min>;
     ByRef row_sum(m: &'a Matrix<T, R, C, S>) -> RowOVector<T, C> where [DefaultAllocator: Allocator<U1, C>] => 1 Total<false>;
     ByRef row_mean(m: &'a Matrix<T, R, C, S>) -> RowOVector<T, C> where [DefaultAllocator: Allocator<U1, C>] => 1 Total<true>;
     ByRef column_sum(m: &'a Matrix<T, R, C, S>) -> OVector<T, R> where [DefaultAllocator: Allocator<R>]

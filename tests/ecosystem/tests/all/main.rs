@@ -5,6 +5,7 @@
 mod check;
 
 mod complex;
+mod edges;
 mod glam;
 mod half;
 mod nalgebra;

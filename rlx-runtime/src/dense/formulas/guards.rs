@@ -1,0 +1,72 @@
+//! The guard against zero times infinity, for sums of many products.
+//!
+//! It changes only a product that would be NaN. So a sum runs without it first, and again only if a NaN comes out.
+
+use crate::scalar::mode::Mode;
+use crate::scalar::{Algebra, Guard, Number, Perturbation, rules};
+use crate::tangent::Real;
+
+/// The guard that the mode gives a product.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn of_products<M: Mode>() -> Guard {
+    Guard::of::<rules::mul, M, 2>()
+}
+
+/// `change * factor`, with that guard.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn times<T: Real, M: Mode>(change: Number<T, M>, factor: Number<T, M>) -> Number<T, M> {
+    change.scaled(factor, of_products::<M>())
+}
+
+/// `a * b`, without it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn unguarded<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
+    a.scaled(b, Guard::Smooth)
+}
+
+/// Whether `results` of [`unguarded`] products must be computed again.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn need_guard<T: Real, M: Mode>(results: &[Number<T, M>]) -> bool {
+    if matches!(of_products::<M>(), Guard::Smooth) {
+        return false;
+    }
+    let mut has_nan = false;
+    for number in results {
+        has_nan |= number.value.is_nan();
+        for position in 0..<M::Algebra as Algebra>::LEN {
+            has_nan |= number.tangent.get(position).is_nan();
+        }
+    }
+    if has_nan {
+        core::hint::cold_path();
+    }
+    has_nan
+}
+
+/// What the factors of a product are. The guard treats them differently: a change that is NaN stays so at a zero slope.
+#[derive(Clone, Copy)]
+pub(crate) enum Factors {
+    /// Two numbers of the forward sweep.
+    Operands,
+    /// An adjoint, and then its slope.
+    ChangeFirst,
+    /// A slope, and then an adjoint.
+    ChangeSecond,
+}
+
+impl Factors {
+    /// Their guarded product.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn times<T: Real, M: Mode>(self, a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
+        match self {
+            Self::Operands => a * b,
+            Self::ChangeFirst => times(a, b),
+            Self::ChangeSecond => times(b, a),
+        }
+    }
+}
+
+/// A way to multiply two numbers.
+pub(crate) trait Multiplies<T: Real, M: Mode>: Fn(Number<T, M>, Number<T, M>) -> Number<T, M> + Copy {}
+
+impl<T: Real, M: Mode, F: Fn(Number<T, M>, Number<T, M>) -> Number<T, M> + Copy> Multiplies<T, M> for F {}
