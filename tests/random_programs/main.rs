@@ -1,80 +1,79 @@
-//! Compares the values and the first and second derivatives of random programs with those of the same text on num-dual's numbers.
+//! Compares the values and side effects of random programs' derivatives with those of the plain functions, and the
+//! first and second derivatives with those of the same text on an oracle's numbers.
 //!
-//! | Variable | Meaning | Default |
-//! | --- | --- | --- |
-//! | `RLX_FIRST_SEED` | the first program's seed; the others follow it | 0 |
-//! | `RLX_DEBUG_PROGRAMS` | how many programs are built without optimisation | 24 |
-//! | `RLX_OPTIMISED_PROGRAMS` | how many more are built with it | 6 |
+//! | Variable | Meaning |
+//! | --- | --- |
+//! | `RLX_FIRST_SEED` | The first program's seed, or else 0. The others follow it |
+//! | `RLX_DEBUG_PROGRAMS` | How many programs are built without optimisation |
+//! | `RLX_OPTIMISED_PROGRAMS` | How many more are built with it |
+//! | `RLX_PLAIN_PROGRAMS` | How many more are built without derivatives, which quickly checks a change to the grammar |
+//! | `RLX_SANITIZE` | 1 builds them under AddressSanitizer |
+//! | `RLX_OPTIMISED_MACRO` | 1 or 0: whether the macro is optimised. Without it, it is from 1000 programs on |
+//! | `RLX_CHECKOUT` | Another checkout of rlx-ad to test |
+//!
+//! Without any count, a short mixture runs. Runs with different first seeds can work side by side. Each failure is
+//! printed, and kept in `target/tmp/random_programs/failures` until its seed passes. This runs the seed 7 alone:
+//!
+//! ```sh
+//! RLX_FIRST_SEED=7 RLX_DEBUG_PROGRAMS=1 cargo test --test random_programs -- --nocapture
+//! ```
 
+mod batch;
 mod generator;
-mod project;
+mod libraries;
+mod program;
+mod settings;
 // Generated programs link to this as a library. It is a module here only to be formatted and linted.
 #[allow(dead_code, unused_imports)]
 #[path = "support/lib.rs"]
 mod support;
+mod tally;
 
-use generator::{Grammar, Text};
-use project::Project;
+use std::ops::Range;
 
-/// Programs for each compiler run: enough to hide its start-up time.
-const BATCH: usize = 100;
+use batch::Compiler;
+use generator::Grammar;
+use libraries::Build;
+use program::Program;
+use settings::Settings;
+use tally::Tally;
 
-#[derive(Default)]
-struct Tally {
-    programs: u64,
-    checked: usize,
-    skipped: usize,
-    failed: Vec<u64>,
-}
+/// The programs of a batch share the compiler's work on the prelude and on the runtime's generic functions.
+const BATCH: usize = 300;
 
-impl Tally {
-    fn fail(&mut self, seed: u64, text: &Text, message: &str) {
-        println!("==== seed {seed} failed\n{}\n{message}", project::on_floats(seed, text));
-        self.failed.push(seed);
+/// Optimised programs share little, and take much more memory to compile.
+const OPTIMISED_BATCH: usize = 40;
+
+fn check(settings: &Settings, seeds: Range<u64>, builds: &[Build], tally: &mut Tally) {
+    if seeds.is_empty() {
+        return;
     }
-
-    fn run_batch(&mut self, project: &Project, mut programs: Vec<(u64, Text)>, optimised: bool) {
-        self.programs += programs.len() as u64;
-        // Programs that do not compile are reported and dropped, so that the others still run.
-        while let Err(messages) = project.build(&programs, optimised) {
-            let before = programs.len();
-            programs.retain(|(seed, text)| {
-                let own = messages.split("\n\n").find(|message| message.contains(&project::file_name(*seed)));
-                own.inspect(|message| self.fail(*seed, text, message)).is_none()
-            });
-            assert!(programs.len() < before, "the batch does not build:\n{messages}");
-        }
-        for (seed, text) in &programs {
-            match project.run(*seed) {
-                Ok(output) => {
-                    self.checked += output.matches("checked").count();
-                    self.skipped += output.matches("skipped").count();
-                }
-                Err(message) => self.fail(*seed, text, &message),
+    let (grammar, folder) = (Grammar::read(), settings.folder.join(format!("from_{}", settings.debug.start)));
+    let compiler = |&build| Compiler { folder: folder.clone(), build, arguments: libraries::prepare(settings, build) };
+    let mut queues: Vec<_> = builds.iter().map(|build| (compiler(build), Vec::new())).collect();
+    let size = if builds == [Build::Optimised] { OPTIMISED_BATCH } else { BATCH };
+    for seed in seeds.clone() {
+        let program = Program::new(seed, &grammar);
+        let suits = |compiler: &Compiler| program.is_always_early() == (compiler.build == Build::AlwaysEarly);
+        let position = queues.iter().position(|queue| suits(&queue.0)).unwrap_or(0);
+        queues[position].1.push(program);
+        for (compiler, waiting) in &mut queues {
+            if waiting.len() == size || seed + 1 == seeds.end && !waiting.is_empty() {
+                let batch: Vec<_> = waiting.iter().collect();
+                compiler.check(&batch, &mut |program, outcome| tally.add(program, compiler.build, outcome));
+                waiting.clear();
+                tally.show();
             }
         }
     }
 }
 
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
-}
-
 #[test]
 fn derivatives_match_the_oracle() {
-    let first = setting("RLX_FIRST_SEED", 0);
-    let middle = first + setting("RLX_DEBUG_PROGRAMS", 24);
-    let end = middle + setting("RLX_OPTIMISED_PROGRAMS", 6);
-    let (project, grammar, mut tally) = (Project::create(), Grammar::read(), Tally::default());
-    for (seeds, optimised) in [(first..middle, false), (middle..end, true)] {
-        for batch in seeds.collect::<Vec<_>>().chunks(BATCH) {
-            let programs = batch.iter().map(|&seed| (seed, generator::program(seed, &grammar))).collect();
-            tally.run_batch(&project, programs, optimised);
-        }
-    }
-
-    let Tally { programs, checked, skipped, failed } = tally;
-    println!("{programs} programs: {checked} points checked, {skipped} skipped, {} programs failed", failed.len());
-    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
-    assert!(checked > 0 && skipped * 10 <= checked, "too many points lie at kinks or blow up");
+    let settings = Settings::read();
+    let mut tally = Tally::new(settings.folder.join("failures"));
+    check(&settings, settings.debug.clone(), &[Build::Debug, Build::AlwaysEarly], &mut tally);
+    check(&settings, settings.optimised.clone(), &[Build::Optimised], &mut tally);
+    check(&settings, settings.plain.clone(), &[Build::Plain], &mut tally);
+    tally.conclude();
 }

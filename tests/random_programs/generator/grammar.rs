@@ -2,9 +2,16 @@
 
 use std::collections::HashMap;
 
-const FILES: [&str; 4] = [
+const FILES: [&str; 11] = [
+    include_str!("../grammar/closures.txt"),
     include_str!("../grammar/data.txt"),
+    include_str!("../grammar/drops.txt"),
+    include_str!("../grammar/effects.txt"),
     include_str!("../grammar/iterators.txt"),
+    include_str!("../grammar/loops.txt"),
+    include_str!("../grammar/namesakes.txt"),
+    include_str!("../grammar/numerics.txt"),
+    include_str!("../grammar/programs.txt"),
     include_str!("../grammar/scalars.txt"),
     include_str!("../grammar/statements.txt"),
 ];

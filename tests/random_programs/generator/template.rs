@@ -8,6 +8,9 @@
 //! | `$&vec`, `$!vec` | a place that is borrowed, or mutably borrowed, to the end of the template |
 //! | `$=vec`, `$^vec` | a place to assign; a variable to shadow |
 //! | `$1` | the first place again |
+//! | `$tag` | a fresh number, for an effect to log |
+//! | `$quiet` | nothing, and no code in the rest of the template has an effect |
+//! | `$loud` | nothing, but the template has an effect |
 //! | `@a` | a fresh name, the same throughout the template |
 //!
 //! These write nothing, and hold until the enclosing bracket closes:
@@ -31,6 +34,9 @@ pub struct Filler {
     pub scope: Scope,
     /// How many more templates may be used before only the simplest are.
     pub fuel: usize,
+    /// How many tags have been used.
+    pub tags: usize,
+    is_quiet: bool,
     names: usize,
     /// Every variable that has been mentioned, in order.
     mentioned: Vec<usize>,
@@ -61,13 +67,31 @@ impl Place {
 
 impl Filler {
     pub fn new(seed: u64, grammar: Grammar) -> Self {
-        Filler { random: Random(seed), grammar, scope: Scope::default(), fuel: 0, names: 0, mentioned: Vec::new() }
+        Filler {
+            random: Random(seed),
+            grammar,
+            scope: Scope::default(),
+            fuel: 0,
+            tags: 0,
+            is_quiet: false,
+            names: 0,
+            mentioned: Vec::new(),
+        }
     }
 
     /// Code of some `kind`, from templates nested at most `depth` deep.
     pub fn code(&mut self, kind: &str, depth: usize) -> Option<String> {
         match kind {
             "literal" => return Some(format!("{:?}", (self.random.below(190) + 11) as f64 / 100.0)),
+            "tag" | "loud" if self.is_quiet => return None,
+            "tag" => {
+                self.tags += 1;
+                return Some(self.tags.to_string());
+            }
+            "quiet" | "loud" => {
+                self.is_quiet = kind == "quiet";
+                return Some(String::new());
+            }
             "exit" => {
                 let exit = self.random.pick(&self.scope.exits)?.clone();
                 let outer = std::mem::take(&mut self.scope.exits);
@@ -106,8 +130,9 @@ impl Filler {
 
     /// Fills `template`. Variables that it declares outside any bracket stay in scope.
     pub fn fill(&mut self, template: &str, depth: usize) -> Option<String> {
-        let (outer, fuel) = (self.scope.clone(), self.fuel);
+        let (outer, fuel, is_quiet) = (self.scope.clone(), self.fuel, self.is_quiet);
         let code = self.scan(template, depth);
+        self.is_quiet = is_quiet;
         let declared = self.scope.variables.split_off(outer.variables.len());
         self.scope = outer;
         match code {
@@ -192,7 +217,7 @@ impl Filler {
             (' ', _) => self.code(word, depth)?,
             _ => self.pure(word, depth, sigil == '?')?,
         };
-        let is_expression = !matches!(word, "statement" | "block" | "declaration" | "exit");
+        let is_expression = !matches!(word, "statement" | "block" | "declaration" | "definition" | "exit");
         Some(if is_expression && needs_parentheses(before, &code, rest) { format!("({code})") } else { code })
     }
 

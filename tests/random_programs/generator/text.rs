@@ -1,29 +1,43 @@
-//! One program text, read on `f64` or on the oracle's numbers.
+//! One program text, read on floats or on the oracle's numbers.
 
-/// Rust with two marks, for what cannot be overloaded: `«1.5»` is a constant or a cast to `f64`, and
-/// `‹place¦+=¦value›` is a compound assignment, which evaluates its right side first only for primitives.
+/// Rust with marks for what cannot be overloaded. `«1.5»` is a constant or a cast of an integer, `⌊x⌋` and `⌈x⌉` are
+/// casts to `f32` and to `f64`, and `‹place¦+=¦value›` is a compound assignment, which evaluates its right side first
+/// only for primitives.
 pub struct Text(pub(super) String);
 
 impl Text {
+    fn changed(&self, changes: &[(&str, &str)]) -> String {
+        changes.iter().fold(self.0.clone(), |text, (from, to)| text.replace(from, to))
+    }
+
     pub fn on_floats(&self, attribute: &str) -> String {
-        self.0.replace(['«', '»', '‹', '›'], "").replace('¦', " ").replace("#[differentiate]", attribute)
+        let casts = [("⌊", "(("), ("⌋", ") as f32)"), ("⌈", "(("), ("⌉", ") as f64)"), ("INFINITY", "f64::INFINITY")];
+        let text = self.changed(&casts).replace(['«', '»', '‹', '›'], "").replace('¦', " ");
+        text.replace("#[differentiate]", attribute)
     }
 
     pub fn on_duals(&self) -> String {
-        let changes = [
+        self.changed(&[
             ("_f64»", "»"),
             (" as f64»", " as Float»"),
             ("f64", "Dual"),
+            ("f32", "Single"),
+            ("INFINITY", "f64::INFINITY"),
             ("«", "Dual::constant("),
-            ("»", ")"),
+            ("⌊", "Single::narrowed("),
+            ("⌈", "Dual::from("),
             ("‹", "update!("),
             ("¦", ", "),
-            ("›", ")"),
-            ("#[differentiate]\n", ""),
+            ("#[differentiate]", ""),
             ("#[differentiate(checkpoint)]", ""),
-            (", Differentiable", ""),
+            ("Differentiable", ""),
             ("rlx_ad::constant", "Dual::detached"),
-        ];
-        changes.iter().fold(self.0.clone(), |text, (from, to)| text.replace(from, to))
+        ])
+        .replace(['»', '›', '⌋', '⌉'], ")")
+    }
+
+    /// Whether `simd` would be free to change more than the oracle allows for.
+    pub fn needs_exact_mode(&self) -> bool {
+        self.0.contains('⌊') || self.0.contains("INFINITY")
     }
 }

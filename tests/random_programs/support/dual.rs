@@ -1,71 +1,67 @@
-//! The oracle's number: num-dual's, under the names of `f64`'s methods. It notes where a comparison would be unfair.
+//! The oracle's `f64`, with the names of its methods.
 
-use std::cell::Cell;
 use std::cmp::Ordering;
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, Sub, SubAssign};
 
-use num_dual::{DualNum, HyperDual64};
+use num_dual::DualNum;
 
-thread_local! {
-    /// The largest value or derivative so far, which bounds the rounding error. Infinite after a kink.
-    pub static PEAK: Cell<f64> = const { Cell::new(0.0) };
-}
+use super::record::{Number, find};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Dual {
-    pub value: f64,
-    /// Along two directions.
-    pub slopes: [f64; 2],
-    /// The second derivative along both.
-    pub curvature: f64,
-}
-
-/// Notes a kink if rounding could decide which of two numbers is larger.
-fn separate(left: f64, right: f64) {
-    if left != right && (left - right).abs() < 1e-9 {
-        PEAK.set(f64::INFINITY);
-    }
-}
+/// A position in the record. It has the layout of `f64`, by which std chooses how to sort.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(8))]
+pub struct Dual(u32);
 
 impl Dual {
+    pub fn new(number: Number) -> Dual {
+        Dual(number.stored())
+    }
+
+    pub fn number(self) -> Number {
+        Number::at(self.0)
+    }
+
+    pub fn value(self) -> f64 {
+        self.number().value
+    }
+
     pub fn constant(value: f64) -> Dual {
-        Dual { value, ..Dual::default() }
+        Dual::new(Number::constant(value))
     }
 
     pub fn detached(self) -> Dual {
-        Dual::constant(self.value)
-    }
-
-    fn inner(self) -> HyperDual64 {
-        HyperDual64::new(self.value, self.slopes[0], self.slopes[1], self.curvature)
-    }
-
-    /// The value is std's, since num-dual rounds some differently and ties must break as they do on floats.
-    fn new(value: f64, derived: HyperDual64) -> Dual {
-        let size = value.abs() + derived.eps1.abs() + derived.eps2.abs() + derived.eps1eps2.abs();
-        PEAK.set(if size.is_nan() { f64::INFINITY } else { PEAK.get().max(size) });
-        Dual { value, slopes: [derived.eps1, derived.eps2], curvature: derived.eps1eps2 }
+        Dual::new(Number { bulk: [self.number().bulk[0], 0.0, 0.0], ..Number::constant(self.value()) })
     }
 
     pub fn powi(self, power: i32) -> Dual {
-        Dual::new(self.value.powi(power), self.inner().powi(power))
+        Dual::new(Number::of(self.value().powi(power), [self.number()], 0.0, |[x]| x.powi(power)))
     }
 
     pub fn powf(self, power: Dual) -> Dual {
-        Dual::new(self.value.powf(power.value), self.inner().powd(power.inner()))
+        Dual::new(Number::of(self.value().powf(power.value()), [self, power].map(Dual::number), 0.0, |[x, y]| {
+            x.powd(y)
+        }))
     }
 
     pub fn atan2(self, other: Dual) -> Dual {
-        Dual::new(self.value.atan2(other.value), self.inner().atan2(other.inner()))
+        let value = self.value().atan2(other.value());
+        Dual::new(Number::of(value, [self, other].map(Dual::number), 0.0, |[y, x]| y.atan2(x)))
     }
 
     pub fn hypot(self, other: Dual) -> Dual {
-        Dual::new(self.value.hypot(other.value), (self * self + other * other).inner().sqrt())
+        let value = self.value().hypot(other.value());
+        Number::constant(value).separate(&Number::constant(0.0));
+        if value == 0.0 {
+            find(|findings| findings.has_kink = true);
+            return Dual::constant(0.0);
+        }
+        Dual::new(Number::of(value, [self, other].map(Dual::number), 0.0, |[x, y]| (x * x + y * y).sqrt()))
     }
 
     pub fn mul_add(self, factor: Dual, term: Dual) -> Dual {
-        Dual::new(self.value.mul_add(factor.value, term.value), (self * factor + term).inner())
+        let value = self.value().mul_add(factor.value(), term.value());
+        Dual::new(Number::of(value, [self, factor, term].map(Dual::number), 0.0, |[x, y, z]| x * y + z))
     }
 
     pub fn sin_cos(self) -> (Dual, Dual) {
@@ -73,43 +69,57 @@ impl Dual {
     }
 
     pub fn abs(self) -> Dual {
-        self.max(-self)
+        Dual::new(self.number().extreme((-self).number(), 1.0, self.value().abs()))
     }
 
     pub fn signum(self) -> Dual {
-        separate(self.value, 0.0);
-        Dual::constant(self.value.signum())
+        self.number().separate(&Number::constant(0.0));
+        self.show_sign();
+        Dual::constant(self.value().signum())
     }
 
     pub fn floor(self) -> Dual {
-        separate(self.value, self.value.round());
-        Dual::constant(self.value.floor())
+        self.number().separate(&Number::constant(self.value().round()));
+        Dual::constant(self.value().floor())
     }
 
     pub fn max(self, other: Dual) -> Dual {
-        match self.partial_cmp(&other) {
-            Some(Ordering::Equal) => Dual::new(self.value.max(other.value), (self + other).inner() * 0.5),
-            Some(Ordering::Less) => other,
-            _ => self,
-        }
+        self.extreme(other, 1.0, f64::max)
     }
 
     pub fn min(self, other: Dual) -> Dual {
-        -(-self).max(-other)
+        self.extreme(other, -1.0, f64::min)
+    }
+
+    fn extreme(self, other: Dual, sign: f64, choose: fn(f64, f64) -> f64) -> Dual {
+        let (own, other) = (self.number(), other.number());
+        find(|findings| {
+            findings.has_mixed_zeros |= own.value == other.value && own.value.total_cmp(&other.value).is_ne()
+        });
+        Dual::new(own.extreme(other, sign, choose(own.value, other.value)))
     }
 
     pub fn clamp(self, low: Dual, high: Dual) -> Dual {
+        let is_on_edge = self == low || self == high;
+        find(|findings| findings.has_kink |= is_on_edge);
         let raised = if self < low { low } else { self };
         if raised > high { high } else { raised }
     }
 
     pub fn is_finite(self) -> bool {
-        self.value.is_finite()
+        self.value().is_finite()
     }
 
     pub fn total_cmp(&self, other: &Dual) -> Ordering {
-        separate(self.value, other.value);
-        self.value.total_cmp(&other.value)
+        if self == other {
+            self.show_sign();
+        }
+        self.value().total_cmp(&other.value())
+    }
+
+    fn show_sign(self) {
+        let is_zero = self.value() == 0.0;
+        find(|findings| findings.is_unfair |= is_zero && findings.has_mixed_zeros);
     }
 }
 
@@ -117,7 +127,7 @@ macro_rules! functions {
     ($($name:ident)*) => {
         impl Dual {
             $(pub fn $name(self) -> Dual {
-                Dual::new(self.value.$name(), self.inner().$name())
+                Dual::new(Number::of(self.value().$name(), [self.number()], 0.0, |[x]| x.$name()))
             })*
         }
     };
@@ -137,7 +147,8 @@ macro_rules! operators {
         impl $trait<$right> for $left {
             type Output = Dual;
             fn $name(self, other: $right) -> Dual {
-                Dual::new(self.value.$name(other.value), self.inner().$name(other.inner()))
+                let (left, right) = (self.number(), other.number());
+                Dual::new(Number::of(left.value.$name(right.value), [left, right], 0.0, |[x, y]| x.$name(y)))
             }
         }
     )*};
@@ -152,16 +163,23 @@ operators! {
 impl Rem for Dual {
     type Output = Dual;
     fn rem(self, other: Dual) -> Dual {
-        let quotient = self.value / other.value;
-        separate(quotient, quotient.round());
-        Dual::new(self.value % other.value, self.inner() - other.inner() * quotient.trunc())
+        let quotient = (self / other).number();
+        quotient.separate(&Number::constant(quotient.value.round()));
+        let value = self.value() % other.value();
+        Dual::new(Number::of(value, [self, other].map(Dual::number), 0.0, |[x, y]| x - y * quotient.value.trunc()))
     }
 }
 
 impl Neg for Dual {
     type Output = Dual;
     fn neg(self) -> Dual {
-        Dual::new(-self.value, -self.inner())
+        Dual::new(Number::of(-self.value(), [self.number()], 0.0, |[x]| -x))
+    }
+}
+
+impl Default for Dual {
+    fn default() -> Dual {
+        Dual::constant(0.0)
     }
 }
 
@@ -173,8 +191,8 @@ impl PartialEq for Dual {
 
 impl PartialOrd for Dual {
     fn partial_cmp(&self, other: &Dual) -> Option<Ordering> {
-        separate(self.value, other.value);
-        self.value.partial_cmp(&other.value)
+        self.number().separate(&other.number());
+        self.value().partial_cmp(&other.value())
     }
 }
 
@@ -186,7 +204,7 @@ impl Sum for Dual {
 
 impl<'a> Sum<&'a Dual> for Dual {
     fn sum<I: Iterator<Item = &'a Dual>>(terms: I) -> Dual {
-        terms.copied().sum()
+        terms.fold(Dual::constant(-0.0), Add::add)
     }
 }
 

@@ -1,10 +1,21 @@
-//! The library that generated programs link to. It compares one program's derivatives with the oracle's.
+//! The library that generated programs link to. It compares one program with the plain function and with the oracle.
+
+#![allow(missing_docs)]
 
 mod dual;
+mod effects;
+mod expected;
+mod points;
+mod record;
+mod single;
 
 pub use dual::Dual;
-use dual::PEAK;
-use rlx_ad::Matrix;
+use effects::Effects;
+pub use effects::{DROPPED, Guard, begin, draw, flip, note, pick};
+use expected::{Expected, Oracle};
+use points::Point;
+use record::{AXES, DIRECTION, dot};
+pub use single::Single;
 
 /// `f64`, under a name that survives the translation to [`Dual`].
 pub type Float = f64;
@@ -12,107 +23,139 @@ pub type Float = f64;
 /// A compound assignment that evaluates its right side first, as those of primitives do.
 #[macro_export]
 macro_rules! update {
-    ($place:expr, $operator:tt, $value:expr) => {{
-        let value = $value;
-        $place $operator value;
-    }};
+    ($place:expr, $operator:tt, $value:expr) => {
+        match $value {
+            value => $place $operator value,
+        }
+    };
 }
 
 type Gradient = (f64, f64, Vec<f64>);
+type At<R> = fn(f64, f64, &[f64], &[f64]) -> R;
+/// It also takes the inputs' tangents.
+type Along<R> = fn(f64, f64, &[f64], &[f64], f64, f64, &[f64]) -> R;
 
-/// From the arguments and their tangents.
-pub type Product = fn(f64, f64, &[f64], f64, f64, &[f64]) -> Gradient;
-type Jvp = fn(f64, f64, &[f64], f64, f64, &[f64]) -> (f64, f64);
+/// A generated function.
+#[derive(Clone, Copy)]
+pub enum Operator {
+    Gradient(At<(f64, Gradient)>),
+    /// The gradient, from a pullback that has been used before.
+    Pullback(At<(f64, Gradient)>),
+    Jvp(Along<(f64, f64)>),
+    Hvp(Along<Gradient>),
+    Hessian(At<Vec<f64>>),
+    /// The second derivative along the tangents.
+    Curvature(Along<f64>),
+}
 
 pub struct Program {
-    pub value_and_grad: fn(f64, f64, &[f64]) -> (f64, Gradient),
-    pub jvp: Jvp,
-    pub extra: Extra,
-    pub oracle: fn(Dual, Dual, &[Dual]) -> Dual,
+    pub seed: u64,
+    pub has_simd: bool,
+    pub is_about_loops: bool,
+    pub plain: At<f64>,
+    pub oracle: Oracle,
+    pub operators: &'static [Operator],
 }
 
-/// The one further operator that a program is built with.
-pub enum Extra {
-    Hessian(fn(f64, f64, &[f64]) -> Matrix),
-    Hvp(Product),
-    /// The second derivative along a direction.
-    Curvature(fn(&[f64; 6], &[f64; 6]) -> f64),
-    /// The gradient, from a pullback that has been used before.
-    Pullback(fn(f64, f64, &[f64]) -> Gradient),
+/// What an operator gave, in the oracle's terms.
+enum Answer {
+    Slopes(f64, [f64; AXES]),
+    Slope(f64, f64),
+    Curvatures([f64; AXES]),
+    Curvature(f64),
 }
 
-fn along_direction(entries: impl IntoIterator<Item = f64>) -> f64 {
-    entries.into_iter().zip(DIRECTION).map(|(entry, step)| entry * step).sum()
+impl Operator {
+    fn name(self) -> &'static str {
+        match self {
+            Operator::Gradient(_) => "value_and_grad",
+            Operator::Pullback(_) => "the pullback",
+            Operator::Jvp(_) => "jvp",
+            Operator::Hvp(_) => "hvp",
+            Operator::Hessian(_) => "the Hessian",
+            Operator::Curvature(_) => "the second directional derivative",
+        }
+    }
+
+    fn apply(self, point: &Point) -> Answer {
+        let (a, b, x, w, d) =
+            (point.inputs[0], point.inputs[1], &point.inputs[2..], &point.constants, point.direction());
+        let project = |(a, b, x): Gradient| point.project(&[&[a, b], &x[..]].concat());
+        match self {
+            Operator::Gradient(operator) | Operator::Pullback(operator) => {
+                let (value, gradient) = operator(a, b, x, w);
+                Answer::Slopes(value, project(gradient))
+            }
+            Operator::Jvp(jvp) => {
+                let (value, slope) = jvp(a, b, x, w, d[0], d[1], &d[2..]);
+                Answer::Slope(value, slope)
+            }
+            Operator::Hvp(hvp) => Answer::Curvatures(project(hvp(a, b, x, w, d[0], d[1], &d[2..]))),
+            Operator::Hessian(hessian) => {
+                let product: Vec<_> = hessian(a, b, x, w).chunks(d.len()).map(|row| dot(row, &d)).collect();
+                Answer::Curvatures(point.project(&product))
+            }
+            Operator::Curvature(curvature) => Answer::Curvature(curvature(a, b, x, w, d[0], d[1], &d[2..])),
+        }
+    }
 }
-
-fn flattened((a, b, x): Gradient) -> Vec<f64> {
-    assert_eq!(x.len(), 4, "the gradient has its input's shape");
-    [a, b].into_iter().chain(x).collect()
-}
-
-const POINTS: [[f64; 6]; 4] = [
-    [0.6137, 1.2291, -0.3719, 0.8423, 1.1057, 0.2683],
-    [-0.9241, 0.4517, 0.7331, -1.3109, 0.1571, 0.5939],
-    [1.4173, -0.6823, 1.0619, 0.4877, -0.8147, -0.2243],
-    [0.1831, 0.0947, -0.5521, -0.1213, 0.3907, 1.3463],
-];
-const DIRECTION: [f64; 6] = [0.7, -1.1, 0.4, 1.3, -0.6, 0.9];
-
-/// Past this size, rounding errors could hide a wrong derivative.
-const LARGEST: f64 = 1e4;
 
 impl Program {
-    /// Prints `checked` or `skipped` for each point, and panics at a wrong number.
+    /// Prints `checked` or `skipped` for each point, and panics at a wrong number or effect.
     pub fn check(&self) {
-        for point in &POINTS {
-            PEAK.set(1.0);
-            let along = |input| {
-                let number =
-                    |i: usize| Dual { value: point[i], slopes: [f64::from(i == input), DIRECTION[i]], curvature: 0.0 };
-                let at: [Dual; 6] = std::array::from_fn(number);
-                (self.oracle)(at[0], at[1], &at[2..])
-            };
-            let expected: [Dual; 6] = std::array::from_fn(along);
-            if PEAK.get() > LARGEST {
+        std::thread::spawn(|| {
+            std::thread::sleep(std::time::Duration::from_secs(120));
+            eprintln!("the program does not end");
+            std::process::exit(1);
+        });
+        for point in Point::all(self.seed, self.is_about_loops) {
+            eprintln!("at {}", point.name);
+            let (Some(expected), of_oracle) = Effects::of(|| Expected::at(self.oracle, &point, self.has_simd)) else {
                 println!("skipped");
                 continue;
-            }
-            let compare = |what: &str, found: f64, expected: f64| {
-                let is_close = (found - expected).abs() <= 1e-10 * PEAK.get() * PEAK.get();
-                assert!(is_close, "{what} at {point:?} is {found}, but the oracle has {expected}");
             };
-
-            let (value, slope) =
-                (self.jvp)(point[0], point[1], &point[2..], DIRECTION[0], DIRECTION[1], &DIRECTION[2..]);
-            compare("the value of jvp", value, expected[0].value);
-            compare("jvp", slope, expected[0].slopes[1]);
-
-            let compare_all = |what: &str, found: Vec<f64>, expected: [f64; 6]| {
-                (0..6).for_each(|input| compare(&format!("entry {input} of {what}"), found[input], expected[input]));
-            };
-            let (slopes, product) = (expected.map(|it| it.slopes[0]), expected.map(|it| it.curvature));
-            let (a, b, x) = (point[0], point[1], &point[2..]);
-            let (value, gradient) = (self.value_and_grad)(a, b, x);
-            compare("the value of value_and_grad", value, expected[0].value);
-            compare_all("the gradient", flattened(gradient), slopes);
-            match self.extra {
-                Extra::Hessian(hessian) => {
-                    let rows = hessian(a, b, x).into_vec();
-                    compare_all(
-                        "the Hessian's product",
-                        rows.chunks(6).map(|row| along_direction(row.to_vec())).collect(),
-                        product,
-                    );
+            let inputs = &point.inputs;
+            let plain = Effects::of(|| (self.plain)(inputs[0], inputs[1], &inputs[2..], &point.constants));
+            of_oracle.compare("the oracle itself", &plain.1);
+            compare("the oracle's own value", expected.value, plain.0, expected.tolerances[0]);
+            for &operator in self.operators {
+                if !matches!(operator, Operator::Hessian(_)) || inputs.len() == AXES {
+                    self.check_operator(operator, &point, &expected, &plain);
                 }
-                Extra::Hvp(hvp) => {
-                    compare_all("hvp", flattened(hvp(a, b, x, DIRECTION[0], DIRECTION[1], &DIRECTION[2..])), product);
-                }
-                Extra::Curvature(curvature) => {
-                    compare("the curvature", curvature(point, &DIRECTION), along_direction(product))
-                }
-                Extra::Pullback(pullback) => compare_all("the pullback", flattened(pullback(a, b, x)), slopes),
             }
             println!("checked");
         }
     }
+
+    fn check_operator(&self, operator: Operator, point: &Point, expected: &Expected, plain: &(f64, Effects)) {
+        let (name, (answer, effects)) = (operator.name(), Effects::of(|| operator.apply(point)));
+        effects.compare(name, &plain.1);
+        if let Answer::Slopes(value, _) | Answer::Slope(value, _) = answer {
+            assert_eq!(effects.runs, 1, "{name} runs the function once");
+            let tolerance = if self.has_simd { expected.tolerances[0] } else { 0.0 };
+            compare(&format!("the value of {name}"), value, plain.0, tolerance);
+        }
+        let [_, of_slope, of_curvature] = expected.tolerances;
+        let compare_all = |found: [f64; AXES], expected: [f64; AXES], tolerance: f64| {
+            (0..AXES).for_each(|i| compare(&format!("entry {i} of {name}"), found[i], expected[i], tolerance));
+        };
+        // The direction adds up the errors of all axes.
+        let spread: f64 = DIRECTION.iter().map(|step| step.abs()).sum();
+        match answer {
+            Answer::Slopes(_, slopes) => compare_all(slopes, expected.slopes, of_slope),
+            Answer::Slope(_, slope) => compare(name, slope, dot(&expected.slopes, &DIRECTION), spread * of_slope),
+            Answer::Curvatures(found) => match expected.curvatures(self.oracle, point) {
+                Some(curvatures) => compare_all(found, curvatures, spread * of_curvature),
+                None => assert!(found.iter().all(|entry| entry.is_finite()), "{name} at a kink is {found:?}"),
+            },
+            Answer::Curvature(found) => match expected.curvatures(self.oracle, point) {
+                Some(curvatures) => compare(name, found, dot(&curvatures, &DIRECTION), spread * spread * of_curvature),
+                None => assert!(found.is_finite(), "{name} at a kink is {found}"),
+            },
+        }
+    }
+}
+
+fn compare(what: &str, found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "{what} is {found}, but should be {expected} ± {tolerance:.1e}");
 }
