@@ -28,12 +28,15 @@ fn outcome(output: Output) -> Outcome {
 
 impl Compiler {
     /// Reports the outcome of each program. Those that do not compile are dropped, so that the others still run.
-    pub fn check(&self, programs: &[&Program], report: &mut dyn FnMut(&Program, Outcome)) {
+    ///
+    /// Returns whether all compiled at the first try.
+    pub fn check(&self, programs: &[&Program], report: &mut dyn FnMut(&Program, Outcome)) -> bool {
         if programs.is_empty() {
-            return;
+            return true;
         }
         let Err(messages) = self.compile(programs) else {
-            return programs.iter().for_each(|program| report(program, self.run(program.seed)));
+            programs.iter().for_each(|program| report(program, self.run(program.seed)));
+            return true;
         };
         let mut others = Vec::new();
         for program in programs {
@@ -44,11 +47,12 @@ impl Compiler {
             }
         }
         match others[..] {
-            _ if others.len() < programs.len() => self.check(&others, report),
+            _ if others.len() < programs.len() => _ = self.check(&others, report),
             [only] => report(only, Err(messages)),
             // The messages name no program, so the culprit is found by halves.
-            _ => others.chunks(others.len().div_ceil(2)).for_each(|half| self.check(half, report)),
+            _ => others.chunks(others.len().div_ceil(2)).for_each(|half| _ = self.check(half, report)),
         }
+        false
     }
 
     fn compile(&self, programs: &[&Program]) -> Outcome {

@@ -39,10 +39,10 @@ use settings::Settings;
 use tally::Tally;
 
 /// The programs of a batch share the compiler's work on the prelude and on the runtime's generic functions.
-const BATCH: usize = 300;
+const LARGE_BATCH: usize = 400;
 
 /// Optimised programs share little, and take much more memory to compile.
-const OPTIMISED_BATCH: usize = 40;
+const SMALL_BATCH: usize = 60;
 
 fn check(settings: &Settings, seeds: Range<u64>, builds: &[Build], tally: &mut Tally) {
     if seeds.is_empty() {
@@ -51,16 +51,20 @@ fn check(settings: &Settings, seeds: Range<u64>, builds: &[Build], tally: &mut T
     let (grammar, folder) = (Grammar::read(), settings.folder.join(format!("from_{}", settings.debug.start)));
     let compiler = |&build| Compiler { folder: folder.clone(), build, arguments: libraries::prepare(settings, build) };
     let mut queues: Vec<_> = builds.iter().map(|build| (compiler(build), Vec::new())).collect();
-    let size = if builds == [Build::Optimised] { OPTIMISED_BATCH } else { BATCH };
+    let largest = if builds == [Build::Optimised] { SMALL_BATCH } else { LARGE_BATCH };
+    let mut size = largest.min(2 * SMALL_BATCH);
     for seed in seeds.clone() {
         let program = Program::new(seed, &grammar);
         let suits = |compiler: &Compiler| program.is_always_early() == (compiler.build == Build::AlwaysEarly);
         let position = queues.iter().position(|queue| suits(&queue.0)).unwrap_or(0);
         queues[position].1.push(program);
         for (compiler, waiting) in &mut queues {
-            if waiting.len() == size || seed + 1 == seeds.end && !waiting.is_empty() {
+            if waiting.len() >= size || seed + 1 == seeds.end && !waiting.is_empty() {
                 let batch: Vec<_> = waiting.iter().collect();
-                compiler.check(&batch, &mut |program, outcome| tally.add(program, compiler.build, outcome));
+                let is_clean =
+                    compiler.check(&batch, &mut |program, outcome| tally.add(program, compiler.build, outcome));
+                // A compile error costs a second build of its batch, so batches shrink while those are common.
+                size = if is_clean { size * 5 / 4 } else { size * 2 / 3 }.clamp(SMALL_BATCH, largest);
                 waiting.clear();
                 tally.show();
             }

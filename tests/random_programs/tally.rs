@@ -8,19 +8,24 @@ use crate::batch::Outcome;
 use crate::libraries::Build;
 use crate::program::Program;
 
+/// The limits that docs/supported.md states, and that the grammar cannot always foresee.
+const REFUSALS: [&str; 2] =
+    ["error: #[differentiate] cannot reverse this iterator", "error: #[differentiate] cannot resume this iterator"];
+
 pub struct Tally {
     folder: PathBuf,
     start: Instant,
     programs: usize,
     checked: usize,
     skipped: usize,
+    refused: usize,
     failed: Vec<u64>,
 }
 
 impl Tally {
     pub fn new(folder: PathBuf) -> Tally {
         fs::create_dir_all(&folder).unwrap();
-        Tally { folder, start: Instant::now(), programs: 0, checked: 0, skipped: 0, failed: Vec::new() }
+        Tally { folder, start: Instant::now(), programs: 0, checked: 0, skipped: 0, refused: 0, failed: Vec::new() }
     }
 
     pub fn add(&mut self, program: &Program, build: Build, outcome: Outcome) {
@@ -31,6 +36,11 @@ impl Tally {
             Ok(output) => {
                 self.checked += output.matches("checked").count();
                 self.skipped += output.matches("skipped").count();
+                _ = fs::remove_file(file);
+            }
+            Err(message) if REFUSALS.iter().any(|refusal| message.starts_with(refusal)) => {
+                println!("seed {seed} was refused");
+                self.refused += 1;
                 _ = fs::remove_file(file);
             }
             Err(message) => {
@@ -44,13 +54,16 @@ impl Tally {
     }
 
     pub fn show(&self) {
-        let Tally { programs, checked, skipped, .. } = self;
+        let Tally { programs, checked, skipped, refused, .. } = self;
         let (seconds, failed) = (self.start.elapsed().as_secs(), self.failed.len());
-        println!("{programs} programs in {seconds} s: {failed} failed, {checked} points checked, {skipped} skipped");
+        println!(
+            "{programs} programs in {seconds} s: {failed} failed, {refused} refused, {checked} points checked, {skipped} skipped"
+        );
     }
 
     pub fn conclude(self) {
         assert!(self.failed.is_empty(), "these seeds failed, and are in {}: {:?}", self.folder.display(), self.failed);
+        assert!(self.refused <= 2 + self.programs / 100, "too many programs were refused");
         assert!(self.checked > 0, "nothing was checked");
         assert!(self.programs < 50 || self.skipped * 5 <= self.checked, "too many points lie at kinks or blow up");
     }

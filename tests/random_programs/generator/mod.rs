@@ -54,6 +54,8 @@ fn any(filler: &mut Filler, kind: &str) -> String {
 
 fn enter_function(filler: &mut Filler) {
     filler.scope = Scope { variables: VARIABLES.map(variable).to_vec(), exits: vec!["return $real".to_owned()] };
+    // An adapted iterator over constants has no known length, so `w` cannot stand for any slice.
+    filler.scope.variables[0].kind = "data".to_owned();
     filler.fuel = filler.random.below(2);
 }
 

@@ -30,6 +30,7 @@ const PARTS: &[(&str, &str, &str)] = &[
     ("vec", "", "slice"),
     ("vec", "[..3]", "slice"),
     ("slice", "[$index]", "real"),
+    ("data", "[$index]", "real"),
     ("point", ".x", "real"),
     ("point", ".y", "real"),
     ("body", ".at", "point"),
