@@ -47,7 +47,7 @@ impl<T: Real, M: Mode> Z<T, M> {
 
 bilinear! {
     /// `a b`.
-    Times(a, b: Z<T, M>) = a.times(b), back |seed, times| [seed.times_with(b.conj(), times), seed.times_with(a.conj(), times)];
+    Times(a, b: Z<T, M>) = |times| a.times_with(b, times), back |seed| [seed.times_with(b.conj(), times), seed.times_with(a.conj(), times)];
 }
 
 smooth! {

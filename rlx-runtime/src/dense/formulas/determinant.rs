@@ -4,8 +4,9 @@
 //! one for each order of the derivative, are expanded without any division. So no small pivot's reciprocal has to cancel.
 
 use alloc::vec::Vec;
+use core::ops::Mul;
 
-use super::guards::unguarded;
+use super::guards::{Multiplies, need_guard, unguarded};
 use super::product::{add_products, sum_of_products};
 use super::{formula, times};
 use crate::dense::{Block, with_scratch};
@@ -29,7 +30,10 @@ formula! {
     forward |_, [a], y, _| {
         y[0] = match a.rows {
             0..=CLOSED => closed(a.rows, |row, col| a.at(row, col)),
-            _ => with_scratch(a.count(), |work| Elimination::of(a, work).determinant()),
+            _ => with_scratch(a.count(), |work| {
+                let fast = Elimination::of(a, work, unguarded).determinant();
+                if need_guard(&[fast]) { Elimination::of(a, work, Number::mul).determinant() } else { fast }
+            }),
         };
     }
 
@@ -43,7 +47,7 @@ formula! {
                     }
                 }
             }
-            _ => with_scratch(a.count(), |work| Elimination::of(a, work).cofactors(adjoint)),
+            _ => with_scratch(a.count(), |work| Elimination::of(a, work, Number::mul).cofactors(adjoint)),
         }
         for adjoint in adjoint {
             *adjoint = times(seed[0], *adjoint);
@@ -91,7 +95,7 @@ struct Elimination<'a, T: Real, M: Mode> {
 }
 
 impl<'a, T: Real, M: Mode> Elimination<'a, T, M> {
-    fn of(a: Block<T, M>, work: &'a mut [Number<T, M>]) -> Self {
+    fn of(a: Block<T, M>, work: &'a mut [Number<T, M>], product: impl Multiplies<T, M>) -> Self {
         let n = a.rows;
         work.copy_from_slice(&a);
         let mut pivots = Vec::with_capacity(n);
@@ -104,7 +108,7 @@ impl<'a, T: Real, M: Mode> Elimination<'a, T, M> {
             below.iter_mut().for_each(|entry| *entry = *entry / pivot);
             for other in others.chunks_exact_mut(n) {
                 let factor = other[step];
-                add_products(&mut other[step + 1..], -factor, below, unguarded);
+                add_products(&mut other[step + 1..], -factor, below, product);
                 other[step] = factor / pivot;
             }
         }
@@ -122,7 +126,13 @@ impl<'a, T: Real, M: Mode> Elimination<'a, T, M> {
     }
 
     fn determinant_of_rest(&self) -> Number<T, M> {
-        self.minor(self.n - self.pivots.len(), (self.n, self.n))
+        let (n, done) = (self.n, self.pivots.len());
+        if n - done <= order::<M>() {
+            return self.minor(n - done, (n, n));
+        }
+        // It is flat, but a NaN tangent stays.
+        let entries = self.work.chunks_exact(n).skip(done).flat_map(|column| &column[done..]);
+        entries.fold(Number::literal(0.0), |total, entry| total + *entry * 0.0)
     }
 
     /// The signed product of all pivots but one. It takes large and small ones in turn, so as to stay in range.
@@ -153,10 +163,10 @@ impl<'a, T: Real, M: Mode> Elimination<'a, T, M> {
             let below = &self.work[step * n..][step + 1..n];
             let (own, others) = cofactors[step * n..].split_at_mut(n);
             for (other, column) in others.chunks_exact_mut(n).zip(self.work.chunks_exact(n).skip(step + 1)) {
-                other[step] = -sum_of_products(&other[step + 1..], below, unguarded);
-                add_products(&mut own[step + 1..], -column[step], &other[step + 1..], unguarded);
+                other[step] = -sum_of_products(&other[step + 1..], below, Number::mul);
+                add_products(&mut own[step + 1..], -column[step], &other[step + 1..], Number::mul);
             }
-            own[step] = self.product_without(Some(step)) * rest - sum_of_products(&own[step + 1..], below, unguarded);
+            own[step] = self.product_without(Some(step)) * rest - sum_of_products(&own[step + 1..], below, Number::mul);
         }
         for (step, &pivot) in self.pivots.iter().enumerate().rev() {
             swap(cofactors, n, step, pivot);
@@ -164,17 +174,21 @@ impl<'a, T: Real, M: Mode> Elimination<'a, T, M> {
     }
 }
 
-/// The row and the column of the largest entry from `step` on, unless all are zero. NaN counts as larger than zero.
+/// The row and the column of the largest entry from `step` on, unless all are zero. NaN is the last choice.
 fn largest<T: Real, M: Mode>(work: &[Number<T, M>], n: usize, step: usize) -> Option<(usize, usize)> {
+    let column = |col: usize| &work[col * n..][step..n];
     let (mut best, mut size) = (None, T::zero());
     for col in step..n {
-        for (row, entry) in (step..).zip(&work[col * n..][step..n]) {
-            if entry.value.abs() > size || entry.value.is_nan() {
-                (best, size) = (Some((row, col)), entry.value.abs());
+        // Few columns have a new best, and this test for one is vectorised.
+        if column(col).iter().fold(false, |any, entry| any | (entry.value.abs() > size)) {
+            for (row, entry) in (step..).zip(column(col)) {
+                if entry.value.abs() > size {
+                    (best, size) = (Some((row, col)), entry.value.abs());
+                }
             }
         }
     }
-    best
+    best.or_else(|| (step..n).find_map(|col| Some((step + column(col).iter().position(|it| it.value.is_nan())?, col))))
 }
 
 /// Exchanges the row and the column `step` with the given ones.

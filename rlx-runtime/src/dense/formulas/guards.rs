@@ -2,7 +2,8 @@
 //!
 //! It changes only a product that would be NaN. So a sum runs without it first, and again only if a NaN comes out.
 
-use crate::scalar::mode::Mode;
+use crate::flag::No;
+use crate::scalar::mode::{Mode, Run};
 use crate::scalar::{Algebra, Guard, Number, Perturbation, rules};
 use crate::tangent::Real;
 
@@ -22,6 +23,17 @@ pub(crate) fn times<T: Real, M: Mode>(change: Number<T, M>, factor: Number<T, M>
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn unguarded<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
     a.scaled(b, Guard::Smooth)
+}
+
+/// The mode `M` without it.
+pub(crate) type Unguarded<M> = Run<<M as Mode>::Isa, No, <M as Mode>::Algebra, <M as Mode>::Reverse>;
+
+/// The same number in a mode that differs only in its options.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn in_mode<T: Real, From: Mode, To: Mode<Algebra = From::Algebra>>(
+    number: Number<T, From>,
+) -> Number<T, To> {
+    Number { value: number.value, tangent: number.tangent }
 }
 
 /// Whether `results` of [`unguarded`] products must be computed again.

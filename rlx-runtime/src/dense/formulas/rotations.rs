@@ -239,7 +239,7 @@ fn spun<T: Real, M: Mode>(mut v: V<T, M, 3>, axis: usize, turn: Z<T, M>) -> V<T,
 
 bilinear! {
     /// The product of quaternions.
-    Hamilton(p, q: Q<T, M>) = hamilton(p, q), back |seed, times| [
+    Hamilton(p, q: Q<T, M>) = |times| hamilton_with(p, q, times), back |seed| [
         hamilton_with(seed, conjugate(q), times),
         hamilton_with(conjugate(p), seed, |slope, change| times(change, slope)),
     ];

@@ -3,6 +3,7 @@
 //! The reverse sweep evaluates one again with a lane for each number of the operands.
 
 use super::formula;
+use super::guards::{Unguarded, in_mode, need_guard};
 use crate::dense::Block;
 use crate::flag::No;
 use crate::scalar::mode::{Mode, With, carries_tangents};
@@ -99,16 +100,22 @@ formula! {
     impl [F: Function<N>, const N: usize] N for Smooth<F>, reads Operands;
 
     forward |this, x, y, _| {
-        let mut y = y.iter_mut();
-        this.0.evaluate(|operand, at| x[operand][at], |number| _ = y.next().map(|y| *y = number));
+        evaluate_in::<Unguarded<M>, F, T, M, N>(this.0, &x, y);
+        if need_guard(y) {
+            out_of_line(|| evaluate_in::<M, F, T, M, N>(this.0, &x, y));
+        }
     }
 
     reverse |this, x, _, seed, mut adjoints| {
         if const { !carries_tangents::<M>() } {
-            return match before(&x, N) {
-                0..=LANES => by_lanes::<LANES, F, T, M, N>(this.0, &x, seed, &mut adjoints),
-                _ => by_lanes::<{ 2 * LANES }, F, T, M, N>(this.0, &x, seed, &mut adjoints),
-            };
+            match before(&x, N) {
+                0..=LANES => by_lanes::<LANES, Unguarded<M>, F, T, M, N>(this.0, &x, seed, &mut adjoints),
+                _ => by_lanes::<{ 2 * LANES }, Unguarded<M>, F, T, M, N>(this.0, &x, seed, &mut adjoints),
+            }
+            if adjoints.iter().any(|adjoint| need_guard(adjoint)) {
+                out_of_line(|| by_lanes::<LANES, M, F, T, M, N>(this.0, &x, seed, &mut adjoints));
+            }
+            return;
         }
         each_adjoint(&mut adjoints, |input, adjoint| {
             let get = |operand: usize, at: usize| {
@@ -125,8 +132,27 @@ formula! {
     }
 }
 
+#[cold]
+#[inline(never)]
+fn out_of_line(job: impl FnOnce()) {
+    job();
+}
+
+/// The forward sweep, with the options of the mode `In`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn by_lanes<const W: usize, F: Function<N>, T: Real, M: Mode, const N: usize>(
+fn evaluate_in<In: Mode<Algebra = M::Algebra>, F: Function<N>, T: Real, M: Mode, const N: usize>(
+    function: F,
+    x: &[Block<T, M>; N],
+    y: &mut [Number<T, M>],
+) {
+    let mut y = y.iter_mut();
+    function
+        .evaluate::<T, In>(|operand, at| in_mode(x[operand][at]), |number| _ = y.next().map(|y| *y = in_mode(number)));
+}
+
+/// The reverse sweep of a first derivative, with the options of the mode `In`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn by_lanes<const W: usize, In: Mode, F: Function<N>, T: Real, M: Mode, const N: usize>(
     function: F,
     x: &[Block<T, M>; N],
     seed: &[Number<T, M>],
@@ -134,7 +160,7 @@ fn by_lanes<const W: usize, F: Function<N>, T: Real, M: Mode, const N: usize>(
 ) {
     for start in (0..before(x, N)).step_by(W) {
         let (mut seeds, mut totals) = (seed.iter(), [T::NEUTRAL; W]);
-        function.evaluate::<T, With<M, Directions<W>, No>>(
+        function.evaluate::<T, With<In, Directions<W>, No>>(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |operand, at| {
                 let (mut tangent, lane) = (<[T; W]>::ZERO, (before(x, operand) + at).wrapping_sub(start));
@@ -159,12 +185,12 @@ fn by_lanes<const W: usize, F: Function<N>, T: Real, M: Mode, const N: usize>(
     }
 }
 
-/// Rows of `Name(a, b: Part) = product, back |seed, times| [adjoint of a, adjoint of b];`, for the products that are so
-/// common that their reverse is written out. `times` multiplies a number of the seed by one of an operand.
+/// Rows of `Name(a, b: Part) = |times| product, back |seed| [adjoint of a, adjoint of b];`, for the products that are so
+/// common that their reverse is written out. `times` multiplies two numbers, of which the seed's comes first.
 macro_rules! bilinear {
     ($(
         $(#[$doc:meta])*
-        $name:ident($a:ident, $b:ident: $part:ty) = $product:expr, back |$seed:ident, $times:ident| $adjoints:expr;
+        $name:ident($a:ident, $b:ident: $part:ty) = |$times:ident| $product:expr, back |$seed:ident| $adjoints:expr;
     )*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Default)]
@@ -180,7 +206,12 @@ macro_rules! bilinear {
 
                 forward |_, [a, b], y, _| {
                     let [$a, $b]: [$part; 2] = [part_of(&a), part_of(&b)];
+                    let $times = guards::unguarded::<T, M>;
                     put($product, y);
+                    if need_guard(y) {
+                        let $times = <Number<T, M> as core::ops::Mul>::mul;
+                        put($product, y);
+                    }
                 }
 
                 reverse |_, [a, b], _, seed, [of_a, of_b]| {

@@ -5,9 +5,10 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::ops::Mul;
 
 use super::guards::{Factors, Multiplies, need_guard, unguarded};
-use super::product::{add_multiple, add_products, multiply, sum_of_products};
+use super::product::{add_products, multiply, sum_of_products};
 use super::{Determinant, formula, times};
 use crate::dense::{Block, with_scratch};
 use crate::scalar::mode::{Mode, carries_tangents};
@@ -28,14 +29,16 @@ pub trait System: Copy + Default + 'static {
 /// Solves with the lower or the upper triangle of `a`, or with that one's transpose. A `unit` one has ones on its diagonal.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn substitute<T: Real, M: Mode>(a: Block<T, M>, x: &mut [Number<T, M>], lower: bool, transposed: bool, unit: bool) {
-    with_scratch(x.len(), |side| {
-        side.copy_from_slice(x);
+    // A short system has too few products to pay for the copy.
+    if x.len() > 8 {
+        let side = x.to_vec();
         substitute_with(a, x, [lower, transposed, unit], unguarded);
-        if need_guard(x) {
-            x.copy_from_slice(side);
-            substitute_with(a, x, [lower, transposed, unit], times);
+        if !need_guard(x) {
+            return;
         }
-    });
+        x.copy_from_slice(&side);
+    }
+    substitute_with(a, x, [lower, transposed, unit], times);
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -234,7 +237,7 @@ fn cholesky_factor<T: Real, M: Mode>(a: Block<T, M>, factor: &mut [Number<T, M>]
         let column = &mut column[col..n];
         column.copy_from_slice(&a[col * n..][col..n]);
         if const { carries_tangents::<M>() } {
-            done.chunks_exact(n).for_each(|earlier| add_multiple(column, -earlier[col], &earlier[col..]));
+            done.chunks_exact(n).for_each(|earlier| add_products(column, -earlier[col], &earlier[col..], Number::mul));
             // The recurrence needs the values of the matrix, which the factors give back.
             let root = a.at(col, col).value;
             column.iter_mut().zip(col..).for_each(|(entry, row)| entry.value = a.at(row, col).value * root);

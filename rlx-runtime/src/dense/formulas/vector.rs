@@ -177,7 +177,7 @@ fn homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
 
 bilinear! {
     /// `a × b`.
-    Cross(a, b: V<T, M, 3>) = a.cross(b), back |seed, times| [-seed.cross_with(b, times), seed.cross_with(a, times)];
+    Cross(a, b: V<T, M, 3>) = |times| a.cross_with(b, times), back |seed| [-seed.cross_with(b, times), seed.cross_with(a, times)];
 }
 
 smooth! {
