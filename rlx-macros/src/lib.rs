@@ -28,7 +28,7 @@ use proc_macro::TokenStream;
 /// | `outputs(y)` | `&mut` parameters that are results and not inputs. Adds `jvp_only_f` and `vjp_only_f` |
 /// | `name = g` | Names the generated functions after `g` |
 /// | `simd` | Lets the value use reordered sums, fused multiply-add and vector math |
-/// | `nan_safe` | A zero tangent or adjoint wins over infinity and NaN in every rule |
+/// | `nan_safe` | With `simd`, keeps the guard against 0 × ∞ in products and other smooth rules |
 /// | `pullback`, `jacobian`, `hessian`, `higher_order` | Add those operators. `chunk = N` sets the columns of one run |
 /// | `batch`, `gpu` | Add `batch_grad_f`, `gpu_grad_f` and their relatives, for many items at once |
 /// | `slopes(x = ..)`, `forward = g`, `reverse = g` | A custom rule in place of the body's derivative |

@@ -91,20 +91,22 @@ fn a_constant_gives_zeros_of_its_shape() {
 }
 
 #[test]
-fn nan_safe_reaches_callees_in_every_mode() {
+fn nan_safe_restores_the_guards_that_simd_drops() {
     #[differentiate]
     fn wave(x: f64, y: f64) -> f64 {
         (x * y).sin().abs()
     }
 
     #[differentiate]
-    #[differentiate(nan_safe, hessian, higher_order, name = safe_f)]
+    #[differentiate(simd, name = simd_f)]
+    #[differentiate(simd, nan_safe, hessian, higher_order, name = safe_f)]
     fn f(x: f64, y: f64) -> f64 {
         wave(x, y).max(y * y)
     }
 
     let x = f64::INFINITY;
-    assert!(grad_f(x, 3.0).1.is_nan());
+    assert_eq!(grad_f(x, 3.0), (0.0, 6.0));
+    assert!(grad_simd_f(x, 3.0).1.is_nan());
     assert_eq!((grad_safe_f(x, 3.0), jvp_safe_f(x, 3.0, 0.0, 1.0).1), ((0.0, 6.0), 6.0));
     assert_eq!(hessian_safe_f(x, 3.0).as_slice(), [0.0, 0.0, 0.0, 2.0]);
     assert_eq!(directional_grad_safe_f(x, 3.0, [(0.0, 1.0); 2]), 2.0);

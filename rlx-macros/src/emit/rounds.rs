@@ -22,7 +22,7 @@ impl Rounds {
 
 impl ToTokens for Rounds {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Rounds { state, limit, first, total, seed, partials, early, body, .. } = self;
+        let Rounds { state, limit, first, value, total, seed, partials, early, body, .. } = self;
         let (read, scratch, ending) = (roots(&self.read), roots(&self.scratch), self.ending());
         let partials = partials.iter().map(|(adjoint, shadow)| quote!(let mut #adjoint = __rt::zero_like(&#shadow);));
         let early = quote!(let mut #seed = __rt::unit_adjoint(__tape, #total); #early);
@@ -40,7 +40,7 @@ impl ToTokens for Rounds {
                 { #body };
                 if const { __rt::records::<__M>() } {
                     #reverse
-                    #state.advance(__tape, usize::MAX, #read, #scratch);
+                    #state.advance(__tape, usize::MAX, #value, #read, #scratch);
                 }
             }),
             Some(limit) => quote!(loop {
@@ -52,14 +52,14 @@ impl ToTokens for Rounds {
                     break;
                 }
                 #reverse
-                if !#state.advance(__tape, #limit, #read, #scratch) {
+                if !#state.advance(__tape, #limit, #value, #read, #scratch) {
                     break;
                 }
             } #ending),
         };
         tokens.extend(quote!({
             let mut #state = __rt::Rounds::<__M, #first>::open(__tape);
-            #(#state.hurry(__tape, #hurry, #read);)*
+            #(#state.hurry(#hurry);)*
             #(#partials)*
             #rounds
         };));

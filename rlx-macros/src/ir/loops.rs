@@ -61,6 +61,8 @@ pub(crate) struct Rounds {
     pub(crate) limit: Option<Var>,
     /// The length of the first round.
     pub(crate) first: usize,
+    /// The variable that the loop adds to, and that one again or, after the tangent pass, its shadow.
+    pub(crate) value: Var,
     pub(crate) total: Var,
     pub(crate) read: Vec<Var>,
     pub(crate) scratch: Vec<Var>,

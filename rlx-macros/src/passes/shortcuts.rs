@@ -4,9 +4,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::adjoint::operand_term;
+use super::adjoint::scaling::{Guarding, Scaling};
 use super::uses::count_shadow_uses;
 use crate::ir::{Block, Define, Function, Linear, Operand, Stmt, Ty, Var, Vars};
 
@@ -15,6 +16,10 @@ const SELECTING: &str = "floor ceil round round_ties_even trunc signum div_eucli
 
 /// Rules whose slopes the reverse sweep computes again.
 const CHEAP: [&str; 6] = ["add", "sub", "neg", "mul", "identity", "mul_add"];
+
+/// Rules whose results reach the ends of the range of floats in everyday use. Their adjoint is then as extreme the other
+/// way, so it has to meet their slope before any other does.
+const EXPONENTIAL: [&str; 6] = ["exp", "exp2", "exp_m1", "powf", "sinh", "cosh"];
 
 /// The most rules that one shortcut passes.
 const MAX_RULES: usize = 32;
@@ -68,6 +73,9 @@ impl Cone<'_> {
         let (mut next, mut is_costly, mut curved) = (Some(end), false, 0);
         while let Some(position) = next.filter(|_| passed.len() < MAX_RULES) {
             let (to, rule, operands) = parts(&self.stmts[position])?;
+            if !is_costly && EXPONENTIAL.contains(&&*rule.name) {
+                return None;
+            }
             passed.push(position);
             open.retain(|shadow| shadow != to);
             open.extend(operands.iter().filter_map(|operand| operand.shadow.clone()));
@@ -84,19 +92,36 @@ impl Cone<'_> {
     }
 }
 
-/// The slope from `source` to the first of the rules that are `passed`, as their reverse sweep with a seed of one.
-fn product(stmts: &[Stmt], passed: &[usize], source: &Var) -> proc_macro2::TokenStream {
+/// The slope from `source` to the first of the rules that are `passed`.
+///
+/// Multiplied from the source on, each partial product is the slope of a value that the function has held, and so is
+/// seldom out of range. From the result's end, that of `1 / (1 + exp(-x))` would vanish half way to its own value.
+fn product(stmts: &[Stmt], passed: &[usize], source: &Var) -> TokenStream {
     let name = |shadow: &Var| format_ident!("__slope{}", shadow.id);
-    let rules = || passed.iter().filter_map(|&position| parts(&stmts[position]));
-    let (shadows, end) = (rules().skip(1).map(|(to, ..)| to).chain([source]), rules().map(|(to, ..)| to).next());
-    let zeros =
-        shadows.map(|shadow| (name(shadow), shadow)).map(|(sum, it)| quote!(let mut #sum = __rt::zero_like(&#it);));
-    let steps = rules().flat_map(|(to, rule, operands)| {
-        operands.iter().enumerate().filter_map(move |(position, operand)| {
-            let (sum, term) = (name(operand.shadow.as_ref()?), operand_term(rule, position, operand, &name(to)));
-            Some(quote!(__rt::add(&mut #sum, #term);))
-        })
-    });
-    let (seed, result) = (end.map(name), name(source));
-    quote!({ let #seed = __rt::unit_adjoint(__tape, #end); #(#zeros)* #(#steps)* __rt::adjoint_of(#result) })
+    let rules: Vec<_> = passed.iter().filter_map(|&position| parts(&stmts[position])).collect();
+    let sweep = |from: &Var, to: &Var, is_forwards: bool| {
+        let (mut steps, shadows) = (Vec::new(), rules.iter().map(|(to, ..)| *to).chain([source]));
+        for (result, rule, operands) in &rules {
+            for (position, shadow) in operands.iter().enumerate().filter_map(|(at, it)| Some((at, it.shadow.as_ref()?)))
+            {
+                let (scaling, own, result) = (Scaling::of(rule, operands, position), name(shadow), name(result));
+                let (sum, term) = if is_forwards {
+                    (&result, scaling.push(&own, Guarding::Branch))
+                } else {
+                    (&own, scaling.pull(&result, Guarding::Branch))
+                };
+                steps.push(quote!(__rt::add(&mut #sum, #term);));
+            }
+        }
+        if is_forwards {
+            steps.reverse();
+        }
+        let (seed, product, sums) = (name(from), name(to), shadows.filter(|it| *it != from).map(name));
+        quote!({ let #seed = __rt::unit_adjoint(__tape, #source); #(let mut #sums = __rt::zero_like(&#source);)* #(#steps)* #product })
+    };
+    let (forwards, backwards) = (sweep(source, rules[0].0, true), sweep(rules[0].0, source, false));
+    quote!(match __rt::finite_slope(#forwards) {
+        ::core::option::Option::Some(__slope) => __slope,
+        ::core::option::Option::None => __rt::adjoint_of(#backwards),
+    })
 }

@@ -54,6 +54,11 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    /// Whether products and other smooth rules keep their guard against zero times infinity.
+    pub(crate) fn guards_every_rule(&self) -> bool {
+        self.nan_safe || !self.simd
+    }
+
     pub(crate) fn parse(tokens: TokenStream) -> Result<Self> {
         let mut options = Self::default();
         syn::meta::parser(|meta| options.read(&meta)).parse2(tokens)?;

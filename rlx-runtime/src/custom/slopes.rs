@@ -5,7 +5,7 @@ use crate::flag::{And, Flag, No, Or};
 use crate::library::declare::functions;
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, With, order};
-use crate::scalar::{Algebra, Guard, Number, Perturbation};
+use crate::scalar::{Algebra, Guard, Number, Perturbation, Working, cast};
 use crate::shadow::{Leaf, Shadow, recast};
 use crate::steps::number;
 use crate::tangent::Real;
@@ -50,13 +50,13 @@ pub fn sloped<T, F, const N: usize>(_inputs: [T; N], result: T, _: Slopes<F>) ->
 
 /// The reverse half: the slopes.
 #[derive(Clone, Copy)]
-pub struct Stated<T: Real, M: Mode, const N: usize>([Number<T, M>; N]);
+pub struct Stated<T: Real, M: Mode, const N: usize>([Number<Working<T>, M>; N]);
 
 impl<T: Real, M: Mode, const N: usize> Back<M> for Stated<T, M, N> {
     #[inline(always)]
     fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, seed: Seed) -> Out {
         let seed = recast::<_, Leaf<T, M>>(seed).adjoint();
-        Out::from_list((self.0.map(|slope| Leaf::new(Perturbation::ZERO, seed.scaled(slope, Guard::Singular))), ()))
+        Out::from_list((self.0.map(|slope| Leaf::<T, M>::of_adjoint(seed.scaled(slope.cast(), Guard::Singular))), ()))
     }
 }
 
@@ -67,11 +67,11 @@ functions! {
     where [F: Fn([T; N], T, Option<(Tape<Sloping<M>>, Shadows<T, M, N>, Leaf<T, Sloping<M>>)>) -> ([T; N], Shadows<T, M, N>)] {
         let evaluate = |shadows| {
             let (slopes, shadows) = (given.evaluate)(values, result, shadows);
-            core::array::from_fn(|at| Number { value: slopes[at], tangent: shadows[at].tangent })
+            core::array::from_fn(|at| Number { value: cast(slopes[at]), tangent: shadows[at].tangent })
         };
-        let integrate = |slopes: &[Number<T, M>; N]| {
-            let each = (0..N).map(|at| M::Algebra::integral(number(tape, values[at], input.shadow[at]), slopes[at]));
-            Leaf::<T, M>::new(each.fold(Perturbation::ZERO, Perturbation::plus), Number::NEUTRAL)
+        let integrate = |slopes: &[Number<Working<T>, M>; N]| {
+            let each = (0..N).map(|at| M::Algebra::integral(number(tape, values[at], input.shadow[at]).0, slopes[at]));
+            Leaf::<T, M>::of_tangent(each.fold(Perturbation::ZERO, Perturbation::plus))
         };
         let mut slopes = evaluate(None);
         if Curves::<M>::ON {
@@ -79,7 +79,7 @@ functions! {
             let outer = tape.exchange_order(None);
             let wanted = outer.unwrap_or(order::<M>()).saturating_sub(1);
             tape.exchange_order(Some(wanted));
-            let forward = |leaf: Leaf<T, M>| Leaf::new(leaf.tangent, Number::NEUTRAL);
+            let forward = |leaf: Leaf<T, M>| Leaf::of_tangent(leaf.tangent);
             for _ in 0..if given.uses_result { wanted } else { wanted.min(1) } {
                 slopes = evaluate(Some((tape.in_mode(), input.shadow.map(forward), forward(integrate(&slopes)))));
             }

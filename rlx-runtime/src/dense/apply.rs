@@ -1,12 +1,12 @@
 //! A formula under the calling convention.
 
-use super::operands::{Arguments, Origins, Saved, load};
+use super::operands::{Arguments, Origins, Precision, Saved, load};
 use super::{Block, Dense, Formula, Numbers, Origin, Size};
 use crate::call::{Back, List, Swept};
 use crate::flag::Yes;
 use crate::memory::Tape;
-use crate::scalar::Number;
 use crate::scalar::mode::{Mode, carries_tangents, records};
+use crate::scalar::{Number, Working};
 use crate::shadow::{Link, Shadow, recast};
 use crate::tangent::{Real, ShadowOf, fresh_shadow};
 
@@ -28,7 +28,10 @@ pub struct Pulled<F, O, Y: Dense, M: Mode, const N: usize> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn blocks<O: Origins<T, M>, T: Real, M: Mode, const N: usize>(origins: O, stores: &O::Stores) -> [Block<'_, T, M>; N] {
+fn blocks<O: Origins<T, M>, T: Real, M: Mode, const N: usize>(
+    origins: O,
+    stores: &O::Stores,
+) -> [Block<'_, Precision<T>, M>; N] {
     let mut blocks = [Block::new(&[], (0, 0)); N];
     origins.blocks(stores, &mut blocks);
     blocks
@@ -71,12 +74,14 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
         if is_saved || carries_tangents::<M>() {
             let mut store = result.zeros(tape, is_saved);
             let y = store.as_mut();
-            load(value, &extent, y);
+            load::<_, T, M>(value, &extent, y);
             if const { carries_tangents::<M>() } {
                 formula.forward(blocks(origins, &stores), y, result.size.dims().0);
-                result.each(shadow, |position, leaf| leaf.update(|leaf| leaf.tangent = y[position].tangent));
+                result.each(shadow, |position, leaf| {
+                    leaf.update(|leaf| leaf.tangent = y[position].cast::<Working<T>>().tangent)
+                });
                 if is_saved {
-                    load(value, &extent, y);
+                    load::<_, T, M>(value, &extent, y);
                 }
             }
             if is_saved {
@@ -118,8 +123,9 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> P
             || {
                 let (mut seeds, mut adjoints) = (result.zeros(tape, true), origins.zeros(tape));
                 let seeds = seeds.as_mut();
-                result.each(&mut seed, |position, leaf| seeds[position] = leaf.drain().adjoint());
-                let mut slices: [&mut [Number<Y::Real, M>]; N] = core::array::from_fn(|_| Default::default());
+                result.each(&mut seed, |position, leaf| seeds[position] = leaf.drain().adjoint().cast());
+                let mut slices: [&mut [Number<Precision<Y::Real>, M>]; N] =
+                    core::array::from_fn(|_| Default::default());
                 O::lend(&mut adjoints, &mut slices);
                 formula.reverse(blocks(origins, &x), Block::new(y.as_ref(), result.size.dims()), seeds, slices);
                 origins.scatter(&adjoints)

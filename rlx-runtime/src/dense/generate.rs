@@ -6,13 +6,14 @@ use super::{Dense, Leaves, Numbers, Origin, Size};
 use crate::call::{Back, List, Swept};
 use crate::flag::Yes;
 use crate::memory::{Tape, blank};
+use crate::scalar::Working;
 use crate::scalar::mode::{Mode, Tangents};
 use crate::shadow::{Link, Ptr, Shadow, recast};
 use crate::tangent::{Real, fresh_shadow};
 
 /// Gathers what the calls return. They must come in the order of the table's leaves.
 pub struct Generator<B, T: Real, M: Mode> {
-    tangents: Vec<Tangents<T, M>>,
+    tangents: Vec<Tangents<Working<T>, M>>,
     each: B,
 }
 

@@ -7,11 +7,13 @@ use crate::call::{Input, List, Role};
 use crate::flag::{And, Flag, Keep, No};
 use crate::memory::{Tape, blank};
 use crate::scalar::mode::{Mode, carries_tangents, records};
-use crate::scalar::{Number, cast};
+use crate::scalar::{Algebra, Number, Working, cast};
 use crate::shadow::{Fixed, Leaf, Link, Opaque, Ptr, Shadow};
 use crate::tangent::{Differentiable, Extent, Real};
 
-pub(super) type Store<D, M> = <<D as Dense>::Size as Size>::Store<Number<<D as Dense>::Real, M>>;
+/// What formulas on tables of `T` compute in.
+pub(super) type Precision<T> = <T as Real>::WorkingReal;
+pub(super) type Store<D, M> = <<D as Dense>::Size as Size>::Store<Number<Precision<<D as Dense>::Real>, M>>;
 
 /// An argument that takes part in a formula.
 pub struct Operand<'a, X>(pub &'a X);
@@ -67,11 +69,15 @@ impl<D: Dense, Used: Flag, M: Mode> Origin<D, Used, M> {
 
 /// Gives `numbers` the values of `value`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn load<X: Differentiable, T: Real, M: Mode>(value: &X, extent: &Extent, numbers: &mut [Number<T, M>]) {
+pub(super) fn load<X: Differentiable, T: Real, M: Mode>(
+    value: &X,
+    extent: &Extent,
+    numbers: &mut [Number<Precision<T>, M>],
+) {
     if !extent.first.is_null() {
         // SAFETY: an extent with an address describes as many reals of the table's own type.
         let values = unsafe { core::slice::from_raw_parts(extent.first.cast::<T>(), numbers.len()) };
-        return numbers.iter_mut().zip(values).for_each(|(number, value)| number.value = *value);
+        return numbers.iter_mut().zip(values).for_each(|(number, value)| number.value = cast(*value));
     }
     let mut position = 0;
     value.visit_numbers(None, &mut |own, _| {
@@ -99,9 +105,9 @@ pub trait Origins<T: Real, M: Mode>: Copy {
     /// Room for the adjoints, in the arena.
     fn zeros(self, tape: Tape<M>) -> Self::Stores;
     /// Shows the stores as blocks.
-    fn blocks<'a>(self, stores: &'a Self::Stores, blocks: &mut [Block<'a, T, M>]);
+    fn blocks<'a>(self, stores: &'a Self::Stores, blocks: &mut [Block<'a, Precision<T>, M>]);
     /// Lends out the stores of the active operands.
-    fn lend<'a>(stores: &'a mut Self::Stores, slices: &mut [&'a mut [Number<T, M>]]);
+    fn lend<'a>(stores: &'a mut Self::Stores, slices: &mut [&'a mut [Number<Precision<T>, M>]]);
     /// Sends `adjoints` to where they belong.
     fn scatter(self, adjoints: &Self::Stores) -> Self::Adjoints;
 }
@@ -130,9 +136,9 @@ impl<T: Real, M: Mode> Origins<T, M> for () {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn zeros(self, _: Tape<M>) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn blocks<'a>(self, (): &'a (), _: &mut [Block<'a, T, M>]) {}
+    fn blocks<'a>(self, (): &'a (), _: &mut [Block<'a, Precision<T>, M>]) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn lend<'a>((): &'a mut (), _: &mut [&'a mut [Number<T, M>]]) {}
+    fn lend<'a>((): &'a mut (), _: &mut [&'a mut [Number<Precision<T>, M>]]) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scatter(self, (): &()) {}
 }
@@ -160,12 +166,12 @@ impl<T: Real, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn blocks<'a>(self, stores: &'a Rest::Stores, blocks: &mut [Block<'a, T, M>]) {
+    fn blocks<'a>(self, stores: &'a Rest::Stores, blocks: &mut [Block<'a, Precision<T>, M>]) {
         self.1.blocks(stores, blocks);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn lend<'a>(stores: &'a mut Rest::Stores, slices: &mut [&'a mut [Number<T, M>]]) {
+    fn lend<'a>(stores: &'a mut Rest::Stores, slices: &mut [&'a mut [Number<Precision<T>, M>]]) {
         Rest::lend(stores, slices);
     }
 
@@ -200,13 +206,13 @@ impl<D: Dense, Active: Flag, M: Mode, Rest: Origins<D::Real, M>> Origins<D::Real
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn blocks<'a>(self, stores: &'a Self::Stores, blocks: &mut [Block<'a, D::Real, M>]) {
+    fn blocks<'a>(self, stores: &'a Self::Stores, blocks: &mut [Block<'a, Precision<D::Real>, M>]) {
         blocks[0] = Block { varies: Active::ON, ..Block::new(stores.0.as_ref(), self.0.size.dims()) };
         self.1.blocks(&stores.1, &mut blocks[1..]);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn lend<'a>(stores: &'a mut Self::Stores, slices: &mut [&'a mut [Number<D::Real, M>]]) {
+    fn lend<'a>(stores: &'a mut Self::Stores, slices: &mut [&'a mut [Number<Precision<D::Real>, M>]]) {
         if Active::ON {
             slices[0] = stores.0.as_mut();
         }
@@ -216,7 +222,7 @@ impl<D: Dense, Active: Flag, M: Mode, Rest: Origins<D::Real, M>> Origins<D::Real
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scatter(self, adjoints: &Self::Stores) -> Self::Adjoints {
         let (mut inline, own) = (Shadow::ZERO, adjoints.0.as_ref());
-        self.0.each(&mut inline, |position, leaf| leaf.send(own[position]));
+        self.0.each(&mut inline, |position, leaf| leaf.send(own[position].cast()));
         (inline, self.1.scatter(&adjoints.1))
     }
 }
@@ -280,7 +286,8 @@ where
         let (value, extent, is_saved) = (self.0.0, X::table_extent_of(self.0.0), saved.has::<M>(position));
         let origin = Origin::<D, F::Active, M>::new(&extent, input.shadow);
         let is_lasting = F::Stable::ON && extent.is_borrowed && !extent.first.is_null() && !carries_tangents::<M>();
-        // SAFETY: without tangents a number is just its value, and what a stable argument borrows stays unchanged.
+        let is_lasting = is_lasting && size_of::<D::Real>() == size_of::<Precision<D::Real>>();
+        // SAFETY: without tangents a number of this size is just its value, and what a stable argument borrows stays unchanged.
         let own = is_lasting.then(|| unsafe { origin.size.borrowed(extent.first.cast()) }).flatten();
         let store = own.unwrap_or_else(
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -290,9 +297,11 @@ where
                 }
                 let mut store = origin.zeros(tape, is_saved);
                 let numbers = store.as_mut();
-                load(value, &extent, numbers);
+                load::<_, D::Real, M>(value, &extent, numbers);
                 if const { carries_tangents::<M>() } {
-                    origin.each(&mut input.shadow, |position, leaf| numbers[position].tangent = leaf.read().tangent);
+                    origin.each(&mut input.shadow, |position, leaf| {
+                        numbers[position].tangent = M::Algebra::cast::<Working<D::Real>, _>(leaf.read().tangent)
+                    });
                 }
                 store
             },

@@ -31,10 +31,30 @@ fn fill(
     }
 }
 
+/// Averages a square matrix with its transpose. At a kink, the runs of a Hessian may have taken different sides.
+fn symmetrise(entries: &mut [f64], side: usize) {
+    for first in (0..side).step_by(TILE) {
+        for col in 0..side.min(first + TILE) {
+            for row in first.max(col + 1)..side.min(first + TILE) {
+                let (lower, upper) = (row * side + col, col * side + row);
+                if entries[lower] != entries[upper] {
+                    entries[lower] = entries[lower].midpoint(entries[upper]);
+                    entries[upper] = entries[lower];
+                }
+            }
+        }
+    }
+}
+
 /// Runs with one tangent for each column of a chunk. With a reverse sweep they give the Hessian.
+///
+/// Where several lanes move a length away from zero, a second derivative comes out as NaN. So a chunk with a NaN runs
+/// again, a column at a time.
 pub struct Chunks<M: Mode> {
     recorder: Recorder<M>,
     start: usize,
+    /// The columns before this one each get a run of their own.
+    singles_until: usize,
 }
 
 impl<M: Mode> Chunks<M> {
@@ -42,7 +62,7 @@ impl<M: Mode> Chunks<M> {
 
     /// Seeds the chunk from column `start` on, in a recorder that has its inputs.
     pub fn new(recorder: Recorder<M>, start: usize) -> Self {
-        let chunks = Self { recorder, start };
+        let chunks = Self { recorder, start, singles_until: 0 };
         chunks.seed(1.0);
         chunks
     }
@@ -52,8 +72,13 @@ impl<M: Mode> Chunks<M> {
         &mut self.recorder
     }
 
+    /// How many columns the next run has.
+    fn width(&self) -> usize {
+        (if self.start < self.singles_until { 1 } else { Self::WIDTH }).min(self.recorder.columns.0.len() - self.start)
+    }
+
     fn seed(&self, tangent: f64) {
-        for (lane, column) in self.recorder.columns.0[self.start..].iter().take(Self::WIDTH).enumerate() {
+        for (lane, column) in self.recorder.columns.0[self.start..].iter().take(self.width()).enumerate() {
             column.update(|leaf| leaf.tangent.set(lane, tangent));
         }
     }
@@ -72,7 +97,7 @@ impl<M: Mode> Chunks<M> {
             self.recorder.seed_result(Number::literal(1.0));
             self.recorder.reverse();
         }
-        let width = Self::WIDTH.min(cols - self.start);
+        let (width, mut has_nan) = (self.width(), false);
         // A tile of rows at a time, so that either layout is written in whole cache lines.
         let mut tile: [Tangents<f64, M>; TILE] = [Perturbation::ZERO; TILE];
         self.recorder.tape().run(
@@ -81,6 +106,7 @@ impl<M: Mode> Chunks<M> {
                 for (first, rows) in (0..).step_by(TILE).zip(rows.0.chunks(TILE)) {
                     for (lanes, row) in tile.iter_mut().zip(rows) {
                         row.update(|it| *lanes = if records::<M>() { it.take_adjoint().tangent } else { it.tangent });
+                        has_nan |= (0..Self::WIDTH).fold(false, |any, lane| any | lanes.get(lane).is_nan());
                     }
                     let (tile, corner) = (&tile[..rows.len()], first * down + self.start * along);
                     match along {
@@ -91,8 +117,15 @@ impl<M: Mode> Chunks<M> {
             },
         );
         self.seed(0.0);
-        self.start += width;
+        if has_nan && width > 1 {
+            self.singles_until = self.start + width;
+        } else {
+            self.start += width;
+        }
         self.seed(1.0);
+        if records::<M>() && self.start == cols {
+            symmetrise(entries, cols);
+        }
         self.start < cols
     }
 

@@ -10,13 +10,13 @@ use super::Recorder;
 use crate::call::{Cells, Input, Postponed, Role};
 use crate::flag::Yes;
 use crate::memory::{Deferred, Tape, blank};
-use crate::scalar::mode::{Mode, With};
-use crate::scalar::{Layers, Nested, Number, Perturbation};
+use crate::scalar::mode::{Mode, With, order};
+use crate::scalar::{Algebra, Conventional, Layers, Nested, Number, Offset, Perturbation};
 use crate::shadow::{Leaf, Link, Ptr, cell};
 use crate::tangent::{Differentiable, Entries, ShadowOf, fresh_shadow};
 
 /// The modes in which `g` runs for a caller in mode `M`: first, and on the way back.
-pub type First<M> = With<M, <M as Mode>::Algebra, Yes>;
+pub type First<M> = With<M, Conventional<<M as Mode>::Algebra>, Yes>;
 /// See [`First`].
 pub type Second<M> = With<M, Nested<<M as Mode>::Algebra>, Yes>;
 
@@ -52,7 +52,7 @@ impl<M: Mode> InnerGradient<M> {
     /// The recorder for the first run, with the tangents of the inputs.
     pub fn recorder(&mut self) -> &mut Recorder<First<M>> {
         for (column, input) in self.recorder.columns.0.iter().zip(&self.inputs.0) {
-            column.update(|leaf| leaf.tangent = input.read().tangent);
+            column.update(|leaf| leaf.tangent = Offset::none(input.read().tangent));
         }
         &mut self.recorder
     }
@@ -80,8 +80,18 @@ impl<M: Mode> InnerGradient<M> {
         let Self { tape, recorder, inputs } = self;
         let (home, mut outputs) = (cell(tape, fresh_shadow(tape, outcome)), Entries::NONE);
         outputs.add(outcome, home);
-        let value = recorder.rows.0.iter().take(usize::from(has_value)).map(|row| row.read().tangent);
-        let gradient = recorder.columns.0.iter().map(|column| column.read().adjoint().tangent);
+        let value = recorder.rows.0.iter().take(usize::from(has_value)).map(|row| {
+            if order::<M>() > 1 {
+                return row.read().tangent.carried;
+            }
+            // The run has taken sides at ties, which a first derivative does not.
+            let terms = recorder.columns.0.iter().zip(&inputs.0).map(|(column, input)| {
+                let change = Number::<f64, M> { value: 0.0, tangent: input.read().tangent };
+                M::Algebra::integral(change, Number::constant(column.read().adjoint().value))
+            });
+            terms.fold(Perturbation::ZERO, Perturbation::plus)
+        });
+        let gradient = recorder.columns.0.iter().map(|column| column.read().adjoint().tangent.carried);
         for (output, tangent) in outputs.0.iter().zip(value.chain(gradient)) {
             output.update(|leaf| leaf.tangent = tangent);
         }

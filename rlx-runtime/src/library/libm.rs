@@ -53,7 +53,9 @@ macro_rules! functions {
 
             impl Rule<$arity> for Valued {
                 const GUARD: Guard = <rules::$rule as Rule<$arity>>::GUARD;
+                const IS_LENGTH: bool = <rules::$rule as Rule<$arity>>::IS_LENGTH;
                 type Curved = <rules::$rule as Rule<$arity>>::Curved;
+                type Factored = <rules::$rule as Rule<$arity>>::Factored;
 
                 #[inline(always)]
                 fn value<T: Primitive, I: Isa>(self, [$($operand),*]: [T; $arity]) -> T {
@@ -63,6 +65,11 @@ macro_rules! functions {
                 #[inline(always)]
                 fn slope<T: Primitive, M: Mode>(self, at: usize, x: [Number<T, M>; $arity], y: Number<T, M>) -> Number<T, M> {
                     rules::$rule.slope(at, x, y)
+                }
+
+                #[inline(always)]
+                fn factors<T: Primitive, M: Mode>(self, x: [Number<T, M>; $arity], y: Number<T, M>) -> [Number<T, M>; 2] {
+                    rules::$rule.factors(x, y)
                 }
 
                 #[inline(always)]

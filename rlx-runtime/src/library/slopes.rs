@@ -6,20 +6,23 @@ use crate::call::{Back, List, Role};
 use crate::flag::{And, Flag, Keep};
 use crate::memory::{Tape, blank};
 use crate::scalar::mode::Mode;
-use crate::scalar::{Number, Rule};
+use crate::scalar::{Factored, Rule};
 use crate::shadow::{Leaf, Shadow, recast};
-use crate::steps::{number, pull, tangent};
+use crate::steps::{Factor, factors, number, pull, slope, tangent};
 use crate::tangent::Real;
 
 type Kept<R, const N: usize, F> = And<<F as Role>::Active, <R as Rule<N>>::Curved>;
-type Slope<R, const N: usize, T, M, F> = Keep<Kept<R, N, F>, Number<T, M>>;
+type Slope<R, const N: usize, T, M, F> = Keep<Kept<R, N, F>, Factor<T, M>>;
+type HasOuter<R, const N: usize, F0, F1> =
+    <<R as Rule<N>>::Factored as Factored>::Among<<F0 as Role>::Active, <F1 as Role>::Active>;
 
-/// The slopes of the active ones among up to three operands.
+/// The slopes of the active ones among up to three operands. The outer factor of one that has two comes last.
 #[derive(Clone, Copy)]
 pub struct Slopes<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role>(
     Slope<R, N, T, M, F0>,
     Slope<R, N, T, M, F1>,
     Slope<R, N, T, M, F2>,
+    Keep<HasOuter<R, N, F0, F1>, Factor<T, M>>,
     PhantomData<R>,
 );
 
@@ -30,36 +33,46 @@ impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role>
     #[inline(always)]
     pub(super) fn sweep(tape: Tape<M>, rule: R, operands: [T; N], shadows: [Leaf<T, M>; N]) -> (T, (Leaf<T, M>, Self)) {
         let value = rule.value::<T, M::Isa>(operands);
-        let (mut tracked, mut numbers) = ([false; N], [Number::NEUTRAL; N]);
+        let (mut tracked, mut numbers) = ([false; N], [Factor::NEUTRAL; N]);
         for i in 0..N {
             (tracked[i], numbers[i]) = (Self::ACTIVE[i], number(tape, operands[i], shadows[i]));
         }
         let shadow = tangent(tape, rule, operands, value, tracked, shadows);
         let result = number(tape, value, shadow);
+        let is_factored = HasOuter::<R, N, F0, F1>::ON;
+        let [inner, outer] = if is_factored { factors(rule, numbers, result) } else { [result; 2] };
         macro_rules! slope {
             ($role:ty, $i:literal) => {
-                Kept::<R, N, $role>::keep(if Self::ACTIVE[$i] { rule.slope($i, numbers, result) } else { result })
+                Kept::<R, N, $role>::keep(match Self::ACTIVE[$i] && R::Factored::POSITION != $i {
+                    true => slope(rule, $i, numbers, result),
+                    false => inner,
+                })
             };
         }
-        (value, (shadow, Self(slope!(F0, 0), slope!(F1, 1), slope!(F2, 2), PhantomData)))
+        let outer = HasOuter::<R, N, F0, F1>::keep(outer);
+        (value, (shadow, Self(slope!(F0, 0), slope!(F1, 1), slope!(F2, 2), outer, PhantomData)))
     }
 
     /// The adjoint of each operand.
     #[inline(always)]
     pub(super) fn pull(self, adjoint: Leaf<T, M>) -> [Leaf<T, M>; 3] {
         [
-            Self::pull_one::<F0>(0, self.0, adjoint),
-            Self::pull_one::<F1>(1, self.1, adjoint),
-            Self::pull_one::<F2>(2, self.2, adjoint),
+            self.pull_one::<F0>(0, self.0, adjoint),
+            self.pull_one::<F1>(1, self.1, adjoint),
+            self.pull_one::<F2>(2, self.2, adjoint),
         ]
     }
 
     #[inline(always)]
-    fn pull_one<F: Role>(operand: usize, slope: Slope<R, N, T, M, F>, adjoint: Leaf<T, M>) -> Leaf<T, M> {
+    fn pull_one<F: Role>(self, operand: usize, saved: Slope<R, N, T, M, F>, adjoint: Leaf<T, M>) -> Leaf<T, M> {
         let rule: R = blank();
-        match Kept::<R, N, F>::kept(slope) {
+        let adjoint = match HasOuter::<R, N, F0, F1>::kept(self.3) {
+            Some(outer) if operand == R::Factored::POSITION => pull(rule, adjoint, outer),
+            _ => adjoint,
+        };
+        match Kept::<R, N, F>::kept(saved) {
             Some(slope) => pull(rule, adjoint, slope),
-            None if F::Active::ON => pull(rule, adjoint, rule.slope(operand, [Number::NEUTRAL; N], Number::NEUTRAL)),
+            None if F::Active::ON => pull(rule, adjoint, slope(rule, operand, [Factor::NEUTRAL; N], Factor::NEUTRAL)),
             None => Leaf::ZERO,
         }
     }

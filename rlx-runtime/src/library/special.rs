@@ -1,15 +1,17 @@
 //! Special functions that have derivatives of every order.
 
+use num_traits::Float;
+
 use super::declare::functions;
 use super::slopes::Slopes;
 use crate::call::{Back, List, Off};
 use crate::flag::{No, Yes};
 use crate::memory::Tape;
-use crate::scalar::mode::Mode;
-use crate::scalar::{Guard, Number, Rule, rules};
+use crate::scalar::mode::{Mode, carries_tangents};
+use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule, Working, cast, rules};
 use crate::shadow::{Leaf, Link, Shadow, Slice, recast};
 use crate::simd::Exact;
-use crate::steps::{number, tangent};
+use crate::steps::number;
 use crate::tangent::Real;
 
 macro_rules! of_the_table {
@@ -36,17 +38,26 @@ rules::for_each_library_function!(of_the_table);
 
 /// The logarithm of the sum of the exponentials, without overflow. It is negative infinity for no terms.
 pub fn log_sum_exp<T: Real>(terms: &[T]) -> T {
-    let (top, total) = shifted_sum(terms, |_, _| {});
-    top + total.ln()
+    shifted_sum(terms, pivot(terms), |_, _| {})
 }
 
-/// The largest term if it is finite, and the sum of the exponentials after that is subtracted. `see` gets each.
+/// The position of the largest term, if that is finite.
 #[inline(always)]
-fn shifted_sum<T: Real>(terms: &[T], mut see: impl FnMut(T, T)) -> (T, T) {
+fn pivot<T: Real>(terms: &[T]) -> Option<usize> {
     let top = terms.iter().copied().fold(T::neg_infinity(), T::max);
-    let top = if top.is_finite() { top } else { T::zero() };
-    let each = terms.iter().map(|&term| (term, (term - top).exp())).inspect(|&(term, power)| see(term, power));
-    (top, each.fold(T::zero(), |total, (_, power)| total + power))
+    terms.iter().position(|&term| term == top).filter(|_| top.is_finite())
+}
+
+/// [`log_sum_exp`], with the term at `pivot` subtracted from all. `see` gets each position and its exponential.
+#[inline(always)]
+fn shifted_sum<T: Real>(terms: &[T], pivot: Option<usize>, mut see: impl FnMut(usize, Working<T>)) -> T {
+    let (top, mut total) = (cast::<T, Working<T>>(pivot.map_or(T::zero(), |at| terms[at])), 0.0);
+    for (position, &term) in terms.iter().enumerate() {
+        let power = Float::exp(cast::<T, Working<T>>(term) - top);
+        see(position, power);
+        total += cast::<_, f64>(power);
+    }
+    cast(cast::<_, f64>(top) + Float::ln(total))
 }
 
 /// The reverse half of [`log_sum_exp`]. The exponentials are on the stack.
@@ -54,7 +65,7 @@ fn shifted_sum<T: Real>(terms: &[T], mut see: impl FnMut(T, T)) -> (T, T) {
 #[derive(Clone, Copy)]
 pub struct Softmax<T: Real, M: Mode> {
     terms: Slice<Leaf<T, M>>,
-    total: Number<T, M>,
+    total: Number<f64, M>,
 }
 
 impl<T: Real, M: Mode> Back<M> for Softmax<T, M> {
@@ -62,7 +73,8 @@ impl<T: Real, M: Mode> Back<M> for Softmax<T, M> {
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
         let scale = recast::<_, Leaf<T, M>>(seed).adjoint().scaled(self.total.recip(), Guard::Singular);
         for position in (0..self.terms.len()).rev() {
-            self.terms.at(position).send(scale.scaled(tape.pop(), Guard::Singular));
+            let power: Number<Working<T>, M> = tape.pop();
+            self.terms.at(position).send(scale.scaled(power.cast(), Guard::Singular));
         }
         Out::ZEROS
     }
@@ -73,14 +85,19 @@ functions! {
 
     fn log_sum_exp(terms: &[T] => input) -> T, Softmax<T, M> {
         site.expect(&log_sum_exp::<T>);
-        let (mut position, mut total) = (0, Number::<T, M>::NEUTRAL);
-        let (top, sum) = shifted_sum(terms, |term, power| {
-            // Only the slope of `exp` matters, and that is its value.
-            let shadow = input.shadow.at(position).read();
-            let power = number(tape, power, tangent(tape, rules::exp, [term], power, [true], [shadow]));
+        let (pivot, mut total) = (pivot(terms), Number::<f64, M>::NEUTRAL);
+        let term = |position: usize| number(tape, terms[position], input.shadow.at(position).read()).0;
+        // With its tangent subtracted too, the largest term is a constant, and cannot drown the others' curvature.
+        let top = pivot.map_or(Number::NEUTRAL, term);
+        let value = shifted_sum(terms, pivot, |position, value| {
+            let tangent = match const { carries_tangents::<M>() } && Some(position) != pivot {
+                true => M::Algebra::push_forward(rules::exp, [term(position) - top], value, [true]),
+                false => Perturbation::ZERO,
+            };
+            let power = Number::<Working<T>, M> { value, tangent };
             tape.push(power);
-            (position, total) = (position + 1, total + power);
+            total += power.cast();
         });
-        (top + sum.ln(), (Leaf::new(total.ln().tangent, Number::NEUTRAL), Softmax { terms: input.shadow, total }))
+        (value, (Leaf::of_tangent((top + total.ln().cast()).tangent), Softmax { terms: input.shadow, total }))
     }
 }

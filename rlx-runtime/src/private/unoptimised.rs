@@ -18,11 +18,14 @@ macro_rules! calls {
 
 calls! {
     evaluate(tape: Tape<M>, rule: R, operands: [T; N]) -> T;
-    apply(rule: R, operands: [Number<T, M>; N]) -> Number<T, M>;
+    apply(rule: R, operands: [Factor<T, M>; N]) -> Factor<T, M>;
     tangent(tape: Tape<M>, rule: R, operands: [T; N], value: T, tracked: [bool; N], shadows: [Leaf<T, M>; N])
         -> Leaf<T, M>;
-    slope(rule: R, operand: usize, operands: [Number<T, M>; N], value: Number<T, M>) -> Number<T, M>;
-    pull(rule: R, adjoint: Leaf<T, M>, slope: Number<T, M>) -> Leaf<T, M>;
+    slope(rule: R, operand: usize, operands: [Factor<T, M>; N], value: Factor<T, M>) -> Factor<T, M>;
+    factors(rule: R, operands: [Factor<T, M>; N], value: Factor<T, M>) -> [Factor<T, M>; 2];
+    pull(rule: R, adjoint: Leaf<T, M>, slope: Factor<T, M>) -> Leaf<T, M>;
+    pull_in_lanes(rule: R, adjoint: Leaf<T, M>, slope: Factor<T, M>) -> Leaf<T, M>;
+    pull_shared(rule: R, adjoint: Leaf<T, M>, slope: Factor<T, M>, is_adjoint_shared: bool) -> Leaf<T, M>;
 }
 
 /// See [`inlined::reverse`].

@@ -1,14 +1,19 @@
 //! The forward sweep's side: how long each round is, and when rounds start to be reversed early.
 
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::ptr::null_mut;
+
+use num_traits::Float;
 
 use super::ALWAYS_EARLY;
 use super::early::{Early, Roots};
 use crate::memory::Tape;
+use crate::scalar::cast;
 use crate::scalar::mode::{Mode, records};
 use crate::shadow::Shadow;
 use crate::steps::LANES;
+use crate::tangent::Real;
 
 /// A loop that has recorded less than this is not worth the trouble.
 const PATIENCE: usize = if ALWAYS_EARLY { 0 } else { 8 << 10 };
@@ -21,6 +26,10 @@ const MARGIN: usize = 2;
 
 /// A loop of more iterations than this is worth the trouble, whatever they record. No first round is longer.
 const SURELY_LONG: usize = 256;
+
+/// Beyond these sizes a total's adjoint is probably as extreme the other way, as under a logarithm. A seed of one might
+/// then take the partial derivatives out of range, so its rounds wait for the true seed.
+const MODERATE: Range<f64> = 1e-30..1e30;
 
 /// The rounds of one run of a loop. `FIRST` iterations show what an iteration costs.
 pub struct Rounds<M, const FIRST: usize> {
@@ -36,6 +45,7 @@ pub struct Rounds<M, const FIRST: usize> {
     head: usize,
     early: *mut Early,
     is_in_place: bool,
+    is_hurried: bool,
     mode: PhantomData<M>,
 }
 
@@ -45,23 +55,15 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
     pub fn open(tape: Tape<M>) -> Self {
         let (base, len) = (if records::<M>() { tape.used() } else { 0 }, if ALWAYS_EARLY { 1 } else { FIRST });
         let (mark, early, mode) = (base + PATIENCE, null_mut(), PhantomData);
-        Self { start: 0, len, base, before: base, after: base, mark, head: 1, early, is_in_place: true, mode }
+        let (before, after, is_in_place, is_hurried) = (base, base, true, false);
+        Self { start: 0, len, base, before, after, mark, head: 1, early, is_in_place, is_hurried, mode }
     }
 
-    /// For a loop without scratch: reverses even the first round early, if the number of iterations justifies that.
+    /// For a loop without scratch: if it is long, keeps the first round short, and reverses the second early already.
     #[inline(always)]
-    pub fn hurry(&mut self, tape: Tape<M>, limit: usize, read: Roots) {
+    pub fn hurry(&mut self, limit: usize) {
         if records::<M>() && limit > SURELY_LONG {
-            self.start_at_once(tape, limit, read);
-        }
-    }
-
-    #[inline(never)]
-    fn start_at_once(&mut self, tape: Tape<M>, limit: usize, read: Roots) {
-        self.early = Early::start(tape, read, &|_| {}, limit.saturating_mul(size_of::<f64>())).unwrap_or(null_mut());
-        if let Some(early) = self.early() {
-            early.open_round(tape);
-            (self.head, self.before, self.mark) = (0, 0, ROUND_BYTES);
+            (self.len, self.is_hurried) = (self.len.min(LANES), true);
         }
     }
 
@@ -119,23 +121,38 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
         watched.is_some()
     }
 
-    /// Starts the next round, if the loop has one.
+    /// Starts the next round, if the loop has one. `total` is the sum so far.
+    #[inline(always)]
+    pub fn advance<T: Real>(&mut self, tape: Tape<M>, limit: usize, total: T, read: Roots, scratch: Roots) -> bool {
+        let size = Float::abs(cast::<T, f64>(total));
+        self.next_round(tape, limit, size == 0.0 || !size.is_finite() || MODERATE.contains(&size), [read, scratch])
+    }
+
     #[inline(never)]
-    pub fn advance(&mut self, tape: Tape<M>, limit: usize, read: Roots, scratch: Roots) -> bool {
+    fn next_round(&mut self, tape: Tape<M>, limit: usize, is_moderate: bool, [read, scratch]: [Roots; 2]) -> bool {
         let (is_in_place, each) = (self.is_in_place, (self.after - self.before).div_ceil(self.len).max(1));
         if let Some(early) = self.running() {
             early.close_round(tape, is_in_place);
+        }
+        if !is_moderate {
+            self.leave(tape);
         }
         self.start += self.len;
         let left = limit - self.start;
         if left == 0 {
             return false;
         }
-        if self.early.is_null() && (ALWAYS_EARLY || tape.used() > self.mark) {
+        if self.early.is_null() && (ALWAYS_EARLY || self.is_hurried || tape.used() > self.mark) {
             let recorded = tape.used() - self.base;
-            let worth = if ALWAYS_EARLY { usize::MAX } else { recorded.min(each.saturating_mul(left)) / MARGIN };
-            self.early = Early::start(tape, read, scratch, worth).unwrap_or(null_mut());
-            self.mark = self.base + 2 * recorded;
+            let worth = match core::mem::take(&mut self.is_hurried) {
+                _ if ALWAYS_EARLY => usize::MAX,
+                true => left.saturating_mul(size_of::<f64>()),
+                false => recorded.min(each.saturating_mul(left)) / MARGIN,
+            };
+            if is_moderate {
+                self.early = Early::start(tape, read, scratch, worth).unwrap_or(null_mut());
+            }
+            self.mark = self.mark.max(self.base + 2 * recorded);
         }
         let wanted = match self.early() {
             None => {

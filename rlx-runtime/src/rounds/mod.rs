@@ -8,6 +8,8 @@
 //! left there. So a round's frames are kept until the next round has overwritten all the scratch without reading it.
 //! If one has not, the rest of the loop is recorded as usual, and the kept rounds are reversed again, with a seed of
 //! zero, to pass on what reaches them through the scratch. No code of the user's runs twice.
+//!
+//! The same happens once the total is so large or so small that a seed of one might take the partials out of range.
 
 mod early;
 mod forward;

@@ -1,7 +1,7 @@
 //! The reverse sweep's side: the rounds whose frames were kept, last to first.
 
 use super::early::{Apart, Early};
-use crate::memory::{StoreId, Tape, check_block};
+use crate::memory::{StoreId, Tape, blank, check_block};
 use crate::scalar::mode::Mode;
 use crate::shadow::{Job, Leaf, Shadow, Weight};
 use crate::tangent::Real;
@@ -30,7 +30,10 @@ impl<T: Real, M: Mode> Rewind<T, M> {
     #[inline(always)]
     pub fn add_partial<S: Shadow>(&self, tape: Tape<M>, adjoint: &mut S) {
         if !self.early.is_null() && size_of::<S>() != 0 {
-            adjoint.each(&tape.pop(), &mut Weight::of(&self.seed.adjoint().cast()));
+            // A variable's adjoint has no mark for being untouched: a product may have left a negative zero in it.
+            let mut partial: S = blank();
+            partial.add(&tape.pop());
+            adjoint.each(&partial, &mut Weight::of(&self.seed.adjoint()));
         }
     }
 
@@ -43,8 +46,7 @@ impl<T: Real, M: Mode> Rewind<T, M> {
                 check_block(self.early);
                 &*self.early
             };
-            let (round, steps, entered) =
-                step(tape, early, Weight::of(&self.seed.adjoint().cast()), self.steps, self.entered);
+            let (round, steps, entered) = step(tape, early, Weight::of(&self.seed.adjoint()), self.steps, self.entered);
             (self.steps, self.entered) = (steps, entered);
             match round {
                 Some(is_counted) => return Some(if is_counted { Leaf::ZERO } else { self.seed }),

@@ -26,6 +26,7 @@ pub(super) fn derivative<T: Primitive, M: Mode>(family: impl Family, order: usiz
 impl<F: Family> Rule<1> for Member<F> {
     const GUARD: Guard = Guard::Singular;
     type Curved = Yes;
+    type Factored = ();
 
     fn value<T: Primitive, I: Isa>(self, [x]: [T; 1]) -> T {
         cast(self.0.derivative(self.1, cast(x)))
@@ -79,18 +80,20 @@ const BERNOULLI: [f64; 8] =
 
 /// For positive `x`: steps up to where the asymptotic series has full precision.
 fn polygamma(n: i32, mut x: f64) -> f64 {
-    let (order, mut steps) = (f64::from(n), 0.0);
+    // Powers of `x` are relative to the first, which goes with the factorial: apart, either may overflow.
+    let (order, first, mut steps) = (f64::from(n), x, 0.0);
+    let scale: f64 = (1..=n).map(|factor| -f64::from(factor) / first).product();
+    let relative = |x: f64| if x == first { 1.0 } else { Float::powi(first / x, n) };
     while x < 12.0 + 2.0 * order {
-        steps += Float::powi(x.recip(), n + 1);
+        steps += relative(x) / x;
         x += 1.0;
     }
-    let (power, mut tail) = (Float::powi(x.recip(), n), 0.0);
+    let (power, mut tail) = (relative(x), 0.0);
     let mut weight = (order + 1.0) / (2.0 * x * x);
     for (bernoulli, k) in BERNOULLI.iter().zip((2..).step_by(2).map(f64::from)) {
         tail += bernoulli * weight;
         weight *= (k + order) * (k + order + 1.0) / ((k + 1.0) * (k + 2.0) * x * x);
     }
     let leading = if n == 0 { -Float::ln(x) } else { power / order };
-    let signed_factorial: f64 = (1..=n).map(|factor| -f64::from(factor)).product();
-    -signed_factorial * (leading + power * (0.5 / x + tail) + steps)
+    -scale * (leading + power * (0.5 / x + tail) + steps)
 }

@@ -18,6 +18,7 @@ macro_rules! halves {
     ($($ty:ident),*) => {$(
         impl Primitive for $ty {
             const NEUTRAL: Self = $ty::NEG_ZERO;
+            type WorkingPrecision = f32;
 
             #[inline(always)]
             fn nearest_to_f64(value: f64) -> Self {

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod families;
+mod guard;
 #[cfg(feature = "half")]
 mod half;
 pub(crate) mod mode;
@@ -10,10 +11,14 @@ mod pieces;
 mod primitive;
 mod rule;
 pub mod rules;
+mod ties;
 
-pub(crate) use algebra::Layers;
 pub(crate) use algebra::series::{Point, Terms};
-pub use algebra::{Algebra, Directions, Nested, Perturbation, Taylor};
+pub use algebra::{Algebra, Conventional, Directions, Nested, Perturbation, Taylor};
+pub(crate) use algebra::{Layers, Offset};
+pub use guard::Guard;
 pub use number::Number;
-pub(crate) use primitive::{Primitive, cast, neutral};
-pub use rule::{Guard, Rule};
+pub(crate) use primitive::{Primitive, Working, cast, neutral};
+pub use rule::{At, Factored, Rule};
+#[cfg(feature = "dense")]
+pub(crate) use ties::Heading;

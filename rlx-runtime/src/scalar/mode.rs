@@ -14,7 +14,7 @@ pub trait Mode: Copy + 'static {
     type Reverse: Flag;
     /// The instruction set, which also says whether values may be approximated and reordered.
     type Isa: Isa;
-    /// Whether a zero tangent or adjoint wins over infinity and NaN in every rule.
+    /// Whether every rule is guarded against zero times infinity. It is, unless `simd` comes without `nan_safe`.
     type NanSafe: Flag;
 }
 
@@ -30,10 +30,10 @@ impl<I: Isa, S: Flag, A: Algebra, R: Flag> Mode for Run<I, S, A, R> {
 }
 
 /// Forward mode, with one tangent unless another algebra is given.
-pub type Forward<I, S = No, A = Directions<1>> = Run<I, S, A, No>;
+pub type Forward<I, S = Yes, A = Directions<1>> = Run<I, S, A, No>;
 
 /// Reverse mode. With an algebra, it is forward over reverse.
-pub type Reverse<I, S = No, A = ()> = Run<I, S, A, Yes>;
+pub type Reverse<I, S = Yes, A = ()> = Run<I, S, A, Yes>;
 
 /// The options of `M`, with the algebra `A` and a reverse sweep if `R`.
 pub type With<M, A, R> = Run<<M as Mode>::Isa, <M as Mode>::NanSafe, A, R>;

@@ -49,6 +49,12 @@ impl<T: Primitive, M: Mode> Number<T, M> {
         Self { value: guard.scale(self.value, slope.value), tangent: M::Algebra::product(self, slope, guard) }
     }
 
+    /// Whether its value and all its coefficients are.
+    #[inline(always)]
+    pub(crate) fn is_finite(self) -> bool {
+        (0..M::Algebra::LEN).fold(self.value.is_finite(), |all, position| all & self.tangent.get(position).is_finite())
+    }
+
     /// The same in another precision.
     #[inline(always)]
     pub(crate) fn cast<To: Primitive>(self) -> Number<To, M> {

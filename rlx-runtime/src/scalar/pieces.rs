@@ -1,30 +1,26 @@
 //! The pieces of the rule table's values and slopes that do not fit on a row.
 
-use super::mode::Mode;
-use super::{Number, Primitive, cast};
+use super::mode::{Mode, carries_tangents};
+use super::ties::Heading;
+use super::{Number, Primitive, Rule, cast, rules};
 use crate::simd::Isa;
 
+/// The slope of `hypot` for one `side`.
 #[inline(always)]
-pub(super) fn when(condition: bool) -> f64 {
-    if condition { 1.0 } else { 0.0 }
-}
-
-/// The slope of `abs`: zero at zero, NaN at NaN.
-#[inline(always)]
-pub(super) fn sign<T: Primitive, M: Mode>(x: Number<T, M>) -> Number<T, M> {
-    Number::constant(if x == 0.0 { T::zero() } else { x.value.signum() })
-}
-
-/// The share of `this` in the result `y` of `max` or `min`.
-#[inline(always)]
-pub(super) fn chosen<T: Primitive, M: Mode>(this: Number<T, M>, other: Number<T, M>, y: Number<T, M>) -> f64 {
-    let share = if this.value == other.value { 0.5 } else { 1.0 };
-    if this.value == y.value { share } else { 0.0 }
-}
-
-#[inline(always)]
-pub(super) fn share<T: Primitive, M: Mode>(side: Number<T, M>, length: Number<T, M>) -> Number<T, M> {
-    if length == 0.0 { Number::literal(0.0) } else { side / length }
+pub(super) fn share<T: Primitive, M: Mode>(
+    side: Number<T, M>,
+    other: Number<T, M>,
+    length: Number<T, M>,
+) -> Number<T, M> {
+    if length == 0.0 {
+        return Heading::of([side, other].into_iter()).slope(side);
+    }
+    // The quotient is NaN for an infinite side, and for the longer side its own derivative cancels.
+    if (carries_tangents::<M>() || length.value.is_infinite()) && side.value.abs() > other.value.abs() {
+        let ratio = other / side;
+        return Number::constant(side.value.signum()) / (ratio * ratio + 1.0).sqrt();
+    }
+    side / length
 }
 
 /// `a / (a² + b²)`, scaled so that the squares cannot overflow or vanish.
@@ -44,19 +40,33 @@ pub(super) fn power_slope<T: Primitive, M: Mode>(x: Number<T, M>, p: Number<T, M
     if x == 0.0 && p == 0.0 { Number::literal(0.0) } else { p * x.powf(p - 1.0) }
 }
 
+/// The factors of the slope of `y`, which is `x` to the power `p`. Unless that is negative, they are `slope` and one.
+#[inline(always)]
+pub(super) fn power_factors<T: Primitive, M: Mode>(
+    [x, p, y]: [Number<T, M>; 3],
+    slope: impl FnOnce() -> Number<T, M>,
+) -> [Number<T, M>; 2] {
+    if p < 0.0 { [x.recip(), p * y] } else { [slope(), Number::literal(1.0)] }
+}
+
 #[inline(always)]
 pub(super) fn exponent_slope<T: Primitive, M: Mode>(x: Number<T, M>, y: Number<T, M>) -> Number<T, M> {
-    if x == 0.0 { Number::literal(0.0) } else { y * x.ln() }
+    if x == 0.0 || x == f64::INFINITY && y == 0.0 { Number::literal(0.0) } else { y * x.ln() }
+}
+
+#[inline(always)]
+pub(super) fn one_minus_square<T: Primitive, M: Mode>(x: Number<T, M>) -> Number<T, M> {
+    Number::apply(rules::unit_parabola, [x])
 }
 
 /// `1 - tanh²`. Close to saturation that difference cancels, and the slope comes from `x` instead.
 #[inline(always)]
 pub(super) fn squared_sech<T: Primitive, M: Mode>(x: Number<T, M>, y: Number<T, M>) -> Number<T, M> {
     // A vector has no use for a shortcut that some of its lanes cannot take.
-    if !M::Isa::VECTOR && y.abs() < 0.995 {
-        return (1.0 - y) * (1.0 + y);
+    if !M::Isa::VECTOR && y.value.abs() < T::nearest_to_f64(0.995) {
+        return one_minus_square(y);
     }
-    4.0 * logistic_slope(2.0 * x)
+    4.0 * Number::apply(rules::logistic_slope, [2.0 * x])
 }
 
 #[inline(always)]
@@ -65,11 +75,11 @@ pub(super) fn logistic<T: Primitive>(x: T) -> T {
     (if x < T::zero() { decay } else { T::one() }) / (decay + T::one())
 }
 
-/// The function is even, so either sign gives its derivatives at zero. The kink of `abs` would not.
+/// The slope of [`logistic`].
 #[inline(always)]
-pub(super) fn logistic_slope<T: Primitive, M: Mode>(x: Number<T, M>) -> Number<T, M> {
-    let decay = (if x < 0.0 { x } else { -x }).exp();
-    decay / ((decay + 1.0) * (decay + 1.0))
+pub(super) fn logistic_density<T: Primitive, I: Isa>(x: T) -> T {
+    let decay = rules::exp.value::<T, I>([-x.abs()]);
+    decay / ((decay + T::one()) * (decay + T::one()))
 }
 
 #[inline(always)]

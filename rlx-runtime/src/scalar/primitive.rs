@@ -10,6 +10,8 @@ use crate::simd::VectorMath;
 pub trait Primitive: Float + VectorMath + Debug + 'static {
     /// Negative zero: `x + NEUTRAL` is `x` for every `x`, so the optimiser removes the addition.
     const NEUTRAL: Self;
+    /// The precision of its slopes and tangents: its own, but at least `f32`.
+    type WorkingPrecision: Primitive;
     /// The nearest value to `value`.
     fn nearest_to_f64(value: f64) -> Self;
     /// `midpoint`.
@@ -17,6 +19,9 @@ pub trait Primitive: Float + VectorMath + Debug + 'static {
     /// `next_up`.
     fn neighbour_above(self) -> Self;
 }
+
+/// See [`Primitive::WorkingPrecision`].
+pub(crate) type Working<T> = <T as Primitive>::WorkingPrecision;
 
 /// Between floats, num-traits rounds and never fails.
 #[inline(always)]
@@ -34,6 +39,7 @@ macro_rules! reals {
     ($($ty:ty),*) => {$(
         impl Primitive for $ty {
             const NEUTRAL: Self = -0.0;
+            type WorkingPrecision = Self;
 
             #[inline(always)]
             fn nearest_to_f64(value: f64) -> Self {

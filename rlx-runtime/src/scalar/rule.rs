@@ -1,8 +1,8 @@
 //! What a row of the rule table states.
 
 use super::algebra::series::{Point, Terms};
-use super::{Number, Primitive};
-use crate::flag::Flag;
+use super::{Guard, Number, Primitive};
+use crate::flag::{Flag, No};
 use crate::scalar::mode::Mode;
 use crate::simd::Isa;
 
@@ -10,8 +10,12 @@ use crate::simd::Isa;
 pub trait Rule<const N: usize>: Copy {
     /// How a slope is multiplied with a tangent or an adjoint.
     const GUARD: Guard;
+    /// Whether it is a length, which has a kink where it is zero.
+    const IS_LENGTH: bool = false;
     /// Whether the slopes depend on the operands. If not, nothing is saved for the reverse sweep.
     type Curved: Flag;
+    /// The operand whose slope is applied as two [`Rule::factors`].
+    type Factored: Factored;
 
     /// The function's value.
     fn value<T: Primitive, I: Isa>(self, operands: [T; N]) -> T;
@@ -24,58 +28,60 @@ pub trait Rule<const N: usize>: Copy {
         value: Number<T, M>,
     ) -> Number<T, M>;
 
+    /// Two numbers whose product is the slope of the operand that is [`Rule::Factored`]. A tangent meets them in this
+    /// order, and an adjoint in the other.
+    ///
+    /// The slope of a negative power leaves the range of floats long before its value or a derivative through it does.
+    #[inline(always)]
+    fn factors<T: Primitive, M: Mode>(self, operands: [Number<T, M>; N], value: Number<T, M>) -> [Number<T, M>; 2] {
+        [self.slope(Self::Factored::POSITION, operands, value), Number::literal(1.0)]
+    }
+
     /// The Taylor series of the result, if a recurrence gives it. Other rules' slopes must lead to rules that have one.
     #[inline(always)]
     fn series<const K: usize>(self, _at: &Point<K, N>) -> Option<Terms<K>> {
         None
     }
+
+    /// What an operand gets of the result's `adjoint`.
+    #[inline(always)]
+    fn pull<T: Primitive, M: Mode>(
+        self,
+        operand: usize,
+        (operands, value): ([Number<T, M>; N], Number<T, M>),
+        adjoint: Number<T, M>,
+    ) -> Number<T, M> {
+        let guard = Guard::of::<Self, M, N>();
+        if operand != Self::Factored::POSITION {
+            return adjoint.scaled(self.slope(operand, operands, value), guard);
+        }
+        let [inner, outer] = self.factors(operands, value);
+        adjoint.scaled(outer, guard).scaled(inner, guard)
+    }
 }
 
-/// What zero times infinity means in a rule.
-#[derive(Clone, Copy)]
-pub enum Guard {
-    /// Plain multiplication.
-    Smooth,
-    /// The slope can be infinite or NaN. A zero change wins over it, and a zero slope over an infinite change.
-    Singular,
-    /// The rule picks among its operands, and drops the others' changes whatever they are.
-    Selects,
-    /// Both of the last two.
-    SelectsSafely,
+/// One of a rule's first two operands, or neither.
+pub trait Factored {
+    /// Which one. Neither is beyond all operands.
+    const POSITION: usize;
+    /// That one's flag.
+    type Among<First: Flag, Second: Flag>: Flag;
 }
 
-impl Guard {
-    /// That of the rule `R` in mode `M`.
-    #[inline(always)]
-    pub(crate) const fn of<R: Rule<N>, M: Mode, const N: usize>() -> Self {
-        match (R::GUARD, M::NanSafe::ON) {
-            (Guard::Smooth, true) if R::Curved::ON => Guard::Singular,
-            (Guard::Selects, true) => Guard::SelectsSafely,
-            (guard, _) => guard,
-        }
-    }
+/// The operand at a position.
+pub struct At<const POSITION: usize>;
 
-    /// `change * slope`, where `change` is a tangent or an adjoint.
-    #[inline(always)]
-    pub(crate) fn scale<T: Primitive>(self, change: T, slope: T) -> T {
-        let product = change * slope;
-        if matches!(self, Guard::Smooth) || !product.is_nan() {
-            return product;
-        }
-        // As a branch, the guard stays off the chain of multiplications. In a vector loop it becomes a mask.
-        core::hint::cold_path();
-        self.scale_lane(change, slope)
-    }
+impl Factored for () {
+    const POSITION: usize = usize::MAX;
+    type Among<First: Flag, Second: Flag> = No;
+}
 
-    /// [`Guard::scale`] without a branch.
-    #[inline(always)]
-    pub(crate) fn scale_lane<T: Primitive>(self, change: T, slope: T) -> T {
-        let vanishes = match self {
-            Guard::Smooth => false,
-            Guard::Singular => (change == T::zero()) | ((slope == T::zero()) & !change.is_nan()),
-            Guard::Selects => slope == T::zero(),
-            Guard::SelectsSafely => (change == T::zero()) | (slope == T::zero()),
-        };
-        if vanishes { T::zero() } else { change * slope }
-    }
+impl Factored for At<0> {
+    const POSITION: usize = 0;
+    type Among<First: Flag, Second: Flag> = First;
+}
+
+impl Factored for At<1> {
+    const POSITION: usize = 1;
+    type Among<First: Flag, Second: Flag> = Second;
 }

@@ -2,7 +2,8 @@
 //!
 //! A row reads `name(operands) -> value = how to compute it, guard: [one slope for each operand]`. `vector` gives
 //! the approximation that the `simd` option may use at level `I`. Slopes are written so that they neither overflow nor
-//! cancel where the true slope is representable. `by` names a recurrence for higher orders. A row needs one only if its
+//! cancel where they or their own slopes are representable. `factors` gives one operand's slope once more, as two
+//! [factors](Rule::factors). `by` names a recurrence for higher orders. A row needs one only if its
 //! slopes lead back to it; one whose slopes use its own value is faster with one.
 //!
 //! A section names the macro that lists its rows to the layers above. So a row among the methods becomes a method of
@@ -15,9 +16,11 @@ use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LN_10, LOG2_E, LOG1
 
 use super::algebra::series::{self, Point, Terms};
 use super::families::{Bessel, LnGamma, derivative};
+use super::guard::IGNORED;
 use super::number::IntoNumber;
 use super::pieces::*;
-use super::{Guard, Number, Primitive, Rule};
+use super::ties::{chosen, exceeds, sign};
+use super::{At, Guard, Number, Primitive, Rule};
 use crate::flag::{No, Yes};
 use crate::scalar::mode::Mode;
 use crate::simd::Isa;
@@ -26,7 +29,7 @@ macro_rules! rules {
     ($kind:ident $list:tt, Curved = $curved:ty; $(
         $(#[$doc:meta])*
         $name:ident($($operand:ident),+) -> $result:pat_param = $value:expr $(, vector $vector:expr)?;
-            $guard:ident [$($slope:expr),+] $(by $series:ident $(($parameter:expr))?)?;
+            $guard:ident [$($slope:expr),+] $(factors($factored:literal) $factors:block)? $(by $series:ident $(($parameter:expr))?)?;
     )*) => {$(
         #[doc = concat!("The rule for `", stringify!($name), "`.")]
         #[derive(Clone, Copy, Default)]
@@ -35,6 +38,7 @@ macro_rules! rules {
         impl Rule<{ [$(stringify!($operand)),+].len() }> for $name {
             const GUARD: Guard = Guard::$guard;
             type Curved = $curved;
+            type Factored = rules!(@factored $($factored)?);
 
             #[inline(always)]
             fn value<T: Primitive, I: Isa>(self, operands: [T; [$(stringify!($operand)),+].len()]) -> T {
@@ -60,6 +64,7 @@ macro_rules! rules {
                 Number::NEUTRAL
             }
 
+            rules!(@factors { [$(stringify!($operand)),+].len() } [$($operand),+] ($result) $($factors)?);
             rules!(@series { [$(stringify!($operand)),+].len() } $($series $($parameter)?)?);
         }
 
@@ -74,7 +79,26 @@ macro_rules! rules {
         }
         pub(crate) use $list;
     };
+    (@factored) => { () };
+    (@factored $position:literal) => { At<$position> };
+    (@factors $arity:block $operands:tt $result:tt) => {};
+    (@factors $arity:block $operands:tt ($result:pat) $factors:block) => {
+        #[inline(always)]
+        #[allow(unused_variables)]
+        fn factors<T: Primitive, M: Mode>(
+            self,
+            $operands: [Number<T, M>; $arity],
+            $result: Number<T, M>,
+        ) -> [Number<T, M>; 2] $factors
+    };
     (@series $arity:block) => {};
+    (@series $arity:block length) => {
+        const IS_LENGTH: bool = true;
+
+        fn series<const K: usize>(self, at: &Point<K, $arity>) -> Option<Terms<K>> {
+            Some(series::length(at))
+        }
+    };
     (@series $arity:block $series:ident $($parameter:expr)?) => {
         #[inline]
         fn series<const K: usize>(self, at: &Point<K, $arity>) -> Option<Terms<K>> {
@@ -99,13 +123,13 @@ rules! {
     sub(a, b) -> _ = a - b;  Smooth [1.0, -1.0];
     neg(x) -> _ = -x;        Smooth [-1.0];
     identity(x) -> _ = x;    Smooth [1.0];
-    second(_a, b) -> _ = b;  Selects [0.0, 1.0];
+    second(_a, b) -> _ = b;  Selects [IGNORED, 1.0];
 }
 
 rules! {
     function [], Curved = Yes;
     mul(a, b) -> _ = a * b;  Smooth [b, a] by product;
-    div(a, b) -> y = a / b;  Singular [b.recip(), -(y / b)] by quotient;
+    div(a, b) -> y = a / b;  Singular [b.recip(), -(y / b)] factors(1) { [b.recip(), -y] } by quotient;
     rem(a, b) -> y = a % b;  Singular [1.0, -((a - y) / b).round()] by linear;
 }
 
@@ -118,23 +142,24 @@ rules! {
     next_up(x) -> _ = x.neighbour_above();       Smooth [1.0];
     next_down(x) -> _ = -(-x).neighbour_above(); Smooth [1.0];
 
-    floor(x) -> _ = x.floor();                   Selects [0.0];
-    ceil(x) -> _ = x.ceil();                     Selects [0.0];
-    round(x) -> _ = x.round();                   Selects [0.0];
-    round_ties_even(x) -> _ = nearest_even(x);   Selects [0.0];
-    trunc(x) -> _ = x.trunc();                   Selects [0.0];
-    signum(x) -> _ = x.signum();                 Selects [0.0];
-    div_euclid(a, b) -> _ = euclid(a, b).0;      Selects [0.0, 0.0];
+    floor(x) -> _ = x.floor();                   Selects [IGNORED];
+    ceil(x) -> _ = x.ceil();                     Selects [IGNORED];
+    round(x) -> _ = x.round();                   Selects [IGNORED];
+    round_ties_even(x) -> _ = nearest_even(x);   Selects [IGNORED];
+    trunc(x) -> _ = x.trunc();                   Selects [IGNORED];
+    signum(x) -> _ = x.signum();                 Selects [IGNORED];
+    div_euclid(a, b) -> _ = euclid(a, b).0;      Selects [IGNORED, IGNORED];
 }
 
 rules! {
     method [for_each_curved_method], Curved = Yes;
-    recip(x) -> y = x.recip();                   Singular [-(y * y)] by power(-1.0);
+    recip(x) -> y = x.recip();                   Singular [-(y * y)] factors(0) { [y, -y] } by power(-1.0);
     sqrt(x) -> y = x.sqrt();                     Singular [0.5 / (y + 0.0)] by power(0.5);
     cbrt(x) -> y = x.cbrt();                     Singular [(3.0 * y * y).recip()] by power(1.0 / 3.0);
-    hypot(a, b) -> y = a.hypot(b);               Singular [share(a, y), share(b, y)] by length;
+    hypot(a, b) -> y = a.hypot(b);               Singular [share(a, b, y), share(b, a, y)] by length;
     powf(x, p) -> y = x.powf(p), vector x.vector_powf::<I>(p);
-        Singular [power_slope(x, p), exponent_slope(x, y)] by general_power;
+        Singular [power_slope(x, p), exponent_slope(x, y)]
+        factors(0) { power_factors([x, p, y], || power_slope(x, p)) } by general_power;
     mul_add(a, b, c) -> _ = a.mul_add(b, c);     Smooth [b, a, 1.0];
     rem_euclid(a, b) -> y = euclid(a, b).1;      Singular [1.0, -((a - y) / b).round()] by linear;
 
@@ -155,8 +180,8 @@ rules! {
     cos(x) -> _ = x.cos(), vector x.vector_cos::<I>();
         Smooth [-x.sin()] by wave(-1.0);
     tan(x) -> y = x.tan();                       Smooth [y * y + 1.0] by tangential(1.0);
-    asin(x) -> _ = x.asin();                     Singular [((1.0 - x) * (1.0 + x)).sqrt().recip()];
-    acos(x) -> _ = x.acos();                     Singular [-((1.0 - x) * (1.0 + x)).sqrt().recip()];
+    asin(x) -> _ = x.asin();                     Singular [one_minus_square(x).sqrt().recip()];
+    acos(x) -> _ = x.acos();                     Singular [-one_minus_square(x).sqrt().recip()];
     atan(x) -> _ = x.atan();                     Singular [angle_slope(Number::literal(1.0), x)];
     atan2(a, b) -> _ = a.atan2(b);               Singular [angle_slope(b, a), -angle_slope(a, b)];
 
@@ -166,22 +191,22 @@ rules! {
         Smooth [squared_sech(x, y)] by tangential(-1.0);
     asinh(x) -> _ = x.asinh();                   Singular [x.hypot(Number::literal(1.0)).recip()];
     acosh(x) -> _ = x.acosh();                   Singular [(x - 1.0).sqrt().recip() / (x + 1.0).sqrt()];
-    atanh(x) -> _ = x.atanh();                   Singular [((1.0 - x) * (1.0 + x)).recip()];
+    atanh(x) -> _ = x.atanh();                   Singular [one_minus_square(x).recip()];
 
     abs(x) -> _ = x.abs();                       Selects [sign(x)];
-    copysign(x, s) -> _ = x.copysign(s);         Selects [sign(x) * Number::constant(T::one().copysign(s.value)), 0.0];
-    max(a, b) -> y = a.max(b);                   Selects [chosen(a, b, y), chosen(b, a, y)];
-    min(a, b) -> y = a.min(b);                   Selects [chosen(a, b, y), chosen(b, a, y)];
-    abs_sub(a, b) -> y = a.abs_sub(b);           Selects [when(y > 0.0), -when(y > 0.0)];
+    copysign(x, s) -> _ = x.copysign(s);
+        Selects [if s.value.is_sign_negative() { 0.0 - sign(x) } else { sign(x) }, IGNORED];
+    max(a, b) -> y = a.max(b);                   Selects [chosen([a, b, y], true), chosen([b, a, y], true)];
+    min(a, b) -> y = a.min(b);                   Selects [chosen([a, b, y], false), chosen([b, a, y], false)];
+    abs_sub(a, b) -> _ = a.abs_sub(b);           Selects [exceeds(a, b), 0.0 - exceeds(a, b)];
     clamp(x, low, high) -> _ = x.clamp(low, high);
-        Selects [1.0 - when(x.value < low.value) - when(x.value > high.value),
-            when(x.value < low.value), when(x.value > high.value)];
+        Selects [1.0 - exceeds(low, x) - exceeds(x, high), exceeds(low, x), exceeds(x, high)];
 }
 
 rules! {
     function [for_each_formula], Curved = Yes;
     /// `1 / (1 + exp(-x))`, without overflow.
-    sigmoid(x) -> _ = logistic(x);               Singular [logistic_slope(x)];
+    sigmoid(x) -> _ = logistic(x);               Singular [Number::apply(logistic_slope, [x])] by sigmoidal;
     /// `ln(1 + exp(x))`, without overflow.
     softplus(x) -> _ = (-x.abs()).exp().ln_1p() + x.max(T::zero());
         Singular [Number::apply(sigmoid, [x])];
@@ -198,6 +223,13 @@ rules! {
         Singular [(x * x * -0.5).exp() * (0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI)];
     /// The logarithm of the gamma function's magnitude.
     ln_gamma(x) -> _ = widened(libm::lgamma, x); Singular [derivative(LnGamma, 1, x)];
+}
+
+// Parts of slopes. Differentiated step by step, their formulas would cancel near zero.
+rules! {
+    function [], Curved = Yes;
+    unit_parabola(x) -> _ = (T::one() - x) * (T::one() + x);  Smooth [-2.0 * x];
+    logistic_slope(x) -> y = logistic_density::<T, I>(x);     Singular [-(y * (0.5 * x).tanh())];
 }
 
 // Only other crates have these.
@@ -219,6 +251,7 @@ pub struct powi(pub i32);
 impl Rule<1> for powi {
     const GUARD: Guard = Guard::Singular;
     type Curved = Yes;
+    type Factored = At<0>;
 
     #[inline(always)]
     fn value<T: Primitive, I: Isa>(self, [x]: [T; 1]) -> T {
@@ -233,6 +266,11 @@ impl Rule<1> for powi {
             1.. => exponent * Number::apply(powi(self.0 - 1), [x]),
             _ => exponent * y / x,
         }
+    }
+
+    #[inline(always)]
+    fn factors<T: Primitive, M: Mode>(self, [x]: [Number<T, M>; 1], y: Number<T, M>) -> [Number<T, M>; 2] {
+        power_factors([x, Number::literal(self.0.into()), y], || self.slope(0, [x], y))
     }
 
     #[inline]

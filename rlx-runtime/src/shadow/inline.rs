@@ -7,34 +7,47 @@ use super::{EachLeaf, Fields, Link, Opaque, Ptr, Shadow, Shape, Survey, Tracked}
 use crate::flag::{Flag, Keep, No, Or, Yes};
 use crate::key::key;
 use crate::scalar::mode::{Mode, Tangents};
-use crate::scalar::{Algebra, Number, Perturbation, Primitive};
+use crate::scalar::{Algebra, Number, Perturbation, Primitive, Working};
 
 /// The shadow of a real number. Either part has size zero in a mode that does not use it.
+///
+/// The adjoint is an `f64` in every precision. It is a sum of terms from all uses of the number, and any callee may
+/// have widened the number first, which nothing here can know.
 #[derive(Clone, Copy)]
 pub struct Leaf<T: Primitive, M: Mode> {
-    pub(crate) tangent: Tangents<T, M>,
-    adjoint: Keep<M::Reverse, Number<T, M>>,
+    pub(crate) tangent: Tangents<Working<T>, M>,
+    adjoint: Keep<M::Reverse, Number<f64, M>>,
 }
 
 impl<T: Primitive, M: Mode> Leaf<T, M> {
     #[inline(always)]
-    pub(crate) fn new(tangent: Tangents<T, M>, adjoint: Number<T, M>) -> Self {
+    pub(crate) fn new(tangent: Tangents<Working<T>, M>, adjoint: Number<f64, M>) -> Self {
         Self { tangent, adjoint: M::Reverse::keep(adjoint) }
     }
 
     #[inline(always)]
-    pub(crate) fn adjoint(self) -> Number<T, M> {
+    pub(crate) fn of_tangent(tangent: Tangents<Working<T>, M>) -> Self {
+        Self::new(tangent, Number::NEUTRAL)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_adjoint(adjoint: Number<f64, M>) -> Self {
+        Self::new(Perturbation::ZERO, adjoint)
+    }
+
+    #[inline(always)]
+    pub(crate) fn adjoint(self) -> Number<f64, M> {
         M::Reverse::kept(self.adjoint).unwrap_or(Number::NEUTRAL)
     }
 
     #[inline(always)]
-    pub(crate) fn set_adjoint(&mut self, adjoint: Number<T, M>) {
+    pub(crate) fn set_adjoint(&mut self, adjoint: Number<f64, M>) {
         self.adjoint = M::Reverse::keep(adjoint);
     }
 
     /// Returns the adjoint and leaves zero.
     #[inline(always)]
-    pub(crate) fn take_adjoint(&mut self) -> Number<T, M> {
+    pub(crate) fn take_adjoint(&mut self) -> Number<f64, M> {
         let adjoint = self.adjoint();
         self.clear();
         adjoint
@@ -44,27 +57,27 @@ impl<T: Primitive, M: Mode> Leaf<T, M> {
     #[inline(always)]
     pub(crate) fn is_untouched(self) -> bool {
         let adjoint = self.adjoint().value;
-        (adjoint == T::zero()) & adjoint.is_sign_negative()
+        (adjoint == 0.0) & adjoint.is_sign_negative()
     }
 }
 
 /// The shadow in another precision.
 #[inline(always)]
 pub(crate) fn cast_leaf<From: Primitive, To: Primitive, M: Mode>(leaf: Leaf<From, M>) -> Leaf<To, M> {
-    Leaf::new(M::Algebra::cast::<From, To>(leaf.tangent), leaf.adjoint().cast())
+    Leaf::new(M::Algebra::cast::<Working<From>, Working<To>>(leaf.tangent), leaf.adjoint())
 }
 
 impl<T: Primitive, M: Mode> Ptr<Leaf<T, M>> {
     /// Adds to the number's adjoint.
     #[inline(always)]
-    pub(crate) fn send(self, adjoint: Number<T, M>) {
-        self.accumulate(Leaf::new(Perturbation::ZERO, adjoint));
+    pub(crate) fn send(self, adjoint: Number<f64, M>) {
+        self.accumulate(Leaf::of_adjoint(adjoint));
     }
 }
 
 impl<T: Primitive, M: Mode> Shadow for Leaf<T, M> {
     const ZERO: Self =
-        Self { tangent: Perturbation::ZERO, adjoint: crate::flag::keep::<M::Reverse, _>(Number::<T, M>::NEUTRAL) };
+        Self { tangent: Perturbation::ZERO, adjoint: crate::flag::keep::<M::Reverse, _>(Number::<f64, M>::NEUTRAL) };
     const NUMBERS: bool = true;
     const LINKS: bool = false;
     type Varies = Yes;

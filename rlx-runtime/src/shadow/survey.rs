@@ -20,7 +20,7 @@ pub trait EachLeaf {
     fn apply<T: Primitive, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>);
 }
 
-/// An adjoint, apart from its precision and its mode, that multiplies others.
+/// An adjoint, apart from its mode, that multiplies others.
 #[derive(Clone, Copy)]
 pub(crate) struct Weight<'a> {
     value: f64,
@@ -35,12 +35,12 @@ impl<'a> Weight<'a> {
 
     /// `self * partial`. A zero weight wins over an infinite partial, as a zero adjoint does over a slope.
     #[inline(always)]
-    fn times<T: Primitive, M: Mode>(self, partial: Leaf<T, M>) -> Number<T, M> {
+    fn times<T: Primitive, M: Mode>(self, partial: Leaf<T, M>) -> Number<f64, M> {
         let weight: Number<f64, M> = match carries_tangents::<M>() {
             true => *self.whole.downcast_ref().expect("a session has one mode"),
             false => Number::constant(self.value),
         };
-        weight.cast().scaled(partial.adjoint(), Guard::Singular)
+        weight.scaled(partial.adjoint(), Guard::Singular)
     }
 }
 
@@ -48,7 +48,7 @@ impl<'a> Weight<'a> {
 impl EachLeaf for Weight<'_> {
     #[inline(always)]
     fn apply<T: Primitive, M: Mode>(&mut self, own: &mut Leaf<T, M>, other: Leaf<T, M>) {
-        let term = blank::<Number<T, M>>() + self.times(other);
+        let term = blank::<Number<f64, M>>() + self.times(other);
         own.set_adjoint(own.adjoint() + if other.is_untouched() { Number::NEUTRAL } else { term });
     }
 }

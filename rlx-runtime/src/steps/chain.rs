@@ -1,10 +1,37 @@
 //! The chain rule, for one operation on real numbers.
 
+use crate::flag::Flag;
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents};
-use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule};
+use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule, Working, cast};
 use crate::shadow::{Leaf, Shadow};
 use crate::tangent::Real;
+
+/// A `T` with its tangent, in the precision that slopes are computed in.
+#[derive(Clone, Copy)]
+pub struct Factor<T: Real, M: Mode>(pub(crate) Number<Working<T>, M>);
+
+impl<T: Real, M: Mode> Factor<T, M> {
+    pub(crate) const NEUTRAL: Self = Self(Number::NEUTRAL);
+}
+
+/// The operands and the result, as a rule's slopes take them.
+#[inline(always)]
+fn point<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+    rule: R,
+    operands: [Factor<T, M>; N],
+    Factor(mut result): Factor<T, M>,
+) -> ([Number<Working<T>, M>; N], Number<Working<T>, M>) {
+    let (mut numbers, mut values) = ([Number::NEUTRAL; N], [Number::<_, M>::NEUTRAL.value; N]);
+    for i in 0..N {
+        (numbers[i], values[i]) = (operands[i].0, operands[i].0.value);
+    }
+    // A result of 16 bits has too few digits left for a slope such as `1 - y²`.
+    if const { size_of::<T>() < size_of::<Working<T>>() } {
+        result.value = rule.value::<_, M::Isa>(values);
+    }
+    (numbers, result)
+}
 
 /// The value of `rule`, with the mode's choice of math.
 #[inline(always)]
@@ -15,7 +42,7 @@ pub fn evaluate<R: Rule<N>, T: Real, M: Mode, const N: usize>(_: Tape<M>, rule: 
 /// The shadow of `value`, which `rule` computed from `operands`.
 #[inline(always)]
 pub fn tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
-    _: Tape<M>,
+    tape: Tape<M>,
     rule: R,
     operands: [T; N],
     value: T,
@@ -24,19 +51,27 @@ pub fn tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 ) -> Leaf<T, M> {
     let mut result = Leaf::ZERO;
     if const { carries_tangents::<M>() } {
-        let mut numbers = [Number::<T, M>::NEUTRAL; N];
+        let mut numbers = [Factor::NEUTRAL; N];
         for i in 0..N {
-            numbers[i] = Number { value: operands[i], tangent: shadows[i].tangent };
+            numbers[i] = number(tape, operands[i], shadows[i]);
         }
-        result.tangent = M::Algebra::push_forward(rule, numbers, value, tracked);
+        let (numbers, own) = point(rule, numbers, number(tape, value, result));
+        result.tangent = M::Algebra::push_forward(rule, numbers, own.value, tracked);
     }
     result
 }
 
 /// A value together with its tangent.
 #[inline]
-pub fn number<T: Real, M: Mode>(_: Tape<M>, value: T, shadow: Leaf<T, M>) -> Number<T, M> {
-    Number { value, tangent: shadow.tangent }
+pub fn number<T: Real, M: Mode>(_: Tape<M>, value: T, shadow: Leaf<T, M>) -> Factor<T, M> {
+    Factor(Number { value: cast(value), tangent: shadow.tangent })
+}
+
+/// The number that `rule` makes of `operands`, rounded as the function's own is.
+#[inline(always)]
+pub fn apply<R: Rule<N>, T: Real, M: Mode, const N: usize>(rule: R, operands: [Factor<T, M>; N]) -> Factor<T, M> {
+    let result = Number::apply(rule, point(rule, operands, Factor::NEUTRAL).0);
+    Factor(Number { value: cast(cast::<_, T>(result.value)), ..result })
 }
 
 /// One partial derivative of `rule`.
@@ -44,10 +79,23 @@ pub fn number<T: Real, M: Mode>(_: Tape<M>, value: T, shadow: Leaf<T, M>) -> Num
 pub fn slope<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     rule: R,
     operand: usize,
-    operands: [Number<T, M>; N],
-    value: Number<T, M>,
-) -> Number<T, M> {
-    rule.slope(operand, operands, value)
+    operands: [Factor<T, M>; N],
+    value: Factor<T, M>,
+) -> Factor<T, M> {
+    let (operands, value) = point(rule, operands, value);
+    Factor(rule.slope(operand, operands, value))
+}
+
+/// See [`Rule::factors`].
+#[inline(always)]
+pub fn factors<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+    rule: R,
+    operands: [Factor<T, M>; N],
+    value: Factor<T, M>,
+) -> [Factor<T, M>; 2] {
+    let (operands, value) = point(rule, operands, value);
+    let [inner, outer] = rule.factors(operands, value);
+    [Factor(inner), Factor(outer)]
 }
 
 /// The adjoint of an operand of `rule`, from the result's adjoint and the operand's slope.
@@ -55,27 +103,64 @@ pub fn slope<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 pub fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     _: R,
     adjoint: Leaf<T, M>,
-    slope: Number<T, M>,
+    slope: Factor<T, M>,
 ) -> Leaf<T, M> {
-    Leaf::new(Perturbation::ZERO, adjoint.adjoint().scaled(slope, Guard::of::<R, M, N>()))
+    Leaf::of_adjoint(adjoint.adjoint().scaled(slope.0.cast(), Guard::of::<R, M, N>()))
+}
+
+/// [`pull`] in a loop that should be vectorised.
+#[inline(always)]
+pub fn pull_in_lanes<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+    _: R,
+    adjoint: Leaf<T, M>,
+    slope: Factor<T, M>,
+) -> Leaf<T, M> {
+    Leaf::of_adjoint(adjoint.adjoint().scaled(slope.0.cast(), Guard::of::<R, M, N>().in_lanes()))
+}
+
+/// [`pull_in_lanes`] where all iterations share the adjoint, or else the slope. The optimiser tests that once, and
+/// makes a copy of the loop without the guard.
+#[inline(always)]
+pub fn pull_shared<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+    rule: R,
+    adjoint: Leaf<T, M>,
+    slope: Factor<T, M>,
+    is_adjoint_shared: bool,
+) -> Leaf<T, M> {
+    let shared = if is_adjoint_shared { adjoint.adjoint() } else { slope.0.cast() };
+    if const { !carries_tangents::<M>() } && shared.is_finite() & (shared != 0.0) {
+        return Leaf::of_adjoint(adjoint.adjoint().scaled(slope.0.cast(), Guard::Smooth));
+    }
+    pull_in_lanes(rule, adjoint, slope)
 }
 
 /// [`pull`] with the product of several rules' slopes.
 #[inline(always)]
-pub fn pull_through<T: Real, M: Mode>(adjoint: Leaf<T, M>, slope: Number<T, M>) -> Leaf<T, M> {
-    Leaf::new(Perturbation::ZERO, adjoint.adjoint().scaled(slope, Guard::Singular))
+pub fn pull_through<T: Real, M: Mode>(adjoint: Leaf<T, M>, slope: Number<f64, M>) -> Leaf<T, M> {
+    Leaf::of_adjoint(adjoint.adjoint().scaled(slope, Guard::Singular))
 }
 
 /// An adjoint of one, of the type of `_like`.
 #[inline(always)]
 pub fn unit_adjoint<T: Real, M: Mode>(_: Tape<M>, _like: Leaf<T, M>) -> Leaf<T, M> {
-    Leaf::new(Perturbation::ZERO, Number::literal(1.0))
+    Leaf::of_adjoint(Number::literal(1.0))
 }
 
 /// The adjoint in `shadow`.
 #[inline(always)]
-pub fn adjoint_of<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Number<T, M> {
+pub fn adjoint_of<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Number<f64, M> {
     shadow.adjoint()
+}
+
+/// [`adjoint_of`] for a product of slopes, unless that has overflowed and should be taken in another order.
+#[inline(always)]
+pub fn finite_slope<T: Real, M: Mode>(product: Leaf<T, M>) -> Option<Number<f64, M>> {
+    // Under `simd`, all lanes of a vector would pay for the second attempt.
+    if !M::NanSafe::ON || product.adjoint().is_finite() {
+        return Some(product.adjoint());
+    }
+    core::hint::cold_path();
+    None
 }
 
 /// The shadow with its tangent and adjoint negated.
@@ -87,7 +172,7 @@ pub fn negated<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Leaf<T, M> {
 /// The shadow of a sum, in the forward sweep.
 #[inline]
 pub fn summed<T: Real, M: Mode>(a: Leaf<T, M>, b: Leaf<T, M>) -> Leaf<T, M> {
-    Leaf::new(a.tangent.plus(b.tangent), Number::NEUTRAL)
+    Leaf::of_tangent(a.tangent.plus(b.tangent))
 }
 
 /// The shadow of a constant.
@@ -100,10 +185,4 @@ pub fn constant_leaf<T: Real, M: Mode>(_: Tape<M>, _value: &T) -> Leaf<T, M> {
 #[inline]
 pub fn add_value<T: Real>(total: &mut T, term: T) {
     *total = *total + term;
-}
-
-/// The number that `rule` makes of `operands`.
-#[inline(always)]
-pub fn apply<R: Rule<N>, T: Real, M: Mode, const N: usize>(rule: R, operands: [Number<T, M>; N]) -> Number<T, M> {
-    Number::apply(rule, operands)
 }

@@ -5,11 +5,11 @@ use core::cmp::Ordering;
 use core::marker::PhantomData;
 use core::ops::{Range, RangeInclusive};
 
-use num_traits::{One, Zero};
+use num_traits::Zero;
 
 use super::{Differentiable, Digest, Entries, Form, IsNumber, Mismatch, Part, Real, Visitor, Whole};
 use crate::scalar::mode::Mode;
-use crate::scalar::{Number, Perturbation, cast};
+use crate::scalar::{Number, Perturbation, Working, cast};
 use crate::shadow::Leaf;
 
 macro_rules! reals {
@@ -53,9 +53,9 @@ macro_rules! reals {
             #[inline(always)]
             fn import_tangent<M: Mode>(tangent: &$ty, shadow: &mut Leaf<$ty, M>, part: Part) {
                 match part {
-                    Part::Tangent(position) => shadow.tangent.set(position, *tangent),
-                    Part::Unit => shadow.tangent.set(0, <$ty>::one()),
-                    _ => shadow.set_adjoint(shadow.adjoint() + Number::constant(*tangent)),
+                    Part::Tangent(position) => shadow.tangent.set(position, cast(*tangent)),
+                    Part::Unit => shadow.tangent.set(0, 1.0),
+                    _ => shadow.set_adjoint(shadow.adjoint() + Number::constant(cast(*tangent))),
                 }
             }
 
@@ -63,15 +63,17 @@ macro_rules! reals {
             fn export_tangent<M: Mode>(shadow: &Leaf<$ty, M>, tangent: &mut $ty, part: Part) {
                 // Adding zero turns the -0.0 that sums start from into 0.0.
                 *tangent = <$ty>::zero() + match part {
-                    Part::Tangent(position) => shadow.tangent.get(position),
-                    Part::Unit => shadow.tangent.get(0),
-                    Part::Adjoint => shadow.adjoint().value,
-                    Part::AdjointTangent => shadow.adjoint().tangent.get(0),
+                    Part::Tangent(position) => cast::<Working<$ty>, $ty>(shadow.tangent.get(position)),
+                    Part::Unit => cast::<Working<$ty>, $ty>(shadow.tangent.get(0)),
+                    Part::Adjoint => cast(shadow.adjoint().value),
+                    Part::AdjointTangent => cast::<f64, $ty>(shadow.adjoint().tangent.get(0)),
                 };
             }
         }
 
-        impl Real for $ty {}
+        impl Real for $ty {
+            type WorkingReal = Working<$ty>;
+        }
 
         impl IsNumber for $ty {}
     )*};

@@ -16,4 +16,7 @@ use crate::scalar::Primitive;
 pub trait Real:
     Differentiable<Tangent = Self, TangentBuffer = Self, ShadowShape = PhantomData<Self>> + Primitive
 {
+    /// Its working precision once more, for code that needs that to be a `Real`.
+    #[doc(hidden)]
+    type WorkingReal: Real;
 }

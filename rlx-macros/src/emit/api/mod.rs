@@ -145,7 +145,7 @@ impl Unit<'_> {
             None => quote!(#twin::__rlx_rule().rule()),
         };
         let values: Vec<Ident> = self.signature.params.iter().map(|param| param.named("")).collect();
-        let nan_safe = if self.options.nan_safe { quote!(Yes) } else { quote!(No) };
+        let nan_safe = if self.options.guards_every_rule() { quote!(Yes) } else { quote!(No) };
         let call = |isa: TokenStream| quote!(#rule.#driver::<#own #runtime::#mode<#runtime::#isa, #runtime::#nan_safe, #algebra>>(#(#values,)* #extra));
         let arms = [quote!(Widest), quote!(Wide), quote!(Portable)].map(|level| {
             let call = call(if self.options.simd { level.clone() } else { quote!(Exact<#runtime::#level>) });

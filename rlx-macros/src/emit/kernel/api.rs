@@ -241,7 +241,7 @@ impl Kernel<'_> {
         let Generics { lifetimes, own, predicates, .. } = Generics::of(self.signature);
         let (name, own, kernel, result) = (self.entry_name(), own.bounded(), self.own_type(), &self.signature.result);
         let (nan_safe, twin, result) =
-            (self.options.nan_safe, self.public_name(), crate::syntax::with_static_lifetimes(result));
+            (self.options.guards_every_rule(), self.public_name(), crate::syntax::with_static_lifetimes(result));
         let (header, lifetimes) = match self.context {
             Some(context) => {
                 let (ty, (params, _, predicates)) = (&context.self_ty, context.generics.split_for_impl());

@@ -2,6 +2,8 @@
 //!
 //! Each reverse block mirrors one forward block. It reads forward variables freely; the storage pass provides them.
 
+mod lanes;
+pub(super) mod scaling;
 mod trips;
 
 use std::collections::{HashMap, HashSet};
@@ -9,17 +11,22 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 
+use super::uses::count_shadow_uses;
 use crate::ir::{
-    Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Operand, Order, Rewind, Rounds, Rule, Stmt,
-    Summed, Target, Ty, Var,
+    Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Order, Rewind, Rounds, Stmt, Summed,
+    Target, Ty, Var,
 };
+use lanes::Lanes;
+use scaling::{Guarding, Scaling};
 
 pub(super) fn run(function: &mut Function) {
-    let homes = function.homes();
+    let (homes, uses) = (function.homes(), count_shadow_uses(function));
     let mut forward = std::mem::take(&mut function.forward);
     let mut pass = Adjoint {
         function,
         homes,
+        uses,
+        lanes: None,
         adjoints: HashMap::new(),
         shadows: HashMap::new(),
         zeros: HashMap::new(),
@@ -44,6 +51,9 @@ pub(super) fn run(function: &mut Function) {
 struct Adjoint<'a> {
     function: &'a mut Function,
     homes: HashMap<usize, BlockId>,
+    uses: HashMap<usize, usize>,
+    /// The loop that is being reversed, if that may be vectorised.
+    lanes: Option<Lanes>,
     /// The adjoint of each shadow that has received something so far.
     adjoints: HashMap<usize, Var>,
     /// The shadow of each of those.
@@ -133,8 +143,9 @@ impl Adjoint<'_> {
 
     fn repeat(&mut self, looped: &mut Loop, can_exit: bool) -> Option<Var> {
         let is_inner = std::mem::replace(&mut self.in_loop, true);
+        self.lanes = Lanes::of(looped, &self.uses);
         let body = self.block(&mut looped.body, Vec::new());
-        self.in_loop = is_inner;
+        (self.in_loop, self.lanes) = (is_inner, None);
         if body.stmts.is_empty() {
             return None;
         }
@@ -249,10 +260,16 @@ impl Adjoint<'_> {
             Linear::Rule { shortcut: Some((source, slope)), .. } => {
                 self.contribute(source, quote!(__rt::pull_through(#adjoint, #slope)), Typed::Yes);
             }
-            Linear::Rule { rule, operands, .. } => {
+            Linear::Rule { to, rule, operands, .. } => {
                 for (position, operand) in operands.iter().enumerate() {
                     if let Some(shadow) = &operand.shadow {
-                        self.contribute(shadow, operand_term(rule, position, operand, adjoint), Typed::Yes);
+                        let guarding = self.lanes.as_ref().map(|lanes| lanes.guarding(to, rule, operands, position));
+                        let scaling = Scaling::of(rule, operands, position);
+                        self.contribute(
+                            shadow,
+                            scaling.pull(adjoint, guarding.unwrap_or(Guarding::Branch)),
+                            Typed::Yes,
+                        );
                     }
                 }
             }
@@ -335,18 +352,6 @@ impl Adjoint<'_> {
 
     fn run(&mut self, when: Activity, code: TokenStream) {
         self.out.stmts.push(Stmt::When(when, code));
-    }
-}
-
-/// What the operand at `position` of `rule` gets of the result's `adjoint`.
-pub(super) fn operand_term(rule: &Rule, position: usize, operand: &Operand, adjoint: &impl ToTokens) -> TokenStream {
-    match (&operand.slope, &*rule.name, position) {
-        (Some(slope), ..) => {
-            let guard = Rule { name: rule.name.clone(), parameter: None };
-            quote!(__rt::pull(#guard, #adjoint, #slope))
-        }
-        (None, "neg", _) | (None, "sub", 1) => quote!(__rt::negated(#adjoint)),
-        (None, ..) => quote!(#adjoint),
     }
 }
 

@@ -83,6 +83,7 @@ impl Divider<'_> {
             state,
             limit,
             first,
+            value: total.clone(),
             total,
             read,
             scratch,

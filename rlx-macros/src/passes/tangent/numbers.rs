@@ -7,6 +7,7 @@ use quote::{ToTokens, quote};
 
 use super::Tangent;
 use crate::ir::{Condition, Define, Linear, Op, Operand, Place, Replay, Rule, Stability, Step, Target, Ty, Var};
+use crate::passes::adjoint::scaling::is_factored;
 
 /// Rules that cost about as much to evaluate as to save and load.
 const CHEAP: [&str; 6] = ["add", "sub", "neg", "mul", "abs", "identity"];
@@ -123,11 +124,14 @@ impl Tangent<'_> {
                 "mul" => Some(numbers[1 - i].clone()),
                 "exp" => Some(quote!(#result)),
                 name => {
-                    let slope = |result: &dyn ToTokens| quote!(__rt::slope(#rule, #i, [#(#numbers),*], #result));
+                    let slope = |result: &dyn ToTokens| match is_factored(rule, i) {
+                        true => quote!(__rt::factors(#rule, [#(#numbers),*], #result)),
+                        false => quote!(__rt::slope(#rule, #i, [#(#numbers),*], #result)),
+                    };
                     let replay = if CHEAP_SLOPES.contains(&name) {
                         Some(slope(&quote!(__rt::blank())))
                     } else {
-                        (rule.is_small_power() || name == "div").then(|| slope(&result))
+                        (rule.is_small_power() || matches!(name, "div" | "recip")).then(|| slope(&result))
                     };
                     Some(self.optional("slope", value, slope(&result), replay.map(recomputed)).to_token_stream())
                 }

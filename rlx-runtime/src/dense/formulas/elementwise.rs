@@ -65,8 +65,7 @@ pub(super) fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 ) {
     for operand in 0..N {
         if x[operand].varies {
-            let slope = rule.slope(operand, operands(x, at), y);
-            adjoints[operand][at[operand]] += seed.scaled(slope, Guard::of::<R, M, N>());
+            adjoints[operand][at[operand]] += rule.pull(operand, (operands(x, at), y), seed);
         }
     }
 }

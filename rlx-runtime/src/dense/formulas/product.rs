@@ -157,10 +157,11 @@ mod blocked {
     ) -> bool {
         let is = |id| TypeId::of::<T>() == id;
         let (width, is_double) = (<M::Algebra as Algebra>::LEN, is(TypeId::of::<f64>()));
-        if <M::Algebra as Algebra>::Higher::ON || !(is_double || is(TypeId::of::<f32>())) {
+        let is_packed = size_of::<Number<T, M>>() == (width + 1) * size_of::<T>();
+        if <M::Algebra as Algebra>::Higher::ON || !is_packed || !(is_double || is(TypeId::of::<f32>())) {
             return false;
         }
-        assert!(size_of::<Number<T, M>>() == (width + 1) * size_of::<T>() && a.cols == b.rows);
+        assert!(a.cols == b.rows);
         assert!(total.len() == a.rows * b.cols && a.len() == a.count() && b.len() == b.count());
         let (out, stride) = (total.as_mut_ptr(), |step: usize| (step * (width + 1)) as isize);
         macro_rules! product {

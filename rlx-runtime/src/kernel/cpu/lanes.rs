@@ -6,7 +6,7 @@
 
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingMul, WrappingSub};
 
-use crate::kernel::ir::{Binary, Comparison, Function, Op, Ty, Zero, with_functions};
+use crate::kernel::ir::{Binary, Comparison, Function, Op, Ty, with_functions};
 use crate::scalar::{Guard, Rule, rules};
 use crate::simd::{Exact, Isa, Level, Portable, SmallAngle, Wide, Widest, level};
 use crate::tangent::Real;
@@ -33,7 +33,7 @@ pub(super) enum Work {
     Single(Op),
     /// `[a, b, c]`: `c` plus or minus the product, or the guarded product, of the others. Each is rounded.
     Product {
-        guard: Option<Zero>,
+        is_guarded: bool,
         subtracts: bool,
     },
 }
@@ -263,24 +263,19 @@ fn real<I: Isa, T: Real>(work: Work) -> Loop {
             }
         };
     }
-    let (guard, subtracts) = match work {
+    let (is_guarded, subtracts) = match work {
         Work::Single(Op::Neg) => return lanes!(I, |a: T| -a),
         Work::Single(Op::IsNan) => return lanes!(I, |a: T| u8::from(a.is_nan())),
         Work::Single(Op::Compare(comparison)) => return compare::<I, T>(comparison),
         Work::Single(Op::Binary(Binary::Add)) => return lanes!(I, |a: T, b: T| a + b),
         Work::Single(Op::Binary(Binary::Sub)) => return lanes!(I, |a: T, b: T| a - b),
         Work::Single(Op::Binary(Binary::Div)) => return lanes!(I, |a: T, b: T| a / b),
-        Work::Single(Op::Binary(Binary::Mul)) => (None, None),
-        Work::Single(Op::Scale(guard)) => (Some(guard), None),
-        Work::Product { guard, subtracts } => (guard, Some(subtracts)),
+        Work::Single(Op::Binary(Binary::Mul)) => (false, None),
+        Work::Single(Op::Scale) => (true, None),
+        Work::Product { is_guarded, subtracts } => (is_guarded, Some(subtracts)),
         Work::Single(op) => unreachable!("{op:?} is not an operation on real numbers"),
     };
-    match guard {
-        None => product!(Smooth, subtracts),
-        Some(Zero::Singular) => product!(Singular, subtracts),
-        Some(Zero::Selects) => product!(Selects, subtracts),
-        Some(Zero::SelectsSafely) => product!(SelectsSafely, subtracts),
-    }
+    if is_guarded { product!(Singular, subtracts) } else { product!(Smooth, subtracts) }
 }
 
 /// `Math` says whether the table's vector math is allowed.

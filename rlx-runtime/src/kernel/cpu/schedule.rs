@@ -122,7 +122,7 @@ impl Planner<'_> {
             };
             let can_fuse = |term: &&Id| {
                 let is_alike = program[**term].block == program[id].block && self.values[term.0] == self.values[id.0];
-                is_alike && uses[term.0] == 1 && matches!(program[**term].op, Op::Binary(Binary::Mul) | Op::Scale(_))
+                is_alike && uses[term.0] == 1 && matches!(program[**term].op, Op::Binary(Binary::Mul) | Op::Scale)
             };
             if let Some(term) = terms.iter().rfind(can_fuse) {
                 self.fused[term.0] = true;
@@ -194,8 +194,8 @@ impl Planner<'_> {
         let mut work = Work::Single(self.program[id].op);
         if let Some(position) = operands.iter().position(|operand| self.fused[operand.0]) {
             let product = &self.program[operands.remove(position)];
-            let guard = if let Op::Scale(guard) = product.op { Some(guard) } else { None };
-            work = Work::Product { guard, subtracts: self.program[id].op == Op::Binary(Binary::Sub) };
+            let is_guarded = product.op == Op::Scale;
+            work = Work::Product { is_guarded, subtracts: self.program[id].op == Op::Binary(Binary::Sub) };
             operands.splice(..0, product.args.iter().copied());
         }
         Action::Compute((self.table.choose)(work, self.values[operands[operands.len() - 1].0].0, self.values[id.0].0))

@@ -70,14 +70,6 @@ pub(super) enum Comparison {
     Equal,
 }
 
-/// What [`crate::scalar::Guard`] lets win over infinity and NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Zero {
-    Singular,
-    Selects,
-    SelectsSafely,
-}
-
 /// Each is followed by its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Op {
@@ -96,8 +88,8 @@ pub(super) enum Op {
     Cast,
     /// `[condition, if true, if false]`.
     Select,
-    /// `[change, slope]`: their guarded product.
-    Scale(Zero),
+    /// `[change, slope]`: their product, guarded as [`crate::scalar::Guard::Singular`] says.
+    Scale,
 
     /// `[operands.., mask]`: a row of the rule table, by its position in [`Program::rules`]. Differentiation removes it.
     Rule(usize),

@@ -68,6 +68,8 @@ struct Sweep<'a> {
     /// For each node of `primal`, one for each direction. `None` is zero.
     tangents: Vec<Vec<Option<Id>>>,
     adjoints: Vec<Option<Id>>,
+    /// The precision of all adjoints: the widest that any active node has.
+    adjoint_ty: Ty,
 }
 
 /// The program of `operator`, or why there is none.
@@ -77,12 +79,15 @@ pub(super) fn compile(entry: Entry, operator: Operator, ports: &Ports, target: T
     let result = result.unwrap_or_default();
     let varying = result.iter().zip(entry.result.leaves()).filter(|(_, leaf)| leaf.varies);
     let varying: Vec<Id> = varying.map(|(&id, _)| id).collect();
+    let active = activity(&primal, ports, &varying);
+    let is_double = primal.nodes.iter().zip(&active).any(|(node, &is_active)| is_active && node.ty == Ty::F64);
     let mut sweep = Sweep {
         primal: &primal,
         ports,
         out: Builder::new(target),
         nan_safe: entry.nan_safe,
-        active: activity(&primal, ports, &varying),
+        active,
+        adjoint_ty: if is_double { Ty::F64 } else { Ty::F32 },
         values: vec![Builder::FALSE; primal.nodes.len()],
         bodies: vec![0; primal.blocks.len()],
         tangents: vec![Vec::new(); primal.nodes.len()],

@@ -19,6 +19,7 @@ impl Sweep<'_> {
                 Some(port) => self.out.pure(Op::Item { port, leaf }, ty, &[]),
                 None => self.out.real(ty, 1.0),
             };
+            let seed = self.out.cast(seed, self.adjoint_ty);
             self.add_adjoint(id, Some(seed), Builder::TRUE);
         }
         self.reverse(0, first);
@@ -31,13 +32,9 @@ impl Sweep<'_> {
                     .any(|(at, it)| at == port && it.sharing == Sharing::Each && it.form.leaves()[leaf].varies)
             {
                 let (input, leaf) = self.input_position(port, leaf);
-                self.store_derivative(
-                    (first + input, leaf),
-                    self.adjoints[id.0],
-                    self.primal[id].ty,
-                    only,
-                    Builder::TRUE,
-                );
+                let ty = self.primal[id].ty;
+                let rounded = self.adjoints[id.0].map(|adjoint| self.out.cast(adjoint, ty));
+                self.store_derivative((first + input, leaf), rounded, ty, only, Builder::TRUE);
             }
         }
     }
@@ -53,7 +50,7 @@ impl Sweep<'_> {
     fn add_adjoint(&mut self, id: Id, term: Option<Id>, mask: Id) {
         let Some(mut term) = term.filter(|_| self.active[id.0]) else { return };
         if mask != self.mask(id) {
-            let zero = self.out.constant(self.primal[id].ty, 0);
+            let zero = self.out.constant(self.adjoint_ty, 0);
             term = self.out.select(self.values[mask.0], term, zero);
         }
         self.adjoints[id.0] = self.plus(self.adjoints[id.0], Some(term));
@@ -68,13 +65,13 @@ impl Sweep<'_> {
                     let point = self.point(id);
                     for (operand, &arg) in node.args.iter().enumerate() {
                         if self.active[arg.0] {
-                            let term = self.primal.rules[rule].scale(&mut self.out, &point, operand, adjoint);
+                            let term = self.primal.rules[rule].pull(&mut self.out, &point, operand, adjoint);
                             self.add_adjoint(arg, term, self.mask(id));
                         }
                     }
                 }
                 (Op::Select, Some(adjoint)) => {
-                    let zero = self.out.constant(node.ty, 0);
+                    let zero = self.out.constant(self.adjoint_ty, 0);
                     for (arg, yes, no) in [(node.args[1], adjoint, zero), (node.args[2], zero, adjoint)] {
                         // A node under the condition itself has no use for the zeros of other items.
                         let is_inside = yes == adjoint && self.mask(arg) == node.args[0];
@@ -82,13 +79,11 @@ impl Sweep<'_> {
                         self.add_adjoint(arg, Some(term), Builder::TRUE);
                     }
                 }
-                (Op::Cast, Some(adjoint)) => {
-                    let term = self.out.cast(adjoint, self.primal[node.args[0]].ty);
-                    self.add_adjoint(node.args[0], Some(term), Builder::TRUE);
-                }
+                (Op::Cast, adjoint) => self.add_adjoint(node.args[0], adjoint, Builder::TRUE),
                 (Op::Exit, adjoint) => self.adjoints[node.args[0].0] = adjoint,
                 (Op::Read(port), Some(adjoint)) => {
                     let sums = gradients + self.input_position(port, 0).0;
+                    let adjoint = self.out.cast(adjoint, node.ty);
                     self.out.effect(Op::Accumulate(sums), Ty::Bool, &[adjoint, args[1], args[3]]);
                 }
                 _ => {}
@@ -122,7 +117,7 @@ impl Sweep<'_> {
         self.out.open_loop();
         let (running, left) = (self.out.carry(has_trips), self.out.carry(trips));
         let own = all.iter().map(|&id| {
-            let first = self.or_zero(self.adjoints[id.0], primal[id].ty);
+            let first = self.or_zero(self.adjoints[id.0], self.adjoint_ty);
             let own = self.out.carry(first);
             self.adjoints[id.0] = captured.contains(&id).then_some(own);
             own
@@ -134,7 +129,7 @@ impl Sweep<'_> {
         }
         self.reverse(body, gradients);
         for (&id, &own) in all.iter().zip(&own) {
-            let next = self.or_zero(self.adjoints[id.0], primal[id].ty);
+            let next = self.or_zero(self.adjoints[id.0], self.adjoint_ty);
             self.out.set_next(own, next);
         }
         let fewer = self.out.offset(left, -1);

@@ -1,9 +1,9 @@
 //! First derivatives along several directions at once.
 
-use super::{Algebra, Perturbation};
+use super::{Algebra, Perturbation, along_piece, has_sides};
 use crate::flag::{No, Yes};
 use crate::scalar::mode::{Mode, With};
-use crate::scalar::{Guard, Number, Primitive, Rule, cast};
+use crate::scalar::{Factored, Guard, Number, Primitive, Rule, cast};
 
 /// `W` tangents, which fill the lanes of vectors.
 #[derive(Clone, Copy)]
@@ -17,6 +17,7 @@ fn scale<T: Primitive, const W: usize>(guard: Guard, change: T, slope: T) -> T {
 
 impl<const W: usize> Algebra for Directions<W> {
     const LEN: usize = W;
+    const LANES: usize = W;
     const ORDER: usize = 1;
     type Carries = Yes;
     type Higher = No;
@@ -29,15 +30,24 @@ impl<const W: usize> Algebra for Directions<W> {
         value: T,
         tracked: [bool; N],
     ) -> [T; W] {
+        if const { has_sides::<R, M, N>() } && (!R::IS_LENGTH || value == T::zero()) {
+            return along_piece(rule, operands, value, tracked);
+        }
+        let guard = Guard::of::<R, M, N>();
         let (mut total, mut plain) = ([T::NEUTRAL; W], [Number::<T, With<M, (), No>>::NEUTRAL; N]);
         for i in 0..N {
             plain[i].value = operands[i].value;
         }
         for i in 0..N {
-            if tracked[i] {
+            if tracked[i] && i == R::Factored::POSITION {
+                let [inner, outer] = rule.factors(plain, Number::constant(value));
+                for (total, change) in total.iter_mut().zip(&operands[i].tangent) {
+                    *total = *total + scale::<T, W>(guard, scale::<T, W>(guard, *change, inner.value), outer.value);
+                }
+            } else if tracked[i] {
                 let slope = rule.slope(i, plain, Number::constant(value)).value;
                 for (total, change) in total.iter_mut().zip(&operands[i].tangent) {
-                    *total = *total + scale::<T, W>(Guard::of::<R, M, N>(), *change, slope);
+                    *total = *total + scale::<T, W>(guard, *change, slope);
                 }
             }
         }

@@ -1,10 +1,13 @@
 //! What a number can carry forward beside its value, and how that goes through a rule.
 
+mod conventional;
 mod directions;
 mod nested;
 pub(crate) mod series;
 mod taylor;
 
+pub use conventional::Conventional;
+pub(crate) use conventional::Offset;
 pub use directions::Directions;
 pub(crate) use nested::Layers;
 pub use nested::Nested;
@@ -12,12 +15,14 @@ pub use taylor::Taylor;
 
 use super::{Guard, Number, Primitive, Rule};
 use crate::flag::{Flag, No};
-use crate::scalar::mode::Mode;
+use crate::scalar::mode::{Mode, order};
 
 /// A kind of infinitesimal.
 pub trait Algebra: Copy + 'static {
     /// How many coefficients it has.
     const LEN: usize;
+    /// How many of the first belong to directions that have nothing to do with each other.
+    const LANES: usize = 1;
     /// The highest order of derivative among them.
     const ORDER: usize;
     /// Whether that is at least one.
@@ -47,6 +52,42 @@ pub trait Algebra: Copy + 'static {
 
     /// The same in another precision.
     fn cast<From: Primitive, To: Primitive>(from: Self::Of<From>) -> Self::Of<To>;
+
+    /// Whether the coefficient at `position` may choose the side of a tie.
+    #[inline(always)]
+    fn decides<M: Mode<Algebra = Self>>(_position: usize) -> bool {
+        true
+    }
+
+    /// The slope at a tie whose side a coefficient has chosen.
+    #[inline(always)]
+    fn at_tie<T: Primitive, M: Mode<Algebra = Self>>(_conventional: T, sided: T) -> Number<T, M> {
+        Number::constant(sided)
+    }
+}
+
+/// Whether the slopes of `R` can depend on what the operands carry in mode `M`. Those of a length do only at zero.
+const fn has_sides<R: Rule<N>, M: Mode, const N: usize>() -> bool {
+    order::<M>() >= 2 && (matches!(R::GUARD, Guard::Selects) || R::IS_LENGTH)
+}
+
+/// [`Algebra::push_forward`] for slopes that stay constant along the piece that the operands move into.
+#[inline(always)]
+fn along_piece<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(
+    rule: R,
+    operands: [Number<T, M>; N],
+    value: T,
+    tracked: [bool; N],
+) -> <M::Algebra as Algebra>::Of<T> {
+    let mut total = <M::Algebra as Algebra>::Of::<T>::ZERO;
+    for i in 0..N {
+        if tracked[i] {
+            let change = Number { value: T::zero(), ..operands[i] };
+            let slope = rule.slope(i, operands, Number::constant(value));
+            total = total.plus(M::Algebra::product(change, slope, Guard::of::<R, M, N>()));
+        }
+    }
+    total
 }
 
 /// The infinitesimal part of a number.

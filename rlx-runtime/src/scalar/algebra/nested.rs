@@ -2,10 +2,10 @@
 
 use core::marker::PhantomData;
 
-use super::{Algebra, Perturbation};
+use super::{Algebra, Perturbation, along_piece, has_sides};
 use crate::flag::{No, Yes};
-use crate::scalar::mode::{Mode, With};
-use crate::scalar::{Guard, Number, Primitive, Rule, cast};
+use crate::scalar::mode::{Mode, With, records};
+use crate::scalar::{Factored, Guard, Number, Primitive, Rule, cast};
 
 /// `a + b ε`, where `a` and `b` are numbers of the algebra `A`.
 ///
@@ -40,6 +40,7 @@ impl<T: Primitive, A: Algebra> Layers<T, A> {
 
 impl<A: Algebra> Algebra for Nested<A> {
     const LEN: usize = 2 * A::LEN + 1;
+    const LANES: usize = A::LANES;
     const ORDER: usize = A::ORDER + 1;
     type Carries = Yes;
     type Higher = A::Carries;
@@ -52,11 +53,20 @@ impl<A: Algebra> Algebra for Nested<A> {
         value: T,
         tracked: [bool; N],
     ) -> Layers<T, A> {
+        if const { has_sides::<R, M, N>() } && (!R::IS_LENGTH || value == T::zero()) {
+            return along_piece(rule, operands, value, tracked);
+        }
         let parts: [[Part<T, M, A>; 2]; N] = operands.map(|operand| operand.tangent.split(operand.value));
         let points = parts.map(|[point, _]| point);
         let result = Number { value, tangent: A::push_forward(rule, points, value, tracked) };
-        let terms = (0..N).filter(|&i| tracked[i]);
-        let terms = terms.map(|i| parts[i][1].scaled(rule.slope(i, points, result), Guard::of::<R, M, N>()));
+        let guard = Guard::of::<R, M, N>();
+        let terms = (0..N).filter(|&i| tracked[i]).map(|i| {
+            if const { R::Factored::POSITION < N } && i == R::Factored::POSITION {
+                let [inner, outer] = rule.factors(points, result);
+                return parts[i][1].scaled(inner, guard).scaled(outer, guard);
+            }
+            parts[i][1].scaled(rule.slope(i, points, result), guard)
+        });
         Layers::join(result.tangent, terms.fold(Number::NEUTRAL, |total, term| total + term))
     }
 
@@ -82,6 +92,19 @@ impl<A: Algebra> Algebra for Nested<A> {
             outer: cast(from.outer),
             mixed: A::cast::<From, To>(from.mixed),
         }
+    }
+
+    /// Without a reverse sweep the last infinitesimal stands in for one, so results have to stay linear in it.
+    #[inline]
+    fn decides<M: Mode<Algebra = Self>>(position: usize) -> bool {
+        records::<M>() || position != A::LEN
+    }
+
+    #[inline]
+    fn at_tie<T: Primitive, M: Mode<Algebra = Self>>(conventional: T, sided: T) -> Number<T, M> {
+        let slope: Part<T, M, A> =
+            if records::<M>() { Number::constant(sided) } else { A::at_tie(conventional, sided) };
+        Number { value: slope.value, tangent: Layers { inner: slope.tangent, ..Layers::ZERO } }
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Point<'a, const K: usize, const N: usize> {
     /// The first derivative for an operand.
     pub(super) slope: &'a dyn Fn(usize) -> f64,
     pub(super) guard: Guard,
+    /// Whether a kink takes the side that the operands move to.
+    pub(super) takes_sides: bool,
 }
 
 impl<const K: usize> Terms<K> {
@@ -102,6 +104,26 @@ impl<const K: usize> Series<K> {
         })
     }
 
+    /// `self` divided by the variable to the power `orders`. The terms that this would need beyond the last are zero.
+    fn lowered(&self, orders: usize) -> Self {
+        let terms = Terms::from_fn(|order, _| if order + orders <= K { self.at(order + orders) } else { 0.0 });
+        Self { value: self.at(orders), terms }
+    }
+
+    /// The terms of `hypot`, from the ratio of the sides, so that nothing overflows and the smaller side is not lost.
+    fn hypot(&self, other: &Self) -> Terms<K> {
+        let (long, short) =
+            if Float::abs(self.value) >= Float::abs(other.value) { (self, other) } else { (other, self) };
+        let value = short.value / long.value;
+        let ratio = Self { value, terms: short.over(long, value) };
+        let (square, root) = (ratio.times(&ratio, Guard::Singular), Float::hypot(value, 1.0));
+        let terms = Terms::from_fn(|order, y| (square.at(order) - y.convolved(y, order, Guard::Smooth)) / (2.0 * root));
+        // The length exceeds the long side by `short * ratio / (1 + root)`.
+        let (product, divisor) = (short.times(&ratio, Guard::Singular), Self { value: 1.0 + root, terms });
+        let excess = product.over(&divisor, product.value / divisor.value);
+        long.terms.sum(excess).scaled(Float::signum(long.value), Guard::Smooth)
+    }
+
     fn ln(&self) -> Self {
         let value = self.value.recip();
         let slope = Self { value, terms: Self::ONE.over(self, value) };
@@ -166,17 +188,25 @@ pub(in crate::scalar) fn tangential<const K: usize>(at: &Point<K, 1>, sign: f64)
     solved(&at.operands[0].terms, (at.slope)(0), |order, y| sign * square(order, y))
 }
 
-/// From `y² = a² + b²`, scaled so that the squares cannot overflow or vanish.
+/// For a slope of `y (1 - y)`.
+#[inline]
+pub(in crate::scalar) fn sigmoidal<const K: usize>(at: &Point<K, 1>) -> Terms<K> {
+    // This is `1 - 2 y`, which as such would cancel.
+    let rate = -Float::tanh(0.5 * at.operands[0].value);
+    solved(&at.operands[0].terms, (at.slope)(0), |order, y| rate * y.at(order) - y.convolved(y, order, Guard::Smooth))
+}
+
+/// For `hypot`. At the origin, the power of the variable that both sides start with comes out as a factor.
 pub(in crate::scalar) fn length<const K: usize>(at: &Point<K, 2>) -> Terms<K> {
-    if at.value == 0.0 {
-        return Terms::NONE;
+    let [a, b] = &at.operands;
+    if at.value != 0.0 {
+        return a.hypot(b);
     }
-    let [a, b] = at.operands.map(|side| {
-        let scaled = Series { value: side.value / at.value, terms: Terms(side.terms.0.map(|term| term / at.value)) };
-        scaled.times(&scaled, Guard::Smooth)
-    });
-    let scaled = Terms::from_fn(|order, y| 0.5 * (a.at(order) + b.at(order) - y.convolved(y, order, Guard::Smooth)));
-    scaled.scaled(at.value, Guard::Smooth)
+    let first = (1..=K).find(|&order| a.at(order) != 0.0 || b.at(order) != 0.0);
+    let Some(first) = first.filter(|_| at.takes_sides) else { return linear(at) };
+    let (a, b) = (a.lowered(first), b.lowered(first));
+    let rest = Series { value: Float::hypot(a.value, b.value), terms: a.hypot(&b) };
+    Terms::from_fn(|order, _| order.checked_sub(first).map_or(0.0, |order| rest.at(order)))
 }
 
 /// For the first operand to a constant `exponent`.
@@ -197,7 +227,7 @@ pub(in crate::scalar) fn power<const K: usize, const N: usize>(at: &Point<K, N>,
     Terms::from_fn(|order, y| {
         let y = Series { value: at.value, terms: *y };
         let each =
-            (1..=order).map(|j| (exponent * j as f64 - (order - j) as f64) * x.at(j) * (y.at(order - j) / x.value));
+            (1..=order).map(|j| (exponent * j as f64 - (order - j) as f64) * (x.at(j) / x.value) * y.at(order - j));
         each.sum::<f64>() / order as f64
     })
 }
@@ -230,10 +260,11 @@ pub(in crate::scalar) fn composed<const K: usize>(
     derivative: impl Fn(usize, f64) -> f64,
 ) -> Terms<K> {
     let (x, step) = (at.operands[0].value, Series { value: 0.0, ..at.operands[0] });
-    let (mut total, mut steps, mut factorial) = (Terms::NONE, Series::ONE, 1.0);
+    let (mut total, mut steps) = (Terms::NONE, Series::ONE);
     for order in 1..=K {
-        (steps, factorial) = (steps.times(&step, Guard::Singular), factorial * order as f64);
-        total = total.sum(steps.terms.scaled(derivative(order, x) / factorial, Guard::Singular));
+        steps = steps.times(&step, Guard::Singular);
+        steps.terms = Terms(steps.terms.0.map(|term| term / order as f64));
+        total = total.sum(steps.terms.scaled(derivative(order, x), Guard::Singular));
     }
     total
 }

@@ -3,10 +3,12 @@
 use super::series::{Point, Series, Terms};
 use super::{Algebra, Perturbation};
 use crate::flag::{Flag, No, Yes};
-use crate::scalar::mode::{Mode, With};
+use crate::scalar::mode::{Mode, With, order};
 use crate::scalar::{Guard, Number, Primitive, Rule, cast};
 
 /// The terms of orders 1 to `K`. They are `f64` for every precision, since a factorial soon leaves the range of others.
+///
+/// The series is in units of [`step`], which keeps the last term near the size of the last derivative.
 #[derive(Clone, Copy)]
 pub struct Taylor<const K: usize>;
 
@@ -30,6 +32,9 @@ impl<const K: usize> Algebra for Taylor<K> {
     ) -> Terms<K> {
         let guard = Guard::of::<R, M, N>();
         let slope = |i| {
+            if matches!(R::GUARD, Guard::Selects) {
+                return cast(rule.slope(i, operands, Number::constant(value)).value);
+            }
             let plain = operands.map(|operand| Number::<T, With<M, (), No>>::constant(operand.value));
             cast(rule.slope(i, plain, Number::constant(value)).value)
         };
@@ -42,7 +47,9 @@ impl<const K: usize> Algebra for Taylor<K> {
         if !varies.contains(&true) {
             return Terms::NONE;
         }
-        let point = Point { operands: operands.map(series), varies, value: cast(value), slope: &slope, guard };
+        let (value_only, takes_sides) = (cast(value), order::<M>() >= 2);
+        let point =
+            Point { operands: operands.map(series), varies, value: value_only, slope: &slope, guard, takes_sides };
         rule.series(&point).unwrap_or_else(|| integrated(rule, operands, value, varies))
     }
 
@@ -85,8 +92,22 @@ fn integrated<R: Rule<N>, T: Primitive, M: Mode<Algebra = Taylor<K>>, const N: u
     result.tangent
 }
 
-fn factorial(of: usize) -> f64 {
-    (2..=of).map(|factor| factor as f64).product()
+/// About the `order`-th root of its factorial. At low orders it is a power of two, so that it rounds nothing.
+const fn step(order: usize) -> f64 {
+    assert!(
+        order <= 1000,
+        "`nth_grad_` takes orders up to 1000: the terms of a longer series leave the range of `f64`"
+    );
+    match order {
+        0..6 => 1.0,
+        6..=64 => (1 << (order / 3).ilog2()) as f64,
+        _ => order as f64 / core::f64::consts::E,
+    }
+}
+
+/// The derivative of an `order` for a term of one.
+fn weight<const K: usize>(order: usize) -> f64 {
+    (1..=order).map(|factor| factor as f64 / const { step(K) }).product()
 }
 
 impl<T: Primitive, const K: usize> Perturbation<T> for Terms<K> {
@@ -104,11 +125,11 @@ impl<T: Primitive, const K: usize> Perturbation<T> for Terms<K> {
 
     #[inline]
     fn get(&self, position: usize) -> T {
-        T::nearest_to_f64(self.0[position] * factorial(position + 1))
+        T::nearest_to_f64(self.0[position] * weight::<K>(position + 1))
     }
 
     #[inline]
     fn set(&mut self, position: usize, derivative: T) {
-        self.0[position] = cast::<T, f64>(derivative) / factorial(position + 1);
+        self.0[position] = cast::<T, f64>(derivative) / weight::<K>(position + 1);
     }
 }

@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::kernel::ir::{Binary, Comparison, Function, Op, Target, Ty, Zero};
+use crate::kernel::ir::{Binary, Comparison, Function, Op, Target, Ty};
 
 pub(super) fn name(ty: Ty) -> &'static str {
     match ty {
@@ -132,12 +132,8 @@ pub(super) fn expression(op: Op, from: Ty, to: Ty, operands: &[String]) -> Strin
         (Op::IsNan, [a]) => format!("is_nan_{ty}({a})"),
         (Op::Cast, [a]) => cast(from, to, a),
         (Op::Select, [condition, yes, no]) => format!("select({no}, {yes}, {condition})"),
-        (Op::Scale(guard), [change, slope]) => {
-            let vanishes = match guard {
-                Zero::Singular => format!("({change} == 0.0) | (({slope} == 0.0) & !is_nan_{ty}({change}))"),
-                Zero::Selects => format!("{slope} == 0.0"),
-                Zero::SelectsSafely => format!("({change} == 0.0) | ({slope} == 0.0)"),
-            };
+        (Op::Scale, [change, slope]) => {
+            let vanishes = format!("({change} == 0.0) | (({slope} == 0.0) & !is_nan_{ty}({change}))");
             format!("select({change} * {slope}, {}, {vanishes})", constant(to, 0))
         }
         _ => unreachable!("{op:?} is no pure operation with these operands"),
