@@ -2,7 +2,7 @@
 
 use core::ops::{Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
-use super::{Boxed, Buffer, Coerce, Custom, Link, Nil, Opaque, Payload, Ptr, Shadow, Slice, Tracked, recast};
+use super::{Boxed, Buffer, Coerce, Custom, Link, Nil, Opaque, Payload, Ptr, Shadow, Slice, Tracked, recast, varies};
 use crate::flag::{Flag, Keep};
 
 /// The shadow of something that `*` applies to.
@@ -215,6 +215,12 @@ pub trait Index<I>: Link {
     type Out: Link;
     /// The place `self[index]`.
     fn index(self, index: &I) -> Self::Out;
+
+    /// The same, for a container whose length has not been compared with its shadow's.
+    #[inline]
+    fn checked_index(self, index: &I) -> Self::Out {
+        self.index(index)
+    }
 }
 
 impl<I> Index<I> for Opaque {
@@ -226,12 +232,33 @@ impl<I> Index<I> for Opaque {
     }
 }
 
+impl<S: Shadow> Slice<S> {
+    /// Itself, if it has at least `len` elements.
+    #[inline]
+    fn reaching(self, len: usize) -> Self {
+        if varies::<S>() && len > self.len() {
+            lost_track();
+        }
+        self
+    }
+}
+
+#[cold]
+pub(crate) fn lost_track() -> ! {
+    panic!("#[differentiate] lost track of a container's length: code that it does not follow has changed it")
+}
+
 impl<S: Shadow> Index<usize> for Slice<S> {
     type Out = Ptr<S>;
 
     #[inline]
     fn index(self, index: &usize) -> Ptr<S> {
         self.at(*index)
+    }
+
+    #[inline]
+    fn checked_index(self, index: &usize) -> Ptr<S> {
+        self.reaching(index.saturating_add(1)).at(*index)
     }
 }
 
@@ -245,6 +272,11 @@ impl<S: Shadow> Index<FromEnd> for Slice<S> {
     fn index(self, index: &FromEnd) -> Ptr<S> {
         self.at(self.len().wrapping_sub(index.0))
     }
+
+    #[inline]
+    fn checked_index(self, index: &FromEnd) -> Ptr<S> {
+        self.reaching(index.0).index(index)
+    }
 }
 
 /// The `..` of a slice pattern, with this many elements before and after it.
@@ -257,6 +289,11 @@ impl<S: Shadow> Index<Between> for Slice<S> {
     fn index(self, index: &Between) -> Self {
         self.part(index.0, self.len().wrapping_sub(index.1))
     }
+
+    #[inline]
+    fn checked_index(self, index: &Between) -> Self {
+        self.reaching(index.0 + index.1).index(index)
+    }
 }
 
 macro_rules! ranges {
@@ -268,6 +305,12 @@ macro_rules! ranges {
             fn index(self, range: &$range) -> Self {
                 let range = bounded(range, self.len());
                 self.part(range.start, range.end)
+            }
+
+            #[inline]
+            fn checked_index(self, range: &$range) -> Self {
+                let range = bounded(range, self.len());
+                self.reaching(range.start.max(range.end)).part(range.start, range.end)
             }
         }
     )*};

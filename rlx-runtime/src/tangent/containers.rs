@@ -75,6 +75,11 @@ macro_rules! sequences {
             }
 
             #[inline]
+            fn element_count_of(value: &Self) -> Option<usize> {
+                Some(value.len())
+            }
+
+            #[inline]
             fn add_to_digest(&self, digest: &mut Digest) {
                 digest.add(self.len() as u64);
                 self.iter().for_each(|value| value.add_to_digest(digest));

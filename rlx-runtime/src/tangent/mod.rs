@@ -6,6 +6,7 @@ mod entries;
 mod extent;
 pub(crate) mod form;
 mod leaves;
+mod lengths;
 mod linker;
 mod mismatch;
 mod real;
@@ -25,6 +26,7 @@ pub use extent::Extent;
 pub(crate) use form::Form;
 #[cfg(feature = "ndarray-0_17")]
 pub(crate) use leaves::without_tangent;
+pub use lengths::Meets;
 pub(crate) use linker::Hold;
 pub use linker::{Linker, constant_shadow, fresh_shadow};
 pub(crate) use mismatch::Label;
@@ -78,6 +80,13 @@ pub trait Differentiable {
     #[inline(always)]
     fn table_extent_of(_value: &Self) -> Extent {
         Extent::ONE
+    }
+
+    /// The length of a slice or a vector, or of one that it refers to.
+    #[doc(hidden)]
+    #[inline]
+    fn element_count_of(_value: &Self) -> Option<usize> {
+        None
     }
 
     /// Adds what it owns to `digest`.

@@ -24,6 +24,11 @@ macro_rules! pointers {
             }
 
             #[inline]
+            fn element_count_of(value: &Self) -> Option<usize> {
+                T::element_count_of(value)
+            }
+
+            #[inline]
             fn add_to_digest(&self, digest: &mut Digest) {
                 T::add_to_digest(self, digest);
             }

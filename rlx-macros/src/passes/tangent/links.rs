@@ -14,7 +14,7 @@ use crate::passes::uses::{Use, place_of};
 /// The steps of a place before its first index, in a form that can be compared.
 pub(super) type Prefix = Vec<(u8, u64)>;
 
-fn prefix(place: &Place) -> Prefix {
+pub(super) fn prefix(place: &Place) -> Prefix {
     let comparable = |step: &Step| match step {
         Step::Deref => Some((0, 0)),
         Step::Field { variant: 0, key } => Some((1, *key)),
@@ -37,7 +37,7 @@ impl Tangent<'_> {
         self.link_through(place, place.steps.len())
     }
 
-    fn link_through(&mut self, place: &Place, steps: usize) -> Var {
+    pub(super) fn link_through(&mut self, place: &Place, steps: usize) -> Var {
         let span = syn::spanned::Spanned::span(&place.code);
         let wanted = prefix(place);
         let hoisted =
@@ -48,11 +48,11 @@ impl Tangent<'_> {
             (None, Target::Variable(reference)) if !reference.mutable.get() => (reference.clone(), 1),
             (None, Target::Variable(reference)) => {
                 let reference = reference.clone();
-                (self.define_link(&place.root, quote_at!(span=> #reference), false, span), 1)
+                (self.define_link(&place.root, quote_at!(span=> #reference), None, span), 1)
             }
         };
-        for step in place.steps.get(done..steps).unwrap_or_default() {
-            let from = link.at(span);
+        for (position, step) in place.steps.iter().enumerate().take(steps).skip(done) {
+            let (from, mut checked) = (link.at(span), None);
             // A step that reads shadow memory cannot be replayed: the memory may have changed by then.
             let (code, pure) = match step {
                 Step::Deref => (quote_at!(span=> __rt::deref(#from)), false),
@@ -67,10 +67,14 @@ impl Tangent<'_> {
                 Step::Index { index, offset, located } => {
                     let (how, located) =
                         (if located.is_some() { quote!(Located) } else { quote!(Index) }, located.iter());
-                    (quote_at!(span=> __rt::#how::index(#(#located,)* #from, &(#index))), offset.is_some())
+                    let arguments = quote_at!(span=> #(#located,)* #from, &(#index));
+                    checked = (self.needs_check(place, position) && matches!(step, Step::Index { located: None, .. }))
+                        .then(|| quote_at!(span=> __rt::#how::checked_index(#arguments)));
+                    (quote_at!(span=> __rt::#how::index(#arguments)), offset.is_some())
                 }
             };
-            link = self.define_link(&place.root, code, pure, span);
+            let replayed = pure.then(|| code.clone());
+            link = self.define_link(&place.root, checked.unwrap_or(code), replayed, span);
         }
         link
     }
@@ -89,13 +93,13 @@ impl Tangent<'_> {
         }
     }
 
-    fn define_link(&mut self, root: &Var, code: TokenStream, pure: bool, span: Span) -> Var {
+    fn define_link(&mut self, root: &Var, code: TokenStream, replayed: Option<TokenStream>, span: Span) -> Var {
         let link = self.link_var(root.activity.get(), span);
         // A number's replay mentions its link even where that is inactive, and then leads nowhere.
         let active = root.activity.get();
         let guarded =
-            if active == Activity::ALWAYS { code.clone() } else { quote!(if #active { #code } else { __rt::blank() }) };
-        let replay = pure.then_some(Replay { code: guarded, needs: Stability::Always, is_address: true });
+            |code| if active == Activity::ALWAYS { code } else { quote!(if #active { #code } else { __rt::blank() }) };
+        let replay = replayed.map(|code| Replay { code: guarded(code), needs: Stability::Always, is_address: true });
         self.out.push(Define { when: root.activity.get().into(), replay, ..Define::plain(&link, code) }.into());
         link
     }
@@ -104,7 +108,7 @@ impl Tangent<'_> {
     ///
     /// By Rust's aliasing rules, the links on a path change only through a write or a mutable borrow of that same
     /// variable, at or above the path. Anything done below an index leaves them alone.
-    pub(super) fn hoist(&mut self, body: &Block) {
+    pub(super) fn hoist(&mut self, body: &Block, can_exit: bool) {
         let (mut places, mut changed) = (Vec::new(), Vec::new());
         body.walk(&mut |stmt| {
             let Some((place, used)) = place_of(stmt) else { return };
@@ -137,6 +141,9 @@ impl Tangent<'_> {
             if !(steps.is_empty() || known || unstable) && self.homes.contains_key(&root) {
                 let link = self.link_through(place, steps.len());
                 self.hoisted.push((root, steps, link));
+            }
+            if !(unstable || can_exit) && self.homes.contains_key(&root) {
+                self.compare_before_loop(place);
             }
         }
     }

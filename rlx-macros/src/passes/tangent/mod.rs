@@ -2,6 +2,7 @@
 //!
 //! Its output is forward mode as it stands, and the linear program that the adjoint pass transposes.
 
+mod lengths;
 mod links;
 mod numbers;
 
@@ -18,6 +19,8 @@ use crate::ir::{
 pub(super) fn run(function: &mut Function) {
     let mut pass = Tangent {
         cells: super::uses::addressed(&function.forward),
+        fixed: lengths::fixed(&function.forward),
+        compared: Vec::new(),
         vars: &mut function.vars,
         homes: HashMap::new(),
         numbers: HashMap::new(),
@@ -55,6 +58,10 @@ struct Tangent<'a> {
     addresses: HashMap<usize, Var>,
     /// Links that the enclosing loops cannot change: the root, the steps, and the link.
     hoisted: Vec<(usize, links::Prefix, Var)>,
+    /// The containers that are compared with their shadows where they are defined.
+    fixed: HashMap<usize, Place>,
+    /// The containers whose lengths are known to be those of their shadows.
+    compared: Vec<(usize, links::Prefix)>,
     /// For each value that was read from shadow memory: the link.
     read_from: HashMap<usize, Var>,
     /// For each variable that is assigned after its declaration: its first shadow, whose type is still open.
@@ -89,14 +96,15 @@ impl Tangent<'_> {
             Stmt::Call(call) => self.call(call),
             Stmt::Locate { var, place, index, writes } => self.locate(&var, &place, &index, writes),
             _ => {
-                let depth = self.hoisted.len();
+                let (depth, compared) = (self.hoisted.len(), self.compared.len());
                 if let Stmt::Loop(looped) = &stmt {
-                    self.hoist(&looped.body);
+                    self.hoist(&looped.body, stmt.can_exit());
                 } else if let Stmt::Rounds(rounds) = &mut stmt {
                     self.find_shadows(rounds);
                 }
                 stmt.blocks_mut().into_iter().for_each(|block| self.block(block));
                 self.hoisted.truncate(depth);
+                self.compared.truncate(compared);
                 self.out.push(stmt);
             }
         }
@@ -199,6 +207,7 @@ impl Tangent<'_> {
             }
         };
         self.house(var, shadow);
+        self.compare_if_fixed(var);
     }
 
     /// A new shadow for `value`, with the type and activity of `like`, from `from` or from nothing.
