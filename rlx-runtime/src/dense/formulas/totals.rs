@@ -3,7 +3,7 @@
 use super::formula;
 use crate::dense::Block;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Guard, Number, Rule};
+use crate::scalar::{Number, Rule};
 use crate::tangent::Real;
 
 /// Sums or means along one axis, or of all numbers.
@@ -105,8 +105,8 @@ pub(super) fn fold<T: Real, M: Mode>(
 
 /// The reverse of [`fold`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn pull_fold<R: Rule<2>, T: Real, M: Mode>(
-    rule: R,
+pub(super) fn pull_fold<T: Real, M: Mode>(
+    rule: impl Rule<2>,
     x: Block<T, M>,
     mut positions: impl DoubleEndedIterator<Item = usize> + Clone,
     mut seed: Number<T, M>,
@@ -120,8 +120,7 @@ pub(super) fn pull_fold<R: Rule<2>, T: Real, M: Mode>(
     }
     for at in positions.rev() {
         let before = adjoint[at];
-        let slope = |operand| rule.slope(operand, [before, x[at]], total);
-        [seed, adjoint[at]] = [0, 1].map(|operand| seed.scaled(slope(operand), Guard::of::<R, M, 2>()));
+        [seed, adjoint[at]] = [0, 1].map(|operand| rule.pull(operand, ([before, x[at]], total), seed));
         total = before;
     }
     adjoint[first] = seed;

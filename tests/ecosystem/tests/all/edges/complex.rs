@@ -127,3 +127,29 @@ fn powers_with_an_active_exponent() {
         power.is_smooth_at(&[-0.8, 0.5, 0.0, 0.0]);
     }
 }
+
+#[test]
+fn an_unused_infinity_does_no_harm() {
+    let unused = derivatives!(|x: f64, _variant| {
+        let z = Complex::new(x[0], x[1]);
+        let all = [z * Complex::new(f64::INFINITY, 0.0), z.ln(), z.sqrt(), z.inv(), z * z + z];
+        all[4].re
+    });
+    unused.has_gradient(&[0.0, 0.0], &[1.0, 0.0]).has_hessian(&[0.0, 0.0], &[2.0, 0.0, 0.0, -2.0]);
+}
+
+#[test]
+fn squared_norms_are_smooth_at_the_origin() {
+    let squared = derivatives!(|x: f64, variant| match variant {
+        0 => Complex::new(x[0], x[1]).norm().powi(2),
+        1 => Complex::new(x[0], x[1]).to_polar().0.powi(2),
+        2 => Complex::new(x[0], 0.0).l1_norm().powi(2) + x[1] * x[1],
+        // Ties in a formula must take the same sides as those outside it.
+        3 => (Complex::new(-x[0], 0.0).l1_norm() - x[0].abs() + x[1]) * x[1] + x[0] * x[0],
+        4 => (Complex::new(0.0, x[0]).to_polar().0 - x[0].abs() + x[1]) * x[1] + x[0] * x[0],
+        _ => Complex::new(x[0], x[1]).norm() * x[1].hypot(x[0]),
+    });
+    for variant in 0..6 {
+        squared.variant(variant).has_gradient(&[0.0; 2], &[0.0; 2]).has_hessian(&[0.0; 2], &[2.0, 0.0, 0.0, 2.0]);
+    }
+}

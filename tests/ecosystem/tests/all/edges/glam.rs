@@ -85,3 +85,42 @@ fn quaternions_at_their_shortcuts() {
     turned.variant(2).has_gradient(&[0.0], &[0.0]).has_gradient(&[1e-9], &[0.0]);
     turned.variant(3).has_gradient(&[1.0], &[1e-10]);
 }
+
+#[test]
+fn a_tie_inside_a_smooth_function() {
+    let squared = derivatives!(|x: f64, variant| {
+        let v = DVec2::from_slice(x);
+        match variant {
+            0 => v.length().powi(2),
+            1 => v.distance(DVec2::ZERO).powi(2),
+            2 => v.abs().length_squared(),
+            3 => v.max(DVec2::ZERO).length_squared() + v.min(DVec2::ZERO).length_squared(),
+            4 => v.max_element().powi(2) + v.min_element().powi(2),
+            5 => DVec3::Z.angle_between(v.extend(1.0)).powi(2),
+            _ => {
+                let axis = DVec3::new(0.1, 0.7, 0.3);
+                let (across, other) = rlx_ad::constant(axis.normalize().any_orthonormal_pair());
+                axis.angle_between(axis * 3.0 + (across * v.x + other * v.y) * axis.length() * 3.0).powi(2)
+            }
+        }
+    });
+    for variant in 0..7 {
+        squared.variant(variant).has_gradient(&[0.0; 2], &[0.0; 2]).has_hessian(&[0.0; 2], &[2.0, 0.0, 0.0, 2.0]);
+    }
+}
+
+#[test]
+fn an_unused_infinity_does_no_harm() {
+    let unused = derivatives!(|x: f64, _variant| {
+        let (v, far) = (DVec3::from_slice(x), DVec3::new(f64::INFINITY, 0.0, 0.0));
+        let singular = DMat3::from_cols(v, v, v).inverse();
+        let all = [
+            singular.x_axis.x,
+            v.dot(far),
+            (DQuat::from_vec4(far.extend(1.0)) * DQuat::from_scaled_axis(v)).w,
+            v.cross(far).x,
+        ];
+        all[3] + (v * far).y + (DMat3::from_diagonal(far + 1.0) * v).z
+    });
+    assert_eq!((unused.reverse)(&[1.0, 2.0, 3.0], 0).1, [0.0, 0.0, 1.0]);
+}

@@ -13,6 +13,7 @@ struct Derivatives<T> {
     reverse: fn(&[T], usize) -> (T, Vec<T>),
     forward: fn(&[T], usize, &[T]) -> (T, T),
     second: fn(&[T], usize, &[T]) -> Vec<T>,
+    hessian: fn(&[T], usize) -> rlx_ad::Matrix,
     variant: usize,
 }
 
@@ -24,7 +25,14 @@ macro_rules! derivatives {
             $body
         }
 
-        $crate::edges::Derivatives { function: f, reverse: value_and_grad_f, forward: jvp_f, second: hvp_f, variant: 0 }
+        $crate::edges::Derivatives {
+            function: f,
+            reverse: value_and_grad_f,
+            forward: jvp_f,
+            second: hvp_f,
+            hessian: hessian_f,
+            variant: 0,
+        }
     }};
 }
 
@@ -71,6 +79,7 @@ impl<T: Float> Derivatives<T> {
     fn hessian_within(&self, at: &[f64], want: &[f64], slack: f64) {
         let rows = (0..at.len()).flat_map(|axis| (self.second)(&narrowed(at), self.variant, &unit(at.len(), axis)));
         self.compare("Hessian", at, &widened(rows), want, slack);
+        self.compare("whole Hessian", at, (self.hessian)(&narrowed(at), self.variant).as_slice(), want, slack);
     }
 
     /// Checks both modes.

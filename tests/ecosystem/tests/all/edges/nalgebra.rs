@@ -93,11 +93,13 @@ fn rotations_at_their_shortcuts() {
             }
             2 => turn.scaled_axis().norm_squared(),
             3 => turn.angle().powi(2),
+            4 => -2.0 * turn.angle().cos(),
+            5 => turn.angle() * x[0].hypot(x[1]),
             _ => start.angle_to(&(turn * start)).powi(2),
         }
     });
     (0..2).for_each(|variant| measure.variant(variant).is_smooth_at(&[0.4, 0.1]));
-    for variant in 2..3 {
+    for variant in 2..7 {
         measure.variant(variant).gradient_within(&[0.0; 2], &[0.0; 2], 1e-15);
         measure.variant(variant).has_hessian(&[0.0; 2], &[2.0, 0.0, 0.0, 2.0]);
     }
@@ -117,4 +119,24 @@ fn single_precision_far_from_one() {
     measure.has_gradient(&[0.3], &[0.3f64.cos()]);
     measure.variant(1).has_gradient(&[1e15], &[-1e-30]);
     measure.variant(2).has_gradient(&[5.0, f64::NAN, 1.0], &[0.0, 0.0, 1.0]);
+}
+
+#[differentiate]
+fn product(a: &DMatrix<f64>, b: &DMatrix<f64>) -> DMatrix<f64> {
+    a * b
+}
+
+#[test]
+fn products_of_any_size_guard_against_zero_times_infinity() {
+    for n in [2, 9] {
+        let corner = |number| DMatrix::from_fn(n, n, |i, j| if i + j == 0 { number } else { 0.0 });
+        let (mut far, near) = (DMatrix::identity(n, n), DMatrix::identity(n, n));
+        far[(1, 1)] = f64::INFINITY;
+        assert_eq!(vjp_product(&far, &far, corner(1.0)).1, (corner(1.0), corner(1.0)));
+        assert_eq!(jvp_product(&far, &far, &corner(1.0), &corner(1.0)).1, corner(2.0));
+        // NaN stays, also at a zero slope.
+        let (of_a, of_b) = vjp_product(&near, &near, corner(f64::NAN)).1;
+        assert!(of_a[(0, 1)].is_nan() && of_b[(1, 0)].is_nan() && of_a[(1, 1)] == 0.0);
+        assert!(jvp_product(&near, &near, &corner(0.0), &corner(f64::NAN)).1[(1, 0)].is_nan());
+    }
 }
