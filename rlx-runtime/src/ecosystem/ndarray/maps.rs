@@ -141,6 +141,7 @@ impl<T: Real, S: Data<Elem = T>, D: Dimension> Lends<{ key("mapv") }> for ArrayB
 }
 
 /// A mutable view has no such impl, since its `mapv_into` also writes to the array behind it.
+#[diagnostic::do_not_recommend]
 impl<T: Real, D: Dimension> Mappable<{ key("mapv_into") }> for Array<T, D> {
     type Items = InOrder<vec::IntoIter<T>>;
     type Shell = ArrayShell<T, D, true>;
