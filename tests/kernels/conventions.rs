@@ -22,7 +22,7 @@ fn singular(which: u32, x: f32, y: f32) -> f32 {
 });
 
 /// Which function, `x`, `y`, a seed, and both derivatives.
-const CASES: [(u32, f32, f32, f32, [f32; 2]); 14] = [
+const CASES: [(u32, f32, f32, f32, [f32; 2]); 19] = [
     (0, 0.0, 0.0, 1.0, [0.0, 0.0]),
     (1, 2.0, 2.0, 1.0, [0.5, 0.5]),
     (1, NAN, 2.0, 1.0, [0.0, 1.0]),
@@ -37,6 +37,11 @@ const CASES: [(u32, f32, f32, f32, [f32; 2]); 14] = [
     (5, 1.5, 2.5, 1.0, [0.0, 0.0]),
     (6, 0.0, 0.0, 1.0, [0.0, 0.0]),
     (7, 0.0, 0.0, NAN, [NAN, NAN]),
+    (7, NAN, INFINITY, 0.0, [0.0, 0.0]),
+    (7, 0.0, 0.0, INFINITY, [0.0, 0.0]),
+    (1, 1.0, 2.0, NAN, [NAN, NAN]),
+    (1, NAN, 2.0, NAN, [0.0, NAN]),
+    (2, 2.0, 0.0, NAN, [NAN, 0.0]),
 ];
 
 #[test]
@@ -59,7 +64,7 @@ fn singular_points() {
     }
 }
 
-kernel!([batch, nan_safe]
+kernel!([batch, simd, nan_safe]
 fn guarded(x: f32, y: f32) -> f32 {
     x * y
 });
@@ -72,4 +77,24 @@ fn with_nan_safe_a_zero_seed_wins() {
         let (_, (for_x, for_y)) = gpu_vjp_guarded(&upload(&[NAN]), &upload(&[INFINITY]), &upload(&[0.0])).unwrap();
         assert_eq!((download(&for_x), download(&for_y)), (vec![0.0], vec![0.0]));
     }
+}
+
+#[test]
+fn adjoints_keep_their_range_and_their_digits() {
+    #[rlx_ad::differentiate(batch)]
+    fn log_logistic(x: f32) -> f32 {
+        (1.0 / (1.0 + (-x).exp())).ln()
+    }
+
+    #[rlx_ad::differentiate(batch)]
+    fn cost(rate: f32, days: u32) -> f64 {
+        let mut total = 0.0;
+        for day in 0..days {
+            total += (rate + day as f32) as f64 * 0.1;
+        }
+        total
+    }
+
+    assert_close("far out", &batch_grad_log_logistic(&[-80.0]), &[1.0], 1e-5);
+    assert_eq!(batch_grad_cost(&[2.0], &[20_000]), [2000.0]);
 }

@@ -55,6 +55,8 @@ pub struct Chunks<M: Mode> {
     start: usize,
     /// The columns before this one each get a run of their own.
     singles_until: usize,
+    /// Whether such a run has given a NaN too. More of them would then only cost time.
+    has_true_nan: bool,
 }
 
 impl<M: Mode> Chunks<M> {
@@ -62,7 +64,7 @@ impl<M: Mode> Chunks<M> {
 
     /// Seeds the chunk from column `start` on, in a recorder that has its inputs.
     pub fn new(recorder: Recorder<M>, start: usize) -> Self {
-        let chunks = Self { recorder, start, singles_until: 0 };
+        let chunks = Self { recorder, start, singles_until: 0, has_true_nan: false };
         chunks.seed(1.0);
         chunks
     }
@@ -74,7 +76,8 @@ impl<M: Mode> Chunks<M> {
 
     /// How many columns the next run has.
     fn width(&self) -> usize {
-        (if self.start < self.singles_until { 1 } else { Self::WIDTH }).min(self.recorder.columns.0.len() - self.start)
+        (if self.start < self.singles_until && !self.has_true_nan { 1 } else { Self::WIDTH })
+            .min(self.recorder.columns.0.len() - self.start)
     }
 
     fn seed(&self, tangent: f64) {
@@ -117,7 +120,8 @@ impl<M: Mode> Chunks<M> {
             },
         );
         self.seed(0.0);
-        if has_nan && width > 1 {
+        self.has_true_nan |= has_nan && width == 1;
+        if has_nan && !self.has_true_nan {
             self.singles_until = self.start + width;
         } else {
             self.start += width;

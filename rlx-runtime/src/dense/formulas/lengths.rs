@@ -49,34 +49,43 @@ fn is_moderate<T: Real>(length: T) -> bool {
 }
 
 /// The length without any square, and with the sides that `hypot` takes at the origin.
-#[cold]
-fn careful_length<T: Real, M: Mode>(components: impl Iterator<Item = Number<T, M>>) -> Number<T, M> {
-    components.fold(Number::literal(0.0), Number::hypot)
-}
-
-/// The slopes of a length times `seed`, where the length is not moderate.
-#[cold]
-fn careful_adjoints<T: Real, M: Mode>(
-    components: impl Iterator<Item = Number<T, M>> + Clone,
-    seed: Number<T, M>,
-) -> impl Iterator<Item = Number<T, M>> {
-    let (length, heading) = (careful_length(components.clone()), Heading::of(components.clone()));
-    components.map(move |it| seed.scaled(if length == 0.0 { heading.slope(it) } else { it / length }, Guard::Singular))
-}
-
-/// The position of a component that makes up nearly all of the `length`, and its slope. As their quotient, the slope
-/// would have a derivative that cancels.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn dominant<T: Real, M: Mode>(
-    components: impl Iterator<Item = Number<T, M>> + Clone,
-    length: T,
-) -> Option<(usize, Number<T, M>)> {
-    let mut numbered = components.enumerate();
-    let others = numbered.clone();
-    let (position, own) = numbered.find(|(_, it)| it.value.abs() > T::nearest_to_f64(0.99) * length)?;
-    let ratios = others.filter(|(other, _)| *other != position).map(|(_, it)| it / own);
-    let total = ratios.fold(Number::literal(1.0), |total, ratio| total + ratio * ratio);
-    Some((position, Number::constant(own.value.signum()) / total.sqrt()))
+fn careful_length<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Number<T, M> {
+    let mut length = Number::literal(0.0);
+    for position in 0..x[0].count() {
+        length = length.hypot(component(x, position));
+    }
+    length
+}
+
+/// The reverse of a length that is not moderate.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pull_carefully<T: Real, M: Mode, const N: usize>(
+    x: &[Block<T, M>; N],
+    seed: Number<T, M>,
+    adjoints: &mut [&mut [Number<T, M>]],
+) {
+    let (length, blocks) = (careful_length(x), *x);
+    let heading = Heading::of((0..x[0].count()).map(move |position| component(&blocks, position)));
+    for position in 0..x[0].count() {
+        let own = component(x, position);
+        let slope = if length == 0.0 { heading.slope(own) } else { own / length };
+        set(adjoints, position, seed.scaled(slope, Guard::Singular));
+    }
+}
+
+/// The slope for the component at `dominant`, which makes up nearly all of the length. As their quotient, it would have
+/// a derivative that cancels.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn dominant_slope<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], dominant: usize) -> Number<T, M> {
+    let (own, mut total) = (component(x, dominant), Number::literal(1.0));
+    for position in 0..x[0].count() {
+        if position != dominant {
+            let ratio = component(x, position) / own;
+            total += ratio * ratio;
+        }
+    }
+    Number::constant(own.value.signum()) / total.sqrt()
 }
 
 formula! {
@@ -86,26 +95,22 @@ formula! {
         y[0] = match SQUARED {
             true => squares(&x),
             false if is_moderate(y[0].value) => squares(&x).sqrt(),
-            false => careful_length((0..x[0].count()).map(|position| component(&x, position))),
+            false => careful_length(&x),
         };
     }
 
     reverse |_, x, y, seed, mut adjoints| {
-        let components = (0..x[0].count()).map(|position| component(&x, position));
         if !SQUARED && !is_moderate(y[0].value) {
-            for (position, term) in careful_adjoints(components, seed[0]).enumerate() {
-                set(&mut adjoints, position, term);
-            }
-            return;
+            return pull_carefully(&x, seed[0], &mut adjoints);
         }
         let scale = if SQUARED { seed[0] + seed[0] } else { seed[0].scaled(y[0].recip(), Guard::Singular) };
-        for (operand, adjoint) in adjoints.iter_mut().enumerate() {
-            for (position, adjoint) in adjoint.iter_mut().enumerate() {
-                *adjoint = times(if operand == 0 { scale } else { -scale }, component(&x, position));
-            }
-        }
-        if const { !SQUARED && carries_tangents::<M>() } && let Some((position, slope)) = dominant(components, y[0].value) {
-            set(&mut adjoints, position, seed[0].scaled(slope, Guard::Singular));
+        for position in 0..x[0].count() {
+            let own = component(&x, position);
+            let term = match const { !SQUARED && carries_tangents::<M>() } && own.value.abs() > y[0].value * T::nearest_to_f64(0.99) {
+                true => seed[0].scaled(dominant_slope(&x, position), Guard::Singular),
+                false => times(scale, own),
+            };
+            set(&mut adjoints, position, term);
         }
     }
 }
@@ -113,8 +118,10 @@ formula! {
 /// Gives a component of the first operand the adjoint `term`, and that of the second its opposite.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn set<T: Real, M: Mode>(adjoints: &mut [&mut [Number<T, M>]], position: usize, term: Number<T, M>) {
-    for (operand, adjoint) in adjoints.iter_mut().enumerate().filter(|(_, adjoint)| !adjoint.is_empty()) {
-        adjoint[position] = if operand == 0 { term } else { -term };
+    for (operand, adjoint) in adjoints.iter_mut().enumerate() {
+        if !adjoint.is_empty() {
+            adjoint[position] = if operand == 0 { term } else { -term };
+        }
     }
 }
 
@@ -123,9 +130,9 @@ fn set<T: Real, M: Mode>(adjoints: &mut [&mut [Number<T, M>]], position: usize, 
 pub struct Normalised;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn reciprocal_length<T: Real, M: Mode>(x: &[Number<T, M>]) -> Number<T, M> {
-    let length = dot(x, x).sqrt();
-    (if is_moderate(length.value) { length } else { careful_length(x.iter().copied()) }).recip()
+fn reciprocal_length<T: Real, M: Mode>(x: Block<T, M>) -> Number<T, M> {
+    let length = dot(&x, &x).sqrt();
+    (if is_moderate(length.value) { length } else { careful_length(&[x]) }).recip()
 }
 
 formula! {
@@ -133,14 +140,14 @@ formula! {
 
     forward |_, [x], y, _| {
         if y.iter().any(|y| *y != 0.0) {
-            let scale = reciprocal_length(&x);
+            let scale = reciprocal_length(x);
             y.iter_mut().zip(x.iter()).for_each(|(y, x)| *y = x.scaled(scale, Guard::Singular));
         }
     }
 
     reverse |_, [x], y, seed, [adjoint]| {
         if y.iter().any(|y| *y != 0.0) {
-            let scale = reciprocal_length(&x);
+            let scale = reciprocal_length(x);
             let each = seed.iter().zip(y.iter()).map(|(seed, y)| seed.scaled(*y, Guard::Singular));
             let along = each.fold(Number::NEUTRAL, |total, term| total + term);
             for ((adjoint, seed), y) in adjoint.iter_mut().zip(&*seed).zip(y.iter()) {

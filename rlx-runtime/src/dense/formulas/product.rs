@@ -101,8 +101,12 @@ pub(super) fn multiply<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T,
     if need_guard(total) {
         for col in 0..b.cols {
             for row in 0..a.rows {
-                let terms = (0..a.cols).map(|inner| factors.times(a.at(row, inner), b.at(inner, col)));
-                total[row + col * a.rows] = terms.fold(Number::NEUTRAL, |total, term| total + term);
+                // A closure would take the blocks' addresses, and their sizes would no longer be constants.
+                let mut sum = Number::NEUTRAL;
+                for inner in 0..a.cols {
+                    sum += factors.times(a.at(row, inner), b.at(inner, col));
+                }
+                total[row + col * a.rows] = sum;
             }
         }
     }

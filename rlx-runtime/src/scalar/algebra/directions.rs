@@ -9,10 +9,33 @@ use crate::scalar::{Factored, Guard, Number, Primitive, Rule, cast};
 #[derive(Clone, Copy)]
 pub struct Directions<const W: usize>;
 
-/// A branch in each lane would keep the lanes from sharing a vector.
+/// The guarded products of the `lanes` with a number that is `shared`. `factors` tells the change from the slope.
 #[inline(always)]
-fn scale<T: Primitive, const W: usize>(guard: Guard, change: T, slope: T) -> T {
-    if W == 1 { guard.scale(change, slope) } else { guard.scale_lane(change, slope) }
+fn guarded<T: Primitive, const W: usize>(
+    guard: Guard,
+    shared: T,
+    mut lanes: [T; W],
+    factors: impl Fn(T) -> (T, T),
+) -> [T; W] {
+    // A factor that is neither zero nor infinite needs no guard. Those of a rule that selects are hard to predict.
+    if W > 1 && matches!(guard, Guard::Singular) && shared.is_finite() & (shared != T::zero()) {
+        for lane in &mut lanes {
+            *lane = *lane * shared;
+        }
+        return lanes;
+    }
+    for lane in &mut lanes {
+        // A branch in each lane would keep the lanes from sharing a vector.
+        let (change, slope) = factors(*lane);
+        *lane = if W == 1 { guard.scale(change, slope) } else { guard.scale_lane(change, slope) };
+    }
+    lanes
+}
+
+/// `changes * slope`.
+#[inline(always)]
+fn scaled<T: Primitive, const W: usize>(guard: Guard, changes: [T; W], slope: T) -> [T; W] {
+    guarded(guard, slope, changes, |change| (change, slope))
 }
 
 impl<const W: usize> Algebra for Directions<W> {
@@ -41,14 +64,10 @@ impl<const W: usize> Algebra for Directions<W> {
         for i in 0..N {
             if tracked[i] && i == R::Factored::POSITION {
                 let [inner, outer] = rule.factors(plain, Number::constant(value));
-                for (total, change) in total.iter_mut().zip(&operands[i].tangent) {
-                    *total = *total + scale::<T, W>(guard, scale::<T, W>(guard, *change, inner.value), outer.value);
-                }
+                total = total.plus(scaled(guard, scaled(guard, operands[i].tangent, inner.value), outer.value));
             } else if tracked[i] {
                 let slope = rule.slope(i, plain, Number::constant(value)).value;
-                for (total, change) in total.iter_mut().zip(&operands[i].tangent) {
-                    *total = *total + scale::<T, W>(guard, *change, slope);
-                }
+                total = total.plus(scaled(guard, operands[i].tangent, slope));
             }
         }
         total
@@ -60,16 +79,13 @@ impl<const W: usize> Algebra for Directions<W> {
         slope: Number<T, M>,
         guard: Guard,
     ) -> [T; W] {
-        let mut lanes = change.tangent;
-        for (lane, curvature) in lanes.iter_mut().zip(&slope.tangent) {
-            *lane = scale::<T, W>(guard, *lane, slope.value) + scale::<T, W>(guard, change.value, *curvature);
-        }
-        lanes
+        let curved = guarded(guard, change.value, slope.tangent, |curvature| (change.value, curvature));
+        scaled(guard, change.tangent, slope.value).plus(curved)
     }
 
     #[inline(always)]
     fn integral<T: Primitive, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> [T; W] {
-        x.tangent.map(|change| scale::<T, W>(Guard::Singular, change, slope.value))
+        scaled(Guard::Singular, x.tangent, slope.value)
     }
 
     #[inline(always)]

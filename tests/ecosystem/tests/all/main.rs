@@ -8,5 +8,6 @@ mod complex;
 mod edges;
 mod glam;
 mod half;
+mod lengths;
 mod nalgebra;
 mod ndarray;
