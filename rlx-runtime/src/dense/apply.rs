@@ -124,8 +124,7 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> P
                 let (mut seeds, mut adjoints) = (result.zeros(tape, true), origins.zeros(tape));
                 let seeds = seeds.as_mut();
                 result.each(&mut seed, |position, leaf| seeds[position] = leaf.drain().adjoint().cast());
-                let mut slices: [&mut [Number<Precision<Y::Real>, M>]; N] =
-                    core::array::from_fn(|_| Default::default());
+                let mut slices: [&mut [Number<_, M>]; N] = core::array::from_fn(|_| Default::default());
                 O::lend(&mut adjoints, &mut slices);
                 formula.reverse(blocks(origins, &x), Block::new(y.as_ref(), result.size.dims()), seeds, slices);
                 origins.scatter(&adjoints)

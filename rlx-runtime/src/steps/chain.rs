@@ -9,7 +9,9 @@ use crate::tangent::Real;
 
 /// A `T` with its tangent, in the precision that slopes are computed in.
 #[derive(Clone, Copy)]
-pub struct Factor<T: Real, M: Mode>(pub(crate) Number<Working<T>, M>);
+pub struct Factor<T: Real, M: Mode>(pub(crate) Inner<T, M>);
+
+type Inner<T, M> = Number<Working<T>, M>;
 
 impl<T: Real, M: Mode> Factor<T, M> {
     pub(crate) const NEUTRAL: Self = Self(Number::NEUTRAL);
@@ -21,7 +23,7 @@ fn point<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     rule: R,
     operands: [Factor<T, M>; N],
     Factor(mut result): Factor<T, M>,
-) -> ([Number<Working<T>, M>; N], Number<Working<T>, M>) {
+) -> ([Inner<T, M>; N], Inner<T, M>) {
     let (mut numbers, mut values) = ([Number::NEUTRAL; N], [Number::<_, M>::NEUTRAL.value; N]);
     for i in 0..N {
         (numbers[i], values[i]) = (operands[i].0, operands[i].0.value);
