@@ -1,6 +1,8 @@
 //! The attribute, from tokens to tokens: the item as written, then its derivatives or its errors.
 
-use proc_macro2::{Span, TokenStream};
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{
     Attribute, Block, Error, ImplItem, ImplItemFn, Item, ItemImpl, ItemTrait, Meta, Result, TraitItem, Visibility,
@@ -10,10 +12,12 @@ use crate::emit::{self, Generated, Kernel, Unit};
 use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
+use crate::syntax::accessors::Effects;
 use crate::syntax::{
     ImplContext, Options, Signature, check_adds_up, check_nesting, checkpoints, coercions, custom, is_our_attribute,
     projection, resolve, spell_out_consumers,
 };
+use crate::tokens::mentions;
 use crate::{lower, passes};
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -93,18 +97,41 @@ fn trait_declaration(declaration: &mut ItemTrait, options: Result<Options>) -> R
         method.default.as_mut().map(checkpoints::strip);
         Some((annotated.ok()?, own))
     });
-    let methods = methods.collect();
+    let methods: Vec<Annotated> = methods.collect();
+    let defaults = hideable_defaults(declaration, &methods);
+    let witnesses: BTreeSet<_> = methods.iter().map(|(method, _)| emit::scope_witness(&method.sig.ident)).collect();
     let (visibility, name) = (declaration.vis.clone(), declaration.ident.clone());
     let id = key(&format!("{} {:?}", declaration.to_token_stream(), name.span())) | 1;
     let context = ImplContext::of_trait(declaration, id)?;
     let Generated { items, methods, .. } = derive_methods(methods, &options?, &context, declaration.trait_token.span)?;
-    declaration.items.push(TraitItem::Verbatim(methods));
+    let (runtime, defaults) = (crate::names::runtime(), emit::default_methods(declaration, id, &defaults));
+    declaration.items.push(TraitItem::Verbatim(quote! {
+        #methods
+        #(#[doc(hidden)] #[allow(dead_code, non_snake_case)] fn #witnesses(&self) -> #runtime::InScope<#id> { #runtime::InScope })*
+    }));
     Ok(quote! {
         #[doc(hidden)]
         #[allow(dead_code, non_upper_case_globals, unreachable_pub)]
         #visibility const #name: u64 = #id;
+        #defaults
         #items
     })
+}
+
+/// The default methods among `methods` whose rule could be taken for that of an inherent namesake, with a wrong result.
+fn hideable_defaults(declaration: &ItemTrait, methods: &[Annotated]) -> Vec<Ident> {
+    let has_default = |name: &Ident| {
+        declaration
+            .items
+            .iter()
+            .any(|item| matches!(item, TraitItem::Fn(it) if it.sig.ident == *name && it.default.is_some()))
+    };
+    let hideable = methods.iter().filter(|(method, own)| {
+        let is_skipped = own.iter().any(|attribute| mentions(attribute, |word| word == "skip"));
+        has_default(&method.sig.ident) && method.sig.receiver().is_some() && !is_skipped
+    });
+    let names: BTreeSet<Ident> = hideable.map(|(method, _)| method.sig.ident.clone()).collect();
+    names.into_iter().collect()
 }
 
 fn derive_methods(methods: Vec<Annotated>, shared: &Options, context: &ImplContext, span: Span) -> Result<Generated> {
@@ -184,7 +211,7 @@ fn derive(
     let stated = options.has_rules().then(|| custom::body(&signature, options, body)).transpose();
     let compiled =
         stated.and_then(|stated| compile(&mut signature.clone(), stated.as_ref().unwrap_or(body), &mut |_, _| {}));
-    let (function, errors) = match compiled {
+    let (function, mut errors) = match compiled {
         Ok(function) => (function, TokenStream::new()),
         // Slopes that cannot be differentiated still give a first derivative.
         Err(_) if options.is_slopes => {
@@ -196,7 +223,14 @@ fn derive(
             errors.into_compile_error(),
         ),
     };
+    let accessor =
+        context.and_then(ImplContext::trait_name).filter(|name| ["Index", "IndexMut", "DerefMut"].contains(&&**name));
+    let effects = accessor.is_some().then(|| Effects::of(body));
+    if let (Some("Index"), Some(effects)) = (accessor.as_deref(), &effects) {
+        errors.extend(effects.check_repeatable().err().map(Error::into_compile_error));
+    }
     let mut generated = Unit {
+        effects,
         signature: &signature,
         function: &function,
         options,

@@ -60,6 +60,13 @@ pub fn derive_differentiable(item: TokenStream) -> TokenStream {
     derive::expand(item.into()).into()
 }
 
+/// Refuses an inherent method that hides a default method of an annotated trait.
+#[doc(hidden)]
+#[proc_macro]
+pub fn unhidden_defaults(input: TokenStream) -> TokenStream {
+    emit::unhidden_defaults(input.into()).into()
+}
+
 /// Makes a type of rlx-ad its own tangent.
 #[doc(hidden)]
 #[proc_macro_derive(OwnTangent)]

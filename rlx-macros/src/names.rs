@@ -97,18 +97,3 @@ pub(crate) fn without_generics(path: &syn::Path) -> syn::Path {
     path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
     path
 }
-
-/// A statement that compiles only if the type of `outer` has no method `name` of its own. The stand-in takes
-/// `&mut self`, so any such method is preferred to it, and it is preferred to those behind `Deref`.
-pub(crate) fn inheritance_check(outer: TokenStream, name: &proc_macro2::Ident, arity: usize) -> TokenStream {
-    let (params, args) = (vec![quote!(_: ()); arity], vec![quote!(__rt::anything()); arity]);
-    quote_at!(name.span()=> if false {
-        trait __StandIn {
-            fn #name(&mut self, #(#params),*) -> __rt::Inherited {
-                __rt::Inherited
-            }
-        }
-        impl<T: __rt::Inherits> __StandIn for T {}
-        __rt::inherited(#outer.#name(#(#args),*));
-    };)
-}

@@ -140,6 +140,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
     let (linker, part) = (quote!(__linker: &mut #runtime::Linker<__M>), quote!(__part: #runtime::Part));
     // Not `Self::Tangent`, which is ambiguous in an enum with such a variant.
     let (tangent, form) = (quote!(#tangent #kept), super::form::constant(item));
+    let (outlets, destructor) = (super::outlets::items(item), super::outlets::announce_destructor());
     let walk = quote!(__other: ::core::option::Option<&#tangent>, __visitor: &mut impl #runtime::Visitor);
     quote! {
         #[automatically_derived]
@@ -149,6 +150,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             type ShadowShape = __Shape #kept;
             const HAS_OWN_TYPE: ::core::primitive::bool = true;
             #form
+            #outlets
 
             #[inline]
             fn add_to_digest(&self, __digest: &mut #runtime::Digest) {
@@ -166,6 +168,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             }
 
             fn visit_numbers(&self, #walk) {
+                #destructor
                 #visit
             }
 
@@ -175,6 +178,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
 
             #[inline]
             fn link_shadow<#mode>(&self, __shadow: &mut #shadow, #linker) {
+                <Self as #facade::Differentiable>::check_destructor();
                 #link
             }
 

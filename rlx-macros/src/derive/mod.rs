@@ -3,6 +3,7 @@
 mod form;
 mod generics;
 mod implementation;
+mod outlets;
 mod parse;
 mod shadow;
 mod spelling;
@@ -18,7 +19,8 @@ pub(crate) fn expand(item: TokenStream) -> TokenStream {
         Ok(item) => item,
         Err(error) => return error.into_compile_error(),
     };
-    let (tangent, own) = (tangent::definition(&item), differentiable(&item, tangent::std_traits(&item)));
+    let (traits, clone) = (tangent::std_traits(&item), outlets::unhidden_clone(&item));
+    let (tangent, own) = (tangent::definition(&item), differentiable(&item, quote!(#traits #clone)));
     let of_tangent = differentiable(&item.into_tangent(), TokenStream::new());
     quote!(#tangent #own #of_tangent)
 }

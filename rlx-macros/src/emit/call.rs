@@ -4,9 +4,10 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::conditions::guarded;
+use super::rivals;
 use super::stmt::assignment;
-use crate::ir::{Activity, Call, Callee, Receiver, Stability, Step, Target, Ty, Var};
-use crate::names::{inheritance_check, is_of_libm, key, quote_at, without_generics};
+use crate::ir::{Activity, Call, Callee, MethodUse, Receiver, Stability, Step, Target, Ty, Var};
+use crate::names::{is_of_libm, key, quote_at, without_generics};
 use crate::tokens::list;
 
 pub(super) fn statement(
@@ -60,16 +61,31 @@ pub(super) fn statement(
                 inputs.push(input(call, Activity::NEVER, Stability::Never, quote!(__rt::Opaque), *span));
             }
             let key = Literal::u64_unsuffixed(*key);
-            quote!(let __found = __rt::operator::<#key>();)
+            let update = match (&call.args[..], args) {
+                ([(target, _), (_, span)], [Some(place), Some(source)]) if target.ty().is_mutable_reference() => {
+                    let source = source.at(*span);
+                    Some(quote_at!(*span=> __rt::Updated::by(#place, #source);))
+                }
+                _ => None,
+            };
+            quote!(#update let __found = __rt::operator::<#key>();)
         }
         Callee::Associated { .. } => {
             settle = quote!(__owner.returned(&__value).settle(););
             lookup_by_name(callee, *span)
         }
-        Callee::Method { receiver: place, name, movable } => {
-            let (code, key) = (&place.code, Literal::u64_unsuffixed(key(&syn::ext::IdentExt::unraw(name).to_string())));
-            let check = matches!(place.ty, Ty::Unknown | Ty::Vec(_) | Ty::Array(_))
-                .then(|| inheritance_check(quote!(__access.outer()), name, values.len()));
+        Callee::Method { receiver: place, name, movable, written } => {
+            let key = key(&syn::ext::IdentExt::unraw(name).to_string());
+            let method = MethodUse { name: name.clone(), arity: values.len(), key };
+            let (code, key) = (&place.code, Literal::u64_unsuffixed(key));
+            let check = written.receiver.as_ref().map(|receiver| rivals::check(receiver, &method));
+            let operator = rivals::operator_check(name, &call.original).filter(|_| call.callbacks.is_empty());
+            let observed = written.frozen.as_ref().map(|frozen| {
+                quote_at!(*span=>
+                    let __found = __found.observed(__access);
+                    if false { __found.must_not_change(); let _ = #frozen; ::core::unreachable!() };
+                )
+            });
             // A box or a reference is cloned itself, unless Rust takes it as the `&self` of its target's `clone`.
             let strip = match (name == "clone" || name == "to_owned", place.steps.last()) {
                 (true, Some(Step::Deref)) if place.ty != Ty::Unknown || place.is_behind_reference() => quote!(),
@@ -94,7 +110,7 @@ pub(super) fn statement(
             inputs.insert(0, input(call, active, stability, quote_at!(*span=> __receiver), *span));
             quote_at!(*span=>
                 let (__found, __access) = __rt::probe::<#key, _, _, _>(&#code) #strip.find();
-                #check
+                #check #operator #observed
                 let (__receiver, __receipt) = #received;
             )
         }
@@ -104,6 +120,17 @@ pub(super) fn statement(
         site = quote_at!(*span=> __found.rule().#given::<#generics>(#site));
     }
 
+    // A rule is skipped if no number can be seen in its arguments, and std's know what to do with an `Err`.
+    let is_unknown = match callee {
+        Callee::Function { path, builtin: None } if !path.is_ident("constant") => quote!(true),
+        Callee::Associated { .. } => quote!(true),
+        _ => quote!(__found.is_plain()),
+    };
+    let may_fail =
+        |shadow: &&Var| !shadow.ty().is_known() && call.path.is_some() | matches!(callee, Callee::Method { .. });
+    let sources = args.iter().flatten().chain(receiver.map(|receiver| receiver.source.var())).filter(may_fail);
+    let screen: TokenStream = sources.map(|shadow| quote!(__rt::screen(__tape, #is_unknown, &#shadow);)).collect();
+    let trace = result.is_traced.get().then(|| quote!(__rt::value(__tape, &__value).trace();));
     let (inputs, wanted, receipt) = (list(inputs), to.activity.get(), receiver.map(|_| quote!(__receipt)));
     let code = quote_at!(*span=>
     {
@@ -112,7 +139,10 @@ pub(super) fn statement(
                 #setup
                 let __inputs = #inputs;
                 let (__value, __swept) = if __found.passes(&__inputs) {
-                    (#original, __rt::blank())
+                    #screen
+                    let __value = #original;
+                    #trace
+                    (__value, __rt::blank())
                 } else {
                     __found.rule().sweep(#site, __tape, (#(#values,)*), __inputs)
                 };
@@ -147,13 +177,13 @@ fn receiver_value(place: &TokenStream, movable: bool) -> TokenStream {
     if movable {
         quote!(match __access.way() {
             (true, _) => __access.shared().take(&#place),
-            (_, true) => __access.mutable().take(&mut #place),
+            (_, true) => __access.mutable().at(&#place).take(&mut #place),
             _ => __access.owned().take(#place),
         })
     } else {
         quote!(match __access.pinned().way() {
             (true, _) => __access.pinned().shared().take(&#place),
-            _ => __access.pinned().mutable().take(&mut #place),
+            _ => __access.pinned().mutable().at(&#place).take(&mut #place),
         })
     }
 }
@@ -175,6 +205,9 @@ pub(super) fn lookup_by_name(callee: &Callee, span: proc_macro2::Span) -> TokenS
                     use __rt::libm::Namesake as _;
                     __rt::libm::Candidate((__rt::libm::#last::FUNCTION, __rt::libm::#last::RULE), &__callee, #found).choose()
                 };),
+                None if name.is_ident("constant") => {
+                    quote_at!(span=> let __found = __rt::OrConstant::choose(#found, &__callee);)
+                }
                 None => quote_at!(span=> let __found = #found;),
             }
         }

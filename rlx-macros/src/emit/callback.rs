@@ -66,7 +66,8 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
                 let cell = cell(outer);
                 quote!(let #cell = ::core::cell::RefCell::new(&mut *#outer);)
             });
-            setup = quote!(#witnesses #(#cells)* let #channel = __rt::Channel::new(__tape););
+            let unique = nested.is_unique.then(|| format_ident!("{channel}_unique")).into_iter();
+            setup = quote!(#witnesses #(#cells)* #(let mut #unique = ();)* let #channel = __rt::Channel::new(__tape););
             code = closure(nested, callback, &channel);
             let reverse = quote!(move |__tape, __seed| { #reverse __rt::List::from_list(#adjoints) });
             quote!((__rt::Channel::callback(#channel, #reverse), __rt::Yes, ()))
@@ -89,7 +90,7 @@ fn cell(capture: &Var) -> proc_macro2::Ident {
 
 /// A closure that runs either the forward sweep or the body as it was written.
 fn closure(
-    Nested { function, plain, prefix }: &Nested,
+    Nested { function, plain, prefix, is_unique }: &Nested,
     callback: &Callback,
     channel: &proc_macro2::Ident,
 ) -> TokenStream {
@@ -117,7 +118,9 @@ fn closure(
         (function.entry_vars().map(witnessed), &function.forward, &function.result, &function.result_shadow);
     let (output, arguments) =
         (result.annotation.borrow().clone().into_iter(), arguments.iter().map(|param| &param.value));
+    let unique = is_unique.then(|| format_ident!("{channel}_unique")).into_iter();
     quote!(#prefix |#(#header),*| #(-> #output)* {
+        #(#unique = ();)*
         #(#bound)*
         let __arguments = #values;
         let __call = __rt::Channel::open(#channel, &__arguments);

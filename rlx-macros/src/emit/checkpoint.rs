@@ -27,8 +27,12 @@ pub(super) fn steps(step: &Function, callback: &Callback) -> TokenStream {
             Ty::Ref { mutable: true, .. } => {
                 (&mut changed, quote_at!(span=> changed(#link, #outer)), quote!(#name.get_mut()))
             }
-            Ty::Ref { .. } => (&mut read, quote_at!(span=> read(#link, #outer)), quote!(#name.get())),
-            _ => (&mut read, quote_at!(span=> read(#link, &#outer)), quote!(*#name.get())),
+            Ty::Ref { .. } => (
+                &mut read,
+                quote_at!(span=> read(#link, #outer, __rt::Borrowed(&*#outer).has_state())),
+                quote!(#name.get()),
+            ),
+            _ => (&mut read, quote_at!(span=> read(#link, &#outer, false)), quote!(*#name.get())),
         };
         entry.extend(quote!(let mut #inner = #value;));
         list.push((quote!(mut #name), quote_at!(span=> __rt::Variable::#variable)));
@@ -38,6 +42,7 @@ pub(super) fn steps(step: &Function, callback: &Callback) -> TokenStream {
     let Function { forward, reverse, result, .. } = step;
     let (witnesses, shown) = (witnesses(step), step.entry_vars().map(witnessed));
     quote!({
+        use __rt::MayHaveState as _;
         #witnesses
         __rt::Steps::new(
             __tape, #changed, #read,

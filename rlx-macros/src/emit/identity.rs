@@ -18,14 +18,15 @@ impl Unit<'_> {
             Some(context) if context.relation == Relation::Implements => {
                 let (ty, path) = (&context.self_ty, &context.trait_path);
                 // If `Type::name` is not the trait's method, a method call reaches an inherent one.
-                let check = quote!(__rt::site_of::<(), _>(&__original.1).expect(&__original.0););
+                let check = quote!(__site.or(&__original.1).expect(&__original.0););
                 (vec![quote!(<#ty as #path>::#name::<#given>), quote!(<#ty>::#name::<#given>)], check)
             }
-            // Naming the original keeps it from counting as dead code.
             Some(ImplContext { relation: Relation::Inherent, self_ty, .. }) => {
-                (vec![quote!(<#self_ty>::#name::<#given>)], quote!())
+                (vec![quote!(<#self_ty>::#name::<#given>)], quote!(__site.expect(&__original.0);))
             }
-            Some(_) => return TokenStream::new(),
+            Some(ImplContext { self_ty, trait_path, .. }) => {
+                (vec![quote!(<#self_ty as #trait_path>::#name::<#given>)], quote!(__site.expect(&__original.0);))
+            }
         };
         // Only a call settles the types behind `impl Trait`, and chooses among the impls of a generic trait.
         let (is_open, result) =

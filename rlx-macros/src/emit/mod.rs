@@ -14,6 +14,7 @@ mod kernel;
 mod linear;
 mod loops;
 mod register;
+mod rivals;
 mod rounds;
 mod rule;
 mod stmt;
@@ -25,10 +26,12 @@ use quote::quote;
 
 pub(crate) use kernel::Kernel;
 pub(crate) use register::{operator_name, summation};
-pub(crate) use traits::implementation;
+pub(crate) use rivals::scope_witness;
+pub(crate) use traits::{default_methods, implementation, unhidden_defaults};
 
 use crate::ir::Function;
 use crate::names::{facade, runtime};
+use crate::syntax::accessors::Effects;
 use crate::syntax::{ImplContext, Options, Parameter, Relation, Signature};
 
 /// One function, under one `#[differentiate]`.
@@ -43,6 +46,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) operator: Option<String>,
     /// The field of `self` that it returns, if that is all it does.
     pub(crate) projection: Option<Vec<u64>>,
+    /// What it does beside finding a place, if it implements a trait that place expressions use.
+    pub(crate) effects: Option<Effects>,
 }
 
 /// The code generated for one or more functions.
@@ -85,7 +90,7 @@ impl Unit<'_> {
                 #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
                 use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unshadowed as _};
-                use #runtime::{Consumed as _, Gather as _, UnshadowedWorkspace as _};
+                use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, UnshadowedWorkspace as _};
                 #rule #registration #drivers #gradient_rules #inside
             };
             #outside

@@ -7,7 +7,7 @@ use super::Unit;
 use super::generics::Generics;
 use crate::ir::Ty;
 use crate::names::{is_operator, key, runtime};
-use crate::syntax::{ImplContext, Parameter, Relation};
+use crate::syntax::{ImplContext, Parameter, Relation, TraitRef};
 
 /// The name of `method` if it implements one of std's operator or conversion traits.
 pub(crate) fn operator_name(context: &ImplContext, method: &Ident) -> Option<String> {
@@ -67,12 +67,29 @@ impl Unit<'_> {
             self.provision(),
             self.place_impl(context),
         );
+        let scope = self.scope_check(context);
         quote! {
             #(impl #params __rt::Method<#name, __rt::#levels, #rule, __rt::#takes, #ty> for () #predicates {
                 const RULE: #rule = #value;
             })*
-            #operator #provision #place
+            #operator #provision #place #scope
         }
+    }
+
+    /// Makes a call that finds the rule of a trait's method show that the trait is in scope.
+    fn scope_check(&self, context: &ImplContext) -> Option<TokenStream> {
+        let id = match (context.relation, context.trait_path.as_ref().map(TraitRef)) {
+            (Relation::Declares(id), _) => quote!(#id),
+            (_, Some(path)) if path.may_be_annotated() => path.id(),
+            _ => return None,
+        };
+        let (params, rule) = (Generics::of(self.signature).outer.unbounded(), self.rule_type());
+        Some(quote! {
+            const __ID: u64 = #id;
+            impl<#params> #rule {
+                pub fn __rlx_needs(&self, _: impl __rt::Shows<__ID, { __ID != __rt::PLAIN_TRAIT }>) {}
+            }
+        })
     }
 
     /// How a method takes `self`.
@@ -89,8 +106,19 @@ impl Unit<'_> {
         let Generics { lifetimes, all, predicates, .. } = Generics::of(self.signature);
         let (params, ty, result, rule) = (all.bounded(), &context.self_ty, &self.signature.result, self.rule_type());
         // Impl headers cannot name the signature's lifetimes, and shadows do not depend on them.
-        let result = crate::syntax::with_static_lifetimes(result);
+        let (result, facade) = (crate::syntax::with_static_lifetimes(result), crate::names::facade());
+        let (calls, no_reals) = self.effects.as_ref().map(|it| (it.calls, it.check_no_reals())).unwrap_or_default();
+        let this = self.signature.params.first().map(|first| &first.name);
+        let changes = quote! {
+            trait __Changes { fn check(&self); }
+            impl<#lifetimes #params> __Changes for #ty where #predicates { fn check(&#this) { #no_reals } }
+        };
         match (context.trait_name()?.as_str(), &self.signature.params[..]) {
+            ("DerefMut", _) => Some(changes),
+            ("IndexMut", [_, Parameter { ty: index, .. }]) => Some(quote! {
+                #changes
+                impl<#lifetimes #params> __rt::IndexesMutably<#index, #rule> for #ty where #predicates {}
+            }),
             ("Index", [_, Parameter { ty: index, .. }]) => Some(quote! {
                 impl<#lifetimes #params> __rt::Indexes<#index, #rule> for #ty where #predicates {
                     type Whole<__M: __rt::Mode> = __rt::ShadowOf<Self, __M>;
@@ -100,6 +128,7 @@ impl Unit<'_> {
                     fn locate<__M: __rt::Mode>(
                         &self, tape: __rt::Tape<__M>, index: #index, place: __rt::Ptr<Self::Whole<__M>>,
                     ) -> Self::Element<__M> {
+                        __rt::check_repeatable::<Self>(#calls && <Self as #facade::Differentiable>::HAS_HIDDEN_STATE);
                         let constant = __rt::input::<__rt::No, __rt::No, _, _>(__rt::Opaque);
                         let inputs = (__rt::input::<__rt::Yes, __rt::No, _, _>(place), (constant, ()));
                         #rule(::core::marker::PhantomData).sweep(__rt::site(), tape, (self, index), inputs).1.0

@@ -21,7 +21,11 @@ impl ToTokens for Stmt {
                 let binding = binding(var);
                 quote!(let #binding;)
             }
-            Stmt::Define(define) => assignment(&[&define.var], guarded(define.when.clone(), define.code.clone())),
+            Stmt::Define(define) => {
+                let defined = assignment(&[&define.var], guarded(define.when.clone(), define.code.clone()));
+                [defined, traced(&define.var)].into_iter().collect()
+            }
+            Stmt::Let { var, .. } => traced(var),
             Stmt::Run(code) => code.clone(),
             Stmt::When(when, code) => conditional(*when, code.clone()),
             Stmt::Linear(when, linear) => super::linear::statement(*when, linear),
@@ -41,6 +45,7 @@ impl ToTokens for Stmt {
             }
             Stmt::NonEmpty { count, body } => quote!(if #count != 0 { #body };),
             Stmt::Rest(body) => quote!(#body),
+            Stmt::Dropping { exports, body } => drop_scope(exports, body),
             Stmt::Exit(label) => quote!(break #label;),
 
             Stmt::Open(Frame { var, witness, .. }) => quote!(let mut #var = __rt::Witness::frame(#witness);),
@@ -66,11 +71,12 @@ impl ToTokens for Stmt {
             }
 
             // The passes have replaced these, or left them only to mark where a variable starts.
-            Stmt::Let { .. }
-            | Stmt::Store { .. }
+            Stmt::Store { .. }
             | Stmt::Accumulate { .. }
             | Stmt::Call(_)
             | Stmt::Stage
+            | Stmt::Enter
+            | Stmt::Leave(_)
             | Stmt::Locate { .. }
             | Stmt::Mark { .. } => TokenStream::new(),
         });
@@ -78,9 +84,30 @@ impl ToTokens for Stmt {
     }
 }
 
-/// Shows a variable that has just been defined to its witness, if it has one.
+/// A block that hands out `exports`. Temporaries last as long as the `match` whose scrutinee makes them.
+fn drop_scope(exports: &[Var], body: &Block) -> TokenStream {
+    let (mut code, mut after) = (quote!((#(#exports,)*)), &body.stmts[..]);
+    let has_temporaries = |stmt: &Stmt| matches!(stmt, Stmt::Define(define) if define.var.has_temporaries.get());
+    while let Some((before, [Stmt::Define(define), rest @ ..])) =
+        after.iter().rposition(has_temporaries).map(|at| after.split_at(at))
+    {
+        let (made, defined, shown) = (&define.code, assignment(&[&define.var], quote!(__held)), witnessed(&define.var));
+        let traced = traced(&define.var);
+        (code, after) = (quote!(match (#made) { __held => { #defined #traced #shown #(#rest)* #code } }), before);
+    }
+    quote!(let (#(mut #exports,)*) = { #(#after)* #code };)
+}
+
+/// Lets a later run confirm a constant that has just been defined, if it may come from hidden state.
+fn traced(var: &Var) -> TokenStream {
+    if var.is_traced.get() { quote!(__rt::value(__tape, &#var).trace();) } else { TokenStream::new() }
+}
+
+/// Shows a variable that has just been defined to its witness, if it has one, and to the checks of its methods.
 pub(super) fn witnessed(var: &Var) -> TokenStream {
-    var.witness.borrow().as_ref().map(|witness| quote!(__rt::Witness::sees(#witness, #var);)).unwrap_or_default()
+    let (witness, methods) = (var.witness.borrow(), var.methods.borrow());
+    let (witness, checks) = (witness.iter(), methods.iter().map(|method| super::rivals::check(&quote!(#var), method)));
+    quote!(#(__rt::Witness::sees(#witness, #var);)* #(#checks)*)
 }
 
 /// Defines one variable, or several from a tuple.

@@ -1,15 +1,15 @@
 //! Lets generic code reach the methods of annotated traits. The runtime's `traits` module describes how.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{ImplItem, ItemImpl};
+use syn::{ImplItem, ItemImpl, ItemTrait, Visibility, parse_quote};
 
 use super::generics::{Generics, Params};
 use super::{Unit, allow_lints};
-use crate::names::{key, runtime};
+use crate::names::{facade, key, runtime, without_generics};
 use crate::syntax::{ImplContext, Relation, TraitRef};
-use crate::tokens::list;
+use crate::tokens::{list, mentions};
 
 impl Unit<'_> {
     pub(super) fn key(&self) -> Literal {
@@ -62,7 +62,7 @@ impl Unit<'_> {
                 fn forward<__M: __rt::Mode, __F: __rt::Roles>(tape: __rt::Tape<__M>, call: __rt::Erased) {
                     let (args, inputs) = call.argument();
                     let (value, (shadow, _)) =
-                        #rule(::core::marker::PhantomData).sweep::<__M, #(#roles,)*>(__rt::site(), tape, args, inputs);
+                        #rule(::core::marker::PhantomData).sweep::<__M, #(#roles,)*>(__rt::site().through_bound(), tape, args, inputs);
                     call.answer((value, shadow));
                 }
 
@@ -75,6 +75,62 @@ impl Unit<'_> {
             }
         }
     }
+}
+
+/// The items beside an annotated trait that hand the `names` of its default methods to its impls.
+pub(crate) fn default_methods(declaration: &ItemTrait, id: u64, names: &[Ident]) -> TokenStream {
+    let (visibility, name, lister) = (&declaration.vis, &declaration.ident, format_ident!("__rlx_defaults_{id}"));
+    let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    let items = quote! {
+        #[doc(hidden)]
+        #[allow(non_local_definitions, unused_macros)]
+        #export
+        macro_rules! #lister {
+            ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#(#names)*] $($rest)* } };
+        }
+        #[doc(hidden)]
+        #[allow(unused_imports, unreachable_pub, clippy::single_component_path_imports)]
+        #visibility use #lister as #name;
+    };
+    if names.is_empty() { TokenStream::new() } else { items }
+}
+
+/// From `[defaults] [methods of the impl] header`: inherent methods that are never called, and that clash with any
+/// namesake of a default. A method call would reach that, and find the default's rule.
+pub(crate) fn unhidden_defaults(input: TokenStream) -> TokenStream {
+    let mut input = input.into_iter();
+    let mut names = || match input.next() {
+        Some(TokenTree::Group(names)) => names.stream().into_iter().collect(),
+        _ => Vec::new(),
+    };
+    let (mut defaults, defined) = (names(), names());
+    defaults.retain(|name| defined.iter().all(|own| own.to_string() != name.to_string()));
+    let header: TokenStream = input.collect();
+    quote!(#header { #(#[doc(hidden)] fn #defaults() {})* })
+}
+
+/// Asks the trait of `block` for [`unhidden_defaults`].
+fn ask_for_defaults(block: &ItemImpl, context: &ImplContext, path: &syn::Path) -> TokenStream {
+    let defined =
+        block.items.iter().filter_map(|item| if let ImplItem::Fn(it) = item { Some(&it.sig.ident) } else { None });
+    let (runtime, facade, name, ty) = (runtime(), facade(), without_generics(path), &context.self_ty);
+    let mut generics = context.generics.clone();
+    // An inherent impl can have only the parameters that its type names.
+    let is_named = |name: &Ident| mentions(ty, |word| word == name);
+    let named =
+        generics.type_params().all(|it| is_named(&it.ident)) && generics.const_params().all(|it| is_named(&it.ident));
+    generics.make_where_clause().predicates.push(parse_quote!(for<'never> #runtime::Never: #runtime::Unimplemented));
+    let (params, _, predicates) = generics.split_for_impl();
+    let header = quote!(impl #params #ty #predicates);
+    let call = quote!(
+        const _: () = {
+            __Twin! { [#facade::unhidden_defaults] [#(#defined)*] #header }
+        };
+    );
+    if !named {
+        return TokenStream::new();
+    }
+    quote!(const _: () = { use #runtime::nothing as __Twin; const _: () = { use #name as __Twin; #call }; };)
 }
 
 /// The `rules` of a trait impl's methods, with what generic code needs. `provided` are the keys that it can reach.
@@ -91,6 +147,7 @@ pub(crate) fn implementation(
     let (unbounded, arguments, phantom) = (outer.unbounded(), outer.arguments(), outer.phantom());
     let (params, _, predicates) = context.generics.split_for_impl();
     let predicates = predicates.iter().flat_map(|clause| &clause.predicates);
+    let defaults = ask_for_defaults(block, context, path);
     let defines = block.items.iter().filter_map(|item| match item {
         ImplItem::Fn(method) => {
             let key = key(&method.sig.ident.unraw().to_string());
@@ -107,6 +164,7 @@ pub(crate) fn implementation(
             pub struct __Impl<#unbounded>(::core::marker::PhantomData<fn() -> (#phantom)>);
             const __TRAIT: u64 = #id;
             #rules
+            #defaults
 
             type __Owner<Local> = <__rt::IsAnnotated<{ __TRAIT != __rt::PLAIN_TRAIT }> as __rt::OwnedBy<Local>>::Owner;
 

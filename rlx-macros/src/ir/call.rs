@@ -77,6 +77,25 @@ pub(crate) struct Nested {
     pub(crate) plain: TokenStream,
     /// The `&` or `&mut` before it.
     pub(crate) prefix: TokenStream,
+    /// Whether it changes what it captures. Copies of it would then share that, so there must be none.
+    pub(crate) is_unique: bool,
+}
+
+/// A method call as the user wrote it.
+#[derive(Default)]
+pub(crate) struct Written {
+    /// The receiver, if another method of the name could be the one that is called.
+    pub(crate) receiver: Option<TokenStream>,
+    /// If the result is only looked at: the same call on a receiver that cannot be changed.
+    pub(crate) frozen: Option<TokenStream>,
+}
+
+/// A call of a method that is taken for the one whose rule has this `key`.
+#[derive(Clone)]
+pub(crate) struct MethodUse {
+    pub(crate) name: Ident,
+    pub(crate) arity: usize,
+    pub(crate) key: u64,
 }
 
 /// How to find a call's rule.
@@ -88,7 +107,7 @@ pub(crate) enum Callee {
     /// By the type that `owner` names, which ends in `::`.
     Associated { owner: TokenStream, key: u64 },
     /// By the receiver's type. A receiver that is not `movable` may be unsized.
-    Method { receiver: Place, name: Ident, movable: bool },
+    Method { receiver: Place, name: Ident, movable: bool, written: Written },
     /// The first argument's callback.
     Invoke,
     /// By the operands' types.

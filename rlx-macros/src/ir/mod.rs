@@ -17,7 +17,7 @@ pub(crate) mod verify;
 
 use std::collections::HashMap;
 
-pub(crate) use call::{Call, Callable, Callback, Callee, Nested};
+pub(crate) use call::{Call, Callable, Callback, Callee, MethodUse, Nested, Written};
 pub(crate) use condition::{Activity, Condition, Stability};
 pub(crate) use linear::{Linear, Operand, Receiver, Target};
 pub(crate) use loops::{Loop, Order, Rewind, Round, Rounds, Split};

@@ -1,9 +1,10 @@
 //! Places: a variable, and a path to a part of what it holds or points to.
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 
 use super::{Ty, Var};
+use crate::names::quote_at;
 
 #[derive(Clone)]
 pub(crate) struct Place {
@@ -71,6 +72,26 @@ impl Place {
     /// Whether the root is known to be a reference that the place goes through.
     pub(crate) fn is_behind_reference(&self) -> bool {
         matches!((self.root.ty(), self.steps.first()), (Ty::Ref { .. }, Some(Step::Deref)))
+    }
+
+    /// The code that borrows it mutably. An `IndexMut` of the user's has to agree with the `Index` that finds the shadow.
+    pub(crate) fn lent_mutably(&self, span: proc_macro2::Span) -> TokenStream {
+        let code = &self.code;
+        match self.is_located() {
+            true => quote_at!(span=> __rt::same_place(&raw const #code, &mut #code)),
+            false => quote_at!(span=> &mut #code),
+        }
+    }
+
+    /// The code that is assigned to.
+    pub(crate) fn written(&self) -> TokenStream {
+        let lent = self.lent_mutably(syn::spanned::Spanned::span(&self.code));
+        if self.is_located() { quote!(*#lent) } else { self.code.clone() }
+    }
+
+    /// Whether it may go through an `Index` or a `Deref` of the user's.
+    fn is_located(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Index { located: Some(_), .. }))
     }
 
     pub(crate) fn is_indexed(&self) -> bool {

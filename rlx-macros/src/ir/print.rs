@@ -150,6 +150,8 @@ fn line(stmt: &Stmt) -> String {
         Stmt::NonEmpty { count, .. } => format!("unless {} is zero", text(count)),
         Stmt::Send { when: active, link, adjoint } => format!("*{} += {}{}", text(link), text(adjoint), when(*active)),
         Stmt::Stage => "stage".to_owned(),
+        Stmt::Enter => "enter".to_owned(),
+        Stmt::Leave(kept) | Stmt::Dropping { exports: kept, .. } => format!("drop all but [{}]", list(kept)),
         Stmt::Rest(_) => "rest".to_owned(),
         Stmt::Define(define) => format!("{} = {}{}", value(&define.var), text(&define.code), when(define.when.clone())),
         Stmt::Linear(activity, it) => format!("{}{}", linear(it), when(*activity)),

@@ -70,6 +70,16 @@ pub(crate) enum Stmt {
     /// The end of a block, after a statement that may have exited it.
     Rest(Block),
 
+    /// Starts a drop scope. It is no block, so that what it computes can be used after it without a store.
+    Enter,
+    /// Ends the innermost drop scope, and drops all values that it has defined but these.
+    Leave(Vec<Var>),
+    /// A drop scope, once the passes are done: `exports` are the variables that are used after it.
+    Dropping {
+        exports: Vec<Var>,
+        body: Block,
+    },
+
     /// Where a loop's body may be divided into loops of their own.
     Stage,
 
@@ -213,6 +223,7 @@ impl Stmt {
             Stmt::Scope { body, .. }
             | Stmt::NonEmpty { body, .. }
             | Stmt::Rest(body)
+            | Stmt::Dropping { body, .. }
             | Stmt::Rewind(Rewind { body, .. }) => vec![body],
             _ => Vec::new(),
         }
@@ -226,6 +237,7 @@ impl Stmt {
             Stmt::Scope { body, .. }
             | Stmt::NonEmpty { body, .. }
             | Stmt::Rest(body)
+            | Stmt::Dropping { body, .. }
             | Stmt::Rewind(Rewind { body, .. }) => vec![body],
             _ => Vec::new(),
         }

@@ -1,7 +1,7 @@
 //! What the macro can tell about a type from its spelling.
 //!
-//! This only selects faster code. A wrong `Real` or container fails to compile, and `Discrete` is concluded only from
-//! literals, casts, comparisons and the names of primitive types.
+//! It is a suggestion, which generated code makes rustc confirm. A wrong `Real` or container fails to compile, and so does
+//! a type or a method's result that is taken to hold no real number and does.
 
 #[derive(Clone, Default, PartialEq, Debug)]
 pub(crate) enum Ty {
@@ -40,6 +40,10 @@ impl Ty {
     /// What may be a `Result` of `self`. It is never inert: its error may hold a number, which must not be used as one.
     pub(crate) fn result(self) -> Ty {
         Ty::Fallible(Box::new(if self.is_inert() { Ty::Unknown } else { self }))
+    }
+
+    pub(crate) fn is_mutable_reference(&self) -> bool {
+        matches!(self, Ty::Ref { mutable: true, .. })
     }
 
     /// The type behind all references.
@@ -135,6 +139,16 @@ impl Ty {
             Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => inner.can_lend(),
             Ty::Tuple(parts) => parts.iter().any(Ty::can_lend),
             Ty::Unknown | Ty::Iterator | Ty::Closure => true,
+        }
+    }
+
+    /// Whether a value of it may have a destructor that does more than free memory.
+    pub(crate) fn may_drop(&self) -> bool {
+        match self {
+            Ty::Real | Ty::Discrete | Ty::Inert | Ty::Number | Ty::Ref { .. } => false,
+            Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => inner.may_drop(),
+            Ty::Tuple(parts) => parts.iter().any(Ty::may_drop),
+            Ty::Unknown | Ty::Iterator | Ty::Closure | Ty::Callable(_) => true,
         }
     }
 

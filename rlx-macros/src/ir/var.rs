@@ -8,7 +8,7 @@ use std::rc::Rc;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 
-use super::{Activity, BlockId, Stability, Ty};
+use super::{Activity, BlockId, MethodUse, Stability, Ty};
 use crate::names::generated;
 use crate::tokens::for_each_ident;
 
@@ -36,6 +36,16 @@ pub(crate) struct VarInfo {
     /// For a callable: whether a call needs `&mut`.
     pub(crate) calls_mutate: Cell<bool>,
     pub(crate) stability: Cell<Stability>,
+    /// Its methods that lowering has written out as those of std, which rustc has to confirm.
+    pub(crate) methods: RefCell<Vec<MethodUse>>,
+    /// Whether it seems to be of a type of the user's, and so no iterator: a parameter, a literal or the result of a `new`.
+    pub(crate) is_record: Cell<bool>,
+    /// Whether its value may come from something with hidden state, so that another run has to confirm it.
+    pub(crate) is_traced: Cell<bool>,
+    /// Whether it may have a destructor that its type does not show.
+    pub(crate) owns: Cell<bool>,
+    /// Whether its code makes temporaries, which last to the end of its drop scope.
+    pub(crate) has_temporaries: Cell<bool>,
     /// Whether its definitions only assign it, since a `let` for several variables comes before them.
     pub(crate) declared_early: Cell<bool>,
     /// For a number that is read from memory, and its link: whether its adjoint is sent there after the loop's others.
@@ -79,6 +89,11 @@ impl Var {
 
     pub(crate) fn is_active(&self) -> bool {
         self.activity.get().is_possible()
+    }
+
+    /// Whether it can matter when it is dropped.
+    pub(crate) fn may_drop(&self) -> bool {
+        self.inline.is_none() && (self.owns.get() || self.ty.borrow().may_drop())
     }
 
     pub(crate) fn is_stable(&self) -> bool {
@@ -154,6 +169,7 @@ impl Vars {
         var.annotation.replace(old.annotation.borrow().clone());
         var.stability.set(old.stability.get());
         var.activity.set(old.activity.get());
+        var.methods.replace(old.methods.borrow().clone());
         var
     }
 
@@ -168,6 +184,11 @@ impl Vars {
             lending: Cell::default(),
             calls_mutate: Cell::default(),
             stability: Cell::default(),
+            methods: RefCell::default(),
+            is_record: Cell::default(),
+            is_traced: Cell::default(),
+            owns: Cell::default(),
+            has_temporaries: Cell::default(),
             declared_early: Cell::default(),
             is_put_off: Cell::default(),
             activity: Cell::default(),

@@ -1,14 +1,16 @@
-//! Assignment: plain, destructuring and compound. As in Rust, the right side is evaluated first.
+//! Assignment: plain, destructuring and compound. As in Rust, the right side is evaluated first, unless the operator
+//! is overloaded.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprBinary, Member};
+use syn::{Expr, ExprBinary, Member, parse_quote};
 
 use super::analysis::bare;
-use super::{Binding, Item, Lowerer};
+use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Callee, Op, Place, Stmt, Ty, Var};
 use crate::names::{key, quote_at};
+use crate::tokens::mentions;
 
 impl Lowerer {
     pub(super) fn assign(&mut self, left: &Expr, right: &Expr) -> Var {
@@ -98,8 +100,14 @@ impl Lowerer {
     /// `left op= right`, where `name` is the method of the plain operator's trait.
     pub(super) fn update(&mut self, name: &str, ExprBinary { left, op, right, .. }: &ExprBinary) -> Var {
         let span = op.span();
-        let value = if self.infer(left).is_inert() { self.observed(right) } else { self.value(right) };
-        let place = self.target(left);
+        let (mut left, is_inert) = ((**left).clone(), self.infer(left).is_inert());
+        let order = self.evaluate_if_overloaded(&mut left, right);
+        let value = if is_inert { self.observed(right) } else { self.value(right) };
+        let (place, left) = (self.target(&left), &left);
+        if let Some(order) = order {
+            let code = &place.code;
+            self.run(quote_at!(span=> if false { __rt::same_type(&#order, &__rt::Update(&#code, &#value).is_overloaded()) };));
+        }
         if place.ty.is_inert() {
             let code = &place.code;
             self.run(quote!(#code #op #value;));
@@ -119,6 +127,41 @@ impl Lowerer {
         self.unit.clone()
     }
 
+    /// If it can matter whether `place` comes before `right`: evaluates its operands now where the types turn out to say so,
+    /// and lets it use those. Returns the variable that stands for the answer.
+    fn evaluate_if_overloaded(&mut self, place: &mut Expr, right: &Expr) -> Option<Var> {
+        let is_primitive = |side| match self.infer(side) {
+            Ty::Real => self.surroundings.scalars.is_empty(),
+            other => other == Ty::Discrete,
+        };
+        if is_primitive(place) && is_primitive(right) {
+            return None;
+        }
+        let mut operands = Vec::new();
+        operands_of(place, &mut operands);
+        if !operands.iter().any(|(operand, _)| self.interfere(operand, right)) {
+            return None;
+        }
+        let span = right.span();
+        let order = self.constant(quote!(__rt::blank()), Ty::Inert, span);
+        let flag = self.name(&order);
+        for (operand, is_index) in operands {
+            // What is borrowed now could not be used on the right, as it can be with primitives.
+            let is_shared = |(name, _): &(syn::Ident, Var)| {
+                self.is_exposed(&parse_quote!(#name)) && mentions(right, |word| word == name)
+            };
+            if self.is_pure(operand) || !is_index && self.variables_in(operand).iter().any(is_shared) {
+                continue;
+            }
+            let some = if is_index { quote!(__rt::some) } else { quote!(::core::option::Option::Some) };
+            let early = parse_quote!(if __rt::is_on(#flag) { #some(#operand) } else { ::core::option::Option::None });
+            let early = self.expr(&early, if is_index { Want::Observed } else { Want::Value });
+            let early = self.name(&early);
+            *operand = parse_quote!((if __rt::is_on(#flag) { #early.unwrap() } else { #operand }));
+        }
+        Some(order)
+    }
+
     /// Applies the rule `name` to the number at `place` and to `value`, in place.
     pub(super) fn update_real(&mut self, place: Place, name: &str, value: Var) {
         if name == "add" || name == "sub" {
@@ -130,5 +173,21 @@ impl Lowerer {
             let new = self.rule(name, None, vec![old, value], span);
             self.store(place, &new);
         }
+    }
+}
+
+/// The expressions that finding `place` evaluates, in order, each with whether it is an index.
+fn operands_of<'e>(place: &'e mut Expr, found: &mut Vec<(&'e mut Expr, bool)>) {
+    match place {
+        Expr::Paren(inner) => operands_of(&mut inner.expr, found),
+        Expr::Group(inner) => operands_of(&mut inner.expr, found),
+        Expr::Field(field) => operands_of(&mut field.base, found),
+        Expr::Unary(unary) => operands_of(&mut unary.expr, found),
+        Expr::Index(index) => {
+            operands_of(&mut index.expr, found);
+            found.extend((!matches!(*index.index, Expr::Range(_))).then_some((&mut *index.index, true)));
+        }
+        Expr::Path(_) => {}
+        value => found.push((value, false)),
     }
 }

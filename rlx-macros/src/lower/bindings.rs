@@ -56,7 +56,6 @@ impl Lowerer {
                     continue;
                 }
                 syn::Stmt::Item(item) => {
-                    self.scope_users += 1;
                     self.run(item.to_token_stream());
                     continue;
                 }
@@ -72,7 +71,7 @@ impl Lowerer {
             if position + 1 == stmts.len() && semicolon.is_none() {
                 return finish(self, Some(expr));
             }
-            self.expr(expr, Want::Nothing);
+            self.dropping(|this| (drop(this.expr(expr, Want::Nothing)), Vec::new()));
         }
         finish(self, None)
     }
@@ -80,7 +79,7 @@ impl Lowerer {
     /// The value of the block that `stmts` make up.
     pub(super) fn evaluate(&mut self, stmts: &[syn::Stmt], want: Want) -> Var {
         let (lowered, value) =
-            self.nested(Vec::new(), |this| this.statements(stmts, |this, tail| Some(this.expr(tail?, want))));
+            self.nested(Vec::new(), |this| this.statements(stmts, |this, tail| Some(this.tail(tail?, want))));
         let exits = matches!(lowered.last(), Some(Stmt::Exit(_)));
         if value.is_some() || exits || want == Want::Nothing {
             self.out.extend(lowered);
@@ -91,6 +90,14 @@ impl Lowerer {
         let body = crate::ir::Block { id: self.vars.block_id(), stmts: lowered };
         self.out.push(Stmt::Scope { label: None, end: Some(end.clone()), body });
         end
+    }
+
+    /// The value of the expression that ends a block or an arm, whose temporaries end with it.
+    pub(super) fn tail(&mut self, expr: &Expr, want: Want) -> Var {
+        if self.extends(&mut expr.clone(), false) {
+            return self.expr(expr, want);
+        }
+        self.dropping_all_but(|this| this.expr(expr, want))
     }
 
     /// Runs `lower` on the statements of one of the user's blocks.
@@ -140,6 +147,7 @@ impl Lowerer {
 
     /// A variable for `binding`, which is still to be defined and then published.
     pub(super) fn variable_for(&mut self, binding: &PatIdent, ty: Ty, annotation: Option<&Type>) -> Var {
+        annotation.inspect(|annotation| self.confirm_spelling(annotation));
         let ty = annotation.map_or_else(|| ty.clone(), |annotation| self.ty_of(annotation).refined(&ty));
         let ty = if self.tracker.is_real(&binding.ident.to_string()) { ty.refined(&Ty::Real) } else { ty };
         let var = self.vars.fresh(source_name(&binding.ident.to_string()), ty, binding.ident.span());
@@ -154,7 +162,6 @@ impl Lowerer {
         let can_sleep =
             can_sleep && var.mutable.get() && var.lending.get() == Lending::No && !self.surroundings.survey.has_unsafe;
         self.tracker.declare(&name, var, can_sleep);
-        self.scope_users += usize::from(!self.tracker.is_tracked(var) && !var.ty().is_known());
         self.publish_integer(&name, var);
         self.bind(name, Binding::Var(var.clone()));
     }
@@ -201,6 +208,21 @@ impl Lowerer {
 
     fn local(&mut self, local: &Local) {
         self.refuse_cfg(&local.attrs);
+        let lowered =
+            local.init.as_ref().filter(|init| !self.stays(&init.expr, Want::Value) || self.is_fresh(&init.expr));
+        match lowered.and_then(|init| Some((init, self.extended(&local.pat, &init.expr)?))) {
+            Some((init, extended)) => {
+                let init = Some(syn::LocalInit { expr: Box::new(extended), ..init.clone() });
+                self.declare(&Local { init, ..local.clone() });
+            }
+            None if local.init.as_ref().is_some_and(|init| self.extended(&local.pat, &init.expr).is_some()) => {
+                self.declare(local)
+            }
+            None => self.dropping(|this| (this.declare(local), Vec::new())),
+        }
+    }
+
+    fn declare(&mut self, local: &Local) {
         let (pattern, annotation) = split_annotation(&local.pat);
         match &local.init {
             None => self.deferred(pattern, annotation),
@@ -257,7 +279,7 @@ impl Lowerer {
             let closure = self.callable(init);
             self.bind(name, Binding::Closure(closure));
         } else if !stays && self.is_stream(init) {
-            let stream = self.stream(init);
+            let stream = self.stream(init, false);
             let taken = binding.mutability.map(|_| self.counter("taken", quote!(0usize), binding.span()));
             self.bind(name, Binding::Stream(stream, taken));
         } else if self.is_place(init) {
@@ -279,10 +301,20 @@ impl Lowerer {
         }
     }
 
+    /// Whether a variable can stand for `value` without taking it over: it is dropped no later, or nobody can tell.
+    fn can_share(&self, value: &Var) -> bool {
+        !value.may_drop() || self.out.last().is_some_and(|stmt| stmt.defines().contains(&value))
+    }
+
     fn bind_value(&mut self, binding: &PatIdent, annotation: Option<&Type>, value: &Var, can_sleep: bool) {
         // A derivative that reaches a variable later must find it by its name, so only settled values are shared.
         let is_settled = self.tracker.is_tracked(value) || matches!(value.ty(), Ty::Real | Ty::Discrete);
-        if is_settled && binding.mutability.is_none() && annotation.is_none() && value.inline.is_none() {
+        if is_settled
+            && binding.mutability.is_none()
+            && annotation.is_none()
+            && value.inline.is_none()
+            && self.can_share(value)
+        {
             self.bind(binding.ident.to_string(), Binding::Var(value.clone()));
             return;
         }
@@ -313,6 +345,7 @@ impl Lowerer {
     /// `value`, converted to the type that the user wrote for it.
     pub(super) fn annotated(&mut self, value: Var, annotation: Option<&Type>) -> Var {
         let Some(annotation) = annotation else { return value };
+        self.confirm_spelling(annotation);
         let var = self.copy(&value, self.ty_of(annotation).refined(&value.ty()));
         var.annotation.replace(Some(annotation.to_token_stream()));
         var

@@ -6,14 +6,12 @@ use std::rc::Rc;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, Lifetime};
+use syn::Lifetime;
 
-use super::analysis::names;
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Arm, Block, Lending, Op, Place, Rule, Stmt, Ty, Var};
 use crate::names::quote_at;
 use crate::tokens::replace_idents;
-use crate::walk::visit_mut::{self, VisitMut};
 
 /// The variable that receives the value of a construct with several ways out.
 #[derive(Clone)]
@@ -49,40 +47,6 @@ impl Lowerer {
         })
     }
 
-    /// [`Self::substitute`] for an expression that may observe what carries derivatives.
-    ///
-    /// Its methods are taken to be harmless by their names. Those of unknown types get a shared borrow, so that a
-    /// namesake that changes its receiver fails to compile.
-    pub(super) fn spell(&self, expr: &Expr) -> TokenStream {
-        struct Freeze<'a>(&'a Lowerer);
-
-        impl VisitMut for Freeze<'_> {
-            fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
-                visit_mut::visit_expr_method_call_mut(self, call);
-                if self.0.could_be_changed(&call.receiver, &call.method.to_string()) {
-                    let receiver = &call.receiver;
-                    *call.receiver = Expr::Verbatim(quote_at!(call.method.span()=> (*&#receiver)));
-                }
-            }
-        }
-
-        let mut expr = expr.clone();
-        Freeze(self).visit_expr_mut(&mut expr);
-        self.substitute(&expr)
-    }
-
-    /// Whether the method `name` could take `receiver` by `&mut`, and so change something that carries a derivative.
-    pub(super) fn could_be_changed(&self, receiver: &Expr, name: &str) -> bool {
-        let is_exposed =
-            |root: &Var| self.tracker.is_tracked(root) && (root.mutable.get() || root.lending.get() != Lending::No);
-        let consumes = names::is_adaptor(name)
-            || names::takes_function(name)
-            || name.starts_with("into")
-            || name.starts_with("unwrap")
-            || name == "expect";
-        self.root_of(receiver).is_some_and(is_exposed) && !consumes && *self.infer(receiver).peeled() == Ty::Unknown
-    }
-
     /// A name for `var` in syntax that is still to be lowered.
     pub(super) fn name(&mut self, var: &Var) -> Ident {
         self.bind(var.name.to_string(), Binding::Var(var.clone()));
@@ -99,6 +63,7 @@ impl Lowerer {
             Op::Constant { .. } => {}
             Op::Rule { operands, .. } => operands.iter().for_each(|operand| self.tracker.flow(operand, var)),
             Op::Build { fields, base, .. } => {
+                var.is_record.set(var.ty() == Ty::Unknown);
                 for part in fields.iter().map(|(_, field)| field).chain(base) {
                     self.tracker.derive(part, var, part.lending.get());
                 }
@@ -111,6 +76,7 @@ impl Lowerer {
                     _ => root.lending.get().min(Lending::Maybe),
                 };
                 self.tracker.derive(root, var, lending);
+                var.is_record.set(root.is_record.get() && place.steps.is_empty());
                 if !var.mutable.get() && (!is_borrow || place.is_behind_reference()) {
                     var.stability.set(root.stability.get());
                 }
@@ -183,7 +149,7 @@ impl Lowerer {
 
     pub(super) fn borrow(&mut self, place: Place, mutable: bool, span: Span) -> Var {
         let code = &place.code;
-        let code = if mutable { quote_at!(span=> &mut #code) } else { quote_at!(span=> &#code) };
+        let code = if mutable { place.lent_mutably(span) } else { quote_at!(span=> &#code) };
         self.temp(code, place.ty.clone().reference(mutable), Op::Borrow(place), span)
     }
 

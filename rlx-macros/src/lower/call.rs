@@ -8,7 +8,7 @@ use syn::{Expr, ExprCall, ExprPath, Member, PathArguments};
 use super::analysis::{anchor, bare, names};
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Call, Callback, Callee, Lending, Op, Stmt, Ty, Var};
-use crate::names::{is_operator, key, quote_at};
+use crate::names::{key, quote_at};
 use crate::syntax::{is_discrete_name, is_real_name};
 use crate::tokens::mentions;
 
@@ -98,6 +98,12 @@ impl Lowerer {
             self.tracker.derive(operand, &call.result, lending);
         }
         let result = call.result.clone();
+        result.is_traced.set(match &call.callee {
+            Callee::Method { name, .. } => !names::is_conventionally_shared(&name.to_string()),
+            Callee::Operator(_) => false,
+            Callee::Builtin(name) => *name == "opaque",
+            _ => true,
+        });
         self.out.push(Stmt::Call(Box::new(Call { callables: self.surroundings.callables, ..call })));
         result
     }
@@ -106,7 +112,7 @@ impl Lowerer {
         let (args, span): (Vec<&Expr>, _) = (call.args.iter().collect(), call.func.span());
         let callee = match (bare(&call.func), self.binding(&call.func)) {
             (Expr::Closure(_), _) | (_, Some(Binding::Closure(_))) => {
-                let closure = self.callable(&call.func);
+                let closure = self.lent_callable(&call.func);
                 let args = self.operands(&args).into_iter().map(|arg| Item::Value(self.lent(arg))).collect();
                 return self.apply(&closure, args, want);
             }
@@ -118,6 +124,9 @@ impl Lowerer {
         };
         let name = names::last(&callee.path);
         match args[..] {
+            // It may be the user's own, if its argument compiles either way.
+            [only]
+                if callee.path.is_ident("constant") && self.surroundings.asks_for_constant && !self.may_act(only) => {}
             [only] if names::is_constant_marker(&callee.path) => {
                 let value = if self.changes_nothing(only) && !self.reach(only).escapes {
                     self.untouched(only, Want::Value)
@@ -193,10 +202,14 @@ impl Lowerer {
             _ => None,
         };
         let result = self.vars.fresh("t", self.function_type(path, None), span);
+        result.is_record.set(
+            matches!(callee, Callee::Associated { .. })
+                && result.ty() == Ty::Unknown
+                && names::last(&path.path) == "new",
+        );
         let original = quote_at!(span=> #path(#(#values),*));
         let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
-        let may_be_hidden = matches!(callee, Callee::Function { .. }) || is_operator(&names::last(&path.path));
-        let path = may_be_hidden.then(|| path.to_token_stream());
+        let path = Some(path.to_token_stream());
         self.emit_call(Call { turbofish, path, callbacks, ..Call::new(result, callee, args, original, span) }, None)
     }
 

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprClosure, ExprPath, Member, Pat, ReturnType, parse_quote};
 
-use super::analysis::{Operation, bare, names, operation};
+use super::analysis::{Change, Operation, bare, names, operation};
 use super::builder::Outcome;
 use super::place::base;
 use super::{Binding, Item, Lowerer, Want};
@@ -88,17 +88,22 @@ impl Lowerer {
         lent: &[Var],
     ) -> Option<(TokenStream, Callable, Vec<Var>)> {
         let stays = self.stays(expr, Want::Value);
-        let closure = if stays { None } else { Some(self.callable(expr)) };
+        let closure = (!stays).then(|| if prefix.is_empty() { self.callable(expr) } else { self.lent_callable(expr) });
         self.scoped(|this| {
+            if stays && matches!(expr, Expr::Closure(closure) if closure.capture.is_some()) {
+                this.copy_counters(expr);
+            }
             let mut code = closure.map_or_else(|| expr.clone(), |closure| this.install(&closure));
             Expand(this).visit_expr_mut(&mut code);
             let Expr::Closure(mut code) = bare(&code).clone() else { return None };
             let original = this.substitute(&ExprClosure { capture: code.capture.filter(|_| stays), ..code.clone() });
+            let changes = |(name, _): &(Ident, Var)| this.change_of(&parse_quote!(#name), [&*code.body]) == Change::Yes;
+            let is_unique = this.variables_in(&code.body).iter().any(changes);
             let captures = this.capture(&mut code.body, lent);
             match this.nested_function(&code, &captures, prefix) {
                 Ok(nested) => Some((
                     original,
-                    Callable::Closure(Box::new(nested)),
+                    Callable::Closure(Box::new(Nested { is_unique, ..nested })),
                     captures.into_iter().map(|(_, var)| var).collect(),
                 )),
                 Err(_) if stays => None,
@@ -108,6 +113,17 @@ impl Lowerer {
                 }
             }
         })
+    }
+
+    /// Gives a `move` closure its own copy of each variable that can change and that no derivative can reach.
+    fn copy_counters(&mut self, closure: &Expr) {
+        let mut variables = self.variables_in(closure);
+        variables.sort_by_key(|(name, _)| name.to_string());
+        variables.dedup_by_key(|(name, _)| name.to_string());
+        for (name, var) in variables.into_iter().filter(|(_, var)| var.mutable.get() && var.ty().is_inert()) {
+            let copy = self.accumulator(&var.stem(), &var);
+            self.bind(name.to_string(), Binding::Var(copy));
+        }
     }
 
     /// Evaluates what `body` captures, and makes it refer to that by the returned names.
@@ -190,10 +206,10 @@ impl Lowerer {
                 .iter()
                 .zip(arguments)
                 .for_each(|(pattern, value)| inner.bind_item(pattern, Item::Value(value), false));
-            inner.returning(Outcome::typed(&result), |inner| inner.value(body));
+            inner.returning(Outcome::typed(&result), |inner| inner.tail(body, Want::Value));
             (params, result)
         })?;
-        Ok(Nested { function, plain, prefix: prefix.clone() })
+        Ok(Nested { function, plain, prefix: prefix.clone(), is_unique: false })
     }
 
     /// Makes `captures` the first parameters of the function that `inner` lowers.
@@ -286,7 +302,7 @@ impl Visit<'_> for Changes<'_> {
             Expr::Assign(assign) => vec![&assign.left],
             Expr::Binary(binary) if matches!(operation(&binary.op), Operation::Update(_)) => vec![&binary.left],
             Expr::Reference(reference) if reference.mutability.is_some() => vec![&reference.expr],
-            Expr::MethodCall(call) if !names::is_harmless(&call.method.to_string()) => vec![&call.receiver],
+            Expr::MethodCall(call) if !self.lowerer.seems_harmless(call) => vec![&call.receiver],
             Expr::Call(call) => vec![&call.func],
             _ => Vec::new(),
         };

@@ -9,9 +9,10 @@ use syn::{Expr, ExprClosure, ReturnType, parse_quote_spanned};
 use super::analysis::{Survey, anchor, bare};
 use super::tracking::TEMPLATE_SUFFIX;
 use super::{Binding, Item, Lowerer, Want};
-use crate::ir::Var;
+use crate::ir::{Ty, Var};
 use crate::names::{generated, quote_at};
 use crate::tokens::{for_each_ident, is_punct, mentions, replace_idents};
+use crate::walk::visit::{self, Visit};
 
 /// Something that can be called.
 pub(super) struct Closure {
@@ -19,9 +20,19 @@ pub(super) struct Closure {
     code: Expr,
     /// What its variables meant where it was made. Those that it borrows and that can change are looked up later.
     captures: Vec<(String, Binding)>,
+    /// The captures that it has taken over, and that go wherever it is moved or copied.
+    owned: Vec<String>,
 }
 
 impl Closure {
+    /// Whether it owns something that a call may change.
+    pub(super) fn has_state(&self) -> bool {
+        self.captures.iter().filter(|(name, _)| self.owned.contains(name)).any(|(_, binding)| match binding {
+            Binding::Closure(inner) => inner.has_state(),
+            _ => true,
+        })
+    }
+
     /// How many arguments it takes, if that is written out.
     pub(super) fn arity(&self) -> Option<usize> {
         match &self.code {
@@ -52,8 +63,8 @@ impl Lowerer {
     /// Evaluates an expression for a function or a closure.
     pub(super) fn callable(&mut self, expr: &Expr) -> Rc<Closure> {
         let code = match (bare(expr), self.binding(expr)) {
-            (_, Some(Binding::Closure(closure))) => return closure.clone(),
-            (Expr::Reference(reference), _) => return self.callable(&reference.expr),
+            (_, Some(Binding::Closure(closure))) => return self.moved(&closure.clone()),
+            (Expr::Reference(reference), _) => return self.lent_callable(&reference.expr),
             (known @ (Expr::Closure(_) | Expr::Path(_)), _) => known.clone(),
             (other, _) => {
                 let function = self.value(other);
@@ -66,13 +77,42 @@ impl Lowerer {
         for_each_ident(code.to_token_stream(), &mut |name| names.push(name.to_string()));
         names.sort();
         names.dedup();
-        let captures = names.into_iter().filter_map(|name| match self.env.get(&name).cloned()? {
-            Binding::Var(var) if var.mutable.get() => {
-                moves.then(|| (name, Binding::Var(self.accumulator(&var.stem(), &var))))
-            }
-            binding => Some((name, binding)),
-        });
-        Rc::new(Closure { captures: captures.collect(), code })
+        let mut closure = Closure { code, captures: Vec::new(), owned: Vec::new() };
+        for name in names {
+            let Some(binding) = self.env.get(&name).cloned() else { continue };
+            let is_owned = match &binding {
+                Binding::Var(var) if var.mutable.get() && !moves => continue,
+                Binding::Var(var) if !var.mutable.get() => {
+                    let is_value = !matches!(var.ty(), Ty::Callable(_) | Ty::Closure);
+                    moves && var.may_drop() && is_value && uses_whole(&closure.code, &name)
+                }
+                _ => moves,
+            };
+            closure.owned.extend(is_owned.then(|| name.clone()));
+            closure.captures.push((name, binding));
+        }
+        self.moved(&closure)
+    }
+
+    /// [`Self::callable`], where a closure in a variable stays there.
+    pub(super) fn lent_callable(&mut self, expr: &Expr) -> Rc<Closure> {
+        match self.binding(expr) {
+            Some(Binding::Closure(closure)) => closure.clone(),
+            _ => self.callable(expr),
+        }
+    }
+
+    /// `closure`, with new variables for what it owns. Rust moves or copies those as it does the closure.
+    fn moved(&mut self, closure: &Closure) -> Rc<Closure> {
+        let capture = |(name, binding): &(String, Binding)| match binding {
+            _ if !closure.owned.contains(name) => (name.clone(), binding.clone()),
+            Binding::Var(var) if var.mutable.get() => (name.clone(), Binding::Var(self.accumulator(&var.stem(), var))),
+            Binding::Var(var) => (name.clone(), Binding::Var(self.copy(var, var.ty()))),
+            Binding::Closure(inner) => (name.clone(), Binding::Closure(self.moved(inner))),
+            Binding::Stream(..) => (name.clone(), binding.clone()),
+        };
+        let captures = closure.captures.iter().map(capture).collect();
+        Rc::new(Closure { code: closure.code.clone(), captures, owned: closure.owned.clone() })
     }
 
     /// Binds what `closure` has captured, and returns its code.
@@ -91,7 +131,10 @@ impl Lowerer {
         self.scoped(|this| {
             this.install(closure);
             if let Expr::Closure(ExprClosure { inputs, body, .. }) = &closure.code {
-                inputs.iter().zip(args).for_each(|(pattern, arg)| this.bind_item(pattern, arg, false));
+                for (pattern, arg) in inputs.iter().zip(args) {
+                    let arg = this.taken_over(arg);
+                    this.bind_item(pattern, arg, false);
+                }
                 return lower(this, body);
             }
             let (function, span) = (&closure.code, anchor(&closure.code));
@@ -103,22 +146,36 @@ impl Lowerer {
         })
     }
 
+    /// `arg` in variables of the closure's own, so that it is dropped when that returns.
+    fn taken_over(&mut self, arg: Item) -> Item {
+        match arg {
+            Item::Value(value) if value.may_drop() => Item::Value(self.copy(&value, value.ty())),
+            Item::Value(_) => arg,
+            Item::Tuple(parts) => Item::Tuple(parts.into_iter().map(|part| self.taken_over(part)).collect()),
+        }
+    }
+
     /// Calls `closure`, and leaves a tuple that it returns in parts.
     pub(super) fn apply_to_items(&mut self, closure: &Closure, args: Vec<Item>, want: Want) -> Item {
         let annotation = match &closure.code {
             Expr::Closure(ExprClosure { output: ReturnType::Type(_, ty), .. }) if want != Want::Nothing => Some(&**ty),
             _ => None,
         };
-        self.inline(closure, args, |this, body| {
+        let result = |this: &mut Self, body: &Expr| {
             let value = if this.reach(body).escapes {
                 let outcome = this.outcome(if want == Want::Nothing { Want::Value } else { want }, anchor(body));
-                this.returning(outcome, |this| this.value(body))
+                this.returning(outcome, |this| this.tail(body, Want::Value))
             } else if want == Want::Value && annotation.is_none() {
                 return this.item(body);
             } else {
                 this.expr(body, want)
             };
             Item::Value(this.annotated(value, annotation))
+        };
+        self.dropping(|this| {
+            let item = this.inline(closure, args, result);
+            let kept = if want == Want::Nothing { Vec::new() } else { item.values() };
+            (if want == Want::Nothing { Item::Value(this.unit.clone()) } else { item }, kept)
         })
     }
 
@@ -150,4 +207,23 @@ impl Lowerer {
             this.expr(&parse_quote_spanned!(generated(span)=> { #code }), want)
         })
     }
+}
+
+/// Whether `closure` uses the variable `name` other than through its fields, which Rust captures apart.
+fn uses_whole(closure: &Expr, name: &str) -> bool {
+    struct Search<'a>(&'a str, bool);
+
+    impl Visit<'_> for Search<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Field(field) if matches!(bare(&field.base), Expr::Path(_)) => {}
+                Expr::Path(path) => self.1 |= path.path.is_ident(self.0),
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+    }
+
+    let mut search = Search(name, false);
+    search.visit_expr(closure);
+    search.1
 }

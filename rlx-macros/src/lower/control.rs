@@ -7,8 +7,9 @@ use syn::{BinOp, Expr, ExprBlock, ExprForLoop, ExprIf, ExprLoop, ExprMatch, Expr
 
 use super::analysis::bare;
 use super::builder::Outcome;
+use super::pattern::every_alternative;
 use super::{Lowerer, Want};
-use crate::ir::{Arm, Block, Loop, Place, Stmt, Ty, Var};
+use crate::ir::{Arm, Loop, Place, Stmt, Ty, Var};
 
 #[derive(Clone, PartialEq)]
 enum Jump {
@@ -92,7 +93,7 @@ impl Lowerer {
         match bare(expr) {
             Expr::Block(ExprBlock { label: None, block, .. }) => self.yielding(block, outcome),
             other => {
-                let value = self.expr(other, outcome.want);
+                let value = self.tail(other, outcome.want);
                 self.give(outcome, &value);
             }
         }
@@ -106,15 +107,13 @@ impl Lowerer {
             };
             return self.produce(&outcome, leavable);
         }
-        let scope_users = self.scope_users;
-        let (stmts, value) = self.nested(Vec::new(), |this| this.in_block(|this| this.evaluate(&block.stmts, want)));
-        if self.scope_users == scope_users {
-            self.out.extend(stmts);
-            return value;
+        if !block.stmts.iter().any(|stmt| matches!(stmt, syn::Stmt::Item(_))) {
+            let lower = |this: &mut Self| this.in_block(|this| this.evaluate(&block.stmts, want));
+            let extends = matches!(block.stmts.last(), Some(syn::Stmt::Expr(tail, None)) if self.extends(&mut tail.clone(), false));
+            return if extends { lower(self) } else { self.dropping_all_but(lower) };
         }
         self.produce(&outcome, |this| {
-            let body =
-                Block { stmts: this.nested(stmts, |this| this.give(&outcome, &value)).0, id: this.vars.block_id() };
+            let body = this.block(|this| this.yielding(block, &outcome));
             this.out.push(Stmt::Scope { label: None, end: None, body });
         })
     }
@@ -126,11 +125,26 @@ impl Lowerer {
             return self.unit.clone();
         };
         let outcome = self.outcome(want, branch.if_token.span);
-        self.produce(&outcome, |this| {
-            this.test(&branch.cond, &mut |this| this.yielding(&branch.then_branch, &outcome), &mut |this| {
-                this.yielding_expr(otherwise, &outcome);
-            });
+        let yes: Then = &mut |this| this.yielding(&branch.then_branch, &outcome);
+        let no: Then = &mut |this| this.yielding_expr(otherwise, &outcome);
+        self.produce(&outcome, |this| match bare(&branch.cond) {
+            Expr::Let(binding) if this.has_temporaries(&binding.expr) => this.attempt(yes, no, |this, yes| {
+                this.test(&branch.cond, yes, &mut |_| {});
+            }),
+            _ => this.test(&branch.cond, yes, no),
         })
+    }
+
+    /// Lets `test` run `yes`. If it does not, its values are dropped, and `no` runs.
+    fn attempt(&mut self, yes: Then, no: Then, test: impl FnOnce(&mut Self, Then)) {
+        self.labelled(|this, done| {
+            let mut succeed = |this: &mut Self| {
+                yes(this);
+                this.exit(done);
+            };
+            this.dropping(|this| (this.scoped(|this| test(this, &mut succeed)), Vec::new()));
+            no(this);
+        });
     }
 
     /// Branches on a condition, which may bind variables for `yes`.
@@ -142,19 +156,15 @@ impl Lowerer {
                 arms.push(self.arm(quote!(_), no));
                 self.out.push(Stmt::Branch { scrutinee: subject.code, arms });
             }
-            Expr::Binary(chain) if has_let(condition) => self.labelled(|this, done| {
-                let mut succeed = |this: &mut Self| {
-                    yes(this);
-                    this.exit(done);
-                };
-                this.test(&chain.left, &mut |this| this.test(&chain.right, &mut succeed, &mut |_| {}), &mut |_| {});
-                no(this);
+            Expr::Binary(chain) if has_let(condition) => self.attempt(yes, no, |this, yes| {
+                this.test(&chain.left, &mut |this| this.test(&chain.right, yes, &mut |_| {}), &mut |_| {});
             }),
             other => {
-                let condition = match self.stays(other, Want::Observed) {
-                    true => self.spell(other),
-                    false => quote::ToTokens::into_token_stream(self.observed(other)),
-                };
+                let condition =
+                    match self.stays(other, Want::Observed) && !self.has_temporaries(other) && !self.may_act(other) {
+                        true => self.spell(other),
+                        false => quote::ToTokens::into_token_stream(self.dropping_all_but(|this| this.observed(other))),
+                    };
                 self.either(condition, yes, no);
             }
         }
@@ -199,12 +209,17 @@ impl Lowerer {
                         this.yielding_expr(body, &outcome);
                         this.exit(done);
                     };
-                    let mut arms = this.arms(pattern, None, &subject, &mut |this| match guard {
-                        Some(guard) => this.test(guard, &mut succeed, &mut |_| {}),
-                        None => succeed(this),
-                    });
-                    arms.push(this.arm(quote!(_), |_| {}));
-                    this.out.push(Stmt::Branch { scrutinee: subject.code.clone(), arms });
+                    // A guard that fails is tried again for each alternative that matches.
+                    let alternatives =
+                        if guard.is_some() { every_alternative(pattern) } else { vec![(*pattern).clone()] };
+                    for pattern in &alternatives {
+                        let mut arms = this.arms(pattern, None, &subject, &mut |this| match guard {
+                            Some(guard) => this.test(guard, &mut succeed, &mut |_| {}),
+                            None => succeed(this),
+                        });
+                        arms.push(this.arm(quote!(_), |_| {}));
+                        this.out.push(Stmt::Branch { scrutinee: subject.code.clone(), arms });
+                    }
                 }
                 this.run(quote!(::core::unreachable!();));
             });

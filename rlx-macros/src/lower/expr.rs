@@ -118,8 +118,9 @@ impl Lowerer {
     pub(super) fn untouched(&mut self, expr: &Expr, want: Want) -> Var {
         let diverges = matches!(expr, Expr::Macro(invocation) if names::is_diverging_macro(&invocation.mac));
         if want == Want::Nothing || diverges {
-            let code = self.spell(expr);
-            self.run(quote!(#code;));
+            let code = if diverges { self.diverging(expr) } else { self.spell_statement(expr) };
+            let filled = self.filled_variables(expr);
+            self.run(quote!(#code; #(__rt::value(__tape, &#filled).trace();)*));
             return if diverges { self.never.clone() } else { self.unit.clone() };
         }
         let (ty, span) = (self.infer(expr), super::analysis::anchor(expr));
@@ -136,16 +137,31 @@ impl Lowerer {
         var
     }
 
+    /// The variables that `statement`, if it is a call, gets by `&mut`.
+    fn filled_variables(&self, statement: &Expr) -> Vec<Var> {
+        let (Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(syn::ExprMethodCall { args, .. })) = statement
+        else {
+            return Vec::new();
+        };
+        let lent = args.iter().filter_map(|arg| match bare(arg) {
+            Expr::Reference(reference) if reference.mutability.is_some() => self.variable(&reference.expr),
+            _ => None,
+        });
+        lent.cloned().collect()
+    }
+
     /// Defines `var` as `expr`, which stays as it was written.
     pub(super) fn define_opaque(&mut self, var: &Var, expr: &Expr) {
         let pure = matches!(var.ty(), Ty::Real | Ty::Discrete) && self.is_pure(expr);
-        let code = self.outliving(expr);
-        self.define(var, Some(code), Op::Constant { pure });
+        var.has_temporaries.set(self.has_temporaries(expr));
+        self.define(var, Some(self.spell(expr)), Op::Constant { pure });
         self.describe_opaque(var, expr);
     }
 
     /// Records what the value of `expr`, which stays as it was written, borrows.
     pub(super) fn describe_opaque(&mut self, var: &Var, expr: &Expr) {
+        let is_open = var.annotation.borrow().is_none() && names::takes_type_from_use(expr);
+        var.is_traced.set(self.may_act(expr) && !is_open && !matches!(var.ty(), Ty::Iterator | Ty::Closure));
         if !var.mutable.get() {
             var.stability.set(self.stability(expr));
         }
@@ -154,23 +170,6 @@ impl Lowerer {
             var.lending.set(lending);
             owners.iter().for_each(|owner| self.tracker.flow(var, owner));
         }
-    }
-
-    /// The code of `expr`. A temporary that it views gets a variable, since the value outlives this statement.
-    fn outliving(&mut self, expr: &Expr) -> TokenStream {
-        let Expr::MethodCall(call) = bare(expr) else { return self.spell(expr) };
-        let name = call.method.to_string();
-        let receiver =
-            if names::is_view(&name) && !self.is_place(&call.receiver) && !matches!(*call.receiver, Expr::Path(_)) {
-                let code = self.outliving(&call.receiver);
-                self.constant(code, Ty::Inert, call.method.span()).to_token_stream()
-            } else if names::is_adaptor(&name) && matches!(*call.receiver, Expr::MethodCall(_)) {
-                self.outliving(&call.receiver)
-            } else {
-                return self.spell(expr);
-            };
-        let (method, turbofish, args) = (&call.method, &call.turbofish, self.substitute(&call.args));
-        quote_at!(method.span()=> #receiver.#method #turbofish(#args))
     }
 
     /// The value of `expr`, where Rust takes only an integer.

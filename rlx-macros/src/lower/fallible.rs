@@ -57,10 +57,11 @@ impl Lowerer {
     pub(super) fn taint(&mut self, result: &Var, payload: &Expr) {
         if !self.stays(payload, Want::Value) {
             self.variables_in(payload).iter().for_each(|(_, source)| self.tracker.flow(source, result));
+            self.run(quote_at!(result.span()=> __rt::Failed(&#result).note(__tape);));
         }
     }
 
-    fn variables_in(&self, expr: &Expr) -> Vec<(Ident, Var)> {
+    pub(in crate::lower) fn variables_in(&self, expr: &Expr) -> Vec<(Ident, Var)> {
         let mut found = Vec::new();
         for_each_ident(expr.to_token_stream(), &mut |name| {
             if let Some(Binding::Var(var)) = self.env.get(&name.to_string()) {
@@ -156,7 +157,7 @@ impl Lowerer {
                 let message = "the payload of an `Err` carries no derivative: only format values in this closure";
                 self.refuse(payload.span(), message);
             }
-            self.substitute(payload)
+            self.spell(payload)
         };
         let code = quote_at!(span=> __rt::fallible(#value).#method(#error));
         let result = self.temp(code, value.ty().payload().result(), Op::Read(Place::whole(value)), span);
@@ -172,7 +173,7 @@ impl Lowerer {
     }
 
     fn get_or_insert(&mut self, call: &ExprMethodCall) -> Var {
-        let (slot, span) = (Binding::Var(self.container(&call.receiver, true)), call.method.span());
+        let (slot, span) = (Binding::Var(self.container(call, super::iterators::Owner::Option)), call.method.span());
         let (argument, new) = match call.method == "get_or_insert" {
             true => (Binding::Var(self.value(&call.args[0])), quote!(f_)),
             false => (Binding::Closure(self.callable(&call.args[0])), quote!(f_())),

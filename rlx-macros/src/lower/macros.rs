@@ -1,10 +1,12 @@
 //! The macros of std whose meaning is known. Any other that meets a derivative is refused.
 
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, Macro};
 
-use super::analysis::names;
+use super::analysis::{is_literal, names};
+use super::observations::{frozen, identify};
 use super::{Binding, Lowerer, Want};
 use crate::ir::{Callee, Op, Place, Ty, Var};
 use crate::names::quote_at;
@@ -20,6 +22,10 @@ impl Lowerer {
             )
         };
         let Ok(MacroArgs { args, repeats }) = invocation.parse_body() else { return self.refuse(span, unknown()) };
+        let check = identify(invocation);
+        if !check.is_empty() {
+            self.run(check);
+        }
         match (&*name, &args[..]) {
             ("vec", [element, len]) if repeats => {
                 let (element, len) = (self.value(element), self.integer_value(len));
@@ -72,25 +78,78 @@ impl Lowerer {
         self.template(bindings, code, Want::Value, span)
     }
 
-    /// A macro that tests or prints. The arguments that have to be lowered are evaluated before it.
+    /// The code of a macro that is taken to panic. It compiles only if the macro has no value.
+    pub(super) fn diverging(&self, invocation: &Expr) -> TokenStream {
+        let code = self.spell(invocation);
+        quote_at!(invocation.span()=> let _: __rt::Never = #code)
+    }
+
+    /// A macro that tests or prints. An assertion evaluates its message only when it fails.
     fn report(&mut self, invocation: &Macro, args: &[Expr]) -> Var {
-        let mut argument = |arg: &Expr| match self.stays(arg, Want::Observed) {
-            true => self.substitute(arg),
-            false => self.observed(arg).into_token_stream(),
+        let (name, path, span) = (names::last(&invocation.path), &invocation.path, invocation.path.span());
+        let tested = match name.trim_start_matches("debug_") {
+            "assert" => 1,
+            "assert_eq" | "assert_ne" => 2,
+            _ => return self.evaluated_first(invocation, args),
         };
-        let args = args.iter().map(|arg| match arg {
-            Expr::Assign(syn::ExprAssign { left, right, .. }) => {
-                let value = argument(right);
-                quote!(#left = #value)
+        let (operands, message) = args.split_at(tested.min(args.len()));
+        if message.iter().all(|arg| self.stays(value_of(arg), Want::Observed)) {
+            return self.evaluated_first(invocation, args);
+        }
+        let operands: Vec<Var> = (operands.iter().map(|operand| self.lent_value(operand))).collect();
+        let fails = match (&operands[..], name.ends_with("_eq")) {
+            ([left, right], true) => quote_at!(span=> !(*#left == *#right)),
+            ([left, right], false) => quote_at!(span=> *#left == *#right),
+            _ => quote_at!(span=> #(!*#operands)*),
+        };
+        let fail = |this: &mut Self| {
+            let message = this.message(message, true);
+            this.run(quote_at!(span=> #path!(#(*#operands,)* #(#message),*);));
+        };
+        self.either(fails, fail, |_| {});
+        self.unit.clone()
+    }
+
+    /// A reference to the value of `expr`, which is only looked at.
+    fn lent_value(&mut self, expr: &Expr) -> Var {
+        let code = if self.is_place(expr) { self.place(expr).code } else { self.observed(expr).into_token_stream() };
+        self.constant(quote_at!(expr.span()=> &#code), Ty::Inert, expr.span())
+    }
+
+    /// The arguments of a macro that only `looks` at them. Those up to the last that has to be lowered are evaluated.
+    fn message(&mut self, args: &[Expr], looks: bool) -> Vec<TokenStream> {
+        let last = args.iter().rposition(|arg| !self.stays(value_of(arg), Want::Observed));
+        let argument = |(position, arg): (usize, &Expr)| {
+            let value = value_of(arg);
+            let is_inert = is_literal(value) || matches!(value, Expr::Macro(_) | Expr::Verbatim(_));
+            let is_early = Some(position) < last && !is_inert && !self.is_place(value);
+            let code = if is_early || !self.stays(value, Want::Observed) {
+                self.observed(value).into_token_stream()
+            } else if looks && self.is_exposed(value) {
+                frozen(&self.spell(value))
+            } else {
+                self.spell(value)
+            };
+            match arg {
+                Expr::Assign(syn::ExprAssign { left, .. }) => quote!(#left = #code),
+                _ => code,
             }
-            other => argument(other),
-        });
-        let (args, path) = (args.collect::<Vec<_>>(), &invocation.path);
+        };
+        args.iter().enumerate().map(argument).collect()
+    }
+
+    fn evaluated_first(&mut self, invocation: &Macro, args: &[Expr]) -> Var {
+        let (args, path) = (self.message(args, identify(invocation).is_empty()), &invocation.path);
         let code = quote_at!(path.span()=> #path!(#(#args),*));
         if names::is_diverging_macro(invocation) {
-            self.run(quote!(#code;));
+            self.run(quote_at!(path.span()=> let _: __rt::Never = #code;));
             return self.never.clone();
         }
-        self.constant(code, Ty::Unknown, path.span())
+        self.constant(quote_at!(path.span()=> __rt::inert(#code)), Ty::Unknown, path.span())
     }
+}
+
+/// An argument of a format string, without its name.
+fn value_of(arg: &Expr) -> &Expr {
+    if let Expr::Assign(named) = arg { &named.right } else { arg }
 }

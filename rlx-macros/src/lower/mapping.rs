@@ -57,7 +57,7 @@ impl Lowerer {
         let array = self.fill((&shell, true), count, array_of, |this, position| {
             this.apply(&function, vec![Item::Value(position.clone())], Want::Value)
         });
-        self.run(quote_at!(span=> __rt::made_by(&#array, || #callee(|_| ::core::unreachable!()));));
+        self.run(quote_at!(span=> __rt::made_by(&#array, #callee);));
         array
     }
 

@@ -1,13 +1,14 @@
 //! Method calls.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Expr, ExprMethodCall};
 
-use super::analysis::{Change, anchor, method_type, names};
+use super::analysis::{Change, anchor, bare, method_type, names};
+use super::observations::frozen;
 use super::{Item, Lowerer, Want};
-use crate::ir::{Call, Callee, Lending, Place, Step, Ty, Var};
+use crate::ir::{Call, Callee, Lending, MethodUse, Place, Step, Ty, Var, Written};
 use crate::names::{key, quote_at};
 
 impl Lowerer {
@@ -18,7 +19,12 @@ impl Lowerer {
             return self.ordinary_method(call, want);
         }
         if self.consumes(call) {
-            return self.consume(call, want);
+            // The others take the iterator, and drop what is left of it.
+            let lower = |this: &mut Self| this.consume(call, want);
+            return if names::borrows_iterator(&name) { lower(self) } else { self.dropping_all_but(lower) };
+        }
+        if let Some(remainder) = self.remainder(call) {
+            return remainder;
         }
         if self.is_stream(&whole) {
             return self.refuse(span, names::ITERATOR_AS_VALUE);
@@ -58,7 +64,7 @@ impl Lowerer {
                     if matches!(self.infer(target), Ty::Ref { .. }) { quote!(*#target) } else { quote!(#target) };
                 self.value(&syn::parse_quote_spanned!(span=> #target = (#source).to_owned()))
             }
-            ("sin_cos", []) => {
+            ("sin_cos", []) if !self.variable(&call.receiver).is_some_and(|var| var.is_record.get()) => {
                 let value = self.value(&call.receiver);
                 let value = self.scalar(value, Ty::Real);
                 let parts = ["sin", "cos"].map(|name| Item::Value(self.rule(name, None, vec![value.clone()], span)));
@@ -111,30 +117,66 @@ impl Lowerer {
         values
     }
 
+    /// The receiver of `call`. What only `looks` at its result may only look at that of the call before it.
+    fn receiver(&mut self, call: &ExprMethodCall, looks: bool) -> Place {
+        if looks
+            && matches!(bare(&call.receiver), Expr::MethodCall(inner) if names::is_harmless(&inner.method.to_string()))
+        {
+            let value = self.observed(&call.receiver);
+            return Place::whole(&if value.inline.is_some() { self.copy(&value, value.ty()) } else { value });
+        }
+        self.place(&call.receiver)
+    }
+
     fn ordinary_method(&mut self, call: &ExprMethodCall, want: Want) -> Var {
         let ExprMethodCall { method, turbofish, .. } = call;
         let (name, span, args): (_, _, Vec<&Expr>) =
             (method.unraw().to_string(), method.span(), call.args.iter().collect());
-        let mut receiver = self.place(&call.receiver);
+        let takes_function = names::takes_function(&name) && !args.iter().all(|arg| self.infer(arg).is_known());
+        let may_look = names::is_harmless(&name) && !takes_function && !args.iter().any(|arg| self.surely_lends(arg));
+        let mut receiver = self.receiver(call, may_look && want == Want::Observed);
         if *receiver.ty.peeled() == Ty::Real
             && names::real_operands(&name) == Some(args.len() + usize::from(name != "powi"))
         {
             let value = self.read(receiver, span);
+            let value = self.confirmed(value, call);
             return self.real_method(&name, value, &args, span);
         }
-        let ty = method_type(&receiver.ty, &name, args.first().map(|arg| self.infer_index(arg)));
+        let is_known = *receiver.ty.peeled() != Ty::Unknown;
+        let ty = match names::is_harmless(&name) && !is_known {
+            true => Ty::Unknown,
+            false => method_type(&receiver.ty, &name, args.first().map(|arg| self.infer_index(arg))),
+        };
+        let is_harmless = names::is_harmless_for(&receiver.ty, &name) && (name != "take" || !is_known);
         let (values, callbacks) =
             self.after_receiver(&mut receiver, call, |this| this.arguments(Some(&call.receiver), &args));
-        let code = receiver.code.clone();
-        let original = quote_at!(span=> #code.#method #turbofish(#(#values),*));
-        if (want == Want::Observed || ty.is_inert())
-            && !self.could_be_changed(&call.receiver, &name)
-            && names::is_harmless(&name)
-            && !names::takes_function(&name)
-            && name != "take"
-        {
-            return self.constant(original, ty, span);
+        let (code, root, is_place) = (receiver.code.clone(), receiver.root.clone(), self.is_place(&call.receiver));
+        let on = |receiver: TokenStream| quote_at!(span=> #receiver.#method #turbofish(#(#values),*));
+        let original = on(code.clone());
+
+        let mut written = Written::default();
+        if may_look && is_harmless && callbacks.is_empty() && (want == Want::Observed || ty.is_inert()) {
+            let lends = !is_place && root.lending.get() != Lending::No && self.tracker.is_tracked(&root);
+            let could_change = if is_place { self.could_change_reals(call) } else { lends && !is_known };
+            if !could_change || is_known {
+                let code = if could_change { on(frozen(&code)) } else { original };
+                let code = if ty.is_inert() { quote_at!(span=> __rt::inert(#code)) } else { code };
+                return self.constant(code, ty, span);
+            }
+            written.frozen = match is_place {
+                true => (!names::takes_self(&name) && !(name == "take" && args.is_empty())).then(|| on(frozen(&code))),
+                false => (root.lending.get() != Lending::Yes).then(|| {
+                    let call = on(quote_at!(span=> __frozen));
+                    quote_at!(span=> { let __frozen = __rt::Frozen(#code).shared(); let _ = #call; })
+                }),
+            }
+            .filter(|_| turbofish.is_none());
         }
+        // These are of traits in the prelude, whose rivals are ambiguous already. Nothing comes before a shared slice's own.
+        let is_certain = matches!(&*name, "clone" | "to_owned" | "partial_cmp")
+            || names::is_real_query(&name) && name.starts_with("is_sign")
+            || matches!(&receiver.ty, Ty::Ref { mutable: false, to } if matches!(**to, Ty::Slice(_)));
+        written.receiver = (!is_certain).then_some(code);
         if let (Ty::Vec(element), "push", [value], []) = (&receiver.ty, &*name, &values[..], &receiver.steps[..])
             && value.ty() == Ty::Real
         {
@@ -144,24 +186,43 @@ impl Lowerer {
             receiver = self.dereferenced(receiver);
         }
 
-        let root = receiver.root.clone();
         let result = self.vars.fresh("t", ty, span);
-        if receiver.is_behind_reference() && receiver.ty.element().is_some() && names::is_view(&name) {
+        let is_view = receiver.ty.element().is_some() && names::is_view(&name) && self.borrows_only_receiver(call);
+        if receiver.is_behind_reference() && is_view {
             result.stability.set(root.stability.get());
         }
-        let is_temporary = !self.is_place(&call.receiver) && matches!(root.ty(), Ty::Unknown | Ty::Vec(_));
+        let is_temporary = !is_place && matches!(root.ty(), Ty::Unknown | Ty::Vec(_));
         let can_change = match root.lending.get() {
             Lending::No => root.mutable.get() || is_temporary,
             Lending::Maybe => root.mutable.get() || is_temporary || self.tracker.is_tracked(&root),
             Lending::Yes => true,
         };
-        let is_shared = names::is_harmless(&name)
-            && name != "take"
-            && (receiver.ty != Ty::Unknown || names::real_operands(&name).is_some());
+        // A wrong guess leaves the receiver without a shadow, at which the callee panics.
+        let is_number = names::real_operands(&name).is_some() && self.variable(&call.receiver).is_none();
+        let is_shared = is_harmless && (receiver.ty != Ty::Unknown || is_number);
         let movable = !matches!(receiver.steps.last(), Some(Step::Deref | Step::Index { .. }));
-        let callee = Callee::Method { receiver, name: method.clone(), movable };
+        let callee = Callee::Method { receiver, name: method.clone(), movable, written };
         let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
         let call = Call { turbofish: turbofish.clone(), callbacks, ..Call::new(result, callee, args, original, span) };
-        self.emit_call(call, (can_change && !is_shared).then_some(&root))
+        let result = self.emit_call(call, (can_change && !is_shared).then_some(&root));
+        if result.ty().is_inert() {
+            self.run(quote_at!(span=> __rt::inert(&#result);));
+        }
+        result
+    }
+
+    /// `receiver`, a number or a reference to one, whose method in `call` rustc has to confirm as that of the rule table.
+    fn confirmed(&mut self, receiver: Var, call: &ExprMethodCall) -> Var {
+        if receiver.ty() == Ty::Real {
+            return receiver;
+        }
+        // An import can come between a variable and the call.
+        let is_near = !self.surroundings.survey.has_items && receiver.inline.is_none();
+        let receiver = if is_near { receiver } else { self.copy(&receiver, receiver.ty()) };
+        let name = call.method.clone();
+        if receiver.methods.borrow().iter().all(|known| known.name != name) {
+            receiver.methods.borrow_mut().push(MethodUse { key: key(&name.to_string()), name, arity: call.args.len() });
+        }
+        receiver
     }
 }

@@ -11,13 +11,16 @@ mod call;
 mod callback;
 mod checkpoint;
 mod closure;
+mod constants;
 mod control;
+mod drops;
 mod expr;
 mod fallible;
 mod iterators;
 mod macros;
 mod mapping;
 mod method;
+mod observations;
 mod pattern;
 mod place;
 mod totals;
@@ -34,6 +37,7 @@ use syn::{Pat, Result};
 use crate::errors::Errors;
 use crate::ir::{Activity, Block, Function, Lending, Param, Place, Stability, Stmt, Ty, Var, Vars};
 use crate::syntax::{Kind, Parameter, Signature, source_name, ty_of};
+use crate::tokens::mentions;
 use analysis::Survey;
 use builder::Outcome;
 use closure::Closure;
@@ -47,9 +51,14 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     let callables =
         callables.filter(|(_, param)| signature.defers_refusal || matches!(param.kind, Kind::Callable { .. }));
     let callables = callables.fold(Activity::NEVER, |all, (position, _)| all.or(Activity::of_param(position)));
-    let surroundings =
-        Surroundings { scalars: signature.scalars.clone(), survey: Rc::new(Survey::of(body)), callables, depth: 0 };
-    let function = converge(&surroundings, |lowerer| lowerer.function(signature, body))?;
+    let (scalars, survey) = (signature.scalars.clone(), Rc::new(Survey::of(body)));
+    let attempt = |asks_for_constant| {
+        let surroundings =
+            Surroundings { scalars: scalars.clone(), survey: survey.clone(), callables, depth: 0, asks_for_constant };
+        converge(&surroundings, |lowerer| lowerer.function(signature, body))
+    };
+    let asked = mentions(body, |word| word == "constant").then(|| attempt(true).ok()).flatten();
+    let function = asked.filter(constants::can_be_either).map_or_else(|| attempt(false), Ok)?;
     Ok(Function {
         carried: (!signature.is_of_trait || signature.is_operator).then_some(0),
         simd: signature.simd,
@@ -99,11 +108,13 @@ struct Surroundings {
     callables: Activity,
     /// How many functions are around this one.
     depth: usize,
+    /// Whether rustc is asked which function a bare `constant` is. Otherwise it is taken for ours, and a run confirms that.
+    asks_for_constant: bool,
 }
 
 impl Surroundings {
     fn nested(&self) -> Self {
-        Self { callables: Activity::NEVER, depth: self.depth + 1, ..self.clone() }
+        Self { callables: Activity::NEVER, depth: self.depth + 1, asks_for_constant: false, ..self.clone() }
     }
 }
 
@@ -121,6 +132,15 @@ enum Binding {
 enum Item {
     Value(Var),
     Tuple(Vec<Item>),
+}
+
+impl Item {
+    fn values(&self) -> Vec<Var> {
+        match self {
+            Item::Value(value) => vec![value.clone()],
+            Item::Tuple(parts) => parts.iter().flat_map(Item::values).collect(),
+        }
+    }
 }
 
 /// What the code around an expression needs of it.
@@ -145,8 +165,6 @@ struct Lowerer {
     exits: Vec<Exit>,
     /// The block being built.
     out: Vec<Stmt>,
-    /// Counts what makes the end of a block matter: items, and variables that may have a destructor.
-    scope_users: usize,
     unit: Var,
     /// The value of an expression that does not return.
     never: Var,
@@ -166,7 +184,6 @@ impl Lowerer {
             tracker: Tracker::new(facts),
             exits: Vec::new(),
             out: Vec::new(),
-            scope_users: 0,
             errors: Errors::default(),
         }
     }
@@ -180,6 +197,12 @@ impl Lowerer {
                 self.destructure(&declared.pattern, Place::whole(&param.value));
             }
         }
+        signature
+            .params
+            .iter()
+            .map(|param| &param.ty)
+            .chain([&signature.result])
+            .for_each(|ty| self.confirm_spelling(ty));
         let result = self.vars.fresh("result", self.ty_of(&signature.result), signature.result.span());
         result.annotation.replace(Some(signature.result.to_token_stream()));
         let outcome = Outcome::typed(&result);
@@ -192,6 +215,7 @@ impl Lowerer {
         let name = binding.map_or_else(|| format!("argument{position}__"), |binding| binding.ident.to_string());
         let value = self.vars.fresh(source_name(&name), param.known.clone(), param.pattern.span());
         value.mutable.set(matches!(&param.pattern, Pat::Ident(binding) if binding.mutability.is_some()));
+        value.is_record.set(*param.known.peeled() == Ty::Unknown && param.kind == Kind::Input);
         if param.may_lend() {
             value.lending.set(if param.is_mutable_reference() { Lending::Yes } else { Lending::Maybe });
         }

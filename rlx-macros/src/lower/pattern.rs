@@ -100,6 +100,7 @@ impl Lowerer {
             if var.ty() == Ty::Unknown {
                 self.run(quote!(let mut #var = #var;));
             }
+            var.is_traced.set(place.root.inline.is_some() && place.root.is_traced.get());
             if matched.errors.contains(&var) {
                 if self.tracker.is_tracked(&place.root) && self.surroundings.survey.computes_with(&binding.ident) {
                     self.run(quote_at!(var.span()=> __rt::harmless(&#var);));
@@ -114,24 +115,7 @@ impl Lowerer {
 
     /// `pattern` as several without `|` between variables, since each alternative takes them from other places.
     pub(super) fn alternatives(&self, pattern: &Pat, subject: &Place) -> Vec<Pat> {
-        if !self.tracker.is_tracked(&subject.root) {
-            return vec![pattern.clone()];
-        }
-        let mut expanded = Vec::new();
-        for case in 0.. {
-            let (mut chosen, mut choose) = (pattern.clone(), Choose { case, of: None });
-            choose.visit_pat_mut(&mut chosen);
-            match choose.of {
-                None => return vec![chosen],
-                // Cases that bind different names are not Rust. They stay together, and are refused.
-                Some(cases) if case < cases && bound_names(&chosen) != bound_names(pattern) => {
-                    return vec![pattern.clone()];
-                }
-                Some(cases) if case < cases => expanded.extend(self.alternatives(&chosen, subject)),
-                Some(_) => break,
-            }
-        }
-        expanded
+        if self.tracker.is_tracked(&subject.root) { alternatives(pattern, binds) } else { vec![pattern.clone()] }
     }
 
     fn walk(&mut self, pattern: &Pat, place: Place, mode: Mode, found: &mut Vec<(PatIdent, Var, Op)>) {
@@ -238,6 +222,30 @@ impl Lowerer {
     }
 }
 
+/// `pattern` as several without any `|`, in the order in which Rust tries them.
+pub(super) fn every_alternative(pattern: &Pat) -> Vec<Pat> {
+    alternatives(pattern, |_| true)
+}
+
+/// `pattern` as several, without the `|` patterns that it `splits`.
+fn alternatives(pattern: &Pat, splits: fn(&Pat) -> bool) -> Vec<Pat> {
+    let mut expanded = Vec::new();
+    for case in 0.. {
+        let (mut chosen, mut choose) = (pattern.clone(), Choose { case, splits, of: None });
+        choose.visit_pat_mut(&mut chosen);
+        match choose.of {
+            None => return vec![chosen],
+            // Cases that bind different names are not Rust. They stay together, and are refused.
+            Some(cases) if case < cases && bound_names(&chosen) != bound_names(pattern) => {
+                return vec![pattern.clone()];
+            }
+            Some(cases) if case < cases => expanded.extend(alternatives(&chosen, splits)),
+            Some(_) => break,
+        }
+    }
+    expanded
+}
+
 /// Follows the references before a pattern that is not one, as Rust's default binding modes do.
 fn adjusted(mut place: Place, mut mode: Mode) -> (Place, Mode) {
     while let Ty::Ref { mutable, to } = place.ty.clone() {
@@ -284,9 +292,10 @@ impl VisitMut for Unbind {
     }
 }
 
-/// Replaces the first `|` that has variables by one of its cases.
+/// Replaces the first `|` that it `splits` by one of its cases.
 struct Choose {
     case: usize,
+    splits: fn(&Pat) -> bool,
     /// How many cases it has.
     of: Option<usize>,
 }
@@ -295,7 +304,7 @@ impl VisitMut for Choose {
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {
         match &*pattern {
             _ if self.of.is_some() => {}
-            Pat::Or(or) if binds(pattern) => {
+            Pat::Or(or) if (self.splits)(pattern) => {
                 self.of = Some(or.cases.len());
                 *pattern = or.cases.get(self.case).cloned().unwrap_or_else(|| parse_quote!(_));
             }

@@ -140,8 +140,15 @@ fn declare_together(block: &mut Block, values: usize) {
             other => matches!(other, Stmt::Linear(..) | Stmt::Declare(_)),
         };
         run.extend(stmt.defines().into_iter().filter(is_plain).filter(|var| declared.insert(var.id)).cloned());
+        // Values are dropped in the reverse order of their declarations, so no later one may come before these.
+        let ends_run = match &stmt {
+            Stmt::Dropping { exports, .. } => exports.iter().any(|var| var.id < values && var.may_drop()),
+            other => other.defines().iter().any(|var| !is_plain(var) && var.id < values && var.may_drop()),
+        };
         block.stmts.push(stmt);
-        if run.len() >= GROUP || position + 1 == last && !run.is_empty() {
+        if ends_run && run.is_empty() {
+            start = block.stmts.len();
+        } else if run.len() >= GROUP || (ends_run || position + 1 == last) && !run.is_empty() {
             let vars = std::mem::take(&mut run);
             vars.iter().for_each(|var| var.declared_early.set(true));
             let types = vars.iter().map(|var| var.annotation.borrow().clone().unwrap_or(quote!(_)));

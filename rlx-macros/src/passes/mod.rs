@@ -3,6 +3,7 @@
 mod activity;
 mod adjoint;
 mod copy;
+mod drop_scopes;
 mod exits;
 mod flatten;
 mod interleave;
@@ -65,6 +66,7 @@ pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Functi
         inspect(name, function);
     }
     outcome.and_then(|()| crate::ir::verify::verify(function))?;
+    drop_scopes::run(function);
     let is_long = function.vars.len() >= flatten::LONG;
     if is_long {
         flatten::run(function);

@@ -1,5 +1,6 @@
 //! Reading the user's item: options, signatures, types and names.
 
+pub(crate) mod accessors;
 mod bounds;
 pub(crate) mod broadcast;
 pub(crate) mod checkpoints;

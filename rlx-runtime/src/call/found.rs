@@ -102,6 +102,11 @@ impl Never {
     }
 
     /// Accepts any receiver.
+    pub fn at<T>(self, _: T) -> Self {
+        self
+    }
+
+    /// Accepts any receiver.
     pub fn take<T, U>(self, _: T) -> U {
         match self {}
     }
@@ -111,21 +116,30 @@ impl Never {
 
 /// What the caller knows about the function that it names. `G` carries explicit generic arguments.
 pub struct Site<G> {
-    /// Without an id, only its path is compared.
-    callee: Option<(Option<TypeId>, &'static str)>,
+    callee: Named,
     generics: PhantomData<G>,
+}
+
+#[derive(Clone, Copy)]
+enum Named {
+    /// A method call names no function.
+    Method,
+    /// A call through a bound reaches the trait's method.
+    Bound,
+    /// Without an id, only its path is compared.
+    Function(Option<TypeId>, &'static str),
 }
 
 /// The site of a call whose rule was found by the receiver's type.
 #[inline]
 pub fn site<G>() -> Site<G> {
-    Site { callee: None, generics: PhantomData }
+    Site { callee: Named::Method, generics: PhantomData }
 }
 
 /// The site of a call of the function `callee`, whose rule was found by name.
 #[inline]
 pub fn site_of<G, F>(_callee: &F) -> Site<G> {
-    Site { callee: Some((Some(typeid::of::<F>()), type_name::<F>())), generics: PhantomData }
+    Site { callee: Named::Function(Some(typeid::of::<F>()), type_name::<F>()), generics: PhantomData }
 }
 
 /// The second of two mentions of one function. Calling it, unlike the first, tells a closure its argument types.
@@ -144,13 +158,20 @@ impl<G> Site<G> {
     /// The same site, for a sweep whose closures are not those of the original call.
     #[inline]
     pub fn with_other_closures(self) -> Self {
-        Site { callee: self.callee.map(|(_, name)| (None, name)), generics: PhantomData }
+        let Named::Function(_, name) = self.callee else { return self };
+        Site { callee: Named::Function(None, name), generics: PhantomData }
+    }
+
+    /// The site of a call in generic code.
+    #[inline]
+    pub fn through_bound(self) -> Self {
+        Site { callee: Named::Bound, generics: PhantomData }
     }
 
     /// Whether the rule was found by a function's name.
     #[inline(always)]
     pub fn names_callee(&self) -> bool {
-        self.callee.is_some()
+        !matches!(self.callee, Named::Method)
     }
 
     /// The same site. If it is that of a method call, it reaches `method`.
@@ -163,9 +184,9 @@ impl<G> Site<G> {
     #[inline(always)]
     pub fn expect<F>(self, _original: &F) {
         let (is_same, name) = match self.callee {
-            None => return,
-            Some((Some(id), name)) => (id == typeid::of::<F>(), name),
-            Some((None, name)) => (path(name) == path(type_name::<F>()), name),
+            Named::Method | Named::Bound => return,
+            Named::Function(Some(id), name) => (id == typeid::of::<F>(), name),
+            Named::Function(None, name) => (path(name) == path(type_name::<F>()), name),
         };
         if !is_same {
             wrong_function(name, type_name::<F>());
@@ -196,10 +217,15 @@ impl<F: FnOnce(A, B) -> R, A, B, R> Candidate<F, (A, B), R> {
 
 impl<F, Args, R> super::Unchanged for Candidate<F, Args, R> {}
 
-/// A function's name without its generic arguments.
+/// A function's name without its own generic arguments.
 #[inline]
 fn path(name: &str) -> &str {
-    name.split_once('<').map_or(name, |(path, _)| path)
+    let (mut depth, bytes) = (0, name.as_bytes());
+    let start = (0..bytes.len()).rev().find(|&at| {
+        depth += i32::from(bytes[at] == b'>' && !name[..at].ends_with('-')) - i32::from(bytes[at] == b'<');
+        depth == 0
+    });
+    if name.ends_with('>') { &name[..start.unwrap_or(0)] } else { name }
 }
 
 #[cold]

@@ -101,31 +101,32 @@ impl<T: ?Sized, I, Rule> Unchanged for crate::shadow::Locator<0, T, I, Rule> {}
 
 macro_rules! pointers {
     ($($pointer:ty),*) => {$(
-        impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, $pointer, Depth, Rule, Takes> {
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'a, const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, $pointer, Depth, Rule, Takes> {
             /// Looks behind the pointer.
             #[inline]
-            pub fn strip(self) -> Probe<KEY, 0, T, Behind<Depth>, Rule, Takes> {
+            pub fn strip(self) -> Probe<KEY, 0, T, Behind<Depth, $pointer>, Rule, Takes> {
                 Probe(PhantomData)
             }
         }
     )*};
 }
 
-pointers!(&T, &mut T, Box<T>);
+pointers!(&'a T, &'a mut T, Box<T>);
 
 macro_rules! references {
     ($($pointer:ty),*) => {$(
-        impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, $pointer, Depth, Rule, Takes> {
+        impl<'a, const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, $pointer, Depth, Rule, Takes> {
             /// Looks behind a reference, and not into a box.
             #[inline]
-            pub fn strip_reference(self) -> Probe<KEY, 0, T, Behind<Depth>, Rule, Takes> {
+            pub fn strip_reference(self) -> Probe<KEY, 0, T, Behind<Depth, $pointer>, Rule, Takes> {
                 self.strip()
             }
         }
     )*};
 }
 
-references!(&T, &mut T);
+references!(&'a T, &'a mut T);
 
 /// A type that has the methods of a slice.
 pub trait SliceLike {

@@ -16,9 +16,11 @@ mod found;
 mod input;
 mod invoke;
 mod method;
+mod observed;
 mod operator;
 mod postponed;
 mod receiver;
+mod rivals;
 mod traits;
 
 pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse};
@@ -27,7 +29,9 @@ pub use found::{Found, Missing, Never, Plain, Site, again, candidate, site, site
 pub use input::{Input, Inputs, Off, Role, input};
 pub use invoke::{Invoke, Invoked};
 pub use method::*;
+pub use observed::*;
 pub use operator::*;
 pub use postponed::{Cells, Postponed};
 pub use receiver::{Access, ByMut, ByRef, ByValue, Receipt};
+pub use rivals::*;
 pub use traits::*;

@@ -9,7 +9,7 @@ use super::Never;
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
 use crate::memory::{Tape, blank};
 use crate::scalar::mode::Mode;
-use crate::shadow::{Link, Opaque, Points, Ptr, Shadow, Unrelated, cell, deref, recast};
+use crate::shadow::{Link, Opaque, Points, Ptr, Shadow, cell, deref, recast, same_place};
 
 /// `&self`, or no receiver.
 pub struct ByRef;
@@ -20,8 +20,8 @@ pub struct ByValue;
 
 /// The receiver is the value itself.
 pub struct Here;
-/// The value is behind one more pointer than at `Depth`.
-pub struct Behind<Depth>(PhantomData<Depth>);
+/// The value is behind a `Pointer`, which is at `Depth`.
+pub struct Behind<Depth, Pointer = ()>(PhantomData<(Depth, Pointer)>);
 
 /// The value is the target of the `Deref` of an `Outer`, which is at `Depth`.
 pub struct Via<Outer: ?Sized, Depth>(PhantomData<(*const Outer, Depth)>);
@@ -57,11 +57,22 @@ impl<T: ?Sized> Lend<T> {
     }
 }
 
+/// [`LendMut`], with the address that a shared borrow leads to.
+pub struct LendMutAt<T: ?Sized>(*const T);
+
 impl<T: ?Sized> LendMut<T> {
+    /// The argument coerces to the method's own type.
+    #[inline]
+    pub fn at(self, receiver: &T) -> LendMutAt<T> {
+        LendMutAt(receiver)
+    }
+}
+
+impl<T: ?Sized> LendMutAt<T> {
     /// See [`Lend::take`].
     #[inline]
     pub fn take(self, receiver: &mut T) -> &mut T {
-        receiver
+        same_place(self.0, receiver)
     }
 }
 
@@ -119,26 +130,8 @@ ways! {
     [Depth] Depth, ByRef: shared gives Lend, not mutable or owned;
     [Depth] Depth, ByMut: mutable gives LendMut, not shared or owned;
     [] Here, ByValue: owned gives Give, not shared or mutable;
-    [Depth] Behind<Depth>, ByValue: shared gives Duplicate, not mutable or owned;
+    [Depth Pointer] Behind<Depth, Pointer>, ByValue: shared gives Duplicate, not mutable or owned;
     [Outer Depth] Via<Outer, Depth>, ByValue: shared gives Duplicate, not mutable or owned;
-}
-
-/// The type whose own methods would hide the one that was found.
-pub trait Hiding {
-    /// It has none unless the method was found through its `Deref`.
-    type Outer;
-}
-
-impl Hiding for Here {
-    type Outer = Unrelated;
-}
-
-impl<Depth> Hiding for Behind<Depth> {
-    type Outer = Unrelated;
-}
-
-impl<Outer, Depth> Hiding for Sliced<Outer, Depth> {
-    type Outer = Outer;
 }
 
 impl<L, Outer, Depth: Follow<L>> Follow<L> for Sliced<Outer, Depth> {
@@ -150,10 +143,6 @@ impl<L, Outer, Depth: Follow<L>> Follow<L> for Sliced<Outer, Depth> {
     fn follow(link: L) -> Depth::Out {
         Depth::follow(link)
     }
-}
-
-impl<Outer, Depth> Hiding for Via<Outer, Depth> {
-    type Outer = Outer;
 }
 
 /// Follows a link through `Self` pointers.
@@ -179,7 +168,7 @@ impl<L: Link> Follow<L> for Here {
     }
 }
 
-impl<L: Link<Target: Points>, Depth: Follow<<L::Target as Points>::To>> Follow<L> for Behind<Depth> {
+impl<L: Link<Target: Points>, Depth: Follow<<L::Target as Points>::To>, Pointer> Follow<L> for Behind<Depth, Pointer> {
     type Deep = Yes;
     type Part = No;
     type Out = Depth::Out;
@@ -275,14 +264,6 @@ impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
     #[inline]
     pub fn pinned(self) -> Access<T, Behind<Depth>, How> {
         Access::NEW
-    }
-
-    /// Never called. See [`Hiding`].
-    pub fn outer(self) -> Depth::Outer
-    where
-        Depth: Hiding,
-    {
-        unreachable!()
     }
 
     /// The shadow of `self` for a receiver in shadow memory.

@@ -87,3 +87,10 @@ impl<Head: Role, Tail: Roles> Roles for (Head, Tail) {
     type Head = Head;
     type Tail = Tail;
 }
+
+/// Stands in for the list of default methods beside a trait that has none.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __nothing {
+    ($($ignored:tt)*) => {};
+}

@@ -8,7 +8,7 @@ mod segments;
 mod variables;
 
 pub use segments::{Steps, checkpoint};
-pub use variables::{Follows, Variable, Variables};
+pub use variables::{Borrowed, Follows, MayHaveState, Variable, Variables};
 
 /// The first statement of a marked loop, in place of its attribute.
 #[inline(always)]

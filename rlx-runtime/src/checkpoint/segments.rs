@@ -49,9 +49,8 @@ impl<C: Variables<M>, R: Variables<M>, M: Mode> Steps<C, R, M> {
     }
 
     /// Runs at most `limit` steps on `changed`. Returns how many, and what they have led to.
-    fn run(&self, tape: Tape<M>, changed: C, limit: usize) -> Ending {
-        let last = (1..=limit).find(|_| !(self.forward)(tape, changed, self.read));
-        let mut digest = Digest::EMPTY;
+    fn run(&self, tape: Tape<M>, (changed, read): (C, R), limit: usize) -> Ending {
+        let (last, mut digest) = Digest::traced(tape, || (1..=limit).find(|_| !(self.forward)(tape, changed, read)));
         changed.digest(&mut digest);
         Ending { steps: last.unwrap_or(limit), is_last: last.is_some(), digest }
     }
@@ -64,8 +63,10 @@ struct Ending {
     digest: Digest,
 }
 
-struct Segment<C> {
+struct Segment<C, R> {
     start: C,
+    /// What the loop only reads, with what has hidden state as it was at the start.
+    read: R,
     ending: Ending,
     /// The copy of its last shadows to the start of the next segment.
     handover: Moves,
@@ -74,7 +75,7 @@ struct Segment<C> {
 /// All that the reverse sweep needs.
 struct Checkpoints<C, R, M> {
     steps: Steps<C, R, M>,
-    segments: Vec<Segment<C>>,
+    segments: Vec<Segment<C, R>>,
 }
 
 fn copied_shadows<V: Variables<M>, M: Mode>(tape: Tape<M>, variables: V) -> (V, Route) {
@@ -84,19 +85,24 @@ fn copied_shadows<V: Variables<M>, M: Mode>(tape: Tape<M>, variables: V) -> (V, 
 
 impl<C: Variables<M>, R: Variables<M>, M: Mode> Checkpoints<C, R, M> {
     /// Runs the whole loop on the user's own values, and leaves its last shadows in `steps`.
-    fn record(tape: Tape<M>, steps: &mut Steps<C, R, M>) -> Vec<Segment<C>> {
+    fn record(tape: Tape<M>, steps: &mut Steps<C, R, M>) -> Vec<Segment<C, R>> {
         let mut segments = Vec::new();
+        let mut copies = None;
         for limit in FIRST_SEGMENT.. {
-            let start = records::<M>().then(|| steps.changed.with_copied_values(tape));
+            let start = records::<M>().then(|| {
+                let read = *copies.insert(steps.read.with_copied_values(tape, copies));
+                (steps.changed.with_copied_values(tape, None), read)
+            });
             let frames = tape.acquire(false);
             tape.switch(frames);
             let (changed, _) = copied_shadows(tape, steps.changed);
-            let ending = steps.run(tape, changed, limit);
+            let ending = steps.run(tape, (changed, steps.read), limit);
+            ending.digest.add_to_trace(tape);
             tape.switch(frames);
             let (next, route) = copied_shadows(tape, changed);
             tape.release(frames);
             steps.changed = next;
-            segments.extend(start.map(|start| Segment { start, ending, handover: route.detach(tape) }));
+            segments.extend(start.map(|(start, read)| Segment { start, read, ending, handover: route.detach(tape) }));
             if ending.is_last {
                 break;
             }
@@ -105,11 +111,12 @@ impl<C: Variables<M>, R: Variables<M>, M: Mode> Checkpoints<C, R, M> {
     }
 
     fn replay(&self, tape: Tape<M>) {
-        for Segment { start, ending, handover } in self.segments.iter().rev() {
+        for Segment { start, read, ending, handover } in self.segments.iter().rev() {
             tape.transient(|| {
-                let (changed, entry) = copied_shadows(tape, start.with_copied_values(tape));
+                let (changed, entry) = copied_shadows(tape, start.with_copied_values(tape, None));
+                let read = read.with_copied_values(tape, Some(*read));
                 assert!(
-                    self.steps.run(tape, changed, ending.steps) == *ending,
+                    self.steps.run(tape, (changed, read), ending.steps) == *ending,
                     "#[differentiate(checkpoint)] needs a loop that does the same when it runs again on copies of its variables"
                 );
                 copied_shadows(tape, changed).1.undo_from(tape, handover);
@@ -164,11 +171,9 @@ impl checkpoint {
     ) -> Swept<(), M, Replay<M>> {
         let (changed, read) = (copied_shadows(tape, given.changed), copied_shadows(tape, given.read));
         let mut steps = Steps { changed: changed.0, read: read.0, ..given };
-        let copies = records::<M>().then(|| steps.read.with_copied_values(tape));
         let segments = Checkpoints::record(tape, &mut steps);
         let mut linker = Linker::copying(tape);
         steps.changed.copy_shadows_to(given.changed, &mut linker);
-        steps.read = copies.unwrap_or(steps.read);
         // SAFETY: dropping them touches nothing that they point to.
         let checkpoints = unsafe { tape.keep(Checkpoints { steps, segments }) };
         // SAFETY: the store that holds this closure owns them.

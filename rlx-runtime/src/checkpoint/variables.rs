@@ -65,6 +65,8 @@ pub struct Variable<T: ?Sized, L> {
     value: *mut T,
     /// Not a bound on the list, so that a type without it gets only one error.
     copy: fn(&T) -> Box<T>,
+    /// Whether a shared borrow may be able to change it.
+    has_state: bool,
     /// The link.
     pub link: L,
 }
@@ -84,16 +86,16 @@ impl<T: ?Sized, L> Variable<T, L> {
     where
         T: Copyable + 'static,
     {
-        Self { value, copy: T::boxed, link }
+        Self { value, copy: T::boxed, has_state: true, link }
     }
 
     /// One that the loop only reads.
     #[inline(always)]
-    pub fn read(link: L, value: &T) -> Self
+    pub fn read(link: L, value: &T, has_state: bool) -> Self
     where
         T: Copyable + 'static,
     {
-        Self { value: core::ptr::from_ref(value).cast_mut(), copy: T::boxed, link }
+        Self { value: core::ptr::from_ref(value).cast_mut(), copy: T::boxed, has_state, link }
     }
 
     /// The value.
@@ -111,10 +113,32 @@ impl<T: ?Sized, L> Variable<T, L> {
     }
 }
 
+/// A value that a loop only borrows. Its own method applies if it can be shared between threads, and so has no cell.
+pub struct Borrowed<'a, T: ?Sized>(pub &'a T);
+
+impl<T: Sync + ?Sized> Borrowed<'_, T> {
+    /// No. A copy of a lock or an atomic may differ all the same, which the second run finds out.
+    #[inline(always)]
+    pub fn has_state(&self) -> bool {
+        false
+    }
+}
+
+/// The fallback of [`Borrowed::has_state`].
+pub trait MayHaveState {
+    /// Yes.
+    #[inline(always)]
+    fn has_state(&self) -> bool {
+        true
+    }
+}
+
+impl<T: ?Sized> MayHaveState for Borrowed<'_, T> {}
+
 /// A list of [`Variable`]s, as nested pairs.
 pub trait Variables<M: Mode>: Copy {
-    /// The same shadows, with copies of the values that the current store owns.
-    fn with_copied_values(self, tape: Tape<M>) -> Self;
+    /// The same shadows, with copies of the values that the current store owns. `earlier` ones serve if nothing can change them.
+    fn with_copied_values(self, tape: Tape<M>, earlier: Option<Self>) -> Self;
     /// The same values, with copies of the shadows in the current store.
     fn with_copied_shadows(self, linker: &mut Linker<M>) -> Self;
     /// Overwrites the shadows of `others` with copies of these.
@@ -124,17 +148,20 @@ pub trait Variables<M: Mode>: Copy {
 }
 
 impl<M: Mode> Variables<M> for () {
-    fn with_copied_values(self, _: Tape<M>) {}
+    fn with_copied_values(self, _: Tape<M>, _: Option<()>) {}
     fn with_copied_shadows(self, _: &mut Linker<M>) {}
     fn copy_shadows_to(self, (): (), _: &mut Linker<M>) {}
     fn digest(self, _: &mut Digest) {}
 }
 
 impl<T: ?Sized, L: Follows<T, M>, Rest: Variables<M>, M: Mode> Variables<M> for (Variable<T, L>, Rest) {
-    fn with_copied_values(self, tape: Tape<M>) -> Self {
-        // SAFETY: a variable is made only of a `'static` type, and nothing else has the new box's address.
-        let value = unsafe { &raw mut **tape.keep((self.0.copy)(self.0.get())) };
-        (Variable { value, ..self.0 }, self.1.with_copied_values(tape))
+    fn with_copied_values(self, tape: Tape<M>, earlier: Option<Self>) -> Self {
+        let value = match earlier.filter(|_| !self.0.has_state) {
+            Some((copy, _)) => copy.value,
+            // SAFETY: a variable is made only of a `'static` type, and nothing else has the new box's address.
+            None => unsafe { &raw mut **tape.keep((self.0.copy)(self.0.get())) },
+        };
+        (Variable { value, ..self.0 }, self.1.with_copied_values(tape, earlier.map(|earlier| earlier.1)))
     }
 
     fn with_copied_shadows(self, linker: &mut Linker<M>) -> Self {

@@ -135,6 +135,7 @@ macro_rules! differentiable {
 
             #[inline]
             fn visit_numbers_mut(&mut self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
+                $($crate::tangent::check_unshared::<{ matches!($crate::tangent::Hold::$hold, $crate::tangent::Hold::Shared) }, f64, _>(visitor);)?
                 Table::change(self, table::shown(other, visitor));
             }
 

@@ -13,7 +13,7 @@ use crate::memory::{Deferred, Tape, blank};
 use crate::scalar::mode::{Mode, With, order};
 use crate::scalar::{Algebra, Conventional, Layers, Nested, Number, Offset, Perturbation};
 use crate::shadow::{Leaf, Link, Ptr, cell};
-use crate::tangent::{Differentiable, Entries, ShadowOf, fresh_shadow};
+use crate::tangent::{Differentiable, Digest, Entries, ShadowOf, fresh_shadow};
 
 /// The modes in which `g` runs for a caller in mode `M`: first, and on the way back.
 pub type First<M> = With<M, Conventional<<M as Mode>::Algebra>, Yes>;
@@ -34,7 +34,9 @@ pub struct InnerGradient<M: Mode> {
 impl<M: Mode> InnerGradient<M> {
     /// Starts the call.
     pub fn new(tape: Tape<M>) -> Self {
-        Self { tape, recorder: Recorder::new(false).with_ports(), inputs: Entries::NONE }
+        let recorder = Recorder::new(false).with_ports();
+        recorder.tape().exchange_trace(Some(0));
+        Self { tape, recorder, inputs: Entries::NONE }
     }
 
     /// Adds the next input, and returns where its adjoint will be.
@@ -78,6 +80,8 @@ impl<M: Mode> InnerGradient<M> {
         again: Option<Again>,
     ) -> Outcome<ShadowOf<T, M>, C, M> {
         let Self { tape, recorder, inputs } = self;
+        let first = run_digest(&recorder);
+        first.add_to_trace(tape);
         let (home, mut outputs) = (cell(tape, fresh_shadow(tape, outcome)), Entries::NONE);
         outputs.add(outcome, home);
         let value = recorder.rows.0.iter().take(usize::from(has_value)).map(|row| {
@@ -96,15 +100,20 @@ impl<M: Mode> InnerGradient<M> {
             output.update(|leaf| leaf.tangent = tangent);
         }
         let job = again.map_or(blank(), |again| {
-            Deferred::owning(tape, move |_| add_product(&again, &inputs, &outputs, has_value))
+            Deferred::owning(tape, move |_| add_product((&again, first), &inputs, &outputs, has_value))
         });
         (home.read(), Postponed { home, cells, job })
     }
 }
 
+/// The constants that the run of `recorder` has met.
+fn run_digest<M: Mode>(recorder: &Recorder<M>) -> Digest {
+    Digest::of_trace(recorder.tape().exchange_trace(None))
+}
+
 /// Adds the Hessian times the adjoints of `outputs` to those of `inputs`, and the gradient times that of the value.
 fn add_product<M: Mode>(
-    again: &impl Fn(&mut Recorder<Second<M>>, &dyn Fn(&Recorder<Second<M>>)),
+    (again, first): (&impl Fn(&mut Recorder<Second<M>>, &dyn Fn(&Recorder<Second<M>>)), Digest),
     inputs: &Entries<M>,
     outputs: &Entries<M>,
     has_value: bool,
@@ -115,11 +124,16 @@ fn add_product<M: Mode>(
         return;
     }
     let (of_value, mut recorder) = (if has_value { seeds.remove(0) } else { Number::NEUTRAL }, Recorder::new(false));
+    recorder.tape().exchange_trace(Some(0));
     again(&mut recorder, &|recorder| {
         for ((column, input), seed) in recorder.columns.0.iter().zip(&inputs.0).zip(&seeds) {
             column.update(|leaf| leaf.tangent = Layers::join(input.read().tangent, *seed));
         }
     });
+    assert!(
+        run_digest(&recorder) == first,
+        "#[differentiate] needs the function of an inner gradient to do the same when it runs again on copies of its arguments"
+    );
     recorder.seed_result(Number { value: 1.0, tangent: Layers::join(Perturbation::ZERO, of_value) });
     recorder.reverse();
     for (column, input) in recorder.columns.0.iter().zip(&inputs.0) {

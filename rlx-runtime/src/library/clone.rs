@@ -4,6 +4,7 @@ use alloc::borrow::ToOwned;
 
 use super::backs::{Loaded, Spread};
 use super::declare::methods;
+use super::faithful::confirm;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Buffer, Link, Ptr, Route, Slice};
@@ -11,12 +12,12 @@ use crate::tangent::{Differentiable, Digest, Linker, ShadowOf};
 
 /// The shadow of `copy`, which was cloned from the value at `place`.
 #[inline(always)]
-pub(super) fn clone_of<T: Differentiable, M: Mode, const WRAPPED: bool>(
+pub(super) fn clone_of<T: Differentiable + Clone, M: Mode, const WRAPPED: bool>(
     tape: Tape<M>,
     (original, copy): (Digest, &T),
     place: Ptr<ShadowOf<T, M>>,
 ) -> (ShadowOf<T, M>, Loaded<ShadowOf<T, M>, WRAPPED>) {
-    original.confirm(copy);
+    confirm(original, copy);
     let (mut shadow, mut linker) = (place.read(), Linker::copying(tape));
     copy.link_shadow(&mut shadow, &mut linker);
     (shadow, Loaded { place, route: linker.router.finish() })
@@ -24,26 +25,26 @@ pub(super) fn clone_of<T: Differentiable, M: Mode, const WRAPPED: bool>(
 
 /// Writes to `to` the shadows of `copies`, which were cloned from the values at `from`.
 #[inline]
-pub(super) fn clone_each<T: Differentiable, M: Mode>(
+pub(super) fn clone_each<T: Differentiable + Clone, M: Mode>(
     linker: &mut Linker<M>,
     (originals, copies): (&[T], &[T]),
     from: Slice<ShadowOf<T, M>>,
     to: Slice<ShadowOf<T, M>>,
 ) {
-    Digest::of(originals).confirm(copies);
+    confirm(Digest::of(originals), copies);
     linker.router.copy(from, to);
     linker.link_each(copies, to);
 }
 
 /// Writes to `to` the shadows of `copies`, which were all cloned from an argument with the shadow `original`.
 #[inline(always)]
-pub(super) fn spread<T: Differentiable, M: Mode, const AT: usize>(
+pub(super) fn spread<T: Differentiable + Clone, M: Mode, const AT: usize>(
     mut linker: Linker<M>,
     (digest, copies): (Digest, &[T]),
     original: ShadowOf<T, M>,
     to: Slice<ShadowOf<T, M>>,
 ) -> Spread<ShadowOf<T, M>, AT> {
-    copies.iter().for_each(|copy| digest.confirm(copy));
+    copies.iter().for_each(|copy| confirm(digest, copy));
     let cell = crate::shadow::cell(linker.router.tape, original);
     linker.router.repeat(cell, to);
     linker.link_each(copies, to);

@@ -1,10 +1,9 @@
-//! What lowered control flow calls on the user's values. Nothing here touches a derivative.
+//! What lowered control flow calls on the user's values, and the places where a derivative ends.
 
-use crate::flag::No;
-use crate::scalar::mode::Reverse;
+use crate::call::{Found, Inert, Looks, Plain};
+use crate::memory::Tape;
+use crate::scalar::mode::Mode;
 use crate::shadow::Shadow;
-use crate::simd::Exact;
-use crate::tangent::{Differentiable, ShadowOf};
 
 /// Returns `value` with no derivative: differentiated code treats the result as a constant.
 #[inline(always)]
@@ -129,11 +128,74 @@ impl<T, E, F: From<E>> FromFailure<Result<(), E>> for Result<T, F> {
     message = "the payload of an `Err` carries no derivative, and `{Self}` may hold a number that had one",
     note = "only pass it on in `Err(..)` or print it; or wrap it in `rlx_ad::constant(..)` to use it as a constant"
 )]
-pub trait HarmlessError: Differentiable {}
+pub trait HarmlessError: Inert {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Differentiable> HarmlessError for T where ShadowOf<T, Reverse<Exact>>: Shadow<Varies = No> {}
+impl<T: Inert> HarmlessError for T {}
 
 /// Compiles only if reading `payload` cannot lose a derivative.
 #[inline(always)]
 pub fn harmless(_payload: &impl HarmlessError) {}
+
+/// What was found for a function with the name of [`constant`].
+pub trait OrConstant<F, T> {
+    /// Its rule, or one that drops the derivative.
+    type Callee;
+    /// Panics if it has no rule and is not [`constant`].
+    fn choose(self, function: &F) -> Self::Callee;
+}
+
+impl<R, F> OrConstant<F, ()> for Found<R> {
+    type Callee = Self;
+
+    #[inline(always)]
+    fn choose(self, _: &F) -> Self {
+        self
+    }
+}
+
+impl<T, F: FnOnce(T) -> T> OrConstant<F, T> for Plain {
+    type Callee = Looks;
+
+    #[inline(always)]
+    fn choose(self, function: &F) -> Looks {
+        crate::call::site_of::<(), _>(function).expect(&constant::<T>);
+        Looks
+    }
+}
+
+/// A value that may have just got an `Err` whose payload was made from something with a derivative.
+pub struct Failed<'a, T>(pub &'a T);
+
+impl<T, E: Inert> Failed<'_, Result<T, E>> {
+    /// Its payload holds no real number.
+    #[inline(always)]
+    pub fn note<M: Mode>(self, _: Tape<M>) {}
+}
+
+/// The fallback of [`Failed::note`].
+pub trait MayHoldReal {
+    /// Remembers that an `Err` may hold a number that has lost its derivative.
+    fn note<M: Mode>(self, tape: Tape<M>);
+}
+
+impl<T, E> MayHoldReal for Failed<'_, Result<T, E>> {
+    #[inline(always)]
+    fn note<M: Mode>(self, tape: Tape<M>) {
+        if self.0.is_err() {
+            tape.note_error();
+        }
+    }
+}
+
+/// Before a call that runs without derivatives: panics if the callee `is_unknown` and could read such a number.
+#[inline(always)]
+pub fn screen<S: Shadow, M: Mode>(tape: Tape<M>, is_unknown: bool, _argument: &S) {
+    if const { S::MAY_FAIL } {
+        assert!(
+            !(is_unknown && tape.has_error()),
+            "#[differentiate] cannot follow a number through the payload of an `Err`, which this call could read: \
+             wrap the argument or the payload in `rlx_ad::constant(..)`"
+        );
+    }
+}

@@ -17,7 +17,7 @@ type Copied<S> = (Payload<S>, Loaded<S, true>);
 
 /// The shadow of an optional `copy` of what `reference` points to.
 #[inline(always)]
-fn copy_of<T: Differentiable, M: Mode>(
+fn copy_of<T: Differentiable + Clone, M: Mode>(
     tape: Tape<M>,
     (original, copy): (Digest, Option<&T>),
     reference: Payload<Ptr<ShadowOf<T, M>>>,

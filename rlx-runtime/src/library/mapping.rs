@@ -174,6 +174,8 @@ impl<T, E> Mappable<MAP> for Result<T, E> {
     }
 }
 
-/// Compiles only if the function that the user named makes an array.
+/// Panics unless `function`, which has the name of `array::from_fn` and could have made `_array`, is that.
 #[inline(always)]
-pub fn made_by<T, const N: usize>(_array: &[T; N], _original: impl FnOnce() -> [T; N]) {}
+pub fn made_by<T, const N: usize>(_array: &[T; N], function: impl FnOnce(fn(usize) -> T) -> [T; N]) {
+    crate::call::site_of::<(), _>(&function).expect(&core::array::from_fn::<T, N, fn(usize) -> T>);
+}

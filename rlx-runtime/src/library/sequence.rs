@@ -4,6 +4,7 @@ use crate::tangent::Whole;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::marker::PhantomData;
+use core::panic::UnwindSafe;
 use core::{array, slice};
 
 const OVERRUN: &str = "#[differentiate] went past the end of an iterator";
@@ -41,13 +42,13 @@ pub struct Exclusive<'a, T> {
     borrow: PhantomData<&'a mut [T]>,
 }
 
-/// The items of any other iterator, each taken at most once.
+/// Items that are each taken at most once.
 pub struct Owned<Storage>(pub(super) Storage);
 
 impl<'a, T> Source<slice::Iter<'a, T>> {
     /// The remaining items.
     #[inline(always)]
-    pub fn sequence(self) -> Shared<'a, T> {
+    pub fn sequence(self, _: bool) -> Shared<'a, T> {
         Shared(self.0.as_slice())
     }
 }
@@ -55,7 +56,7 @@ impl<'a, T> Source<slice::Iter<'a, T>> {
 impl<'a, T> Source<slice::IterMut<'a, T>> {
     /// The remaining items.
     #[inline(always)]
-    pub fn sequence(self) -> Exclusive<'a, T> {
+    pub fn sequence(self, _: bool) -> Exclusive<'a, T> {
         let items = self.0.into_slice();
         Exclusive { first: items.as_mut_ptr(), len: items.len(), borrow: PhantomData }
     }
@@ -69,7 +70,7 @@ macro_rules! jumping {
         impl<'a, T> Source<slice::$iterator<'a, T>> {
             /// The remaining items.
             #[inline(always)]
-            pub fn sequence(self) -> Jumping<slice::$iterator<'a, T>> {
+            pub fn sequence(self, _: bool) -> Jumping<slice::$iterator<'a, T>> {
                 Jumping(self.0)
             }
         }
@@ -77,6 +78,17 @@ macro_rules! jumping {
 }
 
 jumping!(Chunks, ChunksExact, Windows);
+
+macro_rules! of_std {
+    ($($iterator:ident)*) => {$(
+        impl<T> Source<slice::$iterator<'_, T>> {
+            /// Compiles only for the runs of a slice.
+            pub fn is_of_std(self) {}
+        }
+    )*};
+}
+
+of_std!(Windows Chunks ChunksExact RChunks RChunksExact ChunksMut ChunksExactMut RChunksMut RChunksExactMut);
 
 impl<I: ExactSizeIterator + Clone> Sequence for Jumping<I> {
     type Item = I::Item;
@@ -95,25 +107,88 @@ impl<I: ExactSizeIterator + Clone> Sequence for Jumping<I> {
 impl<T, const N: usize> Source<array::IntoIter<T, N>> {
     /// All items: the iterator has just been made.
     #[inline(always)]
-    pub fn sequence(mut self) -> Owned<[Option<T>; N]> {
+    pub fn sequence(mut self, _: bool) -> Owned<[Option<T>; N]> {
         Owned(array::from_fn(|_| self.0.next()))
     }
 }
 
-/// The fallback of [`Source`]'s `sequence`.
-pub trait Gather {
-    /// The iterator's item.
-    type Item;
-    /// Collects the items.
-    fn sequence(self) -> Owned<Vec<Option<Self::Item>>>;
+/// The items of any other iterator, which makes each when it is needed if it can tell how many there are.
+pub struct Pulled<I: Iterator> {
+    /// The items that have been passed over.
+    waiting: Vec<Option<I::Item>>,
+    iterator: I,
+    pulled: usize,
+    count: usize,
 }
 
-impl<I: Iterator> Gather for Source<I> {
+impl<I: Iterator> Pulled<I> {
+    #[inline]
+    fn new(mut iterator: I, shares_state: bool) -> Self {
+        let (waiting, count) = match iterator.size_hint() {
+            (least, most) if most == Some(least) || least == usize::MAX => (Vec::new(), least),
+            _ => {
+                assert!(
+                    !shares_state,
+                    "#[differentiate] needs the length of `{}` before it runs: give it an exact `size_hint`, or put it in a `let` of its own",
+                    core::any::type_name::<I>()
+                );
+                let all: Vec<_> = iterator.by_ref().map(Some).collect();
+                let count = all.len();
+                (all, count)
+            }
+        };
+        Self { pulled: waiting.len(), waiting, iterator, count }
+    }
+}
+
+impl<I: Iterator> Sequence for Pulled<I> {
     type Item = I::Item;
 
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.count
+    }
+
     #[inline]
-    fn sequence(self) -> Owned<Vec<Option<I::Item>>> {
-        Owned(self.0.map(Some).collect())
+    fn item(&mut self, position: usize) -> I::Item {
+        if position < self.pulled {
+            return self.waiting.get_mut(position).and_then(Option::take).expect(REPEATED);
+        }
+        if position > self.pulled {
+            self.waiting.resize_with(self.pulled, || None);
+            self.waiting.extend((self.pulled..position).map(|_| self.iterator.next()));
+        }
+        self.pulled = position + 1;
+        self.iterator.next().expect("#[differentiate] needs an iterator to have as many items as its `size_hint` says")
+    }
+}
+
+const REPEATED: &str = "#[differentiate] cannot repeat an iterator that owns its items: borrow them with `iter`";
+
+/// The fallback of [`Source`]'s `sequence`.
+pub trait Gather<I: Iterator> {
+    /// The remaining items. Running the iterator ahead could be noticed if it `shares_state`.
+    fn sequence(self, shares_state: bool) -> Pulled<I>;
+
+    /// Whether it may hold a `&mut`, or borrow a cell.
+    #[inline(always)]
+    fn shares_state(&self) -> bool {
+        true
+    }
+}
+
+impl<I: Iterator> Gather<I> for Source<I> {
+    #[inline]
+    fn sequence(self, shares_state: bool) -> Pulled<I> {
+        Pulled::new(self.0, shares_state)
+    }
+}
+
+impl<I: UnwindSafe> Source<I> {
+    /// See [`Gather::shares_state`].
+    #[inline(always)]
+    pub fn shares_state(&self) -> bool {
+        false
     }
 }
 
@@ -202,7 +277,7 @@ macro_rules! owned {
 
             #[inline(always)]
             fn item(&mut self, position: usize) -> T {
-                self.0[position].take().expect("#[differentiate] cannot repeat an iterator that owns its items: borrow them with `iter`")
+                self.0[position].take().expect(REPEATED)
             }
         }
     )*};
@@ -216,6 +291,20 @@ pub fn iterator<I: Iterator>(items: I) -> I {
     items
 }
 
+/// Compiles only for an iterator.
+#[inline(always)]
+pub fn is_iterator(_: &impl Iterator) {}
+
+/// Whether the item with this `key` takes the place of the `best`. Of equal ones, the last is the greatest.
+#[inline(always)]
+pub fn improves<K: Ord>(best: &mut Option<K>, key: K, is_max: bool) -> bool {
+    let improves = best.as_ref().is_none_or(|best| (best.cmp(&key) == Ordering::Greater) != is_max);
+    if improves {
+        *best = Some(key);
+    }
+    improves
+}
+
 /// Gives `_best` the type of an optional `_item`.
 #[inline(always)]
 pub fn same_payload<T>(_best: &Option<T>, _item: &T) {}
@@ -224,18 +313,6 @@ pub fn same_payload<T>(_best: &Option<T>, _item: &T) {}
 #[inline(always)]
 pub fn compare<K: Ord>(a: K, b: K) -> Ordering {
     a.cmp(&b)
-}
-
-/// The positions of `items` in the order that a stable sort by `compare` gives them.
-pub fn order_by<T>(items: &[T], mut compare: impl FnMut(&T, &T) -> Ordering) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..items.len()).collect();
-    order.sort_by(|&a, &b| compare(&items[a], &items[b]));
-    order
-}
-
-/// [`order_by`] for a key.
-pub fn order_by_key<T, K: Ord>(items: &[T], mut key: impl FnMut(&T) -> K) -> Vec<usize> {
-    order_by(items, |a, b| key(a).cmp(&key(b)))
 }
 
 /// An integer, or a reference to one.

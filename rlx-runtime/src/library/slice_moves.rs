@@ -8,6 +8,7 @@ use core::ops::RangeBounds;
 use super::backs::{Spread, Swapped};
 use super::clone::{clone_each, collect, spread};
 use super::declare::{methods, register};
+use super::faithful::confirm;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Elements, Ptr, Route, Router, Slice, bounded};
@@ -88,7 +89,7 @@ methods! {
 
     ByRef fn to_vec(slice: &[T] => input) -> Vec<T>, Route where [T: Clone] {
         let copies = slice.to_vec();
-        Digest::of(slice).confirm(&copies);
+        confirm(Digest::of(slice), &copies[..]);
         let swept = collect(tape, &copies, [input.shadow]);
         (copies, swept)
     }
@@ -128,7 +129,7 @@ methods! {
 
     ByRef fn concat(runs: &[V] => input) -> Vec<V::Item>, Route {
         let copies: Vec<V::Item> = runs.concat::<V::Item>();
-        runs.iter().flat_map(V::borrow).zip(&copies).for_each(|(original, copy)| Digest::of(original).confirm(copy));
+        runs.iter().flat_map(V::borrow).zip(&copies).for_each(|(original, copy)| confirm(Digest::of(original), copy));
         let swept = collect(tape, &copies, (0..runs.len()).map(|i| V::items::<M>(input.shadow.at(i))));
         (copies, swept)
     }

@@ -23,6 +23,10 @@ pub(super) struct Memory {
     pub(super) largest_shadow: usize,
     /// Inside a user's slopes: the order to which they are needed.
     pub(super) order: Option<usize>,
+    /// Whether a number with a derivative has gone into the payload of an `Err`.
+    pub(super) has_error: bool,
+    /// In code that will run again: a hash of the constants that it has met.
+    pub(super) trace: Option<u64>,
 }
 
 #[cfg(feature = "std")]
@@ -68,6 +72,7 @@ fn take_memory() -> NonNull<Memory> {
 
 fn give_back(mut memory: Box<Memory>) {
     (memory.call, memory.largest_shadow, memory.order) = (None, 0, None);
+    (memory.has_error, memory.trace) = (false, None);
     if memory.stores.reset() <= KEPT_BYTES {
         swap_spare(Some(memory));
     }

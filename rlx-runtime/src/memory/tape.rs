@@ -105,6 +105,28 @@ impl<M: Mode> Tape<M> {
         self.with(|memory| core::mem::replace(&mut memory.order, order))
     }
 
+    /// Starts or ends a trace, and returns what it was.
+    #[inline(always)]
+    pub(crate) fn exchange_trace(self, trace: Option<u64>) -> Option<u64> {
+        self.with(|memory| core::mem::replace(&mut memory.trace, trace))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_tracing(self) -> bool {
+        records::<M>() && self.with(|memory| memory.trace.is_some())
+    }
+
+    /// Remembers that a number with a derivative has gone into the payload of an `Err`.
+    #[inline(always)]
+    pub(crate) fn note_error(self) {
+        self.with(|memory| memory.has_error = true);
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_error(self) -> bool {
+        self.with(|memory| memory.has_error)
+    }
+
     /// The same memory, for code that runs in another mode on the same instruction set.
     #[inline(always)]
     pub(crate) fn in_mode<Other: Mode<Isa = M::Isa>>(self) -> Tape<Other> {

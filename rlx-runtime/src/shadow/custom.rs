@@ -5,7 +5,7 @@
 
 use alloc::boxed::Box;
 use core::marker::PhantomData;
-use core::ops::{Deref, DerefMut, IndexMut};
+use core::ops::Deref;
 
 use super::{Coerce, Elements, Index, Link, Opaque, Points, Ptr, Shadow, Slice, Tracked, deref};
 use crate::memory::Tape;
@@ -31,13 +31,6 @@ pub trait Derefs<M: Mode> {
 /// A type with [`Derefs`].
 pub trait HasDeref {}
 
-/// A type that has methods of another, which its own would hide.
-pub trait Inherits {}
-
-impl<T: HasDeref> Inherits for T {}
-impl<T> Inherits for alloc::vec::Vec<T> {}
-impl<T, const N: usize> Inherits for [T; N] {}
-
 /// The link to the field that `Deref` returns.
 #[inline]
 pub fn deref_target<To: Shadow>(field: impl Coerce<To>) -> To {
@@ -60,6 +53,23 @@ pub trait Indexes<I, Rule> {
     type Element<M: Mode>: Link;
     /// Runs the forward sweep of `index`.
     fn locate<M: Mode>(&self, tape: Tape<M>, index: I, place: Ptr<Self::Whole<M>>) -> Self::Element<M>;
+}
+
+/// An annotated `IndexMut<I>`.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] cannot see what the `IndexMut` of `{Self}` does",
+    note = "put #[differentiate] on its `impl IndexMut`"
+)]
+pub trait IndexesMutably<I, Rule> {}
+
+/// Panics if running the `Index` of `T` once more `could_be_noticed`.
+#[inline(always)]
+pub fn check_repeatable<T: ?Sized>(could_be_noticed: bool) {
+    assert!(
+        !could_be_noticed,
+        "#[differentiate] runs the `Index` of `{}` more than once, so it must call no method that could change a skipped field",
+        core::any::type_name::<T>()
+    );
 }
 
 /// The elements of a derived type, which only a [`Locator`] can find.
@@ -168,13 +178,12 @@ macro_rules! steps {
 steps!(0 -> 1, 1 -> 2, 2 -> 3);
 
 impl<T: Indexes<I, Rule> + ?Sized, I: Clone, Rule> Locator<0, T, I, Rule> {
-    /// Before a write: panics unless it goes to the element that `locate` finds.
+    /// Before a write: compiles only if the `IndexMut` is annotated, and so known to change no number.
     #[inline]
-    pub fn confirm(&self, container: &mut T, index: &I)
+    pub fn confirm<Other>(&self)
     where
-        T: IndexMut<I>,
+        T: IndexesMutably<I, Other>,
     {
-        same_place::<T, _>(&container[index.clone()], &mut container[index.clone()]);
     }
 
     /// The sweep only computes a link, so nothing that it saves is needed.
@@ -200,18 +209,13 @@ impl<T: core::ops::Index<I> + ?Sized, I> Locator<1, T, I, ()> {
 
     /// See the other steps.
     #[inline]
-    pub fn confirm(&self, _: &mut T, _: &I) {}
+    pub fn confirm(&self) {}
 }
 
 impl<T: HasDeref + ?Sized, I> Locator<2, T, I, ()> {
     /// See the other steps.
     #[inline]
-    pub fn confirm(&self, container: &mut T, _: &I)
-    where
-        T: DerefMut,
-    {
-        same_place::<T, _>(&**container, &mut **container);
-    }
+    pub fn confirm(&self) {}
 
     /// See the other steps.
     #[inline]
@@ -227,14 +231,6 @@ impl<T: HasDeref + ?Sized, I> Locator<2, T, I, ()> {
     {
         Among(T::link(deref_target(place)).elements())
     }
-
-    /// Never called. The type whose own methods must not hide those of its target.
-    pub fn outer(&self) -> T
-    where
-        T: Sized,
-    {
-        unreachable!()
-    }
 }
 
 impl<T: ?Sized, I> Locator<3, T, I, ()> {
@@ -246,46 +242,16 @@ impl<T: ?Sized, I> Locator<3, T, I, ()> {
 
     /// See the other steps.
     #[inline]
-    pub fn confirm<C: ?Sized>(&self, _: &mut C, _: &I) {}
-
-    /// See the other steps.
-    pub fn outer(&self) -> Unrelated {
-        Unrelated
-    }
+    pub fn confirm(&self) {}
 }
 
-#[inline]
-fn same_place<T: ?Sized, E: ?Sized>(read: *const E, written: *mut E) {
-    let name = core::any::type_name::<T>();
+/// `written`, once it is known to be the place that a shared borrow leads to, whose shadow has been found.
+#[inline(always)]
+pub fn same_place<E: ?Sized>(read: *const E, written: &mut E) -> &mut E {
     assert!(
         core::ptr::addr_eq(read, written),
-        "#[differentiate] needs `{name}` to read and write the same element at each index"
+        "#[differentiate] needs `IndexMut` and `DerefMut` to lead to the same `{}` as `Index` and `Deref`",
+        core::any::type_name::<E>()
     );
-}
-
-/// A type without methods, for where no `Deref` is involved.
-pub struct Unrelated;
-
-impl Inherits for Unrelated {}
-
-/// The result of a stand-in for a method, which any method of the type's own would be preferred to.
-pub struct Inherited;
-
-/// Only [`Inherited`].
-#[diagnostic::on_unimplemented(
-    message = "this method has no derivative, and hides one of the type that it dereferences to",
-    label = "its derivative would be lost",
-    note = "put #[differentiate] on its `impl` block"
-)]
-pub trait IsInherited {}
-
-#[diagnostic::do_not_recommend]
-impl IsInherited for Inherited {}
-
-/// Compiles only if the stand-in was called.
-pub fn inherited(_result: impl IsInherited) {}
-
-/// Never called. An argument for a stand-in.
-pub fn anything<T>() -> T {
-    unreachable!()
+    written
 }

@@ -120,11 +120,12 @@ impl<T: Primitive> Shape for PhantomData<T> {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __shadow_of_parts {
-    ([$($generics:tt)*] $ty:ty, [$($bounds:tt)*], $varies:ty, $zero:expr, $($part:tt: $part_ty:ty),*) => {
+    ($(fails = $fails:expr,)? [$($generics:tt)*] $ty:ty, [$($bounds:tt)*], $varies:ty, $zero:expr, $($part:tt: $part_ty:ty),*) => {
         impl<$($generics)*> $crate::__private::Shadow for $ty where $($bounds)* {
             const ZERO: Self = $zero;
             const NUMBERS: bool = false $(|| <$part_ty as $crate::__private::Shadow>::NUMBERS)*;
             const LINKS: bool = false $(|| <$part_ty as $crate::__private::Shadow>::LINKS)*;
+            $(const MAY_FAIL: bool = $fails;)?
             type Varies = $varies;
             type Indirect = $crate::__private::No;
             type Link = $crate::__private::Ptr<Self>;
@@ -184,7 +185,7 @@ macro_rules! tuple_fields {
 
 macro_rules! tuple_shadow {
     ($($index:tt $part:ident)*) => {
-        __shadow_of_parts!([$($part: Tracked),*] ($($part,)*), [], any_varies!($($part)*),
+        __shadow_of_parts!(fails = false $(|| $part::MAY_FAIL)*, [$($part: Tracked),*] ($($part,)*), [], any_varies!($($part)*),
             ($($part::ZERO,)*), $($index: $part),*);
         tuple_fields!([$($part)*] $($index $part)*);
 
@@ -200,6 +201,7 @@ impl<S: Tracked, const N: usize> Shadow for [S; N] {
     const ZERO: Self = [S::ZERO; N];
     const NUMBERS: bool = S::NUMBERS;
     const LINKS: bool = S::LINKS;
+    const MAY_FAIL: bool = S::MAY_FAIL;
     type Varies = S::Varies;
     type Indirect = No;
     type Link = Ptr<Self>;
@@ -245,7 +247,7 @@ impl<S: Shape, const N: usize> Shape for [S; N] {
 #[derive(Clone, Copy)]
 pub struct Payload<S>(pub(crate) S);
 
-__shadow_of_parts!([S: Tracked] Payload<S>, [], S::Varies, Payload(S::ZERO), 0: S);
+__shadow_of_parts!(fails = true, [S: Tracked] Payload<S>, [], S::Varies, Payload(S::ZERO), 0: S);
 
 impl<S: Shape> Shape for Payload<S> {
     type In<M: Mode> = Payload<S::In<M>>;

@@ -96,6 +96,7 @@ macro_rules! link_shadow {
             const ZERO: Self = $zero;
             const NUMBERS: bool = false;
             const LINKS: bool = true;
+            const MAY_FAIL: bool = S::MAY_FAIL;
             type Varies = S::Varies;
             type Indirect = Yes;
             type Link = Ptr<Self>;

@@ -29,7 +29,8 @@ pub(crate) use router::Moves;
 pub use router::{Route, Router};
 pub use survey::{EachLeaf, Survey};
 pub(crate) use survey::{Job, Region, Weight};
-pub use untracked::{Fixed, Nil, NoRule, Opaque, Underived, refuse};
+pub(crate) use untracked::holds_nothing;
+pub use untracked::{Fixed, Nil, NoRule, Opaque, Underived, Updated, refuse};
 #[cfg(feature = "dense")]
 pub(crate) use {grid::Grid, packed::Packed};
 
@@ -45,6 +46,8 @@ pub trait Shadow: Copy + 'static {
     const NUMBERS: bool;
     /// Whether it holds links.
     const LINKS: bool;
+    /// Whether it holds or reaches an `Option` or a `Result`, outside any derived type.
+    const MAY_FAIL: bool = false;
     /// Whether it can hold or reach a number at all.
     type Varies: Flag;
     /// Whether it is a link itself, so that its fields live elsewhere.

@@ -1,6 +1,6 @@
 //! Shadows that hold nothing, and the refusal to turn a derivative into one.
 
-use super::{Coerce, Link, Ptr, Shadow, Shape, Tracked};
+use super::{Coerce, Shape, Tracked};
 use crate::flag::No;
 use crate::scalar::mode::Mode;
 
@@ -14,19 +14,15 @@ impl Shape for Nil {
     type In<M: Mode> = Nil;
 }
 
-/// Declares a marker that only a shadow without numbers coerces to, with the error for any other.
-macro_rules! untracked {
-    ($(#[$doc:meta])* $name:ident, $allowed:ident, $message:literal, $label:literal, $note:literal) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy)]
-        pub struct $name;
-
-        impl Shadow for $name {
+/// Makes a unit struct a shadow, and its own link.
+macro_rules! holds_nothing {
+    ($name:ident) => {
+        impl $crate::shadow::Shadow for $name {
             const ZERO: Self = $name;
             const NUMBERS: bool = false;
             const LINKS: bool = false;
-            type Varies = No;
-            type Indirect = No;
+            type Varies = $crate::flag::No;
+            type Indirect = $crate::flag::No;
             type Link = Self;
 
             #[inline]
@@ -39,19 +35,32 @@ macro_rules! untracked {
             fn clear(&mut self) {}
 
             #[inline]
-            fn link(_: Ptr<Self>) -> Self {
+            fn link(_: $crate::shadow::Ptr<Self>) -> Self {
                 $name
             }
         }
 
-        impl Link for $name {
+        impl $crate::shadow::Link for $name {
             type Target = Self;
 
             #[inline]
-            fn place(self) -> Ptr<Self> {
-                Ptr::ZERO
+            fn place(self) -> $crate::shadow::Ptr<Self> {
+                $crate::shadow::Shadow::ZERO
             }
         }
+    };
+}
+
+pub(crate) use holds_nothing;
+
+/// Declares a marker that only a shadow without numbers coerces to, with the error for any other.
+macro_rules! untracked {
+    ($(#[$doc:meta])* $name:ident, $allowed:ident, $message:literal, $label:literal, $note:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $name;
+
+        holds_nothing!($name);
 
         /// Holds for the flag of a shadow that carries no derivative.
         #[diagnostic::on_unimplemented(message = $message, label = $label, note = $note)]
@@ -108,3 +117,14 @@ untracked!(
 /// Compiles only if `shadow` carries no derivative.
 #[inline]
 pub fn refuse(_shadow: impl Coerce<NoRule>) {}
+
+/// The link to a place that can take an update by a value with the shadow `Source`. An untracked one takes no derivative.
+pub trait Updated<Source>: Sized {
+    /// Compiles only if so.
+    #[inline]
+    fn by(self, _source: Source) {}
+}
+
+impl<L: Tracked, Source> Updated<Source> for L {}
+
+impl<Source: Coerce<Opaque>> Updated<Source> for Opaque {}

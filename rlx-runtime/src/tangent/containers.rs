@@ -39,8 +39,8 @@ fn change_each<T: Differentiable>(values: &mut [T], others: Option<&[T::Tangent]
 }
 
 /// [`change_each`] behind a shared reference.
-fn change_none<T: Differentiable>(_: &[T], _: Option<&[T::Tangent]>, _: &mut impl Visitor) {
-    const { check_unshared::<T>() }
+fn change_none<T: Differentiable>(_: &[T], _: Option<&[T::Tangent]>, visitor: &mut impl Visitor) {
+    check_unshared::<true, T, _>(visitor);
 }
 
 fn list_each<T: Differentiable, M: Mode>(values: &[T], shadows: Slice<ShadowOf<T, M>>, entries: &mut Entries<M>) {
@@ -68,6 +68,7 @@ macro_rules! sequences {
             type TangentBuffer = [T::Tangent];
             type ShadowShape = $shape<T::ShadowShape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+            const WRITES_OUTSIDE: bool = Hold::$hold.writes::<T>();
 
             #[inline(always)]
             fn table_extent_of(value: &Self) -> Extent {
@@ -141,6 +142,7 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     type ShadowShape = [T::ShadowShape; N];
     const FORM: Form = Form::Array { element: &T::FORM, len: N, stride: size_of::<T>() };
     const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+    const WRITES_OUTSIDE: bool = T::WRITES_OUTSIDE;
 
     #[inline]
     fn add_to_digest(&self, digest: &mut Digest) {
@@ -203,6 +205,7 @@ macro_rules! fallible {
             type TangentBuffer = $tangent;
             type ShadowShape = Payload<T::ShadowShape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+            const WRITES_OUTSIDE: bool = T::WRITES_OUTSIDE;
 
             #[inline(always)]
             fn table_extent_of(value: &Self) -> Extent {

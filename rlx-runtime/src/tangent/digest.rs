@@ -1,13 +1,19 @@
-//! The check that a `Clone` written by hand copies what a derived one would. The rules for cloning assume that it does.
+//! Hashes that confirm what the compiler cannot: that a `Clone` copies, and that code does the same when it runs again.
 
-use super::Differentiable;
+use super::{Differentiable, Value};
+use crate::memory::Tape;
+use crate::scalar::mode::Mode;
 
-/// A hash of the numbers that a value owns, and of their arrangement.
+/// A hash of the numbers that values own, and of their arrangement.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Digest(u64);
+pub struct Digest {
+    hash: u64,
+    /// Whether integers and the like count too.
+    is_trace: bool,
+}
 
 impl Digest {
-    pub(crate) const EMPTY: Self = Self(0);
+    pub(crate) const EMPTY: Self = Self { hash: 0, is_trace: false };
 
     /// That of `value`, if it may have a `Clone` of the user's.
     #[inline(always)]
@@ -22,13 +28,48 @@ impl Digest {
     /// Adds a number's bits, a length or a variant.
     #[inline(always)]
     pub fn add(&mut self, word: u64) {
-        self.0 = (self.0.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.hash = (self.hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1);
     }
 
-    /// Panics unless `copy` has this digest.
+    /// Adds a value that has no derivative.
     #[inline(always)]
-    pub(crate) fn confirm<T: Differentiable + ?Sized>(self, copy: &T) {
-        let name = core::any::type_name::<T>();
-        assert!(self == Self::of(copy), "#[differentiate] needs `Clone` to copy the numbers in `{name}` as they are");
+    pub(crate) fn add_discrete(&mut self, word: u64) {
+        if self.is_trace {
+            self.add(word);
+        }
+    }
+
+    /// Runs `job`. Returns its result, and the digest of the constants that generated code has traced in it.
+    pub(crate) fn traced<R, M: Mode>(tape: Tape<M>, job: impl FnOnce() -> R) -> (R, Self) {
+        let outer = tape.exchange_trace(Some(0));
+        let result = job();
+        (result, Self::of_trace(tape.exchange_trace(outer)))
+    }
+
+    pub(crate) fn of_trace(trace: Option<u64>) -> Self {
+        Self { hash: trace.unwrap_or_default(), is_trace: true }
+    }
+
+    /// Adds this to the trace of `tape`, if there is one.
+    pub(crate) fn add_to_trace<M: Mode>(self, tape: Tape<M>) {
+        extend_trace(tape, &self.hash);
+    }
+}
+
+#[cold]
+fn extend_trace<T: Differentiable, M: Mode>(tape: Tape<M>, value: &T) {
+    let Some(hash) = tape.exchange_trace(None) else { return };
+    let mut digest = Digest::of_trace(Some(hash));
+    value.add_to_digest(&mut digest);
+    tape.exchange_trace(Some(digest.hash));
+}
+
+impl<T: Differentiable, M: Mode> Value<'_, T, M> {
+    /// In code that will run again: notes a constant that may come from hidden state.
+    #[inline(always)]
+    pub fn trace(self) {
+        if self.tape.is_tracing() {
+            extend_trace(self.tape, self.value);
+        }
     }
 }

@@ -85,7 +85,7 @@ reals!(half::f16, half::bf16);
 
 /// Gives types the tangent [`NoTangent`].
 macro_rules! without_tangent {
-    ($([$($generics:tt)*] $ty:ty),*) => {$(const _: () = {
+    ($([$($generics:tt)*] $ty:ty $(as $word:ty)?),*) => {$(const _: () = {
         use $crate::scalar::mode::Mode;
         use $crate::shadow::Nil;
         use $crate::tangent::{Differentiable, Entries, Mismatch, NoTangent, Part, Visitor};
@@ -95,6 +95,11 @@ macro_rules! without_tangent {
             type TangentBuffer = NoTangent;
             type ShadowShape = Nil;
             const FORM: $crate::tangent::Form = $crate::tangent::Form::of_primitive(stringify!($ty));
+
+            $(#[inline(always)]
+            fn add_to_digest(&self, digest: &mut $crate::tangent::Digest) {
+                digest.add_discrete(*self as $word);
+            })?
 
             #[inline]
             fn zero_tangent(&self) -> NoTangent {
@@ -128,9 +133,9 @@ macro_rules! without_tangent {
 pub(crate) use without_tangent;
 
 macro_rules! integers {
-    ($($ty:ty),*) => { without_tangent!($([] $ty),*); };
+    ($($ty:ty),*) => { without_tangent!($([] $ty as u64),*); };
 }
 
 crate::for_all_integers!(integers);
-without_tangent!([] bool, [] char, [] str, [] &str, [] String, [] Ordering, [] super::NoTangent, [T: ?Sized] PhantomData<T>);
+without_tangent!([] bool as u64, [] char as u64, [] str, [] &str, [] String, [] Ordering, [] super::NoTangent, [T: ?Sized] PhantomData<T>);
 without_tangent!([T: Whole] Range<T>, [T: Whole] RangeInclusive<T>);

@@ -2,10 +2,11 @@
 
 use super::{Differentiable, ShadowOf};
 use crate::memory::Tape;
-use crate::scalar::mode::Mode;
+use crate::scalar::mode::{Forward, Mode};
 #[cfg(feature = "dense")]
 use crate::shadow::Grid;
 use crate::shadow::{Link, Router, Shadow, Slice, varies};
+use crate::simd::Exact;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
@@ -23,6 +24,16 @@ pub(crate) enum Hold {
     Shared,
     Mutable,
     Owned,
+}
+
+impl Hold {
+    /// [`Differentiable::WRITES_OUTSIDE`] for a pointer to a `T`.
+    pub(crate) const fn writes<T: Differentiable>(self) -> bool {
+        match self {
+            Hold::Mutable => varies::<ShadowOf<T, Forward<Exact>>>(),
+            Hold::Shared | Hold::Owned => T::WRITES_OUTSIDE,
+        }
+    }
 }
 
 /// Walks a value and allocates its shadow's memory.

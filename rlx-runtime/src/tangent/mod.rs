@@ -1,6 +1,7 @@
 //! Tangent types, and how each type relates to its shadow.
 
 mod containers;
+mod destructor;
 mod digest;
 mod entries;
 mod extent;
@@ -20,6 +21,7 @@ mod whole;
 use core::borrow::BorrowMut;
 use core::fmt::Debug;
 
+pub use destructor::{Destructor, NoDestructor};
 pub use digest::Digest;
 pub use entries::Entries;
 pub use extent::Extent;
@@ -70,6 +72,19 @@ pub trait Differentiable {
     /// Whether it owns a value of a derived type, whose `Clone` may do anything.
     #[doc(hidden)]
     const HAS_OWN_TYPE: bool = false;
+
+    /// Whether code that owns it could write a real number through it, to somewhere else.
+    #[doc(hidden)]
+    const WRITES_OUTSIDE: bool = false;
+
+    /// Whether it has a skipped field that a shared borrow may be able to change.
+    #[doc(hidden)]
+    const HAS_HIDDEN_STATE: bool = false;
+
+    /// Panics if it has a `Drop` that could lose a derivative.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn check_destructor() {}
 
     /// Where its numbers lie, if kernels can hold it.
     #[doc(hidden)]

@@ -6,8 +6,8 @@ use super::{Differentiable, Digest, Entries, Extent, Hold, Linker, Mismatch, Par
 use crate::scalar::mode::Mode;
 use crate::shadow::{Boxed, Link, Ptr, deref};
 
-fn change_none<T: Differentiable>(_: &T, _: Option<&T::TangentBuffer>, _: &mut impl Visitor) {
-    const { check_unshared::<T>() }
+fn change_none<T: Differentiable>(_: &T, _: Option<&T::TangentBuffer>, visitor: &mut impl Visitor) {
+    check_unshared::<true, T, _>(visitor);
 }
 
 macro_rules! pointers {
@@ -17,6 +17,7 @@ macro_rules! pointers {
             type TangentBuffer = T::TangentBuffer;
             type ShadowShape = $shape<T::ShadowShape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
+            const WRITES_OUTSIDE: bool = Hold::$hold.writes::<T>();
 
             #[inline(always)]
             fn table_extent_of(value: &Self) -> Extent {

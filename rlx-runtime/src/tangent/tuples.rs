@@ -14,6 +14,7 @@ macro_rules! tuple {
             type ShadowShape = ($($part::ShadowShape,)*);
             const FORM: Form = crate::tangent::form::tuple_form!($($index $part)*);
             const HAS_OWN_TYPE: bool = false $(|| $part::HAS_OWN_TYPE)*;
+            const WRITES_OUTSIDE: bool = false $(|| $part::WRITES_OUTSIDE)*;
 
             #[inline]
             fn add_to_digest(&self, digest: &mut Digest) {

@@ -36,6 +36,7 @@ impl<T: Differentiable, M: Mode> Value<'_, T, M> {
     /// A shadow for [`put`] to fill.
     #[inline]
     pub fn empty(self) -> ShadowOf<T, M> {
+        T::check_destructor();
         Shadow::ZERO
     }
 
@@ -68,6 +69,10 @@ pub trait Unshadowed: Sized {
     fn is_number(self) -> bool {
         false
     }
+
+    /// See [`Value::trace`].
+    #[inline]
+    fn trace(self) {}
 
     /// See [`Value::empty`].
     #[inline]

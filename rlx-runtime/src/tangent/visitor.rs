@@ -19,6 +19,13 @@ pub enum Step<'a> {
 
 /// Sees numbers as `f64`, in the order of fields and elements.
 pub trait Visitor {
+    /// Whether a walk that changes numbers may leave out those behind a shared reference.
+    const SKIPS_SHARED: bool = false;
+
+    /// Hears of a value that implements `Drop`.
+    #[inline(always)]
+    fn destructor(&mut self) {}
+
     /// Gets a number and that of the tangent, or zero without one. Returns what it becomes, in a walk that changes it.
     fn number(&mut self, own: f64, other: f64) -> f64;
 
@@ -42,10 +49,12 @@ pub fn beside<T: Differentiable + ?Sized>(tangent: Option<&T::Tangent>) -> Optio
     tangent.map(Borrow::borrow)
 }
 
-/// Compiles only if a shared reference to `T` leads to no number.
-pub(crate) const fn check_unshared<T: Differentiable>() {
-    assert!(
-        !<ShadowOf<T, Forward<Exact>> as Shadow>::Varies::ON,
-        "the numbers behind a shared reference cannot be changed: own them, or mark the field `#[differentiable(skip)]`"
-    );
+/// Compiles only if a pointer to `T` that is `SHARED` leads to no number that the visitor has to change.
+pub(crate) fn check_unshared<const SHARED: bool, T: Differentiable, V: Visitor>(_: &V) {
+    const {
+        assert!(
+            !SHARED || V::SKIPS_SHARED || !<ShadowOf<T, Forward<Exact>> as Shadow>::Varies::ON,
+            "the numbers behind a shared reference cannot be changed: own them, or mark the field `#[differentiable(skip)]`"
+        );
+    }
 }

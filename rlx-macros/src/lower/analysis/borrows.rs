@@ -20,14 +20,24 @@ impl Lowerer {
                 let name = call.method.to_string();
                 let own = || self.stability(&call.receiver);
                 match call.args.first() {
-                    _ if names::is_view(&name) && !name.contains("_mut") => self.stability_behind(&call.receiver),
                     Some(other) if (name == "zip" || name == "chain") && self.stability(other) == own() => own(),
+                    _ if !self.borrows_only_receiver(call) => Stability::Never,
+                    _ if names::is_view(&name) && !name.contains("_mut") => self.stability_behind(&call.receiver),
                     _ if names::is_selection(&name) && matches!(bare(&call.receiver), Expr::MethodCall(_)) => own(),
                     _ => Stability::Never,
                 }
             }
             other => self.root_of(other).map_or(Stability::Never, |root| root.stability.get()),
         }
+    }
+
+    /// Whether the result of `call`, whatever its method is, can borrow numbers from nothing but its receiver.
+    pub(in crate::lower) fn borrows_only_receiver(&self, call: &syn::ExprMethodCall) -> bool {
+        call.args.iter().all(|arg| match bare(arg) {
+            Expr::Closure(_) => self.infer(&call.receiver) == Ty::Iterator,
+            Expr::Range(_) => true,
+            other => self.infer(other).is_inert() || self.stability(other) == self.stability(&call.receiver),
+        })
     }
 
     /// The stability of the memory that `place` is in, or that it points to if it is a whole variable.
@@ -44,7 +54,7 @@ impl Lowerer {
         (if self.surely_lends(expr) { Lending::Yes } else { maybe }, search.found)
     }
 
-    fn surely_lends(&self, expr: &Expr) -> bool {
+    pub(in crate::lower) fn surely_lends(&self, expr: &Expr) -> bool {
         let ends_lending =
             |block: &syn::Block| matches!(block.stmts.last(), Some(Stmt::Expr(tail, None)) if self.surely_lends(tail));
         match bare(expr) {
@@ -54,11 +64,7 @@ impl Lowerer {
                 elems.iter().any(|part| self.surely_lends(part))
             }
             Expr::Struct(literal) => literal.fields.iter().any(|field| self.surely_lends(&field.expr)),
-            Expr::Call(call) => {
-                let constructs =
-                    matches!(&*call.func, Expr::Path(callee) if names::is_capitalised(&names::last(&callee.path)));
-                constructs && call.args.iter().any(|arg| self.surely_lends(arg))
-            }
+            Expr::Call(call) => names::is_constructor(&call.func) && call.args.iter().any(|arg| self.surely_lends(arg)),
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 let passes_on = names::is_selection(&name)
@@ -88,9 +94,7 @@ impl Visit<'_> for Owners<'_> {
             Expr::Reference(reference) if reference.mutability.is_none() => return,
             Expr::Binary(_) | Expr::Cast(_) => return,
             Expr::Reference(reference) => changeable(&reference.expr),
-            Expr::MethodCall(call)
-                if names::is_harmless(&call.method.to_string()) && self.lowerer.is_place(&call.receiver) =>
-            {
+            Expr::MethodCall(call) if self.lowerer.seems_harmless(call) && self.lowerer.is_place(&call.receiver) => {
                 return call.args.iter().for_each(|arg| self.visit_expr(arg));
             }
             Expr::MethodCall(call) => changeable(&call.receiver),

@@ -3,8 +3,9 @@
 use syn::{Expr, Item, Member};
 
 use super::{Operation, bare, is_dereference, names, operation};
-use crate::ir::{Lending, Var};
+use crate::ir::{Lending, Ty, Var};
 use crate::lower::Lowerer;
+use crate::tokens::mentions;
 use crate::walk::visit::{self, Visit};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +17,68 @@ pub(in crate::lower) enum Change {
 }
 
 impl Lowerer {
+    /// Whether the spelling of `call` suggests that it leaves its receiver as it is. A whole variable of an unknown type
+    /// is likely to be of the user's own.
+    pub(in crate::lower) fn seems_harmless(&self, call: &syn::ExprMethodCall) -> bool {
+        let name = call.method.to_string();
+        names::is_harmless(&name)
+            && name != "take"
+            && (!self.is_place(&call.receiver)
+                || match self.infer(&call.receiver) {
+                    ty if *ty.peeled() != Ty::Unknown => names::is_harmless_for(&ty, &name),
+                    _ => self.variable(&call.receiver).is_none() || names::is_conventionally_shared(&name),
+                })
+    }
+
+    /// Whether it may matter which of two expressions is evaluated first.
+    pub(in crate::lower) fn interfere(&self, first: &Expr, second: &Expr) -> bool {
+        let changes = |changed: &Expr, by: &Expr| {
+            self.variables_in(changed)
+                .iter()
+                .any(|(name, _)| self.change_of(&syn::parse_quote!(#name), [by]) != Change::No)
+        };
+        self.may_act(first) && self.may_act(second) || changes(first, second) || changes(second, first)
+    }
+
+    /// Whether `expr` calls something that is not known to compute with numbers.
+    pub(in crate::lower) fn may_act(&self, expr: &Expr) -> bool {
+        struct Calls<'a>(&'a Lowerer, bool);
+
+        impl Visit<'_> for Calls<'_> {
+            fn visit_expr(&mut self, expr: &Expr) {
+                self.1 |= match expr {
+                    Expr::MethodCall(call) => {
+                        let name = call.method.to_string();
+                        !names::is_conventionally_shared(&name)
+                            && (*self.0.infer(&call.receiver).peeled() == Ty::Unknown || !self.0.seems_harmless(call))
+                    }
+                    Expr::Call(syn::ExprCall { func, .. }) => match bare(func) {
+                        Expr::Path(callee) => {
+                            !names::is_constructor(func)
+                                && !names::is_helper(&callee.path)
+                                && self.0.owner_type(callee) == Ty::Unknown
+                        }
+                        _ => true,
+                    },
+                    Expr::Macro(invocation) => {
+                        names::last(&invocation.mac.path) != "vec"
+                            || mentions(&invocation.mac.tokens, |word| !crate::syntax::is_resolved(word))
+                    }
+                    _ => false,
+                };
+                if !self.1 {
+                    visit::visit_expr(self, expr);
+                }
+            }
+
+            fn visit_item(&mut self, _: &Item) {}
+        }
+
+        let mut calls = Calls(self, false);
+        calls.visit_expr(expr);
+        calls.1
+    }
+
     pub(in crate::lower) fn change_of<'e>(&self, place: &Expr, later: impl IntoIterator<Item = &'e Expr>) -> Change {
         let changeable = |root: &&Var| root.mutable.get() || root.lending.get() != Lending::No;
         let Some(root) = self.root_of(place).filter(changeable) else { return Change::No };
@@ -72,7 +135,7 @@ impl Visit<'_> for Search<'_> {
                 self.note(&update.left, Change::Yes);
             }
             Expr::Reference(borrow) if borrow.mutability.is_some() => self.note(&borrow.expr, Change::Yes),
-            Expr::MethodCall(call) if !names::is_harmless(&call.method.to_string()) || call.method == "take" => {
+            Expr::MethodCall(call) if !self.lowerer.seems_harmless(call) => {
                 self.note(&call.receiver, Change::Maybe);
                 self.note_passed(call.args.iter());
             }

@@ -131,7 +131,9 @@ impl Lowerer {
                 let payload = first.unwrap_or_default();
                 if name == "Ok" { payload.result() } else { Ty::Fallible(Box::new(payload)) }
             }
-            _ if names::is_constant_marker(&callee.path) => first.unwrap_or_default(),
+            _ if names::is_constant_marker(&callee.path) && callee.path.get_ident().is_none() => {
+                first.unwrap_or_default()
+            }
             _ => Ty::Unknown,
         }
     }
@@ -144,6 +146,11 @@ impl Lowerer {
             "count" | "any" | "all" if iterates => Ty::Discrete,
             "position" if iterates => Ty::Fallible(Box::new(Ty::Discrete)),
             _ if iterates && names::is_adaptor(&name) => Ty::Iterator,
+            "partition_point" | "binary_search_by"
+                if receiver.element().is_none() && !matches!(call.args.first(), Some(Expr::Closure(_))) =>
+            {
+                Ty::Unknown
+            }
             _ => method_type(&receiver, &name, call.args.first().map(|arg| self.infer_index(arg))),
         }
     }

@@ -6,6 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Macro, Path};
 
+use crate::ir::Ty;
 pub(in crate::lower) use crate::names::real_operands;
 
 pub(in crate::lower) const CLOSURE_AS_VALUE: &str = "this closure carries a derivative, so #[differentiate] must see where it is called: \
@@ -25,6 +26,39 @@ pub(in crate::lower) fn last(path: &Path) -> String {
 
 pub(in crate::lower) fn is_capitalised(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
+}
+
+/// Whether `function` is spelled like a tuple struct or a variant.
+pub(in crate::lower) fn is_constructor(function: &syn::Expr) -> bool {
+    matches!(function, syn::Expr::Path(callee) if is_capitalised(&last(&callee.path)))
+}
+
+/// Whether `call` is spelled like the start of an iteration over a place, or like an adaptor of one.
+pub(in crate::lower) fn starts_or_adapts_iteration(call: &syn::ExprMethodCall) -> bool {
+    let name = call.method.to_string();
+    match super::bare(&call.receiver) {
+        _ if is_source(&name) || name == "into_iter" => true,
+        syn::Expr::MethodCall(inner) => is_adaptor(&name) && starts_or_adapts_iteration(inner),
+        other => is_adaptor(&name) && matches!(other, syn::Expr::Range(_)),
+    }
+}
+
+/// Whether `expr` is spelled like a call whose type is not known until its value is used.
+pub(in crate::lower) fn takes_type_from_use(expr: &syn::Expr) -> bool {
+    match super::bare(expr) {
+        syn::Expr::MethodCall(call) if call.method == "unwrap" || call.method == "expect" => {
+            takes_type_from_use(&call.receiver)
+        }
+        syn::Expr::MethodCall(call) => {
+            call.turbofish.is_none()
+                && is_in("into try_into collect parse as_ref sum product", &call.method.to_string())
+        }
+        syn::Expr::Call(call) => {
+            matches!(&*call.func, syn::Expr::Path(it) if is_in("default from from_iter Some Ok Err", &last(&it.path)))
+        }
+        syn::Expr::Reference(reference) => takes_type_from_use(&reference.expr),
+        _ => false,
+    }
 }
 
 /// Methods of a real number that answer yes or no.
@@ -70,6 +104,11 @@ pub(in crate::lower) fn is_consumer(name: &str) -> bool {
     is_in(list, name)
 }
 
+/// Consumers that take `&mut self`, and stop when they have their answer.
+pub(in crate::lower) fn borrows_iterator(name: &str) -> bool {
+    is_in("next next_back nth find rfind find_map position rposition any all try_fold try_for_each", name)
+}
+
 /// Methods that, in std, change nothing and keep nothing. In a condition they need no derivative.
 pub(in crate::lower) fn is_harmless(name: &str) -> bool {
     let list = "len is_empty capacity contains starts_with ends_with is_sorted is_some is_none is_ok is_err is_some_and
@@ -80,6 +119,52 @@ pub(in crate::lower) fn is_harmless(name: &str) -> bool {
         || is_consumer(name) && !is_in("next next_back nth", name)
         || is_view(name) && !name.contains("_mut");
     is_in(list, name) || real_operands(name).is_some() || is_real_query(name) || is_integer_method(name) || is_iteration
+}
+
+/// Whether std has a harmless method `name` for a receiver of this type. Of an unknown type, any such name suggests it.
+pub(in crate::lower) fn is_harmless_for(receiver: &Ty, name: &str) -> bool {
+    let common = "partial_cmp cmp eq ne lt le gt ge clone to_owned to_string into";
+    let sequences = "len is_empty capacity contains starts_with ends_with is_sorted to_vec into_iter binary_search_by
+        partition_point map";
+    let optional =
+        "is_some is_none is_ok is_err is_some_and is_none_or is_ok_and unwrap expect unwrap_or unwrap_or_else
+        map map_or filter zip copied cloned flatten as_ref iter into_iter inspect";
+    is_harmless(name)
+        && match receiver.peeled() {
+            _ if is_in(common, name) => true,
+            Ty::Slice(_) | Ty::Array(_) | Ty::Vec(_) => is_in(sequences, name) || is_view(name),
+            Ty::Fallible(_) => is_in(optional, name),
+            Ty::Real => !is_adaptor(name) && (!is_consumer(name) || real_operands(name).is_some()),
+            _ => true,
+        }
+}
+
+/// Whether a call of the harmless method `name` on this type is certain to reach std's, which takes the receiver first.
+pub(in crate::lower) fn is_unrivalled(receiver: &Ty, name: &str) -> bool {
+    match receiver {
+        Ty::Real => real_operands(name).is_some() || is_real_query(name) && name != "is_zero",
+        Ty::Ref { mutable: false, to } => matches!(**to, Ty::Slice(_) | Ty::Vec(_)) && is_in("len is_empty", name),
+        Ty::Fallible(_) => takes_self(name) && is_harmless_for(receiver, name),
+        Ty::Array(_) => is_in("map into_iter", name),
+        Ty::Vec(_) => name == "into_iter",
+        _ => false,
+    }
+}
+
+/// Names that hardly anybody gives to a method that takes `&mut self`.
+pub(in crate::lower) fn is_conventionally_shared(name: &str) -> bool {
+    is_in("len iter clone", name)
+        || real_operands(name).is_some()
+        || ["is_", "to_", "as_"].iter().any(|it| name.starts_with(it))
+}
+
+/// Harmless methods that, in std, take `self` by value, where it need not be `Copy`.
+pub(in crate::lower) fn takes_self(name: &str) -> bool {
+    is_adaptor(name) && name != "take"
+        || takes_function(name)
+        || name.starts_with("into")
+        || name.starts_with("unwrap")
+        || name == "expect"
 }
 
 pub(in crate::lower) fn is_diverging_macro(invocation: &Macro) -> bool {

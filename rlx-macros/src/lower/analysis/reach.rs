@@ -30,23 +30,26 @@ impl Lowerer {
         })
     }
 
-    fn mentions_tracked(&self, code: &impl ToTokens) -> bool {
+    pub(in crate::lower) fn mentions_tracked(&self, code: &impl ToTokens) -> bool {
         mentions(code, |name| self.is_tracked_name(name))
     }
 
     /// Whether `expr` only looks at what carries derivatives, and neither changes it nor hands it to unknown code.
     pub(in crate::lower) fn is_observation(&self, expr: &Expr) -> bool {
-        Observer { lowerer: self, suspects_all: false, trusts_calls: false, holds: true }.check(expr)
+        Observer { lowerer: self, suspects_all: false, trusts_calls: false, can_be_lowered: true, holds: true }
+            .check(expr)
     }
 
     /// Like [`Self::is_observation`], where the user has said that unknown code may get the values.
     pub(in crate::lower) fn changes_nothing(&self, expr: &Expr) -> bool {
-        Observer { lowerer: self, suspects_all: false, trusts_calls: true, holds: true }.check(expr)
+        Observer { lowerer: self, suspects_all: false, trusts_calls: true, can_be_lowered: false, holds: true }
+            .check(expr)
     }
 
     /// Like [`Self::is_observation`], for code with variables that are not bound yet and may carry derivatives.
     pub(in crate::lower) fn only_observes(&self, expr: &Expr) -> bool {
-        Observer { lowerer: self, suspects_all: true, trusts_calls: false, holds: true }.check(expr)
+        Observer { lowerer: self, suspects_all: true, trusts_calls: false, can_be_lowered: false, holds: true }
+            .check(expr)
     }
 
     /// Whether a guard can stay as it was written. Its pattern's variables may be `tracked`.
@@ -54,6 +57,17 @@ impl Lowerer {
         self.stays(guard, Want::Observed)
             && (!tracked || self.only_observes(guard))
             && !mentions(guard, |word| word == "let")
+    }
+
+    /// Whether `call` has a harmless name, but could well be of a method of the user's that changes its receiver.
+    pub(in crate::lower) fn may_need_rule(&self, call: &syn::ExprMethodCall) -> bool {
+        let is_tracked = self.root_of(&call.receiver).is_some_and(|root| self.tracker.is_tracked(root));
+        let is_search = matches!(&*call.method.to_string(), "partition_point" | "binary_search_by")
+            && matches!(call.args.first(), Some(Expr::Closure(_)));
+        (is_tracked || self.variable(&call.receiver).is_some())
+            && !is_search
+            && *self.infer(&call.receiver).peeled() == Ty::Unknown
+            && self.could_change_reals(call)
     }
 
     /// Whether `expr` is an observation whose value has no derivative.
@@ -162,6 +176,8 @@ struct Observer<'a> {
     /// Whether variables that are not bound yet may carry derivatives.
     suspects_all: bool,
     trusts_calls: bool,
+    /// Whether the code is lowered if it is no observation. Otherwise it would be refused.
+    can_be_lowered: bool,
     holds: bool,
 }
 
@@ -199,14 +215,20 @@ impl Observer<'_> {
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 let takes_option = name == "take" && call.args.is_empty();
+                let is_harmless = names::is_harmless(&name)
+                    && (names::real_operands(&name).is_some() && !self.lowerer.is_place(&call.receiver)
+                        || names::is_harmless_for(&self.lowerer.infer(&call.receiver), &name))
+                    && !call.args.iter().any(|arg| self.lowerer.surely_lends(arg))
+                    && !(self.can_be_lowered && !self.trusts_calls && self.lowerer.may_need_rule(call));
                 let passes_on_functions =
                     call.args.last().is_some_and(|arg| self.is_unknown_function(arg)) && names::takes_function(&name);
-                names::is_harmless(&name) && !takes_option && (!passes_on_functions || self.trusts_calls)
+                is_harmless && !takes_option && (!passes_on_functions || self.trusts_calls)
                     || passes(&call.args) && !self.lends(&call.receiver, true)
                     || !self.is_suspect(call)
             }
             Expr::Call(call) => {
                 matches!(bare(&call.func), Expr::Path(callee) if self.is_harmless_function(callee))
+                    && !call.args.iter().any(|arg| self.lowerer.surely_lends(arg))
                     || passes(&call.args)
                     || !self.is_suspect(call)
             }

@@ -14,7 +14,7 @@ pub(in crate::lower) struct Survey {
     /// Whether it has unsafe code or makes raw pointers.
     pub(in crate::lower) has_unsafe: bool,
     /// If so, a constant's name may mean something else in the reverse sweep.
-    pub(super) has_items: bool,
+    pub(in crate::lower) has_items: bool,
     /// The variables that are used other than in messages and errors.
     computed_with: HashSet<String>,
 }

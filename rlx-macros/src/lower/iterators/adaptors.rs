@@ -6,39 +6,47 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Expr, ExprMethodCall};
 
-use super::{Sink, Stream};
+use super::zip::paired;
+use super::{Counted, Sink, Stream};
 use crate::ir::{Callee, Op, Place, Ty, Var};
-use crate::lower::analysis::{bare, names};
 use crate::lower::closure::Closure;
 use crate::lower::{Item, Lowerer, Want};
 use crate::names::quote_at;
-
-type Change = Rc<dyn Fn(&mut Lowerer, Item) -> Item>;
 
 /// Lowers what an adaptor does with one item.
 type Stage = Rc<dyn Fn(&mut Lowerer, Item, Sink)>;
 
 impl Stream {
-    /// Changes each item. `calls` tells whether that may have side effects.
-    pub(super) fn mapped(self, calls: bool, change: impl Fn(&mut Lowerer, Item) -> Item + 'static) -> Stream {
-        let compose = |make: super::Make, change: Change| -> super::Make {
-            Rc::new(move |this, from| {
-                let item = make(this, from);
-                change(this, item)
-            })
-        };
+    /// Changes each item, by `function` if one is given.
+    pub(super) fn mapped(
+        self,
+        function: Option<&Closure>,
+        change: impl Fn(&mut Lowerer, Item) -> Item + 'static,
+    ) -> Stream {
         match self {
-            Stream::Counted { count, make, effects } => {
-                Stream::Counted { count, make: compose(make, Rc::new(change)), effects: effects || calls }
-            }
+            Stream::Counted(source) => Stream::Counted(Counted {
+                acts: source.acts || function.is_some(),
+                has_state: source.has_state || function.is_some_and(Closure::has_state),
+                ..source.mapped(move |this, _, item| change(this, item))
+            }),
             Stream::Foreign { iterator, element, make } => {
-                Stream::Foreign { iterator, element, make: compose(make, Rc::new(change)) }
+                let make = move |this: &mut Lowerer, from: &Var| {
+                    let item = make(this, from);
+                    change(this, item)
+                };
+                Stream::Foreign { iterator, element, make: Rc::new(make) }
             }
             pushed => pushed.staged(Rc::new(move |this, item, sink| {
                 let item = change(this, item);
                 sink(this, item);
             })),
         }
+    }
+
+    /// The same items, from an iterator of std that `acts` or has no random access.
+    fn sequential(self, acts: bool, is_random: bool) -> Stream {
+        let Stream::Counted(source) = self else { return self };
+        Stream::Counted(Counted { acts: source.acts || acts, is_random: source.is_random && is_random, ..source })
     }
 
     /// Passes each item through a `stage` that has no state.
@@ -52,42 +60,34 @@ impl Stream {
 }
 
 impl Lowerer {
-    pub(super) fn adapt(&mut self, source: Stream, call: &ExprMethodCall) -> Stream {
+    /// The consumer `folds` what this gives, or asks for one item after the other.
+    pub(super) fn adapt(&mut self, source: Stream, call: &ExprMethodCall, folds: bool) -> Stream {
         let (name, span, args): (_, _, Vec<&Expr>) =
             (call.method.to_string(), call.method.span(), call.args.iter().collect());
         match (&*name, &args[..]) {
             ("fuse", []) => source,
-            ("cycle", []) if matches!(source, Stream::Counted { .. }) => {
-                let Stream::Counted { count, .. } = source.clone() else { return source };
-                let endless = quote!(if #count == 0 { 0 } else { usize::MAX });
-                self.reindexed(source, endless, move |position| quote!(#position % #count))
+            ("cycle", []) if let Stream::Counted(counted @ Counted { has_state: false, .. }) = &source => {
+                Stream::Counted(counted.cycled(self))
             }
-            ("clone", []) if matches!(source, Stream::Counted { effects: false, .. }) => source,
+            ("clone", []) if matches!(source, Stream::Counted(Counted { has_state: false, .. })) => source,
             ("rev", []) => self.backwards(source, span),
             ("copied" | "cloned", []) => {
                 let clones = name == "cloned";
-                source.mapped(false, move |this, item| {
+                source.sequential(clones, true).mapped(None, move |this, item| {
                     let reference = this.whole(item, span);
                     Item::Value(this.duplicate(reference, clones))
                 })
             }
-            ("enumerate", []) => {
-                let count = self.integer(quote!(usize::MAX), span);
-                let positions = Stream::Counted {
-                    count,
-                    make: Rc::new(|_, position| Item::Value(position.clone())),
-                    effects: false,
-                };
-                match source {
-                    Stream::Counted { count, make, effects } => {
-                        let make = move |this: &mut Self, position: &Var| {
-                            Item::Tuple(vec![Item::Value(position.clone()), make(this, position)])
-                        };
-                        Stream::Counted { count, make: Rc::new(make), effects }
-                    }
-                    other => self.paired(other, positions, true),
+            ("enumerate", []) => match source {
+                Stream::Counted(source) => Stream::Counted(
+                    source.mapped(|_, position, item| Item::Tuple(vec![Item::Value(position.clone()), item])),
+                ),
+                other => {
+                    let count = self.integer(quote!(usize::MAX), span);
+                    let positions = Counted::new(count, |_, position| Item::Value(position.clone()));
+                    paired(other, Stream::Counted(positions), true)
                 }
-            }
+            },
             ("skip" | "take" | "step_by", [amount]) => {
                 let amount = self.integer_value(amount);
                 let amount = match &*name {
@@ -96,15 +96,7 @@ impl Lowerer {
                 };
                 self.select(source, &name, amount)
             }
-            ("zip", [other]) => {
-                let is_finite = self.is_finite_view(other);
-                let mut other = self.iterable(other);
-                if is_finite && !other.can_pull() && !matches!(source, Stream::Counted { effects: false, .. }) {
-                    let collected = self.collect(&other, None, span);
-                    other = self.elements(collected, span);
-                }
-                self.zip(source, other, span)
-            }
+            ("zip", [other]) => self.zip(source, other, folds, span),
             ("chain", [other]) => chain(source, self.iterable(other)),
             ("flatten", []) => flattened(source, span, move |this, item| {
                 let inner = this.whole(item, span);
@@ -123,9 +115,8 @@ impl Lowerer {
                 "map" | "filter" | "filter_map" | "flat_map" | "map_while" | "take_while" | "skip_while" | "inspect",
                 [function],
             ) => {
-                let calls = !self.only_observes(function);
                 let function = self.callable(function);
-                self.with_closure(source, &name, function, calls, span)
+                self.with_closure(source, &name, function, span)
             }
             _ => self.refuse_stream(
                 span,
@@ -134,30 +125,20 @@ impl Lowerer {
         }
     }
 
-    /// Whether nobody can tell if all items of `chain` are made at once: it ends, and has no side effects.
-    fn is_finite_view(&self, chain: &Expr) -> bool {
-        let Expr::MethodCall(call) = bare(chain) else { return false };
-        let name = call.method.to_string();
-        let is_quiet = |arg: &Expr| {
-            self.is_finite_view(arg) || matches!(arg, Expr::Closure(_) | Expr::Lit(_)) && self.only_observes(arg)
-        };
-        names::is_source(&name)
-            || name != "cycle"
-                && names::is_adaptor(&name)
-                && call.args.iter().all(is_quiet)
-                && self.is_finite_view(&call.receiver)
-    }
-
-    fn with_closure(&mut self, source: Stream, name: &str, function: Rc<Closure>, calls: bool, span: Span) -> Stream {
+    fn with_closure(&mut self, source: Stream, name: &str, function: Rc<Closure>, span: Span) -> Stream {
         match name {
-            "map" => source.mapped(calls, move |this, item| this.apply_to_items(&function, vec![item], Want::Value)),
+            "map" => source.mapped(Some(&function.clone()), move |this, item| {
+                this.apply_to_items(&function, vec![item], Want::Value)
+            }),
             "flat_map" => flattened(source, span, move |this, item| this.inline(&function, vec![item], Self::iterable)),
             "map_while" => until_none(source, move |this, item| this.apply(&function, vec![item], Want::Value)),
             "filter_map" => source.staged(Rc::new(move |this, item, sink| {
                 let optional = this.apply(&function, vec![item], Want::Value);
                 this.on_payload(&optional, |this, payload| sink(this, Item::Value(payload)), |_, _| {});
             })),
-            "inspect" => source.mapped(true, move |this, item| this.look(&function, item, Want::Nothing, span).0),
+            "inspect" => source
+                .sequential(true, false)
+                .mapped(Some(&function.clone()), move |this, item| this.look(&function, item, Want::Nothing, span).0),
             "filter" => source.staged(Rc::new(move |this, item, sink| {
                 let (item, keep) = this.look(&function, item, Want::Observed, span);
                 this.either(keep, |this| sink(this, item), |_| {});
@@ -201,7 +182,8 @@ impl Lowerer {
             return self.temp(target.code.clone(), target.ty.clone(), Op::Read(target), span);
         }
         let ty = target.ty.clone();
-        let callee = Callee::Method { receiver: target, name: proc_macro2::Ident::new("clone", span), movable: false };
+        let name = proc_macro2::Ident::new("clone", span);
+        let callee = Callee::Method { receiver: target, name, movable: false, written: Default::default() };
         self.call(callee, Vec::new(), quote_at!(span=> ::core::clone::Clone::clone(#reference)), ty, span)
     }
 
@@ -216,10 +198,7 @@ impl Lowerer {
 
     fn reversed(&mut self, stream: Stream) -> Option<Stream> {
         match stream {
-            Stream::Counted { ref count, .. } => {
-                let count = count.clone();
-                Some(self.reindexed(stream, quote!(#count), move |position| quote!(#count - 1 - #position)))
-            }
+            Stream::Counted(source) => Some(Stream::Counted(source.reversed(self))),
             Stream::Foreign { iterator, element, make } => {
                 let reversed = self.constant(
                     quote_at!(iterator.span()=> ::core::iter::Iterator::rev(#iterator)),
@@ -235,42 +214,13 @@ impl Lowerer {
         }
     }
 
-    /// `count` items of a counted stream, from the positions that `original` gives.
-    fn reindexed(
-        &mut self,
-        stream: Stream,
-        count: TokenStream,
-        original: impl Fn(&Var) -> TokenStream + 'static,
-    ) -> Stream {
-        let Stream::Counted { count: old, make, effects } = stream else { return stream };
-        let span = old.span();
-        let make = move |this: &mut Self, position: &Var| {
-            let position = this.integer(original(position), span);
-            make(this, &position)
-        };
-        Stream::Counted { count: self.integer(count, span), make: Rc::new(make), effects }
-    }
-
-    /// A counted stream without its first items.
-    pub(super) fn without_first(&mut self, stream: Stream, amount: &Var) -> Stream {
-        let Stream::Counted { count, .. } = &stream else { return stream };
-        let (count, amount) = (quote!(usize::saturating_sub(#count, #amount)), amount.clone());
-        self.reindexed(stream, count, move |position| quote!(#position + #amount))
-    }
-
     /// `skip`, `take` or `step_by`.
     pub(super) fn select(&mut self, source: Stream, name: &str, amount: Var) -> Stream {
         let span = amount.span();
         let keeps = match (&source, name) {
-            (Stream::Counted { count, make, effects }, "take") => {
-                let count = self.integer(quote!(::core::cmp::min(#count, #amount)), span);
-                return Stream::Counted { count, make: make.clone(), effects: *effects };
-            }
-            (Stream::Counted { effects: false, .. }, "skip") => return self.without_first(source, &amount),
-            (Stream::Counted { effects: false, count, .. }, _) => {
-                let count = quote!(usize::div_ceil(#count, #amount));
-                return self.reindexed(source, count, move |position| quote!(#position * #amount));
-            }
+            (Stream::Counted(source), "take") => return Stream::Counted(source.take(self, &amount)),
+            (Stream::Counted(source), "skip") => return Stream::Counted(source.skip(self, &amount)),
+            (Stream::Counted(source), _) => return Stream::Counted(source.step_by(self, &amount)),
             (_, "take") => return take(source, amount),
             (_, "skip") => quote!(> #amount),
             _ => quote!(% #amount == 1 % #amount),
@@ -283,53 +233,10 @@ impl Lowerer {
             });
         })
     }
-
-    pub(super) fn zip(&mut self, left: Stream, right: Stream, span: Span) -> Stream {
-        match (&left, &right) {
-            (
-                Stream::Counted { count: a, make: first, effects: one },
-                Stream::Counted { count: b, make: second, effects: other },
-            ) => {
-                let (first, second) = (first.clone(), second.clone());
-                let make = move |this: &mut Self, position: &Var| {
-                    Item::Tuple(vec![first(this, position), second(this, position)])
-                };
-                Stream::Counted {
-                    count: self.integer(quote!(::core::cmp::min(#a, #b)), span),
-                    make: Rc::new(make),
-                    effects: *one || *other,
-                }
-            }
-            _ if right.can_pull() => self.paired(left, right, false),
-            (Stream::Counted { effects: false, .. }, _) => self.paired(right, left, true),
-            _ => self.refuse_stream(
-                span,
-                "#[differentiate] cannot step through both of these iterators together: `collect` the second one first",
-            ),
-        }
-    }
-
-    /// Pairs each item of `driven` with the next of `pulled`, which comes second unless they are `swapped`.
-    fn paired(&mut self, driven: Stream, pulled: Stream, swapped: bool) -> Stream {
-        Stream::pushed(move |this, sink| {
-            let taken = this.counter("taken", quote!(0usize), Span::call_site());
-            this.labelled(|this, end| {
-                this.drive(&driven, &mut |this, item| {
-                    let mut pair = |this: &mut Self, other| {
-                        sink(
-                            this,
-                            Item::Tuple(if swapped { vec![other, item.clone()] } else { vec![item.clone(), other] }),
-                        );
-                    };
-                    this.pull(&pulled, Some(&taken), &mut pair, end);
-                });
-            });
-        })
-    }
 }
 
 /// It stops before it would ask for one item too many.
-fn take(source: Stream, amount: Var) -> Stream {
+pub(super) fn take(source: Stream, amount: Var) -> Stream {
     Stream::pushed(move |this, sink| {
         let left = this.counter("left", quote!(#amount), amount.span());
         this.labelled(|this, end| {

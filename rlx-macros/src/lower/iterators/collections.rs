@@ -1,11 +1,11 @@
 //! Filling, filtering and sorting vectors and slices.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
 
-use super::Stream;
+use super::{Counted, Owner, Stream};
 use crate::ir::{Callee, Op, Place, Ty, Var};
 use crate::lower::{Binding, Lowerer, Want};
 use crate::names::quote_at;
@@ -22,7 +22,7 @@ impl Lowerer {
                 span,
             );
         }
-        let capacity = if let Stream::Counted { count, .. } = stream { quote!(#count) } else { quote!(0) };
+        let capacity = if let Stream::Counted(Counted { count, .. }) = stream { quote!(#count) } else { quote!(0) };
         let vector = self.vars.fresh("collected", Ty::Vec(Box::default()), span);
         vector.mutable.set(true);
         vector.annotation.replace(given);
@@ -54,7 +54,7 @@ impl Lowerer {
         let [start, end] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
         let start = start.unwrap_or_else(|| self.integer(quote!(0), span));
         let mut bindings =
-            vec![("vector", Binding::Var(self.container(&call.receiver, true))), ("start", Binding::Var(start))];
+            vec![("vector", Binding::Var(self.container(call, Owner::Vec))), ("start", Binding::Var(start))];
         let mut code = quote_at!(span=> vector_.split_off(start_));
         if let Some(end) = end {
             let inclusive = usize::from(matches!(range.limits, syn::RangeLimits::Closed(_)));
@@ -79,13 +79,18 @@ impl Lowerer {
                     None => quote_at!(span=> for item_ in vector_.iter_mut() { *item_ = f_(); }),
                 };
                 let bindings = [
-                    ("vector", Binding::Var(self.container(&call.receiver, true))),
+                    (
+                        "vector",
+                        Binding::Var(
+                            self.container(call, if len.is_some() { Owner::Vec } else { Owner::MutableSlice }),
+                        ),
+                    ),
                     ("f", Binding::Closure(self.callable(arg))),
                 ];
                 self.template(bindings.into_iter().chain(len).collect(), code, Want::Nothing, span);
             }
             "extend" => {
-                let vector = self.container(&call.receiver, true);
+                let vector = self.container(call, Owner::Vec);
                 let stream = self.iterable(arg);
                 let holds_references = matches!(vector.ty().element(), Some(Ty::Ref { .. }));
                 self.drive(&stream, &mut |this, item| {
@@ -99,15 +104,15 @@ impl Lowerer {
                 if !self.only_observes(arg) {
                     self.refuse(arg.span(), "#[differentiate] needs an order that only compares: compute the keys first, and sort pairs by them");
                 }
-                let (items, order) = (self.container(&call.receiver, true), self.substitute(arg));
-                let sort = if method.to_string().ends_with("_key") { quote!(order_by_key) } else { quote!(order_by) };
-                let order = self.constant(quote_at!(span=> __rt::#sort(&#items[..], #order)), Ty::Inert, span);
+                let (items, order) = (self.container(call, Owner::MutableSlice), self.spell(arg));
+                let sort = Ident::new(&method.to_string(), span);
+                let order = self.constant(quote_at!(span=> __rt::sorting::#sort(&#items[..], #order)), Ty::Inert, span);
                 let order = self.constant(quote!(&#order[..]), Ty::Inert, span);
                 let original = quote_at!(span=> __rt::functions::permute(#items, #order));
                 self.call(Callee::Builtin("permute"), vec![items, order], original, self.unit.ty(), span);
             }
             "retain" => {
-                let vector = self.container(&call.receiver, true);
+                let vector = self.container(call, Owner::Vec);
                 let bindings =
                     vec![("vector", Binding::Var(vector.clone())), ("f", Binding::Closure(self.callable(arg)))];
                 let decide = quote_at!(span=>

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall};
 
-use super::Stream;
+use super::{Counted, Stream};
 use crate::ir::{Op, Place, Ty, Var};
 use crate::lower::analysis::{bare, names};
 use crate::lower::{Binding, Item, Lowerer, Want};
@@ -32,44 +32,38 @@ impl Lowerer {
         match bare(&call.receiver) {
             Expr::MethodCall(inner) if call.method == "map" && inner.method == "map" => self.adapts(inner),
             receiver if call.method == "map" => !self.is_mapped_at_once(receiver),
-            _ => names::is_adaptor(&call.method.to_string()),
+            _ => self.may_adapt(call),
         }
     }
 
     pub(in crate::lower) fn consume(&mut self, call: &ExprMethodCall, want: Want) -> Var {
         let (name, span, args): (_, _, Vec<&Expr>) =
             (call.method.to_string(), call.method.span(), call.args.iter().collect());
-        if let Some(Binding::Stream(stream, Some(taken))) = self.binding(&call.receiver).cloned() {
-            if name == "next" && stream.can_pull() {
-                return self.next(&stream, &taken, span);
-            }
-            if matches!(
-                &*name,
-                "next"
-                    | "next_back"
-                    | "rfind"
-                    | "rposition"
-                    | "nth"
-                    | "find"
-                    | "find_map"
-                    | "position"
-                    | "any"
-                    | "all"
-                    | "try_fold"
-                    | "try_for_each"
-            ) {
-                return self.refuse(span, format!("#[differentiate] cannot resume this iterator after `{name}`: `collect` it first, or call `{name}` where it is made"));
-            }
+        if let Some(Binding::Stream(stream, Some(taken))) = self.binding(&call.receiver).cloned()
+            && name == "next"
+            && stream.can_pull()
+        {
+            return self.next(&stream, &taken, span);
         }
-        let mut stream = self.stream(&call.receiver);
+        let is_fallible = matches!(self.given_type(&call.turbofish), Ty::Fallible(_));
+        let can_resume = names::borrows_iterator(&name);
+        if let Some(Binding::Stream(_, Some(_))) = self.binding(&call.receiver).filter(|_| can_resume) {
+            return self.refuse(span, format!("#[differentiate] cannot resume this iterator after `{name}`: `collect` it first, or call `{name}` where it is made"));
+        }
+        // These take `&mut self`, so a variable can be used again.
+        let lent: Option<Expr> =
+            (can_resume && self.is_exposed(&call.receiver) && self.stays(&call.receiver, Want::Value)).then(|| {
+                let receiver = &call.receiver;
+                syn::parse_quote_spanned!(span=> #receiver.by_ref())
+            });
+        let mut stream = self.stream(lent.as_ref().unwrap_or(&call.receiver), !can_resume && !is_fallible);
         let (mut name, mut bindings) = (name, Vec::new());
         if let Some((_, forwards)) = BACKWARDS.iter().find(|(backwards, _)| *backwards == name) {
-            if let Stream::Counted { count, .. } = &stream {
+            if let Stream::Counted(Counted { count, .. }) = &stream {
                 bindings.push(("len", Binding::Var(count.clone())));
             }
             (stream, name) = (self.backwards(stream, span), (*forwards).to_owned());
         }
-        let is_fallible = matches!(self.given_type(&call.turbofish), Ty::Fallible(_));
         let given = call.turbofish.as_ref().and_then(|given| given.args.first()).map(ToTokens::to_token_stream);
         match (&*name, &args[..]) {
             ("sum" | "product" | "collect", []) if is_fallible => {
@@ -82,7 +76,7 @@ impl Lowerer {
                 let start = if name == "try_fold" { self.value(args[0]) } else { self.unit.clone() };
                 let (state, function) = (self.accumulator("state", &start), self.callable(function));
                 let (current, folds) = (state.clone(), name == "try_fold");
-                let steps = stream.mapped(true, move |this, item| {
+                let steps = stream.mapped(Some(&function.clone()), move |this, item| {
                     let old = folds.then(|| Item::Value(this.read(Place::whole(&current), span)));
                     Item::Value(this.apply(&function, old.into_iter().chain([item]).collect(), Want::Value))
                 });
@@ -125,6 +119,12 @@ impl Lowerer {
                 stream = self.select(stream, "skip", position);
             }
             _ => {}
+        }
+        if name.ends_with("_by_key") {
+            let key = self.constant(quote!(::core::option::Option::None), Ty::Inert, span);
+            key.mutable.set(true);
+            key.owns.set(true);
+            bindings.push(("key", Binding::Var(key)));
         }
         bindings.push(("items", Binding::Stream(stream, None)));
         if let Some(function) = args.last().filter(|_| names::takes_function(&name)) {
@@ -265,7 +265,17 @@ fn template(name: &str, span: Span) -> Option<TokenStream> {
         "max" | "min" => choose(quote_at!(span=> __rt::compare(&old_, &item_))),
         "reduce" => reduce(quote_at!(span=> f_(old_, item_))),
         "max_by" | "min_by" => choose(quote_at!(span=> f_(&old_, &item_))),
-        "max_by_key" | "min_by_key" => choose(quote_at!(span=> __rt::compare(f_(&old_), f_(&item_)))),
+        "max_by_key" | "min_by_key" => {
+            let is_max = name.starts_with("max");
+            quote_at!(span=>
+                let mut best_ = None;
+                for item_ in items_ {
+                    __rt::same_payload(&best_, &item_);
+                    if __rt::improves(&mut key_, f_(&item_), #is_max) { best_ = Some(item_); }
+                }
+                best_
+            )
+        }
         "unzip" => quote_at!(span=>
             let (mut left_, mut right_) = (__rt::Vec::new(), __rt::Vec::new());
             for (a_, b_) in items_ { left_.push(a_); right_.push(b_); }

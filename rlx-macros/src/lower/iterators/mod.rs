@@ -5,13 +5,18 @@
 mod adaptors;
 mod collections;
 mod consumers;
+mod counted;
 mod sources;
+mod zip;
 
 use std::rc::Rc;
 
 use proc_macro2::Span;
 use quote::quote;
 use syn::Lifetime;
+
+use counted::Counted;
+pub(super) use sources::Owner;
 
 use super::{Item, Lowerer};
 use crate::ir::{Lending, Op, Stmt, Ty, Var};
@@ -20,7 +25,7 @@ use crate::names::quote_at;
 /// Lowers the code that takes one item.
 pub(super) type Sink<'a> = &'a mut dyn FnMut(&mut Lowerer, Item);
 
-/// Lowers the code that makes an item from a position, or from an item of an iterator.
+/// Lowers the code that makes an item from one of an iterator.
 type Make = Rc<dyn Fn(&mut Lowerer, &Var) -> Item>;
 type Drive = Rc<dyn Fn(&mut Lowerer, Sink)>;
 type Reverse = Rc<dyn Fn(&mut Lowerer) -> Option<Stream>>;
@@ -28,12 +33,7 @@ type Reverse = Rc<dyn Fn(&mut Lowerer) -> Option<Stream>>;
 #[derive(Clone)]
 pub(super) enum Stream {
     /// Its length is known beforehand, and each item has a position. This gives the fastest loops.
-    Counted {
-        count: Var,
-        make: Make,
-        /// Whether making an item may have side effects, so that none can be skipped.
-        effects: bool,
-    },
+    Counted(Counted),
     /// It draws on an iterator that no derivative reaches.
     Foreign { iterator: Var, element: Ty, make: Make },
     /// It can only hand all its items to a sink.
@@ -54,10 +54,13 @@ impl Lowerer {
     /// Builds the loop that gives each item of `stream` to `sink`.
     pub(super) fn drive(&mut self, stream: &Stream, sink: Sink) {
         match stream {
-            Stream::Counted { count, make, .. } => self.repeat(Some(count.clone()), count.span(), |this, position| {
-                let item = make(this, position);
-                sink(this, item);
-            }),
+            Stream::Counted(Counted { count, make, finish, .. }) => {
+                self.repeat(Some(count.clone()), count.span(), |this, position| {
+                    let item = make(this, position, false);
+                    sink(this, item);
+                });
+                finish(self, false);
+            }
             Stream::Foreign { iterator, .. } => self.labelled(|this, end| {
                 this.repeat(None, iterator.span(), |this, _| this.pull(stream, None, sink, end));
             }),
@@ -68,14 +71,21 @@ impl Lowerer {
     /// Gives the next item to `sink`, or exits to `end`. A counted stream needs the number of items `taken`.
     fn pull(&mut self, stream: &Stream, taken: Option<&Var>, sink: Sink, end: &Lifetime) {
         match stream {
-            Stream::Counted { count, make, .. } => {
+            Stream::Counted(Counted { count, make, finish, .. }) => {
                 let next = |this: &mut Self| {
                     let position = this.constant(quote!(#taken), Ty::Discrete, count.span());
                     this.run(quote!(#taken += 1;));
-                    let item = make(this, &position);
+                    let item = make(this, &position, false);
                     sink(this, item);
                 };
-                self.either(quote!(#taken < #count), next, |this| this.exit(end));
+                self.either(quote!(#taken < #count), next, |this| {
+                    let older = this.out.len();
+                    this.if_noticed(quote!(#taken == #count), |this| finish(this, false));
+                    if this.out.len() > older {
+                        this.run(quote!(#taken = #count + 1;));
+                    }
+                    this.exit(end);
+                });
             }
             Stream::Foreign { iterator, element, make } => {
                 let (span, raw) = (iterator.span(), self.vars.fresh("item", element.clone(), iterator.span()));
@@ -97,6 +107,13 @@ impl Lowerer {
             }
             Stream::Pushed { .. } => self.exit(end),
         }
+    }
+
+    /// Whether somebody could tell when the items of `stream` are made, beyond what operators and numbers' methods do.
+    fn has_effects(&mut self, stream: &Stream) -> bool {
+        let older = self.vars.len();
+        let (stmts, ()) = self.nested(Vec::new(), |this| this.drive(stream, &mut |_, _| {}));
+        super::analysis::Scrutiny::Lenient.finds_effects(&stmts, older)
     }
 
     /// A stream without items, to go on with after an error.

@@ -3,14 +3,23 @@
 use std::rc::Rc;
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall, ExprRange, RangeLimits};
 
-use super::Stream;
-use crate::ir::{Op, Place, Stability, Ty, Var};
+use super::{Counted, Stream};
+use crate::ir::{Lending, MethodUse, Op, Place, Stability, Ty, Var};
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::{Binding, Item, Lowerer, Want};
 use crate::names::quote_at;
+
+/// The `self` of a method of std that lowering writes out.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::lower) enum Owner {
+    Slice,
+    MutableSlice,
+    Vec,
+    Option,
+}
 
 /// The name of the function of `core::iter` that `expr` calls, and its arguments.
 fn iter_function(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
@@ -25,7 +34,10 @@ impl Lowerer {
     pub(in crate::lower) fn is_stream(&self, expr: &Expr) -> bool {
         match bare(expr) {
             Expr::MethodCall(call) => match &*call.method.to_string() {
-                "into_iter" | "drain" => true,
+                "into_iter" => call.args.is_empty(),
+                "drain" => {
+                    matches!(call.args.first(), Some(Expr::Range(_))) || self.infer(&call.receiver).element().is_some()
+                }
                 "clone" => self.is_stream(&call.receiver) && !matches!(bare(&call.receiver), Expr::Range(_)),
                 name if names::is_adaptor(name) => {
                     let is_range =
@@ -74,17 +86,24 @@ impl Lowerer {
             && self.stability(expr) != Stability::Never
     }
 
-    /// The constant items of such a field. If it is not one of std's slices, they are all taken before the loop.
+    /// The constant items of such a field.
     fn stored_data(&mut self, value: &Var, convert: TokenStream, span: Span) -> Stream {
         let ((sequence, count), stability) =
-            (self.sequence(quote_at!(span=> #convert(#value)), span), value.stability.get());
+            (self.sequence(value, quote_at!(span=> #convert(#value)), span), value.stability.get());
         let make = move |this: &mut Self, position: &Var| {
             let item =
                 this.constant(quote_at!(span=> __rt::Sequence::item(&mut #sequence, #position)), Ty::Unknown, span);
             item.stability.set(stability);
             Item::Value(item)
         };
-        Stream::Counted { count, make: Rc::new(make), effects: true }
+        Stream::Counted(Counted::new(count, make))
+    }
+
+    /// Whether `call` has the name of an adaptor, and a receiver that is not known to be something else than an iterator.
+    pub(super) fn may_adapt(&self, call: &ExprMethodCall) -> bool {
+        let is_record =
+            self.variable(&call.receiver).is_some_and(|var| self.tracker.is_tracked(var) && var.is_record.get());
+        names::is_adaptor(&call.method.to_string()) && !is_record && self.infer(&call.receiver).element().is_none()
     }
 
     /// Whether `receiver` is a container, given that it is either that or an iterator.
@@ -99,19 +118,20 @@ impl Lowerer {
         is_value || is_shared || matches!(self.infer(receiver), Ty::Array(_) | Ty::Fallible(_))
     }
 
-    /// The items of an iterator.
-    pub(in crate::lower) fn stream(&mut self, expr: &Expr) -> Stream {
-        self.items(expr, quote!(__rt::iterator))
+    /// The items of an iterator, for a consumer that `folds` them or asks for one after the other.
+    pub(in crate::lower) fn stream(&mut self, expr: &Expr, folds: bool) -> Stream {
+        self.items(expr, true, folds)
     }
 
     /// The items of anything that a `for` loop takes.
     pub(in crate::lower) fn iterable(&mut self, expr: &Expr) -> Stream {
-        self.items(expr, quote!(::core::iter::IntoIterator::into_iter))
+        self.items(expr, false, false)
     }
 
-    /// `convert` is the function that makes an iterator of a value that no derivative reaches.
-    fn items(&mut self, expr: &Expr, convert: TokenStream) -> Stream {
+    /// Where `expr` `is_receiver` of an iterator's method, rustc has to confirm that it is an iterator.
+    fn items(&mut self, expr: &Expr, is_receiver: bool, folds: bool) -> Stream {
         let (expr, span) = (bare(expr), anchor(expr));
+        let convert = if is_receiver { quote!(__rt::iterator) } else { quote!(::core::iter::IntoIterator::into_iter) };
         if self.stays(expr, Want::Value) && self.is_stored_data(expr) {
             let value = self.value(expr);
             return self.stored_data(&value, convert, span);
@@ -121,16 +141,15 @@ impl Lowerer {
             return self.foreign(&value, convert, span);
         }
         if let Some(Binding::Stream(stream, taken)) = self.binding(expr).cloned() {
-            return match taken.filter(|_| matches!(stream, Stream::Counted { .. })) {
-                Some(taken) => {
-                    let taken = self.read(Place::whole(&taken), span);
-                    self.without_first(stream, &taken)
-                }
-                None => stream,
-            };
+            let (Stream::Counted(counted), Some(taken)) = (&stream, taken) else { return stream };
+            let taken = self.read(Place::whole(&taken), span);
+            return Stream::Counted(counted.rest(self, &taken));
         }
         if let Some((name, args)) = iter_function(expr) {
-            return self.function_source(&name, &args, span);
+            if let Expr::Call(syn::ExprCall { func, .. }) = expr {
+                self.confirm_function(func, &name);
+            }
+            return self.function_source(&name, &args, folds, span);
         }
         match expr {
             Expr::Range(range) => self.range(range, span),
@@ -142,25 +161,29 @@ impl Lowerer {
             Expr::MethodCall(call) if names::is_source(&call.method.to_string()) && self.is_stream(expr) => {
                 self.slice_source(call)
             }
-            Expr::MethodCall(call) if call.method == "into_iter" => self.iterable(&call.receiver),
+            Expr::MethodCall(call) if call.method == "into_iter" && self.is_stream(expr) => {
+                self.iterable(&call.receiver)
+            }
             // The `map` of an array or an `Option` is eager: the loop's body must not run between its calls.
             Expr::MethodCall(call) if call.method == "map" && self.is_mapped_at_once(&call.receiver) => {
                 let value = self.value(expr);
                 self.elements(value, span)
             }
-            Expr::MethodCall(call) if call.method == "drain" => self.drain(call),
-            Expr::MethodCall(call)
-                if names::is_adaptor(&call.method.to_string()) || call.method == "clone" && self.is_stream(expr) =>
-            {
-                let source = if self.is_stream(&call.receiver) {
-                    self.iterable(&call.receiver)
-                } else {
-                    self.items(&call.receiver, convert)
-                };
-                self.adapt(source, call)
+            Expr::MethodCall(call) if call.method == "drain" && self.is_stream(expr) => self.drain(call),
+            Expr::MethodCall(call) if self.may_adapt(call) || call.method == "clone" && self.is_stream(expr) => {
+                let name = call.method.to_string();
+                // Another type may have the name too. In a `for` loop, so may an `Option`.
+                let is_receiver = !self.is_stream(&call.receiver) && (is_receiver || names::is_iterator_only(&name));
+                let passes_folds =
+                    matches!(&*name, "map" | "filter" | "filter_map" | "enumerate" | "copied" | "cloned" | "inspect");
+                let source = self.items(&call.receiver, is_receiver, folds && passes_folds);
+                self.adapt(source, call, folds)
             }
             _ => {
                 let value = self.value(expr);
+                if is_receiver && self.tracker.is_tracked(&value) && !matches!(value.ty(), Ty::Fallible(_)) {
+                    self.run(quote_at!(span=> if false { __rt::is_iterator(&#value) };));
+                }
                 match self.tracker.is_tracked(&value) || value.ty().element().is_some() {
                     true => self.elements(value, span),
                     false => self.foreign(&value, convert, span),
@@ -191,14 +214,25 @@ impl Lowerer {
         let make = move |this: &mut Self, position: &Var| {
             Item::Value(this.integer(quote!(__rt::range_item(#start, #position)), span))
         };
-        Stream::Counted { count: self.integer(count, span), make: Rc::new(make), effects: false }
+        let is_random = !inclusive && range.end.is_some();
+        Stream::Counted(Counted { is_random, ..Counted::new(self.integer(count, span), make) })
     }
 
-    fn function_source(&mut self, name: &str, args: &[&Expr], span: Span) -> Stream {
+    /// Makes rustc confirm that `function` is the one of this `name` in `core::iter`.
+    fn confirm_function(&mut self, function: &Expr, name: &str) {
+        let (Expr::Path(syn::ExprPath { path, .. }), span) = (function, anchor(function)) else { return };
+        if path.segments.first().is_none_or(|first| first.ident != "std" && first.ident != "core") {
+            let (path, name) = (crate::names::without_generics(path), proc_macro2::Ident::new(name, span));
+            // An import is ambiguous if a glob hides another item of its name.
+            self.run(quote_at!(span=> { use #path as #name; { use ::core::iter::*; use #name as _; } };));
+        }
+    }
+
+    fn function_source(&mut self, name: &str, args: &[&Expr], folds: bool, span: Span) -> Stream {
         match (name, args) {
             ("zip", [left, right]) => {
-                let (left, right) = (self.iterable(left), self.iterable(right));
-                self.zip(left, right, span)
+                let left = self.iterable(left);
+                self.zip(left, right, folds, span)
             }
             ("once", [only]) => {
                 let array = self.array([*only].into_iter(), span);
@@ -206,8 +240,9 @@ impl Lowerer {
             }
             ("repeat_with", [function]) => {
                 let (function, count) = (self.callable(function), self.integer(quote!(usize::MAX), span));
+                let has_state = function.has_state();
                 let make = move |this: &mut Self, _: &Var| this.apply_to_items(&function, Vec::new(), Want::Value);
-                Stream::Counted { count, make: Rc::new(make), effects: true }
+                Stream::Counted(Counted { acts: true, is_random: false, has_state, ..Counted::new(count, make) })
             }
             ("from_fn", [function]) => {
                 let function = self.callable(function);
@@ -224,14 +259,13 @@ impl Lowerer {
             }
             ("repeat", [value]) | ("repeat_n", [value, _]) => {
                 let value = self.value(value);
-                let count = args
-                    .get(1)
-                    .map_or(quote!(usize::MAX), |count| quote::ToTokens::into_token_stream(self.integer_value(count)));
+                let count =
+                    args.get(1).map_or(quote!(usize::MAX), |count| self.integer_value(count).into_token_stream());
                 let make = move |this: &mut Self, _: &Var| {
                     let reference = this.borrow(Place::whole(&value), false, span);
                     Item::Value(this.duplicate(reference, true))
                 };
-                Stream::Counted { count: self.integer(count, span), make: Rc::new(make), effects: false }
+                Stream::Counted(Counted { is_random: false, ..Counted::new(self.integer(count, span), make) })
             }
             _ => self.refuse_stream(
                 span,
@@ -250,9 +284,14 @@ impl Lowerer {
         super::adaptors::until_none(endless, move |this, _| step(this))
     }
 
-    /// The runtime's `Sequence` of `iterator`, and its length.
-    fn sequence(&mut self, iterator: TokenStream, span: Span) -> (Var, Var) {
-        let sequence = self.constant(quote_at!(span=> __rt::Source(#iterator).sequence()), Ty::Inert, span);
+    /// The runtime's `Sequence` of an `iterator` over `container`, and its length.
+    fn sequence(&mut self, container: &Var, iterator: TokenStream, span: Span) -> (Var, Var) {
+        let (mut source, mut shares) = (quote_at!(span=> __rt::Source(#iterator)), quote!(false));
+        if container.ty().element().is_none() {
+            source = self.constant(source, Ty::Inert, span).into_token_stream();
+            shares = self.constant(quote_at!(span=> #source.shares_state()), Ty::Discrete, span).into_token_stream();
+        }
+        let sequence = self.constant(quote_at!(span=> #source.sequence(#shares)), Ty::Inert, span);
         let count = self.constant(quote_at!(span=> __rt::Sequence::count(&#sequence)), Ty::Discrete, span);
         (sequence, count)
     }
@@ -270,7 +309,9 @@ impl Lowerer {
     }
 
     fn each_element(&mut self, items: Var, iterator: TokenStream, located: Option<Var>, span: Span) -> Stream {
-        let (sequence, count) = self.sequence(iterator, span);
+        let (sequence, count) = self.sequence(&items, iterator, span);
+        let (acts, is_random) = (items.may_drop(), matches!(items.ty(), Ty::Ref { .. }));
+        sequence.owns.set(acts);
         let make = move |this: &mut Self, position: &Var| {
             let element = items.ty().indexed(&Ty::Discrete);
             let place = Place::whole(&items)
@@ -283,35 +324,48 @@ impl Lowerer {
             };
             Item::Value(this.temp(quote_at!(span=> __rt::Sequence::item(&mut #sequence, #position)), ty, op, span))
         };
-        Stream::Counted { count, make: Rc::new(make), effects: false }
+        Stream::Counted(Counted { acts, is_random, ..Counted::new(count, make) })
     }
 
-    /// A reference to the container that `receiver` is or points to.
-    pub(in crate::lower) fn container(&mut self, receiver: &Expr, mutable: bool) -> Var {
+    /// A reference to the container that the receiver of `call` is or points to. The method must be std's, of `owner`.
+    pub(in crate::lower) fn container(&mut self, call: &ExprMethodCall, owner: Owner) -> Var {
+        let (receiver, mutable) = (&*call.receiver, owner != Owner::Slice);
         let mut place = self.place_for(receiver, mutable);
         while matches!(place.ty, Ty::Ref { .. }) {
             place = self.dereferenced(place);
         }
-        self.borrow(place, mutable, anchor(receiver))
+        let key = match owner {
+            // Nothing comes before a method that takes the receiver as it is.
+            Owner::Slice if matches!(place.ty, Ty::Slice(_)) && place.root.lending.get() == Lending::No => None,
+            Owner::Slice => Some("&[T]"),
+            Owner::MutableSlice => Some("&mut [T]"),
+            Owner::Vec => Some("&mut Vec<T>"),
+            Owner::Option => None,
+        };
+        let container = self.borrow(place, mutable, anchor(receiver));
+        let method =
+            key.map(|key| MethodUse { name: call.method.clone(), arity: call.args.len(), key: crate::names::key(key) });
+        container.methods.borrow_mut().extend(method);
+        container
     }
 
     /// `iter`, `chunks`, `windows` and their relatives.
     fn slice_source(&mut self, call: &ExprMethodCall) -> Stream {
         let (name, span) = (call.method.to_string(), call.method.span());
         let (mutable, kind) = name.strip_suffix("_mut").map_or((false, &*name), |kind| (true, kind));
+        let items = self.container(call, if mutable { Owner::MutableSlice } else { Owner::Slice });
         let size = call.args.first().map(|size| self.integer_value(size));
-        let items = self.container(&call.receiver, mutable);
         // No type has its own `Index` for this index, so only a `Deref` can be found.
         let located = self.locate(&Place::whole(&items), &quote!(__rt::Standard), false, span);
-        if located.is_some() {
-            let outer = quote_at!(span=> __rt::locator(&#items, &__rt::Standard).strip().strip().strip().outer());
-            self.run(crate::names::inheritance_check(outer, &call.method, call.args.len()));
-        }
         let iterator = if mutable { quote_at!(span=> #items.iter_mut()) } else { quote_at!(span=> #items.iter()) };
         let Some(size) = size else { return self.each_element(items, iterator, located, span) };
 
+        if located.is_some() {
+            let method = &call.method;
+            self.run(quote_at!(span=> if false { __rt::Source(#items.#method(1)).is_of_std() };));
+        }
         let size = self.constant(quote_at!(span=> __rt::positive(#size)), Ty::Discrete, span);
-        let (sequence, len) = self.sequence(iterator, span);
+        let (sequence, len) = self.sequence(&items, iterator, span);
         let (count, step) = match kind {
             "windows" => (quote!(usize::saturating_sub(#len, #size - 1)), quote!(1)),
             "chunks" | "rchunks" => (quote!(usize::div_ceil(#len, #size)), quote!(#size)),
@@ -319,11 +373,10 @@ impl Lowerer {
         };
         let from_end = kind.starts_with('r');
         let run = if kind.ends_with("chunks") { quote!(::core::cmp::min(#size, #len - start)) } else { quote!(#size) };
-        let make = move |this: &mut Self, position: &Var| {
-            let start = this.integer(quote!(#position * #step), span);
-            let end = this.integer(quote!({ let start = #start; start + #run }), span);
+        let (count, total) = (self.integer(count, span), len.clone());
+        let between = Rc::new(move |this: &mut Self, start: Var, end: Var| {
             let (start, end) = match from_end {
-                true => (this.integer(quote!(#len - #end), span), this.integer(quote!(#len - #start), span)),
+                true => (this.integer(quote!(#total - #end), span), this.integer(quote!(#total - #start), span)),
                 false => (start, end),
             };
             let ty = Ty::Slice(Box::new(items.ty().indexed(&Ty::Discrete)));
@@ -331,8 +384,32 @@ impl Lowerer {
                 .indexed(quote!(#start..#end), Some(quote!(#start)), ty.clone())
                 .located(located.clone());
             let code = quote_at!(span=> __rt::Runs::run(&mut #sequence, #start, #end));
-            Item::Value(this.temp(code, ty.reference(mutable), Op::Borrow(place), span))
+            this.temp(code, ty.reference(mutable), Op::Borrow(place), span)
+        });
+        let (rest, whole) = (between.clone(), quote!(#count * #size));
+        let remainder = move |this: &mut Self| {
+            let (start, end) = (this.integer(whole.clone(), span), this.integer(quote!(#len), span));
+            rest(this, start, end)
         };
-        Stream::Counted { count: self.integer(count, span), make: Rc::new(make), effects: false }
+        let make = move |this: &mut Self, position: &Var| {
+            let start = this.integer(quote!(#position * #step), span);
+            let end = this.integer(quote!({ let start = #start; start + #run }), span);
+            Item::Value(between(this, start, end))
+        };
+        let remainder = kind.ends_with("exact").then(|| Rc::new(remainder) as Rc<dyn Fn(&mut Self) -> Var>);
+        Stream::Counted(Counted { remainder, ..Counted::new(count, make) })
+    }
+
+    /// Lowers `call` if it asks exact chunks for what is left over.
+    pub(in crate::lower) fn remainder(&mut self, call: &ExprMethodCall) -> Option<Var> {
+        if call.method != "remainder" && call.method != "into_remainder" || !self.is_stream(&call.receiver) {
+            return None;
+        }
+        let stream = match self.binding(&call.receiver) {
+            Some(Binding::Stream(stream, _)) => stream.clone(),
+            _ => self.stream(&call.receiver, false),
+        };
+        let Stream::Counted(Counted { remainder: Some(remainder), .. }) = stream else { return None };
+        Some(remainder(self))
     }
 }

@@ -212,7 +212,9 @@ fn is_pure(stmt: &Stmt) -> bool {
 fn length_of(stmt: &Stmt, vars: &Vars) -> Option<Var> {
     let Stmt::Let { code: Some(code), op: Op::Constant { .. }, .. } = stmt else { return None };
     let [root] = <[Var; 1]>::try_from(vars.read_by(code)).ok()?;
-    (root.ty().element().is_some() && code.to_string() == quote!(#root.len()).to_string()).then_some(root)
+    let spellings = [quote!(#root.len()), quote!(__rt::inert(#root.len())), quote!(__rt::inert((*&#root).len()))];
+    (root.ty().element().is_some() && spellings.iter().any(|length| crate::tokens::is_same(length, code)))
+        .then_some(root)
 }
 
 /// Whether `code` makes an array or a vector of one literal, with a length that cannot change.

@@ -85,8 +85,7 @@ impl Tangent<'_> {
             let (link, container) = (self.link(place), &place.code);
             let locator = quote_at!(var.span()=> __rt::locator(&#container, &(#index)).strip().strip().strip());
             if writes {
-                self.out
-                    .push(crate::ir::Stmt::Run(quote_at!(var.span()=> #locator.confirm(&mut #container, &(#index));)));
+                self.out.push(crate::ir::Stmt::Run(quote_at!(var.span()=> #locator.confirm();)));
             }
             let code = quote_at!(var.span()=> #locator.locate(__tape, &#container, &(#index), #link));
             self.out.push(Define { when: place.root.activity.get().into(), ..Define::plain(var, code) }.into());
@@ -132,12 +131,22 @@ impl Tangent<'_> {
             )
         });
 
+        // On its way out, a loop may use a variable that was lent to a local all along.
+        let lenders =
+            places.iter().map(|place| &place.root).filter(|root| root.lending.get() != crate::ir::Lending::No);
+        let mut borrowers: HashSet<usize> = lenders.map(|root| root.id).chain(lent.iter().copied()).collect();
+        body.walk(&mut |stmt| stmt.defines().iter().for_each(|var| _ = borrowers.remove(&var.id)));
+        borrowers.retain(|id| can_exit && !self.params.contains(id));
+
         for place in places {
+            let may_be_lent = (place.root.mutable.get() || place.root.lending.get() != crate::ir::Lending::No)
+                && borrowers.iter().any(|id| *id != place.root.id);
             let (root, steps) = (place.root.id, prefix(place));
             let path = fields(&steps);
             let known = self.hoisted.iter().any(|(other, known, _)| (*other, known) == (root, &steps));
             let overlaps = |other: &Vec<u64>| path.starts_with(other) || other.starts_with(&path);
-            let unstable = lent.contains(&root) || changed.iter().any(|(other, at)| *other == root && overlaps(at));
+            let unstable =
+                may_be_lent || lent.contains(&root) || changed.iter().any(|(other, at)| *other == root && overlaps(at));
             if !(steps.is_empty() || known || unstable) && self.homes.contains_key(&root) {
                 let link = self.link_through(place, steps.len());
                 self.hoisted.push((root, steps, link));

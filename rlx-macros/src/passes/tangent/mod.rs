@@ -21,6 +21,7 @@ pub(super) fn run(function: &mut Function) {
         cells: super::uses::addressed(&function.forward),
         fixed: lengths::fixed(&function.forward),
         compared: Vec::new(),
+        params: function.params.iter().map(|param| param.value.id).collect(),
         vars: &mut function.vars,
         homes: HashMap::new(),
         numbers: HashMap::new(),
@@ -48,6 +49,7 @@ pub(super) fn run(function: &mut Function) {
 
 struct Tangent<'a> {
     vars: &'a mut Vars,
+    params: HashSet<usize>,
     /// The values whose shadow needs an address.
     cells: HashSet<usize>,
     /// Where each active value's shadow is.
@@ -255,8 +257,8 @@ impl Tangent<'_> {
     }
 
     fn store(&mut self, place: &Place, value: &Var) {
-        let code = &place.code;
-        self.out.push(Stmt::Run(crate::names::quote_at!(value.span()=> #code = #value;)));
+        let (code, written) = (&place.code, place.written());
+        self.out.push(Stmt::Run(crate::names::quote_at!(value.span()=> #written = #value;)));
         if !place.root.is_active() {
             return;
         }
@@ -276,15 +278,15 @@ impl Tangent<'_> {
     }
 
     fn accumulate(&mut self, place: &Place, value: &Var, negate: bool) {
-        let code = &place.code;
+        let (code, written) = (&place.code, place.written());
         self.out.push(if place.steps.is_empty() && !self.cells.contains(&place.root.id) {
             let term = if negate { quote!(-#value) } else { quote!(#value) };
             let add = Add { total: place.root.clone(), term, of: Summed::Values, when: Activity::ALWAYS, split: false };
             Stmt::Add(Box::new(add))
         } else if negate {
-            Stmt::Run(quote!(#code = #code - #value;))
+            Stmt::Run(quote!(#written = #code - #value;))
         } else {
-            Stmt::Run(quote!(#code = #code + #value;))
+            Stmt::Run(quote!(#written = #code + #value;))
         });
         if let Some(from) = self.shadow(value)
             && let Some(target) = self.target(place)

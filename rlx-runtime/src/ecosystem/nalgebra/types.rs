@@ -13,7 +13,7 @@ use crate::dense::{Constant, Gridded, Listed, Packing, Single, Varying};
 use crate::scalar::mode::Mode;
 use crate::scalar::rules;
 use crate::shadow::{Derefs, HasDeref, Ptr};
-use crate::tangent::{Differentiable, Extent, Real, ShadowOf, check_unshared};
+use crate::tangent::{Differentiable, Extent, Real, ShadowOf};
 
 /// A scalar of both crates.
 pub trait Field: Real + RealField {}
@@ -84,7 +84,7 @@ tables! {
     [R: Dim, C: Dim] Heap<T, R, C> where [VecStorage<T, R, C>: RawStorageMut<T, R, C>] =
         |it, change| it.data.as_slice().iter().copied(), replace(it.data.as_mut_slice(), change), extent(it);
     [R: Dim, C: Dim, RS: Dim, CS: Dim] MatrixView<'_, T, R, C, RS, CS> =
-        |it, _| it.iter().copied(), const { check_unshared::<T>() }, extent(it);
+        |it, _| it.iter().copied(), {}, extent(it);
     [R: Dim, C: Dim, RS: Dim, CS: Dim] MatrixViewMut<'_, T, R, C, RS, CS> =
         |it, change| it.iter().copied(), replace(it.iter_mut(), change), extent(it);
 

@@ -17,7 +17,7 @@ use crate::driver::Matrix;
 use crate::key::key;
 use crate::scalar::rules;
 use crate::shadow::AXES;
-use crate::tangent::{Extent, Real, check_unshared};
+use crate::tangent::{Extent, Real};
 
 /// The kind of an array, whose operators work on each number and broadcast.
 pub struct Axes;
@@ -81,7 +81,7 @@ macro_rules! arrays {
 arrays! {
     Array<T, D>, held Owned, |it, change| replace(it.view_mut(), change);
     ArrayViewMut<'_, T, D>, held Mutable, |it, change| replace(it.view_mut(), change);
-    ArrayView<'_, T, D>, held Shared, |_, _| const { check_unshared::<T>() };
+    ArrayView<'_, T, D>, held Shared, |_, _| {};
 }
 
 macro_rules! operators {

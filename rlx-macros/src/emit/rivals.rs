@@ -1,0 +1,71 @@
+//! The checks that a method call reaches the method whose rule is found. The runtime's `rivals` module describes them.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+
+use crate::ir::MethodUse;
+use crate::names::{generated, quote_at};
+
+/// The hidden method of an annotated trait that shows the trait of its method `name` to be in scope.
+pub(crate) fn scope_witness(name: &Ident) -> Ident {
+    format_ident!("__rlx_has_{}", name.unraw(), span = generated(name.span()))
+}
+
+/// A statement that compiles only if the call of a method on `receiver` has no rival.
+pub(super) fn check(receiver: &TokenStream, MethodUse { name, arity, key }: &MethodUse) -> TokenStream {
+    let (span, key, witness) = (name.span(), Literal::u64_unsuffixed(*key), scope_witness(name));
+    let (params, args) = (vec![quote!(_: ()); *arity], vec![quote!(__rt::anything()); *arity]);
+    let stand_in = |receiver: TokenStream, others: TokenStream| {
+        quote_at!(span=>
+            trait __StandIn: ::core::marker::Sized {
+                fn #name(#receiver, #(#params),*) -> __rt::StandIn {
+                    __rt::StandIn
+                }
+                #others
+            }
+            impl<T> __StandIn for T {}
+        )
+    };
+    // These defer to a number's own method. With the trait in scope, any rival of theirs is ambiguous.
+    let (import, confirm) = match &*name.to_string() {
+        "abs" | "signum" | "abs_sub" => (
+            quote!(
+                use __rt::Signed as _;
+            ),
+            quote_at!(span=> __rivals.or_forwarded),
+        ),
+        "powi" | "scale" | "unscale" | "inv" => (quote!(), quote_at!(span=> __rivals.or_forwarded)),
+        _ => (quote!(), quote_at!(span=> __rt::stood_in)),
+    };
+    let calls = |receivers: &[TokenStream]| {
+        let args = quote!(#(#args),*);
+        quote_at!(span=> #(#confirm(#receivers.#name(#args));)*)
+    };
+    let unseen = quote!(fn #witness(&mut self) -> __rt::InScope<0> { __rt::InScope });
+    let (last, first) = (stand_in(quote!(&mut self), unseen), stand_in(quote!(self), quote!()));
+    let outer = calls(&[quote_at!(span=> __outer.0), quote_at!(span=> __outer.1), quote_at!(span=> __outer.2)]);
+    let own = calls(&[quote_at!(span=> __rivals.own()), quote_at!(span=> __rivals.borrowed())]);
+    quote_at!(span=> if false {
+        use __rt::Unrivalled as _;
+        let (__found, __access) = __rt::probe::<#key, _, _, _>(&#receiver).strip().strip().strip().find();
+        let __rivals = __found.rivals(__access);
+        { #first #own }
+        {
+            #import
+            #last
+            let mut __outer = __rivals.outer();
+            #outer
+            __found.rule().__rlx_needs(__rivals.target().#witness());
+        }
+    };)
+}
+
+/// For a method of one of std's operator traits: a statement in which `call` is ambiguous if it is of another trait.
+pub(super) fn operator_check(name: &Ident, call: &TokenStream) -> Option<TokenStream> {
+    let method = name.to_string();
+    let stem = method.trim_end_matches("_assign");
+    let owner = ["Add", "Sub", "Mul", "Div", "Rem", "Neg", "Not"].into_iter().find(|it| it.to_lowercase() == stem)?;
+    let owner = format_ident!("{owner}{}", if stem == method { "" } else { "Assign" });
+    Some(quote_at!(name.span()=> if false { use ::core::ops::#owner as _; let _ = #call; ::core::unreachable!() };))
+}

@@ -1,0 +1,145 @@
+//! Code that stays as it was written although it names what carries derivatives.
+//!
+//! Its names suggest that it only looks. It is spelled so that rustc refuses it if it does more: whatever could be
+//! changed is lent only by a shared borrow, and what is taken to hold no real number has to show that.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprMethodCall, Macro, Type};
+
+use super::Lowerer;
+use super::analysis::names;
+use crate::ir::{Lending, Ty};
+use crate::names::quote_at;
+use crate::syntax::MacroArgs;
+use crate::tokens::mentions;
+use crate::walk::visit_mut::{self, VisitMut};
+
+impl Lowerer {
+    /// [`Self::substitute`] for an expression that may observe what carries derivatives.
+    pub(super) fn spell(&self, expr: &Expr) -> TokenStream {
+        let mut expr = expr.clone();
+        Confirm(self).visit_expr_mut(&mut expr);
+        self.substitute(&expr)
+    }
+
+    /// [`Self::spell`] for a statement. A macro there need not be an expression.
+    pub(super) fn spell_statement(&self, expr: &Expr) -> TokenStream {
+        let Expr::Macro(syn::ExprMacro { attrs, mac }) = expr else { return self.spell(expr) };
+        let mut invocation = mac.clone();
+        Confirm(self).visit_macro_mut(&mut invocation);
+        let check = self.mentions_tracked(mac).then(|| identify(mac));
+        self.substitute(&quote!(#check #(#attrs)* #invocation))
+    }
+
+    /// Whether code that gets `place` could change a variable through it.
+    pub(in crate::lower) fn is_exposed(&self, place: &Expr) -> bool {
+        self.root_of(place).is_some_and(|root| root.mutable.get() || root.lending.get() != Lending::No)
+            && !matches!(self.infer(place), Ty::Ref { mutable: false, .. })
+    }
+
+    /// Whether `call` could change a real number, if its method takes `&mut self`.
+    pub(super) fn could_change_reals(&self, call: &ExprMethodCall) -> bool {
+        let is_tracked = self.root_of(&call.receiver).is_some_and(|root| self.tracker.is_tracked(root));
+        let (name, receiver) = (call.method.to_string(), self.infer(&call.receiver));
+        let gets_reals = !names::takes_function(&name) && call.args.iter().any(|arg| self.reach(arg).tracked);
+        (is_tracked || gets_reals)
+            && self.is_exposed(&call.receiver)
+            && !receiver.is_inert()
+            && !names::is_unrivalled(&receiver, &name)
+    }
+
+    /// Makes rustc confirm that `ty` holds no real number, if that is concluded from a name that is not a primitive's.
+    pub(super) fn confirm_spelling(&mut self, ty: &Type) {
+        if self.ty_of(ty).is_inert() && mentions(ty, |word| word == "String" || word.to_string().starts_with("Range")) {
+            self.run(quote_at!(ty.span()=> __rt::Spelled::<#ty>(::core::marker::PhantomData).settle();));
+        }
+    }
+}
+
+/// If lowering relies on what the macro of std with this name does: a statement that compiles only for that one.
+pub(super) fn identify(Macro { path, .. }: &Macro) -> TokenStream {
+    let name = names::last(path);
+    let sample = match &*name {
+        "vec" | "dbg" => quote!(0u8),
+        "matches" => quote!(0u8, _),
+        "write" | "writeln" => quote!(__rt::anything::<::core::fmt::Formatter>(), " "),
+        _ => return TokenStream::new(),
+    };
+    let name = Ident::new(&name, path.span());
+    quote_at!(path.span()=> { use #path as __Macro; { use __rt::macros::#name::*; if false { let _ = __Macro!(#sample); } } };)
+}
+
+/// `place`, which can only be read.
+pub(super) fn frozen(place: &impl ToTokens) -> TokenStream {
+    quote_at!(place.span()=> (*&#place))
+}
+
+struct Confirm<'a>(&'a Lowerer);
+
+impl VisitMut for Confirm<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let (mut is_inert, mut freezes, mut check) = (false, false, TokenStream::new());
+        match &*expr {
+            Expr::MethodCall(call) => {
+                let name = call.method.to_string();
+                freezes = names::is_harmless(&name) && self.0.could_change_reals(call);
+                // Asking for the type at each link of a long chain of these would take cubic time.
+                is_inert = (names::real_operands(&name).is_none()
+                    || names::is_integer_method(&name) && !call.args.is_empty())
+                    && self.0.infer(expr).is_inert()
+                    && !names::is_unrivalled(&self.0.infer(&call.receiver), &name);
+            }
+            Expr::Macro(syn::ExprMacro { mac, .. }) if self.0.mentions_tracked(mac) => {
+                is_inert = names::is_reporting_macro(mac) && !names::is_diverging_macro(mac);
+                check = identify(mac);
+            }
+            _ => {}
+        }
+        visit_mut::visit_expr_mut(self, expr);
+        if let (Expr::MethodCall(call), true) = (&mut *expr, freezes) {
+            *call.receiver = Expr::Verbatim(frozen(&call.receiver));
+        }
+        let span = super::analysis::anchor(expr);
+        if !check.is_empty() {
+            *expr = Expr::Verbatim(quote_at!(span=> ({ #check }, #expr).1));
+        }
+        if is_inert {
+            *expr = Expr::Verbatim(quote_at!(span=> __rt::inert(#expr)));
+        }
+    }
+
+    fn visit_stmt_mut(&mut self, stmt: &mut syn::Stmt) {
+        let check = match &*stmt {
+            syn::Stmt::Macro(it) if self.0.mentions_tracked(&it.mac) => identify(&it.mac),
+            _ => TokenStream::new(),
+        };
+        visit_mut::visit_stmt_mut(self, stmt);
+        if !check.is_empty() {
+            *stmt = syn::Stmt::Expr(Expr::Verbatim(quote!(#check #stmt)), None);
+        }
+    }
+
+    fn visit_macro_mut(&mut self, invocation: &mut Macro) {
+        let is_known = names::is_reporting_macro(invocation) || names::last(&invocation.path) == "vec";
+        let Some(mut body) = invocation.parse_body::<MacroArgs>().ok().filter(|_| is_known) else { return };
+        // Those that are identified do with their arguments what std's do.
+        let is_trusted = !identify(invocation).is_empty() || !self.0.mentions_tracked(invocation);
+        let patterns = if names::last(&invocation.path) == "matches" { 1 } else { usize::MAX };
+        for arg in body.args.iter_mut().take(patterns) {
+            let value = match arg {
+                Expr::Assign(named) => &mut *named.right,
+                other => other,
+            };
+            let freezes = !is_trusted && self.0.is_exposed(value);
+            self.visit_expr_mut(value);
+            if freezes {
+                *value = Expr::Verbatim(frozen(value));
+            }
+        }
+        invocation.tokens = body.into_token_stream();
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
