@@ -59,7 +59,7 @@ fn every_quadrant() {
 #[test]
 fn a_cut_has_the_slopes_of_the_side_that_the_value_comes_from() {
     let along_an_axis = derivatives!(|x: f64, variant| {
-        let zero = if variant % 2 == 0 { 0.0 } else { -0.0 };
+        let zero = if variant.is_multiple_of(2) { 0.0 } else { -0.0 };
         let z = if variant % 4 < 2 { Complex::new(x[0], zero) } else { Complex::new(zero, x[0]) };
         let y = function(z, variant / 4);
         y.re + 3.0 * y.im

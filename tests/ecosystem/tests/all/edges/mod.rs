@@ -8,6 +8,7 @@ mod ndarray;
 use num_traits::Float;
 
 /// A function of some numbers and of the index of a variant, with its derivatives.
+#[allow(clippy::type_complexity, reason = "these are the signatures of the generated functions")]
 struct Derivatives<T> {
     function: fn(&[T], usize) -> T,
     reverse: fn(&[T], usize) -> (T, Vec<T>),

@@ -33,7 +33,7 @@ fn closures_run_in_the_order_of_memory() {
             1 => discounted(m.slice(s![..;-1, ..])),
             2 => discounted(m.slice(s![..;2, ..])),
             3 => discounted(m.t().slice(s![1..;-1, ..;3])),
-            4 => discounted(m.slice(s![3..1, ..;-2])),
+            4 => discounted(m.slice(s![4.., ..;-2])),
             5 => running_totals(m.t().to_owned()),
             _ => running_totals(m.slice(s![.., ..;-1]).to_owned()),
         };
