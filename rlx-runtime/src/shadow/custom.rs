@@ -104,11 +104,17 @@ pub struct Exactly<L>(L);
     message = "#[differentiate] cannot index or iterate this value",
     note = "put #[differentiate] on the type's `impl Index` or `impl Deref`, or name the field that holds the numbers"
 )]
-pub trait Located<Items, I> {
+pub trait Located<Items, I>: Sized {
     /// The link to the element or the sub-slice.
     type Out: Link;
     /// The place `items[index]`.
     fn index(self, items: Items, index: &I) -> Self::Out;
+
+    /// See [`Index::checked_index`].
+    #[inline]
+    fn checked_index(self, items: Items, index: &I) -> Self::Out {
+        self.index(items, index)
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -119,6 +125,11 @@ impl<Items: Index<I>, I> Located<Items, I> for Standard {
     fn index(self, items: Items, index: &I) -> Items::Out {
         items.index(index)
     }
+
+    #[inline]
+    fn checked_index(self, items: Items, index: &I) -> Items::Out {
+        items.checked_index(index)
+    }
 }
 
 impl<L: Index<I>, Items, I> Located<Items, I> for Among<L> {
@@ -127,6 +138,11 @@ impl<L: Index<I>, Items, I> Located<Items, I> for Among<L> {
     #[inline]
     fn index(self, _: Items, index: &I) -> L::Out {
         self.0.index(index)
+    }
+
+    #[inline]
+    fn checked_index(self, _: Items, index: &I) -> L::Out {
+        self.0.checked_index(index)
     }
 }
 

@@ -68,7 +68,8 @@ impl Tangent<'_> {
                     let (how, located) =
                         (if located.is_some() { quote!(Located) } else { quote!(Index) }, located.iter());
                     let arguments = quote_at!(span=> #(#located,)* #from, &(#index));
-                    checked = (self.needs_check(place, position) && matches!(step, Step::Index { located: None, .. }))
+                    checked = self
+                        .needs_check(place, position)
                         .then(|| quote_at!(span=> __rt::#how::checked_index(#arguments)));
                     (quote_at!(span=> __rt::#how::index(#arguments)), offset.is_some())
                 }
