@@ -7,6 +7,7 @@
 //! | `RLX_DEBUG_PROGRAMS` | How many programs are built without optimisation |
 //! | `RLX_OPTIMISED_PROGRAMS` | How many more are built with it |
 //! | `RLX_PLAIN_PROGRAMS` | How many more are built without derivatives, which quickly checks a change to the grammar |
+//! | `RLX_THEMES` | Keeps only the programs of some themes of `grammar/programs.txt`, such as `tie,looping` |
 //! | `RLX_SANITIZE` | 1 builds them under AddressSanitizer |
 //! | `RLX_OPTIMISED_MACRO` | 1 or 0: whether the macro is optimised. Without it, it is from 1000 programs on |
 //! | `RLX_CHECKOUT` | Another checkout of rlx-ad to test |
@@ -57,7 +58,9 @@ fn check(settings: &Settings, seeds: Range<u64>, builds: &[Build], tally: &mut T
         let program = Program::new(seed, &grammar);
         let suits = |compiler: &Compiler| program.is_always_early() == (compiler.build == Build::AlwaysEarly);
         let position = queues.iter().position(|queue| suits(&queue.0)).unwrap_or(0);
-        queues[position].1.push(program);
+        if settings.wants(&program.theme) {
+            queues[position].1.push(program);
+        }
         for (compiler, waiting) in &mut queues {
             if waiting.len() >= size || seed + 1 == seeds.end && !waiting.is_empty() {
                 let batch: Vec<_> = waiting.iter().collect();

@@ -9,6 +9,7 @@ pub struct Settings {
     pub optimised: Range<u64>,
     pub plain: Range<u64>,
     pub sanitizes: bool,
+    themes: Option<String>,
     /// The rlx-ad that is tested.
     pub checkout: PathBuf,
     /// Where all files for that checkout go.
@@ -28,6 +29,7 @@ impl Settings {
             next += count;
             next - count..next
         });
+        let themes = std::env::var("RLX_THEMES").ok();
         let other = std::env::var_os("RLX_CHECKOUT").map(|path| Path::new(&path).canonicalize().expect("RLX_CHECKOUT"));
         let mut name = "random_programs".to_owned();
         if let Some(other) = &other {
@@ -37,7 +39,11 @@ impl Settings {
         }
         let (checkout, folder) =
             (other.unwrap_or(env!("CARGO_MANIFEST_DIR").into()), Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
-        Settings { debug, optimised, plain, sanitizes: number("RLX_SANITIZE") == Some(1), checkout, folder }
+        Settings { debug, optimised, plain, sanitizes: number("RLX_SANITIZE") == Some(1), themes, checkout, folder }
+    }
+
+    pub fn wants(&self, theme: &str) -> bool {
+        self.themes.as_ref().is_none_or(|themes| themes.split(',').any(|wanted| wanted == theme))
     }
 
     /// Whether it pays to optimise the macro first.
