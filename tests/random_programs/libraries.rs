@@ -32,7 +32,8 @@ fn host() -> String {
 
 /// Builds the libraries, and returns the arguments with which rustc compiles programs against them.
 pub fn prepare(settings: &Settings, build: Build) -> Vec<String> {
-    let folder = settings.folder.join("libraries");
+    // `RUSTC_BOOTSTRAP` makes Cargo rebuild the macro in place, which would break a run beside this one.
+    let folder = settings.folder.join(if settings.sanitizes { "sanitized_libraries" } else { "libraries" });
     fs::create_dir_all(&folder).unwrap();
     let manifest = format!(
         "[workspace]\n\
