@@ -45,6 +45,7 @@ pub(super) fn check(receiver: &TokenStream, MethodUse { name, arity, key }: &Met
     let unseen = quote!(fn #witness(&mut self) -> __rt::InScope<0> { __rt::InScope });
     let (last, first) = (stand_in(quote!(&mut self), unseen), stand_in(quote!(self), quote!()));
     let outer = calls(&[quote_at!(span=> __outer.0), quote_at!(span=> __outer.1), quote_at!(span=> __outer.2)]);
+    let forwarded = calls(&[quote_at!(span=> __rt::forwarding::<#key, _>(__rivals.target()).own())]);
     let own = calls(&[quote_at!(span=> __rivals.own()), quote_at!(span=> __rivals.borrowed())]);
     quote_at!(span=> if false {
         use __rt::Unrivalled as _;
@@ -56,6 +57,7 @@ pub(super) fn check(receiver: &TokenStream, MethodUse { name, arity, key }: &Met
             #last
             let mut __outer = __rivals.outer();
             #outer
+            #forwarded
             __found.rule().__rlx_needs(__rivals.target().#witness());
         }
     };)

@@ -26,6 +26,20 @@ impl Lowerer {
             _ => (Ty::Unknown, |_| Ty::Unknown),
         };
         let (code, is_known) = (&place.code, matches!(place.ty, Ty::Array(_) | Ty::Fallible(_)));
+        if !is_known {
+            // ndarray's `map` lies behind a `Deref`, so a trait's method of the array itself would beat it.
+            let name = &call.method;
+            self.run(quote_at!(span=> if false {
+                use __rt::Unrivalled as _;
+                trait __StandIn {
+                    fn #name(&mut self, _: ()) -> __rt::StandIn {
+                        __rt::StandIn
+                    }
+                }
+                impl<T> __StandIn for T {}
+                __rt::stood_in(__rt::forwarding::<#key, _>(&#code).own().#name(__rt::anything()));
+            };));
+        }
         let opened = match is_known {
             true => quote_at!(span=> __rt::Mappable::<#key>::open(#code)),
             false => quote_at!(span=> match __rt::mapping::<#key, _>(&#code).ways() {

@@ -133,7 +133,36 @@ impl<T: ?Sized, Outer, Own, Borrowed: ?Sized> Rivals<T, Outer, Own, Borrowed> {
     }
 }
 
-/// The fallbacks of [`Rivals::own`] for a slice, and of the check of a rule's trait for one that has none.
+/// A type whose rule for the method `KEY` is that of a method behind its `Deref`. So all its own steps come first.
+pub trait Forwards<const KEY: u64> {
+    /// That type, without any reference to it.
+    type Owner;
+}
+
+impl<const KEY: u64, X: Forwards<KEY>> Forwards<KEY> for &X {
+    type Owner = X::Owner;
+}
+
+impl<const KEY: u64, X: Forwards<KEY>> Forwards<KEY> for &mut X {
+    type Owner = X::Owner;
+}
+
+/// Finds out whether `T` [`Forwards`] a method.
+pub struct Forwarding<const KEY: u64, T: ?Sized>(PhantomData<T>);
+
+/// Starts that search.
+pub fn forwarding<const KEY: u64, T: ?Sized>(_receiver: &T) -> Forwarding<KEY, T> {
+    Forwarding(PhantomData)
+}
+
+impl<const KEY: u64, T: Forwards<KEY>> Forwarding<KEY, T> {
+    /// For a stand-in that takes `&mut self`.
+    pub fn own(&self) -> T::Owner {
+        unreachable!()
+    }
+}
+
+/// The fallbacks of [`Forwarding::own`], of [`Rivals::own`] for a slice, and of the check of a rule's trait for one that has none.
 pub trait Unrivalled: Sized {
     /// No method takes a slice by value.
     fn own(&self) -> Unrelated {

@@ -9,6 +9,7 @@ use alloc::string::String;
 
 use ndarray_0_17::{ArrayBase, ArrayView, ArrayViewMut, Data, Dimension, Ix2, OwnedRepr};
 
+use crate::call::Forwards;
 use crate::dense::formulas::Broadcast;
 use crate::dense::operators::{Combines, Converts, Negates};
 use crate::dense::table::{Table, differentiable};
@@ -99,6 +100,22 @@ macro_rules! operators {
 }
 
 operators!(add sub mul div);
+
+/// The methods that an array has only through its `Deref` to `ArrayRef`.
+macro_rules! forwarded {
+    ($($name:ident)*) => {$(
+        impl<T, S: Data<Elem = T>, D> Forwards<{ key(stringify!($name)) }> for ArrayBase<S, D, T> {
+            type Owner = Self;
+        }
+    )*};
+}
+
+forwarded!(
+    sum product mean sum_axis mean_axis fill assign pow2 powi powf clamp floor ceil round trunc fract abs signum
+    recip sqrt cbrt exp exp2 exp_m1 ln log2 log10 ln_1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh
+    to_degrees to_radians dot to_vec view index_axis slice row column as_slice view_mut index_axis_mut slice_mut
+    row_mut column_mut t map mapv
+);
 
 impl Negates for Axes {}
 impl Converts<Axes> for Listed {}
