@@ -27,7 +27,7 @@ use proc_macro::TokenStream;
 /// | `wrt(a, b)` | The inputs. Other parameters are constants |
 /// | `outputs(y)` | `&mut` parameters that are results and not inputs. Adds `jvp_only_f` and `vjp_only_f` |
 /// | `name = g` | Names the generated functions after `g` |
-/// | `simd` | Lets the value use reordered sums, fused multiply-add and vector math |
+/// | `simd` | Lets the value use reordered sums, fused multiply-add and vector math, and drops the guard against 0 × ∞ in smooth rules |
 /// | `nan_safe` | With `simd`, keeps the guard against 0 × ∞ in products and other smooth rules |
 /// | `pullback`, `jacobian`, `hessian`, `higher_order` | Add those operators. `chunk = N` sets the columns of one run |
 /// | `batch`, `gpu` | Add `batch_grad_f`, `gpu_grad_f` and their relatives, for many items at once |

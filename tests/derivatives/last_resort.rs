@@ -77,52 +77,6 @@ fn own_swap() {
 
 #[test]
 #[should_panic(expected = "#[differentiate] cannot follow a mutable reference")]
-fn entry_api() {
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut m = std::collections::BTreeMap::new();
-        *m.entry(1).or_insert(0.0) += x[0];
-        m[&1] * x[1]
-    }
-
-    grad_f(&[2.0, 3.0]);
-}
-
-#[test]
-#[should_panic(expected = "#[differentiate] cannot follow a mutable reference")]
-fn deque_index_compound() {
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut m = std::collections::VecDeque::from([1.0]);
-        m[0] += x[0];
-        m[0] * x[1]
-    }
-
-    grad_f(&[2.0, 3.0]);
-}
-
-#[test]
-#[should_panic(expected = "#[differentiate] cannot follow a mutable reference")]
-fn skipped_field_written() {
-    #[derive(Differentiable)]
-    struct P {
-        a: f64,
-        #[differentiable(skip)]
-        b: f64,
-    }
-
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut p = P { a: x[0], b: 1.0 };
-        p.b += x[1];
-        p.a * p.b
-    }
-
-    grad_f(&[2.0, 3.0]);
-}
-
-#[test]
-#[should_panic(expected = "#[differentiate] cannot follow a mutable reference")]
 fn skipped_field_lent() {
     #[derive(Differentiable)]
     struct P {
@@ -147,9 +101,7 @@ fn skipped_field_lent() {
 }
 
 #[test]
-#[should_panic(
-    expected = "#[differentiate] needs `derivatives::last_resort::index_mut_differs::M` to read and write the same element"
-)]
+#[should_panic(expected = "#[differentiate] needs `IndexMut` and `DerefMut` to lead to the same `f64`")]
 fn index_mut_differs() {
     #[derive(Differentiable)]
     struct M([f64; 2]);

@@ -6,7 +6,7 @@ use quote::quote;
 use super::Unit;
 use super::generics::Generics;
 use crate::ir::Ty;
-use crate::names::{is_operator, key, runtime};
+use crate::names::{is_operator, key, runtime, without_generics};
 use crate::syntax::{ImplContext, Parameter, Relation, TraitRef};
 
 /// The name of `method` if it implements one of std's operator or conversion traits.
@@ -168,7 +168,13 @@ impl Unit<'_> {
         };
         let right = right.map_or(quote!(()), |ty| quote!(#ty));
         let (original, identify) = (self.trait_function(context), self.conversion_check(context));
+        let path = context.trait_path.as_ref().map(without_generics);
+        let own = path.as_ref().and_then(|path| path.segments.last());
+        let module = if name.ends_with("from") { quote!(convert) } else { quote!(ops) };
         quote! {
+            // An import is ambiguous if a glob hides another trait of its name.
+            const _: () = { use #path as #own; { use ::core::#module::*; use #own as _; } };
+
             impl<#lifetimes #params> __rt::Operator<#key, #rule, #right, #result> for #left where #predicates {
                 type Back<__M: __rt::Mode, __F0: __rt::Role, __F1: __rt::Role> = #back;
 

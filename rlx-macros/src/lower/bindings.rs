@@ -303,7 +303,11 @@ impl Lowerer {
 
     /// Whether a variable can stand for `value` without taking it over: it is dropped no later, or nobody can tell.
     fn can_share(&self, value: &Var) -> bool {
-        !value.may_drop() || self.out.last().is_some_and(|stmt| stmt.defines().contains(&value))
+        let last = self.out.iter().rfind(|stmt| !matches!(stmt, Stmt::Run(_)));
+        !value.may_drop()
+            || last.is_some_and(|stmt| {
+                stmt.defines().contains(&value) && matches!(stmt, Stmt::Call(_) | Stmt::Let { code: Some(_), .. })
+            })
     }
 
     fn bind_value(&mut self, binding: &PatIdent, annotation: Option<&Type>, value: &Var, can_sleep: bool) {

@@ -82,7 +82,12 @@ impl Lowerer {
                 }
             }
         }
+        let is_built = matches!(op, Op::Build { .. }) && var.is_record.get() && self.tracker.is_tracked(var);
         self.out.push(Stmt::Let { var: var.clone(), code, op });
+        if is_built {
+            let exists = quote!(__rt::destructor(&#var).exists());
+            self.run(quote_at!(var.span()=> __rt::value(__tape, &#var).check_destructor(#exists);));
+        }
     }
 
     pub(super) fn temp(&mut self, code: TokenStream, ty: Ty, op: Op, span: Span) -> Var {

@@ -230,6 +230,17 @@ impl Lowerer {
             [first, rest @ ..]
                 if ty == Ty::Real && names::real_operands(&name) == Some(args.len() - usize::from(name == "powi")) =>
             {
+                // It compiles only if a trait of this name is that of num-traits.
+                if let Some(trait_name) =
+                    callee.path.segments.iter().rev().nth(1).filter(|it| it.ident == "Float" && callee.qself.is_none())
+                {
+                    let mut path = callee.path.clone();
+                    path.segments.pop();
+                    path.segments.pop_punct();
+                    self.run(
+                        quote_at!(trait_name.span()=> { use #path as Float; { use __rt::float::*; use Float as _; } };),
+                    );
+                }
                 let first = self.value(first);
                 self.real_method(&name, first, rest, span)
             }
@@ -247,7 +258,11 @@ impl Lowerer {
                 match ty {
                     _ if is_boxing => self.call(Callee::Builtin("boxed"), vec![value], original, result, span),
                     Ty::Discrete => self.constant(original, ty, span),
-                    _ => self.conversion_call("from", callee, value, result),
+                    _ if name == "from" => self.conversion_call("from", callee, value, result),
+                    _ => {
+                        let converted = self.conversion_call("from", callee, value, result);
+                        self.confirm_value(&name, converted, original)
+                    }
                 }
             }
             [only] if name == "try_from" => {

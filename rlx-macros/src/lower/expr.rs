@@ -303,6 +303,12 @@ impl Lowerer {
         self.call(Callee::Operator(key("from")), vec![value], original, ty, span)
     }
 
+    /// Lets a run confirm that `original`, a call of a trait's function `name`, has the value that its rule has `found`.
+    pub(super) fn confirm_value(&mut self, name: &str, found: Var, original: TokenStream) -> Var {
+        self.run(quote_at!(found.span()=> __rt::confirm_value(#name, &#found, #original);));
+        found
+    }
+
     /// One end of a range that is used as a value. A range has no tangent, so the end must not have a derivative.
     fn range_end(&mut self, end: &Expr, want: Want) -> Var {
         if want == Want::Observed || self.stays(end, Want::Value) {

@@ -56,7 +56,9 @@ impl Lowerer {
             ("to_f32" | "to_f64" | "as_", []) if *self.infer(&call.receiver).peeled() == Ty::Real => {
                 let (value, method) = (self.value(&call.receiver), &call.method);
                 let value = self.real(value);
-                self.convert(value.clone(), quote!(#value.#method()), Ty::Unknown, span)
+                let original = quote!(#value.#method());
+                let converted = self.convert(value, original.clone(), Ty::Unknown, span);
+                self.confirm_value(&name, converted, original)
             }
             ("clone_from", [source]) => {
                 let target = &call.receiver;

@@ -23,6 +23,7 @@ mod method;
 mod observations;
 mod pattern;
 mod place;
+mod scalars;
 mod totals;
 mod tracking;
 
@@ -58,7 +59,9 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
         converge(&surroundings, |lowerer| lowerer.function(signature, body))
     };
     let asked = mentions(body, |word| word == "constant").then(|| attempt(true).ok()).flatten();
-    let function = asked.filter(constants::can_be_either).map_or_else(|| attempt(false), Ok)?;
+    let mut function = asked.filter(constants::can_be_either).map_or_else(|| attempt(false), Ok)?;
+    let checks = scalars::confirm_methods(signature, &function);
+    function.forward.stmts.splice(0..0, (!checks.is_empty()).then_some(Stmt::Run(checks)));
     Ok(Function {
         carried: (!signature.is_of_trait || signature.is_operator).then_some(0),
         simd: signature.simd,

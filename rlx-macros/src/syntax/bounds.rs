@@ -1,7 +1,7 @@
 //! The bounds that a function's derivatives need beyond its own.
 
 use proc_macro2::Ident;
-use syn::{Generics, Type, TypePath, WherePredicate, parse_quote};
+use syn::{Generics, TraitBound, Type, TypePath, WherePredicate, parse_quote};
 
 use super::types::bounds_of;
 use super::{Kind, Parameter, Signature, TraitRef};
@@ -10,6 +10,16 @@ use crate::tokens::{is_same, mentions};
 use crate::walk::visit::{self, Visit};
 
 impl Signature {
+    /// The bounds that the user has given the scalar `param`, as far as they name no other parameter.
+    pub(crate) fn own_bounds(&self, param: &Ident) -> Vec<&TraitBound> {
+        let is_other = |word: &Ident| word != param && mentions(&names(&self.generics), |name| name == word);
+        let mut bounds = bounds_of(param, &self.generics);
+        // The last is `Real`.
+        bounds.pop();
+        bounds.retain(|bound| !mentions(bound, is_other));
+        bounds
+    }
+
     /// A generic scalar gains `Real`, and any other type parameter of an input or the result `Differentiable`.
     /// A bound by an annotated trait gains that trait's rules.
     pub(super) fn add_bounds(&mut self) {
@@ -36,6 +46,11 @@ impl Signature {
         }
         self.generics.make_where_clause().predicates.extend(added);
     }
+}
+
+/// The names of all parameters.
+fn names(generics: &Generics) -> proc_macro2::TokenStream {
+    quote::ToTokens::to_token_stream(&generics.split_for_impl().1)
 }
 
 /// Finds the type parameters in a type, and their associated types.

@@ -31,7 +31,11 @@ fn names(expr: &Expr, pattern: &Pat) -> bool {
 fn folds(body: &Block, items: &Pat) -> bool {
     let [Stmt::Expr(Expr::MethodCall(call), None)] = &body.stmts[..] else { return false };
     let adds = match call.args.get(1) {
-        Some(Expr::Path(function)) => function.path.segments.last().is_some_and(|last| last.ident == "add"),
+        Some(Expr::Path(function)) => {
+            let mut names = function.path.segments.iter().rev().map(|segment| segment.ident.to_string());
+            names.next().is_some_and(|name| name == "add")
+                && names.next().is_some_and(|owner| owner.starts_with(char::is_uppercase))
+        }
         Some(Expr::Closure(closure)) if closure.inputs.len() == 2 => matches!(&*closure.body, Expr::Binary(sum)
             if matches!(sum.op, BinOp::Add(_))
                 && names(&sum.left, &closure.inputs[0])

@@ -117,7 +117,7 @@ impl<C: Variables<M>, R: Variables<M>, M: Mode> Checkpoints<C, R, M> {
                 let read = read.with_copied_values(tape, Some(*read));
                 assert!(
                     self.steps.run(tape, (changed, read), ending.steps) == *ending,
-                    "#[differentiate(checkpoint)] needs a loop that does the same when it runs again on copies of its variables"
+                    "#[differentiate] needs a checkpointed loop to do the same when it runs again on copies of its variables"
                 );
                 copied_shadows(tape, changed).1.undo_from(tape, handover);
                 (0..ending.steps).for_each(|_| (self.steps.reverse)(tape));

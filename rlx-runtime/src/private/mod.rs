@@ -26,6 +26,11 @@ pub use crate::simd::{Exact, Level, Portable, Wide, Widest, level};
 pub use crate::steps::*;
 pub use crate::tangent::*;
 
+/// Importing all of this clashes with any other trait named `Float`.
+pub mod float {
+    pub use num_traits::Float;
+}
+
 /// Each name is both the type of a rule and the plain function that runs when no argument is active.
 pub mod functions {
     pub use crate::broadcast::{conj, converted, element, imaginary_part, real_part};

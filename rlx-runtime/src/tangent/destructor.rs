@@ -4,11 +4,17 @@ use core::marker::PhantomData;
 
 use super::Differentiable;
 
-/// The destructor of a derived type. Its own methods apply if the type implements `Drop`, else [`NoDestructor`]'s do.
+/// The destructor of a type. Its own methods apply if the type implements `Drop`, else [`NoDestructor`]'s do.
 pub struct Destructor<T>(pub PhantomData<T>);
 
+/// The destructor of `_value`.
+#[inline(always)]
+pub fn destructor<T>(_value: &T) -> Destructor<T> {
+    Destructor(PhantomData)
+}
+
 #[allow(drop_bounds)]
-impl<T: Differentiable + Drop> Destructor<T> {
+impl<T: Drop> Destructor<T> {
     /// Whether there is one.
     #[inline(always)]
     pub fn exists(self) -> bool {
@@ -17,7 +23,10 @@ impl<T: Differentiable + Drop> Destructor<T> {
 
     /// Panics if it could lose a derivative.
     #[inline(always)]
-    pub fn check(self) {
+    pub fn check(self)
+    where
+        T: Differentiable,
+    {
         assert!(
             !T::WRITES_OUTSIDE,
             "#[differentiate] cannot follow what the `Drop` of `{}` may write through its fields: do that in an annotated method",

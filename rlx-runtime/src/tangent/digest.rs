@@ -18,10 +18,13 @@ impl Digest {
     /// That of `value`, if it may have a `Clone` of the user's.
     #[inline(always)]
     pub(crate) fn of<T: Differentiable + ?Sized>(value: &T) -> Self {
+        if T::HAS_OWN_TYPE { Self::of_numbers(value) } else { Self::EMPTY }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_numbers<T: Differentiable + ?Sized>(value: &T) -> Self {
         let mut digest = Self::EMPTY;
-        if T::HAS_OWN_TYPE {
-            value.add_to_digest(&mut digest);
-        }
+        value.add_to_digest(&mut digest);
         digest
     }
 

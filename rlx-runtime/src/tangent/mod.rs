@@ -21,7 +21,7 @@ mod whole;
 use core::borrow::BorrowMut;
 use core::fmt::Debug;
 
-pub use destructor::{Destructor, NoDestructor};
+pub use destructor::{Destructor, NoDestructor, destructor};
 pub use digest::Digest;
 pub use entries::Entries;
 pub use extent::Extent;

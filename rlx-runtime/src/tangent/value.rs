@@ -33,10 +33,15 @@ impl<T: Differentiable, M: Mode> Value<'_, T, M> {
         place.bind()
     }
 
+    /// For a value that has just been built from parts with derivatives: panics if its destructor could lose one.
+    #[inline]
+    pub fn check_destructor(self, _exists: bool) {
+        T::check_destructor();
+    }
+
     /// A shadow for [`put`] to fill.
     #[inline]
     pub fn empty(self) -> ShadowOf<T, M> {
-        T::check_destructor();
         Shadow::ZERO
     }
 
@@ -68,6 +73,12 @@ pub trait Unshadowed: Sized {
     #[allow(clippy::wrong_self_convention)]
     fn is_number(self) -> bool {
         false
+    }
+
+    /// See [`Value::check_destructor`].
+    #[inline]
+    fn check_destructor(self, exists: bool) {
+        assert!(!exists, "#[differentiate] cannot follow a derivative into a type that has a `Drop` and no tangent");
     }
 
     /// See [`Value::trace`].

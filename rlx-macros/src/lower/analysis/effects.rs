@@ -56,6 +56,7 @@ impl Scrutiny {
             let is_called = match &tokens[..position] {
                 [.., TokenTree::Ident(name)] if group.delimiter() == Delimiter::Parenthesis => {
                     let is_quiet = name == "sequence"
+                        || name == "into_iter"
                         || name == "shares_state"
                         || names::is_conventionally_shared(&name.to_string());
                     !is_ours && (self == Scrutiny::Strict || !is_quiet)

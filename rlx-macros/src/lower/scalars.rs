@@ -1,0 +1,58 @@
+//! A generic scalar's methods are those of its bounds, which may be traits of the user's with other meanings.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use crate::ir::{Callable, Callee, Function, Op, Stmt};
+use crate::names::real_operands;
+use crate::syntax::Signature;
+
+/// Statements that panic unless each method that `function` takes from the rule table agrees with its scalars' own.
+pub(super) fn confirm_methods(signature: &Signature, function: &Function) -> TokenStream {
+    let mut names = BTreeSet::new();
+    collect(function, &mut names);
+    // num-traits gives these other parameters than std does.
+    names.retain(|name| !["powi", "abs_sub", "div_euclid", "rem_euclid"].contains(&&**name));
+    let checks = signature.scalars.iter().flat_map(|scalar| {
+        let bounds = signature.own_bounds(scalar);
+        names.iter().filter_map(move |name| {
+            let (method, arity) = (format_ident!("{name}"), real_operands(name)?);
+            let others: Vec<_> = (1..arity).map(|position| format_ident!("operand{position}")).collect();
+            Some(quote!({
+                trait __StandIn: ::core::marker::Sized {
+                    fn #method(&mut self, #(#others: Self),*) {}
+                }
+                impl<T> __StandIn for T {}
+                #[inline(always)]
+                fn __own<#scalar: #(#bounds +)* ::core::marker::Copy + 'static>(
+                    [mut operand0, #(#others),*]: [#scalar; #arity],
+                ) -> ::core::option::Option<#scalar> {
+                    __rt::if_same_type(operand0.#method(#(#others),*))
+                }
+                __rt::confirm_method(#name, __rt::rules::#method, __own::<#scalar>);
+            };))
+        })
+    });
+    checks.collect()
+}
+
+fn collect(function: &Function, names: &mut BTreeSet<String>) {
+    function.forward.walk(&mut |stmt| match stmt {
+        Stmt::Let { op: Op::Rule { rule, .. }, .. } => names.extend([rule.name.clone()]),
+        Stmt::Call(call) => {
+            if let Callee::Method { name, .. } = &call.callee {
+                names.insert(name.to_string());
+            }
+            for callback in &call.callbacks {
+                match &callback.callable {
+                    Callable::Closure(nested) => collect(&nested.function, names),
+                    Callable::Step(step) => collect(step, names),
+                    _ => {}
+                }
+            }
+        }
+        _ => {}
+    });
+}
