@@ -24,6 +24,7 @@ mod curvature;
 mod custom_rules;
 mod data;
 mod derive;
+mod effects;
 mod explain;
 mod fallible;
 mod generics;

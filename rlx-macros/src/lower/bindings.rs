@@ -273,7 +273,7 @@ impl Lowerer {
 
     fn simple_local(&mut self, binding: &PatIdent, annotation: Option<&Type>, init: &Expr) {
         let (name, stays) = (binding.ident.to_string(), self.stays(init, Want::Value) && !self.is_fresh(init));
-        let is_closure = matches!(init, Expr::Closure(_)) || matches!(self.binding(init), Some(Binding::Closure(_)));
+        let is_closure = matches!(init, Expr::Closure(_)) || self.closure_in(init).is_some();
         let is_function = matches!(init, Expr::Path(_)) && self.binding(init).is_none() && binding.mutability.is_none();
         if (is_closure || is_function) && (!stays || self.tracker.is_inlined(&name)) {
             let closure = self.callable(init);

@@ -62,11 +62,13 @@ impl Closure {
 impl Lowerer {
     /// Evaluates an expression for a function or a closure.
     pub(super) fn callable(&mut self, expr: &Expr) -> Rc<Closure> {
-        let code = match (bare(expr), self.binding(expr)) {
-            (_, Some(Binding::Closure(closure))) => return self.moved(&closure.clone()),
-            (Expr::Reference(reference), _) => return self.lent_callable(&reference.expr),
-            (known @ (Expr::Closure(_) | Expr::Path(_)), _) => known.clone(),
-            (other, _) => {
+        if let Some(closure) = self.closure_in(expr) {
+            return self.moved(&closure);
+        }
+        let code = match bare(expr) {
+            Expr::Reference(reference) => return self.lent_callable(&reference.expr),
+            known @ (Expr::Closure(_) | Expr::Path(_)) => known.clone(),
+            other => {
                 let function = self.value(other);
                 let name = self.name(&function);
                 syn::parse_quote!(#name)
@@ -92,6 +94,17 @@ impl Lowerer {
             closure.captures.push((name, binding));
         }
         self.moved(&closure)
+    }
+
+    /// The closure in a variable, which `expr` moves, copies or clones.
+    pub(super) fn closure_in(&self, expr: &Expr) -> Option<Rc<Closure>> {
+        match (bare(expr), self.binding(expr)) {
+            (_, Some(Binding::Closure(closure))) => Some(closure.clone()),
+            (Expr::MethodCall(call), _) if call.method == "clone" && call.args.is_empty() => {
+                self.closure_in(&call.receiver)
+            }
+            _ => None,
+        }
     }
 
     /// [`Self::callable`], where a closure in a variable stays there.

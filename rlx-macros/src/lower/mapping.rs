@@ -27,18 +27,20 @@ impl Lowerer {
         };
         let (code, is_known) = (&place.code, matches!(place.ty, Ty::Array(_) | Ty::Fallible(_)));
         if !is_known {
-            // ndarray's `map` lies behind a `Deref`, so a trait's method of the array itself would beat it.
+            // A trait's method would beat ndarray's, which lies behind a `Deref`, and one that needs another borrow.
             let name = &call.method;
-            self.run(quote_at!(span=> if false {
-                use __rt::Unrivalled as _;
-                trait __StandIn {
-                    fn #name(&mut self, _: ()) -> __rt::StandIn {
-                        __rt::StandIn
+            for (receiver, finder) in [(quote!(&mut self), quote!(forwarding)), (quote!(self), quote!(mapping))] {
+                self.run(quote_at!(span=> if false {
+                    use __rt::Unrivalled as _;
+                    trait __StandIn: ::core::marker::Sized {
+                        fn #name(#receiver, _: ()) -> __rt::StandIn {
+                            __rt::StandIn
+                        }
                     }
-                }
-                impl<T> __StandIn for T {}
-                __rt::stood_in(__rt::forwarding::<#key, _>(&#code).own().#name(__rt::anything()));
-            };));
+                    impl<T> __StandIn for T {}
+                    __rt::stood_in(__rt::#finder::<#key, _>(&#code).own().#name(__rt::anything()));
+                };));
+            }
         }
         let opened = match is_known {
             true => quote_at!(span=> __rt::Mappable::<#key>::open(#code)),

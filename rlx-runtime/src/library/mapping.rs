@@ -28,15 +28,25 @@ pub trait Lends<const KEY: u64> {
         Self: 'a;
     /// Everything else about it.
     type Shell;
+    /// `Self`, if a trait's method that takes this by value would beat the crate's. Otherwise [`Unrelated`](crate::call::Unrelated).
+    type Rivalled<'a>
+    where
+        Self: 'a;
+    /// Likewise for `&Self`.
+    type RivalledBorrow<'a>
+    where
+        Self: 'a;
     /// Takes it apart.
     fn open(&self) -> (Self::Items<'_>, Self::Shell);
 }
 
 macro_rules! references {
-    ($($reference:ty),*) => {$(
+    ($($reference:ty: $rivalled:ty),*) => {$(
         impl<const KEY: u64, X: Lends<KEY>> Lends<KEY> for $reference {
             type Items<'a> = X::Items<'a> where Self: 'a;
             type Shell = X::Shell;
+            type Rivalled<'a> = $rivalled where Self: 'a;
+            type RivalledBorrow<'a> = &'a Self where Self: 'a;
 
             #[inline(always)]
             fn open(&self) -> (X::Items<'_>, X::Shell) {
@@ -46,7 +56,7 @@ macro_rules! references {
     )*};
 }
 
-references!(&X, &mut X);
+references!(&X: X::RivalledBorrow<'a>, &mut X: Self);
 
 /// Finds out how the method `KEY` takes an `X`. Generated code spells out both ways, as it does for other receivers.
 pub struct Mapping<const KEY: u64, X>(PhantomData<X>);
@@ -67,6 +77,11 @@ impl<const KEY: u64, X: Lends<KEY>> Mapping<KEY, X> {
     #[inline(always)]
     pub fn ways(self) -> Ways<Opener<KEY, true>, Never> {
         (true, || Opener, || unreachable!())
+    }
+
+    /// For a stand-in that takes `self`.
+    pub fn own<'a>(&self) -> X::Rivalled<'a> {
+        unreachable!()
     }
 }
 

@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use glam_0_34::*;
 
+use crate::call::Unrelated;
 use crate::dense::declare::{formulas, queries};
 use crate::dense::formulas::angles::{Angle, AngleTo};
 use crate::dense::formulas::smooth::Smooth;
@@ -87,6 +88,8 @@ macro_rules! vectors {
         impl Lends<MAP> for $ty {
             type Items<'a> = core::array::IntoIter<$real, $len>;
             type Shell = VectorShell<$ty>;
+            type Rivalled<'a> = Unrelated;
+            type RivalledBorrow<'a> = &'a Self;
 
             #[inline]
             fn open(&self) -> (Self::Items<'_>, Self::Shell) {

@@ -6,6 +6,7 @@ use super::nalgebra::allocator::{Allocator, SameShapeAllocator};
 use super::nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use super::nalgebra::*;
 use super::types::{Field, Heap};
+use crate::call::Unrelated;
 use crate::call::{Callback, Input, Invoke, Invoked, Role, Site, Swept, site};
 use crate::dense::declare::{formulas, queries};
 use crate::dense::formulas::angles::Angle;
@@ -270,6 +271,14 @@ impl<T: Field, R: Dim, C: Dim, S: RawStorage<T, R, C>> Lends<MAP> for Matrix<T, 
     where
         Self: 'a;
     type Shell = MatrixShell<R, C>;
+    type Rivalled<'a>
+        = Self
+    where
+        Self: 'a;
+    type RivalledBorrow<'a>
+        = Unrelated
+    where
+        Self: 'a;
 
     #[inline]
     fn open(&self) -> (Self::Items<'_>, MatrixShell<R, C>) {

@@ -8,6 +8,7 @@ use core::slice;
 use ndarray_0_17::{ArrayBase, Data, Dimension, iter};
 
 use super::Array;
+use crate::call::Unrelated;
 use crate::key::key;
 use crate::library::{Closes, InOrder, Indexed, Lends, MAP, Mappable, Shell, filling};
 use crate::tangent::Real;
@@ -115,6 +116,14 @@ impl<T: Real, S: Data<Elem = T>, D: Dimension> Lends<MAP> for ArrayBase<S, D, T>
     where
         Self: 'a;
     type Shell = ArrayShell<(), D, false>;
+    type Rivalled<'a>
+        = Unrelated
+    where
+        Self: 'a;
+    type RivalledBorrow<'a>
+        = Unrelated
+    where
+        Self: 'a;
 
     #[inline]
     fn open(&self) -> (Self::Items<'_>, Self::Shell) {
@@ -132,6 +141,14 @@ impl<T: Real, S: Data<Elem = T>, D: Dimension> Lends<{ key("mapv") }> for ArrayB
     where
         Self: 'a;
     type Shell = ArrayShell<(), D, false>;
+    type Rivalled<'a>
+        = Unrelated
+    where
+        Self: 'a;
+    type RivalledBorrow<'a>
+        = Unrelated
+    where
+        Self: 'a;
 
     #[inline]
     fn open(&self) -> (Self::Items<'_>, Self::Shell) {
