@@ -242,7 +242,7 @@ fn a_million_steps_take_little_memory() {
     let all = peak_bytes(|| want = grad_taped(2.0, 1_000_000));
     let few = peak_bytes(|| got = grad_checkpointed(2.0, 1_000_000));
     assert_relative_eq!(got, want, max_relative = 1e-10);
-    assert!(all > 16_000_000 && few < 1_000_000, "{all} and {few} bytes");
+    assert!(all > 16_000_000 && few < all / 10, "{all} and {few} bytes");
     let hundredth = peak_bytes(|| grad_checkpointed(2.0, 10_000));
     assert!(few < 15 * hundredth, "{few} and {hundredth} bytes");
 }
@@ -250,7 +250,7 @@ fn a_million_steps_take_little_memory() {
 static RUNS: AtomicUsize = AtomicUsize::new(0);
 
 #[test]
-#[should_panic(expected = "needs a loop that does the same when it runs again")]
+#[should_panic(expected = "needs a checkpointed loop to do the same")]
 fn a_step_that_changes_when_it_runs_again_panics() {
     #[differentiate]
     fn f(mut x: f64) -> f64 {

@@ -107,7 +107,7 @@ pub(crate) enum Callee {
     /// By the type that `owner` names, which ends in `::`.
     Associated { owner: TokenStream, key: u64 },
     /// By the receiver's type. A receiver that is not `movable` may be unsized.
-    Method { receiver: Place, name: Ident, movable: bool, written: Written },
+    Method { receiver: Place, name: Ident, movable: bool, written: Box<Written> },
     /// The first argument's callback.
     Invoke,
     /// By the operands' types.

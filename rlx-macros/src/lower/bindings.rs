@@ -216,7 +216,11 @@ impl Lowerer {
                 self.declare(&Local { init, ..local.clone() });
             }
             None if local.init.as_ref().is_some_and(|init| self.extended(&local.pat, &init.expr).is_some()) => {
-                self.declare(local)
+                self.declare(local);
+                if local.init.as_ref().is_some_and(|init| self.has_temporaries(&init.expr)) {
+                    // This stands for the temporary that lives on, so that the block gets a drop scope.
+                    self.constant(quote!(()), Ty::Unknown, local.let_token.span);
+                }
             }
             None => self.dropping(|this| (this.declare(local), Vec::new())),
         }

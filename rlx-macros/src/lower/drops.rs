@@ -14,7 +14,7 @@ impl Lowerer {
         let (result, mut kept) = lower(self);
         for (name, _) in &self.shadowed[bound..] {
             match self.env.get(name) {
-                Some(Binding::Var(var)) if *name != var.name.to_string() => kept.push(var.clone()),
+                Some(Binding::Var(var)) if var.name != name => kept.push(var.clone()),
                 // Its parts stay in use until it is consumed.
                 Some(Binding::Closure(_) | Binding::Stream(..)) => return result,
                 _ => {}

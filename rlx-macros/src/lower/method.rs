@@ -156,7 +156,7 @@ impl Lowerer {
         let on = |receiver: TokenStream| quote_at!(span=> #receiver.#method #turbofish(#(#values),*));
         let original = on(code.clone());
 
-        let mut written = Written::default();
+        let mut written = Box::<Written>::default();
         if may_look && is_harmless && callbacks.is_empty() && (want == Want::Observed || ty.is_inert()) {
             let lends = !is_place && root.lending.get() != Lending::No && self.tracker.is_tracked(&root);
             let could_change = if is_place { self.could_change_reals(call) } else { lends && !is_known };
@@ -166,7 +166,7 @@ impl Lowerer {
                 return self.constant(code, ty, span);
             }
             written.frozen = match is_place {
-                true => (!names::takes_self(&name) && !(name == "take" && args.is_empty())).then(|| on(frozen(&code))),
+                true => (!(names::takes_self(&name) || name == "take" && args.is_empty())).then(|| on(frozen(&code))),
                 false => (root.lending.get() != Lending::Yes).then(|| {
                     let call = on(quote_at!(span=> __frozen));
                     quote_at!(span=> { let __frozen = __rt::Frozen(#code).shared(); let _ = #call; })

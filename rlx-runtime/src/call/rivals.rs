@@ -99,13 +99,13 @@ impl Plain {
     }
 }
 
+type Last<Depth> = <Depth as Dereferenced>::Last;
+type LastThree<Depth> = (Last<Depth>, Last<Before<Depth>>, Last<Before<Before<Depth>>>);
 type Before<Depth> = <Depth as Dereferenced>::Before;
 
 impl<T: ?Sized, Outer: Dereferenced, Own: ?Sized, Borrowed: ?Sized> Rivals<T, Outer, Own, Borrowed> {
     /// The last three types that were dereferenced, for a stand-in that takes `&mut self`.
-    pub fn outer(
-        &self,
-    ) -> (Outer::Last, <Before<Outer> as Dereferenced>::Last, <Before<Before<Outer>> as Dereferenced>::Last)
+    pub fn outer(&self) -> LastThree<Outer>
     where
         Outer: Dereferenced<Last: Sized, Before: Dereferenced<Last: Sized, Before: Dereferenced<Last: Sized>>>,
     {

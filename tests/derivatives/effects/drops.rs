@@ -241,3 +241,18 @@ fn with_a_lock() {
 
     assert_faithful(&derivatives_of_f!());
 }
+
+#[test]
+fn of_a_constant_temporary_that_a_block_extends() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = [x[0], x[1]];
+        (v[0], v[1]) = (v[1], {
+            let guard = &Guard(1);
+            x[2] * guard.weight()
+        });
+        v[0] * v[1] * note(2)
+    }
+
+    assert_faithful(&derivatives_of_f!());
+}

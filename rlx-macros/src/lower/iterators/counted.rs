@@ -15,6 +15,8 @@ pub(super) type Make = Rc<dyn Fn(&mut Lowerer, &Var, bool) -> Item>;
 /// Lowers what happens when an item is asked for after the last, or before the first if it goes `backwards`.
 type Finish = Rc<dyn Fn(&mut Lowerer, bool)>;
 
+type Remainder = Rc<dyn Fn(&mut Lowerer) -> Var>;
+
 #[derive(Clone)]
 pub(in crate::lower) struct Counted {
     pub(super) count: Var,
@@ -27,7 +29,7 @@ pub(in crate::lower) struct Counted {
     /// Whether a closure in it has state of its own, which a copy would have to copy.
     pub(super) has_state: bool,
     /// Lowers the `remainder` of exact chunks.
-    pub(super) remainder: Option<Rc<dyn Fn(&mut Lowerer) -> Var>>,
+    pub(super) remainder: Option<Remainder>,
 }
 
 impl Counted {
