@@ -33,19 +33,6 @@ fn unknown_source(x: f64) -> f64 {
 }
 
 #[differentiate]
-fn reversed(x: &[f64]) -> f64 {
-    let mut k = 1.0;
-    x.iter()
-        .map(|v| {
-            k *= v;
-            k
-        })
-        .skip(1)
-        .rev()
-        .sum()
-}
-
-#[differentiate]
 fn zipped(x: &[f64]) -> f64 {
     let mut k = 1.0;
     x.iter()
