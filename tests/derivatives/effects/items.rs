@@ -1,5 +1,7 @@
 //! Closures run for the items that Rust runs them for, also where those are skipped.
 
+#![allow(clippy::double_ended_iterator_last, clippy::suspicious_map, reason = "the closures have effects")]
+
 use rlx_ad::differentiate;
 
 use super::{assert_faithful, note};
