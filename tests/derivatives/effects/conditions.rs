@@ -5,143 +5,35 @@ use rlx_ad::{Differentiable, differentiate};
 use super::assert_faithful;
 use crate::check::derivatives_of_f;
 
-#[test]
-fn mutating_get_in_a_condition() {
-    #[derive(Clone, Differentiable)]
-    struct Tank {
-        level: f64,
-    }
-    #[differentiate]
-    impl Tank {
-        fn get(&mut self) -> usize {
-            self.level *= self.level;
-            1
+macro_rules! mutating_in_a_condition {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            #[derive(Clone, Differentiable)]
+            struct Tank {
+                level: f64,
+            }
+            #[differentiate]
+            #[allow(clippy::len_without_is_empty, clippy::wrong_self_convention)]
+            impl Tank {
+                fn $name(&mut self) -> usize {
+                    self.level *= self.level;
+                    1
+                }
+            }
+
+            #[differentiate]
+            fn f(x: &[f64]) -> f64 {
+                let mut t = Tank { level: x[0] };
+                if t.$name() > 0 { t.level * x[1] } else { 0.0 }
+            }
+
+            assert_faithful(&derivatives_of_f!());
         }
-    }
-
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut t = Tank { level: x[0] };
-        if t.get() > 0 { t.level * x[1] } else { 0.0 }
-    }
-
-    assert_faithful(&derivatives_of_f!());
+    )*};
 }
 
-#[test]
-fn mutating_take_in_a_condition() {
-    #[derive(Clone, Differentiable)]
-    struct Tank {
-        level: f64,
-    }
-    #[differentiate]
-    impl Tank {
-        fn take(&mut self) -> usize {
-            self.level *= self.level;
-            1
-        }
-    }
-
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut t = Tank { level: x[0] };
-        if t.take() > 0 { t.level * x[1] } else { 0.0 }
-    }
-
-    assert_faithful(&derivatives_of_f!());
-}
-
-#[test]
-fn mutating_sum_in_a_condition() {
-    #[derive(Clone, Differentiable)]
-    struct Tank {
-        level: f64,
-    }
-    #[differentiate]
-    impl Tank {
-        fn sum(&mut self) -> usize {
-            self.level *= self.level;
-            1
-        }
-    }
-
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut t = Tank { level: x[0] };
-        if t.sum() > 0 { t.level * x[1] } else { 0.0 }
-    }
-
-    assert_faithful(&derivatives_of_f!());
-}
-
-#[test]
-fn mutating_len_in_a_condition() {
-    #[derive(Clone, Differentiable)]
-    struct Tank {
-        level: f64,
-    }
-    #[differentiate]
-    impl Tank {
-        fn len(&mut self) -> usize {
-            self.level *= self.level;
-            1
-        }
-    }
-
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut t = Tank { level: x[0] };
-        if t.len() > 0 { t.level * x[1] } else { 0.0 }
-    }
-
-    assert_faithful(&derivatives_of_f!());
-}
-
-#[test]
-fn mutating_max_in_a_condition() {
-    #[derive(Clone, Differentiable)]
-    struct Tank {
-        level: f64,
-    }
-    #[differentiate]
-    impl Tank {
-        fn max(&mut self) -> usize {
-            self.level *= self.level;
-            1
-        }
-    }
-
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut t = Tank { level: x[0] };
-        if t.max() > 0 { t.level * x[1] } else { 0.0 }
-    }
-
-    assert_faithful(&derivatives_of_f!());
-}
-
-#[test]
-fn mutating_any_in_a_condition() {
-    #[derive(Clone, Differentiable)]
-    struct Tank {
-        level: f64,
-    }
-    #[differentiate]
-    impl Tank {
-        fn any(&mut self) -> usize {
-            self.level *= self.level;
-            1
-        }
-    }
-
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut t = Tank { level: x[0] };
-        if t.any() > 0 { t.level * x[1] } else { 0.0 }
-    }
-
-    assert_faithful(&derivatives_of_f!());
-}
+mutating_in_a_condition!(get find take sum len max any);
 
 #[test]
 fn mutating_get_as_an_index() {
