@@ -279,6 +279,13 @@ impl Lowerer {
         let (name, stays) = (binding.ident.to_string(), self.stays(init, Want::Value) && !self.is_fresh(init));
         let is_closure = matches!(init, Expr::Closure(_)) || self.closure_in(init).is_some();
         let is_function = matches!(init, Expr::Path(_)) && self.binding(init).is_none() && binding.mutability.is_none();
+        if self.tracker.is_inlined(&name) {
+            // A copy of a closure can only be inlined together with the original.
+            let original = super::closure::without_clones(init);
+            if self.variable(original).is_some_and(|var| var.ty() == Ty::Closure) {
+                self.tracker.inline_next_time(quote!(#original).to_string());
+            }
+        }
         if (is_closure || is_function) && (!stays || self.tracker.is_inlined(&name)) {
             let closure = self.callable(init);
             self.bind(name, Binding::Closure(closure));

@@ -59,6 +59,14 @@ impl Closure {
     }
 }
 
+/// What `expr` is a clone of, or else `expr`.
+pub(super) fn without_clones(expr: &Expr) -> &Expr {
+    match bare(expr) {
+        Expr::MethodCall(call) if call.method == "clone" && call.args.is_empty() => without_clones(&call.receiver),
+        other => other,
+    }
+}
+
 impl Lowerer {
     /// Evaluates an expression for a function or a closure.
     pub(super) fn callable(&mut self, expr: &Expr) -> Rc<Closure> {
@@ -98,11 +106,8 @@ impl Lowerer {
 
     /// The closure in a variable, which `expr` moves, copies or clones.
     pub(super) fn closure_in(&self, expr: &Expr) -> Option<Rc<Closure>> {
-        match (bare(expr), self.binding(expr)) {
-            (_, Some(Binding::Closure(closure))) => Some(closure.clone()),
-            (Expr::MethodCall(call), _) if call.method == "clone" && call.args.is_empty() => {
-                self.closure_in(&call.receiver)
-            }
+        match self.binding(without_clones(expr)) {
+            Some(Binding::Closure(closure)) => Some(closure.clone()),
             _ => None,
         }
     }

@@ -265,3 +265,20 @@ fn closure_is_cloned() {
 
     assert_faithful(&derivatives_of_f!());
 }
+
+#[test]
+fn only_the_copy_of_a_closure_meets_an_input() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut calls = 0.0;
+        let mut left = move |v: f64| {
+            calls += 1.0;
+            v * calls
+        };
+        let first = left(1.5);
+        let mut right = left;
+        first * left(2.0) * right(x[0])
+    }
+
+    assert_faithful(&derivatives_of_f!());
+}

@@ -8,7 +8,7 @@ use crate::scalar::{Guard, Number, Primitive, Rule, cast};
 
 /// The terms of orders 1 to `K`. They are `f64` for every precision, since a factorial soon leaves the range of others.
 ///
-/// The series is in units of [`step`], which keeps the last term near the size of the last derivative.
+/// The series is in units of a step, which keeps the last term near the size of the last derivative.
 #[derive(Clone, Copy)]
 pub struct Taylor<const K: usize>;
 

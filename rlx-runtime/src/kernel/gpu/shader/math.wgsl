@@ -134,7 +134,9 @@ fn powf_$T(x: $T, y: $T) -> $T {
     if is_whole & (abs(y) <= 8.0) { return powi_$T(x, i32(y)); }
     if !is_whole & (x < 0.0) & is_finite_$T(x) { return nan_$T(); }
     let size = exp_$T(y * ln_$T(abs(x)));
-    return select(size, copysign_$T(size, x), is_whole & (trunc(y * 0.5) != y * 0.5));
+    if !is_negative_$T(x) | !is_finite_$T(y) { return size; }
+    // A test with `trunc` takes large odd doubles for even on Mesa's software driver.
+    return select(size, negated_$T(size), rem_$T(abs(y), $T(2)) == 1.0);
 }
 
 fn cbrt_$T(x: $T) -> $T {
