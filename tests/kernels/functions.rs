@@ -87,7 +87,27 @@ fn is_close<T: Float>(found: T, expected: T, ulps: T) -> bool {
 
 fn points<T: Float>(functions: usize) -> (Vec<u32>, Vec<T>, Vec<T>) {
     let sizes = [
-        0.0, 1e-15, 1e-4, 0.3, 0.5, 0.71, 0.999, 1.0, 1.001, 1.5, 2.0, 2.5, 3.0, 7.7, 30.1, 89.0, 710.0, 1e5, 3e9, 1e15,
+        0.0,
+        1e-15,
+        1e-4,
+        0.3,
+        0.5,
+        0.71,
+        0.999,
+        1.0,
+        1.001,
+        1.5,
+        2.0,
+        2.5,
+        3.0,
+        7.7,
+        30.1,
+        89.0,
+        710.0,
+        1e5,
+        3e9,
+        3e9 + 0.75,
+        1e15,
     ];
     let signed = sizes.into_iter().chain([f64::INFINITY]).flat_map(|size| [size, -size]).chain([f64::NAN]);
     let all: Vec<T> = signed.map(|value| T::from(value).unwrap()).collect();

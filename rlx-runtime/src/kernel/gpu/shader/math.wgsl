@@ -23,8 +23,23 @@ fn midpoint_$T(a: $T, b: $T) -> $T {
     return select(fma(a, $T(0.5), b * 0.5), sum * 0.5, is_finite_$T(sum));
 }
 
+// By bits, since Mesa's software driver can leave the fraction on a large double.
+fn trunc_$T(x: $T) -> $T {
+    let bits = bits_$T(x);
+    let exponent = i32((bits & $INFINITY_BITS) >> $FRACTION) - $BIAS;
+    let fraction = low_bits_$T(bits, $FRACTION - u32(clamp(exponent, 0, i32($FRACTION))));
+    return bitcast<$T>(select(bits - fraction, bits & $SIGN_BIT, exponent < 0));
+}
+
+fn floor_$T(x: $T) -> $T {
+    let whole = trunc_$T(x);
+    return select(whole, whole - 1.0, is_finite_$T(x) & (x < whole));
+}
+
+fn ceil_$T(x: $T) -> $T { return negated_$T(floor_$T(negated_$T(x))); }
+
 fn round_$T(x: $T) -> $T {
-    let whole = trunc(x);
+    let whole = trunc_$T(x);
     return select(whole, whole + copysign_$T(1.0, x), is_finite_$T(x) & (abs(x - whole) >= 0.5));
 }
 
@@ -39,7 +54,7 @@ fn next_up_$T(x: $T) -> $T {
 fn rem_$T(x: $T, y: $T) -> $T {
     if !is_finite_$T(x) | is_nan_$T(y) | (y == 0.0) { return nan_$T(); }
     let divisor = bits_$T(abs(y));
-    if divisor >> $FRACTION == $U(0) { return x - y * trunc(x / y); }
+    if divisor >> $FRACTION == $U(0) { return x - y * trunc_$T(x / y); }
     var rest = bits_$T(abs(x));
     while rest >= divisor {
         let aligned = (rest & $INFINITY_BITS) | low_bits_$T(divisor, $FRACTION);
@@ -130,13 +145,11 @@ fn ln_1p_$T(x: $T) -> $T {
 fn powf_$T(x: $T, y: $T) -> $T {
     if (y == 0.0) | (x == 1.0) | ((x == -1.0) & is_infinite_$T(y)) { return 1.0; }
     if is_nan_$T(x) | is_nan_$T(y) { return nan_$T(); }
-    let is_whole = trunc(y) == y;
+    let is_whole = trunc_$T(y) == y;
     if is_whole & (abs(y) <= 8.0) { return powi_$T(x, i32(y)); }
     if !is_whole & (x < 0.0) & is_finite_$T(x) { return nan_$T(); }
     let size = exp_$T(y * ln_$T(abs(x)));
-    if !is_negative_$T(x) | !is_finite_$T(y) { return size; }
-    // A test with `trunc` takes large odd doubles for even on Mesa's software driver.
-    return select(size, negated_$T(size), rem_$T(abs(y), $T(2)) == 1.0);
+    return select(size, copysign_$T(size, x), is_whole & (trunc_$T(y * 0.5) != y * 0.5));
 }
 
 fn cbrt_$T(x: $T) -> $T {

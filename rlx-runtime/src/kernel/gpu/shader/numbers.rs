@@ -118,14 +118,7 @@ pub(super) fn expression(op: Op, from: Ty, to: Ty, operands: &[String]) -> Strin
             };
             format!("({ty}({a})) {symbol} ({ty}({b}))")
         }
-        (
-            Op::Function(
-                function @ (Function::abs | Function::floor | Function::ceil | Function::trunc | Function::sqrt),
-            ),
-            [a],
-        ) => {
-            format!("{function:?}({a})")
-        }
+        (Op::Function(function @ (Function::abs | Function::sqrt)), [a]) => format!("{function:?}({a})"),
         (Op::Function(Function::mul_add), _) => format!("fma({})", operands.join(", ")),
         (Op::Function(function), _) => format!("{function:?}_{ty}({})", operands.join(", ")),
         (Op::Powi, [a, n]) => format!("powi_{ty}({a}, {n})"),
