@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use proc_macro_crate::FoundCrate;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Member;
 use syn::ext::IdentExt;
@@ -96,4 +96,18 @@ pub(crate) fn without_generics(path: &syn::Path) -> syn::Path {
     let mut path = path.clone();
     path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
     path
+}
+
+/// A trait whose method `name` every sized type has, and which takes `self` as `receiver` says.
+pub(crate) fn stand_in(name: &Ident, arity: usize, receiver: TokenStream, others: TokenStream) -> TokenStream {
+    let params = vec![quote!(_: ()); arity];
+    quote_at!(name.span()=>
+        trait __StandIn: ::core::marker::Sized {
+            fn #name(#receiver, #(#params),*) -> __rt::StandIn {
+                __rt::StandIn
+            }
+            #others
+        }
+        impl<T> __StandIn for T {}
+    )
 }

@@ -78,7 +78,12 @@ pub(super) fn statement(
             let key = key(&syn::ext::IdentExt::unraw(name).to_string());
             let method = MethodUse { name: name.clone(), arity: values.len(), key };
             let (code, key) = (&place.code, Literal::u64_unsuffixed(key));
-            let check = written.receiver.as_ref().map(|receiver| rivals::check(receiver, &method));
+            // A closure has no type outside its call.
+            let operands: Vec<TokenStream> = (call.args.iter())
+                .map(|(value, _)| if value.ty() == Ty::Closure { quote!(()) } else { value.to_token_stream() })
+                .collect();
+            let operands = call.turbofish.is_none().then_some(&operands[..]);
+            let check = written.receiver.as_ref().map(|receiver| rivals::check(receiver, &method, operands));
             let operator = rivals::operator_check(name, &call.original).filter(|_| call.callbacks.is_empty());
             let observed = written.frozen.as_ref().map(|frozen| {
                 quote_at!(*span=>

@@ -18,6 +18,15 @@ impl<'a> Params<'a> {
         self.0.len()
     }
 
+    pub(super) fn names(&self) -> Vec<&'a syn::Ident> {
+        let name = |param: &&'a GenericParam| match param {
+            GenericParam::Type(param) => &param.ident,
+            GenericParam::Const(param) => &param.ident,
+            GenericParam::Lifetime(param) => &param.lifetime.ident,
+        };
+        self.0.iter().map(name).collect()
+    }
+
     /// As declared, with their bounds.
     pub(super) fn bounded(&self) -> TokenStream {
         let params = &self.0;

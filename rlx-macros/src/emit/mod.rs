@@ -17,6 +17,7 @@ mod register;
 mod rivals;
 mod rounds;
 mod rule;
+mod scope;
 mod stmt;
 mod traits;
 mod unambiguous;

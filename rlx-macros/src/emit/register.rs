@@ -7,7 +7,7 @@ use super::Unit;
 use super::generics::Generics;
 use crate::ir::Ty;
 use crate::names::{is_operator, key, runtime, without_generics};
-use crate::syntax::{ImplContext, Parameter, Relation, TraitRef};
+use crate::syntax::{ImplContext, Parameter, Relation};
 
 /// The name of `method` if it implements one of std's operator or conversion traits.
 pub(crate) fn operator_name(context: &ImplContext, method: &Ident) -> Option<String> {
@@ -67,29 +67,13 @@ impl Unit<'_> {
             self.provision(),
             self.place_impl(context),
         );
-        let scope = self.scope_check(context);
+        let scope = self.scope_checks(context);
         quote! {
             #(impl #params __rt::Method<#name, __rt::#levels, #rule, __rt::#takes, #ty> for () #predicates {
                 const RULE: #rule = #value;
             })*
             #operator #provision #place #scope
         }
-    }
-
-    /// Makes a call that finds the rule of a trait's method show that the trait is in scope.
-    fn scope_check(&self, context: &ImplContext) -> Option<TokenStream> {
-        let id = match (context.relation, context.trait_path.as_ref().map(TraitRef)) {
-            (Relation::Declares(id), _) => quote!(#id),
-            (_, Some(path)) if path.may_be_annotated() => path.id(),
-            _ => return None,
-        };
-        let (params, rule) = (Generics::of(self.signature).outer.unbounded(), self.rule_type());
-        Some(quote! {
-            const __ID: u64 = #id;
-            impl<#params> #rule {
-                pub fn __rlx_needs(&self, _: impl __rt::Shows<__ID, { __ID != __rt::PLAIN_TRAIT }>) {}
-            }
-        })
     }
 
     /// How a method takes `self`.

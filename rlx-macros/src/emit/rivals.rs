@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
 use crate::ir::MethodUse;
-use crate::names::{generated, quote_at};
+use crate::names::{generated, quote_at, stand_in};
 
 /// The hidden method of an annotated trait that shows the trait of its method `name` to be in scope.
 pub(crate) fn scope_witness(name: &Ident) -> Ident {
@@ -13,20 +13,14 @@ pub(crate) fn scope_witness(name: &Ident) -> Ident {
 }
 
 /// A statement that compiles only if the call of a method on `receiver` has no rival.
-pub(super) fn check(receiver: &TokenStream, MethodUse { name, arity, key }: &MethodUse) -> TokenStream {
+///
+/// With its `operands`, the method may be of a trait that is not annotated.
+pub(super) fn check(receiver: &TokenStream, method: &MethodUse, operands: Option<&[TokenStream]>) -> TokenStream {
+    let MethodUse { name, arity, key } = method;
     let (span, key, witness) = (name.span(), Literal::u64_unsuffixed(*key), scope_witness(name));
-    let (params, args) = (vec![quote!(_: ()); *arity], vec![quote!(__rt::anything()); *arity]);
-    let stand_in = |receiver: TokenStream, others: TokenStream| {
-        quote_at!(span=>
-            trait __StandIn: ::core::marker::Sized {
-                fn #name(#receiver, #(#params),*) -> __rt::StandIn {
-                    __rt::StandIn
-                }
-                #others
-            }
-            impl<T> __StandIn for T {}
-        )
-    };
+    let args = vec![quote!(__rt::anything()); *arity];
+    let stand_in = |receiver: TokenStream, others: TokenStream| stand_in(name, *arity, receiver, others);
+    let opaque = operands.map(|operands| opaque_call(name, operands));
     // These defer to a number's own method. With the trait in scope, any rival of theirs is ambiguous.
     let (import, confirm) = match &*name.to_string() {
         "abs" | "signum" | "abs_sub" => (
@@ -48,7 +42,7 @@ pub(super) fn check(receiver: &TokenStream, MethodUse { name, arity, key }: &Met
     let forwarded = calls(&[quote_at!(span=> __rt::forwarding::<#key, _>(__rivals.target()).own())]);
     let own = calls(&[quote_at!(span=> __rivals.own()), quote_at!(span=> __rivals.borrowed())]);
     quote_at!(span=> if false {
-        use __rt::Unrivalled as _;
+        use __rt::{AlwaysInScope as _, Unrivalled as _};
         let (__found, __access) = __rt::probe::<#key, _, _, _>(&#receiver).strip().strip().strip().find();
         let __rivals = __found.rivals(__access);
         { #first #own }
@@ -60,7 +54,26 @@ pub(super) fn check(receiver: &TokenStream, MethodUse { name, arity, key }: &Met
             #forwarded
             __found.rule().__rlx_needs(__rivals.target().#witness());
         }
+        #opaque
     };)
+}
+
+/// A block that calls the method `name` on a receiver that has it only if the rule's trait is in scope.
+fn opaque_call(name: &Ident, operands: &[TokenStream]) -> TokenStream {
+    let args: Vec<Ident> = (0..operands.len()).map(|position| format_ident!("__argument{position}")).collect();
+    let params = vec![quote!(_: ()); operands.len()];
+    quote_at!(name.span()=> {
+        trait __Unseen: ::core::marker::Sized {
+            fn #name(self, #(#params),*) -> __rt::StandIn {
+                __rt::StandIn
+            }
+        }
+        impl<T: __rt::AfterOpaque> __Unseen for T {}
+        let __rule = __found.rule();
+        let (__opaque, __params) = __rule.__rlx_opaque(__rivals.target());
+        #(let (#args, __params) = __params.argument(&#operands);)*
+        __rt::Reached(__params, __opaque.#name(#(#args),*)).settle();
+    })
 }
 
 /// For a method of one of std's operator traits: a statement in which `call` is ambiguous if it is of another trait.

@@ -106,7 +106,8 @@ fn traced(var: &Var) -> TokenStream {
 /// Shows a variable that has just been defined to its witness, if it has one, and to the checks of its methods.
 pub(super) fn witnessed(var: &Var) -> TokenStream {
     let (witness, methods) = (var.witness.borrow(), var.methods.borrow());
-    let (witness, checks) = (witness.iter(), methods.iter().map(|method| super::rivals::check(&quote!(#var), method)));
+    let (witness, checks) =
+        (witness.iter(), methods.iter().map(|method| super::rivals::check(&quote!(#var), method, None)));
     quote!(#(__rt::Witness::sees(#witness, #var);)* #(#checks)*)
 }
 

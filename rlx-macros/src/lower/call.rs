@@ -174,7 +174,9 @@ impl Lowerer {
                 self.convert(value.clone(), quote_at!(span=> #callee(#value)), Ty::Fallible(Box::default()), span)
             }
             Some(owner) => self.associated_call(callee, owner, &args, want),
-            None if name == "from_fn" && args.len() == 1 => self.array_from_fn(callee, args[0]),
+            None if name == "from_fn" && args.len() == 1 && (is_of_std(callee) || self.is_function(args[0])) => {
+                self.array_from_fn(callee, args[0])
+            }
             None => {
                 let builtin = ["swap", "replace", "take", "drop"].into_iter().find(|builtin| *builtin == name);
                 self.path_call(Callee::Function { path: callee.path.clone(), builtin }, callee, &args)
@@ -311,6 +313,10 @@ pub(super) fn owner(path: &ExprPath) -> Option<TokenStream> {
     let name = names::last(&owner);
     owner.segments.pop_punct();
     (names::is_capitalised(&name) || is_discrete_name(&name) || is_real_name(&name)).then(|| quote!(#owner::))
+}
+
+fn is_of_std(callee: &ExprPath) -> bool {
+    callee.path.segments.first().is_some_and(|first| first.ident == "std" || first.ident == "core")
 }
 
 /// A call of a function of num-traits, as a method.

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident};
 use syn::{Expr, ExprClosure, ReturnType, parse_quote_spanned};
 
-use super::analysis::{Survey, anchor, bare};
+use super::analysis::{Survey, anchor, bare, names};
 use super::tracking::TEMPLATE_SUFFIX;
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Ty, Var};
@@ -68,6 +68,20 @@ pub(super) fn without_clones(expr: &Expr) -> &Expr {
 }
 
 impl Lowerer {
+    /// Whether `expr` is spelled like a function or a closure.
+    pub(super) fn is_function(&self, expr: &Expr) -> bool {
+        match (without_clones(expr), self.binding(without_clones(expr))) {
+            (Expr::Closure(_), _) | (_, Some(Binding::Closure(_))) => true,
+            (_, Some(Binding::Var(var))) => matches!(var.ty(), Ty::Callable(_) | Ty::Closure),
+            (Expr::Path(path), _) => names::last(&path.path).contains(char::is_lowercase),
+            (Expr::Reference(reference), _) => self.is_function(&reference.expr),
+            (Expr::Block(block), _) => {
+                matches!(block.block.stmts.last(), Some(syn::Stmt::Expr(Expr::Closure(_), None)))
+            }
+            _ => false,
+        }
+    }
+
     /// Evaluates an expression for a function or a closure.
     pub(super) fn callable(&mut self, expr: &Expr) -> Rc<Closure> {
         if let Some(closure) = self.closure_in(expr) {

@@ -8,7 +8,7 @@ use syn::{Expr, ExprMethodCall, ExprPath};
 use super::analysis::Change;
 use super::{Item, Lowerer, Want};
 use crate::ir::{Callee, Op, Place, Ty, Var};
-use crate::names::{key, quote_at};
+use crate::names::{key, quote_at, stand_in};
 
 fn array_of(element: Ty) -> Ty {
     Ty::Array(Box::new(element))
@@ -30,14 +30,10 @@ impl Lowerer {
             // A trait's method would beat ndarray's, which lies behind a `Deref`, and one that needs another borrow.
             let name = &call.method;
             for (receiver, finder) in [(quote!(&mut self), quote!(forwarding)), (quote!(self), quote!(mapping))] {
+                let stand_in = stand_in(name, 1, receiver, quote!());
                 self.run(quote_at!(span=> if false {
                     use __rt::Unrivalled as _;
-                    trait __StandIn: ::core::marker::Sized {
-                        fn #name(#receiver, _: ()) -> __rt::StandIn {
-                            __rt::StandIn
-                        }
-                    }
-                    impl<T> __StandIn for T {}
+                    #stand_in
                     __rt::stood_in(__rt::#finder::<#key, _>(&#code).own().#name(__rt::anything()));
                 };));
             }

@@ -32,12 +32,7 @@ impl Lowerer {
         if self.is_stream(&call.receiver) && !self.stays(&call.receiver, Want::Value) {
             return self.refuse(span, format!("#[differentiate] does not support `{name}` on an iterator that carries derivatives: write a `for` loop"));
         }
-        // glam's `extend` takes a number and gives a vector.
-        let gives_value = matches!((&*name, &args[..]), ("extend", [only]) if want != Want::Nothing
-            && *self.infer(&call.receiver).peeled() == Ty::Unknown
-            && matches!(self.infer(only), Ty::Real | Ty::Unknown)
-            && !self.is_stream(only));
-        if gives_value {
+        if name == "extend" && !self.may_extend_vector(call, want) {
             return self.ordinary_method(call, want);
         }
         if let Some(value) = self.closure_method(call, want).or_else(|| self.collection_method(call)) {
@@ -158,6 +153,10 @@ impl Lowerer {
 
         let mut written = Box::<Written>::default();
         if may_look && is_harmless && callbacks.is_empty() && (want == Want::Observed || ty.is_inert()) {
+            let check = self.keeps_nothing(call, &code);
+            if !check.is_empty() {
+                self.run(check);
+            }
             let lends = !is_place && root.lending.get() != Lending::No && self.tracker.is_tracked(&root);
             let could_change = if is_place { self.could_change_reals(call) } else { lends && !is_known };
             if !could_change || is_known {

@@ -9,9 +9,9 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, Macro, Type};
 
 use super::Lowerer;
-use super::analysis::names;
+use super::analysis::{bare, names};
 use crate::ir::{Lending, Ty};
-use crate::names::quote_at;
+use crate::names::{key, quote_at};
 use crate::syntax::MacroArgs;
 use crate::tokens::mentions;
 use crate::walk::visit_mut::{self, VisitMut};
@@ -50,6 +50,25 @@ impl Lowerer {
             && !names::is_unrivalled(&receiver, &name)
     }
 
+    /// If `call` hands a real number to a method that may be the user's: a statement that compiles only if that cannot
+    /// keep it in a cell of its `receiver`.
+    pub(super) fn keeps_nothing(&self, call: &ExprMethodCall, receiver: &impl ToTokens) -> TokenStream {
+        let name = call.method.to_string();
+        let is_real = |arg: &Expr| match (bare(arg), self.infer(arg).peeled()) {
+            (Expr::Path(_) | Expr::Binary(_) | Expr::Index(_), Ty::Unknown) | (_, Ty::Real) => self.reach(arg).tracked,
+            _ => false,
+        };
+        let is_open = self.is_place(&call.receiver) && *self.infer(&call.receiver).peeled() == Ty::Unknown;
+        if !is_open || !names::is_harmless(&name) || names::is_comparison(&name) || !call.args.iter().any(is_real) {
+            return TokenStream::new();
+        }
+        let key = proc_macro2::Literal::u64_unsuffixed(key(&name));
+        quote_at!(call.method.span()=> if false {
+            let (__found, __access) = __rt::probe::<#key, _, _, _>(&#receiver).strip().strip().strip().find();
+            __found.keeps_nothing(__access);
+        };)
+    }
+
     /// Makes rustc confirm that `ty` holds no real number, if that is concluded from a name that is not a primitive's.
     pub(super) fn confirm_spelling(&mut self, ty: &Type) {
         if self.ty_of(ty).is_inert() && mentions(ty, |word| word == "String" || word.to_string().starts_with("Range")) {
@@ -85,6 +104,7 @@ impl VisitMut for Confirm<'_> {
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 freezes = names::is_harmless(&name) && self.0.could_change_reals(call);
+                check = self.0.keeps_nothing(call, &call.receiver);
                 // Asking for the type at each link of a long chain of these would take cubic time.
                 is_inert = (names::real_operands(&name).is_none()
                     || names::is_integer_method(&name) && !call.args.is_empty())

@@ -21,6 +21,7 @@ mod operator;
 mod postponed;
 mod receiver;
 mod rivals;
+mod scope;
 mod traits;
 
 pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse};
@@ -34,4 +35,5 @@ pub use operator::*;
 pub use postponed::{Cells, Postponed};
 pub use receiver::{Access, ByMut, ByRef, ByValue, Receipt};
 pub use rivals::*;
+pub use scope::*;
 pub use traits::*;

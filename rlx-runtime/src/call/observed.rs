@@ -67,6 +67,17 @@ impl<T: Differentiable> Changed<'_, T> {
 
 impl<T: ?Sized> super::Unchanged for Changed<'_, T> {}
 
+/// A type that cannot be changed through a shared reference, as far as an auto trait shows.
+#[diagnostic::on_unimplemented(
+    message = "this method has no derivative, and `{Self}` may keep the number that it gets in a cell",
+    label = "a derivative could be lost here",
+    note = "put #[differentiate] on the method, or pass it `rlx_ad::constant(..)`"
+)]
+pub trait KeepsNothing {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized + core::panic::RefUnwindSafe> KeepsNothing for T {}
+
 /// A method call whose result needs no derivative, and which cannot change its receiver. It stays as it was written.
 #[derive(Clone, Copy)]
 pub struct Looks;
@@ -111,6 +122,9 @@ impl<R> Found<R> {
         false
     }
 
+    /// Never called. The method's own sweep is refused if it stores a number.
+    pub fn keeps_nothing<A>(self, _: A) {}
+
     /// Never called. The rule follows all changes, so the borrow checker can ignore what comes next.
     pub fn must_not_change(self) -> Never {
         unreachable!()
@@ -123,6 +137,9 @@ impl Plain {
     pub fn is_plain(self) -> bool {
         true
     }
+
+    /// Compiles only if the receiver has no cell.
+    pub fn keeps_nothing<T: ?Sized + KeepsNothing, Depth, Takes>(self, _: Access<T, Depth, Takes>) {}
 
     /// See [`Found::observed`].
     #[inline(always)]

@@ -162,15 +162,12 @@ impl<const KEY: u64, T: Forwards<KEY>> Forwarding<KEY, T> {
     }
 }
 
-/// The fallbacks of [`Forwarding::own`], of [`Rivals::own`] for a slice, and of the check of a rule's trait for one that has none.
+/// The fallbacks of [`Forwarding::own`], and of [`Rivals::own`] for a slice.
 pub trait Unrivalled: Sized {
     /// No method takes a slice by value.
     fn own(&self) -> Unrelated {
         Unrelated
     }
-
-    /// An inherent method is always in scope.
-    fn __rlx_needs<Scope>(&self, _: Scope) {}
 }
 
 impl<T> Unrivalled for T {}
@@ -214,22 +211,6 @@ pub fn stood_in(_result: impl IsStandIn) {}
 pub fn anything<T>() -> T {
     unreachable!()
 }
-
-/// What a hidden method of the annotated trait with this id returns, where the trait is in scope.
-pub struct InScope<const TRAIT: u64>;
-
-/// Shows that the trait with this id is in scope, if it is `ANNOTATED`.
-#[diagnostic::on_unimplemented(
-    message = "this method has no derivative, although a trait that is not in scope has one of the same name",
-    label = "its derivative would be wrong",
-    note = "put #[differentiate] on the `impl` block of the method that is called, and rename one of the two"
-)]
-pub trait Shows<const TRAIT: u64, const ANNOTATED: bool> {}
-
-#[diagnostic::do_not_recommend]
-impl<const TRAIT: u64> Shows<TRAIT, true> for InScope<TRAIT> {}
-
-impl<const TRAIT: u64, const OTHER: u64> Shows<TRAIT, false> for InScope<OTHER> {}
 
 /// Has no impl, but other crates must allow for one. So a method under this bound clashes, and is never called.
 pub trait Unimplemented {}

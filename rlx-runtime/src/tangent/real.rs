@@ -14,7 +14,10 @@ use crate::scalar::Primitive;
     note = "a gradient needs a scalar result: for any other, call the `vjp_` or `jvp_` form, or add the option `jacobian`"
 )]
 pub trait Real:
-    Differentiable<Tangent = Self, TangentBuffer = Self, ShadowShape = PhantomData<Self>> + Primitive + Sync
+    Differentiable<Tangent = Self, TangentBuffer = Self, ShadowShape = PhantomData<Self>>
+    + Primitive
+    + Sync
+    + core::panic::RefUnwindSafe
 {
     /// Its working precision once more, for code that needs that to be a `Real`.
     #[doc(hidden)]

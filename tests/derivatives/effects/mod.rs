@@ -6,6 +6,7 @@ mod items;
 mod names;
 mod order;
 mod refused;
+mod scopes;
 
 use std::cell::Cell;
 

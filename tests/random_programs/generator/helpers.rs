@@ -90,7 +90,7 @@ pub fn helper(filler: &mut Filler, name: &str) -> (String, String) {
     filler.fuel += 1;
     let result = filler.code(kind, 2).expect("every kind has a template that needs nothing");
 
-    let function = format!("pub fn {name}({}) -> {ty} {{\n{body}    {result}\n}}\n", declared.join(", "));
+    let function = format!("pub fn {name}({}) -> {ty} {{\n{body}    ({result})\n}}\n", declared.join(", "));
     let definition = match receiver {
         Some((ty, ..)) => format!("#[differentiate]\nimpl {ty} {{\n{function}}}\n"),
         None => format!("#[differentiate]\n{function}"),

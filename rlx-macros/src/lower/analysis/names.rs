@@ -112,13 +112,19 @@ pub(in crate::lower) fn borrows_iterator(name: &str) -> bool {
 /// Methods that, in std, change nothing and keep nothing. In a condition they need no derivative.
 pub(in crate::lower) fn is_harmless(name: &str) -> bool {
     let list = "len is_empty capacity contains starts_with ends_with is_sorted is_some is_none is_ok is_err is_some_and
-        is_none_or is_ok_and unwrap expect unwrap_or partial_cmp total_cmp cmp eq ne lt le gt ge is_lt is_le is_gt is_ge
+        is_none_or is_ok_and unwrap expect unwrap_or is_lt is_le is_gt is_ge
         is_eq is_ne then then_with then_some clone to_owned to_string to_vec into into_iter sin_cos to_f32 to_f64
         to_usize to_isize to_i32 to_i64 to_u32 to_u64 binary_search_by partition_point unwrap_or_else map_or classify";
     let is_iteration = is_adaptor(name)
         || is_consumer(name) && !is_in("next next_back nth", name)
         || is_view(name) && !name.contains("_mut");
-    is_in(list, name) || real_operands(name).is_some() || is_real_query(name) || is_integer_method(name) || is_iteration
+    let is_of_number = real_operands(name).is_some() || is_real_query(name) || is_integer_method(name);
+    is_in(list, name) || is_comparison(name) || is_of_number || is_iteration
+}
+
+/// The methods behind `==` and `<`, and their relatives.
+pub(in crate::lower) fn is_comparison(name: &str) -> bool {
+    is_in("partial_cmp total_cmp cmp eq ne lt le gt ge", name)
 }
 
 /// Whether std has a harmless method `name` for a receiver of this type. Of an unknown type, any such name suggests it.

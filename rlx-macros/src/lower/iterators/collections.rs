@@ -65,6 +65,16 @@ impl Lowerer {
         self.elements(drained, span)
     }
 
+    /// Whether `call` could be std's `extend`, which takes items and gives nothing. glam's takes a number.
+    pub(in crate::lower) fn may_extend_vector(&self, call: &ExprMethodCall, want: Want) -> bool {
+        call.args.iter().any(|arg| match self.infer(arg) {
+            _ if *self.infer(&call.receiver).peeled() != Ty::Unknown || self.is_stream(arg) => true,
+            Ty::Real | Ty::Discrete => false,
+            Ty::Unknown => want == Want::Nothing,
+            _ => true,
+        })
+    }
+
     /// Lowers `call` if it is a method of a vector or a slice that takes an iterator or a closure.
     pub(in crate::lower) fn collection_method(&mut self, call: &ExprMethodCall) -> Option<Var> {
         let (method, span) = (&call.method, call.method.span());

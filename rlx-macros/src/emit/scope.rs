@@ -1,0 +1,66 @@
+//! What the rule of a trait's method gives its callers, to show that the trait is in scope. See the runtime's `scope`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Type;
+
+use super::Unit;
+use super::generics::Generics;
+use crate::ir::Ty;
+use crate::syntax::{ImplContext, Parameter, Relation, TraitRef};
+use crate::tokens::{is_same, mentions};
+
+impl Unit<'_> {
+    pub(super) fn scope_checks(&self, context: &ImplContext) -> Option<TokenStream> {
+        let (id, opaque) = match (context.relation, context.trait_path.as_ref().map(TraitRef)) {
+            (Relation::Declares(id), _) => (quote!(#id), None),
+            (_, Some(path)) if path.may_be_annotated() => (path.id(), self.opaque_receiver(context)),
+            _ => return None,
+        };
+        let (params, rule) = (Generics::of(self.signature).outer.unbounded(), self.rule_type());
+        Some(quote! {
+            const __ID: u64 = #id;
+            impl<#params> #rule {
+                pub fn __rlx_needs(&self, _: impl __rt::Shows<__ID, { __ID != __rt::PLAIN_TRAIT }>) {}
+                #opaque
+            }
+        })
+    }
+
+    /// The method that gives `self` as an `impl Trait`, if a call on that can be written.
+    fn opaque_receiver(&self, context: &ImplContext) -> Option<TokenStream> {
+        let (ty, path, generics) = (&context.self_ty, &context.trait_path, Generics::of(self.signature));
+        let (this, others) = self.signature.params.split_first().filter(|(first, _)| first.name == "self")?;
+        let own = generics.own.names();
+        let has = |param: &Parameter, name| mentions(&param.ty, |word| word == name);
+        let settles = |name| others.iter().any(|param| has(param, name) && !matches!(param.known, Ty::Callable(_)));
+        if !own.iter().copied().all(settles) || !is_same(this.target(), ty) && !is_same(&this.ty, ty) {
+            return None;
+        }
+        let params = others.iter().rev().fold(quote!(__rt::NoMore), |rest, param| {
+            match own.iter().any(|name| has(param, name)) {
+                true => quote!(__rt::Settling<#rest>),
+                false => quote!(__rt::Settled<#rest>),
+            }
+        });
+        let is_sized = matches!(ty, Type::Path(path) if !path.path.is_ident("str"))
+            && !mentions(&context.generics, |word| word == "Sized")
+            && !mentions(&context.generics.where_clause, |word| word == "Sized");
+        let relaxed = (!is_sized).then(|| quote!(+ ?Sized));
+        let (given, real) = match (is_same(&this.ty, ty), this.is_mutable_reference()) {
+            (true, _) => (quote!(impl #path), quote!(#ty)),
+            (_, false) => (quote!(&'__opaque (impl #path #relaxed)), quote!(&#ty)),
+            (_, true) => (quote!(&'__opaque mut (impl #path #relaxed)), quote!(&mut #ty)),
+        };
+        let (lifetimes, bounds) = (context.generics.lifetimes(), generics.outer_predicates());
+        let predicates = context.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        Some(quote! {
+            pub fn __rlx_opaque<'__opaque, #(#lifetimes),*>(&self, _: &'__opaque #ty) -> (#given, #params)
+            where
+                #bounds #(#predicates),*
+            {
+                __rt::anything::<(#real, _)>()
+            }
+        })
+    }
+}
