@@ -7,7 +7,7 @@
 use alloc::vec::Vec;
 use core::slice;
 
-use crate::memory::Tape;
+use crate::memory::{Provenance, Tape};
 use crate::scalar::mode::Mode;
 use crate::tangent::Extent;
 
@@ -112,13 +112,20 @@ pub struct Varying(usize, usize);
 pub struct Run<X> {
     first: *mut X,
     len: usize,
+    provenance: Provenance,
     _owner: Vec<X>,
 }
 
 impl<X> Run<X> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn at(first: *mut X, len: usize) -> Self {
-        Self { first, len, _owner: Vec::new() }
+    fn at((first, provenance): (*mut X, Provenance), len: usize) -> Self {
+        Self { first, len, provenance, _owner: Vec::new() }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn checked(&self) -> *mut X {
+        self.provenance.check(self.first.cast(), self.len * size_of::<X>());
+        self.first
     }
 }
 
@@ -126,7 +133,7 @@ impl<X> AsRef<[X]> for Run<X> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_ref(&self) -> &[X] {
         // SAFETY: see the module's argument.
-        unsafe { slice::from_raw_parts(self.first, self.len) }
+        unsafe { slice::from_raw_parts(self.checked(), self.len) }
     }
 }
 
@@ -134,7 +141,7 @@ impl<X> AsMut<[X]> for Run<X> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_mut(&mut self) -> &mut [X] {
         // SAFETY: see the module's argument.
-        unsafe { slice::from_raw_parts_mut(self.first, self.len) }
+        unsafe { slice::from_raw_parts_mut(self.checked(), self.len) }
     }
 }
 
@@ -157,17 +164,18 @@ impl Size for Varying {
         let len = self.len();
         if !in_arena {
             let mut owner = alloc::vec![fill; len];
-            return Run { first: owner.as_mut_ptr(), len, _owner: owner };
+            return Run { first: owner.as_mut_ptr(), len, provenance: Provenance::LOCAL, _owner: owner };
         }
         let first = tape.reserve::<X>(len);
         // SAFETY: room for as many has just been reserved.
         (0..len).for_each(|position| unsafe { first.add(position).write(fill) });
-        Run::at(first, len)
+        // SAFETY: the arena has just handed it out.
+        Run::at((first, unsafe { Provenance::of(first.cast(), len * size_of::<X>()) }), len)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn save<X: Copy, M: Mode>(tape: Tape<M>, store: &Run<X>) {
-        tape.push(store.first);
+        tape.push((store.first, store.provenance));
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -177,11 +185,11 @@ impl Size for Varying {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn unread<X: Copy>(_: X) -> Run<X> {
-        Run::at(core::ptr::dangling_mut(), 0)
+        Run::at((core::ptr::dangling_mut(), Provenance::NOWHERE), 0)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn borrowed<X: Copy>(self, first: *const X) -> Option<Run<X>> {
-        Some(Run::at(first.cast_mut(), self.len()))
+        Some(Run::at((first.cast_mut(), Provenance::LOCAL), self.len()))
     }
 }

@@ -25,7 +25,7 @@ const SERIAL_BITS: u32 = 20;
 impl Provenance {
     /// That of a null pointer.
     pub(crate) const NOWHERE: Self = Self(0);
-    /// That of a pointer to a local, which is used at once.
+    /// That of a pointer outside the arena, such as one to a local that is used at once.
     pub(crate) const LOCAL: Self = Self(1);
     /// The room that a block needs in front of it.
     pub(super) const HEADER: usize = size_of::<Header>();
