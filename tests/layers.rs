@@ -38,6 +38,14 @@ fn the_compiler_is_layered() {
 }
 
 #[test]
+fn no_pass_makes_or_reads_tokens() {
+    let text = text_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("rlx-macros/src/passes"));
+    for word in ["quote", "TokenStream", "syn::parse", "crate::tokens"] {
+        assert!(!text.contains(word), "a pass uses `{word}`");
+    }
+}
+
+#[test]
 fn the_runtime_is_layered() {
     assert_one_way("rlx-runtime/src", RUNTIME);
 }

@@ -117,3 +117,41 @@ fn a_derivative_reaches_a_constant_through_an_unwrapped_reference() {
     }
     check!(value_and_grad_f, jvp_f, at [2.0], value 1.0, grad [0.5]);
 }
+
+#[test]
+fn a_folded_zip_asks_an_iterator_of_inexact_length_for_one_item_too_many() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut product = 1.0;
+        let sum: f64 = x.iter().inspect(|&item| product *= item).zip(0..1).map(|(item, _)| item).sum();
+        sum + product
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value f(&[2.0, 3.0]), grad [4.0, 2.0]);
+}
+
+#[test]
+fn own_then_some_collect_and_constant() {
+    #[differentiate]
+    impl Body {
+        fn then_some(&self, by: f64) -> f64 {
+            self.trail[0] * by
+        }
+        fn collect(&self, position: usize) -> f64 {
+            self.trail[position]
+        }
+    }
+    #[differentiate]
+    fn constant(t: f64) -> f64 {
+        t * t
+    }
+    fn last() -> usize {
+        1
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let body = Body { trail: x.to_vec() };
+        let second: f64 = body.collect(1);
+        body.then_some(second) + constant(x[last()]) + (x[0] > 0.0).then_some(x[0]).unwrap_or(x[1])
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 17.0, grad [4.0, 8.0]);
+}

@@ -68,6 +68,13 @@ pub(crate) fn real_operands(name: &str) -> Option<usize> {
         .map(|position| position + 1)
 }
 
+/// Names that hardly anybody gives to a method that takes `&mut self`.
+pub(crate) fn is_conventionally_shared(name: &str) -> bool {
+    matches!(name, "len" | "iter" | "clone")
+        || real_operands(name).is_some()
+        || ["is_", "to_", "as_"].iter().any(|it| name.starts_with(it))
+}
+
 /// Whether the crate `libm` has a function `name` with a rule.
 pub(crate) fn is_of_libm(name: &str) -> bool {
     let list = "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs floor j0 j1 lgamma

@@ -5,18 +5,12 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::conditions::guarded;
 use super::rivals;
-use super::stmt::assignment;
 use crate::ir::{Activity, Call, Callee, MethodUse, Receiver, Stability, Step, Target, Ty, Var};
 use crate::names::{is_of_libm, key, quote_at, without_generics};
 use crate::tokens::list;
 
-pub(super) fn statement(
-    call: &Call,
-    to: &Var,
-    back: &Var,
-    receiver: Option<&Receiver>,
-    args: &[Option<Var>],
-) -> TokenStream {
+/// The result, its shadow `to`, the reverse half, and the receipt of an active receiver.
+pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: &[Option<Var>]) -> TokenStream {
     let Call { result, callee, span, .. } = call;
     let mut values: Vec<TokenStream> = call.args.iter().map(|(value, _)| value.to_token_stream()).collect();
     let mut inputs: Vec<TokenStream> = (call.args.iter().zip(args))
@@ -33,7 +27,7 @@ pub(super) fn statement(
         (values[callback.position], inputs[callback.position]) = (passed.value, passed.input);
         setup.extend(passed.setup);
     }
-    let (mut original, mut site) = (call.original.clone(), quote!(__rt::site()));
+    let (mut original, mut site) = (call.original.to_token_stream(), quote!(__rt::site()));
     let mut settle = TokenStream::new();
     if let Some(path) = &call.path {
         let plain = call.args.iter().map(|(value, _)| value);
@@ -77,7 +71,7 @@ pub(super) fn statement(
         Callee::Method { receiver: place, name, movable, written } => {
             let key = key(&syn::ext::IdentExt::unraw(name).to_string());
             let method = MethodUse { name: name.clone(), arity: values.len(), key };
-            let (code, key) = (&place.code, Literal::u64_unsuffixed(key));
+            let (code, key) = (&place.to_token_stream(), Literal::u64_unsuffixed(key));
             // A closure has no type outside its call.
             let operands: Vec<TokenStream> = (call.args.iter())
                 .map(|(value, _)| if value.ty() == Ty::Closure { quote!(()) } else { value.to_token_stream() })
@@ -93,7 +87,7 @@ pub(super) fn statement(
             });
             // A box or a reference is cloned itself, unless Rust takes it as the `&self` of its target's `clone`.
             let strip = match (name == "clone" || name == "to_owned", place.steps.last()) {
-                (true, Some(Step::Deref)) if place.ty != Ty::Unknown || place.is_behind_reference() => quote!(),
+                (true, Some(Step::Deref { .. })) if place.ty != Ty::Unknown || place.is_behind_reference() => quote!(),
                 (true, _) => quote_at!(*span=> .strip_reference()),
                 _ => quote_at!(*span=> .strip().strip().strip()),
             };
@@ -137,7 +131,7 @@ pub(super) fn statement(
     let screen: TokenStream = sources.map(|shadow| quote!(__rt::screen(__tape, #is_unknown, &#shadow);)).collect();
     let trace = result.is_traced.get().then(|| quote!(__rt::value(__tape, &__value).trace();));
     let (inputs, wanted, receipt) = (list(inputs), to.activity.get(), receiver.map(|_| quote!(__receipt)));
-    let code = quote_at!(*span=>
+    quote_at!(*span=>
     {
                 #named
                 #lookup
@@ -155,8 +149,7 @@ pub(super) fn statement(
                 let (__shadow, __back) = __found.outcome(__tape, &__inputs, #wanted, &__value, __swept);
                 (__value, __shadow, __back, #receipt)
             }
-        );
-    assignment(&[result, to, back].into_iter().chain(receiver.map(|it| &it.receipt)).collect::<Vec<_>>(), code)
+        )
 }
 
 fn input(

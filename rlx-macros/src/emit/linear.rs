@@ -4,7 +4,6 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::conditions::{conditional, guarded};
-use super::stmt::assignment;
 use crate::ir::{Activity, Linear, Target, Ty, Var};
 use crate::names::quote_at;
 
@@ -19,35 +18,33 @@ pub(super) fn source(shadow: Option<&Var>) -> TokenStream {
     }
 }
 
-pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
-    let define = |to: &Var, code: TokenStream| assignment(&[to], guarded(when, code));
+/// The value of the variables that `linear` defines, or the whole statement if there are none.
+pub(super) fn code(when: Activity, linear: &Linear) -> TokenStream {
     match linear {
-        Linear::Rule { to, rule, value, operands, .. } => {
+        Linear::Rule { rule, value, operands, .. } => {
             let values = operands.iter().map(|operand| &operand.value);
             let active = operands.iter().map(|it| it.shadow.as_ref().map_or(Activity::NEVER, |it| it.activity.get()));
             let shadows = operands.iter().map(|it| it.shadow.as_ref().map_or(quote!(__rt::zero()), |it| quote!(#it)));
-            assignment(
-                &[to],
-                quote!(__rt::tangent(__tape, #rule, [#(#values),*], #value, [#(#active),*], [#(#shadows),*])),
-            )
+            quote!(__rt::tangent(__tape, #rule, [#(#values),*], #value, [#(#active),*], [#(#shadows),*]))
         }
-        Linear::Copy { to, from: Some(from) } => assignment(&[to], quote!(#from)),
-        Linear::Copy { to, from: None } => assignment(&[to], quote!(__rt::zero())),
+        Linear::Copy { from: Some(from), .. } => quote!(#from),
+        Linear::Copy { from: None, .. } => quote!(__rt::zero()),
         Linear::Adapt { to, value, from: None } if to.ty() == Ty::Real => {
-            assignment(&[to], quote_at!(to.span()=> __rt::constant_leaf(__tape, &#value)))
+            quote_at!(to.span()=> __rt::constant_leaf(__tape, &#value))
         }
         Linear::Adapt { to, value, from } => {
             let from = source(from.as_ref());
-            define(to, quote_at!(to.span()=> __rt::value(__tape, &#value).adapt(#from)))
+            guarded(when, quote_at!(to.span()=> __rt::value(__tape, &#value).adapt(#from)))
         }
-        Linear::Read { to, link, .. } => define(to, quote!(__rt::Link::read(#link))),
-        Linear::Bind { to, value, link } => define(to, quote_at!(to.span()=> __rt::value(__tape, &#value).bind(#link))),
-        Linear::Pick { to, receipt, from, key } => {
+        Linear::Read { link, .. } => guarded(when, quote!(__rt::Link::read(#link))),
+        Linear::Bind { to, value, link } => {
+            guarded(when, quote_at!(to.span()=> __rt::value(__tape, &#value).bind(#link)))
+        }
+        Linear::Pick { to, from, key, .. } => {
             let (key, from) = (Literal::u64_unsuffixed(*key), from.at(to.span()));
-            let code = guarded(when, quote_at!(to.span()=> __rt::pick::<#key, _, _>(#from)));
-            assignment(&[to, receipt], code)
+            guarded(when, quote_at!(to.span()=> __rt::pick::<#key, _, _>(#from)))
         }
-        Linear::Cell { link, from } => define(link, quote!(__rt::cell(__tape, #from))),
+        Linear::Cell { from, .. } => guarded(when, quote!(__rt::cell(__tape, #from))),
         Linear::Assign { target: Target::Variable(target), from, .. } => quote!(#target = #from;),
         Linear::Assign { target: Target::Link(link), from, source } => {
             let span = from.span();
@@ -64,7 +61,7 @@ pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
             };
             conditional(when, code)
         }
-        Linear::Build { to, value, variant, fields, base } => {
+        Linear::Build { value, variant, fields, base, .. } => {
             let whole = quote_at!(value.span()=> __rt::value(__tape, &#value));
             let start = match base {
                 Some(Some(base)) => {
@@ -84,10 +81,8 @@ pub(super) fn statement(when: Activity, linear: &Linear) -> TokenStream {
                 let filled = quote_at!(span=> __rt::put::<#variant, #key, _, _>(&mut __built, #source));
                 quote!(let __filled = #filled; #whole.fill(&mut __built, #key, __filled);)
             });
-            define(to, quote!({ let mut __built = #start; #(#fields)* __built }))
+            guarded(when, quote!({ let mut __built = #start; #(#fields)* __built }))
         }
-        Linear::Call { call, to, back, receiver, args } => {
-            super::call::statement(call, to, back, receiver.as_ref(), args)
-        }
+        Linear::Call { call, to, receiver, args, .. } => super::call::outcome(call, to, receiver.as_ref(), args),
     }
 }

@@ -1,17 +1,27 @@
-//! Loops, with their lanes and the work that they put off.
+//! Loops, with their partial sums and their stages.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::ir::{Loop, Order, Split, Summed, Var};
+use crate::ir::{Expr, Loop, Order, Split, Stage, Summed, Var};
 
 fn lanes(total: &Var) -> Ident {
     format_ident!("lanes_{}", total.name)
 }
 
+fn waiting(var: &Var) -> Ident {
+    format_ident!("waiting_{}", var.name)
+}
+
+/// Leaves the variables that wait for the stages from `next` on.
+fn leave(next: Option<&Stage>) -> TokenStream {
+    let left = next.into_iter().flat_map(|stage| &stage.left).map(|var| (waiting(var), var));
+    left.map(|(waiting, var)| quote!(__rt::Waiting::put(&mut #waiting, __place, #var);)).collect()
+}
+
 impl ToTokens for Loop {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Loop { counter, limit, round, put_off, body, .. } = self;
+        let Loop { counter, limit, round, later, body, .. } = self;
         tokens.extend(match limit {
             None => {
                 let (start, state) = (self.counter_at(quote!(0usize)), round.iter().map(|round| &round.state));
@@ -20,32 +30,68 @@ impl ToTokens for Loop {
                     loop { { #body }; #counter += 1; #(if #state.is_full(__tape, #counter) { break; })* };
                 }
             }
-            Some(limit) if put_off.is_empty() => self.steps(quote!(#limit), self.start_of(quote!(__step))),
-            Some(limit) => {
-                let (stashes, later): (Vec<_>, Vec<_>) = put_off.iter().cloned().unzip();
-                // In memory's order, whichever way the iterations run.
-                let place = if self.order == Order::Backwards { quote!(__len - 1 - __step) } else { quote!(__step) };
-                let first =
-                    if self.order == Order::Backwards { quote!(#limit - __done - __len) } else { quote!(__done) };
-                let current = self.counter_at(quote!(__first + __place));
-                let main = self.steps(quote!(__len), quote!(let __place = #place; let #counter = #current;));
-                quote!({
-                    let mut __done = 0usize;
-                    while __done < #limit {
-                        #(let mut #stashes = __rt::Waiting::<_, { __rt::PUT_OFF }>::EMPTY;)*
-                        let __len = ::core::cmp::min(#limit - __done, __rt::PUT_OFF);
-                        let __first = #first;
-                        #main
-                        #(for __place in 0..__len { let #counter = #current; #later })*
-                        __done += __len;
-                    }
-                };)
-            }
+            Some(limit) if later.is_empty() => self.steps(quote!(#limit), self.start_of(quote!(__step)), quote!(#body)),
+            Some(limit) => self.in_stages(limit),
         });
     }
 }
 
 impl Loop {
+    /// The counter at a `position`.
+    fn counter_at(&self, position: TokenStream) -> TokenStream {
+        let start = self.round.iter().map(|round| &round.start);
+        quote!(#(#start +)* #position)
+    }
+
+    fn in_stages(&self, limit: &Var) -> TokenStream {
+        let Loop { counter, body, later, presumed, .. } = self;
+        // The later stages run in memory's order, whichever way the iterations do.
+        let (first, place) = match self.order {
+            Order::Backwards => (quote!(#limit - __done - __len), quote!(__len - 1 - __step)),
+            _ => (quote!(__done), quote!(__step)),
+        };
+        let (current, len, left) =
+            (self.counter_at(quote!(__first + __place)), Expr::Constant(self.block_len), leave(later.first()));
+        // The label makes Rust reject a `break` that a macro hides.
+        let main = quote! {
+            let __are_numbers = 'stage: {
+                #body
+                let __are_numbers = true #(&& __rt::value(__tape, &#presumed).is_number())*;
+                #left
+                __are_numbers
+            };
+            if !__are_numbers {
+                __len = __step + 1;
+                break;
+            }
+        };
+        let main = if presumed.is_empty() { quote!('stage: { #body #left }) } else { main };
+        let main = self.steps(quote!(__len), quote!(let __place = #place; let #counter = #current;), main);
+        let stages = later.iter().enumerate().map(|(number, Stage { taken, body, .. })| {
+            let (from, left) = (taken.iter().map(waiting), leave(later.get(number + 1)));
+            quote!(for __place in 0..__len {
+                let #counter = #current;
+                #(let mut #taken = __rt::Waiting::take(&mut #from, __place);)*
+                #body
+                #left
+            })
+        });
+        let mut all: Vec<Ident> = later.iter().flat_map(|stage| &stage.left).map(waiting).collect();
+        all.sort();
+        all.dedup();
+        quote!({
+            let mut __done = 0usize;
+            while __done < #limit {
+                #(let mut #all = __rt::Waiting::<_, { #len }>::EMPTY;)*
+                let mut __len = ::core::cmp::min(#limit - __done, #len);
+                let __first = #first;
+                #main
+                #(#stages)*
+                __done += __len;
+            }
+        };)
+    }
+
     /// Defines the counter of the iteration that has `step` others before it.
     fn start_of(&self, step: TokenStream) -> TokenStream {
         let (counter, limit) = (&self.counter, &self.limit);
@@ -57,9 +103,9 @@ impl Loop {
         quote!(let #counter = #current;)
     }
 
-    /// `count` iterations, each of which defines its counter from `__step` by `start`.
-    fn steps(&self, count: TokenStream, start: TokenStream) -> TokenStream {
-        let Loop { split, fits, body, .. } = self;
+    /// `count` iterations, each of which defines its counter from `__step` by `start`, and then runs `body`.
+    fn steps(&self, count: TokenStream, start: TokenStream, body: TokenStream) -> TokenStream {
+        let Loop { split, fits, .. } = self;
         if split.is_empty() {
             return quote!(for __step in 0..#count { #start #body });
         }

@@ -7,6 +7,7 @@ mod checkpoint;
 mod conditions;
 mod drivers;
 mod explain;
+mod expr;
 mod generics;
 mod gradient_rule;
 mod identity;

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
-use crate::ir::MethodUse;
+use crate::ir::{Expr, MethodUse};
 use crate::names::{generated, quote_at, stand_in};
 
 /// The hidden method of an annotated trait that shows the trait of its method `name` to be in scope.
@@ -77,7 +77,7 @@ fn opaque_call(name: &Ident, operands: &[TokenStream]) -> TokenStream {
 }
 
 /// For a method of one of std's operator traits: a statement in which `call` is ambiguous if it is of another trait.
-pub(super) fn operator_check(name: &Ident, call: &TokenStream) -> Option<TokenStream> {
+pub(super) fn operator_check(name: &Ident, call: &Expr) -> Option<TokenStream> {
     let method = name.to_string();
     let stem = method.trim_end_matches("_assign");
     let owner = ["Add", "Sub", "Mul", "Div", "Rem", "Neg", "Not"].into_iter().find(|it| it.to_lowercase() == stem)?;

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::conditions::conditional;
-use crate::ir::{Rewind, Rounds, Var};
+use crate::ir::{Block, Rewind, Rounds, Var};
 
 /// A function that shows a survey the `shadows`.
 fn roots(shadows: &[Var]) -> TokenStream {
@@ -12,18 +12,11 @@ fn roots(shadows: &[Var]) -> TokenStream {
     quote!(&move |__survey: &mut __rt::Survey| { #(#each)* })
 }
 
-impl Rounds {
-    /// What runs wherever the loop ends.
-    pub(crate) fn ending(&self) -> TokenStream {
-        let (state, partials) = (&self.state, self.partials.iter().map(|(adjoint, _)| adjoint));
-        quote!(#state.leave(__tape); #(#state.keep(__tape, #partials);)* #state.close(__tape);)
-    }
-}
-
 impl ToTokens for Rounds {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let Rounds { state, limit, first, value, total, seed, partials, early, body, .. } = self;
-        let (read, scratch, ending) = (roots(&self.read), roots(&self.scratch), self.ending());
+        let (read, scratch, ending) =
+            (roots(&self.read), roots(&self.scratch), Block { stmts: self.ending(), ..Block::default() });
         let partials = partials.iter().map(|(adjoint, shadow)| quote!(let mut #adjoint = __rt::zero_like(&#shadow);));
         let early = quote!(let mut #seed = __rt::unit_adjoint(__tape, #total); #early);
         let (body, reverse) = match self.is_immediate {

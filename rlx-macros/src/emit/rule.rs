@@ -223,7 +223,7 @@ fn spread(count: usize) -> (TokenStream, TokenStream) {
 
 pub(super) fn witnesses(function: &crate::ir::Function) -> TokenStream {
     let witnesses = function.witnesses.iter().map(|witness| {
-        let ty = witness.annotation.borrow().clone().unwrap_or(quote!(__rt::Witness<_>));
+        let ty = super::stmt::annotation(witness, quote!(__rt::Witness<_>));
         quote!(let #witness: #ty = __rt::blank();)
     });
     witnesses.collect()

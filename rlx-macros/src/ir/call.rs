@@ -3,15 +3,16 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Path;
 
-use super::{Activity, Function, Place, Var};
+use super::{Activity, Expr, Function, Place, Var};
 
+#[derive(Clone)]
 pub(crate) struct Call {
     pub(crate) result: Var,
     pub(crate) callee: Callee,
     /// The arguments, without a method's receiver, each with the span of its expression.
     pub(crate) args: Vec<(Var, Span)>,
     /// The call as the user wrote it, on `args`.
-    pub(crate) original: TokenStream,
+    pub(crate) original: Expr,
     pub(crate) turbofish: Option<syn::AngleBracketedGenericArguments>,
     /// The callee's path, if it could lead to another function than the one whose rule is found.
     pub(crate) path: Option<TokenStream>,
@@ -22,7 +23,7 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    pub(crate) fn new(result: Var, callee: Callee, args: Vec<(Var, Span)>, original: TokenStream, span: Span) -> Self {
+    pub(crate) fn new(result: Var, callee: Callee, args: Vec<(Var, Span)>, original: Expr, span: Span) -> Self {
         Self {
             result,
             callee,
@@ -35,9 +36,18 @@ impl Call {
             callables: Activity::NEVER,
         }
     }
+
+    /// Visits the variables of its receiver, and returns its arguments and what they capture.
+    pub(super) fn operands<'a>(&'a self, visit: &mut dyn FnMut(&'a Var)) -> Vec<&'a Var> {
+        if let Callee::Method { receiver, .. } = &self.callee {
+            receiver.reads(visit);
+        }
+        self.args.iter().map(|(arg, _)| arg).chain(self.callbacks.iter().flat_map(|it| &it.captures)).collect()
+    }
 }
 
 /// An argument that is a closure or a function.
+#[derive(Clone)]
 pub(crate) struct Callback {
     pub(crate) position: usize,
     pub(crate) callable: Callable,
@@ -47,6 +57,7 @@ pub(crate) struct Callback {
     pub(crate) shadows: Vec<Option<Var>>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Callable {
     /// A parameter of the calling function, passed on.
     Parameter,
@@ -71,6 +82,7 @@ impl Callable {
 }
 
 /// A closure, as a function of its captures and then its arguments.
+#[derive(Clone)]
 pub(crate) struct Nested {
     pub(crate) function: Function,
     /// Its body as it was written, on the function's parameters.
@@ -82,7 +94,7 @@ pub(crate) struct Nested {
 }
 
 /// A method call as the user wrote it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Written {
     /// The receiver, if another method of the name could be the one that is called.
     pub(crate) receiver: Option<TokenStream>,
@@ -99,6 +111,7 @@ pub(crate) struct MethodUse {
 }
 
 /// How to find a call's rule.
+#[derive(Clone)]
 pub(crate) enum Callee {
     /// Beside the function; failing that, it may be the function of std that `builtin` names.
     Function { path: Path, builtin: Option<&'static str> },

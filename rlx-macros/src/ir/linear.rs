@@ -1,10 +1,9 @@
 //! Operations on shadows. Each is linear in the tangents, so the adjoint pass can transpose it.
 
-use proc_macro2::TokenStream;
-
-use super::{Call, Rule, Var};
+use super::{Call, Expr, Rule, Var};
 
 /// Variables here are shadows or links, unless they are called values.
+#[derive(Clone)]
 pub(crate) enum Linear {
     /// The tangent of `value`, which `rule` computed.
     Rule {
@@ -23,7 +22,7 @@ pub(crate) enum Linear {
     /// `from` in the form that the type of `value` asks for, or the shadow of a constant.
     Adapt {
         to: Var,
-        value: TokenStream,
+        value: Expr,
         from: Option<Var>,
     },
     Read {
@@ -77,11 +76,12 @@ pub(crate) enum Linear {
     },
 }
 
+#[derive(Clone)]
 pub(crate) struct Operand {
     pub(crate) value: Var,
     pub(crate) shadow: Option<Var>,
     /// The rule's slope for an active operand, unless it is one or minus one.
-    pub(crate) slope: Option<TokenStream>,
+    pub(crate) slope: Option<Expr>,
 }
 
 #[derive(Clone)]
@@ -91,6 +91,7 @@ pub(crate) enum Target {
 }
 
 /// The active receiver of a method.
+#[derive(Clone)]
 pub(crate) struct Receiver {
     pub(crate) source: Target,
     /// Tells the reverse sweep where the adjoint of `self` belongs.
@@ -120,6 +121,21 @@ impl Linear {
                 let captures = call.callbacks.iter().flat_map(|callback| &callback.shadows);
                 args.iter().chain(captures).flatten().chain(receiver.iter().map(|it| it.source.var())).collect()
             }
+        }
+    }
+
+    /// The values, links and targets that it names beside those.
+    pub(super) fn others(&self) -> Vec<&Var> {
+        match self {
+            Linear::Rule { rule, value, operands, .. } => {
+                operands.iter().map(|operand| &operand.value).chain([value]).chain(&rule.parameter).collect()
+            }
+            Linear::Read { link, .. } => vec![link],
+            Linear::Bind { value, link, .. } => vec![value, link],
+            Linear::Assign { target, source, .. } => source.iter().chain([target.var()]).collect(),
+            Linear::Sum { target, .. } => vec![target.var()],
+            Linear::Build { value, .. } => vec![value],
+            _ => Vec::new(),
         }
     }
 

@@ -1,10 +1,8 @@
 //! Loops, and the rounds that some are divided into.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use super::{Block, Expr, Stmt, Summed, Var, intrinsic};
 
-use super::{Block, Summed, Var};
-
+#[derive(Clone)]
 pub(crate) struct Loop {
     /// Counts the iterations from zero, or from the start of the round.
     pub(crate) counter: Var,
@@ -21,9 +19,21 @@ pub(crate) struct Loop {
     /// The sums that are split into lanes.
     pub(crate) split: Vec<Split>,
     /// An expression for whether the indices of an iteration are in bounds.
-    pub(crate) fits: Option<TokenStream>,
-    /// What follows a block of iterations, each in a loop of its own: the values that wait for it, and its body.
-    pub(crate) put_off: Vec<(Ident, TokenStream)>,
+    pub(crate) fits: Option<Expr>,
+    pub(crate) body: Block,
+    /// After fission: the loops that follow each block of iterations of `body`, and the runtime's constant for its length.
+    pub(crate) later: Vec<Stage>,
+    pub(crate) block_len: &'static str,
+    /// The values of unknown types that those work on. Unless all are real numbers, a block has one iteration.
+    pub(crate) presumed: Vec<Var>,
+}
+
+/// One of the loops that fission makes.
+#[derive(Clone)]
+pub(crate) struct Stage {
+    /// The variables of an iteration that the stage before it leaves to wait, and those that have waited for it.
+    pub(crate) left: Vec<Var>,
+    pub(crate) taken: Vec<Var>,
     pub(crate) body: Block,
 }
 
@@ -54,6 +64,7 @@ pub(crate) struct Round {
 /// Repeats `body`, which runs one round of a loop that adds terms to `total`.
 ///
 /// The variables from outside are values before the tangent pass, and their shadows after it.
+#[derive(Clone)]
 pub(crate) struct Rounds {
     /// The runtime's `Rounds`.
     pub(crate) state: Var,
@@ -70,14 +81,15 @@ pub(crate) struct Rounds {
     pub(crate) seed: Option<Var>,
     /// The other adjoints from outside that a round adds to, each with its shadow.
     pub(crate) partials: Vec<(Var, Var)>,
-    /// The reverse of one round, after all passes.
-    pub(crate) early: TokenStream,
+    /// The reverse of one round, once that is complete.
+    pub(crate) early: Block,
     /// Whether that has the forward sweep of the round in it, and so replaces `body`.
     pub(crate) is_immediate: bool,
     pub(crate) body: Block,
 }
 
 /// The mirror of [`Rounds`].
+#[derive(Clone)]
 pub(crate) struct Rewind {
     pub(crate) seed: Var,
     pub(crate) partials: Vec<Var>,
@@ -97,20 +109,29 @@ impl Loop {
             is_immediate: false,
             fits: None,
             split: Vec::new(),
-            put_off: Vec::new(),
             body,
+            later: Vec::new(),
+            block_len: "LANES",
+            presumed: Vec::new(),
         }
     }
 
     /// How many iterations of this run of the loop have come before the current one.
-    pub(crate) fn position(&self) -> TokenStream {
-        let (counter, start) = (&self.counter, self.round.iter().map(|round| &round.start));
-        quote!(#counter #(- #start)*)
+    pub(crate) fn position(&self) -> Expr {
+        self.round.iter().fold((&self.counter).into(), |counter: Expr, round| counter - &round.start)
     }
 
-    /// The counter at a `position`.
-    pub(crate) fn counter_at(&self, position: TokenStream) -> TokenStream {
-        let start = self.round.iter().map(|round| &round.start);
-        quote!(#(#start +)* #position)
+    /// Its statements, if it is counted and they all run, once each and in order.
+    pub(crate) fn straight(&self) -> Option<Vec<&Stmt>> {
+        self.limit.as_ref().and(self.body.straight())
+    }
+}
+
+impl Rounds {
+    /// What runs wherever the loop ends.
+    pub(crate) fn ending(&self) -> Vec<Stmt> {
+        let kept = self.partials.iter().map(|(adjoint, _)| intrinsic!(".keep", &self.state, Expr::Tape, adjoint));
+        let [leave, close] = [".leave", ".close"].map(|name| intrinsic!(name, &self.state, Expr::Tape));
+        [leave].into_iter().chain(kept).chain([close]).map(Stmt::from).collect()
     }
 }

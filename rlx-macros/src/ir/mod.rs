@@ -1,15 +1,19 @@
 //! The intermediate representation: a tree of blocks, branches and loops over uniquely named variables.
 //!
-//! Statements that no derivative reaches hold the user's tokens. The others say what they do to values ([`Op`],
+//! Statements that no derivative reaches hold an [`Expr`], which may be the user's own code. The others say what they do to values ([`Op`],
 //! [`Call`]) until the tangent pass replaces that by what they do to shadows ([`Linear`]).
 
 mod call;
 mod condition;
+mod effects;
+mod expr;
 mod linear;
 mod loops;
+mod opaque;
 mod place;
 #[cfg(test)]
 pub(crate) mod print;
+mod rule;
 mod stmt;
 mod ty;
 mod var;
@@ -19,18 +23,21 @@ use std::collections::HashMap;
 
 pub(crate) use call::{Call, Callable, Callback, Callee, MethodUse, Nested, Written};
 pub(crate) use condition::{Activity, Condition, Stability};
+pub(crate) use effects::Effect;
+pub(crate) use expr::{Expr, Intrinsic, Literal, intrinsic};
 pub(crate) use linear::{Linear, Operand, Receiver, Target};
-pub(crate) use loops::{Loop, Order, Rewind, Round, Rounds, Split};
-pub(crate) use place::{Place, Step};
-pub(crate) use stmt::{Add, Arm, Block, BlockId, Define, Frame, Op, Replay, Rule, Stmt, Summed};
+pub(crate) use loops::{Loop, Order, Rewind, Round, Rounds, Split, Stage};
+pub(crate) use opaque::Opaque;
+pub(crate) use place::{Place, Step, Subscript};
+pub(crate) use rule::{Cost, Rule};
+pub(crate) use stmt::{Add, Arm, Block, BlockId, Define, Frame, Op, Replay, Stmt, Summed};
 pub(crate) use ty::Ty;
-pub(crate) use var::{Lending, Var, Vars};
+pub(crate) use var::{Annotation, Lending, Var, Vars};
 
 /// One differentiated function.
+#[derive(Clone)]
 pub(crate) struct Function {
     pub(crate) vars: Vars,
-    /// How many of them lowering has made. These hold values, and the rest serve derivatives.
-    pub(crate) values: usize,
     pub(crate) params: Vec<Param>,
     pub(crate) result: Var,
     /// Its shadow, after the tangent pass.
@@ -52,6 +59,7 @@ pub(crate) struct Function {
     pub(crate) fuses: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct Param {
     pub(crate) value: Var,
     /// When its shadow is valid: never, if the signature gives it none.
@@ -75,7 +83,7 @@ impl Param {
 impl Function {
     /// A new witness of the type of `var`.
     pub(crate) fn witness(&mut self, var: &Var) -> Var {
-        let witness = self.vars.fresh("w", Ty::Inert, var.span());
+        let witness = self.vars.auxiliary("w", Ty::Inert, var.span());
         self.witnesses.push(witness.clone());
         var.witness.replace(Some(witness.clone()));
         witness

@@ -95,10 +95,10 @@ fn linear(linear: &Linear) -> String {
 /// The line of a statement, which opens its block if it has one.
 fn line(stmt: &Stmt) -> String {
     match stmt {
-        Stmt::Let { var, code, op } => {
+        Stmt::Let { var, value: code, op } => {
             let kind = match op {
-                Op::Constant { pure: true } => "pure",
-                Op::Constant { .. } => "constant",
+                Op::Constant if stmt.pure().is_some() => "pure",
+                Op::Constant => "constant",
                 Op::Rule { .. } => "rule",
                 Op::Read(_) => "read",
                 Op::Borrow(_) => "borrow",
@@ -108,16 +108,18 @@ fn line(stmt: &Stmt) -> String {
             format!("{} = {kind} {}", value(var), text(code))
         }
         Stmt::Declare(var) => format!("declare {}", value(var)),
-        Stmt::Store { place, value } => format!("{} <- {}", text(&place.code), text(value)),
+        Stmt::Store { place, value } => format!("{} <- {}", text(place), text(value)),
         Stmt::Accumulate { place, value, negate } => {
-            format!("{} {}= {}", text(&place.code), if *negate { '-' } else { '+' }, text(value))
+            format!("{} {}= {}", text(place), if *negate { '-' } else { '+' }, text(value))
         }
         Stmt::Call(it) => call(it),
         Stmt::Locate { var, place, index, .. } => {
-            format!("{} = locate {}[{}]", text(var), text(&place.code), text(index))
+            format!("{} = locate {}[{}]", text(var), text(place), text(index))
         }
-        Stmt::Run(code) => text(code),
-        Stmt::When(activity, code) => format!("{}{}", text(code), when(*activity)),
+        Stmt::Verbatim(code) => text(code),
+        Stmt::Item(item) => text(item),
+        Stmt::Unpack { group, members } => format!("{} = {}", list(members), text(group)),
+        Stmt::Do(activity, code) => format!("{}{}", text(code), when(*activity)),
         Stmt::Branch { scrutinee, .. } => format!("match {}", text(scrutinee)),
         Stmt::Loop(looped) => {
             let limit = looped.limit.as_ref().map(|limit| format!(" below {}", text(limit))).unwrap_or_default();
@@ -132,8 +134,8 @@ fn line(stmt: &Stmt) -> String {
                 Order::Backwards => ", backwards",
                 Order::Listed => ", as listed",
             };
-            let split: String =
-                looped.put_off.iter().fold(split, |all, (_, later)| format!("{all}, then {}", text(later)));
+            let split =
+                looped.later.iter().fold(split, |all, stage| format!("{all}, then with [{}]", list(&stage.taken)));
             format!("loop {}{limit}{start}{direction}{split}", text(&looped.counter))
         }
         Stmt::Rounds(it) => {
@@ -149,11 +151,13 @@ fn line(stmt: &Stmt) -> String {
         Stmt::Exit(label) => format!("exit {label}"),
         Stmt::NonEmpty { count, .. } => format!("unless {} is zero", text(count)),
         Stmt::Send { when: active, link, adjoint } => format!("*{} += {}{}", text(link), text(adjoint), when(*active)),
-        Stmt::Stage => "stage".to_owned(),
+        Stmt::Cut => "cut".to_owned(),
         Stmt::Enter => "enter".to_owned(),
         Stmt::Leave(kept) | Stmt::Dropping { exports: kept, .. } => format!("drop all but [{}]", list(kept)),
         Stmt::Rest(_) => "rest".to_owned(),
-        Stmt::Define(define) => format!("{} = {}{}", value(&define.var), text(&define.code), when(define.when.clone())),
+        Stmt::Define(define) => {
+            format!("{} = {}{}", value(&define.var), text(&define.value), when(define.when.clone()))
+        }
         Stmt::Linear(activity, it) => format!("{}{}", linear(it), when(*activity)),
         Stmt::Add(add) => format!("{} += {}{}", text(&add.total), text(&add.term), when(add.when)),
         Stmt::Mark { var, value } => format!("mark {} = {}", text(var), text(value)),

@@ -1,25 +1,27 @@
 //! Blocks and statements.
 
-use proc_macro2::TokenStream;
 use syn::Lifetime;
 
-use super::{Activity, Call, Condition, Linear, Loop, Place, Rewind, Rounds, Stability, Var};
+use super::{
+    Activity, Call, Condition, Expr, Linear, Loop, Place, Rewind, Rounds, Rule, Stability, Subscript, Ty, Var,
+};
 
 /// Names a forward block, and the reverse block that mirrors it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct BlockId(pub(crate) usize);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Block {
     pub(crate) id: BlockId,
     pub(crate) stmts: Vec<Stmt>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Stmt {
-    /// Defines a value. Without `code`, a pattern has bound it or it is written out where it is used.
+    /// Defines a value. Without an expression, a pattern has bound it or it is written out where it is used.
     Let {
         var: Var,
-        code: Option<TokenStream>,
+        value: Option<Expr>,
         op: Op,
     },
     /// A variable that is assigned later.
@@ -39,17 +41,19 @@ pub(crate) enum Stmt {
     Locate {
         var: Var,
         place: Place,
-        index: TokenStream,
+        index: Subscript,
         /// Whether the element is written to.
         writes: bool,
     },
-    /// Rust statements.
-    Run(TokenStream),
-    /// Rust statements that run if a value is active.
-    When(Activity, TokenStream),
+    /// Statements as the user wrote them, or that make rustc confirm something.
+    Verbatim(Expr),
+    /// An item of the user's, which may give a name a new meaning.
+    Item(Box<syn::Item>),
+    /// An expression that is evaluated for its effect, if a value is active.
+    Do(Activity, Expr),
 
     Branch {
-        scrutinee: TokenStream,
+        scrutinee: Expr,
         arms: Vec<Arm>,
     },
     Loop(Box<Loop>),
@@ -81,7 +85,7 @@ pub(crate) enum Stmt {
     },
 
     /// Where a loop's body may be divided into loops of their own.
-    Stage,
+    Cut,
 
     /// Defines something that carries no adjoint: a value, a link, a slope.
     Define(Box<Define>),
@@ -94,20 +98,20 @@ pub(crate) enum Stmt {
     Send {
         when: Activity,
         link: Var,
-        adjoint: TokenStream,
+        adjoint: Var,
     },
 
     /// Records which way control went, in a variable that only the reverse sweep reads.
     Mark {
         var: Var,
-        value: TokenStream,
+        value: Expr,
     },
     /// Starts an empty frame.
     Open(Frame),
     Save {
         frame: Var,
         slot: usize,
-        value: TokenStream,
+        value: Expr,
     },
     /// Puts a frame on the stack, or into its row.
     Push(Frame),
@@ -117,14 +121,18 @@ pub(crate) enum Stmt {
         frame: Var,
         slot: usize,
     },
+    /// Takes a group of witnesses apart.
+    Unpack {
+        group: Var,
+        members: Vec<Var>,
+    },
 }
 
 /// What a value is, as far as derivatives go.
+#[derive(Clone)]
 pub(crate) enum Op {
-    /// No derivative reaches it. A `pure` one is cheap, and reads only variables that never change.
-    Constant {
-        pure: bool,
-    },
+    /// No derivative reaches it.
+    Constant,
     Rule {
         rule: Rule,
         operands: Vec<Var>,
@@ -142,30 +150,17 @@ pub(crate) enum Op {
     },
 }
 
-/// A row of the runtime's rule table.
 #[derive(Clone)]
-pub(crate) struct Rule {
-    pub(crate) name: String,
-    /// The exponent of `powi`.
-    pub(crate) parameter: Option<Var>,
-}
-
-impl Rule {
-    /// Whether it is `powi` with a literal exponent.
-    pub(crate) fn is_small_power(&self) -> bool {
-        self.parameter.as_ref().is_some_and(|exponent| exponent.inline.is_some())
-    }
-}
-
 pub(crate) struct Arm {
-    /// With its guard.
-    pub(crate) pattern: TokenStream,
+    /// With its guard. Without one, the arm takes everything.
+    pub(crate) pattern: Option<Expr>,
     pub(crate) body: Block,
 }
 
+#[derive(Clone)]
 pub(crate) struct Define {
     pub(crate) var: Var,
-    pub(crate) code: TokenStream,
+    pub(crate) value: Expr,
     /// Where this fails, the variable is blank.
     pub(crate) when: Condition,
     /// Whether it can be dropped if nothing reads it.
@@ -176,16 +171,17 @@ pub(crate) struct Define {
 /// How the reverse sweep can compute a variable again instead of restoring it.
 #[derive(Clone)]
 pub(crate) struct Replay {
-    pub(crate) code: TokenStream,
+    pub(crate) value: Expr,
     /// It reads memory, and is right only if that is stable.
     pub(crate) needs: Stability,
     /// Whether one more saved operand is a fair price: that of an address is shared with its neighbours.
     pub(crate) is_address: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct Add {
     pub(crate) total: Var,
-    pub(crate) term: TokenStream,
+    pub(crate) term: Expr,
     pub(crate) of: Summed,
     pub(crate) when: Activity,
     /// Whether it goes to the lanes of the enclosing loop.
@@ -207,7 +203,7 @@ pub(crate) struct Frame {
     /// Each saved variable, and when it is needed.
     pub(crate) slots: Vec<(Var, Condition)>,
     /// In a counted loop without exits: the reserved rows, and the iteration's position.
-    pub(crate) row: Option<(Var, TokenStream)>,
+    pub(crate) row: Option<(Var, Expr)>,
     /// Whether the caller keeps it, in its own frame. A loop that only makes such calls needs no stack, and so can be
     /// vectorised.
     pub(crate) is_carried: bool,
@@ -218,8 +214,8 @@ impl Stmt {
     pub(crate) fn blocks(&self) -> Vec<&Block> {
         match self {
             Stmt::Branch { arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
-            Stmt::Loop(looped) => vec![&looped.body],
-            Stmt::Rounds(rounds) => vec![&rounds.body],
+            Stmt::Loop(looped) => [&looped.body].into_iter().chain(looped.later.iter().map(|it| &it.body)).collect(),
+            Stmt::Rounds(rounds) => vec![&rounds.body, &rounds.early],
             Stmt::Scope { body, .. }
             | Stmt::NonEmpty { body, .. }
             | Stmt::Rest(body)
@@ -232,8 +228,10 @@ impl Stmt {
     pub(crate) fn blocks_mut(&mut self) -> Vec<&mut Block> {
         match self {
             Stmt::Branch { arms, .. } => arms.iter_mut().map(|arm| &mut arm.body).collect(),
-            Stmt::Loop(looped) => vec![&mut looped.body],
-            Stmt::Rounds(rounds) => vec![&mut rounds.body],
+            Stmt::Loop(looped) => {
+                [&mut looped.body].into_iter().chain(looped.later.iter_mut().map(|it| &mut it.body)).collect()
+            }
+            Stmt::Rounds(rounds) => vec![&mut rounds.body, &mut rounds.early],
             Stmt::Scope { body, .. }
             | Stmt::NonEmpty { body, .. }
             | Stmt::Rest(body)
@@ -267,8 +265,43 @@ impl Stmt {
             Stmt::Call(call) => vec![&call.result],
             Stmt::Linear(_, linear) => linear.defines(),
             Stmt::Open(frame) | Stmt::Pop(frame) => vec![&frame.var],
+            Stmt::Unpack { members, .. } => members.iter().collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Those, and the others that the statements after it can name.
+    pub(crate) fn brings_into_scope(&self) -> Vec<&Var> {
+        match self {
+            Stmt::Dropping { exports, .. } => exports.iter().collect(),
+            Stmt::Scope { end, .. } => end.iter().collect(),
+            other => other.defines(),
+        }
+    }
+
+    /// The variables that it defines for the blocks in it.
+    pub(crate) fn binds(&self) -> Vec<&Var> {
+        match self {
+            Stmt::Loop(looped) => {
+                [&looped.counter].into_iter().chain(looped.later.iter().flat_map(|it| &it.taken)).collect()
+            }
+            Stmt::Rounds(it) => {
+                it.partials.iter().map(|(adjoint, _)| adjoint).chain(&it.seed).chain([&it.state]).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variable and the expression, if it defines a scalar by [pure](Expr::is_pure) arithmetic.
+    pub(crate) fn pure(&self) -> Option<(&Var, &Expr)> {
+        let Stmt::Let { var, value: Some(value), op: Op::Constant } = self else { return None };
+        (matches!(var.ty(), Ty::Real | Ty::Discrete) && value.is_pure()).then_some((var, value))
+    }
+
+    /// Visits it and every statement in it, outer ones first.
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        visit(self);
+        self.blocks().into_iter().for_each(|block| block.walk(visit));
     }
 
     /// The values that it uses whole, before the tangent pass.
@@ -283,34 +316,12 @@ impl Stmt {
             _ => Vec::new(),
         }
     }
-
-    /// The Rust code in a statement of the reverse sweep, apart from nested blocks.
-    pub(crate) fn reverse_code(&self) -> TokenStream {
-        match self {
-            Stmt::Run(code) | Stmt::When(_, code) | Stmt::Branch { scrutinee: code, .. } => code.clone(),
-            Stmt::Define(define) => define.code.clone(),
-            Stmt::Add(add) => {
-                let Add { total, term, .. } = &**add;
-                quote::quote!(#total #term)
-            }
-            Stmt::Loop(looped) => looped.counter_at(quote::ToTokens::to_token_stream(&looped.limit)),
-            Stmt::Rewind(Rewind { seed, partials, .. }) => quote::quote!(#seed #(#partials)*),
-            Stmt::Pop(Frame { row: Some((rows, counter)), .. }) => quote::quote!(#rows #counter),
-            Stmt::Send { link, adjoint, .. } => quote::quote!(#link #adjoint),
-            Stmt::NonEmpty { count, .. } => quote::quote!(#count),
-            Stmt::Restore { frame, .. } => quote::quote!(#frame),
-            _ => TokenStream::new(),
-        }
-    }
 }
 
 impl Block {
     /// Visits every statement, outer ones first.
     pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
-        for stmt in &self.stmts {
-            visit(stmt);
-            stmt.blocks().into_iter().for_each(|block| block.walk(visit));
-        }
+        self.stmts.iter().for_each(|stmt| stmt.walk(visit));
     }
 
     /// Its statements and those of the scopes in it, if they all run, once each and in order.
@@ -332,12 +343,36 @@ impl Block {
         self.stmts.iter_mut().flat_map(Stmt::blocks_mut).for_each(|block| block.rewrite(change));
         change(self);
     }
+
+    /// Visits every loop, inner ones first, with whether an exit can leave it.
+    pub(crate) fn rewrite_loops(&mut self, mut change: impl FnMut(&mut Loop, bool)) {
+        self.rewrite(&mut |block| {
+            for stmt in block.stmts.iter_mut().filter(|stmt| matches!(stmt, Stmt::Loop(_))) {
+                if let (can_exit, Stmt::Loop(looped)) = (stmt.can_exit(), stmt) {
+                    change(looped, can_exit);
+                }
+            }
+        });
+    }
 }
 
 impl Define {
     /// A definition that always runs, and cannot be replayed.
-    pub(crate) fn plain(var: &Var, code: TokenStream) -> Self {
-        Self { var: var.clone(), code, when: Condition::always(), optional: false, replay: None }
+    pub(crate) fn plain(var: &Var, value: impl Into<Expr>) -> Self {
+        Self { var: var.clone(), value: value.into(), when: Condition::always(), optional: false, replay: None }
+    }
+}
+
+impl Replay {
+    /// One that reads no memory.
+    pub(crate) fn of(value: Expr) -> Self {
+        Self { value, needs: Stability::Always, is_address: false }
+    }
+}
+
+impl From<Expr> for Stmt {
+    fn from(expr: Expr) -> Self {
+        Stmt::Do(Activity::ALWAYS, expr)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Variables, and the table that finds them again in Rust code.
+//! Variables, and the table of those of one function.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -6,11 +6,9 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::ToTokens;
 
-use super::{Activity, BlockId, MethodUse, Stability, Ty};
+use super::{Activity, BlockId, Condition, Expr, MethodUse, Stability, Ty};
 use crate::names::generated;
-use crate::tokens::for_each_ident;
 
 /// Whether a value gives mutable access to something that it does not own.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -22,16 +20,38 @@ pub(crate) enum Lending {
     Yes,
 }
 
+/// A type that generated code has to spell out.
+#[derive(Clone)]
+pub(crate) enum Annotation {
+    /// As the user wrote it.
+    Written(TokenStream),
+    /// The witness of a frame, with the condition of each slot.
+    Frame(Vec<Condition>),
+    /// The witness of so many frames.
+    Frames(usize),
+    /// A group of witnesses.
+    Group,
+    /// The shadow of what has no derivative.
+    Untracked,
+    /// The adjoints of a call's arguments, with whether each is wanted.
+    Adjoints(Vec<bool>),
+}
+
 pub(crate) struct VarInfo {
     pub(crate) id: usize,
+    /// Names its Rust variable, which it shares with its [successor](Vars::successor).
+    pub(crate) slot: usize,
+    /// Whether it holds one of the function's own values. The others serve derivatives.
+    pub(crate) is_value: bool,
     pub(crate) name: Ident,
     /// An expression that stands wherever the variable is used: a literal, or a place that must not be moved early.
-    pub(crate) inline: Option<TokenStream>,
+    pub(crate) inline: Option<Expr>,
     pub(crate) ty: RefCell<Ty>,
     /// Whether it may change after its definition.
     pub(crate) mutable: Cell<bool>,
-    /// The type that the user wrote.
-    pub(crate) annotation: RefCell<Option<TokenStream>>,
+    /// Whether opaque code defines it, as a pattern does.
+    pub(crate) is_bound: Cell<bool>,
+    pub(crate) annotation: RefCell<Option<Annotation>>,
     pub(crate) lending: Cell<Lending>,
     /// For a callable: whether a call needs `&mut`.
     pub(crate) calls_mutate: Cell<bool>,
@@ -46,8 +66,6 @@ pub(crate) struct VarInfo {
     pub(crate) owns: Cell<bool>,
     /// Whether its code makes temporaries, which last to the end of its drop scope.
     pub(crate) has_temporaries: Cell<bool>,
-    /// Whether its definitions only assign it, since a `let` for several variables comes before them.
-    pub(crate) declared_early: Cell<bool>,
     /// For a number that is read from memory, and its link: whether its adjoint is sent there after the loop's others.
     pub(crate) is_put_off: Cell<bool>,
     /// When it carries a derivative. Set by the activity pass.
@@ -73,18 +91,22 @@ impl PartialEq for Var {
     }
 }
 
-impl ToTokens for Var {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        match &self.inline {
-            Some(code) => code.to_tokens(tokens),
-            None => self.name.to_tokens(tokens),
-        }
-    }
-}
-
 impl Var {
     pub(crate) fn ty(&self) -> Ty {
         self.ty.borrow().clone()
+    }
+
+    /// Visits it, or the variables of the expression that it stands for.
+    pub(crate) fn reads<'a>(&'a self, visit: &mut dyn FnMut(&'a Var)) {
+        match &self.inline {
+            Some(expr) => expr.reads(visit),
+            None => visit(self),
+        }
+    }
+
+    /// Gives it the type that the user wrote, if there is one.
+    pub(crate) fn annotate(&self, ty: Option<impl quote::ToTokens>) {
+        self.annotation.replace(ty.map(|ty| Annotation::Written(ty.into_token_stream())));
     }
 
     pub(crate) fn is_active(&self) -> bool {
@@ -119,7 +141,7 @@ impl Var {
 }
 
 /// All variables of a function. Their names are unique, so an identifier in any code names at most one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Vars {
     all: Vec<Var>,
     by_name: HashMap<String, Var>,
@@ -142,24 +164,37 @@ impl Vars {
         self.all.iter()
     }
 
-    /// A new variable, named after `stem`.
+    /// The variable that opaque code means by `name`.
+    pub(crate) fn named(&self, name: &str) -> Option<&Var> {
+        self.by_name.get(name)
+    }
+
+    /// A new variable for a value, named after `stem`.
     pub(crate) fn fresh(&mut self, stem: &str, ty: Ty, span: Span) -> Var {
-        let name = format!("{stem}__v{}{}", self.all.len(), self.suffix);
-        let var = self.add(Ident::new(&name, generated(span)), None, ty);
-        self.by_name.insert(name, var.clone());
+        let var = self.add(self.name(stem, span), None, None, true, ty);
+        self.by_name.insert(var.name.to_string(), var.clone());
         var
     }
 
-    /// A variable that stands for `code`.
-    pub(crate) fn inline(&mut self, code: TokenStream, ty: Ty, span: Span) -> Var {
-        self.add(Ident::new(&format!("t__v{}", self.all.len()), generated(span)), Some(code), ty)
+    /// A new variable that serves derivatives.
+    pub(crate) fn auxiliary(&mut self, stem: &str, ty: Ty, span: Span) -> Var {
+        self.add(self.name(stem, span), None, None, false, ty)
+    }
+
+    /// A variable that stands for `expr`.
+    pub(crate) fn inline(&mut self, expr: impl Into<Expr>, ty: Ty, span: Span) -> Var {
+        self.add(self.name("t", span), None, Some(expr.into()), true, ty)
     }
 
     /// A second variable for the same Rust variable as `old`, from the point where derivatives reach it.
     pub(crate) fn successor(&mut self, old: &Var) -> Var {
-        let var = self.add(old.name.clone(), None, old.ty());
+        let var = self.add(old.name.clone(), Some(old.slot), None, true, old.ty());
         var.mutable.set(old.mutable.get());
         var
+    }
+
+    fn name(&self, stem: &str, span: Span) -> Ident {
+        Ident::new(&format!("{stem}__v{}{}", self.all.len(), self.suffix), generated(span))
     }
 
     /// A new variable, of which all is true that is of `old`.
@@ -173,9 +208,11 @@ impl Vars {
         var
     }
 
-    fn add(&mut self, name: Ident, inline: Option<TokenStream>, ty: Ty) -> Var {
+    fn add(&mut self, name: Ident, slot: Option<usize>, inline: Option<Expr>, is_value: bool, ty: Ty) -> Var {
         let var = Var(Rc::new(VarInfo {
             id: self.all.len(),
+            slot: slot.unwrap_or(self.all.len()),
+            is_value,
             name,
             inline,
             ty: RefCell::new(ty),
@@ -189,7 +226,7 @@ impl Vars {
             is_traced: Cell::default(),
             owns: Cell::default(),
             has_temporaries: Cell::default(),
-            declared_early: Cell::default(),
+            is_bound: Cell::default(),
             is_put_off: Cell::default(),
             activity: Cell::default(),
             witness: RefCell::default(),
@@ -201,12 +238,5 @@ impl Vars {
     pub(crate) fn block_id(&mut self) -> BlockId {
         self.blocks += 1;
         BlockId(self.blocks)
-    }
-
-    /// The variables that `code` mentions.
-    pub(crate) fn read_by(&self, code: &TokenStream) -> Vec<Var> {
-        let mut found = Vec::new();
-        for_each_ident(code.clone(), &mut |ident| found.extend(self.by_name.get(&ident.to_string()).cloned()));
-        found
     }
 }

@@ -1,73 +1,98 @@
-//! Checks the rule that makes a reversed loop see only its own iteration's values.
-//!
-//! The reverse sweep may read a variable only if an enclosing reverse block has provided it. A forward variable may be
-//! provided only in the mirror of the block that defines it: restored from a frame that this run of the block saved it
-//! in, or replayed. Nothing that changes in the forward sweep is ever replayed or read by a replay.
+//! The checks on the results of the passes. Each returns the first violation.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::{Block, BlockId, Function, Stmt, Var};
+use super::{Block, Function, Stmt, Var};
 
-/// Returns the first violation.
-pub(crate) fn verify(function: &Function) -> Result<(), String> {
-    let mut saved = HashMap::new();
+/// Each variable is in scope where it is used. Until the reverse sweep `is_provided` for, it may read any forward one.
+pub(crate) fn scopes(function: &Function, is_provided: bool) -> Result<(), String> {
+    let mut scope = Scope { visible: vec![0; function.vars.len()], defined: Vec::new(), trusts_patterns: true };
+    function.witnesses.iter().for_each(|witness| scope.define(witness));
+    let witnesses = scope.defined.len();
+    function.entry_vars().for_each(|var| scope.define(var));
+    scope.block(&function.forward)?;
+    if is_provided {
+        scope.leave(witnesses);
+    } else if !function.reverse.stmts.is_empty() {
+        function.forward.walk(&mut |stmt| stmt.defines().into_iter().for_each(|var| scope.define(var)));
+    }
+    scope.trusts_patterns = false;
+    scope.block(&function.reverse)
+}
+
+struct Scope {
+    /// How many definitions of each slot are in scope, and those in order.
+    visible: Vec<usize>,
+    defined: Vec<usize>,
+    /// Whether opaque code may have defined a variable.
+    trusts_patterns: bool,
+}
+
+impl Scope {
+    fn define(&mut self, var: &Var) {
+        self.visible[var.slot] += 1;
+        self.defined.push(var.slot);
+    }
+
+    fn leave(&mut self, outer: usize) {
+        self.defined.drain(outer..).for_each(|slot| self.visible[slot] -= 1);
+    }
+
+    fn block(&mut self, block: &Block) -> Result<(), String> {
+        let outer = self.defined.len();
+        block.stmts.iter().try_for_each(|stmt| self.stmt(stmt))?;
+        self.leave(outer);
+        Ok(())
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) -> Result<(), String> {
+        let (mut missing, outer) = (None, self.defined.len());
+        stmt.reads(&mut |var| {
+            if self.visible[var.slot] == 0 && !(self.trusts_patterns && var.is_bound.get()) {
+                missing = Some(var);
+            }
+        });
+        if let Some(var) = missing {
+            return Err(format!("a sweep reads `{}`, which it has not been given", var.name));
+        }
+        stmt.binds().into_iter().for_each(|var| self.define(var));
+        stmt.blocks().into_iter().try_for_each(|inner| self.block(inner))?;
+        self.leave(outer);
+        stmt.brings_into_scope().into_iter().for_each(|var| self.define(var));
+        Ok(())
+    }
+}
+
+/// A reversed loop sees only its own iteration's values.
+///
+/// A forward variable is provided only in the mirror of the block that defines it: restored from a frame that this run
+/// of the block saved it in, or replayed. Nothing that changes in the forward sweep is ever replayed or read by a replay.
+pub(crate) fn provisions(function: &Function) -> Result<(), String> {
+    let (homes, mut saved) = (function.homes(), HashMap::new());
     function.forward.walk(&mut |stmt| {
         if let Stmt::Open(frame) = stmt {
             saved.extend(frame.slots.iter().enumerate().map(|(slot, (var, _))| (var.id, (frame.var.id, slot))));
         }
     });
-    let visible = function.witnesses.iter().map(|witness| witness.id).collect();
-    Verifier { function, homes: function.homes(), saved, visible }.block(&function.reverse)
-}
-
-struct Verifier<'a> {
-    function: &'a Function,
-    homes: HashMap<usize, BlockId>,
-    saved: HashMap<usize, (usize, usize)>,
-    visible: HashSet<usize>,
-}
-
-impl Verifier<'_> {
-    fn block(&mut self, block: &Block) -> Result<(), String> {
-        let mut own = Vec::new();
-        for stmt in &block.stmts {
-            let reads = self.function.vars.read_by(&stmt.reverse_code());
-            if let Some(read) = reads.iter().find(|read| !self.visible.contains(&read.id)) {
-                return Err(format!("the reverse sweep reads `{}`, which it has not been given", read.name));
+    let mut blocks = vec![&function.reverse];
+    function.reverse.walk(&mut |stmt| blocks.extend(stmt.blocks()));
+    for (block, stmt) in blocks.into_iter().flat_map(|block| block.stmts.iter().map(move |stmt| (block, stmt))) {
+        for (var, home) in stmt.defines().into_iter().filter_map(|var| Some((var, homes.get(&var.id)?))) {
+            let is_sound = match stmt {
+                Stmt::Pop(_) => true,
+                Stmt::Restore { frame, slot, .. } => saved.get(&var.id) == Some(&(frame.id, *slot)),
+                Stmt::Define(define) => define.replay.is_some(),
+                _ => false,
+            };
+            if *home != block.id {
+                return Err(format!("`{}` is provided outside the mirror of the block that defines it", var.name));
+            } else if !is_sound || var.mutable.get() {
+                return Err(format!(
+                    "`{}` is neither restored from its slot nor replayed from unchanging values",
+                    var.name
+                ));
             }
-            for var in stmt.defines() {
-                self.provision(stmt, var, block.id)?;
-                self.visible.insert(var.id);
-                own.push(var.id);
-            }
-            if let Stmt::Loop(looped) = stmt {
-                self.visible.insert(looped.counter.id);
-            }
-            stmt.blocks().into_iter().try_for_each(|inner| self.block(inner))?;
-            if let Stmt::Loop(looped) = stmt {
-                self.visible.remove(&looped.counter.id);
-            }
-        }
-        for id in own {
-            self.visible.remove(&id);
-        }
-        Ok(())
-    }
-
-    fn provision(&self, stmt: &Stmt, var: &Var, block: BlockId) -> Result<(), String> {
-        let Some(home) = self.homes.get(&var.id) else { return Ok(()) };
-        let sound = match stmt {
-            Stmt::Pop(_) => true,
-            Stmt::Restore { frame, slot, .. } => self.saved.get(&var.id) == Some(&(frame.id, *slot)),
-            Stmt::Define(define) => define.replay.is_some(),
-            _ => false,
-        };
-        if *home != block {
-            Err(format!("`{}` is provided outside the mirror of the block that defines it", var.name))
-        } else if !sound || var.mutable.get() {
-            Err(format!("`{}` is neither restored from its slot nor replayed from unchanging values", var.name))
-        } else {
-            Ok(())
         }
     }
+    Ok(())
 }

@@ -1,14 +1,13 @@
 //! Assignment: plain, destructuring and compound. As in Rust, the right side is evaluated first, unless the operator
 //! is overloaded.
 
-use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprBinary, Member, parse_quote};
 
 use super::analysis::bare;
 use super::{Binding, Item, Lowerer, Want};
-use crate::ir::{Callee, Op, Place, Stmt, Ty, Var};
+use crate::ir::{self, Callee, Op, Place, Stmt, Ty, Var};
 use crate::names::{key, quote_at};
 use crate::tokens::mentions;
 
@@ -75,13 +74,13 @@ impl Lowerer {
     }
 
     /// If `value` has just been computed as `place.max(other)` or the like: the condition that `place` wins outright.
-    fn keeps_extremum(&self, place: &Place, value: &Var) -> Option<TokenStream> {
+    fn keeps_extremum(&self, place: &Place, value: &Var) -> Option<ir::Expr> {
         let (Stmt::Let { var, op: Op::Rule { rule, operands }, .. }, earlier) = self.out.split_last()? else {
             return None;
         };
         let operator = match &*rule.name {
-            "max" => quote!(>),
-            "min" => quote!(<),
+            "max" => ">",
+            "min" => "<",
             _ => return None,
         };
         // Only definitions may come between the read and the store, so that the variable still holds what was read.
@@ -94,7 +93,7 @@ impl Lowerer {
         let (old, _) = reads.find(|(read, _)| operands.contains(read))?;
         let other = operands.iter().find(|operand| *operand != old && operand.inline.is_none())?;
         let is_unnamed = !self.env.values().any(|binding| matches!(binding, Binding::Var(named) if named == value));
-        (var == value && place.steps.is_empty() && is_unnamed).then(|| quote!(#old #operator #other))
+        (var == value && place.steps.is_empty() && is_unnamed).then(|| ir::Expr::binary(operator, old, other))
     }
 
     /// `left op= right`, where `name` is the method of the plain operator's trait.
@@ -105,12 +104,10 @@ impl Lowerer {
         let value = if is_inert { self.observed(right) } else { self.value(right) };
         let (place, left) = (self.target(&left), &left);
         if let Some(order) = order {
-            let code = &place.code;
-            self.run(quote_at!(span=> if false { __rt::same_type(&#order, &__rt::Update(&#code, &#value).is_overloaded()) };));
+            self.check(quote_at!(span=> __rt::same_type(&#order, &__rt::Update(&#place, &#value).is_overloaded())));
         }
         if place.ty.is_inert() {
-            let code = &place.code;
-            self.run(quote!(#code #op #value;));
+            self.run(quote!(#place #op #value;));
         } else if place.ty == Ty::Real {
             let value = self.scalar(value, Ty::Real);
             self.update_real(place, name, value);
@@ -168,7 +165,7 @@ impl Lowerer {
             self.tracker.flow(&value, &place.root);
             self.out.push(Stmt::Accumulate { place, value, negate: name == "sub" });
         } else {
-            let span = place.code.span();
+            let span = place.span;
             let old = self.read(place.clone(), span);
             let new = self.rule(name, None, vec![old, value], span);
             self.store(place, &new);

@@ -56,7 +56,7 @@ impl Lowerer {
                     continue;
                 }
                 syn::Stmt::Item(item) => {
-                    self.run(item.to_token_stream());
+                    self.out.push(Stmt::Item(Box::new(item.clone())));
                     continue;
                 }
                 syn::Stmt::Macro(it) => {
@@ -140,7 +140,7 @@ impl Lowerer {
         let Some(Binding::Var(old)) = self.env.get(name).cloned() else { return };
         let new = self.vars.successor(&old);
         new.lending.set(old.lending.get());
-        self.out.push(Stmt::Let { var: new.clone(), code: None, op: Op::Constant { pure: false } });
+        self.out.push(Stmt::Let { var: new.clone(), value: None, op: Op::Constant });
         self.tracker.mark(&new);
         self.bind(name.to_owned(), Binding::Var(new));
     }
@@ -152,7 +152,7 @@ impl Lowerer {
         let ty = if self.tracker.is_real(&binding.ident.to_string()) { ty.refined(&Ty::Real) } else { ty };
         let var = self.vars.fresh(source_name(&binding.ident.to_string()), ty, binding.ident.span());
         var.mutable.set(binding.mutability.is_some() && binding.by_ref.is_none());
-        var.annotation.replace(annotation.map(ToTokens::to_token_stream));
+        var.annotate(annotation);
         var
     }
 
@@ -291,18 +291,17 @@ impl Lowerer {
             self.bind(name, Binding::Closure(closure));
         } else if !stays && self.is_stream(init) {
             let stream = self.stream(init, false);
-            let taken = binding.mutability.map(|_| self.counter("taken", quote!(0usize), binding.span()));
+            let taken = binding.mutability.map(|_| self.counter("taken", 0, binding.span()));
             self.bind(name, Binding::Stream(stream, taken));
         } else if self.is_place(init) {
             let place = self.place(init);
             let var = self.variable_for(binding, place.ty.clone(), annotation);
-            self.define(&var, Some(place.code.clone()), Op::Read(place));
+            self.define(&var, crate::ir::Expr::from(place.clone()), Op::Read(place));
             self.publish(binding, &var, true);
         } else if stays {
             let var = self.variable_for(binding, self.infer(init), annotation);
             // Its temporaries end with the statement, as they do in the user's own code.
-            let pure = matches!(var.ty(), Ty::Real | Ty::Discrete) && self.is_pure(init);
-            self.define(&var, Some(self.spell(init)), Op::Constant { pure });
+            self.define(&var, self.as_written(init), Op::Constant);
             self.describe_opaque(&var, init);
             self.publish(binding, &var, true);
         } else {
@@ -314,10 +313,10 @@ impl Lowerer {
 
     /// Whether a variable can stand for `value` without taking it over: it is dropped no later, or nobody can tell.
     fn can_share(&self, value: &Var) -> bool {
-        let last = self.out.iter().rfind(|stmt| !matches!(stmt, Stmt::Run(_)));
+        let last = self.out.iter().rfind(|stmt| !matches!(stmt, Stmt::Verbatim(_) | Stmt::Item(_)));
         !value.may_drop()
             || last.is_some_and(|stmt| {
-                stmt.defines().contains(&value) && matches!(stmt, Stmt::Call(_) | Stmt::Let { code: Some(_), .. })
+                stmt.defines().contains(&value) && matches!(stmt, Stmt::Call(_) | Stmt::Let { value: Some(_), .. })
             })
     }
 
@@ -334,7 +333,7 @@ impl Lowerer {
             return;
         }
         let var = self.variable_for(binding, value.ty(), annotation);
-        self.define(&var, Some(quote!(#value)), Op::Read(Place::whole(value)));
+        self.define(&var, crate::ir::Expr::from(Place::whole(value)), Op::Read(Place::whole(value)));
         self.publish(binding, &var, can_sleep);
     }
 
@@ -362,7 +361,7 @@ impl Lowerer {
         let Some(annotation) = annotation else { return value };
         self.confirm_spelling(annotation);
         let var = self.copy(&value, self.ty_of(annotation).refined(&value.ty()));
-        var.annotation.replace(Some(annotation.to_token_stream()));
+        var.annotate(Some(annotation));
         var
     }
 }

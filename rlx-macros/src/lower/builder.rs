@@ -9,9 +9,26 @@ use quote::{ToTokens, quote};
 use syn::Lifetime;
 
 use super::{Binding, Item, Lowerer, Want};
-use crate::ir::{Arm, Block, Lending, Op, Place, Rule, Stmt, Ty, Var};
+use crate::ir::{Arm, Block, Expr, Lending, Op, Opaque, Place, Rule, Stmt, Ty, Var, intrinsic};
 use crate::names::quote_at;
 use crate::tokens::replace_idents;
+
+/// An expression of the IR, or code that becomes an opaque one.
+pub(super) trait Code {
+    fn in_ir(self, lowerer: &Lowerer) -> Expr;
+}
+
+impl Code for TokenStream {
+    fn in_ir(self, lowerer: &Lowerer) -> Expr {
+        lowerer.opaque(self)
+    }
+}
+
+impl Code for Expr {
+    fn in_ir(self, _: &Lowerer) -> Expr {
+        self
+    }
+}
 
 /// The variable that receives the value of a construct with several ways out.
 #[derive(Clone)]
@@ -53,14 +70,47 @@ impl Lowerer {
         var.name.clone()
     }
 
-    pub(super) fn run(&mut self, code: TokenStream) {
-        self.out.push(Stmt::Run(code));
+    pub(super) fn opaque(&self, code: TokenStream) -> Expr {
+        Opaque::new(code, &self.vars).into()
     }
 
-    /// Defines `var`, and records what reaches it.
-    pub(super) fn define(&mut self, var: &Var, code: Option<TokenStream>, op: Op) {
+    /// A variable that stands for `code` wherever it is used.
+    pub(super) fn standing_for(&mut self, code: impl Code, ty: Ty, span: Span) -> Var {
+        let expr = code.in_ir(self);
+        self.vars.inline(expr, ty, span)
+    }
+
+    pub(super) fn run(&mut self, code: TokenStream) {
+        self.out.push(Stmt::Verbatim(self.opaque(code)));
+    }
+
+    /// Statements that compile only if a guess is right, and that never run.
+    pub(super) fn check(&mut self, code: TokenStream) {
+        if !code.is_empty() {
+            self.out.push(Stmt::Verbatim(Opaque::unreachable(quote!(if false { #code };), &self.vars).into()));
+        }
+    }
+
+    /// Changes one of the macro's own counters or flags, by `=` or `+=`.
+    pub(super) fn update_counter(&mut self, counter: &Var, operator: &'static str, value: impl Into<Expr>) {
+        self.out.push(Expr::binary(operator, counter, value).into());
+    }
+
+    pub(super) fn define(&mut self, var: &Var, code: impl Code, op: Op) {
+        let value = code.in_ir(self);
+        self.record(var, Some(value), op);
+    }
+
+    /// Defines `var`, which a pattern has bound or which stands for an expression.
+    pub(super) fn define_bound(&mut self, var: &Var, op: Op) {
+        var.is_bound.set(true);
+        self.record(var, None, op);
+    }
+
+    /// Adds the definition, and records what reaches `var`.
+    fn record(&mut self, var: &Var, value: Option<Expr>, op: Op) {
         match &op {
-            Op::Constant { .. } => {}
+            Op::Constant => {}
             Op::Rule { operands, .. } => operands.iter().for_each(|operand| self.tracker.flow(operand, var)),
             Op::Build { fields, base, .. } => {
                 var.is_record.set(var.ty() == Ty::Unknown);
@@ -83,33 +133,33 @@ impl Lowerer {
             }
         }
         let is_built = matches!(op, Op::Build { .. }) && var.is_record.get() && self.tracker.is_tracked(var);
-        self.out.push(Stmt::Let { var: var.clone(), code, op });
+        self.out.push(Stmt::Let { var: var.clone(), value, op });
         if is_built {
             let exists = quote!(__rt::destructor(&#var).exists());
             self.run(quote_at!(var.span()=> __rt::value(__tape, &#var).check_destructor(#exists);));
         }
     }
 
-    pub(super) fn temp(&mut self, code: TokenStream, ty: Ty, op: Op, span: Span) -> Var {
+    pub(super) fn temp(&mut self, code: impl Code, ty: Ty, op: Op, span: Span) -> Var {
         let var = self.vars.fresh("t", ty, span);
-        self.define(&var, Some(code), op);
+        self.define(&var, code, op);
         var
     }
 
-    pub(super) fn constant(&mut self, code: TokenStream, ty: Ty, span: Span) -> Var {
-        self.temp(code, ty, Op::Constant { pure: false }, span)
+    pub(super) fn constant(&mut self, code: impl Code, ty: Ty, span: Span) -> Var {
+        self.temp(code, ty, Op::Constant, span)
     }
 
     /// An integer computed from integers that never change.
-    pub(super) fn integer(&mut self, code: TokenStream, span: Span) -> Var {
-        self.temp(code, Ty::Discrete, Op::Constant { pure: true }, span)
+    pub(super) fn integer(&mut self, value: impl Into<Expr>, span: Span) -> Var {
+        self.constant(value.into(), Ty::Discrete, span)
     }
 
     /// A variable that changes and that no derivative reaches.
-    pub(super) fn counter(&mut self, stem: &str, start: TokenStream, span: Span) -> Var {
+    pub(super) fn counter(&mut self, stem: &str, start: impl Into<Expr>, span: Span) -> Var {
         let var = self.vars.fresh(stem, Ty::Discrete, span);
         var.mutable.set(true);
-        self.define(&var, Some(start), Op::Constant { pure: false });
+        self.define(&var, start.into(), Op::Constant);
         var
     }
 
@@ -117,7 +167,7 @@ impl Lowerer {
     pub(super) fn accumulator(&mut self, stem: &str, start: &Var) -> Var {
         let var = self.vars.fresh(stem, start.ty(), start.span());
         var.mutable.set(true);
-        self.define(&var, Some(quote!(#start)), Op::Read(Place::whole(start)));
+        self.define(&var, Expr::from(Place::whole(start)), Op::Read(Place::whole(start)));
         self.tracker.mark(&var);
         var
     }
@@ -127,34 +177,16 @@ impl Lowerer {
         if place.steps.is_empty() && !place.root.mutable.get() {
             return place.root;
         }
-        if let Some(earlier) = self.just_read(&place) {
-            return earlier;
-        }
-        self.temp(place.code.clone(), place.ty.clone(), Op::Read(place), span)
-    }
-
-    /// The number at `place`, if one of the last few statements has read it and none since can have changed it.
-    fn just_read(&self, place: &Place) -> Option<Var> {
-        let code = (place.ty == Ty::Real).then(|| place.code.to_string())?;
-        let mut recent = self.out.iter().rev().take(16).map_while(|stmt| match stmt {
-            Stmt::Let { var, op: op @ (Op::Read(_) | Op::Rule { .. } | Op::Constant { pure: true }), .. } => {
-                Some((var, op))
-            }
-            _ => None,
-        });
-        let is_same = |read: &Place| read.root == place.root && read.code.to_string() == code;
-        let is_plain = |var: &Var| var.ty() == Ty::Real && !var.mutable.get() && var.inline.is_none();
-        recent.find_map(|(var, op)| matches!(op, Op::Read(read) if is_plain(var) && is_same(read)).then(|| var.clone()))
+        self.temp(Expr::from(place.clone()), place.ty.clone(), Op::Read(place), span)
     }
 
     /// `value` in a new variable, whose type is known to be `ty`.
     pub(super) fn copy(&mut self, value: &Var, ty: Ty) -> Var {
-        self.temp(quote!(#value), ty, Op::Read(Place::whole(value)), value.span())
+        self.temp(Expr::from(Place::whole(value)), ty, Op::Read(Place::whole(value)), value.span())
     }
 
     pub(super) fn borrow(&mut self, place: Place, mutable: bool, span: Span) -> Var {
-        let code = &place.code;
-        let code = if mutable { place.lent_mutably(span) } else { quote_at!(span=> &#code) };
+        let code = Expr::Borrow { mutable, of: Box::new(place.clone().into()), span };
         self.temp(code, place.ty.clone().reference(mutable), Op::Borrow(place), span)
     }
 
@@ -170,7 +202,7 @@ impl Lowerer {
 
     pub(super) fn rule(&mut self, name: &str, parameter: Option<Var>, operands: Vec<Var>, span: Span) -> Var {
         let rule = Rule { name: name.to_owned(), parameter };
-        let code = quote_at!(span=> __rt::evaluate(__tape, #rule, [#(#operands),*]));
+        let code = intrinsic!(span=> "evaluate", Expr::Tape, &rule, Expr::array(&operands));
         self.temp(code, Ty::Real, Op::Rule { rule, operands }, span)
     }
 
@@ -197,13 +229,17 @@ impl Lowerer {
         Block { id: self.vars.block_id(), stmts: self.nested(Vec::new(), build).0 }
     }
 
-    pub(super) fn arm(&mut self, pattern: TokenStream, build: impl FnOnce(&mut Self)) -> Arm {
-        Arm { pattern, body: self.block(build) }
+    pub(super) fn arm(&mut self, pattern: impl Code, build: impl FnOnce(&mut Self)) -> Arm {
+        Arm { pattern: Some(pattern.in_ir(self)), body: self.block(build) }
     }
 
-    pub(super) fn either(&mut self, condition: TokenStream, yes: impl FnOnce(&mut Self), no: impl FnOnce(&mut Self)) {
-        let arms = vec![self.arm(quote!(true), yes), self.arm(quote!(false), no)];
-        self.out.push(Stmt::Branch { scrutinee: condition, arms });
+    pub(super) fn branch(&mut self, scrutinee: impl Code, arms: Vec<Arm>) {
+        self.out.push(Stmt::Branch { scrutinee: scrutinee.in_ir(self), arms });
+    }
+
+    pub(super) fn either(&mut self, condition: impl Code, yes: impl FnOnce(&mut Self), no: impl FnOnce(&mut Self)) {
+        let arms = vec![self.arm(Expr::from(true), yes), self.arm(Expr::from(false), no)];
+        self.branch(condition, arms);
     }
 
     /// A block that `build` can leave through the label that it gets.

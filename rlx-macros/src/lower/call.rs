@@ -44,12 +44,12 @@ impl Lowerer {
                 self.borrow(place, true, arg.span())
             }
             Expr::Closure(_) if self.stays(arg, Want::Value) => {
-                self.vars.inline(self.substitute(arg), Ty::Closure, arg.span())
+                self.standing_for(self.substitute(arg), Ty::Closure, arg.span())
             }
             _ if self.can_wait(arg, later) => {
                 let place = self.place(arg);
-                let var = self.vars.inline(place.code.clone(), place.ty.clone(), anchor(arg));
-                self.define(&var, None, Op::Read(place));
+                let var = self.vars.inline(place.clone(), place.ty.clone(), anchor(arg));
+                self.define_bound(&var, Op::Read(place));
                 var
             }
             _ => self.value(arg),
@@ -74,7 +74,7 @@ impl Lowerer {
     pub(super) fn call(&mut self, callee: Callee, args: Vec<Var>, original: TokenStream, ty: Ty, span: Span) -> Var {
         let result = self.vars.fresh("t", ty, span);
         let args = args.into_iter().map(|arg| (arg.clone(), arg.span())).collect();
-        self.emit_call(Call::new(result, callee, args, original, span), None)
+        self.emit_call(Call::new(result, callee, args, self.opaque(original), span), None)
     }
 
     /// `changed` is the receiver's variable, if the callee may write to it.
@@ -126,7 +126,9 @@ impl Lowerer {
         match args[..] {
             // It may be the user's own, if its argument compiles either way.
             [only]
-                if callee.path.is_ident("constant") && self.surroundings.asks_for_constant && !self.may_act(only) => {}
+                if callee.path.is_ident("constant")
+                    && self.surroundings.asks_for_constant
+                    && (!self.may_act(only) || self.is_observation(only)) => {}
             [only] if names::is_constant_marker(&callee.path) => {
                 let value = if self.changes_nothing(only) && !self.reach(only).escapes {
                     self.untouched(only, Want::Value)
@@ -188,7 +190,7 @@ impl Lowerer {
     fn lent(&mut self, arg: Var) -> Var {
         match arg.ty() {
             Ty::Ref { mutable: true, .. } => {
-                let target = self.dereferenced(crate::ir::Place::whole(&arg));
+                let target = crate::ir::Place::whole(&arg).dereferenced();
                 self.borrow(target, true, arg.span())
             }
             ty if arg.inline.is_some() && ty.can_lend() => self.copy(&arg, ty),
@@ -209,7 +211,7 @@ impl Lowerer {
                 && result.ty() == Ty::Unknown
                 && names::last(&path.path) == "new",
         );
-        let original = quote_at!(span=> #path(#(#values),*));
+        let original = self.opaque(quote_at!(span=> #path(#(#values),*)));
         let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
         let path = Some(path.to_token_stream());
         self.emit_call(Call { turbofish, path, callbacks, ..Call::new(result, callee, args, original, span) }, None)
@@ -218,7 +220,7 @@ impl Lowerer {
     /// A call of `path`, which should be the function `name` of one of std's conversion traits.
     fn conversion_call(&mut self, name: &str, path: &ExprPath, value: Var, ty: Ty) -> Var {
         let span = path.path.segments.last().span();
-        let (result, original) = (self.vars.fresh("t", ty, span), quote_at!(span=> #path(#value)));
+        let (result, original) = (self.vars.fresh("t", ty, span), self.opaque(quote_at!(span=> #path(#value))));
         let call = Call::new(result, Callee::Operator(key(name)), vec![(value.clone(), value.span())], original, span);
         self.emit_call(Call { path: Some(path.to_token_stream()), ..call }, None)
     }
@@ -239,8 +241,8 @@ impl Lowerer {
                     let mut path = callee.path.clone();
                     path.segments.pop();
                     path.segments.pop_punct();
-                    self.run(
-                        quote_at!(trait_name.span()=> { use #path as Float; { use __rt::float::*; use Float as _; } };),
+                    self.check(
+                        quote_at!(trait_name.span()=> use #path as Float; { use __rt::float::*; use Float as _; }),
                     );
                 }
                 let first = self.value(first);
@@ -250,7 +252,7 @@ impl Lowerer {
                 let (left, right) = (self.value(left), self.value(right));
                 // It compiles only if `callee` is the operator's own function.
                 let same = quote_at!(span=> __rt::again(&::core::ops::#name, #callee)(#left, #right));
-                self.run(quote!(if false { let _ = #same; ::core::unreachable!() };));
+                self.check(quote!(let _ = #same; ::core::unreachable!()));
                 let operands = vec![("left", Binding::Var(left)), ("right", Binding::Var(right))];
                 self.template(operands, quote_at!(span=> left_ #symbol right_), want, span)
             }
@@ -296,8 +298,7 @@ impl Lowerer {
         if values.iter().any(|value| self.tracker.is_tracked(value)) && self.variable(function).is_some() {
             self.tracker.inline_next_time(function.to_token_stream().to_string());
         }
-        let code = &callee.code;
-        let original = quote_at!(span=> (#code)(#(#values),*));
+        let original = quote_at!(span=> (#callee)(#(#values),*));
         self.call(Callee::Builtin("opaque"), values, original, Ty::Unknown, span)
     }
 }

@@ -45,7 +45,7 @@ impl Lowerer {
             }
             _ => return None,
         };
-        let value = self.vars.inline(quote!(#prefix #plain), Ty::Closure, arg.span());
+        let value = self.standing_for(quote!(#prefix #plain), Ty::Closure, arg.span());
         for capture in &captures {
             self.tracker.derive(capture, &value, capture.lending.get());
         }
@@ -64,9 +64,10 @@ impl Lowerer {
         let Ty::Callable(result) = callee.ty() else { return self.never.clone() };
         let values = self.operands(args);
         let params: Vec<Ident> = (0..values.len()).map(|position| format_ident!("__argument{position}")).collect();
-        let caller = self.vars.inline(quote_at!(span=> |#(#params),*| #callee(#(#params),*)), Ty::Closure, span);
+        let caller = self.standing_for(quote_at!(span=> |#(#params),*| #callee(#(#params),*)), Ty::Closure, span);
         self.tracker.flow(callee, &caller);
-        let (result, original) = (self.vars.fresh("t", *result, span), quote_at!(span=> #callee(#(#values),*)));
+        let (result, original) =
+            (self.vars.fresh("t", *result, span), self.opaque(quote_at!(span=> #callee(#(#values),*))));
         let args = [caller].into_iter().chain(values).map(|value| (value, span)).collect();
         let callback = Callback {
             position: 0,
@@ -155,7 +156,7 @@ impl Lowerer {
             let var = if is_copied && is_whole {
                 root
             } else if is_whole && matches!(place.ty, Ty::Ref { .. }) {
-                place = self.dereferenced(place);
+                place = place.dereferenced();
                 self.borrow(place, mutable, name.span())
             } else {
                 borrowed.push(name.clone());
@@ -191,7 +192,7 @@ impl Lowerer {
                     ty.as_ref().map(|ty| inner.ty_of(ty)).unwrap_or_default(),
                     pattern.span(),
                 );
-                value.annotation.replace(ty.map(ToTokens::into_token_stream));
+                value.annotate(ty);
                 value.lending.set(if value.ty().can_lend() { Lending::Maybe } else { Lending::No });
                 params.push(inner.nested_parameter(&value, true));
             }
@@ -201,7 +202,7 @@ impl Lowerer {
 
             let output = if let ReturnType::Type(_, ty) = &closure.output { Some(&**ty) } else { None };
             let result = inner.vars.fresh("result", output.map(|ty| inner.ty_of(ty)).unwrap_or_default(), body.span());
-            result.annotation.replace(output.map(ToTokens::to_token_stream));
+            result.annotate(output);
             inputs
                 .iter()
                 .zip(arguments)

@@ -22,7 +22,7 @@ impl Lowerer {
         }
         let steps = self.vars.fresh("steps", Ty::Inert, for_token.span);
         steps.mutable.set(true);
-        self.define(&steps, Some(self.spell(expr)), Op::Constant { pure: false });
+        self.define(&steps, self.spell(expr), Op::Constant);
         self.scoped(|this| {
             let steps = this.name(&steps);
             let (keyword, next) =
@@ -51,12 +51,13 @@ impl Lowerer {
                 Ok(step) => step,
                 Err(errors) => return this.errors.push(errors),
             };
-            let value = this.vars.inline(quote!(|| #plain), Ty::Closure, span);
+            let value = this.standing_for(quote!(|| #plain), Ty::Closure, span);
             let captures: Vec<Var> = captures.into_iter().map(|(_, var)| var).collect();
             captures.iter().for_each(|capture| this.tracker.derive(capture, &value, capture.lending.get()));
             let callable = Callable::Step(Box::new(step));
             let callbacks = vec![Callback { position: 0, callable, captures, shadows: Vec::new() }];
-            let (result, original) = (this.vars.fresh("t", this.unit.ty(), span), quote!(__rt::checkpoint(#value)));
+            let (result, original) =
+                (this.vars.fresh("t", this.unit.ty(), span), this.opaque(quote!(__rt::checkpoint(#value))));
             let call = Call::new(result, Callee::Builtin("checkpoint"), vec![(value, span)], original, span);
             this.emit_call(Call { callbacks, ..call }, None);
         });
@@ -88,7 +89,7 @@ impl Lowerer {
                 param.value.stability.set(Stability::Always);
             }
             let result = inner.vars.fresh("result", Ty::Discrete, looped.span());
-            let [goes_on, ends] = [true, false].map(|it| inner.vars.inline(quote!(#it), Ty::Discrete, result.span()));
+            let [goes_on, ends] = [true, false].map(|it| inner.vars.inline(it, Ty::Discrete, result.span()));
             inner.returning(Outcome::typed(&result), |inner| {
                 inner.pass(looped, |inner| inner.return_value(&goes_on));
                 ends

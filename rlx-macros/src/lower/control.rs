@@ -9,7 +9,7 @@ use super::analysis::bare;
 use super::builder::Outcome;
 use super::pattern::every_alternative;
 use super::{Lowerer, Want};
-use crate::ir::{Arm, Loop, Place, Stmt, Ty, Var};
+use crate::ir::{self, Arm, Loop, Place, Stmt, Ty, Var};
 
 #[derive(Clone, PartialEq)]
 enum Jump {
@@ -154,7 +154,7 @@ impl Lowerer {
                 let subject = self.subject(&binding.expr);
                 let mut arms = self.arms(&binding.pat, None, &subject, yes);
                 arms.push(self.arm(quote!(_), no));
-                self.out.push(Stmt::Branch { scrutinee: subject.code, arms });
+                self.branch(ir::Expr::from(subject), arms);
             }
             Expr::Binary(chain) if has_let(condition) => self.attempt(yes, no, |this, yes| {
                 this.test(&chain.left, &mut |this| this.test(&chain.right, yes, &mut |_| {}), &mut |_| {});
@@ -162,8 +162,8 @@ impl Lowerer {
             other => {
                 let condition =
                     match self.stays(other, Want::Observed) && !self.has_temporaries(other) && !self.may_act(other) {
-                        true => self.spell(other),
-                        false => quote::ToTokens::into_token_stream(self.dropping_all_but(|this| this.observed(other))),
+                        true => self.as_written(other),
+                        false => self.dropping_all_but(|this| this.observed(other)).into(),
                     };
                 self.either(condition, yes, no);
             }
@@ -200,7 +200,7 @@ impl Lowerer {
                     this.arms(pattern, *guard, &subject, &mut |this| this.yielding_expr(body, &outcome))
                 });
                 let arms = arms.collect();
-                return this.out.push(Stmt::Branch { scrutinee: subject.code.clone(), arms });
+                return this.branch(ir::Expr::from(subject.clone()), arms);
             }
             // A guard that has to be lowered needs statements, so each arm becomes a test of its own.
             this.labelled(|this, done| {
@@ -218,7 +218,7 @@ impl Lowerer {
                             None => succeed(this),
                         });
                         arms.push(this.arm(quote!(_), |_| {}));
-                        this.out.push(Stmt::Branch { scrutinee: subject.code.clone(), arms });
+                        this.branch(ir::Expr::from(subject.clone()), arms);
                     }
                 }
                 this.run(quote!(::core::unreachable!();));

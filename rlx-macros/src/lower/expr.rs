@@ -125,7 +125,7 @@ impl Lowerer {
         }
         let (ty, span) = (self.infer(expr), super::analysis::anchor(expr));
         if is_literal(expr) {
-            return self.vars.inline(expr.to_token_stream(), ty, span);
+            return self.standing_for(self.as_written(expr), ty, span);
         }
         // A number in stable memory is read step by step, so that the reverse sweep can read it again.
         let is_stable_number = ty == Ty::Real && self.root_of(expr).is_some_and(|root| root.is_stable());
@@ -152,9 +152,8 @@ impl Lowerer {
 
     /// Defines `var` as `expr`, which stays as it was written.
     pub(super) fn define_opaque(&mut self, var: &Var, expr: &Expr) {
-        let pure = matches!(var.ty(), Ty::Real | Ty::Discrete) && self.is_pure(expr);
         var.has_temporaries.set(self.has_temporaries(expr));
-        self.define(var, Some(self.spell(expr)), Op::Constant { pure });
+        self.define(var, self.as_written(expr), Op::Constant);
         self.describe_opaque(var, expr);
     }
 
@@ -190,7 +189,7 @@ impl Lowerer {
         match value.ty() {
             Ty::Real => value,
             Ty::Ref { .. } => {
-                let target = self.dereferenced(Place::whole(&value));
+                let target = Place::whole(&value).dereferenced();
                 let target = self.read(target, value.span());
                 self.real(target)
             }
@@ -260,7 +259,7 @@ impl Lowerer {
         if !self.is_place(operand) || matches!(self.infer(operand), Ty::Real | Ty::Discrete) {
             return self.observed(operand).into_token_stream();
         }
-        let (code, span) = (self.place(operand).code, operand.span());
+        let (code, span) = (self.place(operand).into_token_stream(), operand.span());
         if change == Change::No {
             return code;
         }
@@ -291,7 +290,7 @@ impl Lowerer {
             self.constant(original, target, span)
         } else if matches!(target, Ty::Ref { .. }) {
             let var = self.copy(&value, target);
-            var.annotation.replace(Some(ty.to_token_stream()));
+            var.annotate(Some(ty));
             var
         } else {
             self.convert(value, original, target, span)

@@ -8,7 +8,7 @@ use syn::{Expr, ExprMethodCall};
 use super::analysis::{Change, bare};
 use super::closure::Closure;
 use super::{Binding, Item, Lowerer, Want};
-use crate::ir::{Op, Place, Step, Stmt, Ty, Var};
+use crate::ir::{Op, Place, Step, Ty, Var};
 use crate::names::quote_at;
 use crate::tokens::for_each_ident;
 
@@ -23,21 +23,22 @@ impl Lowerer {
         let (span, ty) = (value.span(), value.ty().payload());
         let (payload, failure) =
             (self.vars.fresh("payload", ty.clone(), span), self.vars.fresh("failure", Ty::Inert, span));
+        failure.is_bound.set(true);
         let arms = vec![
             self.arm(quote!(::core::result::Result::Ok(mut #payload)), |this| {
-                this.define(&payload, None, Op::Read(Place::whole(value).then(Step::Field { variant: 0, key: 0 }, ty)));
+                this.define_bound(&payload, Op::Read(Place::whole(value).then(Step::field(0, 0), ty)));
                 succeeded(this, payload.clone());
             }),
             self.arm(quote!(::core::result::Result::Err(#failure)), |this| failed(this, failure.clone())),
         ];
-        self.out.push(Stmt::Branch { scrutinee: quote_at!(span=> __rt::Fallible::branch(#value)), arms });
+        self.branch(quote_at!(span=> __rt::Fallible::branch(#value)), arms);
     }
 
     /// `value` in a `Some` or an `Ok`, as the code around it decides.
     pub(super) fn succeed(&mut self, value: &Var) -> Var {
         let (span, build) = (value.span(), Op::Build { variant: 0, fields: vec![(0, value.clone())], base: None });
         let success = self.vars.fresh("t", value.ty().result(), span);
-        self.define(&success, Some(quote_at!(span=> __rt::Succeed::succeed(#value))), build);
+        self.define(&success, quote_at!(span=> __rt::Succeed::succeed(#value)), build);
         success
     }
 
@@ -112,7 +113,7 @@ impl Lowerer {
         let arity = match &*name {
             "map" | "and_then" | "unwrap_or_else" | "or_else" | "filter" | "is_some_and" | "is_ok_and"
             | "is_none_or" => 1,
-            "map_err" | "ok_or_else" | "then" | "then_some" => 1,
+            "map_err" | "ok_or_else" | "then" => 1,
             "ok_or" if args.iter().any(|error| !self.stays(error, Want::Value)) => 1,
             "map_or" | "map_or_else" => 2,
             "get_or_insert_with" | "get_or_insert" if args.len() == 1 => return Some(self.get_or_insert(call)),
@@ -120,27 +121,22 @@ impl Lowerer {
             "mapv" | "mapv_into" => 1,
             _ => return None,
         };
-        if arity != args.len() {
+        let is_number = |arg: &&Expr| name != "ok_or" && matches!(self.infer(arg), Ty::Real | Ty::Discrete);
+        if arity != args.len() || args.last().is_some_and(is_number) {
             return None;
         }
         if matches!(&*name, "map" | "mapv" | "mapv_into") {
             return Some(self.map(call));
         }
         let value = self.value(&call.receiver);
-        let template = |this: &mut Self, argument: Binding, code: TokenStream| {
-            this.template(vec![("value", Binding::Var(value.clone())), ("f", argument)], code, want, span)
-        };
         Some(match &*name {
             "map_err" | "ok_or" | "ok_or_else" => self.with_error(&value, call),
-            "then_some" => {
-                let payload = Binding::Var(self.value(args[0]));
-                template(self, payload, quote_at!(span=> if value_ { Some(f_) } else { None }))
-            }
             "then" | "filter" => {
                 let function = Binding::Closure(self.callable(args[0]));
                 let then = quote_at!(span=> if value_ { Some(f_()) } else { None });
                 let filter = quote_at!(span=> match value_ { Some(it_) => if f_(&it_) { Some(it_) } else { None }, None => None });
-                template(self, function, if name == "then" { then } else { filter })
+                let bindings = vec![("value", Binding::Var(value.clone())), ("f", function)];
+                self.template(bindings, if name == "then" { then } else { filter }, want, span)
             }
             _ => self.two_way(&name, &value, &args, span),
         })

@@ -22,10 +22,7 @@ impl Lowerer {
             )
         };
         let Ok(MacroArgs { args, repeats }) = invocation.parse_body() else { return self.refuse(span, unknown()) };
-        let check = identify(invocation);
-        if !check.is_empty() {
-            self.run(check);
-        }
+        self.check(identify(invocation));
         match (&*name, &args[..]) {
             ("vec", [element, len]) if repeats => {
                 let (element, len) = (self.value(element), self.integer_value(len));
@@ -112,7 +109,11 @@ impl Lowerer {
 
     /// A reference to the value of `expr`, which is only looked at.
     fn lent_value(&mut self, expr: &Expr) -> Var {
-        let code = if self.is_place(expr) { self.place(expr).code } else { self.observed(expr).into_token_stream() };
+        let code = if self.is_place(expr) {
+            self.place(expr).into_token_stream()
+        } else {
+            self.observed(expr).into_token_stream()
+        };
         self.constant(quote_at!(expr.span()=> &#code), Ty::Inert, expr.span())
     }
 

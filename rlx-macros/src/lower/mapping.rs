@@ -7,7 +7,7 @@ use syn::{Expr, ExprMethodCall, ExprPath};
 
 use super::analysis::Change;
 use super::{Item, Lowerer, Want};
-use crate::ir::{Callee, Op, Place, Ty, Var};
+use crate::ir::{Callee, Op, Place, Subscript, Ty, Var};
 use crate::names::{key, quote_at, stand_in};
 
 fn array_of(element: Ty) -> Ty {
@@ -25,17 +25,17 @@ impl Lowerer {
             Ty::Fallible(payload) => (*payload, Ty::result),
             _ => (Ty::Unknown, |_| Ty::Unknown),
         };
-        let (code, is_known) = (&place.code, matches!(place.ty, Ty::Array(_) | Ty::Fallible(_)));
+        let (code, is_known) = (&place, matches!(place.ty, Ty::Array(_) | Ty::Fallible(_)));
         if !is_known {
             // A trait's method would beat ndarray's, which lies behind a `Deref`, and one that needs another borrow.
             let name = &call.method;
             for (receiver, finder) in [(quote!(&mut self), quote!(forwarding)), (quote!(self), quote!(mapping))] {
                 let stand_in = stand_in(name, 1, receiver, quote!());
-                self.run(quote_at!(span=> if false {
+                self.check(quote_at!(span=>
                     use __rt::Unrivalled as _;
                     #stand_in
                     __rt::stood_in(__rt::#finder::<#key, _>(&#code).own().#name(__rt::anything()));
-                };));
+                ));
             }
         }
         let opened = match is_known {
@@ -48,11 +48,13 @@ impl Lowerer {
         // Its value is the container's parts, and its shadow the container's.
         let source = self.temp(opened, if is_known { place.ty.clone() } else { Ty::Unknown }, Op::Read(place), span);
         let (items, shell) = (self.vars.fresh("items", Ty::Inert, span), self.vars.fresh("shell", Ty::Inert, span));
+        [&items, &shell].into_iter().for_each(|var| var.is_bound.set(true));
         self.run(quote_at!(span=> let (mut #items, #shell) = #source;));
         let function = self.callable(&call.args[0]);
         let count = self.constant(quote!(__rt::Sequence::count(&#items)), Ty::Discrete, span);
         let mapped = self.fill((&shell, is_known), count, wrap, |this, position| {
-            let place = Place::whole(&source).indexed(quote!(#position), Some(quote!(#position)), element.clone());
+            let place =
+                Place::whole(&source).indexed(Subscript::Position(position.clone()), None, None, element.clone());
             let op = if is_known { Op::Read(place) } else { Op::Bind(place) };
             let item = this.temp(quote!(__rt::Sequence::item(&mut #items, #position)), element, op, span);
             this.apply(&function, vec![Item::Value(item)], Want::Value)
@@ -94,8 +96,7 @@ impl Lowerer {
             ty = value.ty();
             let build = Op::Build { variant: key("Some"), fields: vec![(0, value.clone())], base: None };
             let value = this.temp(quote!(::core::option::Option::Some(#value)), optional(ty.clone()), build, span);
-            let slot = Place::whole(&slots).indexed(quote!(#position), Some(quote!(#position)), value.ty());
-            this.store(Place { code: quote!(#slots[#position]), ..slot }, &value);
+            this.store(Place::whole(&slots).element(position, value.ty()), &value);
         });
         let slots = self.read(Place::whole(&slots), span);
         let original = quote_at!(span=> __rt::functions::filled(#slots, #shell));

@@ -1,14 +1,14 @@
 //! Method calls.
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Expr, ExprMethodCall};
 
 use super::analysis::{Change, anchor, bare, method_type, names};
 use super::observations::frozen;
 use super::{Item, Lowerer, Want};
-use crate::ir::{Call, Callee, Lending, MethodUse, Place, Step, Ty, Var, Written};
+use crate::ir::{Call, Callee, Lending, MethodUse, Place, Step, Subscript, Ty, Var, Written};
 use crate::names::{key, quote_at};
 
 impl Lowerer {
@@ -42,8 +42,7 @@ impl Lowerer {
             ("into" | "try_into", []) => {
                 let (place, method) = (self.place(&call.receiver), &call.method);
                 // Rust borrows a slice for the call.
-                let is_range =
-                    matches!(place.steps.last(), Some(Step::Index { index, .. }) if index.to_string().contains(".."));
+                let is_range = matches!(place.steps.last(), Some(Step::Index { index, .. }) if matches!(index, Subscript::Range { .. }));
                 let value = if is_range { self.borrow(place, false, span) } else { self.read(place, span) };
                 let callee = Callee::Operator(key(&name.replace("into", "from")));
                 self.call(callee, vec![value.clone()], quote_at!(span=> #value.#method()), Ty::Unknown, span)
@@ -98,7 +97,7 @@ impl Lowerer {
             return arguments(self);
         }
         while matches!(receiver.ty, Ty::Ref { mutable: true, .. }) {
-            *receiver = self.dereferenced(receiver.clone());
+            *receiver = receiver.clone().dereferenced();
         }
         let is_copied = matches!(receiver.ty, Ty::Real | Ty::Discrete | Ty::Ref { .. })
             || receiver.ty == Ty::Unknown && names::real_operands(&call.method.to_string()).is_some();
@@ -107,8 +106,7 @@ impl Lowerer {
             return arguments(self);
         }
         // It may not be `Copy`, so it stays in place, and a borrow makes Rust refuse arguments that do change it.
-        let code = &receiver.code;
-        let guard = self.constant(quote_at!(span=> &#code), Ty::Inert, span);
+        let guard = self.constant(quote_at!(span=> &#receiver), Ty::Inert, span);
         let values = arguments(self);
         self.run(quote_at!(span=> ::core::convert::identity(#guard);));
         values
@@ -147,16 +145,13 @@ impl Lowerer {
         let is_harmless = names::is_harmless_for(&receiver.ty, &name) && (name != "take" || !is_known);
         let (values, callbacks) =
             self.after_receiver(&mut receiver, call, |this| this.arguments(Some(&call.receiver), &args));
-        let (code, root, is_place) = (receiver.code.clone(), receiver.root.clone(), self.is_place(&call.receiver));
+        let (code, root, is_place) = (receiver.to_token_stream(), receiver.root.clone(), self.is_place(&call.receiver));
         let on = |receiver: TokenStream| quote_at!(span=> #receiver.#method #turbofish(#(#values),*));
         let original = on(code.clone());
 
         let mut written = Box::<Written>::default();
         if may_look && is_harmless && callbacks.is_empty() && (want == Want::Observed || ty.is_inert()) {
-            let check = self.keeps_nothing(call, &code);
-            if !check.is_empty() {
-                self.run(check);
-            }
+            self.check(self.keeps_nothing(call, &code));
             let lends = !is_place && root.lending.get() != Lending::No && self.tracker.is_tracked(&root);
             let could_change = if is_place { self.could_change_reals(call) } else { lends && !is_known };
             if !could_change || is_known {
@@ -184,7 +179,7 @@ impl Lowerer {
             receiver.root.ty.replace(Ty::Vec(Box::new(element.clone().refined(&Ty::Real))));
         }
         if matches!(receiver.ty, Ty::Ref { .. }) {
-            receiver = self.dereferenced(receiver);
+            receiver = receiver.dereferenced();
         }
 
         let result = self.vars.fresh("t", ty, span);
@@ -201,10 +196,14 @@ impl Lowerer {
         // A wrong guess leaves the receiver without a shadow, at which the callee panics.
         let is_number = names::real_operands(&name).is_some() && self.variable(&call.receiver).is_none();
         let is_shared = is_harmless && (receiver.ty != Ty::Unknown || is_number);
-        let movable = !matches!(receiver.steps.last(), Some(Step::Deref | Step::Index { .. }));
+        let movable = !matches!(receiver.steps.last(), Some(Step::Deref { .. } | Step::Index { .. }));
         let callee = Callee::Method { receiver, name: method.clone(), movable, written };
         let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
-        let call = Call { turbofish: turbofish.clone(), callbacks, ..Call::new(result, callee, args, original, span) };
+        let call = Call {
+            turbofish: turbofish.clone(),
+            callbacks,
+            ..Call::new(result, callee, args, self.opaque(original), span)
+        };
         let result = self.emit_call(call, (can_change && !is_shared).then_some(&root));
         if result.ty().is_inert() {
             self.run(quote_at!(span=> __rt::inert(&#result);));

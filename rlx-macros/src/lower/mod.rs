@@ -23,6 +23,7 @@ mod method;
 mod observations;
 mod pattern;
 mod place;
+mod scalar_code;
 mod scalars;
 mod totals;
 mod tracking;
@@ -31,12 +32,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use proc_macro2::Ident;
-use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Pat, Result};
 
 use crate::errors::Errors;
-use crate::ir::{Activity, Block, Function, Lending, Param, Place, Stability, Stmt, Ty, Var, Vars};
+use crate::ir::{Activity, Block, Function, Lending, Opaque, Param, Place, Stability, Stmt, Ty, Var, Vars};
 use crate::syntax::{Kind, Parameter, Signature, source_name, ty_of};
 use crate::tokens::mentions;
 use analysis::Survey;
@@ -61,7 +61,8 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     let asked = mentions(body, |word| word == "constant").then(|| attempt(true).ok()).flatten();
     let mut function = asked.filter(constants::can_be_either).map_or_else(|| attempt(false), Ok)?;
     let checks = scalars::confirm_methods(signature, &function);
-    function.forward.stmts.splice(0..0, (!checks.is_empty()).then_some(Stmt::Run(checks)));
+    let checks = (!checks.is_empty()).then(|| Stmt::Verbatim(Opaque::new(checks, &function.vars).into()));
+    function.forward.stmts.splice(0..0, checks);
     Ok(Function {
         carried: (!signature.is_of_trait || signature.is_operator).then_some(0),
         simd: signature.simd,
@@ -86,7 +87,6 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
         }
         return errors.or(Function {
             forward: Block { id: vars.block_id(), stmts: out },
-            values: vars.len(),
             vars,
             params,
             result,
@@ -179,8 +179,8 @@ impl Lowerer {
         let (mut vars, span) = (Vars::new(surroundings.depth), proc_macro2::Span::call_site());
         Self {
             surroundings,
-            unit: vars.inline(quote::quote!(()), Ty::Tuple(Vec::new()), span),
-            never: vars.inline(quote::quote!(::core::unreachable!()), Ty::Unknown, span),
+            unit: vars.inline(Opaque::new(quote::quote!(()), &vars), Ty::Tuple(Vec::new()), span),
+            never: vars.inline(Opaque::new(quote::quote!(::core::unreachable!()), &vars), Ty::Unknown, span),
             vars,
             env: HashMap::new(),
             shadowed: Vec::new(),
@@ -207,7 +207,7 @@ impl Lowerer {
             .chain([&signature.result])
             .for_each(|ty| self.confirm_spelling(ty));
         let result = self.vars.fresh("result", self.ty_of(&signature.result), signature.result.span());
-        result.annotation.replace(Some(signature.result.to_token_stream()));
+        result.annotate(Some(&signature.result));
         let outcome = Outcome::typed(&result);
         self.returning(outcome, |this| this.evaluate(&body.stmts, Want::Value));
         (params, result)

@@ -10,7 +10,7 @@ use syn::{Expr, Member, Pat, PatIdent, Token, Type, parse_quote};
 
 use super::analysis::names;
 use super::{Lowerer, Want};
-use crate::ir::{Op, Place, Step, Stmt, Ty, Var};
+use crate::ir::{self, Op, Place, Step, Subscript, Ty, Var};
 use crate::names::{field_key, key, quote_at};
 use crate::tokens::mentions;
 use crate::walk::visit_mut::{self, VisitMut};
@@ -40,7 +40,7 @@ impl Lowerer {
         if self.is_place(expr) || !self.stays(expr, Want::Value) {
             return self.place(expr);
         }
-        let var = self.vars.inline(self.spell(expr), self.infer(expr), expr.span());
+        let var = self.standing_for(self.spell(expr), self.infer(expr), expr.span());
         self.describe_opaque(&var, expr);
         Place::whole(&var)
     }
@@ -52,7 +52,7 @@ impl Lowerer {
 
     fn destructure_or(&mut self, pattern: &Pat, subject: Place, otherwise: TokenStream) {
         let matched = self.matched(pattern, &subject);
-        let (pattern, subject) = (&matched.code, &subject.code);
+        let pattern = &matched.code;
         self.run(quote!(let #pattern = (#subject) #otherwise;));
         self.enter_match(matched);
     }
@@ -75,7 +75,7 @@ impl Lowerer {
         Unbind.visit_pat_mut(&mut test);
         let failed = self.arm(quote!(_), |this| drop(this.expr(otherwise, Want::Nothing)));
         let arms = vec![self.arm(quote!(#test), |_| {}), failed];
-        self.out.push(Stmt::Branch { scrutinee: subject.code.clone(), arms });
+        self.branch(ir::Expr::from(subject.clone()), arms);
         self.destructure_or(pattern, subject, quote!(else { ::core::unreachable!() }));
     }
 
@@ -105,9 +105,9 @@ impl Lowerer {
                 if self.tracker.is_tracked(&place.root) && self.surroundings.survey.computes_with(&binding.ident) {
                     self.run(quote_at!(var.span()=> __rt::harmless(&#var);));
                 }
-                self.define(&var, None, Op::Constant { pure: false });
+                self.define_bound(&var, Op::Constant);
             } else {
-                self.define(&var, None, op);
+                self.define_bound(&var, op);
             }
             self.publish(&binding, &var, false);
         }
@@ -134,7 +134,7 @@ impl Lowerer {
             }
             Pat::Paren(inner) => self.walk(&inner.pat, place, mode, found),
             Pat::Type(typed) => self.walk(&typed.pat, place, mode, found),
-            Pat::Reference(reference) => self.walk(&reference.pat, self.dereferenced(place), Mode::Move, found),
+            Pat::Reference(reference) => self.walk(&reference.pat, place.dereferenced(), Mode::Move, found),
             Pat::Or(cases) => {
                 if self.tracker.is_tracked(&place.root) && binds(pattern) {
                     self.refuse(
@@ -151,7 +151,7 @@ impl Lowerer {
             Pat::Struct(record) => {
                 let (whole, mode) = adjusted(place, mode);
                 for field in &record.fields {
-                    let step = Step::Field { variant: key(&names::last(&record.path)), key: field_key(&field.member) };
+                    let step = Step::field(key(&names::last(&record.path)), field_key(&field.member));
                     self.walk(&field.pat, whole.clone().then(step, Ty::Unknown), mode, found);
                 }
             }
@@ -188,7 +188,7 @@ impl Lowerer {
                 Ty::Fallible(payload) if variant != key("Err") => (**payload).clone(),
                 other => other.field(&Member::from(position)),
             };
-            self.walk(part, whole.clone().then(Step::Field { variant, key: position as u64 }, ty), mode, found);
+            self.walk(part, whole.clone().then(Step::field(variant, position as u64), ty), mode, found);
         }
     }
 
@@ -207,16 +207,16 @@ impl Lowerer {
         let (rest, element) = (parts.iter().position(is_rest), whole.ty.element().cloned().unwrap_or_default());
         for (position, part) in parts.iter().enumerate() {
             let remaining = parts.len() - position;
-            let (place, mode) = match rest {
+            let (index, ty, mode) = match rest {
                 Some(rest) if position == rest => {
-                    let after = remaining - 1;
-                    (whole.clone().indexed(quote!(__rt::Between(#position, #after)), None, Ty::Unknown), Mode::Unknown)
+                    (Subscript::Between(position, remaining - 1), Ty::Unknown, Mode::Unknown)
                 }
-                Some(rest) if position > rest => {
-                    (whole.clone().indexed(quote!(__rt::FromEnd(#remaining)), None, element.clone()), mode)
+                Some(rest) if position > rest => (Subscript::FromEnd(remaining), element.clone(), mode),
+                _ => {
+                    (Subscript::Position(self.vars.inline(position, Ty::Discrete, part.span())), element.clone(), mode)
                 }
-                _ => (whole.clone().indexed(quote!(#position), Some(quote!(#position)), element.clone()), mode),
             };
+            let place = whole.clone().indexed(index, None, None, ty);
             self.walk(part, place, mode, found);
         }
     }
@@ -253,7 +253,7 @@ fn adjusted(mut place: Place, mut mode: Mode) -> (Place, Mode) {
             Mode::Ref { mutable: false } | Mode::Unknown => mode,
             _ => Mode::Ref { mutable },
         };
-        place = place.then(Step::Deref, *to);
+        place = place.then(Step::Deref { is_written: false }, *to);
     }
     let may_hide_reference = place.ty == Ty::Unknown && mode != Mode::Ref { mutable: false };
     (place, if may_hide_reference { Mode::Unknown } else { mode })

@@ -1,14 +1,13 @@
 //! Place expressions.
 
-use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprIndex, Member, UnOp};
 
 use super::analysis::{anchor, bare, names};
 use super::{Binding, Lowerer};
-use crate::ir::{Place, Step, Stmt, Ty, Var};
-use crate::names::{field_key, quote_at};
+use crate::ir::{Place, Step, Stmt, Subscript, Ty, Var};
+use crate::names::field_key;
 
 impl Lowerer {
     /// The variable that `expr` names.
@@ -54,13 +53,12 @@ impl Lowerer {
             Expr::Index(index) => self.element(index, writes),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
                 let pointer = self.place_for(&unary.expr, writes);
-                self.dereferenced(pointer)
+                pointer.dereferenced()
             }
             other => {
                 let root = match self.binding(other) {
                     Some(Binding::Var(var)) if var.inline.is_none() => {
-                        let name = var.at(other.span());
-                        return Place { code: quote!(#name), ..Place::whole(var) };
+                        return Place { span: other.span(), ..Place::whole(var) };
                     }
                     Some(Binding::Var(var)) => var.clone(),
                     Some(Binding::Closure(_)) => self.refuse(other.span(), names::CLOSURE_AS_VALUE),
@@ -90,36 +88,25 @@ impl Lowerer {
     }
 
     pub(super) fn field(&self, whole: Place, member: &Member) -> Place {
-        let (whole, code) = (whole.clone().peeled(), whole.code);
         let ty = whole.ty.field(member);
-        Place {
-            code: quote_at!(member.span()=> #code.#member),
-            ..whole.then(Step::Field { variant: 0, key: field_key(member) }, ty)
-        }
-    }
-
-    pub(super) fn dereferenced(&self, pointer: Place) -> Place {
-        let (code, ty) = (&pointer.code, pointer.ty.target());
-        Place { code: quote_at!(code.span()=> (*#code)), ..pointer.then(Step::Deref, ty) }
+        whole.peeled().then(Step::Field { variant: 0, key: field_key(member), written: Some(member.clone()) }, ty)
     }
 
     fn element(&mut self, ExprIndex { expr, index, bracket_token, .. }: &ExprIndex, writes: bool) -> Place {
         let container = self.place_for(expr, writes);
         let ty = container.ty.indexed(&self.infer_index(index));
-        let is_arithmetic = container.ty.element().is_some() && self.variable(index).is_none();
-        let (index, offset) = if is_arithmetic {
+        let index = if container.ty.element().is_some() && self.variable(index).is_none() {
             let index = self.with_integer_operands(index);
             self.index(&index)
         } else {
             self.index(index)
         };
-        let (code, span) = (&container.code, bracket_token.span.join());
-        let located = self.locate(&container, &index, writes, code.span());
-        Place { code: quote_at!(span=> #code[#index]), ..container.indexed(index, offset, ty).located(located) }
+        let located = self.locate(&container, &index, writes, container.span);
+        container.indexed(index, located, Some(bracket_token.span.join()), ty)
     }
 
     /// Asks how `container` is indexed, if it may be of the user's own type.
-    pub(super) fn locate(&mut self, container: &Place, index: &TokenStream, writes: bool, span: Span) -> Option<Var> {
+    pub(super) fn locate(&mut self, container: &Place, index: &Subscript, writes: bool, span: Span) -> Option<Var> {
         if *container.ty.peeled() != Ty::Unknown {
             return None;
         }
@@ -133,19 +120,16 @@ impl Lowerer {
         Some(var)
     }
 
-    /// Code for an index that can be evaluated again, and for the position that it starts at.
-    fn index(&mut self, index: &Expr) -> (TokenStream, Option<TokenStream>) {
+    /// Evaluates an index, so that it can be used again.
+    fn index(&mut self, index: &Expr) -> Subscript {
         if let Expr::Range(range) = bare(index) {
             let [start, end] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
-            let limits = &range.limits;
-            return (quote!(#start #limits #end), Some(start.map_or(quote!(0), |start| quote!(#start))));
+            return Subscript::Range { start, end, inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)) };
         }
-        if self.infer_index(index) == Ty::Discrete {
-            let position = self.integer_value(index);
-            return (quote!(#position), Some(quote!(#position)));
+        match self.infer_index(index) {
+            Ty::Discrete => Subscript::Position(self.integer_value(index)),
+            _ => Subscript::Other(self.observed(index)),
         }
-        let index = self.observed(index);
-        (quote!(::core::clone::Clone::clone(&#index)), None)
     }
 }
 

@@ -2,15 +2,12 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
-
-use crate::ir::{Block, Loop, Op, Place, Rule, Step, Stmt, Var, Vars};
-use crate::tokens::replace_idents;
+use crate::ir::{Block, Loop, Op, Stmt, Var, Vars};
 
 pub(super) struct Copier<'a> {
     pub(super) vars: &'a mut Vars,
-    renamed: HashMap<Ident, Var>,
+    /// By the slot of the old variable.
+    renamed: HashMap<usize, Var>,
 }
 
 impl<'a> Copier<'a> {
@@ -19,7 +16,7 @@ impl<'a> Copier<'a> {
     }
 
     pub(super) fn rename(&mut self, old: &Var, new: &Var) {
-        self.renamed.insert(old.name.clone(), new.clone());
+        self.renamed.insert(old.slot, new.clone());
     }
 
     /// A new variable like `old`, which stands for it from here on.
@@ -30,30 +27,7 @@ impl<'a> Copier<'a> {
     }
 
     pub(super) fn var(&self, old: &Var) -> Var {
-        self.renamed.get(&old.name).unwrap_or(old).clone()
-    }
-
-    fn code(&self, code: &TokenStream) -> TokenStream {
-        replace_idents(code.clone(), &mut |_, name, _| {
-            Some(self.renamed.get(name)?.at(name.span()).into_token_stream())
-        })
-    }
-
-    fn place(&self, place: &Place) -> Place {
-        let steps = place.steps.iter().map(|step| match step {
-            Step::Index { index, offset, located } => Step::Index {
-                index: self.code(index),
-                offset: offset.as_ref().map(|offset| self.code(offset)),
-                located: located.clone(),
-            },
-            other => other.clone(),
-        });
-        Place {
-            root: self.var(&place.root),
-            steps: steps.collect(),
-            code: self.code(&place.code),
-            ty: place.ty.clone(),
-        }
+        self.renamed.get(&old.slot).unwrap_or(old).clone()
     }
 
     pub(super) fn block(&mut self, block: &Block, out: &mut Vec<Stmt>) {
@@ -62,38 +36,31 @@ impl<'a> Copier<'a> {
 
     /// Copies a statement that only computes, or a counted loop of such. Scopes are left out, since no exit needs them.
     pub(super) fn stmt(&mut self, stmt: &Stmt, out: &mut Vec<Stmt>) {
-        let copy = match stmt {
-            Stmt::Let { var, code, op } => {
-                let op = match op {
-                    Op::Rule { rule, operands } => Op::Rule {
-                        rule: Rule {
-                            name: rule.name.clone(),
-                            parameter: rule.parameter.as_ref().map(|it| self.var(it)),
-                        },
-                        operands: operands.iter().map(|operand| self.var(operand)).collect(),
-                    },
-                    Op::Read(place) => Op::Read(self.place(place)),
-                    Op::Borrow(place) => Op::Borrow(self.place(place)),
-                    other => Op::Constant { pure: matches!(other, Op::Constant { pure: true }) },
-                };
-                // A variable that wakes is defined by what it held.
-                let code = self.code(&code.clone().unwrap_or_else(|| var.to_token_stream()));
-                Stmt::Let { code: Some(code), var: self.define(var), op }
-            }
-            Stmt::Store { place, value } => Stmt::Store { place: self.place(place), value: self.var(value) },
-            Stmt::Accumulate { place, value, negate } => {
-                Stmt::Accumulate { place: self.place(place), value: self.var(value), negate: *negate }
-            }
-            Stmt::Run(code) => Stmt::Run(self.code(code)),
+        let mut copy = match stmt {
             Stmt::Scope { body, .. } => return self.block(body, out),
-            _ => {
-                let mut copy = self.without_body(stmt);
-                for (from, to) in stmt.blocks().into_iter().zip(copy.blocks_mut()) {
-                    self.block(from, &mut to.stmts);
-                }
-                copy
-            }
+            Stmt::Loop(_) | Stmt::NonEmpty { .. } => self.without_body(stmt),
+            other => other.clone(),
         };
+        let rename = &|var: &mut Var| *var = self.var(var);
+        match &mut copy {
+            Stmt::Let { var, value, op } => {
+                match op {
+                    Op::Rule { rule, operands } => operands.iter_mut().chain(&mut rule.parameter).for_each(rename),
+                    Op::Read(place) | Op::Borrow(place) => place.rename(rename),
+                    _ => {}
+                }
+                // A variable that wakes is defined by what it held.
+                value.get_or_insert_with(|| (&*var).into()).rename(rename);
+                *var = self.define(var);
+            }
+            Stmt::Store { place, value } | Stmt::Accumulate { place, value, .. } => {
+                place.rename(rename);
+                rename(value);
+            }
+            Stmt::Verbatim(code) | Stmt::Do(_, code) => code.rename(rename),
+            other => (stmt.blocks().into_iter().zip(other.blocks_mut()))
+                .for_each(|(from, to)| self.block(from, &mut to.stmts)),
+        }
         out.push(copy);
     }
 

@@ -2,33 +2,19 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::Ident;
-use quote::ToTokens;
-
 use crate::ir::{Block, Function, Stmt, Ty, Var};
-use crate::tokens::for_each_ident;
 
 pub(super) fn run(function: &mut Function) {
-    let Function { forward, reverse, values, .. } = function;
-    let mut reversed = None;
-    forward.rewrite(&mut |block| {
+    let mut reversed = HashSet::new();
+    function.reverse.stmts.iter().for_each(|stmt| stmt.mentions(&mut |var| reversed.extend([var.slot])));
+    // A round that is reversed early reads the forward sweep's own variables.
+    let is_needed =
+        |var: &Var| reversed.contains(&var.slot) && (!var.is_value || matches!(var.ty(), Ty::Real | Ty::Discrete));
+    function.forward.rewrite(&mut |block| {
         if block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Enter)) {
-            let reversed = reversed.get_or_insert_with(|| {
-                let mut names = HashSet::new();
-                note_names(reverse, &mut names);
-                names
-            });
-            // A round that is reversed early reads the forward sweep's own variables.
-            let is_needed = |var: &Var| {
-                reversed.contains(&var.name) && (var.id >= *values || matches!(var.ty(), Ty::Real | Ty::Discrete))
-            };
-            nest(block, *values, &is_needed);
+            nest(block, &is_needed);
         }
     });
-}
-
-fn note_names(code: &impl ToTokens, names: &mut HashSet<Ident>) {
-    for_each_ident(code.to_token_stream(), &mut |name| names.extend([name.clone()]));
 }
 
 /// `stmts`, with what follows an exit in line again, since a scope may end in there.
@@ -42,7 +28,7 @@ fn in_line(stmts: Vec<Stmt>, out: &mut Vec<Stmt>) {
 }
 
 /// Scopes that start in a [`Stmt::Rest`] end there too, and have been nested already.
-fn nest(block: &mut Block, values: usize, is_needed: &dyn Fn(&Var) -> bool) {
+fn nest(block: &mut Block, is_needed: &dyn Fn(&Var) -> bool) {
     let mut stmts = Vec::new();
     in_line(std::mem::take(&mut block.stmts), &mut stmts);
     // From the end, so that it is known what is used later.
@@ -54,10 +40,10 @@ fn nest(block: &mut Block, values: usize, is_needed: &dyn Fn(&Var) -> bool) {
                 let Some((kept, used, outer)) = open.pop() else { continue };
                 let stmts: Vec<Stmt> = std::mem::replace(&mut current, outer).into_iter().rev().collect();
                 let mut exports: Vec<Var> = Vec::new();
-                for var in stmts.iter().flat_map(|stmt| defined(stmt, values)) {
-                    let is_kept = kept.iter().any(|kept| kept.name == var.name);
-                    if (is_kept || used.contains(&var.name) || is_needed(var))
-                        && exports.iter().all(|other| other.name != var.name)
+                for var in stmts.iter().flat_map(defined) {
+                    let is_kept = kept.iter().any(|kept| kept.slot == var.slot);
+                    if (is_kept || used.contains(&var.slot) || is_needed(var))
+                        && exports.iter().all(|other| other.slot != var.slot)
                     {
                         exports.push(var.clone());
                     }
@@ -65,7 +51,7 @@ fn nest(block: &mut Block, values: usize, is_needed: &dyn Fn(&Var) -> bool) {
                 current.push(Stmt::Dropping { exports, body: Block { id: block.id, stmts } });
             }
             other => {
-                note_names(&other, &mut later);
+                other.mentions(&mut |var| later.extend([var.slot]));
                 current.push(other);
             }
         }
@@ -79,12 +65,10 @@ fn nest(block: &mut Block, values: usize, is_needed: &dyn Fn(&Var) -> bool) {
 }
 
 /// The Rust variables that `stmt` brings into scope.
-fn defined(stmt: &Stmt, values: usize) -> Vec<&Var> {
+fn defined(stmt: &Stmt) -> Vec<&Var> {
     match stmt {
-        Stmt::Dropping { exports, .. } => exports.iter().collect(),
-        Stmt::Scope { end, .. } => end.iter().collect(),
         // This only records which way control went.
-        Stmt::Let { var, .. } if var.id >= values => Vec::new(),
-        other => other.defines().into_iter().filter(|var| var.inline.is_none()).collect(),
+        Stmt::Let { var, .. } if !var.is_value => Vec::new(),
+        other => other.brings_into_scope().into_iter().filter(|var| var.inline.is_none()).collect(),
     }
 }

@@ -1,27 +1,23 @@
-//! The transformations from a lowered function to its two sweeps.
+//! The transformations from a lowered function to its two sweeps. None of them makes or reads tokens.
 
-mod activity;
 mod adjoint;
+mod analysis;
+mod bundles;
 mod copy;
 mod drop_scopes;
 mod exits;
-mod flatten;
-mod interleave;
-mod neighbours;
-mod obstacles;
-mod rounds;
-mod shortcuts;
+mod fission;
+mod partial_sums;
+mod preaccumulation;
+mod reductions;
 mod simplify;
-mod split;
-mod stages;
 mod storage;
-mod strides;
 mod tangent;
 #[cfg(test)]
 mod tests;
-mod uses;
+mod unroll_and_jam;
 
-use crate::ir::{Function, Stmt};
+use crate::ir::{Function, Stmt, verify};
 
 pub(crate) use exits::{MAX_DEPTH, depth};
 
@@ -29,26 +25,29 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 16] = [
-    ("activity", activity::run),
-    ("fuse", simplify::fuse::run),
-    ("reuse", simplify::reuse::run),
-    ("hoist", simplify::hoist::run),
-    ("interleave", interleave::run),
-    ("obstacles", obstacles::run),
-    ("stages", stages::mark),
-    ("neighbours", neighbours::mark),
-    ("rounds", rounds::run),
+const PIPELINE: [Pass; 19] = [
+    ("activity", analysis::activity::run),
+    ("fusion", simplify::fusion::run),
+    ("subexpressions", simplify::subexpressions::run),
+    ("invariants", simplify::invariants::run),
+    ("unroll and jam", unroll_and_jam::run),
+    ("dependence", analysis::dependence::run),
+    ("plan fission", fission::plan),
+    ("reductions", reductions::run),
     ("tangent", tangent::run),
-    ("shortcuts", shortcuts::run),
+    ("preaccumulation", preaccumulation::run),
     ("exits", exits::run),
     ("adjoint", adjoint::run),
     ("storage", storage::run),
-    ("put_off", neighbours::put_off),
-    ("split", split::run),
+    ("stencil fission", fission::stencils::run),
+    ("partial sums", partial_sums::run),
+    ("drop scopes", drop_scopes::run),
+    ("transcendental fission", fission::transcendentals::run),
+    ("bundles", bundles::run),
+    ("eager reversal", reductions::eager::run),
 ];
 
-/// Runs every pass on `function` and the closures in it, and verifies the result. `inspect` sees each stage.
+/// Runs every pass on `function` and the closures in it, and verifies each result, which `inspect` sees too.
 pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Function)) -> Result<(), String> {
     let (mut outcome, fuses) = (Ok(()), function.fuses);
     function.forward.rewrite(&mut |block| {
@@ -61,19 +60,14 @@ pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Functi
             }
         }
     });
+    outcome?;
+    let mut is_provided = false;
     for (name, pass) in PIPELINE {
         pass(function);
         inspect(name, function);
-    }
-    outcome.and_then(|()| crate::ir::verify::verify(function))?;
-    drop_scopes::run(function);
-    let is_long = function.vars.len() >= flatten::LONG;
-    if is_long {
-        flatten::run(function);
-    }
-    rounds::copy_reverses(function, is_long);
-    if !is_long {
-        stages::build(function);
+        is_provided |= name == "storage";
+        let provisions = if name == "storage" { verify::provisions(function) } else { Ok(()) };
+        verify::scopes(function, is_provided).and(provisions).map_err(|fault| format!("after {name}, {fault}"))?;
     }
     Ok(())
 }

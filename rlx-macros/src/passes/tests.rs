@@ -3,12 +3,11 @@
 //! After a deliberate change, `UPDATE_EXPECT=1 cargo test -p rlx-ad-macros` rewrites the files in `snapshots/`.
 
 use expect_test::expect_file;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::{ItemFn, parse_quote};
 
 use crate::expand::compile;
-use crate::ir::verify::verify;
-use crate::ir::{Block, Define, Function, Stmt, Var};
+use crate::ir::{Block, Define, Expr, Function, Stmt, Var, verify};
 use crate::syntax::{Options, Signature};
 
 fn compiled(item: &ItemFn, inspect: &mut dyn FnMut(&str, &Function)) -> Function {
@@ -215,7 +214,7 @@ impl From<Restore> for Stmt {
 fn assert_rejected(fault: &str, corrupt: impl FnOnce(&mut Block)) {
     let mut function = compiled(&recurrence(), &mut |_, _| {});
     corrupt(&mut function.reverse);
-    let verdict = verify(&function);
+    let verdict = verify::scopes(&function, true).and(verify::provisions(&function));
     assert!(verdict.as_ref().is_err_and(|reported| reported.contains(fault)), "{verdict:?} for\n{function}");
 }
 
@@ -229,7 +228,7 @@ fn the_verifier_rejects_a_read_of_an_iterations_value_after_the_loop() {
     assert_rejected("which it has not been given", |reverse| {
         let mut read = None;
         replace_restore(reverse, |restore| {
-            read = Some(Stmt::Run(restore.var.to_token_stream()));
+            read = Some(Expr::from(&restore.var).into());
             Some(restore.into())
         });
         reverse.stmts.extend(read);
@@ -259,6 +258,6 @@ fn the_verifier_rejects_a_restore_from_another_slot() {
 #[test]
 fn the_verifier_rejects_a_definition_that_is_not_a_replay() {
     assert_rejected("neither restored from its slot nor replayed", |reverse| {
-        replace_restore(reverse, |restore| Some(Define::plain(&restore.var, quote!(1.0)).into()));
+        replace_restore(reverse, |restore| Some(Define::plain(&restore.var, 1).into()));
     });
 }

@@ -2,6 +2,7 @@
 
 use syn::{Block, Expr, Local, Pat, Stmt, Type, parse_quote};
 
+use crate::ir::Ty;
 use crate::walk::visit_mut::{self, VisitMut};
 
 /// Writes the types of annotated variables, and the function's `result`, as turbofishes.
@@ -14,10 +15,13 @@ pub(crate) fn spell_out_consumers(body: &mut Block, result: &Type) {
 
 fn hint(expr: &mut Expr, ty: &Type) {
     let Expr::MethodCall(call) = expr else { return };
-    let is_fallible = matches!(super::ty_of(ty, &[]), crate::ir::Ty::Fallible(_));
-    // Other types have a `sum` too, without a generic argument.
-    let is_total = (call.method == "sum" || call.method == "product") && is_fallible;
-    if (call.method == "collect" || is_total) && call.turbofish.is_none() {
+    // Other types have methods of these names too, without a generic argument.
+    let needs_type = match super::ty_of(ty, &[]) {
+        Ty::Fallible(_) => call.method == "collect" || call.method == "sum" || call.method == "product",
+        Ty::Real | Ty::Discrete | Ty::Ref { .. } | Ty::Array(_) => false,
+        _ => call.method == "collect",
+    };
+    if needs_type && call.args.is_empty() && call.turbofish.is_none() {
         call.turbofish = Some(parse_quote!(::<#ty>));
     }
 }

@@ -80,6 +80,10 @@ pub struct Chosen<S, const WRAPPED: bool> {
     pub(super) shadow: PhantomData<S>,
 }
 
+/// The result holds the second argument, if this is true.
+#[derive(Clone, Copy)]
+pub struct Offered<S>(pub(super) bool, pub(super) PhantomData<S>);
+
 /// The result pairs the payloads of both arguments.
 #[derive(Clone, Copy)]
 pub struct Zipped<A, B>(pub(super) PhantomData<(A, B)>);
@@ -163,6 +167,10 @@ backs! {
 
     [S: Tracked, const WRAPPED: bool] Chosen<S, WRAPPED> = |this, _, seed| {
         if this.full { only(0, Payload(unwrapped::<S>(WRAPPED, seed))) } else { only(1, seed) }
+    }
+
+    [S: Tracked] Offered<S> = |this, _, seed| {
+        if this.0 { only(1, unwrapped::<S>(true, seed)) } else { Out::ZEROS }
     }
 
     [A: Tracked, B: Tracked] Zipped<A, B> = |_, _, seed| {

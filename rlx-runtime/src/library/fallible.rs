@@ -3,7 +3,7 @@
 use core::fmt::Debug;
 use core::marker::PhantomData;
 
-use super::backs::{Chosen, Loaded, Replaced, Unwrapped, Zipped};
+use super::backs::{Chosen, Loaded, Offered, Replaced, Unwrapped, Zipped};
 use super::clone::clone_of;
 use super::control::HarmlessError;
 use super::declare::{answer, methods, view};
@@ -209,5 +209,13 @@ mod result {
             let shadow = if full { input.or_constant(tape, &this) } else { others.or_constant(tape, &other) };
             (this.or(other), (shadow, Chosen { full, shadow: PhantomData }))
         }
+    }
+}
+
+methods! {
+    impl [] Inherent for bool, |tape|
+
+    ByValue fn then_some[T: Differentiable](this: bool => _, value: T => input) -> Option<T>, Offered<ShadowOf<T, M>> {
+        (this.then_some(value), (Payload(input.shadow), Offered(this, PhantomData)))
     }
 }

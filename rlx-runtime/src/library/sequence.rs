@@ -9,6 +9,33 @@ use core::{array, slice};
 
 const OVERRUN: &str = "#[differentiate] went past the end of an iterator";
 
+/// The length of what has no end.
+pub const ENDLESS: usize = usize::MAX;
+
+/// Gives `count` its type.
+#[inline(always)]
+pub fn size(count: usize) -> usize {
+    count
+}
+
+/// The smaller count.
+#[inline(always)]
+pub fn least(first: usize, second: usize) -> usize {
+    first.min(second)
+}
+
+/// What is left of `count` without the first `skipped`.
+#[inline(always)]
+pub fn surplus(count: usize, skipped: usize) -> usize {
+    count.saturating_sub(skipped)
+}
+
+/// How many runs of `len` items hold `count`, if the last may be shorter.
+#[inline(always)]
+pub fn runs(count: usize, len: usize) -> usize {
+    count.div_ceil(len)
+}
+
 /// The length of `start..end`, or of `start..=end` if `inclusive`.
 #[inline(always)]
 pub fn range_len<T: Whole>(start: T, end: T, inclusive: bool) -> usize {

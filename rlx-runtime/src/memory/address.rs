@@ -57,6 +57,12 @@ impl<T> Addressable for &[T] {
 }
 
 impl<T: Copy> Address<T> {
+    /// Where the elements of `vector` start.
+    #[inline]
+    pub fn of_vector(vector: &[T]) -> Self {
+        vector.address()
+    }
+
     /// The address `count` elements further on.
     #[inline]
     pub fn offset(self, count: usize) -> Self {

@@ -107,6 +107,9 @@ impl<T: Copy> Witness<T> {
 pub struct Rows(*mut u8, Provenance);
 
 impl Rows {
+    /// Those of a loop that keeps no frames.
+    pub const NONE: Self = Self(core::ptr::null_mut(), Provenance::NOWHERE);
+
     #[inline]
     fn check(self, trip: usize, size: usize) {
         self.1.check(self.0.wrapping_add(trip.wrapping_mul(size)), size);

@@ -111,6 +111,13 @@ pub fn add<S: Shadow>(to: &mut S, adjoint: S) {
     to.add(&adjoint);
 }
 
+/// The sum of two adjoints.
+#[inline]
+pub fn added<S: Shadow>(mut first: S, second: S) -> S {
+    first.add(&second);
+    first
+}
+
 /// Returns `adjoint` and leaves zero.
 #[inline]
 pub fn take<S: Shadow>(adjoint: &mut S) -> S {

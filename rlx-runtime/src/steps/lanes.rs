@@ -13,6 +13,12 @@ pub const LANES: usize = 32;
 /// How many iterations run before the sums that they have put off. The first stores should have left the CPU's queue.
 pub const PUT_OFF: usize = 256;
 
+/// Room for a scalar of each lane.
+#[inline(always)]
+pub fn blank_lanes<T: Copy>() -> [T; LANES] {
+    [crate::memory::blank(); LANES]
+}
+
 /// A value or a shadow that can be summed in any order.
 pub trait Term: Copy {
     /// What changes no sum, not even the sign of a zero.

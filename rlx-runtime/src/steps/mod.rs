@@ -4,4 +4,4 @@ mod chain;
 mod lanes;
 
 pub use chain::*;
-pub use lanes::{LANES, Lanes, PUT_OFF, Waiting, add_tangent, add_term};
+pub use lanes::{LANES, Lanes, PUT_OFF, Waiting, add_tangent, add_term, blank_lanes};

@@ -1,4 +1,4 @@
-//! What can be told about an expression's type, and whether it is cheap to evaluate again.
+//! What can be told about an expression's type.
 
 use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, ExprPath, GenericArgument, Lit, Stmt, UnOp};
 
@@ -160,27 +160,6 @@ impl Lowerer {
         match turbofish.as_ref().and_then(|given| given.args.first()) {
             Some(GenericArgument::Type(ty)) => self.ty_of(ty),
             _ => Ty::Unknown,
-        }
-    }
-
-    /// Whether `expr` is cheap, and has the same value whenever it is evaluated.
-    pub(in crate::lower) fn is_pure(&self, expr: &Expr) -> bool {
-        match bare(expr) {
-            Expr::Lit(_) => true,
-            Expr::Path(path) => match self.variable(expr) {
-                Some(var) => !var.mutable.get() && matches!(var.ty(), Ty::Real | Ty::Discrete),
-                None => !self.surroundings.survey.has_items && names::is_capitalised(&names::last(&path.path)),
-            },
-            Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && self.is_pure(&unary.expr),
-            Expr::Cast(cast) => !self.surroundings.survey.has_items && self.is_pure(&cast.expr),
-            Expr::Binary(binary) => {
-                let is_cheap = matches!(
-                    operation(&binary.op),
-                    Operation::Arithmetic("add" | "sub" | "mul" | "div" | "shl" | "shr")
-                );
-                is_cheap && self.is_pure(&binary.right) && self.is_pure(&binary.left)
-            }
-            _ => false,
         }
     }
 }

@@ -2,7 +2,6 @@
 
 mod borrows;
 mod changes;
-mod effects;
 mod infer;
 pub(super) mod names;
 mod reach;
@@ -15,7 +14,6 @@ use syn::spanned::Spanned;
 use syn::{Attribute, BinOp, Expr, UnOp};
 
 pub(super) use changes::Change;
-pub(super) use effects::Scrutiny;
 pub(super) use infer::method_type;
 pub(super) use survey::Survey;
 

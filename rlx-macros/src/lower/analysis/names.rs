@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 use syn::{Macro, Path};
 
 use crate::ir::Ty;
-pub(in crate::lower) use crate::names::real_operands;
+pub(in crate::lower) use crate::names::{is_conventionally_shared, real_operands};
 
 pub(in crate::lower) const CLOSURE_AS_VALUE: &str = "this closure carries a derivative, so #[differentiate] must see where it is called: \
     call it here, or pass it to a method of an iterator, an array or an `Option`";
@@ -155,13 +155,6 @@ pub(in crate::lower) fn is_unrivalled(receiver: &Ty, name: &str) -> bool {
         Ty::Vec(_) => name == "into_iter",
         _ => false,
     }
-}
-
-/// Names that hardly anybody gives to a method that takes `&mut self`.
-pub(in crate::lower) fn is_conventionally_shared(name: &str) -> bool {
-    is_in("len iter clone", name)
-        || real_operands(name).is_some()
-        || ["is_", "to_", "as_"].iter().any(|it| name.starts_with(it))
 }
 
 /// Harmless methods that, in std, take `self` by value, where it need not be `Copy`.

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use proc_macro2::Span;
 use syn::{Expr, ExprMethodCall};
 
+use super::counted::{ENDLESS, Trust};
 use super::zip::paired;
 use super::{Counted, Sink, Stream};
-use crate::ir::{Callee, Op, Place, Ty, Var};
+use crate::ir::{self, Callee, Op, Place, Ty, Var, intrinsic};
 use crate::lower::closure::Closure;
 use crate::lower::{Item, Lowerer, Want};
 use crate::names::quote_at;
@@ -43,10 +43,10 @@ impl Stream {
         }
     }
 
-    /// The same items, from an iterator of std that `acts` or has no random access.
-    fn sequential(self, acts: bool, is_random: bool) -> Stream {
+    /// The same items, from an iterator of std that `acts`, or that has less `trust`.
+    fn sequential(self, acts: bool, trust: Trust) -> Stream {
         let Stream::Counted(source) = self else { return self };
-        Stream::Counted(Counted { acts: source.acts || acts, is_random: source.is_random && is_random, ..source })
+        Stream::Counted(Counted { acts: source.acts || acts, trust: source.trust.and(trust), ..source })
     }
 
     /// Passes each item through a `stage` that has no state.
@@ -73,7 +73,7 @@ impl Lowerer {
             ("rev", []) => self.backwards(source, span),
             ("copied" | "cloned", []) => {
                 let clones = name == "cloned";
-                source.sequential(clones, true).mapped(None, move |this, item| {
+                source.sequential(clones, Trust::FULL).mapped(None, move |this, item| {
                     let reference = this.whole(item, span);
                     Item::Value(this.duplicate(reference, clones))
                 })
@@ -83,7 +83,7 @@ impl Lowerer {
                     source.mapped(|_, position, item| Item::Tuple(vec![Item::Value(position.clone()), item])),
                 ),
                 other => {
-                    let count = self.integer(quote!(usize::MAX), span);
+                    let count = self.integer(ENDLESS, span);
                     let positions = Counted::new(count, |_, position| Item::Value(position.clone()));
                     paired(other, Stream::Counted(positions), true)
                 }
@@ -92,7 +92,7 @@ impl Lowerer {
                 let amount = self.integer_value(amount);
                 let amount = match &*name {
                     "step_by" => self.constant(quote_at!(span=> __rt::positive(#amount)), Ty::Discrete, span),
-                    _ => self.integer(quote_at!(span=> ::core::convert::identity::<usize>(#amount)), span),
+                    _ => self.integer(intrinsic!(span=> "size", &amount), span),
                 };
                 self.select(source, &name, amount)
             }
@@ -137,7 +137,7 @@ impl Lowerer {
                 this.on_payload(&optional, |this, payload| sink(this, Item::Value(payload)), |_, _| {});
             })),
             "inspect" => source
-                .sequential(true, false)
+                .sequential(true, Trust::NONE)
                 .mapped(Some(&function.clone()), move |this, item| this.look(&function, item, Want::Nothing, span).0),
             "filter" => source.staged(Rc::new(move |this, item, sink| {
                 let (item, keep) = this.look(&function, item, Want::Observed, span);
@@ -152,34 +152,34 @@ impl Lowerer {
                 });
             }),
             _ => Stream::pushed(move |this, sink| {
-                let skipping = this.counter("skipping", quote!(true), span);
+                let skipping = this.counter("skipping", true, span);
                 this.drive(&source, &mut |this, item| {
                     let item = Item::Value(this.whole(item, span));
                     let test = |this: &mut Self| {
                         let (_, skip) = this.look(&function, item.clone(), Want::Observed, span);
-                        this.run(quote!(#skipping = #skip;));
+                        this.update_counter(&skipping, "=", skip);
                     };
-                    this.either(quote!(#skipping), test, |_| {});
-                    this.either(quote!(#skipping), |_| {}, |this| sink(this, item));
+                    this.either(ir::Expr::from(&skipping), test, |_| {});
+                    this.either(ir::Expr::from(&skipping), |_| {}, |this| sink(this, item));
                 });
             }),
         }
     }
 
     /// Calls `function` on a reference to `item`. Returns the item and the answer.
-    fn look(&mut self, function: &Closure, item: Item, want: Want, span: Span) -> (Item, TokenStream) {
+    fn look(&mut self, function: &Closure, item: Item, want: Want, span: Span) -> (Item, ir::Expr) {
         let value = self.whole(item, span);
         let value = if value.inline.is_some() { self.copy(&value, value.ty()) } else { value };
         let reference = self.borrow(Place::whole(&value), false, span);
         let answer = self.apply(function, vec![Item::Value(reference)], want);
-        (Item::Value(value), quote!(#answer))
+        (Item::Value(value), answer.into())
     }
 
     /// A copy of what `reference` points to, which it `clones` unless that is known to be a number.
     pub(super) fn duplicate(&mut self, reference: Var, clones: bool) -> Var {
-        let (target, span) = (self.dereferenced(Place::whole(&reference)), reference.span());
+        let (target, span) = (Place::whole(&reference).dereferenced(), reference.span());
         if !clones || matches!(target.ty, Ty::Real | Ty::Discrete) {
-            return self.temp(target.code.clone(), target.ty.clone(), Op::Read(target), span);
+            return self.temp(ir::Expr::from(target.clone()), target.ty.clone(), Op::Read(target), span);
         }
         let ty = target.ty.clone();
         let name = proc_macro2::Ident::new("clone", span);
@@ -217,19 +217,22 @@ impl Lowerer {
     /// `skip`, `take` or `step_by`.
     pub(super) fn select(&mut self, source: Stream, name: &str, amount: Var) -> Stream {
         let span = amount.span();
-        let keeps = match (&source, name) {
+        let skips = match (&source, name) {
             (Stream::Counted(source), "take") => return Stream::Counted(source.take(self, &amount)),
             (Stream::Counted(source), "skip") => return Stream::Counted(source.skip(self, &amount)),
             (Stream::Counted(source), _) => return Stream::Counted(source.step_by(self, &amount)),
             (_, "take") => return take(source, amount),
-            (_, "skip") => quote!(> #amount),
-            _ => quote!(% #amount == 1 % #amount),
+            _ => name == "skip",
         };
         Stream::pushed(move |this, sink| {
-            let seen = this.counter("seen", quote!(0usize), span);
+            let seen = this.counter("seen", 0, span);
             this.drive(&source, &mut |this, item| {
-                this.run(quote!(#seen += 1;));
-                this.either(quote!(#seen #keeps), |this| sink(this, item), |_| {});
+                this.update_counter(&seen, "+=", 1);
+                let keeps = match skips {
+                    true => ir::Expr::binary(">", &seen, &amount),
+                    false => ir::Expr::binary("==", (&seen - 1) % &amount, 0),
+                };
+                this.either(keeps, |this| sink(this, item), |_| {});
             });
         })
     }
@@ -238,12 +241,13 @@ impl Lowerer {
 /// It stops before it would ask for one item too many.
 pub(super) fn take(source: Stream, amount: Var) -> Stream {
     Stream::pushed(move |this, sink| {
-        let left = this.counter("left", quote!(#amount), amount.span());
+        let left = this.counter("left", &amount, amount.span());
         this.labelled(|this, end| {
-            let stop_if_done = |this: &mut Lowerer| this.either(quote!(#left == 0), |this| this.exit(end), |_| {});
+            let stop_if_done =
+                |this: &mut Lowerer| this.either(ir::Expr::binary("==", &left, 0), |this| this.exit(end), |_| {});
             stop_if_done(this);
             this.drive(&source, &mut |this, item| {
-                this.run(quote!(#left -= 1;));
+                this.update_counter(&left, "=", &left - 1);
                 sink(this, item);
                 stop_if_done(this);
             });

@@ -25,8 +25,8 @@ impl Lowerer {
         let capacity = if let Stream::Counted(Counted { count, .. }) = stream { quote!(#count) } else { quote!(0) };
         let vector = self.vars.fresh("collected", Ty::Vec(Box::default()), span);
         vector.mutable.set(true);
-        vector.annotation.replace(given);
-        self.define(&vector, Some(quote_at!(span=> __rt::Vec::with_capacity(#capacity))), Op::Constant { pure: false });
+        vector.annotate(given);
+        self.define(&vector, quote_at!(span=> __rt::Vec::with_capacity(#capacity)), Op::Constant);
         self.drive(stream, &mut |this, item| {
             let value = this.whole(item, span);
             vector.ty.replace(Ty::Vec(Box::new(value.ty())));
@@ -52,7 +52,7 @@ impl Lowerer {
             );
         };
         let [start, end] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
-        let start = start.unwrap_or_else(|| self.integer(quote!(0), span));
+        let start = start.unwrap_or_else(|| self.integer(0, span));
         let mut bindings =
             vec![("vector", Binding::Var(self.container(call, Owner::Vec))), ("start", Binding::Var(start))];
         let mut code = quote_at!(span=> vector_.split_off(start_));
@@ -107,7 +107,7 @@ impl Lowerer {
                     let value = this.whole(item, span);
                     let is_copied = matches!(value.ty(), Ty::Ref { .. }) && !holds_references;
                     let value = if is_copied { this.duplicate(value, false) } else { value };
-                    this.push(this.dereferenced(Place::whole(&vector)), value);
+                    this.push(Place::whole(&vector).dereferenced(), value);
                 });
             }
             "sort_by" | "sort_unstable_by" | "sort_by_key" | "sort_unstable_by_key" | "sort_by_cached_key" => {

@@ -115,7 +115,7 @@ impl Lowerer {
             }
             ("nth", [position]) => {
                 let position = self.integer_value(position);
-                let position = self.integer(quote!(#position), span);
+                let position = self.integer(position, span);
                 stream = self.select(stream, "skip", position);
             }
             _ => {}
@@ -169,7 +169,7 @@ impl Lowerer {
                 this.give(&outcome, &success);
             });
         });
-        result.annotation.replace(given);
+        result.annotate(given);
         result
     }
 
@@ -202,8 +202,8 @@ impl Lowerer {
         };
         let total = self.vars.fresh("total", ty, span);
         total.mutable.set(true);
-        total.annotation.replace(given);
-        self.define(&total, Some(start), Op::Constant { pure: false });
+        total.annotate(given);
+        self.define(&total, start, Op::Constant);
         self.drive(stream, &mut |this, item| {
             let term = this.whole(item, span);
             total.ty.replace(total.ty().refined(term.ty().peeled()));

@@ -2,11 +2,9 @@
 
 use std::rc::Rc;
 
-use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use proc_macro2::Span;
 
-use crate::ir::Var;
-use crate::lower::analysis::Scrutiny;
+use crate::ir::{Effect, Expr, Var, intrinsic};
 use crate::lower::{Item, Lowerer};
 
 /// Lowers the code that makes the item at a position. Positions come in order, from the end if it goes `backwards`.
@@ -17,6 +15,42 @@ type Finish = Rc<dyn Fn(&mut Lowerer, bool)>;
 
 type Remainder = Rc<dyn Fn(&mut Lowerer) -> Var>;
 
+/// The count of a stream that never ends.
+pub(super) const ENDLESS: Expr = Expr::Constant("ENDLESS");
+
+fn is(symbol: &'static str, left: impl Into<Expr>, right: impl Into<Expr>) -> Expr {
+    Expr::binary(symbol, left, right)
+}
+
+fn surplus(count: impl Into<Expr>, skipped: impl Into<Expr>) -> Expr {
+    intrinsic!("surplus", count.into(), skipped.into())
+}
+
+/// What std's `zip` knows of an iterator, and so whether it asks it for an item too many.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Trust {
+    /// It has random access, with which `zip` never does.
+    pub(super) is_random: bool,
+    /// It has random access as long as it is not moved. If both sides have that, a fold never does.
+    pub(super) is_indexed: bool,
+    /// Its length is exact. If both sides' are, a fold never does.
+    pub(super) is_exact: bool,
+}
+
+impl Trust {
+    pub(super) const FULL: Self = Self { is_random: true, is_indexed: true, is_exact: true };
+    pub(super) const EXACT: Self = Self { is_random: false, is_indexed: false, is_exact: true };
+    pub(super) const NONE: Self = Self { is_exact: false, ..Self::EXACT };
+
+    pub(super) fn and(self, other: Self) -> Self {
+        Self {
+            is_random: self.is_random && other.is_random,
+            is_indexed: self.is_indexed && other.is_indexed,
+            is_exact: self.is_exact && other.is_exact,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(in crate::lower) struct Counted {
     pub(super) count: Var,
@@ -24,8 +58,7 @@ pub(in crate::lower) struct Counted {
     pub(super) finish: Finish,
     /// Whether making an item calls a closure, or takes over a value that may have a destructor.
     pub(super) acts: bool,
-    /// Whether std's iterator has random access, with which `zip` never asks it for an item too many.
-    pub(super) is_random: bool,
+    pub(super) trust: Trust,
     /// Whether a closure in it has state of its own, which a copy would have to copy.
     pub(super) has_state: bool,
     /// Lowers the `remainder` of exact chunks.
@@ -39,7 +72,7 @@ impl Counted {
             make: Rc::new(move |this, position, _| make(this, position)),
             finish: Rc::new(|_, _| {}),
             acts: false,
-            is_random: true,
+            trust: Trust::FULL,
             has_state: false,
             remainder: None,
         }
@@ -57,7 +90,7 @@ impl Counted {
             count,
             make: Rc::new(move |this, position, backwards| make(this, &source, position, backwards)),
             finish: Rc::new(move |this, backwards| finish(this, &again, backwards)),
-            is_random: false,
+            trust: self.trust.and(Trust::EXACT),
             remainder: None,
             ..*self
         }
@@ -70,14 +103,14 @@ impl Counted {
             change(this, position, item)
         };
         let mapped = self.adapted(self.count.clone(), make, |this, source, backwards| (source.finish)(this, backwards));
-        Self { is_random: self.is_random, ..mapped }
+        Self { trust: self.trust, ..mapped }
     }
 
     fn span(&self) -> Span {
         self.count.span()
     }
 
-    fn item_at(&self, this: &mut Lowerer, position: TokenStream, backwards: bool) -> Item {
+    fn item_at(&self, this: &mut Lowerer, position: Expr, backwards: bool) -> Item {
         let position = this.integer(position, self.span());
         (self.make)(this, &position, backwards)
     }
@@ -86,31 +119,32 @@ impl Counted {
     fn discard(
         &self,
         this: &mut Lowerer,
-        condition: TokenStream,
-        (start, end): (TokenStream, TokenStream),
+        condition: Expr,
+        (start, end): (impl Into<Expr>, impl Into<Expr>),
         backwards: bool,
     ) {
+        let (start, end): (Expr, Expr) = (start.into(), end.into());
         if self.acts {
             this.if_noticed(condition, |this| {
-                let count = this.integer(quote!(usize::saturating_sub(#end, #start)), self.span());
+                let count = this.integer(surplus(&end, &start), self.span());
                 this.repeat(Some(count), self.span(), |this, step| {
-                    let position = if backwards { quote!((#end) - 1 - #step) } else { quote!((#start) + #step) };
+                    let position = if backwards { end - 1 - step } else { start + step };
                     self.item_at(this, position, backwards);
                 });
             });
         }
     }
 
-    fn finish_if(&self, this: &mut Lowerer, condition: TokenStream, backwards: bool) {
+    fn finish_if(&self, this: &mut Lowerer, condition: Expr, backwards: bool) {
         this.if_noticed(condition, |this| (self.finish)(this, backwards));
     }
 
     pub(super) fn reversed(&self, this: &mut Lowerer) -> Self {
         let count = &self.count;
         self.adapted(
-            this.integer(quote!(#count), self.span()),
+            this.integer(count, self.span()),
             |this, source @ Self { count, .. }, position, backwards| {
-                source.item_at(this, quote!(#count - 1 - #position), !backwards)
+                source.item_at(this, count - 1 - position, !backwards)
             },
             |this, source, backwards| (source.finish)(this, !backwards),
         )
@@ -118,125 +152,128 @@ impl Counted {
 
     pub(super) fn cycled(&self, this: &mut Lowerer) -> Self {
         let count = &self.count;
-        self.adapted(
-            this.integer(quote!(if #count == 0 { 0 } else { usize::MAX }), self.span()),
+        let cycled = self.adapted(
+            this.integer(Expr::select(is("==", count, 0), 0, ENDLESS), self.span()),
             |this, source @ Self { count, .. }, position, _| {
-                source.finish_if(this, quote!(#position != 0 && #position % #count == 0), false);
-                source.item_at(this, quote!(#position % #count), false)
+                source.finish_if(this, is("&&", is("!=", position, 0), is("==", position % count, 0)), false);
+                source.item_at(this, position % count, false)
             },
             |_, _, _| {},
-        )
+        );
+        Self { trust: Trust::NONE, ..cycled }
     }
 
     /// What is left once `next` has been called `taken` times.
     pub(super) fn rest(&self, this: &mut Lowerer, taken: &Var) -> Self {
         let (count, (start, calls)) = (&self.count, (taken.clone(), taken.clone()));
         let rest = self.adapted(
-            this.integer(quote!(usize::saturating_sub(#count, #taken)), self.span()),
-            move |this, source, position, backwards| source.item_at(this, quote!(#position + #start), backwards),
+            this.integer(surplus(count, taken), self.span()),
+            move |this, source, position, backwards| source.item_at(this, position + &start, backwards),
             move |this, source @ Self { count, .. }, backwards| {
-                source.finish_if(this, quote!(#calls <= #count), backwards)
+                source.finish_if(this, is("<=", &calls, count), backwards)
             },
         );
-        Self { is_random: self.is_random, ..rest }
+        Self { trust: self.trust, ..rest }
     }
 
     pub(super) fn skip(&self, this: &mut Lowerer, amount: &Var) -> Self {
         let (count, (start, skipped)) = (&self.count, (amount.clone(), amount.clone()));
         let rest = self.adapted(
-            this.integer(quote!(usize::saturating_sub(#count, #amount)), self.span()),
+            this.integer(surplus(count, amount), self.span()),
             move |this, source, position, backwards| {
                 if !backwards {
-                    source.discard(this, quote!(#position == 0), (quote!(0), quote!(#start)), false);
+                    source.discard(this, is("==", position, 0), (0, &start), false);
                 }
-                source.item_at(this, quote!(#position + #start), backwards)
+                source.item_at(this, position + &start, backwards)
             },
             move |this, source @ Self { count, .. }, backwards| {
                 if !backwards {
-                    source.discard(this, quote!(#count <= #skipped), (quote!(0), quote!(#count)), false);
+                    source.discard(this, is("<=", count, &skipped), (0, count), false);
                     (source.finish)(this, false);
                 }
             },
         );
-        Self { is_random: self.is_random, ..rest }
+        Self { trust: Trust { is_exact: self.trust.is_random, ..self.trust }, ..rest }
     }
 
     pub(super) fn take(&self, this: &mut Lowerer, amount: &Var) -> Self {
         let (count, amount) = (&self.count, amount.clone());
-        let taken = this.integer(quote!(::core::cmp::min(#count, #amount)), self.span());
+        let taken = this.integer(intrinsic!("least", count, &amount), self.span());
         self.adapted(
             taken.clone(),
             move |this, source @ Self { count, .. }, position, backwards| {
                 if backwards {
-                    source.discard(this, quote!(#position + 1 == #taken), (quote!(#taken), quote!(#count)), true);
+                    source.discard(this, is("==", position + 1, &taken), (&taken, count), true);
                 }
                 (source.make)(this, position, backwards)
             },
             move |this, source @ Self { count, .. }, backwards| {
-                source.finish_if(this, quote!(#count < #amount), backwards)
+                source.finish_if(this, is("<", count, &amount), backwards)
             },
         )
     }
 
     pub(super) fn step_by(&self, this: &mut Lowerer, step: &Var) -> Self {
         let (count, (stride, step)) = (&self.count, (step.clone(), step.clone()));
-        self.adapted(
-            this.integer(quote!(usize::div_ceil(#count, #step)), self.span()),
+        let stepped = self.adapted(
+            this.integer(intrinsic!("runs", count, &step), self.span()),
             move |this, source @ Self { count, .. }, position, backwards| {
-                let at = quote!(#position * #stride);
+                let at = position * &stride;
                 if backwards {
-                    let end = quote!(::core::cmp::min(#count, usize::saturating_add(#at, #stride)));
-                    source.discard(this, quote!(true), (quote!(#at + 1), end), true);
+                    let end = at.clone() + intrinsic!("least", count - &at, &stride);
+                    source.discard(this, true.into(), (at.clone() + 1, end), true);
                 } else {
-                    source.discard(this, quote!(#position != 0), (quote!(#at + 1 - #stride), at.clone()), false);
+                    source.discard(this, is("!=", position, 0), (at.clone() + 1 - &stride, &at), false);
                 }
                 source.item_at(this, at, backwards)
             },
             move |this, source @ Self { count, .. }, backwards| {
                 if !backwards {
-                    let start = quote!((#count - 1) / #step * #step + 1);
-                    source.discard(this, quote!(#count != 0), (start, quote!(#count)), false);
+                    let start = (count - 1) / &step * &step + 1;
+                    source.discard(this, is("!=", count, 0), (start, count), false);
                 }
                 (source.finish)(this, backwards);
             },
-        )
+        );
+        Self { trust: Trust { is_exact: self.trust.is_random, ..Trust::NONE }, ..stepped }
     }
 
-    /// Its pairs with `right`. A consumer that `folds` them asks for none after the last.
+    /// Its pairs with `right`. The consumer `folds` them, or asks for one after the other.
     pub(super) fn zip(&self, this: &mut Lowerer, right: &Self, folds: bool) -> Self {
-        let (ours, theirs, is_random) = (&self.count, &right.count, self.is_random && right.is_random);
-        let pairs = this.integer(quote!(::core::cmp::min(#ours, #theirs)), self.span());
+        let (ours, theirs, trust) = (&self.count, &right.count, self.trust.and(right.trust));
+        let (is_random, folds) = (trust.is_random, folds && (trust.is_exact || trust.is_indexed));
+        let pairs = this.integer(intrinsic!("least", ours, theirs), self.span());
         let (second, other, last) = (right.clone(), right.clone(), pairs.clone());
         let zipped = self.adapted(
             pairs.clone(),
             move |this, first, position, backwards| {
                 for side @ Self { count, .. } in [first, &second].into_iter().filter(|_| backwards) {
-                    side.discard(this, quote!(#position + 1 == #last), (quote!(#last), quote!(#count)), true);
+                    side.discard(this, is("==", position + 1, &last), (&last, count), true);
                 }
                 Item::Tuple(vec![(first.make)(this, position, backwards), (second.make)(this, position, backwards)])
             },
             move |this, first @ Self { count, .. }, backwards| {
                 if backwards && !is_random {
                     for side @ Self { count, .. } in [first, &other] {
-                        side.discard(this, quote!(#pairs == 0), (quote!(0), quote!(#count)), true);
+                        side.discard(this, is("==", &pairs, 0), (0, count), true);
                     }
                 } else if !(is_random || folds) {
-                    first.discard(this, quote!(#pairs < #count), (quote!(#pairs), quote!(#pairs + 1)), false);
-                    other.finish_if(this, quote!(#pairs < #count), false);
-                    first.finish_if(this, quote!(#pairs == #count), false);
+                    first.discard(this, is("<", &pairs, count), (&pairs, &pairs + 1), false);
+                    other.finish_if(this, is("<", &pairs, count), false);
+                    first.finish_if(this, is("==", &pairs, count), false);
                 }
             },
         );
-        Self { acts: self.acts || right.acts, has_state: self.has_state || right.has_state, is_random, ..zipped }
+        Self { acts: self.acts || right.acts, has_state: self.has_state || right.has_state, trust, ..zipped }
     }
 }
 
 impl Lowerer {
     /// Runs what `lower` builds if `condition` holds, unless nobody could tell.
-    pub(super) fn if_noticed(&mut self, condition: TokenStream, lower: impl FnOnce(&mut Self)) {
+    pub(super) fn if_noticed(&mut self, condition: Expr, lower: impl FnOnce(&mut Self)) {
         let older = self.vars.len();
         let (stmts, ()) = self.nested(Vec::new(), lower);
-        if Scrutiny::Strict.finds_effects(&stmts, older) {
+        if stmts.iter().any(|stmt| stmt.is_noticeable(Effect::Computes, older)) {
             self.either(condition, |this| this.out.extend(stmts), |_| {});
         }
     }

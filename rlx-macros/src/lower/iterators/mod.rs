@@ -19,7 +19,7 @@ use counted::Counted;
 pub(super) use sources::Owner;
 
 use super::{Item, Lowerer};
-use crate::ir::{Lending, Op, Stmt, Ty, Var};
+use crate::ir::{Effect, Expr, Lending, Op, Ty, Var};
 use crate::names::quote_at;
 
 /// Lowers the code that takes one item.
@@ -72,17 +72,18 @@ impl Lowerer {
     fn pull(&mut self, stream: &Stream, taken: Option<&Var>, sink: Sink, end: &Lifetime) {
         match stream {
             Stream::Counted(Counted { count, make, finish, .. }) => {
+                let Some(taken) = taken else { return self.exit(end) };
                 let next = |this: &mut Self| {
-                    let position = this.constant(quote!(#taken), Ty::Discrete, count.span());
-                    this.run(quote!(#taken += 1;));
+                    let position = this.constant(Expr::from(taken), Ty::Discrete, count.span());
+                    this.update_counter(taken, "+=", 1);
                     let item = make(this, &position, false);
                     sink(this, item);
                 };
-                self.either(quote!(#taken < #count), next, |this| {
+                self.either(Expr::binary("<", taken, count), next, |this| {
                     let older = this.out.len();
-                    this.if_noticed(quote!(#taken == #count), |this| finish(this, false));
+                    this.if_noticed(Expr::binary("==", taken, count), |this| finish(this, false));
                     if this.out.len() > older {
-                        this.run(quote!(#taken = #count + 1;));
+                        this.update_counter(taken, "=", count + 1);
                     }
                     this.exit(end);
                 });
@@ -90,7 +91,7 @@ impl Lowerer {
             Stream::Foreign { iterator, element, make } => {
                 let (span, raw) = (iterator.span(), self.vars.fresh("item", element.clone(), iterator.span()));
                 let next = self.arm(quote!(::core::option::Option::Some(mut #raw)), |this| {
-                    this.define(&raw, None, Op::Constant { pure: false });
+                    this.define_bound(&raw, Op::Constant);
                     raw.stability.set(iterator.stability.get());
                     if iterator.lending.get() != Lending::No {
                         raw.lending.set(iterator.lending.get());
@@ -100,10 +101,7 @@ impl Lowerer {
                     sink(this, item);
                 });
                 let arms = vec![next, self.arm(quote!(::core::option::Option::None), |this| this.exit(end))];
-                self.out.push(Stmt::Branch {
-                    scrutinee: quote_at!(span=> ::core::iter::Iterator::next(&mut #iterator)),
-                    arms,
-                });
+                self.branch(quote_at!(span=> ::core::iter::Iterator::next(&mut #iterator)), arms);
             }
             Stream::Pushed { .. } => self.exit(end),
         }
@@ -113,7 +111,7 @@ impl Lowerer {
     fn has_effects(&mut self, stream: &Stream) -> bool {
         let older = self.vars.len();
         let (stmts, ()) = self.nested(Vec::new(), |this| this.drive(stream, &mut |_, _| {}));
-        super::analysis::Scrutiny::Lenient.finds_effects(&stmts, older)
+        stmts.iter().any(|stmt| stmt.is_noticeable(Effect::Unlikely, older))
     }
 
     /// A stream without items, to go on with after an error.

@@ -6,8 +6,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall, ExprRange, RangeLimits};
 
+use super::counted::{ENDLESS, Trust};
 use super::{Counted, Stream};
-use crate::ir::{Lending, MethodUse, Op, Place, Stability, Ty, Var};
+use crate::ir::{self, Lending, MethodUse, Op, Place, Stability, Subscript, Ty, Var, intrinsic};
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::{Binding, Item, Lowerer, Want};
 use crate::names::quote_at;
@@ -182,7 +183,7 @@ impl Lowerer {
             _ => {
                 let value = self.value(expr);
                 if is_receiver && self.tracker.is_tracked(&value) && !matches!(value.ty(), Ty::Fallible(_)) {
-                    self.run(quote_at!(span=> if false { __rt::is_iterator(&#value) };));
+                    self.check(quote_at!(span=> __rt::is_iterator(&#value)));
                 }
                 match self.tracker.is_tracked(&value) || value.ty().element().is_some() {
                     true => self.elements(value, span),
@@ -194,7 +195,7 @@ impl Lowerer {
 
     fn foreign(&mut self, value: &Var, convert: TokenStream, span: Span) -> Stream {
         let iterator = self.vars.fresh("iterator", Ty::Iterator, span);
-        self.define(&iterator, Some(quote_at!(span=> #convert(#value))), Op::Constant { pure: false });
+        self.define(&iterator, quote_at!(span=> #convert(#value)), Op::Constant);
         iterator.stability.set(value.stability.get());
         iterator.lending.set(value.lending.get());
         self.tracker.flow(&iterator, value);
@@ -208,14 +209,16 @@ impl Lowerer {
     fn range(&mut self, range: &ExprRange, span: Span) -> Stream {
         let [start, end] = [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.integer_value(end)));
         // A variable gives a literal the type of the other end.
-        let start = self.integer(quote!(#start), span);
-        let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-        let count = end.map_or(quote!(usize::MAX), |end| quote_at!(span=> __rt::range_len(#start, #end, #inclusive)));
-        let make = move |this: &mut Self, position: &Var| {
-            Item::Value(this.integer(quote!(__rt::range_item(#start, #position)), span))
+        let Some(start) = start.map(|start| self.integer(start, span)) else {
+            return self.refuse_stream(span, "a range without a start has no items");
         };
-        let is_random = !inclusive && range.end.is_some();
-        Stream::Counted(Counted { is_random, ..Counted::new(self.integer(count, span), make) })
+        let inclusive = matches!(range.limits, RangeLimits::Closed(_));
+        let count = end.map_or(ENDLESS, |end| intrinsic!(span=> "range_len", &start, end, inclusive));
+        let make = move |this: &mut Self, position: &Var| {
+            Item::Value(this.integer(intrinsic!("range_item", &start, position), span))
+        };
+        let trust = if !inclusive && range.end.is_some() { Trust::FULL } else { Trust::EXACT };
+        Stream::Counted(Counted { trust, ..Counted::new(self.integer(count, span), make) })
     }
 
     /// Makes rustc confirm that `function` is the one of this `name` in `core::iter`.
@@ -224,7 +227,7 @@ impl Lowerer {
         if path.segments.first().is_none_or(|first| first.ident != "std" && first.ident != "core") {
             let (path, name) = (crate::names::without_generics(path), proc_macro2::Ident::new(name, span));
             // An import is ambiguous if a glob hides another item of its name.
-            self.run(quote_at!(span=> { use #path as #name; { use ::core::iter::*; use #name as _; } };));
+            self.check(quote_at!(span=> use #path as #name; { use ::core::iter::*; use #name as _; }));
         }
     }
 
@@ -239,10 +242,10 @@ impl Lowerer {
                 self.elements(array, span)
             }
             ("repeat_with", [function]) => {
-                let (function, count) = (self.callable(function), self.integer(quote!(usize::MAX), span));
+                let (function, count) = (self.callable(function), self.integer(ENDLESS, span));
                 let has_state = function.has_state();
                 let make = move |this: &mut Self, _: &Var| this.apply_to_items(&function, Vec::new(), Want::Value);
-                Stream::Counted(Counted { acts: true, is_random: false, has_state, ..Counted::new(count, make) })
+                Stream::Counted(Counted { acts: true, trust: Trust::EXACT, has_state, ..Counted::new(count, make) })
             }
             ("from_fn", [function]) => {
                 let function = self.callable(function);
@@ -259,13 +262,12 @@ impl Lowerer {
             }
             ("repeat", [value]) | ("repeat_n", [value, _]) => {
                 let value = self.value(value);
-                let count =
-                    args.get(1).map_or(quote!(usize::MAX), |count| self.integer_value(count).into_token_stream());
+                let count = args.get(1).map_or(ENDLESS, |count| self.integer_value(count).into());
                 let make = move |this: &mut Self, _: &Var| {
                     let reference = this.borrow(Place::whole(&value), false, span);
                     Item::Value(this.duplicate(reference, true))
                 };
-                Stream::Counted(Counted { is_random: false, ..Counted::new(self.integer(count, span), make) })
+                Stream::Counted(Counted { trust: Trust::EXACT, ..Counted::new(self.integer(count, span), make) })
             }
             _ => self.refuse_stream(
                 span,
@@ -311,12 +313,16 @@ impl Lowerer {
     fn each_element(&mut self, items: Var, iterator: TokenStream, located: Option<Var>, span: Span) -> Stream {
         let (sequence, count) = self.sequence(&items, iterator, span);
         let (acts, is_random) = (items.may_drop(), matches!(items.ty(), Ty::Ref { .. }));
+        let trust = Trust { is_random, is_indexed: !acts, is_exact: true };
         sequence.owns.set(acts);
         let make = move |this: &mut Self, position: &Var| {
             let element = items.ty().indexed(&Ty::Discrete);
-            let place = Place::whole(&items)
-                .indexed(quote!(#position), Some(quote!(#position)), element.clone())
-                .located(located.clone());
+            let place = Place::whole(&items).indexed(
+                Subscript::Position(position.clone()),
+                located.clone(),
+                None,
+                element.clone(),
+            );
             let (ty, op) = match items.ty() {
                 Ty::Ref { mutable, .. } => (element.reference(mutable), Op::Borrow(place)),
                 Ty::Array(_) | Ty::Vec(_) => (element, Op::Read(place)),
@@ -324,7 +330,7 @@ impl Lowerer {
             };
             Item::Value(this.temp(quote_at!(span=> __rt::Sequence::item(&mut #sequence, #position)), ty, op, span))
         };
-        Stream::Counted(Counted { acts, is_random, ..Counted::new(count, make) })
+        Stream::Counted(Counted { acts, trust, ..Counted::new(count, make) })
     }
 
     /// A reference to the container that the receiver of `call` is or points to. The method must be std's, of `owner`.
@@ -332,7 +338,7 @@ impl Lowerer {
         let (receiver, mutable) = (&*call.receiver, owner != Owner::Slice);
         let mut place = self.place_for(receiver, mutable);
         while matches!(place.ty, Ty::Ref { .. }) {
-            place = self.dereferenced(place);
+            place = place.dereferenced();
         }
         let key = match owner {
             // Nothing comes before a method that takes the receiver as it is.
@@ -355,45 +361,43 @@ impl Lowerer {
         let (mutable, kind) = name.strip_suffix("_mut").map_or((false, &*name), |kind| (true, kind));
         let items = self.container(call, if mutable { Owner::MutableSlice } else { Owner::Slice });
         let size = call.args.first().map(|size| self.integer_value(size));
-        // No type has its own `Index` for this index, so only a `Deref` can be found.
-        let located = self.locate(&Place::whole(&items), &quote!(__rt::Standard), false, span);
+        let located = self.locate(&Place::whole(&items), &Subscript::Standard, false, span);
         let iterator = if mutable { quote_at!(span=> #items.iter_mut()) } else { quote_at!(span=> #items.iter()) };
         let Some(size) = size else { return self.each_element(items, iterator, located, span) };
 
         if located.is_some() {
             let method = &call.method;
-            self.run(quote_at!(span=> if false { __rt::Source(#items.#method(1)).is_of_std() };));
+            self.check(quote_at!(span=> __rt::Source(#items.#method(1)).is_of_std()));
         }
         let size = self.constant(quote_at!(span=> __rt::positive(#size)), Ty::Discrete, span);
         let (sequence, len) = self.sequence(&items, iterator, span);
         let (count, step) = match kind {
-            "windows" => (quote!(usize::saturating_sub(#len, #size - 1)), quote!(1)),
-            "chunks" | "rchunks" => (quote!(usize::div_ceil(#len, #size)), quote!(#size)),
-            _ => (quote!(#len / #size), quote!(#size)),
+            "windows" => (intrinsic!("surplus", &len, &size - 1), ir::Expr::from(1)),
+            "chunks" | "rchunks" => (intrinsic!("runs", &len, &size), (&size).into()),
+            _ => (&len / &size, (&size).into()),
         };
-        let from_end = kind.starts_with('r');
-        let run = if kind.ends_with("chunks") { quote!(::core::cmp::min(#size, #len - start)) } else { quote!(#size) };
+        let (from_end, may_be_short) = (kind.starts_with('r'), kind.ends_with("chunks"));
         let (count, total) = (self.integer(count, span), len.clone());
         let between = Rc::new(move |this: &mut Self, start: Var, end: Var| {
             let (start, end) = match from_end {
-                true => (this.integer(quote!(#total - #end), span), this.integer(quote!(#total - #start), span)),
+                true => (this.integer(&total - &end, span), this.integer(&total - &start, span)),
                 false => (start, end),
             };
             let ty = Ty::Slice(Box::new(items.ty().indexed(&Ty::Discrete)));
-            let place = Place::whole(&items)
-                .indexed(quote!(#start..#end), Some(quote!(#start)), ty.clone())
-                .located(located.clone());
+            let range = Subscript::Range { start: Some(start.clone()), end: Some(end.clone()), inclusive: false };
+            let place = Place::whole(&items).indexed(range, located.clone(), None, ty.clone());
             let code = quote_at!(span=> __rt::Runs::run(&mut #sequence, #start, #end));
             this.temp(code, ty.reference(mutable), Op::Borrow(place), span)
         });
-        let (rest, whole) = (between.clone(), quote!(#count * #size));
+        let (rest, whole, all) = (between.clone(), &count * &size, len.clone());
         let remainder = move |this: &mut Self| {
-            let (start, end) = (this.integer(whole.clone(), span), this.integer(quote!(#len), span));
+            let (start, end) = (this.integer(whole.clone(), span), this.integer(&all, span));
             rest(this, start, end)
         };
         let make = move |this: &mut Self, position: &Var| {
-            let start = this.integer(quote!(#position * #step), span);
-            let end = this.integer(quote!({ let start = #start; start + #run }), span);
+            let start = this.integer(position * &step, span);
+            let run = if may_be_short { intrinsic!("least", &size, &len - &start) } else { (&size).into() };
+            let end = this.integer(&start + run, span);
             Item::Value(between(this, start, end))
         };
         let remainder = kind.ends_with("exact").then(|| Rc::new(remainder) as Rc<dyn Fn(&mut Self) -> Var>);

@@ -15,7 +15,7 @@ impl Lowerer {
         match (&left, &right) {
             (Stream::Counted(left), Stream::Counted(right)) => Stream::Counted(left.zip(self, right, folds)),
             (Stream::Counted(counted), Stream::Foreign { iterator, .. })
-                if counted.acts && (counted.is_random || folds) =>
+                if counted.acts && (counted.trust.is_random || folds && counted.trust.is_exact) =>
             {
                 let (counted, iterator) = (counted.clone(), iterator.clone());
                 // std does not make an item for which it knows that the other side has none.
@@ -63,7 +63,7 @@ fn is_finite(chain: &Expr) -> bool {
 /// Pairs each item of `driven` with the next of `pulled`, which comes second unless they are `swapped`.
 pub(super) fn paired(driven: Stream, pulled: Stream, swapped: bool) -> Stream {
     Stream::pushed(move |this, sink| {
-        let taken = this.counter("taken", quote!(0usize), Span::call_site());
+        let taken = this.counter("taken", 0, Span::call_site());
         this.labelled(|this, end| {
             this.drive(&driven, &mut |this, item| {
                 let mut pair = |this: &mut Lowerer, other| {

@@ -19,7 +19,7 @@ pub(super) struct Lanes {
 impl Lanes {
     /// `uses` counts the uses of each shadow.
     pub(super) fn of(looped: &Loop, uses: &HashMap<usize, usize>) -> Option<Self> {
-        let stmts = looped.body.straight().filter(|_| looped.limit.is_some() && !looped.is_serial)?;
+        let stmts = looped.straight().filter(|_| !looped.is_serial)?;
         let own: HashSet<usize> = stmts.iter().flat_map(|stmt| stmt.defines()).map(|var| var.id).collect();
         let mut shared = HashSet::new();
         for stmt in stmts.iter().rev() {

@@ -8,13 +8,12 @@ mod trips;
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::{Literal, Span, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::Span;
 
-use super::uses::count_shadow_uses;
+use super::analysis::uses::count_shadow_uses;
 use crate::ir::{
-    Activity, Add, Arm, Block, BlockId, Define, Function, Linear, Loop, Op, Order, Rewind, Rounds, Stmt, Summed,
-    Target, Ty, Var,
+    Activity, Add, Annotation, Arm, Block, BlockId, Define, Expr, Function, Linear, Literal, Loop, Op, Order, Rewind,
+    Rounds, Stmt, Summed, Target, Ty, Var, intrinsic,
 };
 use lanes::Lanes;
 use scaling::{Guarding, Scaling};
@@ -37,7 +36,7 @@ pub(super) fn run(function: &mut Function) {
 
     pass.out.id = forward.id;
     if let Some(result) = pass.function.result_shadow.clone() {
-        pass.contribute(&result, quote!(__rt::recast(__seed)), Typed::No);
+        pass.contribute(&result, intrinsic!("recast", Expr::Seed), Typed::No);
     }
     let seed = std::mem::take(&mut pass.out.stmts);
     let reverse = pass.block(&mut forward, seed);
@@ -80,7 +79,7 @@ impl Adjoint<'_> {
         let outer = std::mem::replace(&mut self.out, Block { id: block.id, stmts: first });
         for position in (0..block.stmts.len()).rev() {
             if let Some(control) = self.stmt(&mut block.stmts[position]) {
-                block.stmts.insert(position, Stmt::Let { var: control, code: None, op: Op::Constant { pure: false } });
+                block.stmts.insert(position, Stmt::Let { var: control, value: None, op: Op::Constant });
             }
             if let Some((before, after)) = self.around.take() {
                 block.stmts.insert(position + 2, after);
@@ -130,14 +129,14 @@ impl Adjoint<'_> {
             if !body.stmts.is_empty() {
                 let var = taken.get_or_insert_with(|| self.control("taken")).clone();
                 let tag = arms.len() + 1;
-                let tag = if narrow { Literal::u8_suffixed(tag as u8) } else { Literal::usize_suffixed(tag) };
-                block.stmts.insert(0, Stmt::Mark { var, value: quote!(#tag) });
-                arms.push(Arm { pattern: quote!(#tag), body });
+                let tag = Expr::Literal(if narrow { Literal::Byte(tag as u8) } else { Literal::Size(tag) });
+                block.stmts.insert(0, Stmt::Mark { var, value: tag.clone() });
+                arms.push(Arm { pattern: Some(tag), body });
             }
         }
         let taken = taken?;
-        arms.push(Arm { pattern: quote!(_), body: Block::default() });
-        self.out.stmts.push(Stmt::Branch { scrutinee: quote!(#taken), arms });
+        arms.push(Arm { pattern: None, body: Block::default() });
+        self.out.stmts.push(Stmt::Branch { scrutinee: (&taken).into(), arms });
         Some(taken)
     }
 
@@ -180,7 +179,7 @@ impl Adjoint<'_> {
         rounds.body.walk(&mut |stmt| inside.extend(stmt.blocks().iter().map(|block| block.id)));
         let mut partials = Vec::new();
         body.walk(&mut |stmt| {
-            for adjoint in self.function.vars.read_by(&stmt.reverse_code()) {
+            for adjoint in stmt.variables().into_iter().cloned() {
                 let shadow = self.shadows.get(&adjoint.id).filter(|shadow| !inside.contains(&self.homes[&shadow.id]));
                 if let Some(shadow) = shadow.filter(|_| adjoint != seed && !partials.contains(&adjoint)) {
                     rounds.partials.push((adjoint.clone(), shadow.clone()));
@@ -193,51 +192,49 @@ impl Adjoint<'_> {
     }
 
     fn control(&mut self, stem: &str) -> Var {
-        self.function.vars.fresh(stem, Ty::Discrete, Span::call_site())
+        self.function.vars.auxiliary(stem, Ty::Discrete, Span::call_site())
     }
 
     fn transpose(&mut self, when: Activity, linear: &Linear) {
         match linear {
-            Linear::Cell { link, from } => self.contribute(from, quote!(__rt::Link::read(#link)), Typed::No),
+            Linear::Cell { link, from } => self.contribute(from, intrinsic!("Link::read", link), Typed::No),
             Linear::Assign { target, from, .. } => {
                 if from.ty().has_adjoint() {
                     let (taken, typed) = match target {
                         Target::Variable(shadow) => {
-                            let adjoint = self.adjoint(shadow);
-                            (quote!(__rt::take(&mut #adjoint)), Typed::Yes)
+                            (intrinsic!("take", Expr::exclusive(self.adjoint(shadow))), Typed::Yes)
                         }
-                        Target::Link(link) => (quote!(__rt::Link::drain(#link)), Typed::No),
+                        Target::Link(link) => (intrinsic!("Link::drain", link), Typed::No),
                     };
                     let taken = self.define(taken, when, None);
-                    let term = if typed == Typed::Yes { quote!(#taken) } else { quote!(__rt::recast(#taken)) };
+                    let term = if typed == Typed::Yes { (&taken).into() } else { intrinsic!("recast", &taken) };
                     self.contribute(from, term, typed);
                 }
             }
             Linear::Sum { target, from, negate } => {
                 let term = match target {
-                    Target::Variable(shadow) => self.adjoint(shadow).to_token_stream(),
-                    Target::Link(link) => quote!(__rt::Link::read(#link)),
+                    Target::Variable(shadow) => self.adjoint(shadow).into(),
+                    Target::Link(link) => intrinsic!("Link::read", link),
                 };
-                self.contribute(from, if *negate { quote!(__rt::negated(#term)) } else { term }, Typed::Yes);
+                self.contribute(from, if *negate { intrinsic!("negated", &term) } else { term }, Typed::Yes);
             }
             Linear::Call { to, back, receiver, args, call } => {
-                let seed = self.received(to).map_or(quote!(__rt::Opaque), |adjoint| quote!(#adjoint));
+                let seed = self.received(to).map_or(Expr::Constant("Opaque"), Expr::from);
                 let method = matches!(call.callee, crate::ir::Callee::Method { .. });
                 let wanted = |arg: &Option<Var>| arg.as_ref().is_some_and(|shadow| shadow.ty().has_adjoint());
                 let types = method.then_some(receiver.is_some()).into_iter().chain(args.iter().map(wanted));
-                let types =
-                    crate::tokens::list(types.map(|wanted| if wanted { quote!(_) } else { quote!(__rt::Opaque) }));
-                let list = self.define(quote!(__rt::reverse(#back, __tape, #seed)), when, Some(types));
+                let types = Some(Annotation::Adjoints(types.collect()));
+                let list = self.define(intrinsic!("reverse", back, Expr::Tape, seed), when, types);
                 let item = |position: usize| {
-                    let tails = std::iter::repeat_n(quote!(.1), position);
-                    quote!(#list #(#tails)* .0)
+                    let rest = (0..position).fold((&list).into(), |pair, _| Expr::Field(Box::new(pair), 1));
+                    Expr::Field(Box::new(rest), 0)
                 };
                 if let Some(receiver) = receiver {
                     let (receipt, adjoint, source) = (&receiver.receipt, item(0), receiver.source.var());
-                    let settled = quote!(__rt::Receipt::settle(#receipt, #adjoint));
+                    let settled = intrinsic!("Receipt::settle", receipt, adjoint);
                     match &receiver.source {
                         Target::Variable(_) if source.ty().has_adjoint() => self.contribute(source, settled, Typed::No),
-                        _ => self.run(source.activity.get(), quote!(let __rt::Opaque = #settled;)),
+                        _ => drop(self.define(settled, source.activity.get(), Some(Annotation::Untracked))),
                     }
                 }
                 for (position, arg) in args.iter().enumerate() {
@@ -258,7 +255,7 @@ impl Adjoint<'_> {
     fn pull(&mut self, when: Activity, linear: &Linear, adjoint: &Var) {
         match linear {
             Linear::Rule { shortcut: Some((source, slope)), .. } => {
-                self.contribute(source, quote!(__rt::pull_through(#adjoint, #slope)), Typed::Yes);
+                self.contribute(source, intrinsic!("pull_through", adjoint, slope), Typed::Yes);
             }
             Linear::Rule { to, rule, operands, .. } => {
                 for (position, operand) in operands.iter().enumerate() {
@@ -273,28 +270,27 @@ impl Adjoint<'_> {
                     }
                 }
             }
-            Linear::Copy { from: Some(from), .. } => self.contribute(from, quote!(#adjoint), Typed::Yes),
-            Linear::Adapt { from: Some(from), .. } => self.contribute(from, quote!(__rt::recast(#adjoint)), Typed::No),
+            Linear::Copy { from: Some(from), .. } => self.contribute(from, adjoint.into(), Typed::Yes),
+            Linear::Adapt { from: Some(from), .. } => self.contribute(from, intrinsic!("recast", adjoint), Typed::No),
             Linear::Read { link, .. } => {
-                self.out.stmts.push(Stmt::Send { when, link: link.clone(), adjoint: quote!(#adjoint) })
+                self.out.stmts.push(Stmt::Send { when, link: link.clone(), adjoint: adjoint.clone() })
             }
-            Linear::Bind { link, .. } => self.run(when, quote!(__rt::unbind(#link, #adjoint);)),
+            Linear::Bind { link, .. } => self.run(when, intrinsic!("unbind", link, adjoint)),
             Linear::Pick { receipt, from, key, .. } => {
-                let (whole, key) = (self.adjoint(from), Literal::u64_unsuffixed(*key));
-                self.run(when, quote!(__rt::unpick::<#key, _, _>(&mut #whole, #receipt, #adjoint);));
+                let whole = Expr::exclusive(self.adjoint(from));
+                self.run(when, intrinsic!("unpick"; [*key], 2, whole, receipt, adjoint));
             }
             Linear::Build { variant, fields, base, .. } => {
                 for (key, field) in fields {
                     let field = field.as_ref().filter(|field| field.ty().has_adjoint());
                     if field.is_some() || base.is_some() {
-                        let [variant, key] = [*variant, *key].map(Literal::u64_unsuffixed);
-                        let code = quote!(__rt::take_field::<#variant, #key, _, _, _>(&mut #adjoint));
-                        let taken = self.define(code, when, field.is_none().then(|| quote!(__rt::Opaque)));
-                        field.inspect(|field| self.contribute(field, quote!(#taken), Typed::No));
+                        let taken = intrinsic!("take_field"; [*variant, *key], 3, Expr::exclusive(adjoint));
+                        let taken = self.define(taken, when, field.is_none().then_some(Annotation::Untracked));
+                        field.inspect(|field| self.contribute(field, taken.into(), Typed::No));
                     }
                 }
                 if let Some(Some(base)) = base {
-                    self.contribute(base, quote!(__rt::recast(#adjoint)), Typed::No);
+                    self.contribute(base, intrinsic!("recast", adjoint), Typed::No);
                 }
             }
             _ => {}
@@ -312,7 +308,7 @@ impl Adjoint<'_> {
             return adjoint.clone();
         }
         let (adjoint, witness) = (self.new_adjoint(shadow), self.function.witness(shadow));
-        let zero = Define::plain(&adjoint, quote!(__rt::Witness::zero(#witness)));
+        let zero = Define::plain(&adjoint, intrinsic!("Witness::zero", &witness));
         self.zeros.entry(self.homes[&shadow.id]).or_default().push(zero.into());
         adjoint
     }
@@ -320,7 +316,7 @@ impl Adjoint<'_> {
     fn new_adjoint(&mut self, shadow: &Var) -> Var {
         let stem = shadow.stem();
         let name = format!("b_{}", stem.strip_prefix("d_").unwrap_or(&stem));
-        let adjoint = self.function.vars.fresh(&name, shadow.ty(), shadow.span());
+        let adjoint = self.function.vars.auxiliary(&name, shadow.ty(), shadow.span());
         self.adjoints.insert(shadow.id, adjoint.clone());
         adjoint.activity.set(shadow.activity.get());
         self.shadows.insert(adjoint.id, shadow.clone());
@@ -328,7 +324,7 @@ impl Adjoint<'_> {
     }
 
     /// Adds `term` to the adjoint of `shadow`.
-    fn contribute(&mut self, shadow: &Var, term: TokenStream, typed: Typed) {
+    fn contribute(&mut self, shadow: &Var, term: Expr, typed: Typed) {
         if !shadow.ty().has_adjoint() {
             return;
         }
@@ -343,15 +339,15 @@ impl Adjoint<'_> {
         }
     }
 
-    fn define(&mut self, code: TokenStream, when: Activity, ty: Option<TokenStream>) -> Var {
-        let var = self.function.vars.fresh("b", Ty::Unknown, Span::call_site());
+    fn define(&mut self, value: Expr, when: Activity, ty: Option<Annotation>) -> Var {
+        let var = self.function.vars.auxiliary("b", Ty::Unknown, Span::call_site());
         var.annotation.replace(ty);
-        self.out.stmts.push(Define { when: when.into(), ..Define::plain(&var, code) }.into());
+        self.out.stmts.push(Define { when: when.into(), ..Define::plain(&var, value) }.into());
         var
     }
 
-    fn run(&mut self, when: Activity, code: TokenStream) {
-        self.out.stmts.push(Stmt::When(when, code));
+    fn run(&mut self, when: Activity, expr: Expr) {
+        self.out.stmts.push(Stmt::Do(when, expr));
     }
 }
 

@@ -1,9 +1,8 @@
 //! Tells the reverse sweep which iterations to mirror, where the loop's limit does not.
 
 use proc_macro2::Span;
-use quote::quote;
 
-use crate::ir::{Arm, Block, BlockId, Linear, Loop, Stmt, Target, Ty, Var, Vars};
+use crate::ir::{Arm, Block, BlockId, Define, Expr, Linear, Loop, Stmt, Target, Ty, Var, Vars, intrinsic};
 
 /// An arm that sets a variable, as in a search for a maximum, if an iteration that misses it needs no reverse.
 ///
@@ -33,25 +32,25 @@ pub(super) fn seldom_arm(body: &Block) -> Option<BlockId> {
 ///
 /// The loop's body then ends in the branch that does so. Returns the statements that go before and after the loop.
 pub(super) fn list(looped: &mut Loop, arm: BlockId, trips: &Var, vars: &mut Vars) -> (Stmt, Stmt) {
-    let [listed, count] = ["listed", "count"].map(|stem| vars.fresh(stem, Ty::Discrete, Span::call_site()));
+    let [listed, count] = ["listed", "count"].map(|stem| vars.auxiliary(stem, Ty::Discrete, Span::call_site()));
+    [&listed, &count].into_iter().for_each(|var| var.mutable.set(true));
     let Loop { counter, body, .. } = looped;
     body.rewrite(&mut |block| {
         if block.id == arm {
-            block.stmts.insert(1, Stmt::Run(quote!(#listed = true;)));
+            block.stmts.insert(1, Expr::binary("=", &listed, true).into());
         }
     });
-    body.stmts.insert(0, Stmt::Run(quote!(let mut #listed = false;)));
-    let note = Stmt::Run(quote!(__rt::Tape::push(__tape, #counter); #count += 1;));
-    let yes = Arm { pattern: quote!(true), body: Block { id: vars.block_id(), stmts: vec![note] } };
-    let no = Arm { pattern: quote!(false), body: Block::default() };
-    body.stmts.push(Stmt::Branch { scrutinee: quote!(#listed), arms: vec![yes, no] });
-    (Stmt::Run(quote!(let mut #count = 0usize;)), Stmt::Mark { var: trips.clone(), value: quote!(#count) })
+    body.stmts.insert(0, Define::plain(&listed, false).into());
+    let stmts = vec![intrinsic!("Tape::push", Expr::Tape, &*counter).into(), Expr::binary("+=", &count, 1).into()];
+    let yes = Arm { pattern: Some(true.into()), body: Block { id: vars.block_id(), stmts } };
+    let no = Arm { pattern: Some(false.into()), body: Block::default() };
+    body.stmts.push(Stmt::Branch { scrutinee: listed.into(), arms: vec![yes, no] });
+    (Define::plain(&count, 0).into(), Stmt::Mark { var: trips.clone(), value: count.into() })
 }
 
 /// Makes a loop that an exit can end count its iterations in `trips`.
 pub(super) fn count(forward: &mut Loop, mirror: &mut Loop, trips: &Var) {
-    let position = forward.position();
-    let mark = Stmt::Mark { var: trips.clone(), value: quote!(#position + 1) };
+    let mark = Stmt::Mark { var: trips.clone(), value: forward.position() + 1 };
     // In `while`, every iteration but the last takes the same arm, and the last has nothing to reverse.
     if let ([Stmt::Let { .. }, Stmt::Branch { arms, .. }], [Stmt::Branch { arms: mirrors, .. }]) =
         (&mut forward.body.stmts[..], &mut mirror.body.stmts[..])

@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use proc_macro2::Span;
 use syn::Lifetime;
 
 use super::plan::{Plan, Provision};
-use crate::ir::{Block, BlockId, Callee, Condition, Define, Frame, Function, Linear, Order, Stmt, Ty, Var};
+use crate::ir::{
+    Annotation, Block, BlockId, Callee, Condition, Define, Expr, Frame, Function, Linear, Order, Stmt, Ty, Var,
+    intrinsic,
+};
 use crate::names::key;
 
 /// A longer frame is split, since rustc's time for each access grows with the length of the tuple.
@@ -73,8 +75,8 @@ struct Layout<'a> {
 enum Enclosing {
     Frames(Vec<Frame>),
     Label(Lifetime),
-    /// The code that ends a loop in rounds.
-    Rounds(TokenStream),
+    /// What ends a loop in rounds.
+    Rounds(Vec<Stmt>),
 }
 
 impl Layout<'_> {
@@ -108,10 +110,10 @@ impl Layout<'_> {
                     let inner = self.collect(&mut looped.body, limit.is_some());
                     self.lay_out(looped.body.id, inner, limit.as_ref().map(|_| looped.position()));
                     for Frame { witness, slots, row, .. } in &self.frames[&looped.body.id] {
-                        let Some((rows, _)) = row else { continue };
+                        let (Some((rows, _)), Some(limit)) = (row, &limit) else { continue };
                         block
                             .stmts
-                            .push(Define::plain(rows, quote!(__rt::Witness::rows(#witness, __tape, #limit))).into());
+                            .push(Define::plain(rows, intrinsic!("Witness::rows", witness, Expr::Tape, limit)).into());
                         let mut needed = Condition::default();
                         slots.iter().for_each(|(_, when)| needed.include(when));
                         let provision = Provision { var: rows.clone(), saved: needed, replayed: None };
@@ -128,14 +130,13 @@ impl Layout<'_> {
     }
 
     /// With a `position`, the frames go to rows instead of the stack.
-    fn lay_out(&mut self, block: BlockId, saved: Vec<(Var, Condition)>, position: Option<TokenStream>) {
+    fn lay_out(&mut self, block: BlockId, saved: Vec<(Var, Condition)>, position: Option<Expr>) {
         let mut frames = Vec::new();
         for slots in saved.chunks(MAX_SLOTS) {
-            let mut fresh = |stem| self.function.vars.fresh(stem, Ty::Inert, Span::call_site());
+            let mut fresh = |stem| self.function.vars.auxiliary(stem, Ty::Inert, Span::call_site());
             let (var, witness) = (fresh("frame"), fresh("w"));
             let row = position.clone().map(|position| (fresh("rows"), position));
-            let flags = slots.iter().map(|(_, when)| when.flag());
-            witness.annotation.replace(Some(quote!(__rt::Witness<(#(__rt::Slot<#flags, _>,)*)>)));
+            witness.annotation.replace(Some(Annotation::Frame(slots.iter().map(|(_, when)| when.clone()).collect())));
             self.function.witnesses.push(witness.clone());
             self.slots.extend(slots.iter().enumerate().map(|(slot, (saved, _))| (saved.id, (var.clone(), slot))));
             frames.push(Frame { var, witness, slots: slots.to_vec(), row, is_carried: false });
@@ -170,7 +171,7 @@ impl Layout<'_> {
         let save = |var: &Var, value| {
             self.slots.get(&var.id).map(|(frame, slot)| Stmt::Save { frame: frame.clone(), slot: *slot, value })
         };
-        let save_defined = |var: &Var| save(var, quote!(#var)).filter(|_| !self.marked.contains(&var.id));
+        let save_defined = |var: &Var| save(var, var.into()).filter(|_| !self.marked.contains(&var.id));
         out.extend(entry.iter().filter_map(save_defined));
         enclosing.push(Enclosing::Frames(frames.clone()));
 
@@ -189,7 +190,7 @@ impl Layout<'_> {
                     for left in left {
                         match left {
                             Enclosing::Frames(frames) => out.extend(frames.iter().cloned().map(Stmt::Push)),
-                            Enclosing::Rounds(ending) => out.push(Stmt::Run(ending.clone())),
+                            Enclosing::Rounds(ending) => out.extend(ending.clone()),
                             Enclosing::Label(_) => {}
                         }
                     }
@@ -232,12 +233,11 @@ impl Layout<'_> {
                 // Here a literal would no longer get its type from the code around it.
                 self.function.witness(&var);
             }
-            let mut code = replay.code.clone();
+            let mut value = replay.value.clone();
             if saved.is_possible() {
-                code = quote!(if #when { #code } else { #var });
-                when = Condition::always();
+                value = Expr::select(Expr::Holds(std::mem::replace(&mut when, Condition::always())), value, &var);
             }
-            out.push(Define { var, code, when, optional: false, replay: Some(replay) }.into());
+            out.push(Define { var, value, when, optional: false, replay: Some(replay) }.into());
         }
         block.stmts.splice(0..0, out);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::{Block, Condition, Define, Function, Replay, Stability, Stmt, Var};
+use crate::ir::{Block, Condition, Define, Expr, Function, Replay, Stability, Stmt, Var};
 
 /// How deep a chain of replayed computations may be. It bounds both this search and the work done twice.
 const MAX_DEPTH: usize = 6;
@@ -24,7 +24,6 @@ pub(super) struct Plan {
 }
 
 struct Planner<'a> {
-    function: &'a Function,
     definitions: HashMap<usize, &'a Define>,
     /// For each forward variable: how many loops enclose its definition.
     depths: HashMap<usize, usize>,
@@ -33,16 +32,16 @@ struct Planner<'a> {
 
 pub(super) fn make(function: &Function) -> Plan {
     let depths = function.entry_vars().map(|var| (var.id, 0)).collect();
-    let mut planner = Planner { function, definitions: HashMap::new(), depths, needs: HashMap::new() };
+    let mut planner = Planner { definitions: HashMap::new(), depths, needs: HashMap::new() };
     planner.survey(&function.forward, 0);
     function.reverse.walk(&mut |stmt| {
         let when = match stmt {
             Stmt::Define(define) => define.when.clone(),
             Stmt::Add(add) => add.when.into(),
-            Stmt::When(when, _) | Stmt::Send { when, .. } => (*when).into(),
+            Stmt::Do(when, _) | Stmt::Send { when, .. } => (*when).into(),
             _ => Condition::always(),
         };
-        planner.need(&stmt.reverse_code(), &when);
+        planner.need(stmt.variables(), &when);
     });
 
     // A round that is reversed early finds what is outside its loop in the forward sweep.
@@ -60,7 +59,7 @@ pub(super) fn make(function: &Function) -> Plan {
             plan.provisions.push(provision);
         }
         if let Some(define) = planner.definitions.get(&var.id).filter(|it| it.optional && plan.kept.contains(&var.id)) {
-            plan.kept.extend(function.vars.read_by(&define.code).iter().map(|read| read.id));
+            plan.kept.extend(define.value.variables().iter().map(|read| read.id));
         }
     }
     plan.provisions.reverse();
@@ -79,17 +78,17 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The forward variables in `code`. Loop counters are not among them: both sweeps have their own.
-    fn reads(&self, code: &proc_macro2::TokenStream) -> Vec<Var> {
-        let mut reads = self.function.vars.read_by(code);
+    /// The forward variables in `expr`. Loop counters are not among them: both sweeps have their own.
+    fn reads<'e>(&self, expr: &'e Expr) -> Vec<&'e Var> {
+        let mut reads = expr.variables();
         reads.retain(|var| self.depths.contains_key(&var.id));
         reads.sort_by_key(|var| var.id);
         reads.dedup();
         reads
     }
 
-    fn need(&mut self, code: &proc_macro2::TokenStream, when: &Condition) {
-        for var in self.reads(code) {
+    fn need(&mut self, reads: Vec<&Var>, when: &Condition) {
+        for var in reads.into_iter().filter(|var| self.depths.contains_key(&var.id)) {
             self.needs.entry(var.id).or_default().include(when);
         }
     }
@@ -103,7 +102,7 @@ impl<'a> Planner<'a> {
             return Provision { var: var.clone(), saved: needed, replayed: None };
         };
         let when = needed.and(replay.needs, true);
-        self.need(&replay.code, &when);
+        self.need(replay.value.variables(), &when);
         Provision { var: var.clone(), saved: needed.and(replay.needs, false), replayed: Some((when, replay.clone())) }
     }
 
@@ -118,6 +117,6 @@ impl<'a> Planner<'a> {
             !free
                 && self.replay(var).is_none_or(|replay| budget == 0 || self.extra_saves(replay, depth, budget - 1) > 0)
         };
-        self.reads(&replay.code).iter().filter(|var| costs(var)).count()
+        self.reads(&replay.value).iter().filter(|var| costs(var)).count()
     }
 }

@@ -5,14 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use quote::{ToTokens, quote};
-use syn::Expr;
-
 use super::Tangent;
 use super::links::prefix;
-use crate::ir::{Block, Lending, Op, Place, Step, Stmt, Ty, Var};
-use crate::names::quote_at;
-use crate::passes::uses::place_of;
+use crate::ir::{Block, Expr, Lending, Op, Place, Step, Stmt, Ty, Var, intrinsic};
+use crate::passes::analysis::uses::place_of;
 
 /// The position of a place's first index, unless that is into an array.
 fn first_index(place: &Place) -> Option<usize> {
@@ -20,24 +16,17 @@ fn first_index(place: &Place) -> Option<usize> {
     (!matches!(place.steps[position - 1], Step::Elements(Ty::Array(_)))).then_some(position)
 }
 
-/// What the first index of a place expression applies to. The item of an iterator has no index in its code.
-fn container(place: &Expr) -> Option<&Expr> {
-    match place {
-        Expr::Index(index) => container(&index.expr).or(Some(&index.expr)),
-        Expr::Field(field) => container(&field.base),
-        Expr::Unary(unary) => container(&unary.expr),
-        Expr::Paren(inner) => container(&inner.expr),
-        _ => None,
-    }
-}
-
 /// Whether it is the item of an iterator, which holds the container for as long as it lives.
 fn is_item(place: &Place) -> bool {
-    place.is_indexed() && syn::parse2::<syn::Ident>(place.code.clone()).is_ok()
+    place
+        .steps
+        .iter()
+        .find(|step| matches!(step, Step::Index { .. }))
+        .is_some_and(|first| matches!(first, Step::Index { written: None, .. }))
 }
 
 fn is_in_root(place: &Place, index: usize) -> bool {
-    place.steps[..index - 1].iter().all(|step| matches!(step, Step::Deref))
+    place.steps[..index - 1].iter().all(|step| matches!(step, Step::Deref { .. }))
 }
 
 /// A place in each variable that is or refers to a container that keeps its length.
@@ -45,9 +34,8 @@ pub(super) fn fixed(body: &Block) -> HashMap<usize, Place> {
     let (mut found, mut opened) = (HashMap::new(), HashSet::new());
     body.walk(&mut |stmt| {
         // The receiver of a `map` keeps its shadow, but its value is no container any more.
-        if let Stmt::Let { var, code: Some(code), op: Op::Read(place) } = stmt
+        if let Stmt::Let { var, value: Some(Expr::Opaque(_)), op: Op::Read(place) } = stmt
             && !is_item(place)
-            && code.to_string() != place.code.to_string()
         {
             opened.insert(var.id);
         }
@@ -70,7 +58,7 @@ impl Tangent<'_> {
     /// After the definition of `var`.
     pub(super) fn compare_if_fixed(&mut self, var: &Var) {
         if let Some(place) = self.fixed.remove(&var.id) {
-            self.compare(&place, var);
+            self.compare(&place, var.into());
         }
     }
 
@@ -78,18 +66,16 @@ impl Tangent<'_> {
     ///
     /// An exit could come after the last use of a mutable borrow, with which a comparison out here would conflict.
     pub(super) fn compare_before_loop(&mut self, place: &Place) {
-        let is_hoisted = first_index(place) == Some(prefix(place).len());
-        let code = (is_hoisted && !self.is_compared(place)).then(|| syn::parse2(place.code.clone()).ok()).flatten();
-        if let Some(container) = code.as_ref().and_then(container) {
-            self.compare(place, container);
+        let index = prefix(place).len();
+        if first_index(place) == Some(index) && !is_item(place) && !self.is_compared(place) {
+            self.compare(place, place.container(index).into());
         }
     }
 
-    fn compare(&mut self, place: &Place, container: &impl ToTokens) {
+    fn compare(&mut self, place: &Place, container: Expr) {
         let Some(index) = first_index(place) else { return };
         let (link, active) = (self.link_through(place, index), place.root.activity.get());
-        let meet = quote_at!(link.span()=> __rt::Meets::meet(#link, &#container));
-        self.out.push(Stmt::Run(quote!(if #active { #meet; })));
+        self.out.push(Stmt::Do(active, intrinsic!(link.span()=> "Meets::meet", &link, Expr::shared(container))));
         self.compared.push((place.root.id, prefix(place)));
     }
 

@@ -2,22 +2,19 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Literal, Span, TokenStream};
-
-use quote::quote;
+use proc_macro2::Span;
 
 use super::Tangent;
-use crate::ir::{Activity, Block, Define, Place, Replay, Stability, Step, Target, Ty, Var};
-use crate::names::quote_at;
-use crate::passes::uses::{Use, place_of};
+use crate::ir::{Activity, Block, Define, Expr, Place, Replay, Step, Subscript, Target, Ty, Var, intrinsic};
+use crate::passes::analysis::uses::{Use, place_of};
 
 /// The steps of a place before its first index, in a form that can be compared.
 pub(super) type Prefix = Vec<(u8, u64)>;
 
 pub(super) fn prefix(place: &Place) -> Prefix {
     let comparable = |step: &Step| match step {
-        Step::Deref => Some((0, 0)),
-        Step::Field { variant: 0, key } => Some((1, *key)),
+        Step::Deref { .. } => Some((0, 0)),
+        Step::Field { variant: 0, key, .. } => Some((1, *key)),
         Step::Elements(_) => Some((2, 0)),
         // The links in a variant that is not the current one lead nowhere.
         Step::Field { .. } | Step::Index { .. } => None,
@@ -27,7 +24,7 @@ pub(super) fn prefix(place: &Place) -> Prefix {
 
 impl Tangent<'_> {
     pub(super) fn link_var(&mut self, activity: Activity, span: Span) -> Var {
-        let link = self.vars.fresh("link", Ty::Unknown.reference(false), span);
+        let link = self.vars.auxiliary("link", Ty::Unknown.reference(false), span);
         link.activity.set(activity);
         link
     }
@@ -38,7 +35,7 @@ impl Tangent<'_> {
     }
 
     pub(super) fn link_through(&mut self, place: &Place, steps: usize) -> Var {
-        let span = syn::spanned::Spanned::span(&place.code);
+        let span = place.span;
         let wanted = prefix(place);
         let hoisted =
             self.hoisted.iter().filter(|(root, known, _)| *root == place.root.id && wanted.starts_with(known));
@@ -48,59 +45,59 @@ impl Tangent<'_> {
             (None, Target::Variable(reference)) if !reference.mutable.get() => (reference.clone(), 1),
             (None, Target::Variable(reference)) => {
                 let reference = reference.clone();
-                (self.define_link(&place.root, quote_at!(span=> #reference), None, span), 1)
+                (self.define_link(&place.root, reference.into(), None, span), 1)
             }
         };
         for (position, step) in place.steps.iter().enumerate().take(steps).skip(done) {
-            let (from, mut checked) = (link.at(span), None);
+            let mut checked = None;
             // A step that reads shadow memory cannot be replayed: the memory may have changed by then.
-            let (code, pure) = match step {
-                Step::Deref => (quote_at!(span=> __rt::deref(#from)), false),
-                Step::Field { variant, key } => {
-                    let [variant, key] = [*variant, *key].map(Literal::u64_unsuffixed);
-                    (quote_at!(span=> __rt::field::<#variant, #key, _, _>(#from)), false)
-                }
+            let (next, is_pure) = match step {
+                Step::Deref { .. } => (intrinsic!(span=> "deref", link), false),
+                Step::Field { variant, key, .. } => (intrinsic!(span=> "field"; [*variant, *key], 2, link), false),
                 Step::Elements(Ty::Slice(_)) => continue,
                 Step::Elements(container) => {
-                    (quote_at!(span=> __rt::Elements::elements(#from)), matches!(container, Ty::Array(_)))
+                    (intrinsic!(span=> "Elements::elements", link), matches!(container, Ty::Array(_)))
                 }
-                Step::Index { index, offset, located } => {
-                    let (how, located) =
-                        (if located.is_some() { quote!(Located) } else { quote!(Index) }, located.iter());
-                    let arguments = quote_at!(span=> #(#located,)* #from, &(#index));
-                    checked = self
-                        .needs_check(place, position)
-                        .then(|| quote_at!(span=> __rt::#how::checked_index(#arguments)));
-                    (quote_at!(span=> __rt::#how::index(#arguments)), offset.is_some())
+                Step::Index { index, located, .. } => {
+                    let at = subscript(index);
+                    let [unchecked, with_check] = match located {
+                        Some(located) => ["Located::index", "Located::checked_index"]
+                            .map(|name| intrinsic!(span=> name, located, &link, &at)),
+                        None => {
+                            ["Index::index", "Index::checked_index"].map(|name| intrinsic!(span=> name, &link, &at))
+                        }
+                    };
+                    checked = self.needs_check(place, position).then_some(with_check);
+                    (unchecked, index.offset().is_some())
                 }
             };
-            let replayed = pure.then(|| code.clone());
-            link = self.define_link(&place.root, checked.unwrap_or(code), replayed, span);
+            let replayed = is_pure.then(|| next.clone());
+            link = self.define_link(&place.root, checked.unwrap_or(next), replayed, span);
         }
         link
     }
 
-    pub(super) fn locate(&mut self, var: &Var, place: &Place, index: &TokenStream, writes: bool) {
+    pub(super) fn locate(&mut self, var: &Var, place: &Place, index: &Subscript, writes: bool) {
         if place.root.is_active() {
             self.check_bounds(place);
-            let (link, container) = (self.link(place), &place.code);
-            let locator = quote_at!(var.span()=> __rt::locator(&#container, &(#index)).strip().strip().strip());
+            let (link, container, index, span) =
+                (self.link(place), Expr::shared(place.clone()), subscript(index), var.span());
+            let locator =
+                (0..3).fold(intrinsic!(span=> "locator", &container, &index), |it, _| intrinsic!(span=> ".strip", it));
             if writes {
-                self.out.push(crate::ir::Stmt::Run(quote_at!(var.span()=> #locator.confirm();)));
+                self.out.push(intrinsic!(span=> ".confirm", &locator).into());
             }
-            let code = quote_at!(var.span()=> #locator.locate(__tape, &#container, &(#index), #link));
-            self.out.push(Define { when: place.root.activity.get().into(), ..Define::plain(var, code) }.into());
+            let found = intrinsic!(span=> ".locate", locator, Expr::Tape, container, index, link);
+            self.out.push(Define { when: place.root.activity.get().into(), ..Define::plain(var, found) }.into());
         }
     }
 
-    fn define_link(&mut self, root: &Var, code: TokenStream, replayed: Option<TokenStream>, span: Span) -> Var {
-        let link = self.link_var(root.activity.get(), span);
+    fn define_link(&mut self, root: &Var, value: Expr, replayed: Option<Expr>, span: Span) -> Var {
+        let (link, active) = (self.link_var(root.activity.get(), span), root.activity.get());
         // A number's replay mentions its link even where that is inactive, and then leads nowhere.
-        let active = root.activity.get();
-        let guarded =
-            |code| if active == Activity::ALWAYS { code } else { quote!(if #active { #code } else { __rt::blank() }) };
-        let replay = replayed.map(|code| Replay { code: guarded(code), needs: Stability::Always, is_address: true });
-        self.out.push(Define { when: root.activity.get().into(), replay, ..Define::plain(&link, code) }.into());
+        let replay =
+            replayed.map(|it| Replay { is_address: true, ..Replay::of(it.only_if(active, intrinsic!("blank"))) });
+        self.out.push(Define { when: active.into(), replay, ..Define::plain(&link, value) }.into());
         link
     }
 
@@ -162,4 +159,8 @@ impl Tangent<'_> {
 /// The fields of a prefix. Dereferences are left out, since the user may or may not spell them.
 fn fields(prefix: &Prefix) -> Vec<u64> {
     prefix.iter().filter(|(kind, _)| *kind == 1).map(|(_, key)| *key).collect()
+}
+
+fn subscript(index: &Subscript) -> Expr {
+    Expr::shared(Expr::Subscript(Box::new(index.clone())))
 }

@@ -8,17 +8,14 @@ mod numbers;
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-
 use crate::ir::{
-    Activity, Add, Block, Call, Callee, Define, Function, Linear, Op, Place, Receiver, Replay, Rounds, Stability, Step,
-    Stmt, Summed, Target, Ty, Var, Vars,
+    Activity, Add, Block, Call, Callee, Define, Expr, Function, Linear, Op, Place, Receiver, Replay, Rounds, Step,
+    Stmt, Summed, Target, Ty, Var, Vars, intrinsic,
 };
 
 pub(super) fn run(function: &mut Function) {
     let mut pass = Tangent {
-        cells: super::uses::addressed(&function.forward),
+        cells: super::analysis::uses::addressed(&function.forward),
         fixed: lengths::fixed(&function.forward),
         compared: Vec::new(),
         params: function.params.iter().map(|param| param.value.id).collect(),
@@ -38,13 +35,21 @@ pub(super) fn run(function: &mut Function) {
             param.shadow = Some(shadow.clone());
             pass.settle(&param.value, Some(shadow), false);
         }
-        pass.describe(&param.value, None);
+        pass.describe(&param.value, None, false);
     }
     let entry = std::mem::take(&mut pass.out);
     pass.block(&mut function.forward);
     function.forward.stmts.splice(0..0, entry);
     let result = pass.homes[&function.result.id].var().clone();
     function.result_shadow = Some(result);
+}
+
+/// Whether `stmt` defines a scalar that the reverse sweep can compute again.
+fn is_replayable(stmt: &Stmt) -> bool {
+    let Stmt::Let { var, op, .. } = stmt else { return false };
+    let is_copy =
+        matches!(op, Op::Read(from) if from.steps.is_empty() && !from.root.mutable.get() && from.ty == Ty::Discrete);
+    !var.mutable.get() && (stmt.pure().is_some() || is_copy && var.ty() == Ty::Discrete)
 }
 
 struct Tangent<'a> {
@@ -82,7 +87,7 @@ impl Tangent<'_> {
 
     fn stmt(&mut self, mut stmt: Stmt) {
         match stmt {
-            Stmt::Let { var, code, op } => self.definition(var, code, op),
+            Stmt::Let { ref var, ref value, ref op } => self.definition(var, value.clone(), op, is_replayable(&stmt)),
             Stmt::Declare(var) => {
                 self.out.push(Stmt::Declare(var.clone()));
                 if var.is_active() {
@@ -124,38 +129,29 @@ impl Tangent<'_> {
         rounds.total = self.homes[&rounds.total.id].var().clone();
     }
 
-    fn definition(&mut self, var: Var, code: Option<TokenStream>, op: Op) {
-        match code {
-            Some(code) => {
-                let is_copy = |place: &Place| {
-                    place.steps.is_empty()
-                        && !place.root.mutable.get()
-                        && place.ty == Ty::Discrete
-                        && var.ty() == Ty::Discrete
-                };
-                let pure = (matches!(op, Op::Constant { pure: true })
-                    || matches!(&op, Op::Read(place) if is_copy(place)))
-                    && !var.mutable.get();
-                let replay = pure.then(|| Replay { code: code.clone(), needs: Stability::Always, is_address: false });
-                self.out.push(Define { replay, ..Define::plain(&var, code) }.into());
+    fn definition(&mut self, var: &Var, value: Option<Expr>, op: &Op, is_replayable: bool) {
+        self.out.push(match value {
+            Some(value) => {
+                let replay = is_replayable.then(|| Replay::of(value.clone()));
+                Define { replay, ..Define::plain(var, value) }.into()
             }
-            None => self.out.push(Stmt::Let { var: var.clone(), code: None, op: Op::Constant { pure: false } }),
-        }
-        if let Op::Rule { rule, operands } = &op {
-            return self.linearise(&var, rule, operands);
+            None => Stmt::Let { var: var.clone(), value: None, op: Op::Constant },
+        });
+        if let Op::Rule { rule, operands } = op {
+            return self.linearise(var, rule, operands);
         }
         if var.is_active() {
-            let shadow = self.shadow_of_op(&var, &op);
+            let shadow = self.shadow_of_op(var, op);
             let converted = var.annotation.borrow().is_some() || var.ty() == Ty::Real;
-            self.settle(&var, shadow, converted);
+            self.settle(var, shadow, converted);
         }
-        self.describe(&var, Some(&op));
+        self.describe(var, Some(op), is_replayable);
     }
 
     /// The shadow that `op` gives `var`, or `None` if that is a constant.
     fn shadow_of_op(&mut self, var: &Var, op: &Op) -> Option<Var> {
         let place = match op {
-            Op::Constant { .. } | Op::Rule { .. } => return None,
+            Op::Constant | Op::Rule { .. } => return None,
             Op::Build { variant, fields, base } => {
                 let fields = fields.iter().map(|(key, field)| (*key, self.shadow(field))).collect();
                 let base = base.as_ref().map(|base| self.shadow(base));
@@ -175,7 +171,7 @@ impl Tangent<'_> {
             (Op::Read(_), Target::Variable(from), []) if !from.mutable.get() => return Some(from.clone()),
             (Op::Read(_), Target::Variable(from), []) => Linear::Copy { to: to.clone(), from: Some(from.clone()) },
             (Op::Read(_), Target::Variable(from), [Step::Field { key, .. }]) => {
-                let receipt = self.vars.fresh("picked", Ty::Inert, var.span());
+                let receipt = self.vars.auxiliary("picked", Ty::Inert, var.span());
                 Linear::Pick { to: to.clone(), receipt, from: from.clone(), key: *key }
             }
             (Op::Read(_), ..) => {
@@ -203,7 +199,7 @@ impl Tangent<'_> {
                 shadow
             }
             from => {
-                let to = self.adapted(var.to_token_stream(), var, from);
+                let to = self.adapted(var.into(), var, from);
                 to.mutable.set(var.mutable.get());
                 to
             }
@@ -213,7 +209,7 @@ impl Tangent<'_> {
     }
 
     /// A new shadow for `value`, with the type and activity of `like`, from `from` or from nothing.
-    fn adapted(&mut self, value: TokenStream, like: &Var, from: Option<Var>) -> Var {
+    fn adapted(&mut self, value: Expr, like: &Var, from: Option<Var>) -> Var {
         let to = self.shadow_like(like, like.activity.get());
         // A real's shadow is zero while it is inactive. A constant's type is left to the value.
         let linear = match from {
@@ -257,20 +253,19 @@ impl Tangent<'_> {
     }
 
     fn store(&mut self, place: &Place, value: &Var) {
-        let (code, written) = (&place.code, place.written());
-        self.out.push(Stmt::Run(crate::names::quote_at!(value.span()=> #written = #value;)));
+        self.out.push(Stmt::Store { place: place.clone(), value: value.clone() });
         if !place.root.is_active() {
             return;
         }
         let source = self.shadow(value);
-        let like = self.vars.fresh("stored", place.ty.clone(), syn::spanned::Spanned::span(code));
+        let like = self.vars.auxiliary("stored", place.ty.clone(), place.span);
         like.activity.set(place.root.activity.get());
         let from = match &source {
             Some(source) if place.ty == Ty::Real && source.ty() == Ty::Real => source.clone(),
-            _ => self.adapted(code.clone(), &like, source.clone()),
+            _ => self.adapted(place.clone().into(), &like, source.clone()),
         };
         if let (Some(first), []) = (self.declared.get(&place.root.id), &place.steps[..]) {
-            self.out.push(Stmt::Run(quote!(__rt::same_type(&#first, &#from);)));
+            self.out.push(intrinsic!("same_type", Expr::shared(first), Expr::shared(&from)).into());
         }
         if let Some(target) = self.target(place) {
             self.linear(&like, Linear::Assign { target, from, source });
@@ -278,15 +273,12 @@ impl Tangent<'_> {
     }
 
     fn accumulate(&mut self, place: &Place, value: &Var, negate: bool) {
-        let (code, written) = (&place.code, place.written());
         self.out.push(if place.steps.is_empty() && !self.cells.contains(&place.root.id) {
-            let term = if negate { quote!(-#value) } else { quote!(#value) };
+            let term = if negate { Expr::Unary("-", Box::new(value.into())) } else { value.into() };
             let add = Add { total: place.root.clone(), term, of: Summed::Values, when: Activity::ALWAYS, split: false };
             Stmt::Add(Box::new(add))
-        } else if negate {
-            Stmt::Run(quote!(#written = #code - #value;))
         } else {
-            Stmt::Run(quote!(#written = #code + #value;))
+            Stmt::Accumulate { place: place.clone(), value: value.clone(), negate }
         });
         if let Some(from) = self.shadow(value)
             && let Some(target) = self.target(place)
@@ -303,7 +295,7 @@ impl Tangent<'_> {
         let receiver = match &call.callee {
             Callee::Method { receiver, .. } if receiver.root.is_active() => {
                 self.check_bounds(receiver);
-                let receipt = self.vars.fresh("receipt", Ty::Inert, call.span);
+                let receipt = self.vars.auxiliary("receipt", Ty::Inert, call.span);
                 self.target(receiver).map(|source| Receiver { source, receipt })
             }
             _ => None,
@@ -311,27 +303,26 @@ impl Tangent<'_> {
         let result = call.result.clone();
         let captures_derivatives = call.callbacks.iter().any(|callback| call.args[callback.position].0.is_active());
         if receiver.is_none() && args.iter().all(Option::is_none) && !captures_derivatives {
-            return self.definition(result, Some(call.original), Op::Constant { pure: false });
+            return self.definition(&result, Some(call.original), &Op::Constant, false);
         }
         let to = self.shadow_like(&result, result.activity.get());
-        let back = self.vars.fresh("back", Ty::Inert, call.span);
+        let back = self.vars.auxiliary("back", Ty::Inert, call.span);
         self.out.push(Stmt::Linear(Activity::ALWAYS, Linear::Call { call, to: to.clone(), back, receiver, args }));
         if result.is_active() {
             self.settle(&result, Some(to), false);
         }
-        self.describe(&result, None);
+        self.describe(&result, None, false);
     }
 
     /// Shadows are not bounds-checked, so the value's own check must come first.
     fn check_bounds(&mut self, place: &Place) {
         if place.is_indexed() {
-            let code = &place.code;
-            self.out.push(Stmt::Run(quote!(let _ = &#code;)));
+            self.out.push(Expr::shared(place.clone()).into());
         }
     }
 
     fn shadow_like(&mut self, value: &Var, activity: Activity) -> Var {
-        let shadow = self.vars.fresh(&format!("d_{}", value.stem()), value.ty(), value.span());
+        let shadow = self.vars.auxiliary(&format!("d_{}", value.stem()), value.ty(), value.span());
         shadow.activity.set(activity);
         shadow
     }

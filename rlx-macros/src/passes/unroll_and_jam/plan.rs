@@ -2,11 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
-
-use crate::ir::{Block, Op, Stmt, Ty, Var, Vars};
-use crate::passes::simplify::effects::{all_changes, changes, is_accounted_for, is_quiet};
+use crate::ir::{Block, Effect, Expr, Op, Stmt, Ty, Var};
 
 pub(super) enum Part<'a> {
     /// The same in every lane.
@@ -29,32 +25,31 @@ pub(super) struct Plan<'a> {
 }
 
 struct Planner<'a> {
-    vars: &'a Vars,
     /// What differs between lanes: the counter, and variables that the loop defines.
-    varying: HashSet<Ident>,
+    varying: HashSet<usize>,
     counter: &'a Var,
     /// The variables that it defines. Of one that wakes, this is the second, which carries derivatives.
-    inside: HashMap<Ident, Var>,
+    inside: HashMap<usize, Var>,
     /// The variables from outside that the loop changes.
-    changed: HashSet<Ident>,
+    changed: HashSet<usize>,
     crossing: Vec<Var>,
     /// Whether an inner loop has work that carries a derivative, for each lane.
     gains: bool,
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn of(stmt: &'a Stmt, vars: &Vars) -> Option<Self> {
+    pub(super) fn of(stmt: &'a Stmt) -> Option<Self> {
         let Stmt::Loop(looped) = stmt else { return None };
         let (mut inside, mut has_loops) = (HashMap::new(), false);
         looped.body.walk(&mut |stmt| {
-            inside.extend(stmt.defines().into_iter().map(|var| (var.name.clone(), var.clone())));
+            inside.extend(stmt.defines().into_iter().map(|var| (var.slot, var.clone())));
             has_loops |= matches!(stmt, Stmt::Loop(_));
         });
-        looped.limit.as_ref().filter(|_| has_loops)?;
-        let (counter, mut changed) = (&looped.counter, all_changes(stmt, vars));
+        has_loops.then_some(())?;
+        let (counter, mut changed) = (&looped.counter, stmt.all_writes());
         changed.retain(|name| !inside.contains_key(name));
-        let varying = HashSet::from([counter.name.clone()]);
-        let mut planner = Planner { vars, varying, counter, inside, changed, crossing: Vec::new(), gains: false };
+        let varying = HashSet::from([counter.slot]);
+        let mut planner = Planner { varying, counter, inside, changed, crossing: Vec::new(), gains: false };
         let mut parts = planner.parts(&looped.body, false)?;
         if let Some(Part::Stretch { is_last, .. }) = parts.last_mut() {
             *is_last = true;
@@ -65,26 +60,23 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The code of a statement that has no blocks, if it can be copied and does nothing but compute.
-fn code(stmt: &Stmt, vars: &Vars) -> Option<TokenStream> {
-    let code = match stmt {
-        Stmt::Let { op: Op::Bind(_) | Op::Build { .. }, .. } => return None,
-        // Without code it wakes a variable, as there are no patterns here.
-        Stmt::Let { var, code: None, op: Op::Constant { .. } } => quote!(#var),
-        Stmt::Let { var, code, .. } if var.ty().is_known() && !var.ty().can_lend() => code.clone()?,
-        Stmt::Store { place, value } | Stmt::Accumulate { place, value, .. } if place.ty == Ty::Real => {
-            let place = &place.code;
-            quote!(#place = #value)
-        }
-        Stmt::Run(code) => code.clone(),
-        _ => return None,
+/// Whether a statement has no blocks, can be copied, and does nothing but compute.
+fn only_computes(stmt: &Stmt) -> bool {
+    let is_simple = match stmt {
+        Stmt::Let { op: Op::Bind(_) | Op::Build { .. }, .. } => false,
+        // Without a value it wakes a variable, as there are no patterns here.
+        Stmt::Let { var, value: None, op } => matches!(op, Op::Constant) && var.ty().is_known(),
+        Stmt::Let { var, .. } => var.ty().is_known() && !var.ty().can_lend(),
+        Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } => place.ty == Ty::Real,
+        Stmt::Verbatim(Expr::Opaque(code)) => !code.binds && !code.has_closure,
+        _ => matches!(stmt, Stmt::Do(..)),
     };
-    is_quiet(&code, vars).then_some(code)
+    is_simple && stmt.effect() == Effect::Computes && stmt.variables().iter().all(|var| var.ty().is_known())
 }
 
 /// The variables that a statement of a plan names.
-pub(super) fn mentions(stmt: &Stmt, vars: &Vars) -> Vec<Var> {
-    code(stmt, vars).map(|code| vars.read_by(&code)).unwrap_or_default()
+pub(super) fn mentions(stmt: &Stmt) -> Vec<&Var> {
+    if let Stmt::Let { var, value: None, .. } = stmt { vec![var] } else { stmt.variables() }
 }
 
 fn flatten<'a>(block: &'a Block, out: &mut Vec<&'a Stmt>) {
@@ -98,8 +90,8 @@ fn flatten<'a>(block: &'a Block, out: &mut Vec<&'a Stmt>) {
 
 impl Planner<'_> {
     fn mentions(&self, stmt: &Stmt) -> Option<Vec<Var>> {
-        let named = self.vars.read_by(&code(stmt, self.vars)?);
-        Some(named.into_iter().map(|var| self.inside.get(&var.name).cloned().unwrap_or(var)).collect())
+        let own = |var: &Var| self.inside.get(&var.slot).unwrap_or(var).clone();
+        only_computes(stmt).then(|| mentions(stmt).into_iter().map(own).collect())
     }
 
     fn parts<'b>(&mut self, block: &'b Block, is_repeated: bool) -> Option<Vec<Part<'b>>> {
@@ -122,7 +114,7 @@ impl Planner<'_> {
                     continue;
                 }
             };
-            if self.varying.contains(&count.name) {
+            if self.varying.contains(&count.slot) {
                 return None;
             }
             parts.extend(stretch(std::mem::take(&mut waiting)));
@@ -133,13 +125,13 @@ impl Planner<'_> {
     }
 
     fn is_same_in_all_lanes(&self, stmt: &Stmt) -> Option<bool> {
-        let varies = |var: &Var| self.varying.contains(&var.name) || self.changed.contains(&var.name);
+        let varies = |var: &Var| self.varying.contains(&var.slot) || self.changed.contains(&var.slot);
         let reads_varying = self.mentions(stmt)?.iter().any(varies);
         Some(matches!(stmt, Stmt::Let { var, .. } if !var.mutable.get() && !reads_varying))
     }
 
     fn note_varying(&mut self, stmt: &Stmt, is_repeated: bool) -> Option<()> {
-        self.varying.extend(stmt.defines().iter().map(|var| var.name.clone()));
+        self.varying.extend(stmt.defines().iter().map(|var| var.slot));
         let (Stmt::Let { var, op, .. }, true) = (stmt, is_repeated) else { return Some(()) };
         self.gains |= var.is_active();
         // An inner loop that goes along the lane's own row of an input is better vectorised as it is.
@@ -157,17 +149,17 @@ impl Planner<'_> {
                 }
                 Part::Stretch { stmts, loads, is_last, .. } => (stmts, loads, *is_last),
             };
-            let declares = |stmt: &&&Stmt| matches!(stmt, Stmt::Let { code: Some(_), .. });
-            let own: Vec<&Ident> =
-                stmts.iter().filter(declares).flat_map(|stmt| stmt.defines()).map(|var| &var.name).collect();
+            let declares = |stmt: &&&Stmt| matches!(stmt, Stmt::Let { value: Some(_), .. });
+            let own: Vec<&usize> =
+                stmts.iter().filter(declares).flat_map(|stmt| stmt.defines()).map(|var| &var.slot).collect();
             for var in stmts.iter().flat_map(|stmt| self.mentions(stmt)).flatten().collect::<Vec<_>>() {
-                let is_outside = !self.inside.contains_key(&var.name);
-                if is_outside && !is_last && (self.changed.contains(&var.name) || !is_accounted_for(&var)) {
+                let is_outside = !self.inside.contains_key(&var.slot);
+                if is_outside && !is_last && (self.changed.contains(&var.slot) || !var.is_accounted_for()) {
                     return None;
                 }
-                if self.varying.contains(&var.name)
+                if self.varying.contains(&var.slot)
                     && var != *self.counter
-                    && !own.contains(&&var.name)
+                    && !own.contains(&&var.slot)
                     && !loads.contains(&var)
                 {
                     matches!(var.ty(), Ty::Real | Ty::Discrete).then_some(())?;
@@ -185,11 +177,9 @@ impl Planner<'_> {
                 Part::Once(_) => {}
                 Part::Around(_, inner) => self.find_stores(inner),
                 Part::Stretch { stmts, stores, .. } => {
-                    let set = stmts
-                        .iter()
-                        .flat_map(|stmt| stmt.defines().into_iter().cloned().chain(changes(stmt, self.vars)));
-                    let set: HashSet<Ident> = set.map(|var| var.name.clone()).collect();
-                    let sets = |var: &&Var| set.contains(&var.name);
+                    let set = stmts.iter().flat_map(|stmt| stmt.defines().into_iter().chain(stmt.writes()));
+                    let set: HashSet<usize> = set.map(|var| var.slot).collect();
+                    let sets = |var: &&Var| set.contains(&var.slot);
                     stores.extend(self.crossing.iter().filter(sets).cloned());
                 }
             }

@@ -3,39 +3,34 @@
 //! Tangents and adjoints may always be summed in another order. Values may only with `simd`, which the runtime decides
 //! by the mode. Without it, each lane takes one term, and the lanes are added in order.
 
-use quote::{ToTokens, quote};
-
-use crate::ir::{Add, Function, Linear, Loop, Order, Split, Stmt, Summed, Target, Ty, Var, Vars};
+use crate::ir::{Add, Expr, Function, Linear, Loop, Order, Split, Stmt, Summed, Target, Ty, Var, intrinsic};
 
 /// With fewer rules for each term, a sum in order waits for its own additions anyway.
 const WORTHWHILE_RULES: usize = 4;
 
 pub(super) fn run(function: &mut Function) {
-    let vars = &function.vars;
     for sweep in [&mut function.forward, &mut function.reverse] {
-        sweep.rewrite(&mut |block| {
-            for stmt in block.stmts.iter_mut().filter(|stmt| matches!(stmt, Stmt::Loop(_)) && !stmt.can_exit()) {
-                if let Stmt::Loop(looped) = stmt {
-                    split(looped, vars);
-                }
+        sweep.rewrite_loops(|looped, can_exit| {
+            if !can_exit {
+                split(looped);
             }
         });
     }
 }
 
-/// The variable that `stmt` adds to, and how often it names it for that.
-fn total(stmt: &Stmt) -> Option<(&Var, Summed, usize)> {
+/// The variable that `stmt` adds to.
+fn total(stmt: &Stmt) -> Option<(&Var, Summed)> {
     match stmt {
-        Stmt::Add(add) if add.total.ty() == Ty::Real => Some((&add.total, add.of, 1)),
-        Stmt::Linear(_, Linear::Sum { target: Target::Variable(total), .. }) => Some((total, Summed::Tangents, 2)),
+        Stmt::Add(add) if add.total.ty() == Ty::Real => Some((&add.total, add.of)),
+        Stmt::Linear(_, Linear::Sum { target: Target::Variable(total), .. }) => Some((total, Summed::Tangents)),
         _ => None,
     }
 }
 
-fn split(looped: &mut Loop, vars: &Vars) {
+fn split(looped: &mut Loop) {
     let (mut is_divided, mut sums, mut rules) = (false, Vec::new(), 0);
     looped.body.walk(&mut |stmt| {
-        is_divided |= matches!(stmt, Stmt::Loop(_) | Stmt::Stage);
+        is_divided |= matches!(stmt, Stmt::Loop(_) | Stmt::Cut);
         sums.extend(total(stmt));
         rules += usize::from(matches!(stmt, Stmt::Linear(_, Linear::Rule { .. })));
     });
@@ -43,11 +38,11 @@ fn split(looped: &mut Loop, vars: &Vars) {
         return;
     }
     // Any other mention of a total defines or reads it.
-    let (mentions, mut splits) = (vars.read_by(&looped.body.to_token_stream()), Vec::<Split>::new());
-    for &(total, of, _) in &sums {
-        let own = || sums.iter().filter(|(other, ..)| other.name == total.name);
-        let is_only_added_to =
-            mentions.iter().filter(|var| var.name == total.name).count() == own().map(|it| it.2).sum();
+    let (mut mentions, mut splits) = (Vec::new(), Vec::<Split>::new());
+    looped.body.stmts.iter().for_each(|stmt| stmt.mentions(&mut |var| mentions.push(var.slot)));
+    for &(total, of) in &sums {
+        let own = || sums.iter().filter(|(other, _)| other.slot == total.slot);
+        let is_only_added_to = mentions.iter().filter(|slot| **slot == total.slot).count() == own().count();
         if is_only_added_to && splits.iter().all(|split| split.total != *total) {
             splits.push(Split {
                 total: total.clone(),
@@ -62,7 +57,7 @@ fn split(looped: &mut Loop, vars: &Vars) {
                 continue;
             }
             if let Stmt::Linear(when, Linear::Sum { target, from, negate }) = stmt {
-                let term = if *negate { quote!(__rt::negated(#from)) } else { quote!(#from) };
+                let term = if *negate { intrinsic!("negated", &*from) } else { Expr::from(&*from) };
                 let (total, when) = (target.var().clone(), *when);
                 *stmt = Stmt::Add(Box::new(Add { total, term, of: Summed::Tangents, when, split: true }));
             } else if let Stmt::Add(add) = stmt {

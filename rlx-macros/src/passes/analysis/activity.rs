@@ -2,7 +2,7 @@
 
 use crate::ir::{Activity, Callee, Function, Stmt, Var};
 
-pub(super) fn run(function: &mut Function) {
+pub(in crate::passes) fn run(function: &mut Function) {
     let mut successors = vec![Vec::new(); function.vars.len()];
     let mut predecessors = successors.clone();
     for (from, to) in &function.flows {

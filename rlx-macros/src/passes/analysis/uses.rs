@@ -6,7 +6,7 @@ use crate::ir::{Block, Callee, Function, Op, Place, Step, Stmt};
 
 /// How a statement uses a place.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Use {
+pub(in crate::passes) enum Use {
     Read,
     /// Borrowed or bound by a pattern, mutably or not.
     Borrow {
@@ -17,7 +17,7 @@ pub(super) enum Use {
 }
 
 /// The place that an active statement works on.
-pub(super) fn place_of(stmt: &Stmt) -> Option<(&Place, Use)> {
+pub(in crate::passes) fn place_of(stmt: &Stmt) -> Option<(&Place, Use)> {
     let (place, used) = match stmt {
         Stmt::Let { var, op, .. } if var.is_active() => {
             let mutable = var.lending.get() != crate::ir::Lending::No;
@@ -39,7 +39,7 @@ pub(super) fn place_of(stmt: &Stmt) -> Option<(&Place, Use)> {
 }
 
 /// The ids of the variables whose shadow lives in the arena. The others are locals, which stay in registers.
-pub(super) fn addressed(body: &Block) -> HashSet<usize> {
+pub(in crate::passes) fn addressed(body: &Block) -> HashSet<usize> {
     let mut cells = HashSet::new();
     body.walk(&mut |stmt| {
         let Some((place, used)) = place_of(stmt) else { return };
@@ -58,7 +58,7 @@ pub(super) fn addressed(body: &Block) -> HashSet<usize> {
 }
 
 /// After the tangent pass: how often each shadow's tangent is taken.
-pub(super) fn count_shadow_uses(function: &Function) -> HashMap<usize, usize> {
+pub(in crate::passes) fn count_shadow_uses(function: &Function) -> HashMap<usize, usize> {
     let mut uses: HashMap<usize, usize> = function.result_shadow.iter().map(|result| (result.id, 1)).collect();
     function.forward.walk(&mut |stmt| {
         if let Stmt::Linear(_, linear) = stmt {

@@ -1,33 +1,30 @@
-//! Keeps rustc's work on a long function in proportion to its length.
+//! Keeps rustc's type inference on a long function in proportion to its length.
 //!
-//! Each `let` nests a scope, and a few thousand nested scopes overflow the stack of rustc's back end. So runs of
-//! statements declare their variables together. And rustc revisits every type that is still open at each step of
-//! inference. So witnesses are handed down in groups, whose types are spelled out only where they are
-//! about to be found, and so are the many frames of one block.
+//! rustc revisits every type that is still open at each step. So witnesses are handed down in groups, whose types are
+//! spelled out only where they are about to be found, and so are the many frames of one block.
 
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
-use quote::{ToTokens, quote};
 
-use crate::ir::{Block, Frame, Function, Stmt, Ty, Var, Vars};
+use crate::ir::{Annotation, Block, Expr, Frame, Function, Stmt, Ty, Var, Vars, intrinsic};
 
 /// A function with fewer variables is left as it is, and so stays readable.
-pub(super) const LONG: usize = 400;
+const LONG: usize = 400;
 
-/// How many variables, or witnesses, are declared together.
+/// How many frames, or witnesses, are declared together.
 const GROUP: usize = 24;
 
 pub(super) fn run(function: &mut Function) {
+    if function.vars.len() < LONG {
+        return;
+    }
     let bundles = bundle_frames(function);
     let mut grouping = Grouping { vars: &mut function.vars, bundles, grouped: HashSet::new(), unpacking: Vec::new() };
     let outermost = grouping.block(&mut function.forward);
     function.witnesses.retain(|witness| !grouping.grouped.contains(&witness.id));
     function.witnesses.extend(outermost);
     function.reverse.stmts.splice(0..0, grouping.unpacking.into_iter().rev());
-    for sweep in [&mut function.forward, &mut function.reverse] {
-        sweep.rewrite(&mut |block| declare_together(block, function.values));
-    }
 }
 
 /// Makes the frames that a block pushes parts of larger ones. Returns the larger one for each part.
@@ -40,15 +37,13 @@ fn bundle_frames(function: &mut Function) -> HashMap<usize, Var> {
             _ => None,
         });
         for members in opened.collect::<Vec<_>>().chunks(GROUP).filter(|members| members.len() > 1) {
-            let [var, witness] = ["frames", "w"].map(|stem| vars.fresh(stem, Ty::Inert, Span::call_site()));
-            let holes = members.iter().map(|_| quote!(_));
-            witness.annotation.replace(Some(quote!(__rt::Witness<(#(#holes,)*)>)));
+            let [var, witness] = ["frames", "w"].map(|stem| vars.auxiliary(stem, Ty::Inert, Span::call_site()));
+            witness.annotation.replace(Some(Annotation::Frames(members.len())));
             witnesses.push(witness.clone());
             let slots = members.iter().flat_map(|member| member.slots.clone()).collect();
             let mut whole = Some(Frame { var: var.clone(), witness, slots, row: None, is_carried: false });
             for (position, member) in members.iter().enumerate() {
-                let position = syn::Index::from(position);
-                let part = vars.inline(quote!(#var.#position), Ty::Inert, Span::call_site());
+                let part = vars.inline(Expr::Field(Box::new((&var).into()), position), Ty::Inert, Span::call_site());
                 part.annotation.swap(&member.witness.annotation);
                 replaced.insert(member.witness.id);
                 bundles.insert(part.id, var.clone());
@@ -99,19 +94,16 @@ impl Grouping<'_> {
             let outside = self.unpacking.len();
             stmt.blocks_mut().into_iter().for_each(|inner| run.extend(self.block(inner)));
             if let Stmt::Rounds(rounds) = &mut stmt {
-                rounds.early = self.unpacking[outside..].iter().rev().map(ToTokens::to_token_stream).collect();
+                rounds.early.stmts = self.unpacking[outside..].iter().rev().cloned().collect();
             }
             block.stmts.push(stmt);
             if run.len() >= GROUP {
                 let (group, members) =
-                    (self.vars.fresh("witnesses", Ty::Inert, Span::call_site()), std::mem::take(&mut run));
-                let types =
-                    members.iter().map(|member| member.annotation.borrow().clone().unwrap_or(quote!(__rt::Witness<_>)));
-                let declaration = quote!(let (#(#members,)*): (#(#types,)*) = #group;);
-                let unpack = || Stmt::Run(declaration.clone());
-                group.annotation.replace(Some(quote!(_)));
-                block.stmts.insert(start, unpack());
-                self.unpacking.push(unpack());
+                    (self.vars.auxiliary("witnesses", Ty::Inert, Span::call_site()), std::mem::take(&mut run));
+                let unpack = Stmt::Unpack { group: group.clone(), members };
+                group.annotation.replace(Some(Annotation::Group));
+                block.stmts.insert(start, unpack.clone());
+                self.unpacking.push(unpack);
                 groups.push(group);
                 start = block.stmts.len();
             }
@@ -124,36 +116,5 @@ impl Grouping<'_> {
 /// Spells out the slots of `frame`, if this is its first use.
 fn refine(frame: &Var) -> Option<Stmt> {
     let witness = frame.annotation.take()?;
-    Some(Stmt::Run(quote!(__rt::Witness::sees(<#witness>::NEW, #frame);)))
-}
-
-/// The first `values` variables are the user's. Those of them that may hold a guard or a temporary keep their `let`.
-fn declare_together(block: &mut Block, values: usize) {
-    let (mut declared, mut run, mut start) = (HashSet::new(), Vec::new(), 0);
-    let stmts = std::mem::take(&mut block.stmts);
-    let last = stmts.len();
-    for (position, stmt) in stmts.into_iter().enumerate() {
-        let is_plain = |var: &&Var| match &stmt {
-            Stmt::Define(_) | Stmt::Restore { .. } => {
-                var.id >= values || matches!(var.ty(), Ty::Real | Ty::Discrete) || var.is_active()
-            }
-            other => matches!(other, Stmt::Linear(..) | Stmt::Declare(_)),
-        };
-        run.extend(stmt.defines().into_iter().filter(is_plain).filter(|var| declared.insert(var.id)).cloned());
-        // Values are dropped in the reverse order of their declarations, so no later one may come before these.
-        let ends_run = match &stmt {
-            Stmt::Dropping { exports, .. } => exports.iter().any(|var| var.id < values && var.may_drop()),
-            other => other.defines().iter().any(|var| !is_plain(var) && var.id < values && var.may_drop()),
-        };
-        block.stmts.push(stmt);
-        if ends_run && run.is_empty() {
-            start = block.stmts.len();
-        } else if run.len() >= GROUP || (ends_run || position + 1 == last) && !run.is_empty() {
-            let vars = std::mem::take(&mut run);
-            vars.iter().for_each(|var| var.declared_early.set(true));
-            let types = vars.iter().map(|var| var.annotation.borrow().clone().unwrap_or(quote!(_)));
-            block.stmts.insert(start, Stmt::Run(quote!(let (#(mut #vars,)*): (#(#types,)*);)));
-            start = block.stmts.len();
-        }
-    }
+    Some(intrinsic!("Witness::sees", Expr::Witness(witness), frame).into())
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Callee, Lending, Loop, Op, Place, Step, Stmt, Ty, Var, Vars};
-use crate::passes::uses::{Use, place_of};
+use crate::ir::{Callee, Expr, Lending, Loop, Op, Place, Stmt, Subscript, Ty, Var};
+use crate::passes::analysis::uses::{Use, place_of};
 
 pub(super) struct Sum {
     pub(super) total: Var,
@@ -18,7 +18,6 @@ pub(super) struct Sum {
 }
 
 struct Search<'a> {
-    vars: &'a Vars,
     cells: &'a HashSet<usize>,
     inside: HashSet<usize>,
     /// The counter, and the integers that are computed from it.
@@ -33,10 +32,9 @@ struct Search<'a> {
 
 impl Sum {
     /// `cells` are the variables whose shadow has an address.
-    pub(super) fn of(looped: &Loop, vars: &Vars, cells: &HashSet<usize>) -> Option<Self> {
+    pub(super) fn of(looped: &Loop, cells: &HashSet<usize>) -> Option<Self> {
         let (positions, (inside, totals, read, scratch)) = (HashSet::from([looped.counter.id]), Default::default());
-        let mut search =
-            Search { vars, cells, inside, positions, totals, read, scratch, walks_input: false, carries: false };
+        let mut search = Search { cells, inside, positions, totals, read, scratch, walks_input: false, carries: false };
         let (mut is_innermost, mut calls) = (true, false);
         looped.body.walk(&mut |stmt| {
             is_innermost &= !matches!(stmt, Stmt::Loop(_));
@@ -60,8 +58,9 @@ fn note(list: &mut Vec<Var>, var: &Var) {
 impl Search<'_> {
     fn stmt(&mut self, stmt: &Stmt) {
         self.inside.extend(stmt.defines().iter().map(|var| var.id));
-        if let Stmt::Let { var, code: Some(code), op: Op::Constant { pure: true } } = stmt
-            && self.follows_counter(code)
+        if let Some((var, value)) = stmt.pure()
+            && !matches!(value, Expr::Binary("%" | "&", ..))
+            && value.variables().iter().any(|read| self.positions.contains(&read.id))
         {
             self.positions.insert(var.id);
         }
@@ -80,10 +79,6 @@ impl Search<'_> {
         var.is_active() && !self.inside.contains(&var.id)
     }
 
-    fn follows_counter(&self, code: &proc_macro2::TokenStream) -> bool {
-        self.vars.read_by(code).iter().any(|var| self.positions.contains(&var.id))
-    }
-
     fn place(&mut self, stmt: &Stmt, place: &Place, used: Use) {
         let root = &place.root;
         let is_variable = place.steps.is_empty() && !self.cells.contains(&root.id);
@@ -91,7 +86,7 @@ impl Search<'_> {
         if accumulates && is_variable {
             return note(&mut self.totals, root);
         }
-        let walks = place.steps.iter().any(|it| matches!(it, Step::Index { index, .. } if self.follows_counter(index)));
+        let walks = place.indices().flat_map(Subscript::operands).any(|index| self.positions.contains(&index.id));
         if may_write(stmt, place, used) {
             let is_new = !self.scratch.contains(root);
             let reads_first = used == Use::Write && is_new && (accumulates || self.read.contains(root));

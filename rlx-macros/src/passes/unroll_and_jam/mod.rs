@@ -1,4 +1,4 @@
-//! Vectorises an outer loop, by running a block of its iterations side by side.
+//! Unroll and jam: vectorises an outer loop, by running a block of its iterations side by side.
 //!
 //! Each stretch of statements between inner loops becomes a loop over the block's lanes, and a number that passes from
 //! one stretch to another gets an array. What is the same in all lanes runs once. Every iteration still does the same
@@ -8,24 +8,23 @@ mod plan;
 
 use std::collections::HashMap;
 
-use proc_macro2::TokenStream;
-use quote::quote;
-
 use super::copy::Copier;
-use crate::ir::{Block, Function, Loop, Op, Place, Stmt, Ty, Var, Vars};
+use crate::ir::{Block, Expr, Function, Loop, Op, Place, Stmt, Ty, Var, Vars, intrinsic};
 use plan::{Part, Plan};
+
+const LANES: Expr = Expr::Constant("LANES");
 
 pub(super) fn run(function: &mut Function) {
     search(&mut function.forward, &mut function.vars);
-    function.values = function.vars.len();
 }
 
 fn search(block: &mut Block, vars: &mut Vars) {
     for mut stmt in std::mem::take(&mut block.stmts) {
         if let Stmt::Loop(looped) = &stmt
-            && let Some(plan) = Plan::of(&stmt, vars)
+            && let Some(limit) = &looped.limit
+            && let Some(plan) = Plan::of(&stmt)
         {
-            block.stmts.extend(interleave(looped, &plan, vars));
+            block.stmts.extend(jam(looped, limit, &plan, vars));
         } else {
             stmt.blocks_mut().into_iter().for_each(|inner| search(inner, vars));
             block.stmts.push(stmt);
@@ -33,9 +32,9 @@ fn search(block: &mut Block, vars: &mut Vars) {
     }
 }
 
-fn integer(vars: &mut Vars, like: &Var, code: TokenStream, out: &mut Vec<Stmt>) -> Var {
+fn integer(vars: &mut Vars, like: &Var, value: Expr, out: &mut Vec<Stmt>) -> Var {
     let var = vars.fresh(&like.stem(), Ty::Discrete, like.span());
-    out.push(Stmt::Let { var: var.clone(), code: Some(code), op: Op::Constant { pure: true } });
+    out.push(Stmt::Let { var: var.clone(), value: Some(value), op: Op::Constant });
     var
 }
 
@@ -43,10 +42,10 @@ fn counted(vars: &mut Vars, counter: Var, limit: Var, stmts: Vec<Stmt>) -> Loop 
     Loop::new(counter, Some(limit), Block { id: vars.block_id(), stmts })
 }
 
-fn interleave(Loop { counter, limit, body, .. }: &Loop, plan: &Plan, vars: &mut Vars) -> Vec<Stmt> {
+fn jam(Loop { counter, body, .. }: &Loop, limit: &Var, plan: &Plan, vars: &mut Vars) -> Vec<Stmt> {
     let (mut out, span) = (Vec::new(), counter.span());
-    let blocks = integer(vars, counter, quote!(#limit / __rt::LANES), &mut out);
-    let left = integer(vars, counter, quote!(#limit % __rt::LANES), &mut out);
+    let blocks = integer(vars, counter, limit / LANES, &mut out);
+    let left = integer(vars, counter, limit % LANES, &mut out);
 
     let (block, mut stmts) = (vars.fresh("block", Ty::Discrete, span), Vec::new());
     let arrays = plan.crossing.iter().map(|var| (var.id, array(vars, var, &mut stmts))).collect();
@@ -55,7 +54,7 @@ fn interleave(Loop { counter, limit, body, .. }: &Loop, plan: &Plan, vars: &mut 
     out.push(Stmt::Loop(Box::new(counted(vars, block, blocks, stmts))));
 
     let (step, mut stmts) = (vars.fresh("i", Ty::Discrete, span), Vec::new());
-    let current = integer(vars, counter, quote!(#limit - #left + #step), &mut stmts);
+    let current = integer(vars, counter, limit - &left + &step, &mut stmts);
     let mut copier = Copier::new(vars);
     copier.rename(counter, &current);
     copier.block(body, &mut stmts);
@@ -68,8 +67,7 @@ fn array(vars: &mut Vars, var: &Var, out: &mut Vec<Stmt>) -> Var {
     let array = vars.fresh(&var.stem(), Ty::Array(Box::new(var.ty())), var.span());
     array.mutable.set(true);
     array.activity.set(var.activity.get());
-    let code = Some(quote!([__rt::blank(); __rt::LANES]));
-    out.push(Stmt::Let { var: array.clone(), code, op: Op::Constant { pure: false } });
+    out.push(Stmt::Let { var: array.clone(), value: Some(intrinsic!("blank_lanes")), op: Op::Constant });
     array
 }
 
@@ -103,23 +101,19 @@ impl Lanes<'_> {
     fn stretch(&mut self, stmts: &[&Stmt], loads: &[Var], stores: &[Var]) -> Loop {
         let (vars, block, mut out) = (&mut *self.copier.vars, &self.block, Vec::new());
         let lane = vars.fresh("lane", Ty::Discrete, self.counter.span());
-        let current = integer(vars, self.counter, quote!(#block * __rt::LANES + #lane), &mut out);
+        let current = integer(vars, self.counter, block * LANES + &lane, &mut out);
         self.copier.rename(self.counter, &current);
-        let element = |var: &Var| {
-            let array = &self.arrays[&var.id];
-            let place = Place::whole(array).indexed(quote!(#lane), Some(quote!(#lane)), var.ty());
-            Place { code: quote!(#array[#lane]), ..place }
-        };
+        let element = |var: &Var| Place::whole(&self.arrays[&var.id]).element(&lane, var.ty());
         // A total that is only added to stays in its array, so that the reverse only reads its adjoint.
-        let adds_to = |stmt: &Stmt, var: &Var| matches!(stmt, Stmt::Accumulate { place, .. } if place.steps.is_empty() && place.root.name == var.name);
+        let adds_to = |stmt: &Stmt, var: &Var| matches!(stmt, Stmt::Accumulate { place, .. } if place.steps.is_empty() && place.root.slot == var.slot);
         let is_total = |var: &&Var| {
-            let mentions = |stmt: &&&Stmt| plan::mentions(stmt, self.copier.vars).iter().any(|it| it.name == var.name);
-            stmts.iter().filter(mentions).all(|stmt| adds_to(stmt, var) && stmt.operands()[0].name != var.name)
+            let mentions = |stmt: &&&Stmt| plan::mentions(stmt).iter().any(|it| it.slot == var.slot);
+            stmts.iter().filter(mentions).all(|stmt| adds_to(stmt, var) && stmt.operands()[0].slot != var.slot)
         };
         let totals: Vec<&Var> = loads.iter().filter(is_total).collect();
         for var in loads.iter().filter(|var| !totals.contains(var)) {
             let (var, place) = (self.copier.define(var), element(var));
-            out.push(Stmt::Let { var, code: Some(place.code.clone()), op: Op::Read(place) });
+            out.push(Stmt::Let { var, value: Some(place.clone().into()), op: Op::Read(place) });
         }
         for stmt in stmts {
             match (stmt, totals.iter().find(|total| adds_to(stmt, total))) {
@@ -138,12 +132,12 @@ impl Lanes<'_> {
             value.mutable.set(false);
             out.push(Stmt::Let {
                 var: value.clone(),
-                code: Some(quote!(#current)),
+                value: Some(Place::whole(&current).into()),
                 op: Op::Read(Place::whole(&current)),
             });
             out.push(Stmt::Store { place: element(var), value });
         }
-        let width = self.copier.vars.inline(quote!(__rt::LANES), Ty::Discrete, lane.span());
+        let width = self.copier.vars.inline(LANES, Ty::Discrete, lane.span());
         counted(self.copier.vars, lane, width, out)
     }
 }

@@ -1,14 +1,14 @@
-//! Divides the loops that add up terms into rounds, which the runtime may reverse early. See its `rounds` module.
+//! The adjoint of a reduction: divides the loops that add up terms into rounds, which the runtime may reverse early. See
+//! its `rounds` module.
 
-mod immediate;
+pub(super) mod eager;
 mod sums;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use proc_macro2::Span;
-use quote::{ToTokens, quote};
 
-use crate::ir::{Block, Function, Op, Round, Rounds, Stmt, Ty, Vars};
+use crate::ir::{Block, Expr, Function, Op, Round, Rounds, Stmt, Ty, Vars, intrinsic};
 use sums::Sum;
 
 /// Each divided loop has its reverse compiled once more.
@@ -18,7 +18,7 @@ const MAX_LOOPS: usize = 16;
 const CHEAP_ROUND: usize = 256;
 
 pub(super) fn run(function: &mut Function) {
-    let cells = super::uses::addressed(&function.forward);
+    let cells = super::analysis::uses::addressed(&function.forward);
     Divider { vars: &mut function.vars, cells, simd: function.simd, left: MAX_LOOPS }
         .block(&mut function.forward, false);
 }
@@ -36,16 +36,16 @@ impl Divider<'_> {
             // The frames of a loop over an input take about as much room as the shadows that would be set aside.
             let is_worthwhile = |sum: &Sum| !(sum.walks_input && (sum.is_flat || is_nested && sum.is_innermost));
             let sum = match stmt {
-                Stmt::Loop(looped) if self.left > 0 => Sum::of(looped, self.vars, &self.cells).filter(is_worthwhile),
+                Stmt::Loop(looped) if self.left > 0 => Sum::of(looped, &self.cells).filter(is_worthwhile),
                 _ => None,
             };
             self.left -= usize::from(sum.is_some());
             stmt.blocks_mut().into_iter().for_each(|inner| self.block(inner, is_nested || sum.is_some()));
             if let Some(sum) = sum {
                 if !self.is_better_in_two_sweeps(stmt) {
-                    immediate::mark(stmt, &sum.total, self.vars, &self.cells);
+                    eager::mark(stmt, &sum.total, &self.cells);
                 }
-                *stmt = self.divide(std::mem::replace(stmt, Stmt::Stage), sum);
+                *stmt = self.divide(std::mem::replace(stmt, Stmt::Cut), sum);
             }
         }
     }
@@ -54,27 +54,25 @@ impl Divider<'_> {
     fn is_better_in_two_sweeps(&self, looped: &Stmt) -> bool {
         let (mut is_staged, mut branches, mut is_costly) = (false, false, false);
         looped.blocks()[0].walk(&mut |stmt| {
-            is_staged |= matches!(stmt, Stmt::Stage);
+            is_staged |= matches!(stmt, Stmt::Cut);
             branches |= matches!(stmt, Stmt::Branch { .. });
-            is_costly |= super::stages::is_costly(stmt) || matches!(stmt, Stmt::Call(_));
+            is_costly |= stmt.is_transcendental() || matches!(stmt, Stmt::Call(_));
         });
         is_staged || self.simd && is_costly && !branches
     }
 
     fn divide(&mut self, stmt: Stmt, Sum { total, read, scratch, is_flat, .. }: Sum) -> Stmt {
         let Stmt::Loop(mut looped) = stmt else { return stmt };
-        let state = self.vars.fresh("rounds", Ty::Inert, Span::call_site());
+        let state = self.vars.auxiliary("rounds", Ty::Inert, Span::call_site());
         let (limit, mut stmts) = (looped.limit.take(), Vec::new());
-        let mut ask = |name: &str| {
-            let (var, method) =
-                (self.vars.fresh(name, Ty::Discrete, looped.counter.span()), quote::format_ident!("{name}"));
-            let limit = limit.as_ref().map_or(quote!(usize::MAX), ToTokens::to_token_stream);
-            let code = Some(quote!(#state.#method(#limit)));
-            stmts.push(Stmt::Let { var: var.clone(), code, op: Op::Constant { pure: false } });
+        let mut ask = |method: &'static str| {
+            let var = self.vars.auxiliary(&method[1..], Ty::Discrete, looped.counter.span());
+            let value = Some(intrinsic!(method, &state, limit.as_ref().map_or(Expr::Constant("ENDLESS"), Expr::from)));
+            stmts.push(Stmt::Let { var: var.clone(), value, op: Op::Constant });
             var
         };
-        let round = Round { start: ask("start"), state: state.clone() };
-        looped.limit = limit.is_some().then(|| ask("len"));
+        let round = Round { start: ask(".start"), state: state.clone() };
+        looped.limit = limit.is_some().then(|| ask(".len"));
         looped.round = Some(round);
         stmts.push(Stmt::Loop(looped));
         let (first, body) = (if is_flat { CHEAP_ROUND } else { 1 }, Block { id: self.vars.block_id(), stmts });
@@ -94,25 +92,4 @@ impl Divider<'_> {
             body,
         }))
     }
-}
-
-/// After the other passes: gives each loop's forward sweep a copy of the reverse of one round.
-pub(super) fn copy_reverses(function: &mut Function, is_flattened: bool) {
-    let mut reverses = HashMap::new();
-    function.reverse.walk(&mut |stmt| {
-        if let Stmt::Rewind(rewind) = stmt {
-            reverses.insert(rewind.body.id, &rewind.body);
-        }
-    });
-    function.forward.rewrite(&mut |block| {
-        for stmt in &mut block.stmts {
-            if let Stmt::Rounds(rounds) = stmt
-                && let Some(reverse) = reverses.get(&rounds.body.id)
-            {
-                let whole = if is_flattened { None } else { immediate::round(&rounds.body, reverse) };
-                rounds.is_immediate = whole.is_some();
-                rounds.early = whole.unwrap_or_else(|| reverse.to_token_stream());
-            }
-        }
-    });
 }

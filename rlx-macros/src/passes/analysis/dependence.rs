@@ -1,0 +1,65 @@
+//! Finds out what stands between a loop and its lanes: a recurrence, which nothing helps, or bounds checks.
+//!
+//! LLVM finishes a loop with such checks one iteration at a time. So a block of lanes is entered only if the indices
+//! of its last iteration are in bounds, which lets LLVM drop them.
+
+use std::collections::HashSet;
+
+use super::indices::Strides;
+use crate::ir::{Block, Expr, Function, Loop, Op, Place, Step, Stmt, Subscript, Ty};
+
+pub(in crate::passes) fn run(function: &mut Function) {
+    function.forward.rewrite_loops(|looped, _| {
+        looped.is_serial = has_recurrence(&looped.body);
+        looped.fits = fits(looped);
+    });
+}
+
+fn fits(looped: &Loop) -> Option<Expr> {
+    let stmts = looped.straight()?;
+    let (mut strides, mut integers, mut tests) = (Strides::of(looped, &stmts), Vec::new(), Vec::new());
+    for stmt in stmts {
+        match (stmt, stmt.pure()) {
+            (_, Some((var, value))) if var.ty() == Ty::Discrete && strides.integer(value).is_some() => {
+                integers.push((var.clone(), value.clone()));
+            }
+            (Stmt::Let { op: Op::Read(place), .. } | Stmt::Store { place, .. } | Stmt::Accumulate { place, .. }, _) => {
+                tests.extend(in_bounds(place, &mut strides));
+            }
+            _ => {}
+        }
+    }
+    let all = tests.into_iter().reduce(|all, test| Expr::binary("&&", all, test))?;
+    // An integer that has a stride may still be computed from one that has none.
+    let is_computed =
+        |var| integers.iter().any(|(own, _)| own == var) || !strides.is_inside(var) || *var == looped.counter;
+    let is_closed = integers.iter().flat_map(|(_, value)| value.variables()).chain(all.variables()).all(is_computed);
+    is_closed.then(|| Expr::Let(integers.clone(), Box::new(all.clone())))
+}
+
+/// The test that the index of `place` is in bounds, if it counts up through a container that stays the same.
+fn in_bounds(place: &Place, strides: &mut Strides) -> Option<Expr> {
+    let [
+        ..,
+        Step::Elements(Ty::Slice(_) | Ty::Vec(_)),
+        Step::Index { index: Subscript::Position(index), written: Some(_), .. },
+    ] = &place.steps[..]
+    else {
+        return None;
+    };
+    let (root, stride) = strides.place(place)?;
+    let len = Expr::Len(Box::new(place.container(place.steps.len() - 1)));
+    (root == place.root && stride > 0).then(|| Expr::binary("<", index, len))
+}
+
+/// Whether `body` gives a number from outside a new value, other than by adding a term that has a derivative.
+fn has_recurrence(body: &Block) -> bool {
+    let (mut inside, mut found) = (HashSet::new(), false);
+    body.walk(&mut |stmt| {
+        inside.extend(stmt.defines().iter().map(|var| var.slot));
+        if matches!(stmt, Stmt::Store { .. } | Stmt::Verbatim(_)) {
+            found |= stmt.writes().iter().any(|var| var.ty() == Ty::Real && !inside.contains(&var.slot));
+        }
+    });
+    found
+}
