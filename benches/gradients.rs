@@ -1,108 +1,195 @@
-//! Times each workload's function beside its derivatives and those of the peers, after checking that all agree.
+//! Prints a Markdown table of each workload's derivatives and those of the peers, after checking that all agree.
 //!
-//! Run one workload with `cargo bench --bench gradients -- lse`. `report.py` adds JAX, a table and a plot.
+//! Times are ratios to the function. Memory is the peak heap of a first call, without the caller's own buffers.
+//! `cargo bench --bench gradients --features workloads` runs them all, and `--features lse` builds that one alone.
+//! docs/performance.md lists the options.
+
+#![cfg_attr(not(feature = "workloads"), allow(unused, reason = "each workload uses a part of the helpers"))]
 
 mod by_hand;
+mod enzyme;
+mod harness;
 mod tape;
 mod workloads;
 
+use std::error::Error;
 use std::hint::black_box;
-use std::time::Duration;
+use std::num::NonZero;
+use std::path::PathBuf;
 
-use approx::assert_relative_eq;
-use criterion::measurement::WallTime;
-use criterion::{BenchmarkGroup, Criterion, SamplingMode};
-use workloads::{Rng, with_workloads};
+use harness::{Figures, Jobs, Options, Reference, Rng, print_header, print_row};
 
-/// The timings of one workload, with the exact value and gradient that every contender has to match.
+/// The label of each job that is timed against the function, and its column's title.
+const RATIOS: [(&str, &str); 8] = [
+    ("exact", "Exact"),
+    ("simd", "`simd`"),
+    ("jvp", "JVP"),
+    ("simd-jvp", "JVP, `simd`"),
+    ("hvp", "HVP"),
+    ("by-hand", "By hand"),
+    ("tape", "`reverse` crate"),
+    ("enzyme", "Enzyme"),
+];
+/// Likewise for the jobs whose memory is shown.
+const PEAKS: [(&str, &str); 3] = [("exact", "Exact, KiB"), ("simd", "`simd`, KiB"), ("jvp", "JVP, KiB")];
+
+/// The options that only this benchmark has.
+struct Settings {
+    /// `--scale 10`: a factor on each workload's work.
+    scale: usize,
+    /// `--enzyme FOLDER`: where `enzyme/compare.py` has put the gradients of the workload that it runs.
+    enzyme: Option<PathBuf>,
+    /// `--raw`: unrounded lines of workload, label and number for `report.py`, in place of the table.
+    raw: bool,
+}
+
+/// The jobs of one workload. A derivative has to match the reference to get in.
 struct Contest<'a> {
-    name: &'static str,
-    group: BenchmarkGroup<'a, WallTime>,
-    value: f64,
-    gradient: Vec<f64>,
+    theta: &'a [f64],
+    tangent: &'a [f64],
+    reference: &'a Reference<'a, f64>,
+    jobs: Jobs<'a>,
 }
 
 impl<'a> Contest<'a> {
-    fn new(criterion: &'a mut Criterion, name: &'static str, (value, gradient): (f64, Vec<f64>)) -> Self {
-        // `report.py` checks JAX against this line.
-        let slope: f64 = gradient.iter().zip(direction(gradient.len())).map(|(g, d)| g * d).sum();
-        println!("{name}: value {value:e}, slope {slope:e}");
-        let mut group = criterion.benchmark_group(name);
-        group.sampling_mode(SamplingMode::Flat);
-        Self { name, group, value, gradient }
+    fn add_gradient(
+        &mut self,
+        label: &'static str,
+        mut write_grad: impl FnMut(&[f64], &mut [f64]) -> f64 + 'a,
+    ) -> Result<(), String> {
+        self.reference.check_gradient(&mut write_grad).map_err(|fault| format!("{label}: {fault}"))?;
+        self.jobs.add_with_buffer(label, self.theta, write_grad);
+        Ok(())
     }
 
-    fn time<R>(&mut self, label: &str, mut job: impl FnMut() -> R) {
-        self.group.bench_function(label, |timer| timer.iter(&mut job));
+    fn add_jvp(&mut self, label: &'static str, jvp: impl Fn(&[f64], &[f64]) -> (f64, f64) + 'a) -> Result<(), String> {
+        let tangent = self.tangent;
+        self.reference.check_jvp(tangent, jvp(self.theta, tangent)).map_err(|fault| format!("{label}: {fault}"))?;
+        self.jobs.add(label, self.theta, move |theta| jvp(theta, black_box(tangent)));
+        Ok(())
     }
 
-    fn time_gradient(&mut self, label: &str, mut write_grad: impl FnMut(&mut [f64]) -> f64) {
-        let tolerance = 1e-10 * self.gradient.iter().fold(0.0, |largest, g| g.abs().max(largest));
-        let mut gradient = vec![f64::NAN; self.gradient.len()];
-        // Twice, because what is timed runs on the buffers of the call before.
-        for _ in 0..2 {
-            assert_relative_eq!(write_grad(&mut gradient), self.value, max_relative = 1e-10);
-            for (i, (got, ours)) in gradient.iter().zip(&self.gradient).enumerate() {
-                assert!((got - ours).abs() <= tolerance, "{}, {label}: slope {i} is {got}, not {ours}", self.name);
-            }
+    fn run(self, name: &str, settings: &Settings, options: &Options) {
+        let figures = self.jobs.measure(options);
+        if settings.raw {
+            // JAX is checked against these two.
+            println!("{name} value {:e}\n{name} slope {:e}", self.reference.value, self.reference.slope(self.tangent));
+            print_times(name, &figures);
+        } else {
+            let ratios = RATIOS.map(|(label, _)| figures.ratio(label, "function"));
+            let times = [figures.microseconds("function")].into_iter().chain(ratios);
+            print_row(name, times, PEAKS.map(|(label, _)| figures.peak_kib(label)));
         }
-        self.time(label, || write_grad(black_box(&mut gradient)));
     }
 }
 
-/// The tangent for forward mode.
-fn direction(len: usize) -> Vec<f64> {
-    Rng(2).vec(len, -1.0, 1.0)
+fn print_times(name: &str, figures: &Figures) {
+    for label in ["function"].into_iter().chain(RATIOS.map(|(label, _)| label)) {
+        if let Some(time) = figures.microseconds(label) {
+            println!("{name} {label} {time:e}");
+        }
+    }
 }
 
-/// Times the peers of a workload, if it has any.
-macro_rules! time_peers {
-    (bundle $($rest:tt)*) => {};
-    (heat $($rest:tt)*) => {};
-    (mlp $($rest:tt)*) => {};
-    ($name:ident, $contest:ident, $theta:ident, $data:ident) => {
-        let (mut scratch, tape) = (Vec::new(), reverse::Tape::new());
-        $contest.time_gradient("by hand", |gradient| {
-            by_hand::$name::write_grad(black_box(&$theta), black_box(&$data), gradient, &mut scratch)
-        });
-        $contest.time_gradient("tape", |gradient| {
-            tape::write_grad(|x| tape::$name::objective(x, black_box(&$data)), black_box(&$theta), gradient, &tape)
-        });
+type Workload = fn(&str, &Settings, &Options) -> Result<(), Box<dyn Error>>;
+
+/// Makes a `Workload` of a module, with the modules of its gradient by hand and on a tape if it has them.
+macro_rules! workload {
+    ($module:ident $(, $by_hand:ident, $tape:ident)?) => {
+        (stringify!($module), |name, settings, options| {
+            use workloads::$module::*;
+
+            let (theta, data) = &input(&mut Rng(1), settings.scale);
+            let tangent = &Rng(2).vec(theta.len(), -1.0, 1.0);
+            let function = |x: &[f64]| objective(x, black_box(data));
+            let exact = |x: &[f64], g: &mut [f64]| write_grad_objective(x, black_box(data), g);
+            let reference = &Reference::new(theta, function(theta), exact);
+            // In a larger problem, some term is likely to have a kink within the step.
+            if settings.scale == 1 {
+                reference.check_function(function)?;
+            }
+
+            let mut contest = Contest { theta, tangent, reference, jobs: Jobs::default() };
+            contest.jobs.add("function", theta, function);
+            contest.add_gradient("exact", exact)?;
+            contest.add_gradient("simd", |x, g| write_grad_simd_objective(x, black_box(data), g))?;
+            contest.add_jvp("jvp", |x, t| jvp_objective(x, black_box(data), t))?;
+            contest.add_jvp("simd-jvp", |x, t| jvp_simd_objective(x, black_box(data), t))?;
+            contest.jobs.add_with_buffer("hvp", theta, |x, h| write_hvp_objective(x, black_box(data), tangent, h));
+            $(
+                let (mut scratch, record) = (Vec::new(), reverse::Tape::new());
+                contest.add_gradient("by-hand", move |x, g| {
+                    $by_hand::$module::write_grad(x, black_box(data), g, &mut scratch)
+                })?;
+                contest.add_gradient("tape", move |x, g| {
+                    $tape::write_grad(|x| $tape::$module::objective(x, black_box(data)), x, g, &record)
+                })?;
+            )?
+            if let Some(folder) = &settings.enzyme {
+                // SAFETY: `enzyme/compare.py` has built the folder from the file of the one workload that it runs.
+                for gradient in unsafe { enzyme::load(folder, data) }? {
+                    if let Err(fault) = contest.add_gradient("enzyme", move |x, g| gradient.write(x, g)) {
+                        eprintln!("{name}, {fault}");
+                    }
+                }
+            }
+            contest.run(name, settings, options);
+            Ok(())
+        })
     };
 }
 
-fn main() {
-    let mut criterion = Criterion::default()
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_millis(1500))
-        .sample_size(15)
-        .nresamples(10_000)
-        .configure_from_args();
+const WORKLOADS: &[(&str, Workload)] = &[
+    #[cfg(feature = "cameras")]
+    workload!(cameras),
+    #[cfg(feature = "det")]
+    workload!(det, by_hand, tape),
+    #[cfg(feature = "gmm")]
+    workload!(gmm, by_hand, tape),
+    #[cfg(feature = "heat")]
+    workload!(heat),
+    #[cfg(feature = "kalman")]
+    workload!(kalman),
+    #[cfg(feature = "kmeans")]
+    workload!(kmeans),
+    #[cfg(feature = "llsq")]
+    workload!(llsq, by_hand, tape),
+    #[cfg(feature = "logistic")]
+    workload!(logistic, by_hand, tape),
+    #[cfg(feature = "lse")]
+    workload!(lse, by_hand, tape),
+    #[cfg(feature = "lstm")]
+    workload!(lstm, by_hand, tape),
+    #[cfg(feature = "molecules")]
+    workload!(molecules, by_hand, tape),
+    #[cfg(feature = "network")]
+    workload!(network),
+    #[cfg(feature = "ode")]
+    workload!(ode, by_hand, tape),
+    #[cfg(feature = "paths")]
+    workload!(paths),
+    #[cfg(feature = "predator")]
+    workload!(predator),
+    #[cfg(feature = "rosenbrock")]
+    workload!(rosenbrock, by_hand, tape),
+    #[cfg(feature = "springs")]
+    workload!(springs),
+];
 
-    macro_rules! time {
-        ($($name:ident),*) => {$({
-            use workloads::$name::{
-                input, jvp_objective, objective, write_grad_objective, write_grad_simd_objective, write_hvp_objective,
-            };
-
-            let (theta, data) = input(&mut Rng(1), 1);
-            let (tangent, mut gradient) = (direction(theta.len()), vec![0.0; theta.len()]);
-            let value = write_grad_objective(&theta, &data, &mut gradient);
-            let mut contest = Contest::new(&mut criterion, stringify!($name), (value, gradient.clone()));
-            contest.time("function", || objective(black_box(&theta), black_box(&data)));
-            contest.time_gradient("exact gradient", |gradient| {
-                write_grad_objective(black_box(&theta), black_box(&data), gradient)
-            });
-            contest.time_gradient("simd gradient", |gradient| {
-                write_grad_simd_objective(black_box(&theta), black_box(&data), gradient)
-            });
-            contest.time("jvp", || jvp_objective(black_box(&theta), black_box(&data), black_box(&tangent)));
-            contest.time("hvp", || {
-                write_hvp_objective(black_box(&theta), black_box(&data), black_box(&tangent), black_box(&mut gradient))
-            });
-            time_peers!($name, contest, theta, data);
-        })*};
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut arguments = pico_args::Arguments::from_env();
+    let settings = Settings {
+        scale: arguments.opt_value_from_str("--scale")?.map_or(1, NonZero::get),
+        enzyme: arguments.opt_value_from_str("--enzyme")?,
+        raw: arguments.contains("--raw"),
+    };
+    let options = Options::parse(arguments, WORKLOADS)?;
+    if !settings.raw {
+        let titles = RATIOS.iter().chain(&PEAKS).map(|(_, title)| *title);
+        print_header(&["Workload", "Function, µs"].into_iter().chain(titles).collect::<Vec<_>>());
     }
-    with_workloads!(time);
-    criterion.final_summary();
+    for (name, workload) in WORKLOADS.iter().filter(|(name, _)| options.wants_row(name)) {
+        workload(name, &settings, &options).map_err(|fault| format!("{name}, {fault}"))?;
+    }
+    Ok(())
 }

@@ -15,7 +15,7 @@ jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 
 class Rng:
-    """The generator of `workloads/mod.rs`."""
+    """The generator of `harness/rng.rs`."""
 
     def __init__(self, state):
         self.state = state

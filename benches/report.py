@@ -3,46 +3,39 @@
 It needs Linux, for pinning, and the packages in requirements.txt. Each time is that of the fastest batch of calls.
 """
 
-import json
 import os
-import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BENCH = ["cargo", "bench", "--bench", "gradients"]
+BENCH = ["cargo", "bench", "--bench", "gradients", "--features", "workloads"]
 
 # On a shared machine, a slow spell can outlast all batches of one contender.
 PASSES = 4
 
 # The benchmark's label, then the column's title and colour.
 COLUMNS = {
-    "exact gradient": ("Exact", "#0072b2"),
-    "simd gradient": ("`simd`", "#56b4e9"),
-    "by hand": ("By hand", "#009e73"),
+    "exact": ("Exact", "#0072b2"),
+    "simd": ("`simd`", "#56b4e9"),
+    "by-hand": ("By hand", "#009e73"),
     "tape": ("`reverse` crate", "#999999"),
     "jax": ("JAX", "#e69f00"),
     "jvp": ("JVP", None),
+    "simd-jvp": ("JVP, `simd`", None),
     "hvp": ("HVP", None),
 }
 
 
-def run_rust():
+def run_rust() -> tuple[dict[str, dict[str, float]], dict[str, tuple[float, float]]]:
     """The seconds by workload and label, and each workload's value and slope."""
-    times = {}
-    # A fresh folder, so that no earlier run's results get mixed in.
-    with tempfile.TemporaryDirectory() as results:
-        environment = {**os.environ, "CRITERION_HOME": results}
-        output = subprocess.run(BENCH, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
-        for path in sorted(Path(results).glob("*/*/new/sample.json")):
-            workload, label = path.parts[-4:-2]
-            sample = json.loads(path.read_text())
-            best = min(nanoseconds / calls for nanoseconds, calls in zip(sample["times"], sample["iters"]))
-            times.setdefault(workload, {})[label] = best * 1e-9
-    lines = re.findall(r"^(\w+): value (\S+), slope (\S+)$", output, re.MULTILINE)
-    return times, {workload: (float(value), float(slope)) for workload, value, slope in lines}
+    output = subprocess.check_output([*BENCH, "--", "--raw"], cwd=ROOT, text=True)
+    rows: dict[str, dict[str, float]] = {}
+    for workload, label, number in map(str.split, output.splitlines()):
+        rows.setdefault(workload, {})[label] = float(number)
+    results = {workload: (row.pop("value"), row.pop("slope")) for workload, row in rows.items()}
+    times = {workload: {label: time * 1e-6 for label, time in row.items()} for workload, row in rows.items()}
+    return times, results
 
 
 def figure(number):
@@ -64,7 +57,7 @@ def draw(times, path):
 
     # Text stays text and ids stay the same, so that the file is small and changes only with the results.
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "rlx-ad"})
-    plot = Figure(figsize=(11, 4), layout="constrained")
+    plot = Figure(figsize=(14, 4), layout="constrained")
     axes = plot.subplots()
     gradients = [label for label, (_, colour) in COLUMNS.items() if colour]
     width = 0.85 / len(gradients)

@@ -4,14 +4,23 @@
 
 #![allow(clippy::needless_range_loop, reason = "the loops are those of the workloads")]
 
+#[cfg(feature = "det")]
 pub mod det;
+#[cfg(feature = "gmm")]
 pub mod gmm;
+#[cfg(feature = "llsq")]
 pub mod llsq;
+#[cfg(feature = "logistic")]
 pub mod logistic;
+#[cfg(feature = "lse")]
 pub mod lse;
+#[cfg(feature = "lstm")]
 pub mod lstm;
+#[cfg(feature = "molecules")]
 pub mod molecules;
+#[cfg(feature = "ode")]
 pub mod ode;
+#[cfg(feature = "rosenbrock")]
 pub mod rosenbrock;
 
 use reverse::{Gradient, Tape, Var};

@@ -30,7 +30,7 @@ fn layer(params: &[f64], hidden: &mut [f64], cell: &mut [f64], signal: &mut [f64
 
 #[differentiate(wrt(theta), hessian)]
 #[differentiate(wrt(theta), simd, name = simd_objective)]
-pub fn objective(theta: &[f64], text: &[[f64; WIDTH]]) -> f64 {
+pub fn objective(theta: &[f64], text: &Vec<[f64; WIDTH]>) -> f64 {
     let (layers, outer) = theta.split_at(LAYERS * 8 * WIDTH);
     let mut hidden = [[0.1; WIDTH]; LAYERS];
     let mut cell = [[0.1; WIDTH]; LAYERS];

@@ -1,45 +1,44 @@
-//! Twelve realistic objectives, which the benchmarks time and the tests check.
+//! Realistic objectives, written with no regard for how they are differentiated.
 //!
 //! Each module has `objective(theta, data)` and `input(rng, scale)`, which makes both arguments. The work grows in
 //! proportion to `scale`, and the sizes that a module states are for 1. The objective carries a second attribute with
 //! `simd`; that option reaches its callees, so one source serves both modes.
 
-#![allow(clippy::needless_range_loop, reason = "indexed loops are part of what is measured")]
+#![allow(clippy::needless_range_loop, clippy::ptr_arg, reason = "the spelling is part of what is measured")]
 
-pub mod bundle;
+#[cfg(feature = "cameras")]
+pub mod cameras;
+#[cfg(feature = "det")]
 pub mod det;
+#[cfg(feature = "gmm")]
 pub mod gmm;
+#[cfg(feature = "heat")]
 pub mod heat;
+#[cfg(feature = "kalman")]
+pub mod kalman;
+#[cfg(feature = "kmeans")]
+pub mod kmeans;
+#[cfg(feature = "llsq")]
 pub mod llsq;
+#[cfg(feature = "logistic")]
 pub mod logistic;
+#[cfg(feature = "lse")]
 pub mod lse;
+#[cfg(feature = "lstm")]
 pub mod lstm;
-pub mod mlp;
+#[cfg(feature = "molecules")]
 pub mod molecules;
+#[cfg(feature = "network")]
+pub mod network;
+#[cfg(feature = "ode")]
 pub mod ode;
+#[cfg(feature = "paths")]
+pub mod paths;
+#[cfg(feature = "predator")]
+pub mod predator;
+#[cfg(feature = "rosenbrock")]
 pub mod rosenbrock;
+#[cfg(feature = "springs")]
+pub mod springs;
 
-/// Calls a macro with the names of all workloads.
-macro_rules! with_workloads {
-    ($callback:ident) => {
-        $callback!(bundle, det, gmm, heat, llsq, logistic, lse, lstm, mlp, molecules, ode, rosenbrock);
-    };
-}
-
-pub(crate) use with_workloads;
-
-/// A linear congruential generator, so that the inputs are the same everywhere.
-pub struct Rng(pub u64);
-
-impl Rng {
-    /// A number in `[0, 1)`.
-    pub fn uniform(&mut self) -> f64 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 11) as f64 / (1u64 << 53) as f64
-    }
-
-    /// `n` numbers in `[low, high)`.
-    pub fn vec(&mut self, n: usize, low: f64, high: f64) -> Vec<f64> {
-        (0..n).map(|_| low + (high - low) * self.uniform()).collect()
-    }
-}
+use crate::harness::Rng;

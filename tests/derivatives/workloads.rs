@@ -1,10 +1,30 @@
 //! The gradients that the benchmark times are right, at the sizes that it uses.
+//!
+//! Workloads are slow to build, so these are a sample that needs no other crate. The benchmark checks all of them.
 
-#[path = "../../benches/workloads/mod.rs"]
-mod benchmarked;
+#[path = "../../benches/workloads"]
+#[allow(clippy::needless_range_loop, clippy::ptr_arg, reason = "the spelling is part of what is measured")]
+mod benchmarked {
+    pub mod cameras;
+    pub mod det;
+    pub mod gmm;
+    pub mod heat;
+    pub mod llsq;
+    pub mod logistic;
+    pub mod lse;
+    pub mod lstm;
+    pub mod molecules;
+    pub mod network;
+    pub mod ode;
+    pub mod rosenbrock;
+
+    use super::Rng;
+}
+#[path = "../../benches/harness/rng.rs"]
+mod rng;
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use benchmarked::{Rng, with_workloads};
+use rng::Rng;
 
 /// There are too many inputs to move each in turn, so slopes are compared along random directions.
 fn check(
@@ -77,4 +97,4 @@ macro_rules! tests {
     };
 }
 
-with_workloads!(tests);
+tests!(cameras, det, gmm, heat, llsq, logistic, lse, lstm, molecules, network, ode, rosenbrock);
