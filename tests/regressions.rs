@@ -129,17 +129,18 @@ fn a_folded_zip_asks_an_iterator_of_inexact_length_for_one_item_too_many() {
     check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value f(&[2.0, 3.0]), grad [4.0, 2.0]);
 }
 
+#[differentiate]
+impl Body {
+    fn then_some(&self, by: f64) -> f64 {
+        self.trail[0] * by
+    }
+    fn collect(&self, position: usize) -> f64 {
+        self.trail[position]
+    }
+}
+
 #[test]
 fn own_then_some_collect_and_constant() {
-    #[differentiate]
-    impl Body {
-        fn then_some(&self, by: f64) -> f64 {
-            self.trail[0] * by
-        }
-        fn collect(&self, position: usize) -> f64 {
-            self.trail[position]
-        }
-    }
     #[differentiate]
     fn constant(t: f64) -> f64 {
         t * t

@@ -68,7 +68,9 @@ impl Search<'_> {
             self.place(stmt, place, used);
         }
         let callbacks = if let Stmt::Call(call) = stmt { &call.callbacks[..] } else { &[] };
-        for operand in stmt.operands().into_iter().chain(callbacks.iter().flat_map(|callback| &callback.captures)) {
+        // A closure that is written out in the call is nothing but its captures.
+        let operands = stmt.operands().into_iter().filter(|it| it.inline.is_none() || it.ty() != Ty::Closure);
+        for operand in operands.chain(callbacks.iter().flat_map(|callback| &callback.captures)) {
             if self.is_outside(operand) {
                 note(if operand.lending.get() == Lending::No { &mut self.read } else { &mut self.scratch }, operand);
             }
