@@ -147,3 +147,37 @@ pub fn digest(values: &[f64]) -> f64 {
     }
     total
 }
+
+/// Like [`gradient_tests`], and also checks a pullback that is called twice, and the Hessian.
+macro_rules! all_mode_tests {
+    ($($name:ident($x:ident) { $($body:tt)* })*) => {$(
+        #[test]
+        fn $name() {
+            #[rlx_ad::differentiate(pullback, hessian)]
+            fn f($x: &[f64]) -> f64 {
+                $($body)*
+            }
+
+            use $crate::check::{assert_near, derivatives_of_f, differences};
+            derivatives_of_f!().match_differences(AT);
+            let (_, pullback) = pullback_f(AT);
+            assert_near(&pullback(1.0), &grad_f(AT));
+            assert_near(&pullback(1.0), &grad_f(AT));
+            let hessian = hessian_f(AT);
+            for row in 0..AT.len() {
+                let got: Vec<f64> = (0..AT.len()).map(|col| hessian[(row, col)]).collect();
+                assert_near(&got, &differences(|x| grad_f(x)[row], AT));
+            }
+        }
+    )*};
+}
+
+pub(crate) use all_mode_tests;
+
+/// Compares on the scale of the largest entry.
+#[track_caller]
+pub fn assert_near(got: &[f64], want: &[f64]) {
+    let scale = want.iter().fold(1e-2_f64, |scale, entry| scale.max(entry.abs()));
+    let agrees = got.len() == want.len() && got.iter().zip(want).all(|(got, want)| (got - want).abs() <= 1e-6 * scale);
+    assert!(agrees, "got {got:?}, want {want:?}");
+}

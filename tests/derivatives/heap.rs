@@ -46,3 +46,12 @@ pub fn peak_bytes<R>(job: impl FnOnce() -> R) -> usize {
     job();
     PEAK.get().abs_diff(before)
 }
+
+/// The result of `job`, which must never hold more than `limit` bytes.
+#[track_caller]
+pub fn within<R>(limit: usize, job: impl FnOnce() -> R) -> R {
+    let mut result = None;
+    let peak = peak_bytes(|| result = Some(job()));
+    assert!(peak <= limit, "{peak} bytes, of {limit}");
+    result.unwrap()
+}

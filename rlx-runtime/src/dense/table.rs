@@ -115,6 +115,11 @@ macro_rules! differentiable {
                 Table::extent(value)
             }
 
+            fn is_identical_to(&self, other: &Self) -> bool {
+                Table::extent(self).lens == Table::extent(other).lens
+                    && Table::numbers(self).zip(Table::numbers(other)).all(|(own, other)| own.is_identical_to(&other))
+            }
+
             fn add_to_digest(&self, digest: &mut Digest) {
                 Table::numbers(self).for_each(|number| number.add_to_digest(digest));
             }

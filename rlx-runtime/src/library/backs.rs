@@ -179,7 +179,7 @@ backs! {
     [S: Tracked] Gathered<S> = |this, tape, _| {
         if S::NUMBERS {
             for i in (0..this.to.len()).rev() {
-                this.from.at(tape.pop()).accumulate(this.to.at(i).drain());
+                this.from.adjoint_at(tape.pop()).accumulate(this.to.at(i).drain());
             }
         }
         this.route.undo(tape);

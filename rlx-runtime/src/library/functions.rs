@@ -12,8 +12,7 @@ pub use core::mem::{drop, replace, swap, take};
 use super::backs::{Gathered, Repeated, Replaced, Spread, Stored, Swapped};
 use super::clone::spread;
 use super::declare::{answer, functions};
-pub use super::vec::push;
-use super::vec::shorten;
+use super::vec::{shorten, store_last};
 use super::{Closed, Closes, Indexed, Parts};
 use crate::call::NoBack;
 use crate::flag::Flag;
@@ -44,7 +43,7 @@ pub fn array_to_vec<T, const N: usize>(array: [T; N]) -> Vec<T> {
     Vec::from(array)
 }
 
-/// `vec.push(value)`.
+/// `vec.push(value)`, for `collect`.
 #[inline(always)]
 pub fn push<T>(vec: &mut Vec<T>, value: T) {
     vec.push(value);
@@ -107,6 +106,13 @@ functions! {
         let (old, shadow) = (mem::take(target), input.shadow.read());
         input.shadow.write(constant_shadow::<T, M>(tape, target));
         (old, (shadow, Replaced(input.shadow)))
+    }
+
+    // `collect` reserves only what it will fill.
+    fn push(vec: &mut Vec<T> => input, value: T => values) -> (), Stored<ShadowOf<T, M>, 1> {
+        let shadows = (input.or_constant(tape, &vec), values.or_constant(tape, &value));
+        vec.push(value);
+        ((), ((), store_last(tape, shadows, vec, vec.capacity())))
     }
 
     fn drop(value: T => _) -> (), NoBack {

@@ -37,3 +37,4 @@ pub use sequence::*;
 pub use shells::*;
 pub use totals::*;
 pub use unambiguous::Disambiguate;
+pub(crate) use vec::extend_shadow;

@@ -7,23 +7,37 @@ use alloc::vec::Vec;
 
 use super::backs::{Loaded, Spread, Stored};
 use super::clone::{clone_each, spread};
-use super::declare::{answer, by_name, methods, view};
-use crate::call::NoBack;
+use super::declare::{answer, methods, view};
+use crate::call::{Input, NoBack, Role};
+use crate::flag::Flag;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::shadow::{Buffer, Link, Payload, Ptr, Route, Router, Shadow, Slice, Tracked, varies};
-use crate::tangent::{Differentiable, Digest, Linker, ShadowOf};
+use crate::shadow::{Buffer, Link, Payload, Ptr, Route, Router, Shadow, Slice, Tracked, cell, varies};
+use crate::tangent::{Differentiable, Digest, Linker, ShadowOf, constant_shadow};
 
-/// A shadow follows its vector's capacity up to this many elements, or this many times those in use.
-const ALWAYS_RESERVED: usize = 4096;
-const GREATEST_GROWTH: usize = 8;
+/// A shadow approaches its vector's capacity by this factor, so little is copied, and little is reserved in vain.
+const GROWTH: usize = 8;
+
+/// The least room for which it is worth saving a step of that growth.
+const SMALLEST_BYTES: usize = 128;
 
 /// Gives the shadow at `place` the length of `vec`, and returns its elements. New ones are left to be written.
 #[inline(always)]
 fn set_len<T, S: Tracked, M: Mode>(router: &mut Router<M>, place: Ptr<Buffer<S>>, vec: &Vec<T>) -> Slice<S> {
+    set_len_expecting(router, place, vec, vec.len())
+}
+
+/// [`set_len`] for a vector that is `expected` to reach a length.
+#[inline(always)]
+fn set_len_expecting<T, S: Tracked, M: Mode>(
+    router: &mut Router<M>,
+    place: Ptr<Buffer<S>>,
+    vec: &Vec<T>,
+    expected: usize,
+) -> Slice<S> {
     let mut buffer = place.read();
     if varies::<S>() && vec.len() > buffer.capacity {
-        buffer = grown(router, buffer, vec.len(), vec.capacity());
+        buffer = grown(router, buffer, expected, vec.capacity());
     }
     buffer.items = buffer.items.part(0, vec.len());
     place.write(buffer);
@@ -32,10 +46,46 @@ fn set_len<T, S: Tracked, M: Mode>(router: &mut Router<M>, place: Ptr<Buffer<S>>
 
 #[cold]
 fn grown<S: Tracked, M: Mode>(router: &mut Router<M>, buffer: Buffer<S>, needed: usize, reserved: usize) -> Buffer<S> {
-    let capacity = reserved.min(ALWAYS_RESERVED.max(GREATEST_GROWTH * needed)).max(2 * buffer.capacity);
+    let (least, mut capacity) = (needed.max(SMALLEST_BYTES / size_of::<S>().max(1)), reserved);
+    while capacity / GROWTH >= least {
+        capacity /= GROWTH;
+    }
+    let capacity = capacity.max(2 * buffer.capacity);
     let items = Slice::zeroed(router.tape, capacity);
     router.copy(buffer.items, items.part(0, buffer.items.len()));
     Buffer { items, capacity }
+}
+
+/// Stores the `shadow` of the element that `vec` has just got.
+#[inline(always)]
+pub(super) fn store_last<T, S: Tracked, M: Mode>(
+    tape: Tape<M>,
+    (buffer, shadow): (Ptr<Buffer<S>>, S),
+    vec: &Vec<T>,
+    expected: usize,
+) -> Stored<S, 1> {
+    let mut router = Router::new(tape);
+    let place = set_len_expecting(&mut router, buffer, vec, expected).at(vec.len() - 1);
+    place.write(shadow);
+    Stored { route: router.finish(), place }
+}
+
+/// Stores the shadows of the elements that have just been moved to the end of `vec`, after `kept` others.
+#[inline(always)]
+pub(crate) fn extend_shadow<T, S: Tracked, M: Mode>(
+    router: &mut Router<M>,
+    buffer: Ptr<Buffer<S>>,
+    vec: &Vec<T>,
+    kept: usize,
+    added: Slice<S>,
+) {
+    let end = set_len(router, buffer, vec).part(kept, vec.len());
+    router.copy(added, end);
+}
+
+#[inline(always)]
+fn is_active<F: Role, S>(_: Input<F, S>) -> bool {
+    F::Active::ON
 }
 
 /// [`set_len`] for a length that is no greater than before.
@@ -59,8 +109,6 @@ fn take_out<S: Tracked, M: Mode>(
     shorten(vec, len);
     (shadow, Loaded { place, route: router.finish() })
 }
-
-by_name!(push);
 
 methods! {
     impl [T: Differentiable] Inherent for Vec<T>, |tape|
@@ -100,12 +148,9 @@ methods! {
     }
 
     ByMut fn push(vec: &mut Vec<T> => input, value: T => values) -> (), Stored<ShadowOf<T, M>, 1> {
-        let (buffer, shadow) = (input.or_constant(tape, &vec), values.or_constant(tape, &value));
+        let shadows = (input.or_constant(tape, &vec), values.or_constant(tape, &value));
         vec.push(value);
-        let mut router = Router::new(tape);
-        let place = set_len(&mut router, buffer, vec).at(vec.len() - 1);
-        place.write(shadow);
-        ((), ((), Stored { route: router.finish(), place }))
+        ((), ((), store_last(tape, shadows, vec, vec.len())))
     }
 
     ByMut fn insert(vec: &mut Vec<T> => input, index: usize, value: T => values) -> (), Stored<ShadowOf<T, M>, 2> {
@@ -176,12 +221,12 @@ methods! {
     }
 
     ByMut fn append(vec: &mut Vec<T> => input, other: &mut Vec<T> => others) -> (), Route {
-        // Nothing is written through `other`, so it may be a constant.
-        let (buffer, source, kept) = (input.or_constant(tape, &vec), others.or_constant(tape, &&*other), vec.len());
+        // No derivative is written through `other`, so it may be a constant.
+        let source = if is_active(others) { others.shadow } else { cell(tape, constant_shadow(tape, &*other)) };
+        let (buffer, kept) = (input.or_constant(tape, &vec), vec.len());
         vec.append(other);
         let mut router = Router::new(tape);
-        let added = set_len(&mut router, buffer, vec).part(kept, vec.len());
-        router.copy(source.read().items, added);
+        extend_shadow(&mut router, buffer, vec, kept, source.read().items);
         shorten(source, 0);
         ((), ((), router.finish()))
     }

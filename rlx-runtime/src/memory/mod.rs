@@ -2,6 +2,7 @@
 
 mod address;
 mod arena;
+mod constants;
 mod deferred;
 mod erased;
 mod frame;
@@ -12,6 +13,7 @@ mod store;
 mod tape;
 
 pub use address::{Address, Addressable};
+pub(crate) use constants::Constants;
 pub(crate) use deferred::Deferred;
 pub use erased::Erased;
 pub use frame::{Carried, Rows, Slot, Witness, blank};

@@ -16,6 +16,7 @@ const KEPT_BYTES: usize = 256 << 20;
 #[derive(Default)]
 pub(super) struct Memory {
     pub(super) stores: Stores,
+    pub(super) constants: super::constants::Pool,
     /// The call of a closure that is about to start.
     pub(super) call: Option<Erased>,
     /// A buffer of a higher layer, kept for its capacity.
@@ -73,7 +74,7 @@ fn take_memory() -> NonNull<Memory> {
 fn give_back(mut memory: Box<Memory>) {
     (memory.call, memory.largest_shadow, memory.order) = (None, 0, None);
     (memory.has_error, memory.trace) = (false, None);
-    if memory.stores.reset() <= KEPT_BYTES {
+    if memory.stores.reset() + memory.constants.reset() <= KEPT_BYTES {
         swap_spare(Some(memory));
     }
 }

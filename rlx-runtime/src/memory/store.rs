@@ -32,8 +32,6 @@ pub(crate) type Clear = unsafe fn(*mut u8, usize);
 pub(super) struct Store {
     pub(super) stack: Stack,
     pub(super) arena: Arena,
-    /// A zeroed block that all constant slices share, and its length in bytes.
-    pub(super) sink: (*mut u8, usize),
     pub(super) kept: Vec<Kept>,
     /// Whether what it records may be reversed twice. Only then are its `shadows` listed.
     pub(super) is_repeatable: bool,
@@ -60,7 +58,6 @@ impl Store {
         self.kept.clear();
         self.stack.clear();
         self.arena.reset();
-        self.sink.1 = 0;
         self.shadows.clear();
     }
 

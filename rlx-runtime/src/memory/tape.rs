@@ -205,21 +205,6 @@ impl<M: Mode> Tape<M> {
     pub(crate) fn largest_shadow(self) -> usize {
         self.with(|memory| memory.largest_shadow)
     }
-
-    /// Room for `len` values whose tangents are zero and whose adjoints nobody reads.
-    pub(crate) fn sink<T>(self, len: usize) -> *mut T {
-        let (bytes, (block, size)) = (size_of::<T>() * len, self.with_store(|store| store.sink));
-        if bytes == 0 || align_of::<T>() > align_of::<u64>() {
-            return self.zeros(len);
-        }
-        if bytes <= size {
-            return block.cast();
-        }
-        let words = bytes.max(2 * size).div_ceil(size_of::<u64>());
-        let block = self.zeros::<u64>(words).cast();
-        self.with_store(|store| store.sink = (block, words * size_of::<u64>()));
-        block.cast()
-    }
 }
 
 /// The steps of [`Stores`](super::store::Stores), for loops that release their frames early.

@@ -39,7 +39,8 @@ fn survey<M: Mode, R>(
     bytes: usize,
     then: impl FnOnce(&[Region], usize) -> R,
 ) -> Option<R> {
-    let mut survey = Survey { regions: tape.exchange_spare(Default::default()), allowance: Some(bytes) };
+    let regions = tape.exchange_spare(Default::default());
+    let mut survey = Survey { regions, allowance: Some(bytes), constants: tape.constants() };
     survey.regions.clear();
     roots[0](&mut survey);
     let first = survey.regions.len();

@@ -115,6 +115,12 @@ pub trait Located<Items, I>: Sized {
     fn checked_index(self, items: Items, index: &I) -> Self::Out {
         self.index(items, index)
     }
+
+    /// See [`Index::index_again`].
+    #[inline]
+    fn index_again(self, items: Items, index: &I) -> Self::Out {
+        self.index(items, index)
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -130,6 +136,11 @@ impl<Items: Index<I>, I> Located<Items, I> for Standard {
     fn checked_index(self, items: Items, index: &I) -> Items::Out {
         items.checked_index(index)
     }
+
+    #[inline]
+    fn index_again(self, items: Items, index: &I) -> Items::Out {
+        items.index_again(index)
+    }
 }
 
 impl<L: Index<I>, Items, I> Located<Items, I> for Among<L> {
@@ -143,6 +154,11 @@ impl<L: Index<I>, Items, I> Located<Items, I> for Among<L> {
     #[inline]
     fn checked_index(self, _: Items, index: &I) -> L::Out {
         self.0.checked_index(index)
+    }
+
+    #[inline]
+    fn index_again(self, _: Items, index: &I) -> L::Out {
+        self.0.index_again(index)
     }
 }
 

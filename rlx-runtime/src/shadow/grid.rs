@@ -121,6 +121,11 @@ impl<S: Shadow, const N: usize> Shadow for Grid<S, N> {
             None => survey.allowance = None,
         }
     }
+
+    fn describe_links(&self, key: &mut alloc::vec::Vec<usize>) {
+        self.first.describe_links(key);
+        key.extend(self.lens.into_iter().chain(self.strides.map(isize::cast_unsigned)));
+    }
 }
 
 impl<S: Shadow, const N: usize> Tracked for Grid<S, N> {}

@@ -159,6 +159,11 @@ macro_rules! __shadow_of_parts {
             fn survey(&self, _survey: &mut $crate::__private::Survey) {
                 $($crate::__private::Shadow::survey(&self.$part, _survey);)*
             }
+
+            #[inline]
+            fn describe_links(&self, _key: &mut $crate::__private::Vec<::core::primitive::usize>) {
+                $($crate::__private::Shadow::describe_links(&self.$part, _key);)*
+            }
         }
 
         impl<$($generics)*> $crate::__private::Tracked for $ty where $($bounds)* {}
@@ -234,6 +239,11 @@ impl<S: Tracked, const N: usize> Shadow for [S; N] {
     #[inline]
     fn survey(&self, survey: &mut Survey) {
         self.iter().for_each(|part| part.survey(survey));
+    }
+
+    #[inline]
+    fn describe_links(&self, key: &mut alloc::vec::Vec<usize>) {
+        self.iter().for_each(|part| part.describe_links(key));
     }
 }
 

@@ -1,5 +1,5 @@
 //! Links: the shadows of references and heap blocks. All access to shadow memory goes through this file,
-//! or through the regions that a survey makes of links.
+//! through lazy slices, or through the regions that a survey makes of links.
 //!
 //! # Safety argument
 //! A link points into the session's arena, which outlives both sweeps, or briefly at a local. It has as many elements
@@ -13,7 +13,7 @@ use core::ptr::null_mut;
 
 use super::{Nil, Shadow, Shape, Survey, Tracked};
 use crate::flag::{Flag, Yes};
-use crate::memory::{Provenance, Tape, blank};
+use crate::memory::{Constants, Provenance, Tape, blank};
 use crate::scalar::mode::Mode;
 
 /// The shadow of a reference, which also names a place in shadow memory.
@@ -67,9 +67,9 @@ pub struct Ptr<S>(*mut S, Provenance);
 
 /// The shadow of `&[T]` and `&mut [T]`.
 pub struct Slice<S> {
-    first: *mut S,
-    len: usize,
-    provenance: Provenance,
+    pub(super) first: *mut S,
+    pub(super) len: usize,
+    pub(super) provenance: Provenance,
 }
 
 /// The shadow of a `Box<T>`.
@@ -121,6 +121,13 @@ macro_rules! link_shadow {
                 let $link = *self;
                 let (items, capacity) = $block;
                 survey.block(items, capacity);
+            }
+
+            #[inline]
+            fn describe_links(&self, key: &mut alloc::vec::Vec<usize>) {
+                let $link = *self;
+                let (items, _) = $block;
+                key.extend([items.first.addr(), items.len]);
             }
         }
 
@@ -258,10 +265,11 @@ impl<S: Tracked, const N: usize> Ptr<[S; N]> {
     }
 }
 
-impl<S, const N: usize> Slice<[S; N]> {
+impl<S: Tracked, const N: usize> Slice<[S; N]> {
     #[inline]
     pub(crate) fn flattened(self) -> Slice<S> {
-        Slice { first: self.first.cast(), len: self.len * N, provenance: self.provenance }
+        let Self { first, len, provenance } = self.resident();
+        Slice { first: first.cast(), len: len * N, provenance }
     }
 }
 
@@ -280,10 +288,15 @@ impl<S: Shadow> Slice<S> {
 
     /// The shadow of a constant slice whose elements hold no links.
     #[inline]
-    pub(crate) fn sink<M: Mode>(tape: Tape<M>, len: usize) -> Self {
-        let first: *mut S = tape.sink(len);
-        // SAFETY: the sink is a block of the current arena.
+    pub(crate) fn sink(constants: Constants, len: usize) -> Self {
+        let first: *mut S = constants.sink(len);
+        // SAFETY: it is a block of the session's constants.
         Self { first, len, provenance: unsafe { Provenance::of(first.cast(), len * size_of::<S>()) } }
+    }
+
+    /// Whether it is the shadow of a constant, so that nobody reads its adjoints.
+    pub(crate) fn is_constant(self, constants: Constants) -> bool {
+        self.is_lazy() || constants.is_in_sink(self.first)
     }
 
     #[inline]
@@ -293,11 +306,15 @@ impl<S: Shadow> Slice<S> {
 
     #[inline]
     pub(crate) fn len(self) -> usize {
-        self.len
+        if self.is_lazy() { self.lazy_len() } else { self.len }
     }
 
+    /// The place of an element, whose value is still borrowed.
     #[inline]
     pub(crate) fn at(self, index: usize) -> Ptr<S> {
+        if self.is_lazy() {
+            return self.lazy_at(index);
+        }
         debug_assert!(!varies::<S>() || index < self.len, "#[differentiate] indexed past the end of a shadow");
         if !varies::<S>() {
             return Ptr::ZERO;
@@ -309,22 +326,24 @@ impl<S: Shadow> Slice<S> {
     /// The elements from `start` to `end`. A buffer's may reach into its spare capacity.
     #[inline]
     pub(crate) fn part(self, start: usize, end: usize) -> Self {
+        if self.is_lazy() {
+            return self.lazy_part(start, end);
+        }
         Self { first: self.first.wrapping_add(start), len: end.wrapping_sub(start), provenance: self.provenance }
     }
 
     #[inline]
     pub(crate) fn as_array<const N: usize>(self) -> Ptr<[S; N]> {
-        assert!(!varies::<S>() || N == self.len, "#[differentiate] met an array of an unexpected length");
-        Ptr(self.first.cast(), self.provenance)
+        assert!(!varies::<S>() || N == self.len(), "#[differentiate] met an array of an unexpected length");
+        let Self { first, provenance, .. } = self.resident();
+        Ptr(first.cast(), provenance)
     }
 
     /// Whole arrays of `N` elements, and the rest.
     #[inline]
     pub(crate) fn chunked<const N: usize>(self) -> (Slice<[S; N]>, Self) {
-        (
-            Slice { first: self.first.cast(), len: self.len / N, provenance: self.provenance },
-            self.part(self.len / N * N, self.len),
-        )
+        let all @ Self { first, len, provenance } = self.resident();
+        (Slice { first: first.cast(), len: len / N, provenance }, all.part(len / N * N, len))
     }
 
     /// The same slice with its element type forgotten, for [`Slice::typed`] to restore.

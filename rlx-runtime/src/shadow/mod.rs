@@ -10,6 +10,7 @@ mod custom;
 #[cfg_attr(not(feature = "ndarray-0_17"), allow(dead_code))]
 mod grid;
 mod inline;
+mod lazy;
 mod link;
 #[cfg(feature = "dense")]
 mod packed;
@@ -33,6 +34,8 @@ pub(crate) use untracked::holds_nothing;
 pub use untracked::{Fixed, Nil, NoRule, Opaque, Underived, Updated, refuse};
 #[cfg(feature = "dense")]
 pub(crate) use {grid::Grid, packed::Packed};
+
+use alloc::vec::Vec;
 
 use crate::flag::Flag;
 use crate::memory::{Tape, Witness};
@@ -71,6 +74,10 @@ pub trait Shadow: Copy + 'static {
     /// Shows `survey` where its links lead.
     #[inline(always)]
     fn survey(&self, _survey: &mut Survey) {}
+
+    /// Appends words that tell its links from any others. A shadow with links must have this.
+    #[inline(always)]
+    fn describe_links(&self, _key: &mut Vec<usize>) {}
 }
 
 /// The shadow of a differentiable type, as opposed to a marker for an untracked value.

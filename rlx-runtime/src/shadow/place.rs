@@ -221,6 +221,12 @@ pub trait Index<I>: Link {
     fn checked_index(self, index: &I) -> Self::Out {
         self.index(index)
     }
+
+    /// The same, for the reverse sweep, when the container may be gone.
+    #[inline]
+    fn index_again(self, index: &I) -> Self::Out {
+        self.index(index)
+    }
 }
 
 impl<I> Index<I> for Opaque {
@@ -260,6 +266,11 @@ impl<S: Shadow> Index<usize> for Slice<S> {
     fn checked_index(self, index: &usize) -> Ptr<S> {
         self.reaching(index.saturating_add(1)).at(*index)
     }
+
+    #[inline]
+    fn index_again(self, index: &usize) -> Ptr<S> {
+        self.adjoint_at(*index)
+    }
 }
 
 /// An element counted from the end, in a slice pattern: 1 is the last.
@@ -276,6 +287,11 @@ impl<S: Shadow> Index<FromEnd> for Slice<S> {
     #[inline]
     fn checked_index(self, index: &FromEnd) -> Ptr<S> {
         self.reaching(index.0).index(index)
+    }
+
+    #[inline]
+    fn index_again(self, index: &FromEnd) -> Ptr<S> {
+        self.adjoint_at(self.len().wrapping_sub(index.0))
     }
 }
 

@@ -38,7 +38,7 @@ impl<M: Mode> Router<M> {
         }
         self.record::<S>(from, to, |from, to| {
             let (from, to) = (Slice::<S>::typed(from), Slice::<S>::typed(to));
-            (0..to.len()).for_each(|i| from.at(i).accumulate(to.at(i).drain()));
+            (0..to.len()).for_each(|i| from.adjoint_at(i).accumulate(to.at(i).drain()));
         });
     }
 

@@ -10,7 +10,7 @@ use core::any::Any;
 use core::slice::from_raw_parts_mut;
 
 use super::{Leaf, Link, Shadow, Slice, varies};
-use crate::memory::{Provenance, Tape, blank};
+use crate::memory::{Constants, Provenance, Tape, blank};
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Guard, Number, Primitive};
 
@@ -140,6 +140,7 @@ pub struct Survey {
     pub(crate) regions: Vec<Region>,
     /// How many more bytes it may meet, or `None` once it has given up.
     pub(crate) allowance: Option<usize>,
+    pub(crate) constants: Constants,
 }
 
 impl Survey {
@@ -156,7 +157,7 @@ impl Survey {
     /// Lists a block with room for `capacity` elements, and what its `items` lead to.
     pub(super) fn block<S: Shadow>(&mut self, items: Slice<S>, capacity: usize) {
         let (first, provenance) = items.start();
-        if !varies::<S>() || capacity == 0 || first.is_null() {
+        if !varies::<S>() || capacity == 0 || first.is_null() || items.is_constant(self.constants) {
             return;
         }
         let bytes = size_of::<S>() * capacity;

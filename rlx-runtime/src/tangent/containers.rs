@@ -23,6 +23,10 @@ fn check_each<T: Differentiable>(values: &[T], tangents: &[T::Tangent]) -> Resul
     Ok(())
 }
 
+fn are_identical<T: Differentiable>(values: &[T], others: &[T]) -> bool {
+    values.len() == others.len() && values.iter().zip(others).all(|(own, other)| own.is_identical_to(other))
+}
+
 #[inline]
 fn visit_each<T: Differentiable>(values: &[T], others: Option<&[T::Tangent]>, visitor: &mut impl Visitor) {
     for (i, value) in values.iter().enumerate() {
@@ -49,6 +53,9 @@ fn list_each<T: Differentiable, M: Mode>(values: &[T], shadows: Slice<ShadowOf<T
 
 #[inline(always)]
 fn import_each<T: Differentiable, M: Mode>(tangents: &[T::Tangent], shadows: Slice<ShadowOf<T, M>>, part: Part) {
+    if shadows.is_lazy() {
+        return;
+    }
     for (i, tangent) in tangents.iter().enumerate() {
         shadows.at(i).update(|shadow| T::import_tangent::<M>(tangent.borrow(), shadow, part));
     }
@@ -56,6 +63,9 @@ fn import_each<T: Differentiable, M: Mode>(tangents: &[T::Tangent], shadows: Sli
 
 #[inline(always)]
 fn export_each<T: Differentiable, M: Mode>(shadows: Slice<ShadowOf<T, M>>, tangents: &mut [T::Tangent], part: Part) {
+    if const { <ShadowOf<T, M>>::LINKS } && shadows.is_lazy() {
+        return change_each(tangents, None, &mut |_, _| 0.0);
+    }
     for (i, tangent) in tangents.iter_mut().enumerate() {
         shadows.at(i).update(|shadow| T::export_tangent::<M>(shadow, tangent.borrow_mut(), part));
     }
@@ -84,6 +94,10 @@ macro_rules! sequences {
             fn add_to_digest(&self, digest: &mut Digest) {
                 digest.add(self.len() as u64);
                 self.iter().for_each(|value| value.add_to_digest(digest));
+            }
+
+            fn is_identical_to(&self, other: &Self) -> bool {
+                are_identical::<T>(self, other)
             }
 
             fn zero_tangent(&self) -> Self::Tangent {
@@ -149,6 +163,10 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
         self.iter().for_each(|value| value.add_to_digest(digest));
     }
 
+    fn is_identical_to(&self, other: &Self) -> bool {
+        are_identical(self, other)
+    }
+
     fn zero_tangent(&self) -> Self::Tangent {
         self.each_ref().map(T::zero_tangent)
     }
@@ -199,7 +217,7 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
 }
 
 macro_rules! fallible {
-    ($([$($generics:tt)*] $ty:ty => $tangent:ty, $full:ident, $empty:ident = $zero:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty => $tangent:ty, $full:ident, $empty:ident = $zero:expr, is_bare = $is_bare:literal;)*) => {$(
         impl<$($generics)*> Differentiable for $ty {
             type Tangent = $tangent;
             type TangentBuffer = $tangent;
@@ -216,6 +234,14 @@ macro_rules! fallible {
             fn add_to_digest(&self, digest: &mut Digest) {
                 digest.add(self.iter().len() as u64);
                 self.iter().for_each(|value| value.add_to_digest(digest));
+            }
+
+            fn is_identical_to(&self, other: &Self) -> bool {
+                match (self, other) {
+                    ($full(own), $full(other)) => own.is_identical_to(other),
+                    ($full(_), _) | (_, $full(_)) => false,
+                    _ => $is_bare,
+                }
             }
 
             fn zero_tangent(&self) -> $tangent {
@@ -277,6 +303,6 @@ macro_rules! fallible {
 }
 
 fallible! {
-    [T: Differentiable] Option<T> => Option<T::Tangent>, Some, None = None;
-    [T: Differentiable, E] Result<T, E> => Result<T::Tangent, NoTangent>, Ok, Err = Err(NoTangent);
+    [T: Differentiable] Option<T> => Option<T::Tangent>, Some, None = None, is_bare = true;
+    [T: Differentiable, E] Result<T, E> => Result<T::Tangent, NoTangent>, Ok, Err = Err(NoTangent), is_bare = false;
 }

@@ -5,15 +5,23 @@ use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 
 /// A hash of the numbers that values own, and of their arrangement.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Digest {
     hash: u64,
     /// Whether integers and the like count too.
     is_trace: bool,
+    words: usize,
+}
+
+impl PartialEq for Digest {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash
+    }
 }
 
 impl Digest {
-    pub(crate) const EMPTY: Self = Self { hash: 0, is_trace: false };
+    pub(crate) const EMPTY: Self = Self { hash: 0, is_trace: false, words: 0 };
 
     /// That of `value`, if it may have a `Clone` of the user's.
     #[inline(always)]
@@ -32,6 +40,12 @@ impl Digest {
     #[inline(always)]
     pub fn add(&mut self, word: u64) {
         self.hash = (self.hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1);
+        self.words = self.words.wrapping_add(1);
+    }
+
+    /// How many values it has met.
+    pub(crate) fn words(self) -> usize {
+        self.words
     }
 
     /// Adds a value that has no derivative.
@@ -39,6 +53,8 @@ impl Digest {
     pub(crate) fn add_discrete(&mut self, word: u64) {
         if self.is_trace {
             self.add(word);
+        } else {
+            self.words = self.words.wrapping_add(1);
         }
     }
 
@@ -50,7 +66,7 @@ impl Digest {
     }
 
     pub(crate) fn of_trace(trace: Option<u64>) -> Self {
-        Self { hash: trace.unwrap_or_default(), is_trace: true }
+        Self { hash: trace.unwrap_or_default(), is_trace: true, words: 0 }
     }
 
     /// Adds this to the trace of `tape`, if there is one.

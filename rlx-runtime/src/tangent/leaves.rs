@@ -26,6 +26,11 @@ macro_rules! reals {
             }
 
             #[inline]
+            fn is_identical_to(&self, other: &Self) -> bool {
+                self.to_bits() == other.to_bits()
+            }
+
+            #[inline]
             fn zero_tangent(&self) -> $ty {
                 <$ty>::zero()
             }
@@ -100,6 +105,11 @@ macro_rules! without_tangent {
             fn add_to_digest(&self, digest: &mut $crate::tangent::Digest) {
                 digest.add_discrete(*self as $word);
             })?
+
+            #[inline]
+            fn is_identical_to(&self, other: &Self) -> bool {
+                self == other
+            }
 
             #[inline]
             fn zero_tangent(&self) -> NoTangent {

@@ -1,12 +1,23 @@
 //! Building the memory behind a shadow's links.
 
+use core::slice::from_ref;
+
 use super::{Differentiable, ShadowOf};
-use crate::memory::Tape;
-use crate::scalar::mode::{Forward, Mode};
+use crate::memory::{Constants, Tape};
+use crate::scalar::mode::{Forward, Mode, carries_tangents, records};
 #[cfg(feature = "dense")]
 use crate::shadow::Grid;
-use crate::shadow::{Link, Router, Shadow, Slice, varies};
+use crate::shadow::{Link, Ptr, Router, Shadow, Slice, varies};
 use crate::simd::Exact;
+
+/// A borrowed constant slice is lazy unless it is this short. Short ones of equal shapes share their shadows.
+const SHORT: usize = 8;
+
+/// The elements of a short slice wait on the stack, so they must be small.
+const SHORT_BYTES: usize = 2 << 10;
+
+/// So the cost of one walk over borrowed constants does not grow with their depth either.
+const BORROWED: Purpose = Purpose::Borrowed { allowance: 4 * SHORT };
 
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
@@ -14,8 +25,14 @@ enum Purpose {
     Input,
     /// New zeros whose adjoints nobody reads.
     Constant,
-    /// A deep copy of what the links point to now.
+    /// Those of a constant behind a shared reference, which nothing writes to. So many elements may still be walked.
+    Borrowed { allowance: usize },
+    /// A deep copy of what the value owns.
     Copy,
+    /// The same for a value that will outlast what it borrows, so its shared links are followed too.
+    Snapshot,
+    /// A snapshot that nothing will write to.
+    ReadOnlySnapshot,
 }
 
 /// How a value holds the memory behind a link.
@@ -58,19 +75,81 @@ impl<M: Mode> Linker<M> {
         Self { router: Router::new(tape), purpose: Purpose::Copy }
     }
 
+    /// For a value that is used again after what it borrows has changed or gone, and that `is_read_only` then.
+    #[inline(always)]
+    pub(crate) fn snapshot(tape: Tape<M>, is_read_only: bool) -> Self {
+        let purpose = if is_read_only { Purpose::ReadOnlySnapshot } else { Purpose::Snapshot };
+        Self { router: Router::new(tape), purpose: if records::<M>() { purpose } else { Purpose::Copy } }
+    }
+
     /// The new target for a link to `values` that points to `current`.
     #[inline]
-    pub(super) fn relink<T: Differentiable>(
+    pub(crate) fn relink<T: Differentiable>(
         &mut self,
         values: &[T],
         current: Slice<ShadowOf<T, M>>,
         hold: Hold,
     ) -> Slice<ShadowOf<T, M>> {
-        let (items, is_new) = self.allocate(values.len(), || current, hold, core::any::type_name::<T>());
-        if is_new {
-            self.link_each(values, items);
+        let outer = self.purpose;
+        self.purpose = match (outer, hold) {
+            (Purpose::Constant, Hold::Shared) => BORROWED,
+            // It would go on reading the values that it was made of.
+            (Purpose::Snapshot | Purpose::ReadOnlySnapshot, _) if current.is_lazy() => BORROWED,
+            (Purpose::Snapshot, Hold::Shared) => Purpose::ReadOnlySnapshot,
+            _ => outer,
+        };
+        let items = match self.purpose {
+            Purpose::Borrowed { allowance } if const { has_deep_links::<ShadowOf<T, M>>() } => {
+                self.borrowed(values, allowance)
+            }
+            _ => {
+                let (items, is_new) = self.allocate(values.len(), || current, hold, core::any::type_name::<T>());
+                if is_new {
+                    self.link_each(values, items);
+                }
+                items
+            }
+        };
+        if !matches!(outer, Purpose::Borrowed { .. }) {
+            self.purpose = outer;
         }
         items
+    }
+
+    /// The shadow of borrowed constants that hold links.
+    fn borrowed<T: Differentiable>(&mut self, values: &[T], allowance: usize) -> Slice<ShadowOf<T, M>> {
+        unsafe fn make<T: Differentiable, M: Mode>(
+            constants: Constants,
+            values: *const (),
+            at: usize,
+        ) -> Ptr<ShadowOf<T, M>> {
+            // SAFETY: a lazy slice passes the address that it was given and a position there, while they are borrowed.
+            let value = unsafe { &*values.cast::<T>().add(at) };
+            // SAFETY: the slice was made in this mode.
+            let router = Router::new(unsafe { constants.tape() });
+            Linker::<M> { router, purpose: BORROWED }.interned::<T, 1>(from_ref(value)).at(0)
+        }
+        self.purpose = Purpose::Borrowed { allowance: allowance.saturating_sub(values.len()) };
+        if values.len() <= 1 {
+            return self.interned::<T, 1>(values);
+        }
+        if const { SHORT * size_of::<ShadowOf<T, M>>() <= SHORT_BYTES } && values.len() <= SHORT.min(allowance) {
+            return self.interned::<T, SHORT>(values);
+        }
+        self.purpose = Purpose::Borrowed { allowance };
+        // SAFETY: `make` is instantiated for their type.
+        unsafe { Slice::lazy(self.router.tape.constants(), values, make::<T, M>) }.unwrap_or_else(|| {
+            let items = Slice::zeroed(self.router.tape, values.len());
+            self.link_each(values, items);
+            items
+        })
+    }
+
+    /// [`Linker::borrowed`] for at most `N` values.
+    fn interned<T: Differentiable, const N: usize>(&mut self, values: &[T]) -> Slice<ShadowOf<T, M>> {
+        let mut items = [Shadow::ZERO; N];
+        values.iter().zip(&mut items).for_each(|(value, item)| value.link_shadow(item, self));
+        Slice::interned(self.router.tape.constants(), &items[..values.len()])
     }
 
     /// [`Linker::relink`] for a table whose axes have these lengths.
@@ -82,7 +161,7 @@ impl<M: Mode> Linker<M> {
         current: Grid<S, N>,
         hold: Hold,
     ) -> Grid<S, N> {
-        if (self.purpose, hold) == (Purpose::Copy, Hold::Shared) {
+        if self.copies() && hold == Hold::Shared {
             return current;
         }
         let leaves = || current.as_slice().expect("only owned tables and inputs are copied, and those are contiguous");
@@ -103,15 +182,28 @@ impl<M: Mode> Linker<M> {
         match (self.purpose, hold) {
             _ if !varies::<S>() => return (current(), false),
             (Purpose::Copy, Hold::Shared) => return (current(), false),
-            (Purpose::Constant, Hold::Shared) if !S::LINKS => return (Slice::sink(tape, len), false),
+            // Adjoints reach it in time, so only tangents and links have to be kept from later writes.
+            (Purpose::ReadOnlySnapshot, _)
+                if !S::LINKS && (!carries_tangents::<M>() || current().is_constant(tape.constants())) =>
+            {
+                return (current(), false);
+            }
+            (Purpose::Constant, Hold::Shared) | (Purpose::Borrowed { .. }, _) => {
+                return (Slice::sink(tape.constants(), len), false);
+            }
             (Purpose::Constant, Hold::Mutable) => untracked_mutable(name),
             _ => {}
         }
         let fresh = Slice::zeroed(tape, len);
-        if self.purpose == Purpose::Copy {
+        if self.copies() {
             self.router.copy(current(), fresh);
         }
         (fresh, true)
+    }
+
+    #[inline(always)]
+    fn copies(&self) -> bool {
+        matches!(self.purpose, Purpose::Copy | Purpose::Snapshot | Purpose::ReadOnlySnapshot)
     }
 
     /// Links the shadow of each of `values`.
@@ -123,6 +215,11 @@ impl<M: Mode> Linker<M> {
             }
         }
     }
+}
+
+/// Whether it has links that can lead to numbers.
+const fn has_deep_links<S: Shadow>() -> bool {
+    S::LINKS && varies::<S>()
 }
 
 /// A derivative written through such a reference would be missing when its owner is read.

@@ -109,6 +109,13 @@ pub trait Differentiable {
     #[inline(always)]
     fn add_to_digest(&self, _digest: &mut Digest) {}
 
+    /// Whether `_other` is known to be the same, bit for bit.
+    #[doc(hidden)]
+    #[inline]
+    fn is_identical_to(&self, _other: &Self) -> bool {
+        false
+    }
+
     /// Checks that `tangent` has the shape of `self`.
     #[doc(hidden)]
     fn check_tangent_shape(&self, tangent: &Self::TangentBuffer) -> Result<(), Mismatch>;

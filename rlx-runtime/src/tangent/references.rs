@@ -34,6 +34,10 @@ macro_rules! pointers {
                 T::add_to_digest(self, digest);
             }
 
+            fn is_identical_to(&self, other: &Self) -> bool {
+                T::is_identical_to(self, other)
+            }
+
             fn zero_tangent(&self) -> T::Tangent {
                 T::zero_tangent(self)
             }

@@ -21,6 +21,10 @@ macro_rules! tuple {
                 $(self.$index.add_to_digest(digest);)*
             }
 
+            fn is_identical_to(&self, other: &Self) -> bool {
+                true $(&& self.$index.is_identical_to(&other.$index))*
+            }
+
             fn zero_tangent(&self) -> Self::Tangent {
                 ($(self.$index.zero_tangent(),)*)
             }

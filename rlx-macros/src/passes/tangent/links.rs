@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 
 use quote::quote;
 
@@ -52,7 +52,7 @@ impl Tangent<'_> {
             }
         };
         for (position, step) in place.steps.iter().enumerate().take(steps).skip(done) {
-            let (from, mut checked) = (link.at(span), None);
+            let (from, mut forward) = (link.at(span), None);
             // A step that reads shadow memory cannot be replayed: the memory may have changed by then.
             let (code, pure) = match step {
                 Step::Deref => (quote_at!(span=> __rt::deref(#from)), false),
@@ -68,14 +68,14 @@ impl Tangent<'_> {
                     let (how, located) =
                         (if located.is_some() { quote!(Located) } else { quote!(Index) }, located.iter());
                     let arguments = quote_at!(span=> #(#located,)* #from, &(#index));
-                    checked = self
-                        .needs_check(place, position)
-                        .then(|| quote_at!(span=> __rt::#how::checked_index(#arguments)));
-                    (quote_at!(span=> __rt::#how::index(#arguments)), offset.is_some())
+                    let index =
+                        Ident::new(if self.needs_check(place, position) { "checked_index" } else { "index" }, span);
+                    forward = Some(quote_at!(span=> __rt::#how::#index(#arguments)));
+                    (quote_at!(span=> __rt::#how::index_again(#arguments)), offset.is_some())
                 }
             };
             let replayed = pure.then(|| code.clone());
-            link = self.define_link(&place.root, checked.unwrap_or(code), replayed, span);
+            link = self.define_link(&place.root, forward.unwrap_or(code), replayed, span);
         }
         link
     }

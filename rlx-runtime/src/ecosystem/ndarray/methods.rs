@@ -179,4 +179,4 @@ written! {
     }
 }
 
-crate::tangent::without_tangent!([I] Dim<I>, [] Axis);
+crate::tangent::without_tangent!([I: PartialEq] Dim<I>, [] Axis);
