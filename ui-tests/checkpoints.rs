@@ -20,7 +20,7 @@ fn other_loops_and_options(mut x: f64) -> f64 {
 #[differentiate]
 fn what_cannot_run_again(mut x: f64, forces: &[f64], rate: impl Fn(f64) -> f64) -> f64 {
     #[differentiate(checkpoint)]
-    for force in forces {
+    for force in forces.iter().flat_map(|force| [*force; 2]) {
         x += force;
     }
     #[differentiate(checkpoint)]

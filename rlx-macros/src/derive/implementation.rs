@@ -141,6 +141,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
     // Not `Self::Tangent`, which is ambiguous in an enum with such a variant.
     let (tangent, form) = (quote!(#tangent #kept), super::form::constant(item));
     let (outlets, destructor) = (super::outlets::items(item), super::outlets::announce_destructor());
+    let is_identical_to = super::copies::is_identical_to(item);
     let walk = quote!(__other: ::core::option::Option<&#tangent>, __visitor: &mut impl #runtime::Visitor);
     quote! {
         #[automatically_derived]
@@ -151,6 +152,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             const HAS_OWN_TYPE: ::core::primitive::bool = true;
             #form
             #outlets
+            #is_identical_to
 
             #[inline]
             fn add_to_digest(&self, __digest: &mut #runtime::Digest) {

@@ -1,5 +1,6 @@
 //! `#[derive(Differentiable)]`: a tangent type, a shadow, and the impl that relates both to the user's type.
 
+mod copies;
 mod form;
 mod generics;
 mod implementation;
@@ -20,7 +21,8 @@ pub(crate) fn expand(item: TokenStream) -> TokenStream {
         Err(error) => return error.into_compile_error(),
     };
     let (traits, clone) = (tangent::std_traits(&item), outlets::unhidden_clone(&item));
-    let (tangent, own) = (tangent::definition(&item), differentiable(&item, quote!(#traits #clone)));
+    let detach = copies::detach(&item);
+    let (tangent, own) = (tangent::definition(&item), differentiable(&item, quote!(#traits #clone #detach)));
     let of_tangent = differentiable(&item.into_tangent(), TokenStream::new());
     quote!(#tangent #own #of_tangent)
 }

@@ -39,7 +39,9 @@ pub(super) struct Field {
     pub(super) vis: Visibility,
     pub(super) member: Member,
     pub(super) skipped: bool,
-    /// The type without `Self`, as the impl spells it.
+    /// The type without `Self`, as the user has written it.
+    pub(super) written: Type,
+    /// The same, as the impl spells it.
     pub(super) ty: Type,
     /// The same with `'static` for the item's lifetimes.
     pub(super) detached: Type,
@@ -119,6 +121,7 @@ impl Variant {
                 vis: field.vis.clone(),
                 member,
                 skipped: is_skipped(&field.attrs)?,
+                written: field.ty.clone(),
                 ty: field.ty.clone(),
                 detached,
                 recursion: spelling::recursion(&field.ty, &input.ident),

@@ -22,17 +22,19 @@ pub(super) fn steps(step: &Function, callback: &Callback) -> TokenStream {
             }
             None => quote!(__rt::Opaque),
         };
+        let stable = outer.stability.get().flag();
         let outer = if outer.inline.is_some() { quote!(#outer) } else { outer.at(span).into_token_stream() };
+        let facts = |value| quote_at!(span=> (__rt::Subject(#value).keeping(), __rt::nature!(#value)));
+        let (own, referent) = (facts(quote_at!(span=> &#outer)), facts(quote_at!(span=> &*#outer)));
+        let pushed = inner.is_only_pushed_to.get().then(|| quote!(.pushed_to(__tape)));
         let (list, variable, value) = match inner.ty() {
             Ty::Ref { mutable: true, .. } => {
-                (&mut changed, quote_at!(span=> changed(#link, #outer)), quote!(#name.get_mut()))
+                (&mut changed, quote_at!(span=> changed(#link, #referent, #outer) #pushed), quote!(#name.get_mut()))
             }
-            Ty::Ref { .. } => (
-                &mut read,
-                quote_at!(span=> read(#link, #outer, __rt::Borrowed(&*#outer).has_state())),
-                quote!(#name.get()),
-            ),
-            _ => (&mut read, quote_at!(span=> read(#link, &#outer, false)), quote!(*#name.get())),
+            Ty::Ref { .. } => {
+                (&mut read, quote_at!(span=> read::<#stable>(#link, #referent, #outer)), quote!(#name.get()))
+            }
+            _ => (&mut read, quote_at!(span=> read::<__rt::No>(#link, #own, &#outer)), quote!(*#name.get())),
         };
         entry.extend(quote!(let mut #inner = #value;));
         list.push((quote!(mut #name), quote_at!(span=> __rt::Variable::#variable)));
@@ -42,7 +44,7 @@ pub(super) fn steps(step: &Function, callback: &Callback) -> TokenStream {
     let Function { forward, reverse, result, .. } = step;
     let (witnesses, shown) = (witnesses(step), step.entry_vars().map(witnessed));
     quote!({
-        use __rt::MayHaveState as _;
+        use __rt::{NoVector as _, UnknownNature as _};
         #witnesses
         __rt::Steps::new(
             __tape, #changed, #read,

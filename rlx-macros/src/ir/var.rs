@@ -50,6 +50,8 @@ pub(crate) struct VarInfo {
     pub(crate) declared_early: Cell<bool>,
     /// For a number that is read from memory, and its link: whether its adjoint is sent there after the loop's others.
     pub(crate) is_put_off: Cell<bool>,
+    /// For a variable of a checkpointed loop: whether the loop does nothing with it but `push`.
+    pub(crate) is_only_pushed_to: Cell<bool>,
     /// When it carries a derivative. Set by the activity pass.
     pub(crate) activity: Cell<Activity>,
     /// The variable that carries its type to the reverse sweep.
@@ -191,6 +193,7 @@ impl Vars {
             has_temporaries: Cell::default(),
             declared_early: Cell::default(),
             is_put_off: Cell::default(),
+            is_only_pushed_to: Cell::default(),
             activity: Cell::default(),
             witness: RefCell::default(),
         }));

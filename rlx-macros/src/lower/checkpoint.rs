@@ -1,33 +1,29 @@
 //! A checkpointed loop becomes a call that gets one step of it, as a function of the variables that it uses.
 
+use proc_macro2::Ident;
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, ExprWhile, parse_quote};
 
-use super::analysis::{anchor, bare};
+use super::analysis::bare;
 use super::builder::Outcome;
 use super::callback::Expand;
-use super::{Binding, Lowerer, Want};
-use crate::ir::{Call, Callable, Callback, Callee, Function, Op, Stability, Ty, Var};
+use super::{Binding, Lowerer};
+use crate::ir::{Call, Callable, Callback, Callee, Function, Stability, Ty, Var};
 use crate::names::quote_at;
 use crate::tokens::for_each_ident;
+use crate::walk::visit::{self, Visit};
 use crate::walk::visit_mut::VisitMut;
 
 impl Lowerer {
-    pub(super) fn checkpointed_for(&mut self, looped: &ExprForLoop) -> Var {
-        let ExprForLoop { label, pat, expr, body, for_token, .. } = looped;
-        if !is_range(expr) || !self.stays(expr, Want::Observed) {
-            return self
-                .refuse(anchor(expr), "a checkpointed loop must count through a range: index the data in its body");
-        }
-        let steps = self.vars.fresh("steps", Ty::Inert, for_token.span);
-        steps.mutable.set(true);
-        self.define(&steps, Some(self.spell(expr)), Op::Constant { pure: false });
+    pub(super) fn checkpointed_for(
+        &mut self,
+        ExprForLoop { label, pat, expr, body, for_token, .. }: &ExprForLoop,
+    ) -> Var {
         self.scoped(|this| {
-            let steps = this.name(&steps);
-            let (keyword, next) =
-                (quote_at!(for_token.span=> while), quote!(::core::iter::Iterator::next(&mut #steps)));
-            this.checkpointed_while(&parse_quote!(#label #keyword let ::core::option::Option::Some(#pat) = #next #body))
+            let end = label.as_ref().map_or_else(|| this.fresh_label(), |label| label.name.clone());
+            let (keyword, item) = (quote_at!(for_token.span=> while), this.next_item(expr, &end, &mut Vec::new()));
+            this.checkpointed_while(&parse_quote!(#end: #keyword true { let #pat = #item; #body }))
         })
     }
 
@@ -70,8 +66,7 @@ impl Lowerer {
             Some(Binding::Var(var)) if var.ty() == Ty::Closure => self.tracker.inline_next_time(name.to_string()),
             Some(Binding::Var(var)) if !matches!(var.ty(), Ty::Callable(_)) => {}
             Some(Binding::Var(_) | Binding::Stream(..)) if std::mem::take(&mut can) => {
-                let message =
-                    "a checkpointed loop cannot keep a copy of an iterator, or of a closure that is a parameter";
+                let message = "a checkpointed loop cannot keep a copy of an iterator in a variable, or of a closure that is a parameter";
                 self.errors.add(name.span(), message);
             }
             _ => {}
@@ -80,12 +75,15 @@ impl Lowerer {
     }
 
     /// One test of the condition and one run of the body. It returns whether the loop goes on.
-    fn step(&self, looped: &ExprWhile, captures: &[(proc_macro2::Ident, Var)]) -> syn::Result<Function> {
+    fn step(&self, looped: &ExprWhile, captures: &[(Ident, Var)]) -> syn::Result<Function> {
         super::converge(&self.surroundings.nested(), |inner| {
             let params = self.captured_parameters(inner, captures);
             // A step is reversed only after it has run on copies that stay as they are.
             for param in params.iter().filter(|param| matches!(param.value.ty(), Ty::Ref { mutable: false, .. })) {
                 param.value.stability.set(Stability::Always);
+            }
+            for (param, (name, _)) in params.iter().zip(captures) {
+                param.value.is_only_pushed_to.set(only_pushes(looped, name));
             }
             let result = inner.vars.fresh("result", Ty::Discrete, looped.span());
             let [goes_on, ends] = [true, false].map(|it| inner.vars.inline(quote!(#it), Ty::Discrete, result.span()));
@@ -98,10 +96,21 @@ impl Lowerer {
     }
 }
 
-/// Whether `expr` is a range, or adaptors on one.
-fn is_range(expr: &Expr) -> bool {
-    match bare(expr) {
-        Expr::MethodCall(call) => is_range(&call.receiver),
-        other => matches!(other, Expr::Range(_)),
+/// Whether `looped` uses the variable `name` only as the receiver of `push`.
+fn only_pushes(looped: &ExprWhile, name: &Ident) -> bool {
+    struct Pushes<'a>(&'a Ident, usize);
+    impl Visit<'_> for Pushes<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            if let Expr::MethodCall(call) = expr {
+                let receiver = if let Expr::Unary(deref) = bare(&call.receiver) { &deref.expr } else { &call.receiver };
+                let is_variable = matches!(bare(receiver), Expr::Path(path) if path.path.is_ident(self.0));
+                self.1 += usize::from(is_variable && call.method == "push");
+            }
+            visit::visit_expr(self, expr);
+        }
     }
+    let (mut pushes, mut uses) = (Pushes(name, 0), 0);
+    pushes.visit_block(&looped.body);
+    for_each_ident(quote!(#looped), &mut |ident| uses += usize::from(ident == name));
+    pushes.1 == uses
 }

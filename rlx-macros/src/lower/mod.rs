@@ -23,6 +23,7 @@ mod method;
 mod observations;
 mod pattern;
 mod place;
+mod resumable;
 mod scalars;
 mod totals;
 mod tracking;

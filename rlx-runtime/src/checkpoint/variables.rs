@@ -1,27 +1,33 @@
-//! The variables of a checkpointed loop, and copies of them that outlast the function.
+//! The variables of a checkpointed loop, and copies of their shadows.
 //!
 //! # Safety argument
 //! A [`Variable`] points to a value that the call of [`checkpoint`](super::checkpoint) borrows, or to a copy that a
-//! store owns. The first kind is used only during that call, and the second only before the store is released. A step
-//! gets a mutable reference only to what was lent mutably or copied, and drops all references before it returns.
+//! store owns. The first kind is used only during that call, unless it is borrowed for the whole derivative call. The
+//! second is used only before the store is released. A step gets a mutable reference only to what was lent mutably or
+//! copied for it alone, and drops all references before it returns.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::slice::from_ref;
 
+use super::copies::Recipe;
+use super::{Copier, Keeping, Nature, copy};
 use crate::driver::Copyable;
+use crate::flag::Flag;
+use crate::library::extend_shadow;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::shadow::{Nil, Opaque, Ptr, Shadow, Shape, Slice};
-use crate::tangent::{Differentiable, Digest, Linker, ShadowOf};
+use crate::shadow::{Buffer, Link, Nil, Opaque, Ptr, Router, Shadow, Shape, Slice, Tracked};
+use crate::tangent::{Differentiable, Digest, Hold, Linker, ShadowOf};
 
 /// The shadow of a reference to a `T`. The defaults suit one that leads to no number.
 pub trait Follows<T: ?Sized, M: Mode>: Shadow {
-    /// A link to new memory of the same size.
-    fn fresh(self, _tape: Tape<M>) -> Self {
+    /// A link to a deep copy of this shadow, whose value is `value`.
+    fn copied(self, _value: &T, _linker: &mut Linker<M>) -> Self {
         self
     }
 
-    /// Overwrites the shadow at `to` with a deep copy of this one, whose value is `value`.
+    /// Overwrites the shadow at `to` with such a copy.
     fn copy_to(self, _to: Self, _value: &T, _linker: &mut Linker<M>) {}
 
     /// Adds the numbers of `value` to `digest`.
@@ -32,8 +38,8 @@ impl<T: ?Sized, M: Mode> Follows<T, M> for Opaque {}
 impl<M: Mode> Follows<str, M> for Nil {}
 
 impl<T: Differentiable<ShadowShape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follows<[T], M> for Slice<S> {
-    fn fresh(self, tape: Tape<M>) -> Self {
-        Slice::zeroed(tape, self.len())
+    fn copied(self, values: &[T], linker: &mut Linker<M>) -> Self {
+        linker.relink(values, self, Hold::Owned)
     }
 
     fn copy_to(self, to: Self, values: &[T], linker: &mut Linker<M>) {
@@ -47,8 +53,8 @@ impl<T: Differentiable<ShadowShape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follo
 }
 
 impl<T: Differentiable<ShadowShape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follows<T, M> for Ptr<S> {
-    fn fresh(self, tape: Tape<M>) -> Self {
-        Ptr::zeroed(tape)
+    fn copied(self, value: &T, linker: &mut Linker<M>) -> Self {
+        self.as_slice().copied(from_ref(value), linker).at(0)
     }
 
     fn copy_to(self, to: Self, value: &T, linker: &mut Linker<M>) {
@@ -60,42 +66,75 @@ impl<T: Differentiable<ShadowShape: Shape<In<M> = S>>, S: Shadow, M: Mode> Follo
     }
 }
 
+/// The shadow of a reference to a vector. The defaults suit one that leads to no number.
+pub trait Extends: Shadow {
+    /// That of an empty vector.
+    fn empty<M: Mode>(_tape: Tape<M>) -> Self {
+        Self::ZERO
+    }
+
+    /// Appends the elements of `piece`, as `vec` has just done.
+    fn extend<T, M: Mode>(self, _piece: Self, _vec: &Vec<T>, _router: &mut Router<M>) {}
+}
+
+impl Extends for Opaque {}
+
+impl<S: Tracked> Extends for Ptr<Buffer<S>> {
+    fn empty<M: Mode>(tape: Tape<M>) -> Self {
+        Ptr::zeroed(tape)
+    }
+
+    fn extend<T, M: Mode>(self, piece: Self, vec: &Vec<T>, router: &mut Router<M>) {
+        extend_shadow(router, self, vec, self.read().items.len(), piece.read().items);
+    }
+}
+
 /// A value and the link to its shadow.
-pub struct Variable<T: ?Sized, L> {
+pub struct Variable<T: ?Sized, L, M> {
     value: *mut T,
-    /// Not a bound on the list, so that a type without it gets only one error.
-    copy: fn(&T) -> Box<T>,
-    /// Whether a shared borrow may be able to change it.
-    has_state: bool,
+    /// `Copyable` is not a bound on the list, so that a type without it gets only one error.
+    recipe: Recipe<T>,
+    access: Access<T, L, M>,
     /// The link.
     pub link: L,
 }
 
-impl<T: ?Sized, L: Copy> Clone for Variable<T, L> {
-    fn clone(&self) -> Self {
-        *self
-    }
+/// What the loop does with a variable.
+enum Access<T: ?Sized, L, M> {
+    Changes,
+    Reads,
+    /// It reads what stays borrowed and unchanged until the derivative call ends.
+    ReadsStable,
+    /// It only pushes to this vector. So the variable is another, which takes the pushes of one segment.
+    Pushes {
+        whole: (*mut T, L),
+        flush: Flush<T, L, M>,
+    },
 }
 
-impl<T: ?Sized, L: Copy> Copy for Variable<T, L> {}
+/// Moves the second vector's elements to the end of the first, and returns the second's new link.
+type Flush<T, L, M> = fn((&mut T, L), (&mut T, L), &mut Router<M>) -> L;
 
-impl<T: ?Sized, L> Variable<T, L> {
+copy!([L: Copy, M] Variable<T, L, M>, [L: Copy, M] Access<T, L, M>);
+
+impl<T: ?Sized, L, M> Variable<T, L, M> {
     /// One that the loop may change.
     #[inline(always)]
-    pub fn changed(link: L, value: &mut T) -> Self
+    pub fn changed(link: L, (keeping, nature): (Keeping<T>, Nature<T>), value: &mut T) -> Self
     where
-        T: Copyable + 'static,
+        T: Copyable,
     {
-        Self { value, copy: T::boxed, has_state: true, link }
+        Self { value, recipe: (T::boxed, keeping, nature), access: Access::Changes, link }
     }
 
-    /// One that the loop only reads.
+    /// One that the loop only reads. It is `Stable` if it is borrowed until the derivative call ends.
     #[inline(always)]
-    pub fn read(link: L, value: &T, has_state: bool) -> Self
+    pub fn read<Stable: Flag>(link: L, (keeping, nature): (Keeping<T>, Nature<T>), value: &T) -> Self
     where
-        T: Copyable + 'static,
+        T: Copyable,
     {
-        Self { value: core::ptr::from_ref(value).cast_mut(), copy: T::boxed, has_state, link }
+        let access = if Stable::ON { Access::ReadsStable } else { Access::Reads };
+        Self { value: core::ptr::from_ref(value).cast_mut(), recipe: (T::boxed, keeping, nature), access, link }
     }
 
     /// The value.
@@ -111,63 +150,100 @@ impl<T: ?Sized, L> Variable<T, L> {
         // SAFETY: see the module's argument.
         unsafe { &mut *self.value }
     }
-}
 
-/// A value that a loop only borrows. Its own method applies if it can be shared between threads, and so has no cell.
-pub struct Borrowed<'a, T: ?Sized>(pub &'a T);
-
-impl<T: Sync + ?Sized> Borrowed<'_, T> {
-    /// No. A copy of a lock or an atomic may differ all the same, which the second run finds out.
-    #[inline(always)]
-    pub fn has_state(&self) -> bool {
-        false
+    /// Whether it may differ from one segment to the next.
+    fn varies(&self) -> bool {
+        self.recipe.2.has_state || matches!(self.access, Access::Changes | Access::Pushes { .. })
     }
 }
 
-/// The fallback of [`Borrowed::has_state`].
-pub trait MayHaveState {
-    /// Yes.
-    #[inline(always)]
-    fn has_state(&self) -> bool {
-        true
+impl<T, L: Extends, M: Mode> Variable<Vec<T>, L, M> {
+    /// For one that the loop only pushes to: no checkpoint needs what is in it.
+    pub fn pushed_to(self, tape: Tape<M>) -> Self {
+        if !self.recipe.1.is_owned() {
+            return self;
+        }
+        let flush: Flush<Vec<T>, L, M> = |(whole, link), (piece, piece_link), router| {
+            whole.append(piece);
+            link.extend(piece_link, whole, router);
+            L::empty(router.tape)
+        };
+        // SAFETY: the type is `'static`.
+        let value = unsafe { tape.keep(Vec::new()) };
+        Self { value, link: L::empty(tape), access: Access::Pushes { whole: (self.value, self.link), flush }, ..self }
     }
 }
 
-impl<T: ?Sized> MayHaveState for Borrowed<'_, T> {}
+/// The fallback of [`Variable::pushed_to`].
+pub trait NoVector<M>: Sized {
+    /// Its `push` may do anything.
+    fn pushed_to(self, _tape: Tape<M>) -> Self {
+        self
+    }
+}
+
+impl<T: ?Sized, L, M> NoVector<M> for Variable<T, L, M> {}
 
 /// A list of [`Variable`]s, as nested pairs.
 pub trait Variables<M: Mode>: Copy {
-    /// The same shadows, with copies of the values that the current store owns. `earlier` ones serve if nothing can change them.
-    fn with_copied_values(self, tape: Tape<M>, earlier: Option<Self>) -> Self;
-    /// The same values, with copies of the shadows in the current store.
+    /// The same shadows, with values that last as long as the current store. Those that `are_kept` serve if nothing can change them.
+    fn with_copied_values(self, tape: Tape<M>, copier: &mut Copier, are_kept: Option<Self>) -> Self;
+    /// The same values, with shadows that last as long as the current store.
     fn with_copied_shadows(self, linker: &mut Linker<M>) -> Self;
+    /// The same values, with the shadows of `others`.
+    fn with_shadows_of(self, others: Self) -> Self;
+    /// After a segment: hands on what has been pushed.
+    fn flushed(self, router: &mut Router<M>) -> Self;
     /// Overwrites the shadows of `others` with copies of these.
     fn copy_shadows_to(self, others: Self, linker: &mut Linker<M>);
     /// Adds the numbers that have shadows to `digest`.
     fn digest(self, digest: &mut Digest);
+    /// About how many bytes the values take that each checkpoint copies.
+    fn size(self) -> usize;
 }
 
 impl<M: Mode> Variables<M> for () {
-    fn with_copied_values(self, _: Tape<M>, _: Option<()>) {}
+    fn with_copied_values(self, _: Tape<M>, _: &mut Copier, _: Option<()>) {}
     fn with_copied_shadows(self, _: &mut Linker<M>) {}
+    fn with_shadows_of(self, (): ()) {}
+    fn flushed(self, _: &mut Router<M>) {}
     fn copy_shadows_to(self, (): (), _: &mut Linker<M>) {}
     fn digest(self, _: &mut Digest) {}
+
+    fn size(self) -> usize {
+        0
+    }
 }
 
-impl<T: ?Sized, L: Follows<T, M>, Rest: Variables<M>, M: Mode> Variables<M> for (Variable<T, L>, Rest) {
-    fn with_copied_values(self, tape: Tape<M>, earlier: Option<Self>) -> Self {
-        let value = match earlier.filter(|_| !self.0.has_state) {
-            Some((copy, _)) => copy.value,
-            // SAFETY: a variable is made only of a `'static` type, and nothing else has the new box's address.
-            None => unsafe { &raw mut **tape.keep((self.0.copy)(self.0.get())) },
+impl<T: ?Sized, L: Follows<T, M>, Rest: Variables<M>, M: Mode> Variables<M> for (Variable<T, L, M>, Rest) {
+    fn with_copied_values(self, tape: Tape<M>, copier: &mut Copier, are_kept: Option<Self>) -> Self {
+        let value = match (self.0.varies(), self.0.access, are_kept) {
+            (false, Access::ReadsStable, _) => self.0.value,
+            (false, _, Some((kept, _))) => kept.value,
+            (varies, ..) => copier.keep(tape, self.0.get(), self.0.recipe, !varies),
         };
-        (Variable { value, ..self.0 }, self.1.with_copied_values(tape, earlier.map(|earlier| earlier.1)))
+        (Variable { value, ..self.0 }, self.1.with_copied_values(tape, copier, are_kept.map(|kept| kept.1)))
     }
 
     fn with_copied_shadows(self, linker: &mut Linker<M>) -> Self {
-        let link = self.0.link.fresh(linker.router.tape);
-        self.0.link.copy_to(link, self.0.get(), linker);
+        let link = match self.0.access {
+            Access::ReadsStable => self.0.link,
+            _ => self.0.link.copied(self.0.get(), linker),
+        };
         (Variable { link, ..self.0 }, self.1.with_copied_shadows(linker))
+    }
+
+    fn with_shadows_of(self, others: Self) -> Self {
+        (Variable { link: others.0.link, ..self.0 }, self.1.with_shadows_of(others.1))
+    }
+
+    fn flushed(mut self, router: &mut Router<M>) -> Self {
+        if let Access::Pushes { whole: (whole, link), flush } = self.0.access {
+            let piece = self.0.link;
+            // SAFETY: see the module's argument. Only the first run flushes.
+            self.0.link = flush((unsafe { &mut *whole }, link), (self.0.get_mut(), piece), router);
+        }
+        (self.0, self.1.flushed(router))
     }
 
     fn copy_shadows_to(self, others: Self, linker: &mut Linker<M>) {
@@ -178,5 +254,9 @@ impl<T: ?Sized, L: Follows<T, M>, Rest: Variables<M>, M: Mode> Variables<M> for 
     fn digest(self, digest: &mut Digest) {
         L::digest(self.0.get(), digest);
         self.1.digest(digest);
+    }
+
+    fn size(self) -> usize {
+        self.1.size() + if self.0.varies() { size_of::<Box<T>>() + (self.0.recipe.2.size)(self.0.get()) } else { 0 }
     }
 }

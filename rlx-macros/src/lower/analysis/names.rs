@@ -15,7 +15,7 @@ pub(in crate::lower) const ITERATOR_AS_VALUE: &str = "this iterator carries deri
     consume it in this function, or `collect` it into a `Vec` first";
 pub(in crate::lower) const UNSAFE: &str = "#[differentiate] cannot follow a derivative through unsafe code or a raw pointer: use references and safe indexing";
 
-fn is_in(list: &str, name: &str) -> bool {
+pub(in crate::lower) fn is_in(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|known| known == name)
 }
 

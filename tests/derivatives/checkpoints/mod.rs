@@ -1,5 +1,9 @@
 //! Loops marked `#[differentiate(checkpoint)]`.
 
+mod borrowed;
+mod iterators;
+mod memory;
+
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
