@@ -23,6 +23,7 @@ mod method;
 mod observations;
 mod pattern;
 mod place;
+mod resumable;
 mod scalar_code;
 mod scalars;
 mod totals;

@@ -49,7 +49,7 @@ impl Tangent<'_> {
             }
         };
         for (position, step) in place.steps.iter().enumerate().take(steps).skip(done) {
-            let mut checked = None;
+            let mut forward = None;
             // A step that reads shadow memory cannot be replayed: the memory may have changed by then.
             let (next, is_pure) = match step {
                 Step::Deref { .. } => (intrinsic!(span=> "deref", link), false),
@@ -59,20 +59,19 @@ impl Tangent<'_> {
                     (intrinsic!(span=> "Elements::elements", link), matches!(container, Ty::Array(_)))
                 }
                 Step::Index { index, located, .. } => {
-                    let at = subscript(index);
-                    let [unchecked, with_check] = match located {
-                        Some(located) => ["Located::index", "Located::checked_index"]
+                    let (at, checks) = (subscript(index), self.needs_check(place, position));
+                    let [unchecked, checked, again] = match located {
+                        Some(located) => ["Located::index", "Located::checked_index", "Located::index_again"]
                             .map(|name| intrinsic!(span=> name, located, &link, &at)),
-                        None => {
-                            ["Index::index", "Index::checked_index"].map(|name| intrinsic!(span=> name, &link, &at))
-                        }
+                        None => ["Index::index", "Index::checked_index", "Index::index_again"]
+                            .map(|name| intrinsic!(span=> name, &link, &at)),
                     };
-                    checked = self.needs_check(place, position).then_some(with_check);
-                    (unchecked, index.offset().is_some())
+                    forward = Some(if checks { checked } else { unchecked });
+                    (again, index.offset().is_some())
                 }
             };
             let replayed = is_pure.then(|| next.clone());
-            link = self.define_link(&place.root, checked.unwrap_or(next), replayed, span);
+            link = self.define_link(&place.root, forward.unwrap_or(next), replayed, span);
         }
         link
     }
