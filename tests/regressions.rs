@@ -156,3 +156,13 @@ fn own_then_some_collect_and_constant() {
     }
     check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 17.0, grad [4.0, 8.0]);
 }
+
+#[test]
+fn an_infinite_tangent_goes_through_a_linear_rule_at_second_order() {
+    #[differentiate(higher_order)]
+    fn f(a: f64, x: f64) -> f64 {
+        let z = (-f64::INFINITY - x) * (a * a + 0.5);
+        (-z * z).exp() + a * x
+    }
+    assert_eq!(directional_grad_f(0.5, 1.0, [(1.0, 2.0); 2]), 4.0);
+}

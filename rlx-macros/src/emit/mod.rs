@@ -91,7 +91,7 @@ impl Unit<'_> {
                 use #facade::__private::unoptimised as __rt;
                 #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
-                use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unshadowed as _};
+                use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unrecognised as _, Unshadowed as _};
                 use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, UnshadowedWorkspace as _};
                 #rule #registration #drivers #gradient_rules #inside
             };

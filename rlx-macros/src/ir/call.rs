@@ -20,6 +20,8 @@ pub(crate) struct Call {
     pub(crate) callbacks: Vec<Callback>,
     /// The parameters of the calling function that are closures. What only they make active is seldom active.
     pub(crate) callables: Activity,
+    /// Learns the type of its reverse half, and so which rule it has found.
+    pub(crate) witness: Option<Var>,
 }
 
 impl Call {
@@ -34,6 +36,7 @@ impl Call {
             span,
             callbacks: Vec::new(),
             callables: Activity::NEVER,
+            witness: None,
         }
     }
 

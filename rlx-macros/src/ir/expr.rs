@@ -44,6 +44,8 @@ pub(crate) enum Expr {
     Holds(Condition),
     /// The payload of the first, which is an `Option`, or else the second.
     OrElse(Box<[Expr; 2]>),
+    /// Whether all these guesses about types hold, which both sweeps can tell.
+    Confirmed(Vec<Expr>),
     Tape,
     /// The adjoint of the function's result.
     Seed,
@@ -86,7 +88,7 @@ macro_rules! intrinsic {
 pub(crate) use intrinsic;
 
 /// The intrinsics that are arithmetic on integers.
-const ARITHMETIC: [&str; 6] = ["range_len", "range_item", "size", "least", "surplus", "runs"];
+const ARITHMETIC: [&str; 7] = ["as_index", "range_len", "range_item", "size", "least", "surplus", "runs"];
 
 /// The parts of an expression, with `$borrow` in front of each.
 macro_rules! parts {
@@ -98,7 +100,7 @@ macro_rules! parts {
             Expr::Binary(_, left, right) => vec![$($borrow)+ **left, $($borrow)+ **right],
             Expr::If(parts) => parts.$iter().collect(),
             Expr::OrElse(parts) => parts.$iter().collect(),
-            Expr::Array(parts) => parts.$iter().collect(),
+            Expr::Array(parts) | Expr::Confirmed(parts) => parts.$iter().collect(),
             Expr::Let(bound, result) => bound.$iter().map(|(_, value)| value).chain([$($borrow)+ **result]).collect(),
             Expr::Intrinsic(call) => call.args.$iter().collect(),
             _ => Vec::new(),

@@ -57,6 +57,8 @@ pub(crate) struct Function {
     pub(crate) simd: bool,
     /// Whether its loops may be joined.
     pub(crate) fuses: bool,
+    /// The witness of the type that its numbers probably have, unless it mixes precisions.
+    pub(crate) precision: Option<Annotation>,
 }
 
 #[derive(Clone)]
@@ -81,8 +83,11 @@ impl Param {
 }
 
 impl Function {
-    /// A new witness of the type of `var`.
+    /// The witness of the type of `var`.
     pub(crate) fn witness(&mut self, var: &Var) -> Var {
+        if let Some(known) = &*var.witness.borrow() {
+            return known.clone();
+        }
         let witness = self.vars.auxiliary("w", Ty::Inert, var.span());
         self.witnesses.push(witness.clone());
         var.witness.replace(Some(witness.clone()));

@@ -1,8 +1,10 @@
 //! Code that the IR does not take apart. It is read once, for the variables that it names and for what it may do.
 
+use std::rc::Rc;
+
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
-use super::{Effect, Var, Vars};
+use super::{Effect, Expr, Var, Vars};
 use crate::names::{is_conventionally_shared, real_operands};
 use crate::tokens::is_punct;
 
@@ -19,6 +21,10 @@ pub(crate) struct Opaque {
     pub(crate) assigns: bool,
     /// Whether it may have a closure, whose type would be another in a copy.
     pub(crate) has_closure: bool,
+    /// Whether rustc only checks it.
+    pub(crate) never_runs: bool,
+    /// What it computes, should its variables and their fields be numbers.
+    pub(crate) arithmetic: Option<Rc<Expr>>,
     is_constant: bool,
 }
 
@@ -26,7 +32,9 @@ impl Opaque {
     pub(crate) fn new(code: TokenStream, vars: &Vars) -> Self {
         let (operands, calls) = (Vec::new(), Effect::Computes);
         let binds = matches!(code.clone().into_iter().next(), Some(TokenTree::Ident(word)) if word == "let");
-        let mut opaque = Self { code, operands, calls, binds, assigns: false, has_closure: false, is_constant: false };
+        let (assigns, has_closure, never_runs, arithmetic, is_constant) = Default::default();
+        let mut opaque =
+            Self { code, operands, calls, binds, assigns, has_closure, never_runs, arithmetic, is_constant };
         opaque.scan(opaque.code.clone(), vars, binds);
         opaque
     }
@@ -38,7 +46,7 @@ impl Opaque {
 
     /// Code that rustc checks and that never runs.
     pub(crate) fn unreachable(code: TokenStream, vars: &Vars) -> Self {
-        Self { calls: Effect::Computes, assigns: false, ..Self::new(code, vars) }
+        Self { calls: Effect::Computes, assigns: false, never_runs: true, ..Self::new(code, vars) }
     }
 
     pub(crate) fn is_constant(&self) -> bool {
@@ -51,6 +59,7 @@ impl Opaque {
 
     pub(crate) fn rename(&mut self, rename: &dyn Fn(&mut Var)) {
         self.operands.iter_mut().for_each(|(_, var)| rename(var));
+        self.arithmetic = None;
     }
 
     pub(crate) fn effect(&self) -> Effect {

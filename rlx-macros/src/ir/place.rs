@@ -36,6 +36,8 @@ pub(crate) enum Step {
         /// Its brackets.
         written: Option<Span>,
     },
+    /// The same numbers as a slice, under the guess that has this witness.
+    View(Var),
 }
 
 /// One element or a range of them.

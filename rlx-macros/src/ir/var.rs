@@ -207,6 +207,11 @@ impl Vars {
         var.stability.set(old.stability.get());
         var.activity.set(old.activity.get());
         var.methods.replace(old.methods.borrow().clone());
+        var.witness.replace(old.witness.borrow().clone());
+        var.lending.set(old.lending.get());
+        var.is_traced.set(old.is_traced.get());
+        var.owns.set(old.owns.get());
+        var.has_temporaries.set(old.has_temporaries.get());
         var
     }
 

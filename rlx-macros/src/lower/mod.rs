@@ -68,6 +68,7 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
         carried: (!signature.is_of_trait || signature.is_operator).then_some(0),
         simd: signature.simd,
         fuses: !signature.no_fusion,
+        precision: scalars::likely_precision(signature, body),
         ..function
     })
 }
@@ -99,6 +100,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
             carried: None,
             simd: false,
             fuses: false,
+            precision: None,
         });
     }
 }

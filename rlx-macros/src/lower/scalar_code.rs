@@ -11,12 +11,16 @@ use crate::ir::{self, Literal, Opaque, Place, Ty};
 impl Lowerer {
     /// `expr`, which stays as it was written.
     pub(super) fn as_written(&self, expr: &Expr) -> ir::Expr {
-        self.length(expr).or_else(|| self.scalar_code(expr)).unwrap_or_else(|| self.opaque(self.spell(expr)))
+        self.length(expr).or_else(|| self.scalar_code(expr, false)).unwrap_or_else(|| {
+            let mut code = Opaque::new(self.spell(expr), &self.vars);
+            code.arithmetic = self.scalar_code(expr, true).map(Into::into);
+            code.into()
+        })
     }
 
     /// Whether `expr` is cheap, and has the same value whenever it is evaluated.
     pub(super) fn is_pure(&self, expr: &Expr) -> bool {
-        self.scalar_code(expr).is_some_and(|code| code.is_pure())
+        self.scalar_code(expr, false).is_some_and(|code| code.is_pure())
     }
 
     fn length(&self, expr: &Expr) -> Option<ir::Expr> {
@@ -27,10 +31,23 @@ impl Lowerer {
         (call.method == "len" && call.args.is_empty()).then(|| ir::Expr::Len(Box::new(place)))
     }
 
-    fn scalar_code(&self, expr: &Expr) -> Option<ir::Expr> {
+    /// A variable, or a place that fields and `*` lead to from one.
+    fn path(&self, expr: &Expr) -> Option<Place> {
+        match bare(expr) {
+            Expr::Field(field) => Some(self.field(self.path(&field.base)?, &field.member)),
+            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => Some(self.path(expr)?.dereferenced()),
+            other => self.variable(other).filter(|var| var.inline.is_none()).map(Place::whole),
+        }
+    }
+
+    /// If it `presumes`, any such place is taken for a scalar.
+    fn scalar_code(&self, expr: &Expr, presumes: bool) -> Option<ir::Expr> {
+        if let Some(place) = self.path(expr).filter(|_| presumes) {
+            return Some(if place.steps.is_empty() { place.root.into() } else { place.into() });
+        }
         // An item in the body can give a name another meaning in the reverse sweep.
         let names_last = !self.surroundings.survey.has_items;
-        let part = |expr: &Expr| self.scalar_code(expr).map(Box::new);
+        let part = |expr: &Expr| self.scalar_code(expr, presumes).map(Box::new);
         Some(match bare(expr) {
             Expr::Lit(literal) => ir::Expr::Literal(Literal::Written(literal.lit.clone())),
             Expr::Path(path) => match self.variable(expr) {

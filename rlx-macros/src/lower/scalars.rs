@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use crate::ir::{Callable, Callee, Function, Op, Stmt};
+use crate::ir::{Annotation, Callable, Callee, Function, Op, Stmt};
 use crate::names::real_operands;
 use crate::syntax::Signature;
+use crate::tokens::mentions;
 
 /// Statements that panic unless each method that `function` takes from the rule table agrees with its scalars' own.
 pub(super) fn confirm_methods(signature: &Signature, function: &Function) -> TokenStream {
@@ -36,6 +37,19 @@ pub(super) fn confirm_methods(signature: &Signature, function: &Function) -> Tok
         })
     });
     checks.collect()
+}
+
+/// The witness of the scalar type that the function spells, or else of `f64`. There is none if it spells both floats.
+pub(super) fn likely_precision(signature: &Signature, body: &syn::Block) -> Option<Annotation> {
+    let (types, result) = (signature.params.iter().map(|param| &param.ty), &signature.result);
+    let all = quote!(#(#types)* #result #body);
+    let scalar = match (signature.scalars.first(), ["f32", "f64"].map(|name| mentions(&all, |word| word == name))) {
+        (_, [true, true]) => return None,
+        (Some(generic), _) => quote!(#generic),
+        (_, [true, _]) => quote!(::core::primitive::f32),
+        _ => quote!(::core::primitive::f64),
+    };
+    Some(Annotation::Written(quote!(__rt::Witness<#scalar>)))
 }
 
 fn collect(function: &Function, names: &mut BTreeSet<String>) {

@@ -20,7 +20,15 @@ pub(super) fn run(function: &mut Function) {
         return;
     }
     let bundles = bundle_frames(function);
-    let mut grouping = Grouping { vars: &mut function.vars, bundles, grouped: HashSet::new(), unpacking: Vec::new() };
+    let mut shared = HashSet::new();
+    function.forward.walk(&mut |stmt| {
+        if let Stmt::Branch { scrutinee: guesses @ Expr::Confirmed(_), .. } = stmt {
+            shared.extend(guesses.variables().iter().map(|witness| witness.id));
+            stmt.mentions(&mut |var| shared.extend(var.witness.borrow().iter().map(|witness| witness.id)));
+        }
+    });
+    let mut grouping =
+        Grouping { vars: &mut function.vars, bundles, shared, grouped: HashSet::new(), unpacking: Vec::new() };
     let outermost = grouping.block(&mut function.forward);
     function.witnesses.retain(|witness| !grouping.grouped.contains(&witness.id));
     function.witnesses.extend(outermost);
@@ -70,6 +78,8 @@ fn bundle_frames(function: &mut Function) -> HashMap<usize, Var> {
 struct Grouping<'a> {
     vars: &'a mut Vars,
     bundles: HashMap<usize, Var>,
+    /// The witnesses that both versions of a loop use, which stay where they are.
+    shared: HashSet<usize>,
     grouped: HashSet<usize>,
     /// What takes the groups apart, inner ones first.
     unpacking: Vec<Stmt>,
@@ -81,7 +91,7 @@ impl Grouping<'_> {
         let (mut groups, mut run, mut start) = (Vec::new(), Vec::new(), 0);
         for mut stmt in std::mem::take(&mut block.stmts) {
             let own = stmt.defines().into_iter().filter_map(|var| var.witness.borrow().clone());
-            let own: Vec<Var> = own.collect();
+            let own: Vec<Var> = own.filter(|witness| !self.shared.contains(&witness.id)).collect();
             self.grouped.extend(own.iter().map(|witness| witness.id));
             run.extend(own);
             if let Stmt::Save { frame, .. } = &stmt {

@@ -46,7 +46,7 @@ impl<'a> Copier<'a> {
             Stmt::Let { var, value, op } => {
                 match op {
                     Op::Rule { rule, operands } => operands.iter_mut().chain(&mut rule.parameter).for_each(rename),
-                    Op::Read(place) | Op::Borrow(place) => place.rename(rename),
+                    Op::Read(place) | Op::Borrow(place) | Op::Bind(place) => place.rename(rename),
                     _ => {}
                 }
                 // A variable that wakes is defined by what it held.

@@ -16,6 +16,7 @@ mod tangent;
 #[cfg(test)]
 mod tests;
 mod unroll_and_jam;
+mod versioning;
 
 use crate::ir::{Function, Stmt, verify};
 
@@ -25,8 +26,9 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 19] = [
+const PIPELINE: [Pass; 20] = [
     ("activity", analysis::activity::run),
+    ("versioning", versioning::run),
     ("fusion", simplify::fusion::run),
     ("subexpressions", simplify::subexpressions::run),
     ("invariants", simplify::invariants::run),
@@ -49,13 +51,13 @@ const PIPELINE: [Pass; 19] = [
 
 /// Runs every pass on `function` and the closures in it, and verifies each result, which `inspect` sees too.
 pub(crate) fn run(function: &mut Function, inspect: &mut dyn FnMut(&str, &Function)) -> Result<(), String> {
-    let (mut outcome, fuses) = (Ok(()), function.fuses);
+    let (mut outcome, fuses, precision) = (Ok(()), function.fuses, function.precision.clone());
     function.forward.rewrite(&mut |block| {
         let calls =
             block.stmts.iter_mut().filter_map(|stmt| if let Stmt::Call(call) = stmt { Some(call) } else { None });
         for callback in calls.flat_map(|call| &mut call.callbacks) {
             if let (Some(nested), Ok(())) = (callback.callable.function_mut(), &outcome) {
-                nested.fuses = fuses;
+                (nested.fuses, nested.precision) = (fuses, precision.clone());
                 outcome = run(nested, &mut |_, _| {});
             }
         }

@@ -1,5 +1,6 @@
 //! The reverse half of a call.
 
+use core::any::TypeId;
 use core::marker::PhantomData;
 
 use crate::flag::{Flag, Keep};
@@ -14,6 +15,12 @@ pub trait Back<M: Mode>: Copy {
     /// Runs the reverse sweep from the result's adjoint, and returns the arguments' adjoints.
     /// Those of what the arguments point to are accumulated in place.
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out;
+
+    /// The row of the rule table, if the call was that of a number's method.
+    #[inline(always)]
+    fn rule() -> Option<TypeId> {
+        None
+    }
 }
 
 /// The reverse sweep of a generated function.

@@ -60,13 +60,28 @@ pub fn positive(size: usize) -> usize {
 pub struct Source<I>(pub I);
 
 /// The items of `iter()`.
-pub struct Shared<'a, T>(&'a [T]);
+pub struct Shared<'a, T>(pub(super) &'a [T]);
 
 /// The items of `iter_mut()`.
 pub struct Exclusive<'a, T> {
     first: *mut T,
     len: usize,
     borrow: PhantomData<&'a mut [T]>,
+}
+
+/// For generated code that takes no item from it in any other way.
+impl<T> Exclusive<'_, T> {
+    #[inline(always)]
+    pub(super) fn all(&self) -> &[T] {
+        // SAFETY: it has borrowed them, and has handed none out.
+        unsafe { slice::from_raw_parts(self.first, self.len) }
+    }
+
+    #[inline(always)]
+    pub(super) fn all_mut(&mut self) -> &mut [T] {
+        // SAFETY: likewise.
+        unsafe { slice::from_raw_parts_mut(self.first, self.len) }
+    }
 }
 
 /// Items that are each taken at most once.

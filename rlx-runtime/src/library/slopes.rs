@@ -86,4 +86,9 @@ impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role>
         let [a, b, c] = self.pull(recast(seed));
         Out::from_list((a, (b, (c, ()))))
     }
+
+    #[inline(always)]
+    fn rule() -> Option<core::any::TypeId> {
+        Some(typeid::of::<R>())
+    }
 }

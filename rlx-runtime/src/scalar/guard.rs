@@ -12,6 +12,8 @@ pub(super) const IGNORED: f64 = -0.0;
 pub enum Guard {
     /// Plain multiplication. Only `simd` leaves a rule whose slopes vary with this.
     Smooth,
+    /// Plain multiplication by a slope that carries nothing, so that no infinite coefficient meets its zeros.
+    Constant,
     /// A zero change wins over any slope, and a zero slope over an infinite change. A NaN change stays NaN.
     Singular,
     /// The same without a branch, where that would stand between a loop and its vectors.
@@ -25,7 +27,8 @@ impl Guard {
     #[inline(always)]
     pub(crate) const fn of<R: Rule<N>, M: Mode, const N: usize>() -> Self {
         match R::GUARD {
-            Guard::Smooth if M::NanSafe::ON && R::Curved::ON => Guard::Singular,
+            Guard::Smooth if !R::Curved::ON => Guard::Constant,
+            Guard::Smooth if M::NanSafe::ON => Guard::Singular,
             guard => guard,
         }
     }
@@ -43,7 +46,7 @@ impl Guard {
             return self.scale_lane(change, slope);
         }
         let product = change * slope;
-        if matches!(self, Guard::Smooth) || !product.is_nan() {
+        if matches!(self, Guard::Smooth | Guard::Constant) || !product.is_nan() {
             return product;
         }
         // As a branch, the guard stays off the chain of multiplications.
@@ -57,7 +60,7 @@ impl Guard {
         // One instruction on x86. It gives the change if either is NaN.
         let smaller = if slope.abs() < change.abs() { slope.abs() } else { change.abs() };
         let vanishes = match self {
-            Guard::Smooth => false,
+            Guard::Smooth | Guard::Constant => false,
             Guard::Singular | Guard::InLanes => smaller == T::zero(),
             Guard::Selects => (smaller == T::zero()) | ((slope == T::zero()) & slope.is_sign_negative()),
         };

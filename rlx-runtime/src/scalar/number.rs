@@ -46,7 +46,13 @@ impl<T: Primitive, M: Mode> Number<T, M> {
     /// `self * slope` for an adjoint or a tangent.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn scaled(self, slope: Self, guard: Guard) -> Self {
-        Self { value: guard.scale(self.value, slope.value), tangent: M::Algebra::product(self, slope, guard) }
+        let mut tangent = self.tangent;
+        if matches!(guard, Guard::Constant) {
+            (0..M::Algebra::LEN).for_each(|position| tangent.set(position, self.tangent.get(position) * slope.value));
+        } else {
+            tangent = M::Algebra::product(self, slope, guard);
+        }
+        Self { value: guard.scale(self.value, slope.value), tangent }
     }
 
     /// Whether its value and all its coefficients are.

@@ -211,7 +211,7 @@ impl Lowerer {
             if total.ty() == Ty::Real {
                 return this.update_real(Place::whole(&total), name, term);
             }
-            this.run(quote_at!(span=> __rt::same_type(&#total, &#term);));
+            this.check(quote_at!(span=> __rt::same_type(&#total, &#term);));
             let old = this.read(Place::whole(&total), span);
             let new = this.arithmetic(name, &operator, old, term);
             this.store(Place::whole(&total), &new);

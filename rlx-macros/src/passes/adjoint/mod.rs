@@ -107,6 +107,12 @@ impl Adjoint<'_> {
                     self.out.stmts.push(Stmt::NonEmpty { count: count.clone(), body });
                 }
             }
+            Stmt::Branch { scrutinee: scrutinee @ Expr::Confirmed(_), arms } => {
+                let mirror =
+                    |arm: &mut Arm| Arm { pattern: arm.pattern.clone(), body: self.block(&mut arm.body, Vec::new()) };
+                let arms = arms.iter_mut().map(mirror).collect();
+                self.out.stmts.push(Stmt::Branch { scrutinee: scrutinee.clone(), arms });
+            }
             Stmt::Branch { .. } | Stmt::Rest(_) => return self.branch(stmt.blocks_mut()),
             Stmt::Loop(_) => {
                 let can_exit = stmt.can_exit();

@@ -87,7 +87,7 @@ impl Numbering {
                 return Value { constant: number as i64, ..Value::default() };
             }
             Expr::Binary(symbol, ..) => is_integer && matches!(*symbol, "+" | "-" | "*"),
-            Expr::Intrinsic(call) => matches!(call.name, "range_item" | "size"),
+            Expr::Intrinsic(call) => matches!(call.name, "range_item" | "size" | "as_index"),
             _ => false,
         };
         let mut parts: Vec<Value> = expr.parts().into_iter().map(|part| self.value(part, is_linear)).collect();
@@ -127,7 +127,7 @@ impl Numbering {
     fn step(&mut self, whole: Value, step: &Step) -> Value {
         let (name, indices) = match step {
             Step::Deref { .. } => ("*".to_owned(), Vec::new()),
-            Step::Elements(_) => return whole,
+            Step::Elements(_) | Step::View(_) => return whole,
             Step::Field { variant, key, .. } => (format!("{variant}.{key}"), Vec::new()),
             Step::Index { index: Subscript::Position(position), .. } => {
                 ("[]".to_owned(), vec![self.variable(position)])

@@ -91,7 +91,8 @@ impl Layout<'_> {
                 Stmt::Scope { body, .. } | Stmt::NonEmpty { body, .. } | Stmt::Rest(body) => {
                     saved.extend(self.collect(body, to_rows))
                 }
-                Stmt::Branch { arms, .. } => {
+                Stmt::Branch { scrutinee, arms } => {
+                    let to_rows = to_rows && !matches!(scrutinee, Expr::Confirmed(_));
                     for arm in arms {
                         let inner = self.collect(&mut arm.body, to_rows);
                         if to_rows && saved.len() + inner.len() <= MAX_SHARED {

@@ -17,7 +17,7 @@ pub(super) fn prefix(place: &Place) -> Prefix {
         Step::Field { variant: 0, key, .. } => Some((1, *key)),
         Step::Elements(_) => Some((2, 0)),
         // The links in a variant that is not the current one lead nowhere.
-        Step::Field { .. } | Step::Index { .. } => None,
+        Step::Field { .. } | Step::Index { .. } | Step::View(_) => None,
     };
     place.steps.iter().map_while(comparable).collect()
 }
@@ -54,6 +54,7 @@ impl Tangent<'_> {
             let (next, is_pure) = match step {
                 Step::Deref { .. } => (intrinsic!(span=> "deref", link), false),
                 Step::Field { variant, key, .. } => (intrinsic!(span=> "field"; [*variant, *key], 2, link), false),
+                Step::View(guess) => (intrinsic!("view_link", guess, Expr::Tape, link), false),
                 Step::Elements(Ty::Slice(_)) => continue,
                 Step::Elements(container) => {
                     (intrinsic!(span=> "Elements::elements", link), matches!(container, Ty::Array(_)))

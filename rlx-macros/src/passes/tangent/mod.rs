@@ -307,6 +307,7 @@ impl Tangent<'_> {
         }
         let to = self.shadow_like(&result, result.activity.get());
         let back = self.vars.auxiliary("back", Ty::Inert, call.span);
+        back.witness.replace(call.witness.clone());
         self.out.push(Stmt::Linear(Activity::ALWAYS, Linear::Call { call, to: to.clone(), back, receiver, args }));
         if result.is_active() {
             self.settle(&result, Some(to), false);

@@ -133,7 +133,7 @@ impl Row {
         let (guard, ty) = (self.guards[usize::from(at.nan_safe)], builder.ty(change));
         let times = |builder: &mut Builder, change: Id, slope: Id| {
             let slope = builder.cast(slope, ty);
-            product(builder, change, slope, !matches!(guard, Guard::Smooth))
+            product(builder, change, slope, !matches!(guard, Guard::Smooth | Guard::Constant))
         };
         if operand == self.factored {
             return Some(factors.into_iter().fold(change, |change, which| {
