@@ -166,3 +166,41 @@ fn an_infinite_tangent_goes_through_a_linear_rule_at_second_order() {
     }
     assert_eq!(directional_grad_f(0.5, 1.0, [(1.0, 2.0); 2]), 4.0);
 }
+
+#[test]
+fn a_finite_function_of_an_infinite_bound_is_flat_at_second_order() {
+    #[differentiate(higher_order)]
+    fn f(b: f64) -> f64 {
+        ((f64::INFINITY - b) / (b * b + 0.5)).tanh() * b * b
+    }
+    assert_eq!(directional_grad_f(0.25, [1.0; 2]), 2.0);
+}
+
+#[test]
+fn a_let_chain_hands_on_what_it_binds() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let first = if let Some(a) = x.first()
+            && *a > 0.0
+        {
+            a * 0.5
+        } else {
+            1.0
+        };
+        let second = if x[0] > 0.0
+            && let Some(&b) = x.get(1)
+        {
+            b * b
+        } else {
+            1.0
+        };
+        let (mut third, mut taken) = (0.0, 0);
+        while let Some(c) = x.get(taken)
+            && taken < 1
+        {
+            (third, taken) = (4.0 * c, taken + 1);
+        }
+        first + second + third
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 18.0, grad [4.5, 6.0]);
+}

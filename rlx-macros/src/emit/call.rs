@@ -107,8 +107,10 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
                     Stability::Never
                 };
             inputs.insert(0, input(call, active, stability, quote_at!(*span=> __receiver), *span));
+            let access = call.access.iter();
             quote_at!(*span=>
                 let (__found, __access) = __rt::probe::<#key, _, _, _>(&#code) #strip.find();
+                #(__access.show(#access);)*
                 #check #operator #observed
                 let (__receiver, __receipt) = #received;
             )

@@ -91,6 +91,7 @@ impl ToTokens for Expr {
                 let [first, second] = &**parts;
                 quote!(match #first { ::core::option::Option::Some(__payload) => __payload, _ => #second })
             }
+            Expr::Roots(shadows) => super::rounds::roots(shadows, TokenStream::new()),
             Expr::Confirmed(guesses) => quote!(true #(&& #guesses)*),
             Expr::Tape => quote!(__tape),
             Expr::Seed => quote!(__seed),

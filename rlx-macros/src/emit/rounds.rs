@@ -6,17 +6,28 @@ use quote::{ToTokens, quote};
 use super::conditions::conditional;
 use crate::ir::{Block, Rewind, Rounds, Var};
 
-/// A function that shows a survey the `shadows`.
-fn roots(shadows: &[Var]) -> TokenStream {
-    let each = shadows.iter().map(|shadow| conditional(shadow.activity.get(), quote!(__survey.from(#shadow);)));
-    quote!(&move |__survey: &mut __rt::Survey| { #(#each)* })
+/// A function that shows a survey the `shadows`, and runs `more`.
+pub(super) fn roots(shadows: &[Var], more: TokenStream) -> TokenStream {
+    let each = shadows.iter().map(show);
+    quote!(&move |__survey: &mut __rt::Survey| { #(#each)* #more })
+}
+
+fn show(shadow: &Var) -> TokenStream {
+    conditional(shadow.activity.get(), quote!(__survey.from(#shadow);))
 }
 
 impl ToTokens for Rounds {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let Rounds { state, limit, first, value, total, seed, partials, early, body, .. } = self;
-        let (read, scratch, ending) =
-            (roots(&self.read), roots(&self.scratch), Block { stmts: self.ending(), ..Block::default() });
+        let receivers = |are_read: bool| {
+            let each = self.receivers.iter().map(|(accesses, shadow)| {
+                let show = show(shadow);
+                quote!(if (true #(&& __rt::Witness::is_on(#accesses))*) == #are_read { #show })
+            });
+            each.collect()
+        };
+        let (read, scratch) = (roots(&self.read, receivers(true)), roots(&self.scratch, receivers(false)));
+        let ending = Block { stmts: self.ending(), ..Block::default() };
         let partials = partials.iter().map(|(adjoint, shadow)| quote!(let mut #adjoint = __rt::zero_like(&#shadow);));
         let early = quote!(let mut #seed = __rt::unit_adjoint(__tape, #total); #early);
         let (body, reverse) = match self.is_immediate {
@@ -26,7 +37,9 @@ impl ToTokens for Rounds {
             ),
             false => (quote!(#body), quote!(if #state.reverses(__tape, #scratch) { #early })),
         };
-        let hurry = limit.iter().filter(|_| self.scratch.is_empty());
+        let accesses = self.receivers.iter().flat_map(|(accesses, _)| accesses);
+        let hurry = limit.as_ref().filter(|_| self.scratch.is_empty());
+        let hurry = hurry.map(|limit| quote!(if true #(&& __rt::Witness::is_on(#accesses))* { #state.hurry(#limit); }));
         // Only an exit ends a loop that is not counted, and Rust has to see that.
         let rounds = match limit {
             None => quote!(loop {
@@ -52,7 +65,7 @@ impl ToTokens for Rounds {
         };
         tokens.extend(quote!({
             let mut #state = __rt::Rounds::<__M, #first>::open(__tape);
-            #(#state.hurry(#hurry);)*
+            #hurry
             #(#partials)*
             #rounds
         };));

@@ -22,6 +22,8 @@ pub(crate) struct Call {
     pub(crate) callables: Activity,
     /// Learns the type of its reverse half, and so which rule it has found.
     pub(crate) witness: Option<Var>,
+    /// Learns whether a method takes its receiver by a shared reference.
+    pub(crate) access: Option<Var>,
 }
 
 impl Call {
@@ -37,6 +39,7 @@ impl Call {
             callbacks: Vec::new(),
             callables: Activity::NEVER,
             witness: None,
+            access: None,
         }
     }
 

@@ -75,9 +75,14 @@ impl Stmt {
             Stmt::Linear(_, linear @ Linear::Call { call, .. }) => [call.operands(visit), linear.sources()].concat(),
             Stmt::Linear(_, linear) => [linear.sources(), linear.others()].concat(),
             Stmt::Loop(looped) => looped.limit.iter().chain(looped.round.iter().map(|round| &round.start)).collect(),
-            Stmt::Rounds(it) => {
-                it.limit.iter().chain([&it.value, &it.total]).chain(&it.read).chain(&it.scratch).collect()
-            }
+            Stmt::Rounds(it) => it
+                .limit
+                .iter()
+                .chain([&it.value, &it.total])
+                .chain(&it.read)
+                .chain(&it.scratch)
+                .chain(it.receivers.iter().map(|it| &it.1))
+                .collect(),
             Stmt::Rewind(Rewind { seed, partials, .. }) => partials.iter().chain([seed]).collect(),
             Stmt::NonEmpty { count: var, .. } | Stmt::Unpack { group: var, .. } => vec![var],
             Stmt::Save { frame, .. } | Stmt::Restore { frame, .. } => vec![frame],

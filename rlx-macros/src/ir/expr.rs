@@ -44,6 +44,8 @@ pub(crate) enum Expr {
     Holds(Condition),
     /// The payload of the first, which is an `Option`, or else the second.
     OrElse(Box<[Expr; 2]>),
+    /// A function that shows the runtime's survey these shadows.
+    Roots(Vec<Var>),
     /// Whether all these guesses about types hold, which both sweeps can tell.
     Confirmed(Vec<Expr>),
     Tape,
@@ -147,6 +149,7 @@ impl Expr {
             Expr::Place(place) | Expr::Len(place) => place.reads(visit),
             Expr::Subscript(subscript) => subscript.operands().for_each(|operand| operand.reads(visit)),
             Expr::Opaque(code) => code.reads().for_each(visit),
+            Expr::Roots(shadows) => shadows.iter().for_each(visit),
             Expr::Rule(rule) => rule.parameter.iter().for_each(|parameter| parameter.reads(visit)),
             Expr::Let(bound, _) => {
                 let mut outer =

@@ -77,6 +77,8 @@ pub(crate) struct Rounds {
     pub(crate) total: Var,
     pub(crate) read: Vec<Var>,
     pub(crate) scratch: Vec<Var>,
+    /// Those that are scratch unless all these witnesses say that methods only look at them.
+    pub(crate) receivers: Vec<(Vec<Var>, Var)>,
     /// The adjoint of `total`, after the adjoint pass.
     pub(crate) seed: Option<Var>,
     /// The other adjoints from outside that a round adds to, each with its shadow.

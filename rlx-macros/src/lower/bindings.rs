@@ -306,7 +306,10 @@ impl Lowerer {
             self.publish(binding, &var, true);
         } else {
             let is_inert = annotation.is_some_and(|annotation| self.ty_of(annotation).is_inert());
+            let older = self.real_calls.len();
+            annotation.inspect(|annotation| self.expect(&self.ty_of(annotation), init));
             let value = self.expr(init, if is_inert { Want::Observed } else { Want::Value });
+            self.real_calls.truncate(older);
             self.bind_value(binding, annotation, &value, true);
         }
     }

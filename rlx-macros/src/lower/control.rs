@@ -3,9 +3,10 @@
 use proc_macro2::Span;
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBlock, ExprForLoop, ExprIf, ExprLoop, ExprMatch, ExprWhile, Label, Lifetime, Pat};
+use syn::{Expr, ExprBlock, ExprForLoop, ExprIf, ExprLoop, ExprMatch, ExprWhile, Label, Lifetime, Pat};
 
 use super::analysis::bare;
+use super::analysis::has_let;
 use super::builder::Outcome;
 use super::pattern::every_alternative;
 use super::{Lowerer, Want};
@@ -286,12 +287,5 @@ impl Lowerer {
             });
         });
         self.unit.clone()
-    }
-}
-
-fn has_let(condition: &Expr) -> bool {
-    match bare(condition) {
-        Expr::Binary(chain) => matches!(chain.op, BinOp::And(_)) && (has_let(&chain.left) || has_let(&chain.right)),
-        other => matches!(other, Expr::Let(_)),
     }
 }

@@ -171,6 +171,8 @@ struct Lowerer {
     exits: Vec<Exit>,
     /// The block being built.
     out: Vec<Stmt>,
+    /// The calls, by their addresses, whose results go where Rust takes nothing but a number.
+    real_calls: Vec<*const syn::ExprMethodCall>,
     unit: Var,
     /// The value of an expression that does not return.
     never: Var,
@@ -190,6 +192,7 @@ impl Lowerer {
             tracker: Tracker::new(facts),
             exits: Vec::new(),
             out: Vec::new(),
+            real_calls: Vec::new(),
             errors: Errors::default(),
         }
     }
@@ -212,6 +215,7 @@ impl Lowerer {
         let result = self.vars.fresh("result", self.ty_of(&signature.result), signature.result.span());
         result.annotate(Some(&signature.result));
         let outcome = Outcome::typed(&result);
+        self.expect_of_tail(&result.ty(), body);
         self.returning(outcome, |this| this.evaluate(&body.stmts, Want::Value));
         (params, result)
     }

@@ -60,6 +60,29 @@ impl Lowerer {
         }
     }
 
+    /// Notes the calls that give `expr` its value, if its type `ty` makes them numbers. `expr` must outlive the note.
+    pub(super) fn expect(&mut self, ty: &Ty, expr: &Expr) {
+        match (bare(expr), ty) {
+            (Expr::MethodCall(call), Ty::Real) => self.real_calls.push(call),
+            (Expr::Call(call), Ty::Fallible(payload)) if matches!(self.infer(expr), Ty::Fallible(_)) => {
+                call.args.iter().for_each(|arg| self.expect(payload, arg));
+            }
+            (Expr::Block(block), _) => self.expect_of_tail(ty, &block.block),
+            (Expr::If(branch), _) => {
+                self.expect_of_tail(ty, &branch.then_branch);
+                branch.else_branch.iter().for_each(|(_, otherwise)| self.expect(ty, otherwise));
+            }
+            (Expr::Match(selection), _) => selection.arms.iter().for_each(|arm| self.expect(ty, &arm.body)),
+            _ => {}
+        }
+    }
+
+    pub(super) fn expect_of_tail(&mut self, ty: &Ty, block: &syn::Block) {
+        if let Some(syn::Stmt::Expr(tail, None)) = block.stmts.last() {
+            self.expect(ty, tail);
+        }
+    }
+
     /// `value` has turned out to be a number. Then so is a total that it was just made from by scaling or shifting.
     pub(super) fn learn_real(&mut self, value: &Var) {
         let mut current = value;

@@ -9,6 +9,7 @@ mod exits;
 mod fission;
 mod partial_sums;
 mod preaccumulation;
+mod reclamation;
 mod reductions;
 mod simplify;
 mod storage;
@@ -26,7 +27,7 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 20] = [
+const PIPELINE: [Pass; 21] = [
     ("activity", analysis::activity::run),
     ("versioning", versioning::run),
     ("fusion", simplify::fusion::run),
@@ -45,6 +46,7 @@ const PIPELINE: [Pass; 20] = [
     ("partial sums", partial_sums::run),
     ("drop scopes", drop_scopes::run),
     ("transcendental fission", fission::transcendentals::run),
+    ("reclamation", reclamation::run),
     ("bundles", bundles::run),
     ("eager reversal", reductions::eager::run),
 ];

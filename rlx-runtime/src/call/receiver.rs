@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 
 use super::Never;
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
-use crate::memory::{Tape, blank};
+use crate::memory::{Tape, Witness, blank};
 use crate::scalar::mode::Mode;
 use crate::shadow::{Link, Opaque, Points, Ptr, Shadow, cell, deref, recast, same_place};
 
@@ -198,6 +198,8 @@ where
 pub trait Takes {
     /// Whether `self` is a copy of the value.
     type Copies: Flag;
+    /// Whether it is a shared reference.
+    type Shares: Flag;
     /// The shadow of `self`.
     type Passed<L: Link>: Shadow;
     /// Reads or passes on the link.
@@ -205,9 +207,10 @@ pub trait Takes {
 }
 
 macro_rules! takes {
-    ($($takes:ty: $copies:ty, $passed:ty, $pass:expr;)*) => {$(
+    ($($takes:ty: $copies:ty, $shares:ty, $passed:ty, $pass:expr;)*) => {$(
         impl Takes for $takes {
             type Copies = $copies;
+            type Shares = $shares;
             type Passed<L: Link> = $passed;
 
             #[inline]
@@ -219,9 +222,9 @@ macro_rules! takes {
 }
 
 takes! {
-    ByRef: No, L, core::convert::identity;
-    ByMut: No, L, core::convert::identity;
-    ByValue: Yes, L::Target, L::read;
+    ByRef: No, Yes, L, core::convert::identity;
+    ByMut: No, No, L, core::convert::identity;
+    ByValue: Yes, No, L::Target, L::read;
 }
 
 /// Where the adjoint of `self` belongs. The link is kept unless the call's reverse puts the adjoint there itself.
@@ -260,6 +263,10 @@ impl<T: ?Sized, Depth, How> Access<T, Depth, How> {
 }
 
 impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
+    /// Tells `_witness` whether the method only looks at its receiver.
+    #[inline]
+    pub fn show(self, _witness: Witness<How::Shares>) {}
+
     /// The access for a place that cannot be moved out of.
     #[inline]
     pub fn pinned(self) -> Access<T, Behind<Depth>, How> {

@@ -185,12 +185,6 @@ pub fn has_deref<F: Flag>(_witness: Witness<F>, _answer: Witness<F>) -> bool {
     F::ON
 }
 
-/// Whether there is none.
-#[inline(always)]
-pub fn is_direct<F: Flag>(_: Witness<F>) -> bool {
-    !F::ON
-}
-
 /// The answers for all other types.
 pub trait Unrecognised: Sized {
     /// The borrow.

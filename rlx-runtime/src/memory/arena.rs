@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::alloc::Layout;
 use core::mem::MaybeUninit;
+use core::ops::Range;
 use core::ptr::null_mut;
 
 use super::Provenance;
@@ -22,7 +23,9 @@ const USUAL_CHUNK: usize = 64 << 10;
 pub(super) struct Arena {
     chunks: Vec<Vec<MaybeUninit<u8>>>,
     /// How many chunks have been opened since the last reset.
-    opened: usize,
+    pub(super) opened: usize,
+    /// Whether some have been released since, and so have served more than once.
+    has_recycled: bool,
     top: *mut u8,
     end: *mut u8,
     /// The bytes handed out since the last reset. Padding does not count, so this is the same in every call.
@@ -81,6 +84,28 @@ impl Arena {
         self.end = self.top.wrapping_add(chunk.capacity());
     }
 
+    /// The addresses of an open chunk.
+    pub(super) fn chunk(&self, position: usize) -> Range<usize> {
+        let start = self.chunks[position].as_ptr().addr();
+        start..start + self.chunks[position].capacity()
+    }
+
+    /// Closes the full chunks from the `first` on that are `unused`.
+    pub(super) fn release_chunks(&mut self, first: usize, unused: impl Fn(Range<usize>) -> bool) {
+        for position in (first..self.opened - 1).rev() {
+            if unused(self.chunk(position)) {
+                let mut chunk = self.chunks.remove(position);
+                (self.opened, self.used) = (self.opened - 1, self.used.saturating_sub(chunk.capacity()));
+                if cfg!(debug_assertions) {
+                    // SAFETY: the chunk has room for that many bytes.
+                    unsafe { chunk.as_mut_ptr().write_bytes(WIPED, chunk.capacity()) };
+                }
+                self.chunks.extend((!SEPARATE_BLOCKS).then_some(chunk));
+                self.has_recycled = true;
+            }
+        }
+    }
+
     /// Forgets every block and keeps the chunks.
     pub(super) fn reset(&mut self) {
         if SEPARATE_BLOCKS {
@@ -100,10 +125,10 @@ impl Arena {
         }
     }
 
-    /// After a reset: trades the chunks for a single one, which the CPU's prefetcher can follow.
+    /// After a reset: trades the chunks for a single one, which the CPU's prefetcher can follow. That could not be recycled.
     #[inline]
     pub(super) fn join_chunks(&mut self) {
-        if self.chunks.len() > 1 {
+        if self.chunks.len() > 1 && !core::mem::take(&mut self.has_recycled) {
             let size = self.capacity();
             self.chunks.clear();
             self.chunks.push(Vec::with_capacity(size));

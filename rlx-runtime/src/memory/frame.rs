@@ -100,6 +100,14 @@ impl<T: Copy> Witness<T> {
     }
 }
 
+impl<F: Flag> Witness<F> {
+    /// The flag's value.
+    #[inline(always)]
+    pub fn is_on(self) -> bool {
+        F::ON
+    }
+}
+
 /// The frames of a counted loop, reserved once and indexed by the iteration.
 ///
 /// Their type stays with the witness. Otherwise the types of nested loops would nest too.

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use core::alloc::Layout;
 use core::any::Any;
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::ptr::NonNull;
 
 use super::arena::SEPARATE_BLOCKS;
@@ -223,6 +224,20 @@ impl<M: Mode> Tape<M> {
     #[inline(always)]
     pub(crate) fn set_height(self, height: usize) {
         self.with_store(|store| store.stack.set_height(height));
+    }
+
+    /// How many chunks of the current arena are open.
+    #[inline(always)]
+    pub(crate) fn chunks(self) -> usize {
+        self.with_store(|store| store.arena.opened)
+    }
+
+    pub(crate) fn chunk(self, position: usize) -> Range<usize> {
+        self.with_store(|store| store.arena.chunk(position))
+    }
+
+    pub(crate) fn release_chunks(self, first: usize, unused: impl Fn(Range<usize>) -> bool) {
+        self.with_store(|store| store.arena.release_chunks(first, unused));
     }
 
     pub(crate) fn acquire(self, is_repeatable: bool) -> StoreId {

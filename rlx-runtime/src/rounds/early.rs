@@ -39,15 +39,12 @@ fn survey<M: Mode, R>(
     bytes: usize,
     then: impl FnOnce(&[Region], usize) -> R,
 ) -> Option<R> {
-    let regions = tape.exchange_spare(Default::default());
-    let mut survey = Survey { regions, allowance: Some(bytes), constants: tape.constants() };
-    survey.regions.clear();
-    roots[0](&mut survey);
-    let first = survey.regions.len();
-    roots[1](&mut survey);
-    let result = survey.allowance.map(|_| then(&survey.regions, first));
-    tape.exchange_spare(survey.regions);
-    result
+    Survey::run(tape, bytes, |survey| {
+        roots[0](survey);
+        let first = survey.regions.len();
+        roots[1](survey);
+        survey.allowance.map(|_| then(&survey.regions, first))
+    })
 }
 
 impl Early {

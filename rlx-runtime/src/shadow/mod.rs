@@ -15,6 +15,7 @@ mod link;
 #[cfg(feature = "dense")]
 mod packed;
 mod place;
+mod reclaimer;
 mod router;
 mod survey;
 mod untracked;
@@ -26,6 +27,7 @@ pub use inline::{Leaf, Payload};
 pub(crate) use link::varies;
 pub use link::{Boxed, Buffer, Link, Ptr, Slice};
 pub use place::*;
+pub use reclaimer::Reclaimer;
 pub(crate) use router::Moves;
 pub use router::{Route, Router};
 pub use survey::{EachLeaf, Survey};

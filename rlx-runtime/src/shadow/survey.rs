@@ -87,6 +87,7 @@ pub(crate) struct Region {
     capacity: usize,
     /// The size is zero if the elements hold only links.
     layout: Layout,
+    has_links: bool,
     aside: *mut u8,
     work: fn(&Region, Job) -> bool,
 }
@@ -95,6 +96,16 @@ impl Region {
     /// Whether both start at the same place and have the same room.
     pub(crate) fn coincides(&self, other: &Region) -> bool {
         (self.first, self.capacity) == (other.first, other.capacity)
+    }
+
+    pub(super) fn address(&self) -> usize {
+        self.first.addr()
+    }
+
+    /// A hash of where it lies, or zero if it holds no links.
+    pub(super) fn digest_of_links(&self) -> usize {
+        let mix = |word: u64| word.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+        if self.has_links { mix(mix(mix(self.first.addr() as u64) ^ self.capacity as u64)) as usize } else { 0 }
     }
 
     /// Moves the adjoints to new memory, and leaves them untouched.
@@ -140,10 +151,20 @@ pub struct Survey {
     pub(crate) regions: Vec<Region>,
     /// How many more bytes it may meet, or `None` once it has given up.
     pub(crate) allowance: Option<usize>,
-    pub(crate) constants: Constants,
+    constants: Constants,
 }
 
 impl Survey {
+    /// Runs `job` on a survey that has met nothing yet, and may meet so many `bytes`.
+    pub(crate) fn run<M: Mode, R>(tape: Tape<M>, bytes: usize, job: impl FnOnce(&mut Self) -> R) -> R {
+        let regions = tape.exchange_spare(Vec::new());
+        let mut survey = Self { regions, allowance: Some(bytes), constants: tape.constants() };
+        survey.regions.clear();
+        let result = job(&mut survey);
+        tape.exchange_spare(survey.regions);
+        result
+    }
+
     /// Lists what `shadow` leads to.
     #[inline]
     pub fn from<S: Shadow>(&mut self, shadow: S) {
@@ -165,7 +186,16 @@ impl Survey {
         let layout = Layout::array::<S>(if S::NUMBERS { capacity } else { 0 });
         let (Some(_), Ok(layout)) = (self.allowance, layout) else { return };
         let (first, len, aside) = (first.cast(), items.len(), core::ptr::null_mut());
-        self.regions.push(Region { first, provenance, len, capacity, layout, aside, work: work::<S> });
+        self.regions.push(Region {
+            first,
+            provenance,
+            len,
+            capacity,
+            layout,
+            has_links: S::LINKS,
+            aside,
+            work: work::<S>,
+        });
         for position in 0..if S::LINKS { len } else { 0 } {
             if self.allowance.is_some() {
                 items.at(position).read().survey(self);

@@ -26,6 +26,14 @@ pub(super) fn bare(expr: &Expr) -> &Expr {
     }
 }
 
+/// Whether `condition` binds variables.
+pub(super) fn has_let(condition: &Expr) -> bool {
+    match bare(condition) {
+        Expr::Binary(chain) => matches!(chain.op, BinOp::And(_)) && (has_let(&chain.left) || has_let(&chain.right)),
+        other => matches!(other, Expr::Let(_)),
+    }
+}
+
 /// The token that stands for `expr` in messages.
 pub(super) fn anchor(expr: &Expr) -> Span {
     match bare(expr) {

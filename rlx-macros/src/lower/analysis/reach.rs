@@ -3,7 +3,7 @@
 use quote::ToTokens;
 use syn::{Expr, Item, Lifetime, Macro};
 
-use super::{Operation, bare, names, operation};
+use super::{Operation, bare, has_let, names, operation};
 use crate::ir::{Lending, Ty};
 use crate::lower::{Binding, Lowerer, Want};
 use crate::syntax::MacroArgs;
@@ -73,6 +73,8 @@ impl Lowerer {
     /// Whether `expr` is an observation whose value has no derivative.
     fn loses_nothing(&self, expr: &Expr) -> bool {
         let is_inert = match expr {
+            // What it binds goes on into the code that it guards.
+            _ if has_let(expr) => false,
             Expr::Binary(binary) => matches!(operation(&binary.op), Operation::Comparison | Operation::Lazy),
             // Asking for the type at each link of a long chain of these would take cubic time.
             Expr::MethodCall(call) if names::real_operands(&call.method.to_string()).is_some() => false,

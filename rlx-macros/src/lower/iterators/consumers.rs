@@ -89,7 +89,9 @@ impl Lowerer {
                 });
             }
             ("sum" | "product", []) => {
-                return self.total(&stream, name == "sum", self.given_type(&call.turbofish), given, span);
+                let is_real = self.real_calls.contains(&std::ptr::from_ref(call));
+                let ty = if is_real { Ty::Real } else { self.given_type(&call.turbofish) };
+                return self.total(&stream, name == "sum", ty, given, span);
             }
             ("collect", []) if given.as_ref().is_some_and(is_other_collection) => {
                 return self.refuse(span, "only a `Vec` or a boxed slice can collect values that depend on an input: collect into one of those");

@@ -14,7 +14,8 @@ pub(super) fn mark(stmt: &mut Stmt, total: &Var, cells: &HashSet<usize>) {
     let can_exit = stmt.can_exit();
     let body = match stmt {
         Stmt::Loop(looped) => {
-            let sum = Sum::of(looped, cells).filter(|sum| sum.total == *total && sum.scratch.is_empty());
+            let sum = Sum::of(looped, cells)
+                .filter(|sum| sum.total == *total && sum.scratch.is_empty() && sum.receivers.is_empty());
             looped.is_immediate = sum.is_some() && !can_exit && looped.limit.is_some() && looped.body.can_be_copied();
             if !looped.is_immediate {
                 return;

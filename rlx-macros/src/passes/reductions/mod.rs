@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use proc_macro2::Span;
 
-use crate::ir::{Block, Expr, Function, Op, Round, Rounds, Stmt, Ty, Vars, intrinsic};
+use crate::ir::{Block, Callee, Expr, Function, Op, Round, Rounds, Stmt, Ty, Var, Vars, intrinsic};
 use sums::Sum;
 
 /// Each divided loop has its reverse compiled once more.
@@ -19,12 +19,19 @@ const CHEAP_ROUND: usize = 256;
 
 pub(super) fn run(function: &mut Function) {
     let cells = super::analysis::uses::addressed(&function.forward);
-    Divider { vars: &mut function.vars, cells, simd: function.simd, left: MAX_LOOPS }
-        .block(&mut function.forward, false);
+    Divider {
+        vars: &mut function.vars,
+        witnesses: &mut function.witnesses,
+        cells,
+        simd: function.simd,
+        left: MAX_LOOPS,
+    }
+    .block(&mut function.forward, false);
 }
 
 struct Divider<'a> {
     vars: &'a mut Vars,
+    witnesses: &'a mut Vec<Var>,
     cells: HashSet<usize>,
     simd: bool,
     left: usize,
@@ -61,8 +68,28 @@ impl Divider<'_> {
         is_staged || self.simd && is_costly && !branches
     }
 
-    fn divide(&mut self, stmt: Stmt, Sum { total, read, scratch, is_flat, .. }: Sum) -> Stmt {
+    /// The witnesses of how the methods in `body` take the parts of `root` that they are called on.
+    fn accesses(&mut self, body: &mut Block, root: &Var) -> Vec<Var> {
+        let mut found = Vec::new();
+        body.rewrite(&mut |block| {
+            for stmt in &mut block.stmts {
+                if let Stmt::Call(call) = stmt
+                    && matches!(&call.callee, Callee::Method { receiver, .. } if receiver.root == *root)
+                {
+                    let witness = call.access.get_or_insert_with(|| {
+                        self.witnesses.push(self.vars.auxiliary("access", Ty::Inert, call.span));
+                        self.witnesses[self.witnesses.len() - 1].clone()
+                    });
+                    found.push(witness.clone());
+                }
+            }
+        });
+        found
+    }
+
+    fn divide(&mut self, stmt: Stmt, Sum { total, read, scratch, receivers, is_flat, .. }: Sum) -> Stmt {
         let Stmt::Loop(mut looped) = stmt else { return stmt };
+        let receivers = receivers.into_iter().map(|root| (self.accesses(&mut looped.body, &root), root)).collect();
         let state = self.vars.auxiliary("rounds", Ty::Inert, Span::call_site());
         let (limit, mut stmts) = (looped.limit.take(), Vec::new());
         let mut ask = |method: &'static str| {
@@ -85,6 +112,7 @@ impl Divider<'_> {
             total,
             read,
             scratch,
+            receivers,
             seed: None,
             partials,
             early,

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Callee, Expr, Lending, Loop, Op, Place, Stmt, Subscript, Ty, Var};
+use syn::Lifetime;
+
+use crate::ir::{Block, Callee, Expr, Lending, Loop, Op, Place, Stmt, Subscript, Ty, Var};
 use crate::passes::analysis::uses::{Use, place_of};
 
 pub(super) struct Sum {
@@ -10,6 +12,8 @@ pub(super) struct Sum {
     /// The active variables from outside that it cannot change, and those that it may.
     pub(super) read: Vec<Var>,
     pub(super) scratch: Vec<Var>,
+    /// Those that it changes only if a method that it calls on them does, which rustc knows.
+    pub(super) receivers: Vec<Var>,
     pub(super) is_innermost: bool,
     /// Whether it has no loops, and no calls but operators.
     pub(super) is_flat: bool,
@@ -25,6 +29,7 @@ struct Search<'a> {
     totals: Vec<Var>,
     read: Vec<Var>,
     scratch: Vec<Var>,
+    receivers: Vec<Var>,
     walks_input: bool,
     /// Whether an iteration plainly depends on an earlier one, or leaves something for after the loop.
     carries: bool,
@@ -33,19 +38,30 @@ struct Search<'a> {
 impl Sum {
     /// `cells` are the variables whose shadow has an address.
     pub(super) fn of(looped: &Loop, cells: &HashSet<usize>) -> Option<Self> {
-        let (positions, (inside, totals, read, scratch)) = (HashSet::from([looped.counter.id]), Default::default());
-        let mut search = Search { cells, inside, positions, totals, read, scratch, walks_input: false, carries: false };
+        let (positions, (inside, totals, read, scratch, receivers)) =
+            (HashSet::from([looped.counter.id]), Default::default());
+        let mut search =
+            Search { cells, inside, positions, totals, read, scratch, receivers, walks_input: false, carries: false };
         let (mut is_innermost, mut calls) = (true, false);
         looped.body.walk(&mut |stmt| {
             is_innermost &= !matches!(stmt, Stmt::Loop(_));
             calls |= matches!(stmt, Stmt::Call(call) if !matches!(call.callee, Callee::Operator(_)));
-            search.stmt(stmt);
         });
-        let Search { totals, mut read, scratch, walks_input, carries, .. } = search;
+        search.block(&looped.body, &mut Vec::new());
+        let Search { totals, mut read, scratch, mut receivers, walks_input, carries, .. } = search;
         let [total] = <[Var; 1]>::try_from(totals).ok()?;
-        let is_sum = !carries && !read.contains(&total) && !scratch.contains(&total);
-        read.retain(|var| !scratch.contains(var));
-        is_sum.then_some(Self { total, read, scratch, is_innermost, is_flat: is_innermost && !calls, walks_input })
+        let is_sum = !carries && !read.contains(&total) && !scratch.contains(&total) && !receivers.contains(&total);
+        read.retain(|var| !scratch.contains(var) && !receivers.contains(var));
+        receivers.retain(|var| !scratch.contains(var));
+        is_sum.then_some(Self {
+            total,
+            read,
+            scratch,
+            receivers,
+            is_innermost,
+            is_flat: is_innermost && !calls,
+            walks_input,
+        })
     }
 }
 
@@ -56,6 +72,18 @@ fn note(list: &mut Vec<Var>, var: &Var) {
 }
 
 impl Search<'_> {
+    /// `labels` are those inside the loop.
+    fn block<'b>(&mut self, block: &'b Block, labels: &mut Vec<&'b Lifetime>) {
+        // What comes just before the end of the loop is never reversed early.
+        let ends_loop = matches!(block.stmts.last(), Some(Stmt::Exit(label)) if !labels.contains(&label));
+        let is_last = ends_loop && block.stmts.iter().filter(|stmt| stmt.can_exit()).count() == 1;
+        for stmt in block.stmts.iter().filter(|_| !is_last) {
+            self.stmt(stmt);
+            labels.extend(if let Stmt::Scope { label, .. } = stmt { label.as_ref() } else { None });
+            stmt.blocks().into_iter().for_each(|inner| self.block(inner, labels));
+        }
+    }
+
     fn stmt(&mut self, stmt: &Stmt) {
         self.inside.extend(stmt.defines().iter().map(|var| var.id));
         if let Some((var, value)) = stmt.pure()
@@ -89,7 +117,9 @@ impl Search<'_> {
             return note(&mut self.totals, root);
         }
         let walks = place.indices().flat_map(Subscript::operands).any(|index| self.positions.contains(&index.id));
-        if may_write(stmt, place, used) {
+        if used == Use::Receiver && may_write(stmt, place, used) {
+            note(&mut self.receivers, root);
+        } else if may_write(stmt, place, used) {
             let is_new = !self.scratch.contains(root);
             let reads_first = used == Use::Write && is_new && (accumulates || self.read.contains(root));
             self.carries |= walks || reads_first || is_variable && used == Use::Write;

@@ -126,6 +126,7 @@ impl Tangent<'_> {
         for values in [&mut rounds.read, &mut rounds.scratch] {
             *values = values.iter().filter_map(linked).collect();
         }
+        rounds.receivers.retain_mut(|(_, root)| linked(root).map(|shadow| *root = shadow).is_some());
         rounds.total = self.homes[&rounds.total.id].var().clone();
     }
 
@@ -325,6 +326,7 @@ impl Tangent<'_> {
     fn shadow_like(&mut self, value: &Var, activity: Activity) -> Var {
         let shadow = self.vars.auxiliary(&format!("d_{}", value.stem()), value.ty(), value.span());
         shadow.activity.set(activity);
+        shadow.calls_mutate.set(value.calls_mutate.get());
         shadow
     }
 

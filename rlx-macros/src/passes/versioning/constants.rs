@@ -188,7 +188,7 @@ impl Converter<'_> {
                 let never = self.copier.vars.auxiliary("never", Ty::Inert, place.span);
                 let unreachable = Expr::Let(vec![(never, intrinsic!("diverge"))], Box::new(answer));
                 self.entry.push(Expr::select(false, unreachable, false).into());
-                self.guesses.push(intrinsic!("is_direct", guess));
+                self.guesses.push(Expr::Unary("!", Box::new(intrinsic!("Witness::is_on", guess))));
             }
         }
         self.hoisted_roots.push(place.root.clone());

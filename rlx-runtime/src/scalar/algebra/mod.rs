@@ -71,6 +71,16 @@ const fn has_sides<R: Rule<N>, M: Mode, const N: usize>() -> bool {
     order::<M>() >= 2 && (matches!(R::GUARD, Guard::Selects) || R::IS_LENGTH)
 }
 
+/// Which operands the result follows. A finite result is flat in an infinite one, whose own coefficients may be ∞ − ∞.
+#[inline(always)]
+fn followed<T: Primitive, M: Mode, const N: usize>(
+    operands: [Number<T, M>; N],
+    value: T,
+    tracked: [bool; N],
+) -> [bool; N] {
+    core::array::from_fn(|i| tracked[i] && !(operands[i].value.is_infinite() && value.is_finite()))
+}
+
 /// [`Algebra::push_forward`] for slopes that stay constant along the piece that the operands move into.
 #[inline(always)]
 fn along_piece<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(

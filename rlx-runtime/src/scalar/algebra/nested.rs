@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Algebra, Perturbation, along_piece, has_sides};
+use super::{Algebra, Perturbation, along_piece, followed, has_sides};
 use crate::flag::{No, Yes};
 use crate::scalar::mode::{Mode, With, records};
 use crate::scalar::{Factored, Guard, Number, Primitive, Rule, cast};
@@ -53,6 +53,7 @@ impl<A: Algebra> Algebra for Nested<A> {
         value: T,
         tracked: [bool; N],
     ) -> Layers<T, A> {
+        let tracked = followed(operands, value, tracked);
         if const { has_sides::<R, M, N>() } && (!R::IS_LENGTH || value == T::zero()) {
             return along_piece(rule, operands, value, tracked);
         }

@@ -30,7 +30,7 @@ impl<const K: usize> Algebra for Taylor<K> {
         value: T,
         tracked: [bool; N],
     ) -> Terms<K> {
-        let guard = Guard::of::<R, M, N>();
+        let (guard, tracked) = (Guard::of::<R, M, N>(), super::followed(operands, value, tracked));
         let slope = |i| {
             if matches!(R::GUARD, Guard::Selects) {
                 return cast(rule.slope(i, operands, Number::constant(value)).value);
