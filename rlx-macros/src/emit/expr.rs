@@ -80,6 +80,7 @@ impl ToTokens for Expr {
             Expr::Borrow { of, span, .. } => quote_at!(*span=> &#of),
             // Any method that Rust prefers to std's can neither change the container nor give a real number.
             Expr::Len(place) => quote_at!(place.span=> __rt::inert((*&#place).len())),
+            Expr::Address(var) => quote!(&raw mut #var),
             Expr::Subscript(index) => quote!((#index)),
             Expr::Opaque(code) => return code.to_tokens(tokens),
             Expr::Intrinsic(call) => return call.to_tokens(tokens),

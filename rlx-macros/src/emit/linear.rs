@@ -44,7 +44,7 @@ pub(super) fn code(when: Activity, linear: &Linear) -> TokenStream {
             let (key, from) = (Literal::u64_unsuffixed(*key), from.at(to.span()));
             guarded(when, quote_at!(to.span()=> __rt::pick::<#key, _, _>(#from)))
         }
-        Linear::Cell { from, .. } => guarded(when, quote!(__rt::cell(__tape, #from))),
+        Linear::Cell { .. } => TokenStream::new(),
         Linear::Assign { target: Target::Variable(target), from, .. } => quote!(#target = #from;),
         Linear::Assign { target: Target::Link(link), from, source } => {
             let span = from.span();

@@ -87,7 +87,9 @@ fn statement(stmt: &Stmt, declared: bool) -> TokenStream {
         Stmt::Verbatim(code) => code.to_token_stream(),
         Stmt::Item(item) => item.to_token_stream(),
         Stmt::Do(when, expr) => conditional(*when, quote!(#expr;)),
-        Stmt::Linear(when, linear @ (Linear::Assign { .. } | Linear::Sum { .. })) => super::linear::code(*when, linear),
+        Stmt::Linear(when, linear @ (Linear::Assign { .. } | Linear::Sum { .. } | Linear::Cell { .. })) => {
+            super::linear::code(*when, linear)
+        }
         Stmt::Linear(when, linear) => define(super::linear::code(*when, linear)),
         Stmt::Add(add) => sum(add),
         Stmt::Send { when, link, adjoint } => conditional(*when, quote!(__rt::Link::accumulate(#link, #adjoint);)),

@@ -28,6 +28,8 @@ pub(crate) enum Expr {
         of: Box<Expr>,
         span: Span,
     },
+    /// A raw pointer to a variable.
+    Address(Var),
     /// The length of a slice, an array or a vector.
     Len(Box<Place>),
     /// The index of a place, as a value.
@@ -145,7 +147,7 @@ impl Expr {
     /// Visits each mention of a variable.
     pub(crate) fn reads<'a>(&'a self, visit: &mut dyn FnMut(&'a Var)) {
         match self {
-            Expr::Var(var) => var.reads(visit),
+            Expr::Var(var) | Expr::Address(var) => var.reads(visit),
             Expr::Place(place) | Expr::Len(place) => place.reads(visit),
             Expr::Subscript(subscript) => subscript.operands().for_each(|operand| operand.reads(visit)),
             Expr::Opaque(code) => code.reads().for_each(visit),

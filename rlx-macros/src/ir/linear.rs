@@ -42,7 +42,7 @@ pub(crate) enum Linear {
         from: Var,
         key: u64,
     },
-    /// Gives a shadow an address.
+    /// The shadow has been given the address `link`.
     Cell {
         link: Var,
         from: Var,
@@ -130,7 +130,7 @@ impl Linear {
             Linear::Rule { rule, value, operands, .. } => {
                 operands.iter().map(|operand| &operand.value).chain([value]).chain(&rule.parameter).collect()
             }
-            Linear::Read { link, .. } => vec![link],
+            Linear::Read { link, .. } | Linear::Cell { link, .. } => vec![link],
             Linear::Bind { value, link, .. } => vec![value, link],
             Linear::Assign { target, source, .. } => source.iter().chain([target.var()]).collect(),
             Linear::Sum { target, .. } => vec![target.var()],
@@ -146,13 +146,12 @@ impl Linear {
             | Linear::Adapt { to, .. }
             | Linear::Read { to, .. }
             | Linear::Bind { to, .. }
-            | Linear::Build { to, .. }
-            | Linear::Cell { link: to, .. } => vec![to],
+            | Linear::Build { to, .. } => vec![to],
             Linear::Pick { to, receipt, .. } => vec![to, receipt],
             Linear::Call { call, to, back, receiver, .. } => {
                 [&call.result, to, back].into_iter().chain(receiver.as_ref().map(|it| &it.receipt)).collect()
             }
-            Linear::Assign { .. } | Linear::Sum { .. } => Vec::new(),
+            Linear::Assign { .. } | Linear::Sum { .. } | Linear::Cell { .. } => Vec::new(),
         }
     }
 }

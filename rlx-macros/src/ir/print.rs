@@ -79,7 +79,7 @@ fn linear(linear: &Linear) -> String {
         Linear::Read { to, link, .. } => (to, format!("*{}", text(link))),
         Linear::Bind { to, link, .. } => (to, format!("bind {}", text(link))),
         Linear::Pick { to, from, key, .. } => (to, format!("{}.#{key:x}", text(from))),
-        Linear::Cell { link, from } => (link, format!("cell {}", text(from))),
+        Linear::Cell { link, from } => return format!("*{} holds {}", text(link), text(from)),
         Linear::Build { to, fields, .. } => (to, format!("build({})", shadows(fields.iter().map(|(_, field)| field)))),
         Linear::Assign { target: to, from, .. } => return format!("{} <- {}", target(to), text(from)),
         Linear::Sum { target: to, from, negate } => {

@@ -15,6 +15,8 @@ pub(crate) enum Ty {
     Inert,
     /// A value or a slope as the reverse sweep has it.
     Number,
+    /// What the reverse sweep needs only for some types, and else takes no room.
+    Receipt,
     Ref {
         mutable: bool,
         to: Box<Ty>,
@@ -117,7 +119,7 @@ impl Ty {
     /// Whether it can hold no real number.
     pub(crate) fn is_inert(&self) -> bool {
         match self {
-            Ty::Discrete | Ty::Inert | Ty::Number => true,
+            Ty::Discrete | Ty::Inert | Ty::Number | Ty::Receipt => true,
             Ty::Ref { to: inner, .. } | Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => {
                 inner.is_inert()
             }
@@ -134,7 +136,7 @@ impl Ty {
     /// Whether a value of it could give mutable access to something that it does not own.
     pub(crate) fn can_lend(&self) -> bool {
         match self {
-            Ty::Real | Ty::Discrete | Ty::Inert | Ty::Number | Ty::Callable(_) => false,
+            Ty::Real | Ty::Discrete | Ty::Inert | Ty::Number | Ty::Receipt | Ty::Callable(_) => false,
             Ty::Ref { mutable, to } => *mutable && !to.is_inert(),
             Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => inner.can_lend(),
             Ty::Tuple(parts) => parts.iter().any(Ty::can_lend),
@@ -145,7 +147,7 @@ impl Ty {
     /// Whether a value of it may have a destructor that does more than free memory.
     pub(crate) fn may_drop(&self) -> bool {
         match self {
-            Ty::Real | Ty::Discrete | Ty::Inert | Ty::Number | Ty::Ref { .. } => false,
+            Ty::Real | Ty::Discrete | Ty::Inert | Ty::Number | Ty::Receipt | Ty::Ref { .. } => false,
             Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => inner.may_drop(),
             Ty::Tuple(parts) => parts.iter().any(Ty::may_drop),
             Ty::Unknown | Ty::Iterator | Ty::Closure | Ty::Callable(_) => true,

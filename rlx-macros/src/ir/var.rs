@@ -70,6 +70,8 @@ pub(crate) struct VarInfo {
     pub(crate) is_put_off: Cell<bool>,
     /// For a variable of a checkpointed loop: whether the loop does nothing with it but `push`.
     pub(crate) is_only_pushed_to: Cell<bool>,
+    /// For a link, or the shadow that it leads to: whether that may be on the machine's stack, where each sweep has its own.
+    pub(crate) is_local: Cell<bool>,
     /// When it carries a derivative. Set by the activity pass.
     pub(crate) activity: Cell<Activity>,
     /// The variable that carries its type to the reverse sweep.
@@ -158,6 +160,10 @@ impl Vars {
         Self { suffix: "n".repeat(depth), ..Self::default() }
     }
 
+    pub(crate) fn is_nested(&self) -> bool {
+        !self.suffix.is_empty()
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.all.len()
     }
@@ -235,6 +241,7 @@ impl Vars {
             has_temporaries: Cell::default(),
             is_bound: Cell::default(),
             is_put_off: Cell::default(),
+            is_local: Cell::default(),
             is_only_pushed_to: Cell::default(),
             activity: Cell::default(),
             witness: RefCell::default(),

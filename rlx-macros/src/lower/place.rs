@@ -110,7 +110,7 @@ impl Lowerer {
         if *container.ty.peeled() != Ty::Unknown {
             return None;
         }
-        let var = self.vars.fresh("located", Ty::Inert, span);
+        let var = self.vars.fresh("located", Ty::Receipt, span);
         self.out.push(Stmt::Locate {
             var: var.clone(),
             place: container.clone().peeled(),

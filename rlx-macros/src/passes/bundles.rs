@@ -16,7 +16,8 @@ const LONG: usize = 400;
 const GROUP: usize = 24;
 
 pub(super) fn run(function: &mut Function) {
-    if function.vars.len() < LONG {
+    // rustc sees the reverse sweep of a closure first, and needs its frames spelled out.
+    if function.vars.len() < LONG || function.vars.is_nested() {
         return;
     }
     let bundles = bundle_frames(function);

@@ -50,6 +50,6 @@ fn may_allocate(linear: &Linear) -> bool {
             _ => true,
         },
         Linear::Assign { from, .. } => from.ty() != Ty::Real,
-        other => matches!(other, Linear::Cell { .. }),
+        other => matches!(other, Linear::Cell { link, .. } if !link.is_local.get()),
     }
 }

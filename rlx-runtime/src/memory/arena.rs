@@ -14,6 +14,8 @@ pub(super) const SEPARATE_BLOCKS: bool = option_env!("RLX_AD_SEPARATE_BLOCKS").i
 /// What a debug build fills released memory with. It is no valid header, and it reads as NaN.
 const WIPED: u8 = 0xff;
 
+const WORD: usize = size_of::<usize>();
+
 const SMALLEST_CHUNK: usize = 4 << 10;
 
 /// In smaller chunks, too much is lost where a block does not fit at the end of one.
@@ -21,15 +23,15 @@ const USUAL_CHUNK: usize = 64 << 10;
 
 #[derive(Default)]
 pub(super) struct Arena {
-    chunks: Vec<Vec<MaybeUninit<u8>>>,
+    chunks: Vec<Vec<MaybeUninit<usize>>>,
     /// How many chunks have been opened since the last reset.
     pub(super) opened: usize,
     /// Whether some have been released since, and so have served more than once.
     has_recycled: bool,
     top: *mut u8,
     end: *mut u8,
-    /// The bytes handed out since the last reset. Padding does not count, so this is the same in every call.
-    pub(super) used: usize,
+    /// Lies [`Arena::used`] bytes below `top`.
+    origin: usize,
     /// How many blocks a debug build has ever handed out.
     count: usize,
 }
@@ -38,18 +40,23 @@ impl Arena {
     /// Uninitialised memory for `layout`, whose size is not zero.
     #[inline(always)]
     pub(super) fn allocate(&mut self, layout: Layout) -> *mut u8 {
-        let padding = |top: *mut u8| {
-            Provenance::HEADER + ((top.addr() + Provenance::HEADER).wrapping_neg() & (layout.align() - 1))
+        // All blocks take whole words, so most need no padding.
+        let (size, is_aligned) = (layout.size().next_multiple_of(WORD), layout.align() <= WORD);
+        let padding = |top: *mut u8| match is_aligned {
+            true => Provenance::HEADER,
+            false => Provenance::HEADER + ((top.addr() + Provenance::HEADER).wrapping_neg() & (layout.align() - 1)),
         };
         if SEPARATE_BLOCKS {
-            self.open_exact_chunk(Provenance::HEADER + layout.size());
+            self.open_exact_chunk(Provenance::HEADER + size);
         }
-        if padding(self.top) + layout.size() > self.end.addr() - self.top.addr() {
-            self.open_chunk(Provenance::HEADER + layout.size() + layout.align());
+        if padding(self.top) + size > self.end.addr() - self.top.addr() {
+            self.open_chunk(Provenance::HEADER + size + layout.align());
         }
         let block = self.top.wrapping_add(padding(self.top));
-        self.top = block.wrapping_add(layout.size());
-        self.used += layout.size();
+        if !is_aligned || Provenance::HEADER != 0 {
+            self.origin = self.origin.wrapping_add(padding(self.top));
+        }
+        self.top = block.wrapping_add(size);
         if cfg!(debug_assertions) {
             self.count = self.count.wrapping_add(1);
         }
@@ -58,36 +65,47 @@ impl Arena {
         block
     }
 
+    /// The bytes handed out since the last reset. Padding does not count, so this is the same in every call.
+    #[inline(always)]
+    pub(super) fn used(&self) -> usize {
+        self.top.addr().wrapping_sub(self.origin)
+    }
+
+    pub(super) fn set_used(&mut self, used: usize) {
+        self.origin = self.top.addr().wrapping_sub(used);
+    }
+
     /// A block that needs no more than the allocator's usual alignment fills this chunk to its last byte.
     fn open_exact_chunk(&mut self, size: usize) {
-        self.chunks.push(Vec::with_capacity(size));
+        self.chunks.push(Vec::with_capacity(size / WORD));
         self.open_chunk(size);
     }
 
     #[cold]
     fn open_chunk(&mut self, needed: usize) {
-        match self.chunks[self.opened..].iter().position(|chunk| chunk.capacity() >= needed) {
+        match self.chunks[self.opened..].iter().position(|chunk| chunk.capacity() * WORD >= needed) {
             Some(offset) => self.chunks.swap(self.opened, self.opened + offset),
             None => {
                 // Growing by a small fraction bounds the waste, and the number of chunks stays logarithmic.
                 let held = self.capacity();
                 let size = needed.max((held / 8).clamp(SMALLEST_CHUNK, USUAL_CHUNK)).max(held / 64);
                 let size = if SEPARATE_BLOCKS { needed } else { size };
-                self.chunks.insert(self.opened, Vec::with_capacity(size));
+                self.chunks.insert(self.opened, Vec::with_capacity(size.div_ceil(WORD)));
             }
         }
-        let chunk = &mut self.chunks[self.opened];
+        let (used, chunk) = (self.used(), &mut self.chunks[self.opened]);
         self.opened += 1;
         self.top = chunk.as_mut_ptr().cast();
         // Lists of a shadow's numbers hold plain addresses.
         self.top.expose_provenance();
-        self.end = self.top.wrapping_add(chunk.capacity());
+        self.end = self.top.wrapping_add(chunk.capacity() * WORD);
+        self.set_used(used);
     }
 
     /// The addresses of an open chunk.
     pub(super) fn chunk(&self, position: usize) -> Range<usize> {
         let start = self.chunks[position].as_ptr().addr();
-        start..start + self.chunks[position].capacity()
+        start..start + self.chunks[position].capacity() * WORD
     }
 
     /// Closes the full chunks from the `first` on that are `unused`.
@@ -95,9 +113,10 @@ impl Arena {
         for position in (first..self.opened - 1).rev() {
             if unused(self.chunk(position)) {
                 let mut chunk = self.chunks.remove(position);
-                (self.opened, self.used) = (self.opened - 1, self.used.saturating_sub(chunk.capacity()));
+                self.opened -= 1;
+                self.set_used(self.used().saturating_sub(chunk.capacity() * WORD));
                 if cfg!(debug_assertions) {
-                    // SAFETY: the chunk has room for that many bytes.
+                    // SAFETY: the chunk has room for that many words.
                     unsafe { chunk.as_mut_ptr().write_bytes(WIPED, chunk.capacity()) };
                 }
                 self.chunks.extend((!SEPARATE_BLOCKS).then_some(chunk));
@@ -113,14 +132,14 @@ impl Arena {
         } else if cfg!(debug_assertions) {
             self.wipe();
         }
-        (self.opened, self.top, self.end, self.used) = (0, null_mut(), null_mut(), 0);
+        (self.opened, self.top, self.end, self.origin) = (0, null_mut(), null_mut(), 0);
     }
 
     fn wipe(&mut self) {
         let unused = self.end.addr() - self.top.addr();
         for (age, chunk) in self.chunks[..self.opened].iter_mut().rev().enumerate() {
-            let len = chunk.capacity() - if age == 0 { unused } else { 0 };
-            // SAFETY: the chunk has room for that many bytes.
+            let len = chunk.capacity() - if age == 0 { unused / WORD } else { 0 };
+            // SAFETY: the chunk has room for that many words.
             unsafe { chunk.as_mut_ptr().write_bytes(WIPED, len) };
         }
     }
@@ -131,11 +150,11 @@ impl Arena {
         if self.chunks.len() > 1 && !core::mem::take(&mut self.has_recycled) {
             let size = self.capacity();
             self.chunks.clear();
-            self.chunks.push(Vec::with_capacity(size));
+            self.chunks.push(Vec::with_capacity(size / WORD));
         }
     }
 
     pub(super) fn capacity(&self) -> usize {
-        self.chunks.iter().map(Vec::capacity).sum()
+        self.chunks.iter().map(Vec::capacity).sum::<usize>() * WORD
     }
 }

@@ -63,7 +63,7 @@ impl Store {
 
     #[inline(always)]
     pub(super) fn used(&self) -> usize {
-        self.stack.height() + self.arena.used
+        self.stack.height() + self.arena.used()
     }
 
     fn capacity(&self) -> usize {
@@ -97,7 +97,7 @@ impl Stores {
 
     /// Makes the store `id` last as long as the current one.
     pub(super) fn adopt(&mut self, id: StoreId) {
-        self.current.arena.used += self.others[id.0].used();
+        self.current.arena.set_used(self.current.arena.used() + self.others[id.0].used());
         self.current.children.push(id);
     }
 

@@ -2,7 +2,7 @@
 //! through lazy slices, or through the regions that a survey makes of links.
 //!
 //! # Safety argument
-//! A link points into the session's arena, which outlives both sweeps, or briefly at a local. It has as many elements
+//! A link points into the session's arena, which outlives both sweeps, or at a local (see `home`). It has as many elements
 //! as its value, because every operation that resizes a tracked value has a rule that resizes the shadow too. It is
 //! followed only after the value's own access has passed its bounds check, and only while the value is tracked.
 //! Untracked code may resize containers that hold no real number, so links to those are never followed.
@@ -188,6 +188,11 @@ impl<S: Shadow> Ptr<S> {
     /// A link to a local, for immediate use.
     #[inline]
     pub(crate) fn to(shadow: &mut S) -> Self {
+        Self::local(shadow)
+    }
+
+    #[inline]
+    pub(super) fn local(shadow: *mut S) -> Self {
         Self(shadow, Provenance::LOCAL)
     }
 

@@ -9,6 +9,7 @@ mod custom;
 #[cfg(feature = "dense")]
 #[cfg_attr(not(feature = "ndarray-0_17"), allow(dead_code))]
 mod grid;
+mod home;
 mod inline;
 mod lazy;
 mod link;
@@ -22,6 +23,7 @@ mod untracked;
 
 pub use coerce::{Coerce, coerce};
 pub use custom::*;
+pub use home::*;
 pub(crate) use inline::cast_leaf;
 pub use inline::{Leaf, Payload};
 pub(crate) use link::varies;

@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::sums::Sum;
-use crate::ir::{Block, Define, Expr, Frame, Function, Loop, Stmt, Var};
+use crate::ir::{Block, Define, Expr, Frame, Function, Loop, Stmt, Ty, Var};
 
 /// Before the tangent pass: marks `stmt`, a loop that adds to `total`, and the loops that it reaches into.
 pub(super) fn mark(stmt: &mut Stmt, total: &Var, cells: &HashSet<usize>) {
@@ -112,8 +112,10 @@ fn merged(forward: &Block, reverse: &Block, inner: Option<(usize, usize, Stmt)>)
             other => out.push(other.clone()),
         }
     }
+    // Both sweeps share the forward sweep's locals.
+    let is_room = |stmt: &Stmt| matches!(stmt, Stmt::Define(it) if it.var.is_local.get() && it.var.ty() == Ty::Inert);
     let is_left = |(position, stmt): &(usize, &Stmt)| {
-        Some(*position) != back && !starts_early(*position, stmt) && !matches!(stmt, Stmt::Pop(_))
+        Some(*position) != back && !starts_early(*position, stmt) && !matches!(stmt, Stmt::Pop(_)) && !is_room(stmt)
     };
     out.extend(reverse.stmts.iter().enumerate().filter(is_left).map(|(_, stmt)| stmt.clone()));
     out

@@ -155,6 +155,8 @@ impl Layout<'_> {
         });
         let words = |(var, _): &(Var, Condition)| match var.ty() {
             Ty::Number | Ty::Real | Ty::Discrete => Some(1),
+            Ty::Receipt => Some(0),
+            Ty::Ref { to, .. } => Some(1 + usize::from(matches!(*to, Ty::Slice(_)))),
             _ => calls.get(&var.id).copied(),
         };
         if let (Some(carried), Some([frame])) =
@@ -244,20 +246,15 @@ impl Layout<'_> {
     }
 }
 
-/// How many numbers the variables that `linear` leaves for its reverse hold, if its operands are numbers or structs
-/// of them. A frame that turns out larger goes on the stack.
-fn likely_words(linear: &Linear) -> Vec<(usize, usize)> {
-    match linear {
-        Linear::Pick { receipt, .. } => vec![(receipt.id, 0)],
-        Linear::Call { call, back, receiver, args, .. } => {
-            let words = match &call.callee {
-                Callee::Operator(it) if ["mul", "div"].map(key).contains(it) => args.iter().flatten().count(),
-                Callee::Operator(_) => 0,
-                Callee::Method { .. } if args.iter().all(Option::is_none) => 1,
-                _ => return Vec::new(),
-            };
-            receiver.iter().map(|it| (it.receipt.id, 0)).chain([(back.id, words)]).collect()
-        }
-        _ => Vec::new(),
-    }
+/// How many numbers the reverse half of a call holds, if its operands are numbers or structs of them. A frame that turns
+/// out larger goes on the stack.
+fn likely_words(linear: &Linear) -> Option<(usize, usize)> {
+    let Linear::Call { call, back, args, .. } = linear else { return None };
+    let words = match &call.callee {
+        Callee::Operator(it) if ["mul", "div"].map(key).contains(it) => args.iter().flatten().count(),
+        Callee::Operator(_) => 0,
+        Callee::Method { .. } if args.iter().all(Option::is_none) => 1,
+        _ => return None,
+    };
+    Some((back.id, words))
 }

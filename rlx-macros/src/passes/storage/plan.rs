@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::{Block, Condition, Define, Expr, Function, Replay, Stability, Stmt, Var};
+use crate::ir::{Block, Condition, Define, Expr, Function, Replay, Stability, Stmt, Ty, Var};
 
 /// How deep a chain of replayed computations may be. It bounds both this search and the work done twice.
 const MAX_DEPTH: usize = 6;
@@ -27,12 +27,14 @@ struct Planner<'a> {
     definitions: HashMap<usize, &'a Define>,
     /// For each forward variable: how many loops enclose its definition.
     depths: HashMap<usize, usize>,
+    /// How many addresses can be computed from each.
+    users: HashMap<usize, f32>,
     needs: HashMap<usize, Condition>,
 }
 
 pub(super) fn make(function: &Function) -> Plan {
     let depths = function.entry_vars().map(|var| (var.id, 0)).collect();
-    let mut planner = Planner { definitions: HashMap::new(), depths, needs: HashMap::new() };
+    let mut planner = Planner { definitions: HashMap::new(), depths, users: HashMap::new(), needs: HashMap::new() };
     planner.survey(&function.forward, 0);
     function.reverse.walk(&mut |stmt| {
         let when = match stmt {
@@ -72,6 +74,10 @@ impl<'a> Planner<'a> {
             self.depths.extend(stmt.defines().iter().map(|var| (var.id, depth)));
             if let Stmt::Define(define) = stmt {
                 self.definitions.insert(define.var.id, define);
+                for replay in define.replay.iter().filter(|replay| replay.is_address) {
+                    let reads: HashSet<usize> = replay.value.variables().iter().map(|var| var.id).collect();
+                    reads.into_iter().for_each(|id| *self.users.entry(id).or_default() += 1.0);
+                }
             }
             let depth = depth + usize::from(matches!(stmt, Stmt::Loop(_)));
             stmt.blocks().into_iter().for_each(|block| self.survey(block, depth));
@@ -95,8 +101,11 @@ impl<'a> Planner<'a> {
 
     fn provide(&mut self, var: &Var, needed: Condition) -> Provision {
         let depth = self.depths[&var.id];
-        let worthwhile = |replay: &&Replay| {
-            self.extra_saves(replay, depth, MAX_DEPTH) <= usize::from(replay.is_address && depth > 0)
+        let worthwhile = |replay: &&Replay| match self.extra_saves(replay, depth, MAX_DEPTH) {
+            _ if var.is_local.get() => true,
+            // In a loop, the operand of an address is mostly an index that others need too.
+            extra if replay.is_address => extra < 1.0 || extra == 1.0 && depth > 0,
+            extra => extra == 0.0,
         };
         let Some(replay) = self.replay(var).filter(worthwhile) else {
             return Provision { var: var.clone(), saved: needed, replayed: None };
@@ -110,13 +119,16 @@ impl<'a> Planner<'a> {
         self.definitions.get(&var.id)?.replay.as_ref().filter(|replay| replay.needs != Stability::Never)
     }
 
-    /// How many more variables each iteration at loop depth `depth` would save, for the sake of `replay`.
-    fn extra_saves(&self, replay: &Replay, depth: usize, budget: usize) -> usize {
-        let costs = |var: &Var| {
-            let free = self.depths[&var.id] < depth || self.needs.contains_key(&var.id);
-            !free
-                && self.replay(var).is_none_or(|replay| budget == 0 || self.extra_saves(replay, depth, budget - 1) > 0)
+    /// How many more variables each iteration at loop depth `depth` would save, for the sake of `replay`. The addresses
+    /// that are computed from one variable share its price.
+    fn extra_saves(&self, replay: &Replay, depth: usize, budget: usize) -> f32 {
+        let price = |var: &&Var| {
+            if self.depths[&var.id] < depth || self.needs.contains_key(&var.id) || var.ty() == Ty::Receipt {
+                return 0.0;
+            }
+            let replayed = self.replay(var).filter(|_| budget > 0).map(|it| self.extra_saves(it, depth, budget - 1));
+            replayed.unwrap_or(1.0).min(1.0) / self.users.get(&var.id).copied().unwrap_or(1.0)
         };
-        self.reads(&replay.value).iter().filter(|var| costs(var)).count()
+        self.reads(&replay.value).iter().map(price).sum()
     }
 }

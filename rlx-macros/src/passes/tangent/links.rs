@@ -49,32 +49,54 @@ impl Tangent<'_> {
             }
         };
         for (position, step) in place.steps.iter().enumerate().take(steps).skip(done) {
-            let mut forward = None;
-            // A step that reads shadow memory cannot be replayed: the memory may have changed by then.
-            let (next, is_pure) = match step {
-                Step::Deref { .. } => (intrinsic!(span=> "deref", link), false),
-                Step::Field { variant, key, .. } => (intrinsic!(span=> "field"; [*variant, *key], 2, link), false),
-                Step::View(guess) => (intrinsic!("view_link", guess, Expr::Tape, link), false),
-                Step::Elements(Ty::Slice(_)) => continue,
-                Step::Elements(container) => {
-                    (intrinsic!(span=> "Elements::elements", link), matches!(container, Ty::Array(_)))
-                }
-                Step::Index { index, located, .. } => {
-                    let (at, checks) = (subscript(index), self.needs_check(place, position));
-                    let [unchecked, checked, again] = match located {
-                        Some(located) => ["Located::index", "Located::checked_index", "Located::index_again"]
-                            .map(|name| intrinsic!(span=> name, located, &link, &at)),
-                        None => ["Index::index", "Index::checked_index", "Index::index_again"]
-                            .map(|name| intrinsic!(span=> name, &link, &at)),
-                    };
-                    forward = Some(if checks { checked } else { unchecked });
-                    (again, index.offset().is_some())
-                }
-            };
-            let replayed = is_pure.then(|| next.clone());
-            link = self.define_link(&place.root, forward.unwrap_or(next), replayed, span);
+            link = self.step(place, position, step, link);
         }
         link
+    }
+
+    /// The link that the `step` at `position` in `place` leads to from `link`.
+    ///
+    /// A step that reads shadow memory cannot be replayed, since that may have changed by then. Where only the types can
+    /// tell whether it does, it leaves a receipt.
+    fn step(&mut self, place: &Place, position: usize, step: &Step, link: Var) -> Var {
+        let (span, root, mut receipt) = (place.span, &place.root, None);
+        let mut kept = |this: &mut Self| receipt.insert(this.vars.auxiliary("crossed", Ty::Receipt, span)).clone();
+        let (next, again) = match step {
+            Step::Deref { .. } => (intrinsic!(span=> "deref", &link), None),
+            Step::View(guess) => (intrinsic!("view_link", guess, Expr::Tape, &link), None),
+            Step::Field { variant, key, .. } => (
+                intrinsic!(span=> "field"; [*variant, *key], 2, &link),
+                Some(intrinsic!(span=> "field_again"; [*variant, *key], 2, &link, kept(self))),
+            ),
+            Step::Elements(Ty::Slice(_)) => return link,
+            Step::Elements(container) => {
+                let next = intrinsic!(span=> "Elements::elements", &link);
+                let again = match container {
+                    Ty::Array(_) => Some(next.clone()),
+                    Ty::Vec(_) => None,
+                    _ => link.is_local.get().then(|| intrinsic!(span=> "elements_again", &link, kept(self))),
+                };
+                (next, again)
+            }
+            Step::Index { index, located, .. } => {
+                let at = subscript(index);
+                let [unchecked, checked, again] = match located {
+                    Some(located) => ["Located::index", "Located::checked_index", "Located::index_again"]
+                        .map(|name| intrinsic!(span=> name, located, &link, &at)),
+                    None => ["Index::index", "Index::checked_index", "Index::index_again"]
+                        .map(|name| intrinsic!(span=> name, &link, &at)),
+                };
+                (if self.needs_check(place, position) { checked } else { unchecked }, index.offset().map(|_| again))
+            }
+        };
+        let is_local = link.is_local.get() && again.is_some();
+        let next = self.define_link(root, next, again, span);
+        next.is_local.set(is_local);
+        if let Some(receipt) = receipt {
+            let crossed = Define::plain(&receipt, intrinsic!("crossed", link, &next));
+            self.out.push(Define { when: root.activity.get().into(), optional: true, ..crossed }.into());
+        }
+        next
     }
 
     pub(super) fn locate(&mut self, var: &Var, place: &Place, index: &Subscript, writes: bool) {

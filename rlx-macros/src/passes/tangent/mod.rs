@@ -2,6 +2,7 @@
 //!
 //! Its output is forward mode as it stands, and the linear program that the adjoint pass transposes.
 
+mod homes;
 mod lengths;
 mod links;
 mod numbers;
@@ -14,12 +15,16 @@ use crate::ir::{
 };
 
 pub(super) fn run(function: &mut Function) {
+    let locals = homes::locals(function);
     let mut pass = Tangent {
+        locals,
+        rooms: Vec::new(),
         cells: super::analysis::uses::addressed(&function.forward),
         fixed: lengths::fixed(&function.forward),
         compared: Vec::new(),
         params: function.params.iter().map(|param| param.value.id).collect(),
         vars: &mut function.vars,
+        witnesses: &mut function.witnesses,
         homes: HashMap::new(),
         numbers: HashMap::new(),
         addresses: HashMap::new(),
@@ -37,7 +42,7 @@ pub(super) fn run(function: &mut Function) {
         }
         pass.describe(&param.value, None, false);
     }
-    let entry = std::mem::take(&mut pass.out);
+    let entry = [std::mem::take(&mut pass.rooms), std::mem::take(&mut pass.out)].concat();
     pass.block(&mut function.forward);
     function.forward.stmts.splice(0..0, entry);
     let result = pass.homes[&function.result.id].var().clone();
@@ -54,9 +59,13 @@ fn is_replayable(stmt: &Stmt) -> bool {
 
 struct Tangent<'a> {
     vars: &'a mut Vars,
+    witnesses: &'a mut Vec<Var>,
     params: HashSet<usize>,
     /// The values whose shadow needs an address.
     cells: HashSet<usize>,
+    /// Those of them that may have it on the machine's stack, and the room for those of the current block.
+    locals: HashMap<usize, homes::Local>,
+    rooms: Vec<Stmt>,
     /// Where each active value's shadow is.
     homes: HashMap<usize, Target>,
     /// For each real value: the value with its tangent.
@@ -78,11 +87,12 @@ struct Tangent<'a> {
 
 impl Tangent<'_> {
     fn block(&mut self, block: &mut Block) {
-        let outer = std::mem::take(&mut self.out);
+        let outer = (std::mem::take(&mut self.rooms), std::mem::take(&mut self.out));
         for stmt in std::mem::take(&mut block.stmts) {
             self.stmt(stmt);
         }
-        block.stmts = std::mem::replace(&mut self.out, outer);
+        block.stmts = std::mem::replace(&mut self.rooms, outer.0);
+        block.stmts.extend(std::mem::replace(&mut self.out, outer.1));
     }
 
     fn stmt(&mut self, mut stmt: Stmt) {
@@ -172,7 +182,7 @@ impl Tangent<'_> {
             (Op::Read(_), Target::Variable(from), []) if !from.mutable.get() => return Some(from.clone()),
             (Op::Read(_), Target::Variable(from), []) => Linear::Copy { to: to.clone(), from: Some(from.clone()) },
             (Op::Read(_), Target::Variable(from), [Step::Field { key, .. }]) => {
-                let receipt = self.vars.auxiliary("picked", Ty::Inert, var.span());
+                let receipt = self.vars.auxiliary("picked", Ty::Receipt, var.span());
                 Linear::Pick { to: to.clone(), receipt, from: from.clone(), key: *key }
             }
             (Op::Read(_), ..) => {
@@ -221,17 +231,6 @@ impl Tangent<'_> {
         };
         self.linear(&to, linear);
         to
-    }
-
-    fn house(&mut self, var: &Var, shadow: Var) {
-        let home = if self.cells.contains(&var.id) {
-            let link = self.link_var(var.activity.get(), var.span());
-            self.linear(&link, Linear::Cell { link: link.clone(), from: shadow });
-            Target::Link(link)
-        } else {
-            Target::Variable(shadow)
-        };
-        self.homes.insert(var.id, home);
     }
 
     /// The shadow of a value that is used whole.
@@ -296,7 +295,7 @@ impl Tangent<'_> {
         let receiver = match &call.callee {
             Callee::Method { receiver, .. } if receiver.root.is_active() => {
                 self.check_bounds(receiver);
-                let receipt = self.vars.auxiliary("receipt", Ty::Inert, call.span);
+                let receipt = self.vars.auxiliary("receipt", Ty::Receipt, call.span);
                 self.target(receiver).map(|source| Receiver { source, receipt })
             }
             _ => None,

@@ -50,7 +50,8 @@ impl Tangent<'_> {
     }
 
     fn optional(&mut self, stem: &str, of: &Var, value: Expr, replay: Option<Replay>) -> Var {
-        let var = self.vars.auxiliary(stem, if stem == "at" { Ty::Inert } else { Ty::Number }, of.span());
+        let var =
+            self.vars.auxiliary(stem, if stem == "at" { Ty::Inert.reference(false) } else { Ty::Number }, of.span());
         self.out.push(Define { optional: true, replay, ..Define::plain(&var, value) }.into());
         var
     }

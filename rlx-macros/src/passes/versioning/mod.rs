@@ -106,7 +106,6 @@ struct Converter<'a> {
     /// What the integers and constants are computed from, and the copies of those that have been computed anew.
     formulas: HashMap<usize, Expr>,
     replaced: HashSet<usize>,
-    locates: HashMap<usize, Stmt>,
     views: Vec<View>,
     /// The constants that are converted before the loop, and the variables that they are in.
     hoisted: HashMap<Value, Var>,
@@ -131,12 +130,12 @@ impl<'a> Converter<'a> {
     fn new(copier: Copier<'a>, looped: &Stmt, survey: &'a Survey) -> Self {
         let mut inside = HashSet::new();
         looped.walk(&mut |stmt| inside.extend(stmt.defines().into_iter().chain(stmt.binds()).map(|var| var.slot)));
-        let (numbering, depth, stands, formulas, replaced, locates, views, hoisted, hoisted_roots) = Default::default();
+        let (numbering, depth, stands, formulas, replaced, views, hoisted, hoisted_roots) = Default::default();
         let (open, harmless, gains, entry, out, guesses, witnesses, rules, copies, indices) = Default::default();
         let (changed, integers) = (looped.all_writes(), constants::integers(looped));
         #[rustfmt::skip]
         return Self {
-            copier, numbering, survey, inside, changed, integers, depth, stands, formulas, replaced, locates, views,
+            copier, numbering, survey, inside, changed, integers, depth, stands, formulas, replaced, views,
             hoisted, hoisted_roots, open, harmless, gains, entry, out, guesses, witnesses, rules, copies, indices,
         };
     }

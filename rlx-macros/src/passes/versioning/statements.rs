@@ -44,7 +44,7 @@ impl Converter<'_> {
                 stmt.clone()
             }
             Stmt::Leave(kept) => Stmt::Leave(kept.iter().map(|var| self.copier.var(var)).collect()),
-            Stmt::Locate { var, .. } => return Some(drop(self.locates.insert(var.id, stmt.clone()))),
+            Stmt::Locate { .. } => return Some(()),
             Stmt::Verbatim(Expr::Opaque(code)) if code.never_runs => return Some(()),
             Stmt::Verbatim(Expr::Opaque(code)) if !code.binds => return self.keep(stmt),
             Stmt::Do(..) => return self.keep(stmt),

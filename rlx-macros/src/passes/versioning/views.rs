@@ -110,11 +110,7 @@ impl Converter<'_> {
         self.is_invariant(&place).then_some(())?;
         let key = self.numbering.address(&lender);
         if self.views.iter().all(|view| view.key != key) {
-            for step in &place.steps {
-                if let Step::Index { located: Some(located), .. } = step {
-                    self.entry.extend(self.locates.remove(&located.id));
-                }
-            }
+            self.locate(&mut place);
             let (root, ty) = (&place.root, Ty::Slice(Box::new(Ty::Real)).reference(false));
             let (var, guess) = (self.copier.vars.fresh(&root.stem(), ty, place.span), self.witness());
             var.activity.set(root.activity.get());
@@ -132,6 +128,22 @@ impl Converter<'_> {
             });
         }
         self.views.iter().find(|view| view.key == key)
+    }
+
+    /// Asks anew, before the loop, how the containers on the way to `place` are indexed.
+    fn locate(&mut self, place: &mut Place) {
+        for position in 0..place.steps.len() {
+            let container = place.container(position.max(1));
+            if let Step::Index { index, located: Some(answer), .. } = &mut place.steps[position] {
+                *answer = self.copier.vars.like(answer);
+                self.entry.push(Stmt::Locate {
+                    var: answer.clone(),
+                    place: container,
+                    index: index.clone(),
+                    writes: false,
+                });
+            }
+        }
     }
 
     fn view_of(&mut self, place: &Place) -> Option<&mut View> {

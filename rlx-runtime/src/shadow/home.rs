@@ -1,0 +1,105 @@
+//! Shadows with an address on the machine's stack, and links that the reverse sweep finds again instead of saving them.
+//!
+//! # Safety argument
+//! Each sweep declares the room of a local at the start of a block, and links to it are used only inside that block. No
+//! such link is saved or handed to a call: a variable for which that could happen gets a cell in the arena.
+
+use super::{Among, Elements, Exactly, Fields, Link, Ptr, Shadow, Standard, field};
+use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
+use crate::memory::{Tape, Witness};
+use crate::scalar::mode::Mode;
+
+/// No link to a part of the variable is handed on.
+pub const STAYS: Witness<Yes> = Witness::NEW;
+
+/// One is.
+pub const ESCAPES: Witness<No> = Witness::NEW;
+
+/// What a [`Locator`](super::Locator) gives.
+pub trait Answer {
+    /// Whether it holds no link.
+    type IsStandard: Flag;
+}
+
+impl Answer for Standard {
+    type IsStandard = Yes;
+}
+
+impl<L> Answer for Among<L> {
+    type IsStandard = No;
+}
+
+impl<L> Answer for Exactly<L> {
+    type IsStandard = No;
+}
+
+/// [`STAYS`], unless an answer about a container in the variable keeps a link.
+#[inline]
+pub fn if_standard<Stays: Flag, A: Answer>(_: Witness<Stays>, _: Witness<A>) -> Witness<And<Stays, A::IsStandard>> {
+    Witness::NEW
+}
+
+/// The cell of a variable that cannot be a local. The parts of a shadow that is a link are elsewhere anyway.
+#[derive(Clone, Copy)]
+pub struct Home<Stays: Flag, S: Shadow>(Keep<InArena<Stays, S>, Ptr<S>>);
+
+type InArena<Stays, S> = Not<Or<Stays, <S as Shadow>::Indirect>>;
+
+impl<Stays: Flag, S: Shadow> Home<Stays, S> {
+    /// That of a variable whose shadow has the type of `_shadow`.
+    #[inline]
+    pub fn new<M: Mode>(tape: Tape<M>, _: Witness<Stays>, _shadow: S) -> Self {
+        Self(InArena::<Stays, S>::keep(if InArena::<Stays, S>::ON { Ptr::zeroed(tape) } else { Ptr::ZERO }))
+    }
+
+    #[inline]
+    fn place(self, room: *mut S) -> Ptr<S> {
+        InArena::<Stays, S>::kept(self.0).unwrap_or(Ptr::local(room))
+    }
+
+    /// Moves `shadow` in, and returns the link to it.
+    #[inline]
+    pub fn settle(self, room: *mut S, shadow: S) -> S::Link {
+        self.place(room).write(shadow);
+        self.link(room)
+    }
+
+    /// The link, given this sweep's `room`.
+    #[inline]
+    pub fn link(self, room: *mut S) -> S::Link {
+        S::link(self.place(room))
+    }
+}
+
+/// Where a step from an `L` has led, if it has followed a link.
+#[derive(Clone, Copy)]
+pub struct Crossed<L: Link, Out: Copy>(Keep<Follows<L>, Out>);
+
+type Follows<L> = <<L as Link>::Target as Shadow>::Indirect;
+
+/// The receipt of a step.
+#[inline]
+pub fn crossed<L: Link, Out: Copy>(_from: L, to: Out) -> Crossed<L, Out> {
+    Crossed(Follows::<L>::keep(to))
+}
+
+/// [`field`] in the reverse sweep.
+#[inline]
+pub fn field_again<const VARIANT: u64, const NAME: u64, L: Link + Fields<VARIANT, NAME, Out>, Out: Copy>(
+    place: L,
+    crossed: Crossed<L, Out>,
+) -> Out {
+    match Follows::<L>::kept(crossed.0) {
+        Some(link) => link,
+        None => field::<VARIANT, NAME, L, Out>(place),
+    }
+}
+
+/// [`Elements::elements`] in the reverse sweep.
+#[inline]
+pub fn elements_again<L: Elements>(place: L, crossed: Crossed<L, L::Items>) -> L::Items {
+    match Follows::<L>::kept(crossed.0) {
+        Some(items) => items,
+        None => place.elements(),
+    }
+}
