@@ -204,3 +204,62 @@ fn a_let_chain_hands_on_what_it_binds() {
     }
     check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 18.0, grad [4.5, 6.0]);
 }
+
+#[test]
+fn a_constant_in_a_pattern_stays_one_inside_a_macro_and_a_closure() {
+    const FIRST: usize = 0;
+    #[differentiate]
+    fn twice(g: impl Fn(usize) -> f64) -> f64 {
+        g(0) + g(1)
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let parts = vec![
+            match x.len() {
+                FIRST => x[0],
+                _ => x[1],
+            },
+            match x.get(2) {
+                None => x[0],
+                Some(v) => *v,
+            },
+        ];
+        let passed = twice(|i| match i {
+            FIRST => x[0],
+            _ => 8.0 * x[1],
+        });
+        parts[0] * parts[1] + passed + x.iter().reduce(|a, b| if a > b { a } else { b }).map_or(0.0, |v| *v)
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 35.0, grad [4.0, 11.0]);
+}
+
+#[test]
+fn a_fold_of_a_zipped_chain_makes_no_item_too_many() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut state = 1.0;
+        let items = x.iter().map(|item| {
+            state *= item;
+            state
+        });
+        let total = items.chain(x.iter().copied()).zip(0..1_usize).fold(0.0, |total, (item, _)| total + item);
+        total + state
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value f(&[2.0, 3.0]), grad [2.0, 0.0]);
+}
+
+#[test]
+fn a_checkpointed_loop_changes_what_a_pattern_has_borrowed() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut both = (Point { x: x[0], y: x[1] }, Body { trail: x.to_vec() });
+        let (Point { x: first, .. }, Body { trail }) = &mut both;
+        #[differentiate(checkpoint)]
+        for step in 0..2 {
+            *first *= trail[step];
+            trail[0] += *first;
+        }
+        both.0.x + both.1.trail[0]
+    }
+    check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 30.0, grad [29.0, 8.0]);
+}

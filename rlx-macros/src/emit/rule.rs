@@ -31,8 +31,11 @@ impl Unit<'_> {
     }
 
     fn carried_type(&self) -> TokenStream {
-        let words = self.function.carried.unwrap_or(0);
-        quote!(__rt::Carried<__M, #words>)
+        let parts = self.function.carried.iter().flatten().map(|(when, words)| {
+            let when = when.flag();
+            quote!(__rt::Slot<#when, __rt::Words<__M, #words>>)
+        });
+        quote!(__rt::Carried<(#(#parts,)*)>)
     }
 
     /// The visibility of the rule's methods: a private function's types may be private.
@@ -76,6 +79,9 @@ impl Unit<'_> {
             (self.identity_check(&generics), self.sweeps(), self.deferral());
         let carried = self.carried_type();
         let (spread, apart) = spread(types.len());
+        // The optimiser seldom inlines a function with its own instruction set, so a small one runs in its caller's.
+        let [run, run_on] =
+            if self.function.is_small { [quote!(inline), quote!(inline_on)] } else { [quote!(run), quote!(run_on)] };
         // Without an active input, callers run the original. This keeps the sweeps from being compiled for that case.
         let unless_active =
             quote!(if const { !(false #(|| <#roles::Active as __rt::Flag>::ON)*) } { ::core::unreachable!() });
@@ -103,10 +109,10 @@ impl Unit<'_> {
                     #identity
                     #defer_forward
                     let #spread = (__args, __inputs);
-                    let (__value, __shadow, __carried) = __tape.run_on(#apart #[inline(always)] |__tape, #apart| {
+                    let (__value, __shadow, __carried) = __tape.#run_on(#apart #[inline(always)] |__tape, #apart| {
                         let (__args, __inputs) = #spread;
                         let __forward = ::core::option::Option::Some((__args, __inputs));
-                        let mut __carried = __rt::blank();
+                        let mut __carried = __rt::Carried::EMPTY;
                         let (__value, __shadow) = __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(
                             __tape, __forward, __rt::Opaque, &mut __carried,
                         ).0.unwrap();
@@ -126,7 +132,7 @@ impl Unit<'_> {
                 ) -> __Out {
                     #unless_active
                     #defer_reverse
-                    __tape.run(#[inline(always)] move || {
+                    __tape.#run(#[inline(always)] move || {
                         __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(
                             __tape, ::core::option::Option::None, __seed, &mut __carried,
                         ).1

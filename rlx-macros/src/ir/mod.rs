@@ -51,8 +51,10 @@ pub(crate) struct Function {
     pub(crate) reverse: Block,
     /// Variables that carry a type from the forward sweep to the reverse sweep.
     pub(crate) witnesses: Vec<Var>,
-    /// How many words its caller keeps for it, or `None` if its callers cannot.
-    pub(crate) carried: Option<usize>,
+    /// How many words its caller keeps for it under each condition, or `None` if its callers cannot.
+    pub(crate) carried: Option<Vec<(Condition, usize)>>,
+    /// Whether it is worth inlining wherever it is called.
+    pub(crate) is_small: bool,
     /// Whether it has the option `simd` itself.
     pub(crate) simd: bool,
     /// Whether its loops may be joined.

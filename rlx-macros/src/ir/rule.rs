@@ -1,6 +1,10 @@
 //! The rows of the runtime's rule table, and what each costs.
 
-use super::{Callee, Expr, Op, Stmt, Var};
+use super::{Block, Callee, Expr, Op, Stmt, Var};
+use crate::names::real_operands;
+
+/// A function with fewer operations than this costs about as much as calling it.
+const SMALL: usize = 20;
 
 #[derive(Clone)]
 pub(crate) struct Rule {
@@ -62,6 +66,26 @@ impl Rule {
             ("powi", _) => !self.exponent().is_some_and(|exponent| exponent >= 0.0),
             _ => false,
         }
+    }
+}
+
+impl Block {
+    /// Whether it does a little arithmetic, without loops, and calls nothing but operators and the methods of numbers.
+    pub(crate) fn is_small(&self) -> bool {
+        let mut operations = 0;
+        self.walk(&mut |stmt| {
+            operations += match stmt {
+                Stmt::Let { op: Op::Rule { .. }, .. } | Stmt::Accumulate { .. } => 1,
+                Stmt::Call(call) => match &call.callee {
+                    Callee::Operator(_) => 1,
+                    Callee::Method { name, .. } if real_operands(&name.to_string()).is_some() => 1,
+                    _ => SMALL,
+                },
+                Stmt::Loop(_) => SMALL,
+                _ => 0,
+            }
+        });
+        operations < SMALL
     }
 }
 

@@ -9,7 +9,7 @@ use super::analysis::bare;
 use super::builder::Outcome;
 use super::callback::Expand;
 use super::{Binding, Lowerer};
-use crate::ir::{Call, Callable, Callback, Callee, Function, Stability, Ty, Var};
+use crate::ir::{Call, Callable, Callback, Callee, Function, Lending, Place, Stability, Ty, Var};
 use crate::names::quote_at;
 use crate::tokens::for_each_ident;
 use crate::walk::visit::{self, Visit};
@@ -40,6 +40,7 @@ impl Lowerer {
             if !this.can_copy_variables(&whole) {
                 return;
             }
+            this.reborrow_bound_variables(&whole);
             let plain = this.substitute(&whole);
             let captures = this.capture(&mut whole, &[]);
             let Expr::While(looped) = &whole else { return };
@@ -58,6 +59,19 @@ impl Lowerer {
             this.emit_call(Call { callbacks, ..call }, None);
         });
         self.unit.clone()
+    }
+
+    /// What a pattern has taken from a `&mut` is a reference, whose target is what the loop has to copy.
+    fn reborrow_bound_variables(&mut self, looped: &Expr) {
+        for_each_ident(quote!(#looped), &mut |name| {
+            if let Some(Binding::Var(var)) = self.env.get(&name.to_string()).cloned()
+                && var.is_bound.get()
+                && (var.ty(), var.lending.get(), var.mutable.get()) == (Ty::Unknown, Lending::Yes, false)
+            {
+                let target = self.borrow(Place::whole(&var).dereferenced(), true, name.span());
+                self.bind(name.to_string(), Binding::Var(target));
+            }
+        });
     }
 
     /// Refuses what `looped` uses and cannot keep a copy of, as far as the macro can tell.

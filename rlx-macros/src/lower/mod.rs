@@ -65,7 +65,8 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     let checks = (!checks.is_empty()).then(|| Stmt::Verbatim(Opaque::new(checks, &function.vars).into()));
     function.forward.stmts.splice(0..0, checks);
     Ok(Function {
-        carried: (!signature.is_of_trait || signature.is_operator).then_some(0),
+        carried: (!signature.is_of_trait || signature.is_operator).then(Vec::new),
+        is_small: function.forward.is_small(),
         simd: signature.simd,
         fuses: !signature.no_fusion,
         precision: scalars::likely_precision(signature, body),
@@ -98,6 +99,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
             reverse: Block::default(),
             witnesses: Vec::new(),
             carried: None,
+            is_small: false,
             simd: false,
             fuses: false,
             precision: None,

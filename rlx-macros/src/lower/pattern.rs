@@ -120,7 +120,7 @@ impl Lowerer {
 
     fn walk(&mut self, pattern: &Pat, place: Place, mode: Mode, found: &mut Vec<(PatIdent, Var, Op)>) {
         match pattern {
-            Pat::Ident(binding) => {
+            Pat::Ident(binding) if is_variable(binding) => {
                 let by_ref = binding.by_ref.map(|_| Mode::Ref { mutable: binding.mutability.is_some() });
                 let (ty, op) = match by_ref.unwrap_or(mode) {
                     Mode::Move => (place.ty.clone(), Op::Read(place.clone())),
@@ -259,6 +259,11 @@ fn adjusted(mut place: Place, mut mode: Mode) -> (Place, Mode) {
     (place, if may_hide_reference { Mode::Unknown } else { mode })
 }
 
+/// A constant or a variant parses as a variable wherever code has been tokens again, as in a macro's arguments.
+fn is_variable(binding: &PatIdent) -> bool {
+    crate::syntax::is_resolved(&binding.ident) || !binding.ident.to_string().starts_with(char::is_uppercase)
+}
+
 fn binds(pattern: &Pat) -> bool {
     let mut without = pattern.clone();
     Unbind.visit_pat_mut(&mut without);
@@ -270,7 +275,7 @@ fn bound_names(pattern: &Pat) -> BTreeSet<String> {
 
     impl VisitMut for Names {
         fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
-            self.0.insert(binding.ident.to_string());
+            self.0.extend(is_variable(binding).then(|| binding.ident.to_string()));
             visit_mut::visit_pat_ident_mut(self, binding);
         }
     }
@@ -285,7 +290,9 @@ struct Unbind;
 
 impl VisitMut for Unbind {
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-        while let Pat::Ident(binding) = pattern {
+        while let Pat::Ident(binding) = pattern
+            && is_variable(binding)
+        {
             *pattern = binding.subpat.take().map_or_else(|| parse_quote!(_), |(_, inner)| *inner);
         }
         visit_mut::visit_pat_mut(self, pattern);

@@ -23,8 +23,8 @@ pub(super) fn run(function: &mut Function) {
     let bundles = bundle_frames(function);
     let mut shared = HashSet::new();
     function.forward.walk(&mut |stmt| {
-        if let Stmt::Branch { scrutinee: guesses @ Expr::Confirmed(_), .. } = stmt {
-            shared.extend(guesses.variables().iter().map(|witness| witness.id));
+        shared.extend(stmt.variables().iter().map(|var| var.id));
+        if matches!(stmt, Stmt::Branch { scrutinee: Expr::Confirmed(_), .. }) {
             stmt.mentions(&mut |var| shared.extend(var.witness.borrow().iter().map(|witness| witness.id)));
         }
     });
@@ -79,7 +79,7 @@ fn bundle_frames(function: &mut Function) -> HashMap<usize, Var> {
 struct Grouping<'a> {
     vars: &'a mut Vars,
     bundles: HashMap<usize, Var>,
-    /// The witnesses that both versions of a loop use, which stay where they are.
+    /// The witnesses that more than one place of the forward sweep uses. They stay where they are.
     shared: HashSet<usize>,
     grouped: HashSet<usize>,
     /// What takes the groups apart, inner ones first.

@@ -101,8 +101,11 @@ pub struct Updated<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> {
 impl<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> Back<M> for Updated<R, B, T, M, F1> {
     #[inline(always)]
     fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, _: Seed) -> Out {
-        let [old, right, _] = self.slopes.pull(self.target.drain());
-        self.target.accumulate(old);
+        // A sum leaves the target's adjoint as it is.
+        let [old, right, _] = self.slopes.pull(if R::Curved::ON { self.target.drain() } else { self.target.read() });
+        if R::Curved::ON {
+            self.target.accumulate(old);
+        }
         Out::from_list(((), (self.right.send(right), ())))
     }
 }

@@ -124,14 +124,20 @@ impl Rows {
     }
 }
 
-/// Room for a callee's frame of `WORDS` numbers, inside the frame of its caller.
-#[derive(Clone, Copy)]
-pub struct Carried<M: Mode, const WORDS: usize>(Keep<M::Reverse, [MaybeUninit<Number<f64, M>>; WORDS]>);
+/// Room for so many numbers or links, if a reverse sweep follows.
+pub type Words<M, const COUNT: usize> = Keep<<M as Mode>::Reverse, [Number<f64, M>; COUNT]>;
 
-impl<M: Mode, const WORDS: usize> Carried<M, WORDS> {
+/// Room for a callee's frame, inside the frame of its caller.
+#[derive(Clone, Copy)]
+pub struct Carried<Room: Copy>(MaybeUninit<Room>);
+
+impl<Room: Copy> Carried<Room> {
+    /// Nothing has been put in it.
+    pub const EMPTY: Self = Self(MaybeUninit::uninit());
+
     /// Keeps `frame`, or pushes it if it does not fit.
     #[inline]
-    pub fn put<T: Copy>(&mut self, tape: Tape<M>, frame: T) {
+    pub fn put<T: Copy, M: Mode>(&mut self, tape: Tape<M>, frame: T) {
         if size_of::<T>() > size_of::<Self>() {
             return tape.push(frame);
         }
@@ -141,7 +147,7 @@ impl<M: Mode, const WORDS: usize> Carried<M, WORDS> {
 
     /// The frame of [`Carried::put`].
     #[inline]
-    pub fn get<T: Copy>(&self, tape: Tape<M>, witness: Witness<T>) -> T {
+    pub fn get<T: Copy, M: Mode>(&self, tape: Tape<M>, witness: Witness<T>) -> T {
         if size_of::<T>() > size_of::<Self>() {
             return witness.pop(tape);
         }

@@ -55,6 +55,23 @@ impl<M: Mode> Tape<M> {
         unsafe { M::Isa::run_on(self, a, b, c, d, e, f, g, h, i, j, k, l, job) }
     }
 
+    /// [`Tape::run`] where the caller has switched the instruction set on.
+    #[inline(always)]
+    pub fn inline<R>(self, job: impl FnOnce() -> R) -> R {
+        job()
+    }
+
+    /// The same for [`Tape::run_on`].
+    #[inline(always)]
+    #[allow(clippy::too_many_arguments)]
+    #[rustfmt::skip]
+    pub fn inline_on<A, B, C, D, E, F, G, H, I, J, K, L, R>(
+        self, a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J, k: K, l: L,
+        job: impl FnOnce(Self, A, B, C, D, E, F, G, H, I, J, K, L) -> R,
+    ) -> R {
+        job(self, a, b, c, d, e, f, g, h, i, j, k, l)
+    }
+
     /// Runs a forward sweep that no reverse sweep will mirror.
     #[inline(always)]
     pub(crate) fn unrecorded<R>(self, sweep: impl FnOnce() -> R) -> R {
@@ -224,6 +241,12 @@ impl<M: Mode> Tape<M> {
     #[inline(always)]
     pub(crate) fn set_height(self, height: usize) {
         self.with_store(|store| store.stack.set_height(height));
+    }
+
+    /// Whether what the current store records may be reversed twice.
+    #[inline(always)]
+    pub(crate) fn is_repeatable(self) -> bool {
+        self.with_store(|store| store.is_repeatable)
     }
 
     /// How many chunks of the current arena are open.

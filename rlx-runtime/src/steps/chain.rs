@@ -148,6 +148,13 @@ pub fn unit_adjoint<T: Real, M: Mode>(_: Tape<M>, _like: Leaf<T, M>) -> Leaf<T, 
     Leaf::of_adjoint(Number::literal(1.0))
 }
 
+/// Whether anything would come of passing `adjoint` on. Where a sum watches its scratch, even a zero leaves a mark.
+#[inline(always)]
+pub fn matters<T: Real, M: Mode>(tape: Tape<M>, adjoint: Leaf<T, M>) -> bool {
+    let Number { value, tangent } = adjoint.adjoint();
+    value != 0.0 || (0..M::Algebra::LEN).any(|position| tangent.get(position) != 0.0) || tape.is_repeatable()
+}
+
 /// The adjoint in `shadow`.
 #[inline(always)]
 pub fn adjoint_of<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Number<f64, M> {

@@ -234,10 +234,13 @@ impl Unit<'_> {
         }));
         let own = Generics::of(self.signature).own.arguments();
         let roles = names.iter().map(|_| quote!(_));
+        let mut sweep = quote!(self.sweep::<#own __M, #(#roles,)*>(__rt::site(), __tape, (#(#args,)*), #inputs));
+        if self.function.is_small {
+            sweep = quote!(__tape.run(#[inline(always)] || #sweep));
+        }
         quote! {
             #(#shadows)*
-            let (__result, (mut __result_shadow, __back)) =
-                self.sweep::<#own __M, #(#roles,)*>(__rt::site(), __tape, (#(#args,)*), #inputs);
+            let (__result, (mut __result_shadow, __back)) = #sweep;
         }
     }
 

@@ -36,10 +36,13 @@ impl Stream {
                 };
                 Stream::Foreign { iterator, element, make: Rc::new(make) }
             }
-            pushed => pushed.staged(Rc::new(move |this, item, sink| {
-                let item = change(this, item);
-                sink(this, item);
-            })),
+            pushed => {
+                let stage = move |this: &mut Lowerer, item, sink: Sink| {
+                    let item = change(this, item);
+                    sink(this, item);
+                };
+                pushed.clone().staged(Rc::new(stage)).as_exact_as(&pushed)
+            }
         }
     }
 
@@ -55,6 +58,7 @@ impl Stream {
         Stream::Pushed {
             drive: Rc::new(move |this, sink| this.drive(&source, &mut |this, item| stage(this, item, sink))),
             reverse: Some(Rc::new(move |this| Some(this.reversed(self.clone())?.staged(again.clone())))),
+            is_exact: false,
         }
     }
 }
@@ -85,7 +89,7 @@ impl Lowerer {
                 other => {
                     let count = self.integer(ENDLESS, span);
                     let positions = Counted::new(count, |_, position| Item::Value(position.clone()));
-                    paired(other, Stream::Counted(positions), true)
+                    paired(other.clone(), Stream::Counted(positions), true).as_exact_as(&other)
                 }
             },
             ("skip" | "take" | "step_by", [amount]) => {
@@ -210,7 +214,7 @@ impl Lowerer {
                 self.tracker.flow(&reversed, &iterator);
                 Some(Stream::Foreign { iterator: reversed, element, make })
             }
-            Stream::Pushed { reverse, .. } => reverse?(self),
+            ref pushed @ Stream::Pushed { ref reverse, .. } => Some(reverse.as_ref()?(self)?.as_exact_as(pushed)),
         }
     }
 
@@ -221,7 +225,7 @@ impl Lowerer {
             (Stream::Counted(source), "take") => return Stream::Counted(source.take(self, &amount)),
             (Stream::Counted(source), "skip") => return Stream::Counted(source.skip(self, &amount)),
             (Stream::Counted(source), _) => return Stream::Counted(source.step_by(self, &amount)),
-            (_, "take") => return take(source, amount),
+            (_, "take") => return take(source.clone(), amount).as_exact_as(&source),
             _ => name == "skip",
         };
         Stream::pushed(move |this, sink| {
@@ -258,6 +262,7 @@ pub(super) fn take(source: Stream, amount: Var) -> Stream {
 fn chain(first: Stream, second: Stream) -> Stream {
     let parts = [first.clone(), second.clone()];
     Stream::Pushed {
+        is_exact: parts.iter().all(Stream::is_exact),
         drive: Rc::new(move |this, sink| parts.iter().for_each(|part| this.drive(part, sink))),
         reverse: Some(Rc::new(move |this| Some(chain(this.reversed(second.clone())?, this.reversed(first.clone())?)))),
     }
@@ -275,6 +280,7 @@ fn flattened(source: Stream, span: Span, inner: impl Fn(&mut Lowerer, Item) -> S
     };
     let (forwards, backwards, again) = (stage(false), stage(true), source.clone());
     Stream::Pushed {
+        is_exact: false,
         drive: Rc::new(move |this, sink| this.drive(&source, &mut |this, item| forwards(this, item, sink))),
         reverse: Some(Rc::new(move |this| {
             let (source, backwards) = (this.reversed(again.clone())?, backwards.clone());

@@ -36,13 +36,28 @@ pub(super) enum Stream {
     Counted(Counted),
     /// It draws on an iterator that no derivative reaches.
     Foreign { iterator: Var, element: Ty, make: Make },
-    /// It can only hand all its items to a sink.
-    Pushed { drive: Drive, reverse: Option<Reverse> },
+    /// It can only hand all its items to a sink. Its length may be exact all the same, as far as std's `zip` knows.
+    Pushed { drive: Drive, reverse: Option<Reverse>, is_exact: bool },
 }
 
 impl Stream {
     fn pushed(drive: impl Fn(&mut Lowerer, Sink) + 'static) -> Self {
-        Stream::Pushed { drive: Rc::new(drive), reverse: None }
+        Stream::Pushed { drive: Rc::new(drive), reverse: None, is_exact: false }
+    }
+
+    fn is_exact(&self) -> bool {
+        match self {
+            Stream::Counted(counted) => counted.trust.is_exact,
+            other => matches!(other, Stream::Pushed { is_exact: true, .. }),
+        }
+    }
+
+    /// The same items, from an adaptor whose length is exact if that of its `source` is.
+    fn as_exact_as(mut self, source: &Stream) -> Self {
+        if let Stream::Pushed { is_exact, .. } = &mut self {
+            *is_exact = source.is_exact();
+        }
+        self
     }
 
     fn can_pull(&self) -> bool {

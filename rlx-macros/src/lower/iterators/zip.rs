@@ -36,6 +36,10 @@ impl Lowerer {
                     });
                 })
             }
+            // A fold of two whose lengths are exact makes no item too many.
+            (_, Stream::Counted(second)) if folds && left.is_exact() && right.is_exact() && self.has_effects(&left) => {
+                paired(super::adaptors::take(left, second.count.clone()), right, false)
+            }
             _ if right.can_pull() => paired(left, right, false),
             (Stream::Counted(counted), _) if !self.has_effects(&left) => led_by_second(counted.clone(), right),
             _ if is_finite(other) && !self.has_effects(&right) => {

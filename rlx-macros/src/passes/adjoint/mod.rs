@@ -175,7 +175,14 @@ impl Adjoint<'_> {
                 None => trips::count(looped, &mut mirror, trips),
             }
         }
-        self.out.stmts.push(Stmt::Loop(Box::new(mirror)));
+        let mut mirror = Stmt::Loop(Box::new(mirror));
+        if let Some(total) = only_total(looped).filter(|_| is_inner && trips.is_none()) {
+            let scrutinee = intrinsic!("matters", Expr::Tape, self.adjoint(total));
+            let body = Block { id: self.function.vars.block_id(), stmts: vec![mirror] };
+            let arms = vec![Arm { pattern: Some(true.into()), body }, Arm { pattern: None, body: Block::default() }];
+            mirror = Stmt::Branch { scrutinee, arms };
+        }
+        self.out.stmts.push(mirror);
         trips
     }
 
@@ -355,6 +362,20 @@ impl Adjoint<'_> {
     fn run(&mut self, when: Activity, expr: Expr) {
         self.out.stmts.push(Stmt::Do(when, expr));
     }
+}
+
+/// The total that a loop adds to, if its reverse starts from nothing else and pops nothing. It can then be left out where
+/// the total's adjoint is zero, as it is for all but the least of several distances.
+fn only_total(looped: &Loop) -> Option<&Var> {
+    let stmts = looped.straight().filter(|_| !looped.is_immediate && looped.round.is_none())?;
+    let mut totals = stmts.into_iter().filter_map(|stmt| match stmt {
+        Stmt::Linear(_, Linear::Sum { target: Target::Variable(total), .. }) => Some(Some(total)),
+        Stmt::Linear(_, Linear::Sum { .. } | Linear::Assign { .. } | Linear::Call { .. }) => Some(None),
+        _ => None,
+    });
+    let total = totals.next()??;
+    let is_outside = looped.straight()?.iter().all(|stmt| !stmt.defines().contains(&total));
+    (is_outside && totals.all(|other| other == Some(total))).then_some(total)
 }
 
 /// Whether the reverse iterations of a counted loop only add to adjoints that none of them reads, and so may run

@@ -7,16 +7,13 @@ use syn::Lifetime;
 
 use super::plan::{Plan, Provision};
 use crate::ir::{
-    Annotation, Block, BlockId, Callee, Condition, Define, Expr, Frame, Function, Linear, Order, Stmt, Ty, Var,
-    intrinsic,
+    Activity, Annotation, Block, BlockId, Callee, Condition, Define, Expr, Frame, Function, Linear, Order, Stmt, Ty,
+    Var, intrinsic,
 };
-use crate::names::key;
+use crate::names::{key, real_operands};
 
 /// A longer frame is split, since rustc's time for each access grows with the length of the tuple.
 const MAX_SLOTS: usize = 24;
-
-/// A longer frame would make the callers' frames too long, wherever their call does not need it all.
-const MAX_CARRIED: usize = 8;
 
 /// The most slots that arms add to a row, which every iteration writes whether they run or not.
 const MAX_SHARED: usize = 12;
@@ -145,7 +142,7 @@ impl Layout<'_> {
         self.frames.insert(block, frames);
     }
 
-    /// Hands the function's own frame to its caller, if that holds only a few numbers.
+    /// Hands the function's own frame to its caller, if its size can be told.
     fn carry(&mut self, forward: &Block) {
         let mut calls = HashMap::new();
         forward.walk(&mut |stmt| {
@@ -153,17 +150,25 @@ impl Layout<'_> {
                 calls.extend(likely_words(linear));
             }
         });
-        let words = |(var, _): &(Var, Condition)| match var.ty() {
-            Ty::Number | Ty::Real | Ty::Discrete => Some(1),
-            Ty::Receipt => Some(0),
-            Ty::Ref { to, .. } => Some(1 + usize::from(matches!(*to, Ty::Slice(_)))),
-            _ => calls.get(&var.id).copied(),
-        };
-        if let (Some(carried), Some([frame])) =
-            (&mut self.function.carried, self.frames.get_mut(&forward.id).map(Vec::as_mut_slice))
-            && let Some(words @ ..=MAX_CARRIED) = frame.slots.iter().map(words).sum()
-        {
-            (*carried, frame.is_carried) = (words, true);
+        let Some([frame]) = self.frames.get_mut(&forward.id).map(Vec::as_mut_slice) else { return };
+        let mut room: Vec<(Condition, usize)> = Vec::new();
+        for (var, needed) in &frame.slots {
+            let words = match (var.ty(), calls.remove(&var.id)) {
+                (Ty::Receipt, _) => Vec::new(),
+                (Ty::Ref { to, .. }, _) if matches!(*to, Ty::Slice(_)) => vec![needed.clone(); 2],
+                (Ty::Number | Ty::Real | Ty::Discrete | Ty::Ref { .. }, _) => vec![needed.clone()],
+                (_, Some(words)) => words.into_iter().map(Condition::from).collect(),
+                _ => return,
+            };
+            for word in words {
+                match room.iter_mut().find(|(when, _)| *when == word) {
+                    Some((_, count)) => *count += 1,
+                    None => room.push((word, 1)),
+                }
+            }
+        }
+        if let Some(carried) = &mut self.function.carried {
+            (*carried, frame.is_carried) = (room, true);
         }
     }
 
@@ -246,15 +251,20 @@ impl Layout<'_> {
     }
 }
 
-/// How many numbers the reverse half of a call holds, if its operands are numbers or structs of them. A frame that turns
-/// out larger goes on the stack.
-fn likely_words(linear: &Linear) -> Option<(usize, usize)> {
-    let Linear::Call { call, back, args, .. } = linear else { return None };
-    let words = match &call.callee {
-        Callee::Operator(it) if ["mul", "div"].map(key).contains(it) => args.iter().flatten().count(),
-        Callee::Operator(_) => 0,
-        Callee::Method { .. } if args.iter().all(Option::is_none) => 1,
+/// When the reverse half of a call holds each of its words, if its operands are numbers or structs of them. A frame that
+/// turns out larger goes on the stack.
+fn likely_words(linear: &Linear) -> Option<(usize, Vec<Activity>)> {
+    let Linear::Call { call, back, args, receiver, .. } = linear else { return None };
+    let shadows = receiver.iter().map(|it| it.source.var()).chain(args.iter().flatten());
+    let mut each: Vec<Activity> = shadows.map(|shadow| shadow.activity.get()).collect();
+    match &call.callee {
+        Callee::Operator(it) if *it == key("mul") => {}
+        // The slope for a divisor has two factors.
+        Callee::Operator(it) if *it == key("div") => each.extend(args[1].iter().map(|it| it.activity.get())),
+        Callee::Operator(_) if call.args[0].0.ty().is_mutable_reference() => each.truncate(1),
+        Callee::Operator(_) => each.clear(),
+        Callee::Method { name, .. } if real_operands(&name.to_string()).is_some() || each.len() == 1 => {}
         _ => return None,
-    };
-    Some((back.id, words))
+    }
+    Some((back.id, each))
 }
