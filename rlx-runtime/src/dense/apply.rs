@@ -3,7 +3,7 @@
 use super::operands::{Arguments, Origins, Precision, Saved, load};
 use super::{Block, Dense, Formula, Numbers, Origin, Size};
 use crate::call::{Back, List, Swept};
-use crate::flag::Yes;
+use crate::flag::{Flag, Keep, Yes};
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents, records};
 use crate::scalar::{Number, Working};
@@ -23,7 +23,7 @@ pub struct Pulled<F, O, Y: Dense, M: Mode, const N: usize> {
     formula: F,
     origins: O,
     /// Absent after `None` or `Err`.
-    has_result: bool,
+    has_result: Keep<Y::Optional, bool>,
     result: Origin<Y, Yes, M>,
 }
 
@@ -66,7 +66,12 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
     fn finish<Y: Numbers<T>>(self, value: &Y, shadow: &mut ShadowOf<Y, M>) -> Pulled<F, O, Y::ShadowShape, M, N> {
         let (Self { tape, formula, origins, stores }, extent) = (self, Y::table_extent_of(value));
         let (result, is_saved) = (Origin::new(&extent, *shadow), records::<M>() && F::READS.result());
-        let back = Pulled { formula, origins, has_result: extent.is_present, result };
+        let back = Pulled {
+            formula,
+            origins,
+            has_result: <Y::ShadowShape as Dense>::Optional::keep(extent.is_present),
+            result,
+        };
         if !extent.is_present {
             return back;
         }
@@ -104,7 +109,7 @@ impl<F: Copy, O: Copy, Y: Dense, M: Mode, const N: usize> Copy for Pulled<F, O, 
 impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Back<M> for Pulled<F, O, Y, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
-        if !(const { records::<M>() } && self.has_result) {
+        if !(const { records::<M>() } && Y::Optional::kept(self.has_result).unwrap_or(true)) {
             return Out::ZEROS;
         }
         Out::from_list(self.pull(tape, recast(seed)))
@@ -117,7 +122,7 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> P
         let Self { formula, origins, result, .. } = self;
         let y = result.restore(tape, F::READS.result());
         let x = origins.restore(tape, Saved(F::READS, O::ACTIVE), 0);
-        tape.transient_if(
+        tape.scratch_if(
             O::VARIES || Y::Size::VARIES,
             #[cfg_attr(not(debug_assertions), inline(always))]
             || {

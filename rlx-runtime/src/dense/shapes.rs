@@ -19,6 +19,8 @@ pub trait Dense: Shape {
     type Kind;
     /// Whether its leaves lie outside its shadow.
     type Indirect: Flag;
+    /// Whether it may be absent.
+    type Optional: Flag;
     /// Leads to its leaves without reading shadow memory, whose links may have changed by the reverse sweep.
     type Link<M: Mode>: Leaves<Leaf<Self::Real, M>>;
 
@@ -120,13 +122,16 @@ pub struct Single;
 pub struct Listed;
 
 macro_rules! shapes {
+    (@optional) => { No };
+    (@optional $flag:ty) => { $flag };
     ($([$($generics:tt)*] $shape:ty: $real:ty, $size:ty, $kind:ty, $indirect:ty, $link:ty = |$place:ident| $leaves:expr
-        $(, size |$extent:ident| $sized:expr)?;)*) => {$(
+        $(, size |$extent:ident| $sized:expr)? $(=> optional $optional:ty)?;)*) => {$(
         impl<$($generics)*> Dense for $shape {
             type Real = $real;
             type Size = $size;
             type Kind = $kind;
             type Indirect = $indirect;
+            type Optional = shapes!(@optional $($optional)?);
             type Link<M: Mode> = $link;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -149,7 +154,7 @@ shapes! {
     [T: Real] One<T>: T, Constant<1, 1>, Single, No, First<T, M> = |place| place;
     [D: Dense] Ptr<D>: D::Real, D::Size, D::Kind, Yes, D::Link<M> = |place| D::leaves(place.read()), size |it| D::size(it);
     [D: Dense] Payload<D>: D::Real, D::Size, (), D::Indirect, D::Link<M> =
-        |place| D::leaves(place.payload()), size |it| D::size(it);
+        |place| D::leaves(place.payload()), size |it| D::size(it) => optional Yes;
 
     [K: 'static, T: Real, const R: usize, const C: usize] Packing<K, T, R, C>: T, Constant<R, C>, K, No, First<T, M> =
         |place| place.cast();

@@ -1,6 +1,6 @@
 //! The sources of lowered iterator chains, with a length and access by position, so that loops over them are counted.
 
-use crate::tangent::Whole;
+use crate::tangent::{Real, Whole};
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::marker::PhantomData;
@@ -54,6 +54,12 @@ pub fn range_item<T: Whole>(start: T, position: usize) -> T {
 pub fn positive(size: usize) -> usize {
     assert!(size != 0, "the size of a chunk, window or step must be non-zero");
     size
+}
+
+/// The room for the numbers that a loop collects.
+#[inline(always)]
+pub fn zeros<T: Real>(count: usize) -> Vec<T> {
+    alloc::vec![T::zero(); count]
 }
 
 /// An iterator, about to become a sequence. Std's slice and array iterators have their own `sequence`.

@@ -35,13 +35,14 @@ fn set_len_expecting<T, S: Tracked, M: Mode>(
     vec: &Vec<T>,
     expected: usize,
 ) -> Slice<S> {
-    let mut buffer = place.read();
-    if varies::<S>() && vec.len() > buffer.capacity {
-        buffer = grown(router, buffer, expected, vec.capacity());
+    if varies::<S>() && vec.len() > place.read().capacity {
+        // A copy keeps the router in registers.
+        let mut moves = Router::new(router.tape);
+        place.write(grown(&mut moves, place.read(), expected, vec.capacity()));
+        router.follow(moves);
     }
-    buffer.items = buffer.items.part(0, vec.len());
-    place.write(buffer);
-    buffer.items
+    shorten(place, vec.len());
+    place.read().items
 }
 
 #[cold]

@@ -102,6 +102,22 @@ impl Arena {
         self.set_used(used);
     }
 
+    #[cfg(feature = "dense")]
+    #[inline(always)]
+    pub(super) fn mark(&self) -> (usize, *mut u8, *mut u8, usize) {
+        (self.opened, self.top, self.end, self.origin)
+    }
+
+    /// Forgets the blocks that came after the `mark`.
+    #[cfg(feature = "dense")]
+    #[inline(always)]
+    pub(super) fn rewind(&mut self, mark: (usize, *mut u8, *mut u8, usize)) {
+        (self.opened, self.top, self.end, self.origin) = mark;
+        if SEPARATE_BLOCKS {
+            self.chunks.truncate(self.opened);
+        }
+    }
+
     /// The addresses of an open chunk.
     pub(super) fn chunk(&self, position: usize) -> Range<usize> {
         let start = self.chunks[position].as_ptr().addr();

@@ -84,18 +84,21 @@ impl<M: Mode> Tape<M> {
     /// Runs `job`, and then releases all the memory that it has taken.
     #[inline(always)]
     pub(crate) fn transient<R>(self, job: impl FnOnce() -> R) -> R {
-        self.transient_if(true, job)
+        let store = self.acquire(false);
+        self.switch(store);
+        let result = job();
+        self.switch(store);
+        self.release(store);
+        result
     }
 
-    /// [`Tape::transient`] for a job that may be known to take none.
+    /// [`Tape::transient`] for a job that only reserves room, and may be known to take none.
+    #[cfg(feature = "dense")]
     #[inline(always)]
-    pub(crate) fn transient_if<R>(self, takes_memory: bool, job: impl FnOnce() -> R) -> R {
-        let store = takes_memory.then(|| self.acquire(false)).inspect(|&store| self.switch(store));
+    pub(crate) fn scratch_if<R>(self, takes_memory: bool, job: impl FnOnce() -> R) -> R {
+        let mark = self.with_store(|store| takes_memory.then(|| store.arena.mark()));
         let result = job();
-        if let Some(store) = store {
-            self.switch(store);
-            self.release(store);
-        }
+        self.with_store(|store| mark.map(|mark| store.arena.rewind(mark)));
         result
     }
 

@@ -61,6 +61,13 @@ impl<T: Primitive, M: Mode> Number<T, M> {
         (0..M::Algebra::LEN).fold(self.value.is_finite(), |all, position| all & self.tangent.get(position).is_finite())
     }
 
+    /// Whether a product with it needs no guard: it is neither zero nor infinite, and carries nothing.
+    #[inline(always)]
+    #[allow(clippy::eq_op, reason = "x - x is NaN unless x is finite, and a test of the class takes longer")]
+    pub(crate) fn is_ordinary(self) -> bool {
+        M::Algebra::LEN == 0 && self.value - self.value < self.value.abs()
+    }
+
     /// The same in another precision.
     #[inline(always)]
     pub(crate) fn cast<To: Primitive>(self) -> Number<To, M> {

@@ -116,6 +116,12 @@ impl<M: Mode> Router<M> {
         }
     }
 
+    /// Takes over the moves that a `later` one has recorded.
+    #[inline(always)]
+    pub(crate) fn follow(&mut self, later: Self) {
+        self.moves += later.moves;
+    }
+
     /// Ends the recording.
     #[inline(always)]
     pub(crate) fn finish(self) -> Route {

@@ -130,7 +130,7 @@ pub fn pull_shared<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     is_adjoint_shared: bool,
 ) -> Leaf<T, M> {
     let shared = if is_adjoint_shared { adjoint.adjoint() } else { slope.0.cast() };
-    if const { !carries_tangents::<M>() } && shared.is_finite() & (shared != 0.0) {
+    if shared.is_ordinary() {
         return Leaf::of_adjoint(adjoint.adjoint().scaled(slope.0.cast(), Guard::Smooth));
     }
     pull_in_lanes(rule, adjoint, slope)

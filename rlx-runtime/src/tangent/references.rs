@@ -47,7 +47,7 @@ macro_rules! pointers {
                 T::check_tangent_shape(self, tangent)
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn visit_numbers(&self, other: Option<&T::TangentBuffer>, visitor: &mut impl Visitor) {
                 T::visit_numbers(self, other, visitor);
             }

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
 
 use super::{Counted, Owner, Stream};
-use crate::ir::{Callee, Op, Place, Ty, Var};
+use crate::ir::{Callee, Op, Place, Stmt, Ty, Var};
 use crate::lower::{Binding, Lowerer, Want};
 use crate::names::quote_at;
 
@@ -26,12 +26,27 @@ impl Lowerer {
         let vector = self.vars.fresh("collected", Ty::Vec(Box::default()), span);
         vector.mutable.set(true);
         vector.annotate(given);
+        let definition = self.out.len();
         self.define(&vector, quote_at!(span=> __rt::Vec::with_capacity(#capacity)), Op::Constant);
-        self.drive(stream, &mut |this, item| {
+        let mut is_stored = false;
+        let mut add = |this: &mut Self, item, position: Option<&Var>| {
             let value = this.whole(item, span);
             vector.ty.replace(Ty::Vec(Box::new(value.ty())));
-            this.push(Place::whole(&vector), value);
-        });
+            // A store needs no frame, and its loop can be vectorised.
+            is_stored = position.is_some() && value.ty() == Ty::Real;
+            match position.filter(|_| is_stored) {
+                Some(position) => this.store(Place::whole(&vector).element(position, Ty::Real), &value),
+                None => this.push(Place::whole(&vector), value),
+            }
+        };
+        match stream {
+            Stream::Counted(counted) => self.count(counted, |this, item, position| add(this, item, Some(position))),
+            other => self.drive(other, &mut |this, item| add(this, item, None)),
+        }
+        let zeros = self.opaque(quote_at!(span=> __rt::zeros(#capacity)));
+        if let (true, Stmt::Let { value, .. }) = (is_stored, &mut self.out[definition]) {
+            *value = Some(zeros);
+        }
         self.read(Place::whole(&vector), span)
     }
 

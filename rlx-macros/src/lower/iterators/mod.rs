@@ -69,18 +69,21 @@ impl Lowerer {
     /// Builds the loop that gives each item of `stream` to `sink`.
     pub(super) fn drive(&mut self, stream: &Stream, sink: Sink) {
         match stream {
-            Stream::Counted(Counted { count, make, finish, .. }) => {
-                self.repeat(Some(count.clone()), count.span(), |this, position| {
-                    let item = make(this, position, false);
-                    sink(this, item);
-                });
-                finish(self, false);
-            }
+            Stream::Counted(counted) => self.count(counted, |this, item, _| sink(this, item)),
             Stream::Foreign { iterator, .. } => self.labelled(|this, end| {
                 this.repeat(None, iterator.span(), |this, _| this.pull(stream, None, sink, end));
             }),
             Stream::Pushed { drive, .. } => drive(self, sink),
         }
+    }
+
+    /// [`Self::drive`] for a `sink` that also gets each item's position.
+    fn count(&mut self, Counted { count, make, finish, .. }: &Counted, sink: impl FnOnce(&mut Self, Item, &Var)) {
+        self.repeat(Some(count.clone()), count.span(), |this, position| {
+            let item = make(this, position, false);
+            sink(this, item, position);
+        });
+        finish(self, false);
     }
 
     /// Gives the next item to `sink`, or exits to `end`. A counted stream needs the number of items `taken`.

@@ -49,8 +49,9 @@ formula! {
             }
             _ => with_scratch(a.count(), |work| Elimination::of(a, work, Number::mul).cofactors(adjoint)),
         }
-        for adjoint in adjoint {
-            *adjoint = times(seed[0], *adjoint);
+        match seed[0].is_ordinary() {
+            true => adjoint.iter_mut().for_each(|adjoint| *adjoint = unguarded(seed[0], *adjoint)),
+            false => adjoint.iter_mut().for_each(|adjoint| *adjoint = times(seed[0], *adjoint)),
         }
     }
 }

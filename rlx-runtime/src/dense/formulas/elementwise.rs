@@ -1,6 +1,7 @@
 //! A rule of the table, applied to each number.
 
 use super::formula;
+use super::guards::{Unguarded, in_mode, need_guard};
 use crate::dense::{Block, Reads};
 use crate::flag::Flag;
 use crate::scalar::mode::Mode;
@@ -89,8 +90,50 @@ formula! {
     }
 
     reverse |this, x, y, seed, mut adjoints| {
-        for (position, seed) in seed.iter().enumerate() {
-            pull(this.0, (&x, positions(&x, position)), (saved(y, position), *seed), &mut adjoints);
+        // Each case is a loop without tests, which can be vectorised.
+        let (rule, single) = (this.0, |operand: usize| N == 2 && x[operand].count() != seed.len());
+        match (single(0), single(N - 1)) {
+            _ if N > 2 => {}
+            (false, false) => pull_all(rule, (&x, N), (y, seed), &mut adjoints),
+            (true, _) => pull_all(rule, (&x, 0), (y, seed), &mut adjoints),
+            (false, true) => pull_all(rule, (&x, 1), (y, seed), &mut adjoints),
+        }
+        if N > 2 || R::Curved::ON && adjoints.iter().any(|adjoint| need_guard(adjoint)) {
+            adjoints.iter_mut().for_each(|adjoint| adjoint.fill(Number::NEUTRAL));
+            for (position, seed) in seed.iter().enumerate() {
+                pull(rule, (&x, positions(&x, position)), (saved(y, position), *seed), &mut adjoints);
+            }
+        }
+    }
+}
+
+/// [`pull`] at all positions, without the guard on products. Only the operand `single`, if there is one, has one number.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pull_all<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+    rule: R,
+    (x, single): (&[Block<T, M>; N], usize),
+    (y, seed): (Block<T, M>, &[Number<T, M>]),
+    adjoints: &mut [&mut [Number<T, M>]; N],
+) {
+    let (reads, len) = (reads::<R, N>(), seed.len());
+    let (mut active, mut items) = (0, [&[][..]; N]);
+    for operand in 0..N {
+        active |= u32::from(x[operand].varies) << operand;
+    }
+    for operand in (0..N).filter(|&operand| reads.operand(operand, active)) {
+        items[operand] = &x[operand].items[..if operand == single { 1 } else { len }];
+    }
+    let results = if reads.result() { &y.items[..len] } else { &[] };
+    for operand in (0..N).filter(|&operand| x[operand].varies) {
+        let adjoint = &mut adjoints[operand][..if operand == single { 1 } else { len }];
+        for position in 0..len {
+            let at = |operand| if operand == single { 0 } else { position };
+            let mut point = [Number::<T, Unguarded<M>>::NEUTRAL; N];
+            for other in (0..N).filter(|&other| reads.operand(other, active)) {
+                point[other] = in_mode(items[other][at(other)]);
+            }
+            let result = if reads.result() { in_mode(results[position]) } else { Number::NEUTRAL };
+            adjoint[at(operand)] += in_mode(rule.pull(operand, (point, result), in_mode(seed[position])));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Dot products, Euclidean lengths and directions.
 
+use super::guards::unguarded;
 use super::product::{add_multiple, dot};
 use super::{formula, times};
 use crate::dense::Block;
@@ -104,6 +105,12 @@ formula! {
             return pull_carefully(&x, seed[0], &mut adjoints);
         }
         let scale = if SQUARED { seed[0] + seed[0] } else { seed[0].scaled(y[0].recip(), Guard::Singular) };
+        if scale.is_ordinary() {
+            for position in 0..x[0].count() {
+                set(&mut adjoints, position, unguarded(scale, component(&x, position)));
+            }
+            return;
+        }
         for position in 0..x[0].count() {
             let own = component(&x, position);
             let term = match const { !SQUARED && carries_tangents::<M>() } && own.value.abs() > y[0].value * T::nearest_to_f64(0.99) {

@@ -41,8 +41,7 @@ pub(super) fn add_multiple<T: Real, M: Mode>(
     change: Number<T, M>,
     slopes: &[Number<T, M>],
 ) {
-    // The guard does nothing for a change that is neither zero nor infinite.
-    if !carries_tangents::<M>() && change.value.is_normal() {
+    if change.is_ordinary() {
         return add_products(total, change, slopes, unguarded);
     }
     add_products(total, change, slopes, times);
