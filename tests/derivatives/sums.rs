@@ -71,6 +71,44 @@ gradient_tests! {
         }
     }
 
+    an_exit_changes_what_the_terms_have_read(x) {
+        let (mut total, mut rate) = (0.0, x[0] * x[1]);
+        for i in 0..3000 {
+            if i == 2345 {
+                rate *= x[2];
+                break;
+            }
+            total += (rate * time(i)).sin().exp() / 1000.0;
+        }
+        total * rate
+    }
+
+    an_exit_scales_the_total(x) {
+        let mut total = 0.0;
+        for i in 0..3000 {
+            if i == 2345 {
+                total *= x[2];
+                break;
+            }
+            total += (x[0] * time(i)).sin().exp() * x[1] / 1000.0;
+        }
+        total
+    }
+
+    an_exit_adds_a_last_term_and_leaves_a_result(x) {
+        let (mut total, mut last) = (0.0, x[1]);
+        for i in 0..3000 {
+            let term = (x[0] * time(i)).sin().exp() * x[1] / 1000.0;
+            if i == 2345 {
+                total += x[2] * x[0];
+                last = term * x[2];
+                break;
+            }
+            total += term;
+        }
+        total * last
+    }
+
     one_inside_another(x) {
         let mut total = 0.0;
         for i in 0..20 {

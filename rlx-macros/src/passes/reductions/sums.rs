@@ -26,6 +26,14 @@ struct Search<'a> {
     inside: HashSet<usize>,
     /// The counter, and the integers that are computed from it.
     positions: HashSet<usize>,
+    uses: Uses,
+    /// Those just before an exit from the loop. That code is never reversed early.
+    last_uses: Uses,
+}
+
+/// What some code does with the active variables from outside the loop.
+#[derive(Default)]
+struct Uses {
     totals: Vec<Var>,
     read: Vec<Var>,
     scratch: Vec<Var>,
@@ -38,19 +46,23 @@ struct Search<'a> {
 impl Sum {
     /// `cells` are the variables whose shadow has an address.
     pub(super) fn of(looped: &Loop, cells: &HashSet<usize>) -> Option<Self> {
-        let (positions, (inside, totals, read, scratch, receivers)) =
-            (HashSet::from([looped.counter.id]), Default::default());
-        let mut search =
-            Search { cells, inside, positions, totals, read, scratch, receivers, walks_input: false, carries: false };
+        let (positions, (inside, uses, last_uses)) = (HashSet::from([looped.counter.id]), Default::default());
+        let mut search = Search { cells, inside, positions, uses, last_uses };
         let (mut is_innermost, mut calls) = (true, false);
         looped.body.walk(&mut |stmt| {
             is_innermost &= !matches!(stmt, Stmt::Loop(_));
             calls |= matches!(stmt, Stmt::Call(call) if !matches!(call.callee, Callee::Operator(_)));
         });
         search.block(&looped.body, &mut Vec::new());
-        let Search { totals, mut read, scratch, mut receivers, walks_input, carries, .. } = search;
+        let (Uses { totals, mut read, scratch, mut receivers, walks_input, carries }, last) =
+            (search.uses, search.last_uses);
         let [total] = <[Var; 1]>::try_from(totals).ok()?;
-        let is_sum = !carries && !read.contains(&total) && !scratch.contains(&total) && !receivers.contains(&total);
+        let is_used = |var: &Var| [&read, &scratch, &receivers].iter().any(|list| list.contains(var));
+        // The early rounds join the adjoints as they are after the loop, so an exit must leave those alone.
+        let mut changed_last =
+            last.totals.iter().filter(|it| **it != total).chain(&last.scratch).chain(&last.receivers);
+        let exit_interferes = last.read.contains(&total) || changed_last.any(|var| *var == total || is_used(var));
+        let is_sum = !carries && !is_used(&total) && !exit_interferes;
         read.retain(|var| !scratch.contains(var) && !receivers.contains(var));
         receivers.retain(|var| !scratch.contains(var));
         is_sum.then_some(Self {
@@ -74,10 +86,13 @@ fn note(list: &mut Vec<Var>, var: &Var) {
 impl Search<'_> {
     /// `labels` are those inside the loop.
     fn block<'b>(&mut self, block: &'b Block, labels: &mut Vec<&'b Lifetime>) {
-        // What comes just before the end of the loop is never reversed early.
         let ends_loop = matches!(block.stmts.last(), Some(Stmt::Exit(label)) if !labels.contains(&label));
-        let is_last = ends_loop && block.stmts.iter().filter(|stmt| stmt.can_exit()).count() == 1;
-        for stmt in block.stmts.iter().filter(|_| !is_last) {
+        if ends_loop && block.stmts.iter().filter(|stmt| stmt.can_exit()).count() == 1 {
+            std::mem::swap(&mut self.uses, &mut self.last_uses);
+            block.walk(&mut |stmt| self.stmt(stmt));
+            return std::mem::swap(&mut self.uses, &mut self.last_uses);
+        }
+        for stmt in &block.stmts {
             self.stmt(stmt);
             labels.extend(if let Stmt::Scope { label, .. } = stmt { label.as_ref() } else { None });
             stmt.blocks().into_iter().for_each(|inner| self.block(inner, labels));
@@ -100,7 +115,10 @@ impl Search<'_> {
         let operands = stmt.operands().into_iter().filter(|it| it.inline.is_none() || it.ty() != Ty::Closure);
         for operand in operands.chain(callbacks.iter().flat_map(|callback| &callback.captures)) {
             if self.is_outside(operand) {
-                note(if operand.lending.get() == Lending::No { &mut self.read } else { &mut self.scratch }, operand);
+                note(
+                    if operand.lending.get() == Lending::No { &mut self.uses.read } else { &mut self.uses.scratch },
+                    operand,
+                );
             }
         }
     }
@@ -114,19 +132,19 @@ impl Search<'_> {
         let is_variable = place.steps.is_empty() && !self.cells.contains(&root.id);
         let accumulates = matches!(stmt, Stmt::Accumulate { .. });
         if accumulates && is_variable {
-            return note(&mut self.totals, root);
+            return note(&mut self.uses.totals, root);
         }
         let walks = place.indices().flat_map(Subscript::operands).any(|index| self.positions.contains(&index.id));
         if used == Use::Receiver && may_write(stmt, place, used) {
-            note(&mut self.receivers, root);
+            note(&mut self.uses.receivers, root);
         } else if may_write(stmt, place, used) {
-            let is_new = !self.scratch.contains(root);
-            let reads_first = used == Use::Write && is_new && (accumulates || self.read.contains(root));
-            self.carries |= walks || reads_first || is_variable && used == Use::Write;
-            note(&mut self.scratch, root);
+            let is_new = !self.uses.scratch.contains(root);
+            let reads_first = used == Use::Write && is_new && (accumulates || self.uses.read.contains(root));
+            self.uses.carries |= walks || reads_first || is_variable && used == Use::Write;
+            note(&mut self.uses.scratch, root);
         } else {
-            self.walks_input |= walks;
-            note(&mut self.read, root);
+            self.uses.walks_input |= walks;
+            note(&mut self.uses.read, root);
         }
     }
 }
