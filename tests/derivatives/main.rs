@@ -29,6 +29,7 @@ mod explain;
 mod fallible;
 mod generics;
 mod guards;
+mod guesses;
 mod higher_order;
 mod idioms;
 mod iterators;

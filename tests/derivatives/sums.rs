@@ -177,3 +177,49 @@ fn memory_stays_flat_through_calls_and_scratch() {
     let [short, long] = [short, long].map(|data| peak_bytes(|| grad_f(AT, data)));
     assert!(long <= short + 4096 && long < 200_000, "{short} and {long} bytes");
 }
+
+#[test]
+fn memory_stays_flat_with_a_question_mark_in_the_terms() {
+    #[differentiate]
+    fn term(x: &[f64], at: f64) -> Option<f64> {
+        if at > 20.0 { None } else { Some((x[0] * at + x[1]).sin() * x[2]) }
+    }
+
+    #[differentiate(wrt(x))]
+    fn mean(x: &[f64], len: usize) -> Option<f64> {
+        let mut total = 0.0;
+        for i in 0..len {
+            total += term(x, time(i))?;
+        }
+        Some(total / len as f64)
+    }
+
+    #[differentiate(wrt(x))]
+    fn f(x: &[f64], len: usize) -> f64 {
+        mean(x, len).unwrap_or(x[0] * x[1])
+    }
+
+    derivatives_of_f!(LONG).match_differences(AT);
+    derivatives_of_f!(30 * LONG).have_gradient(AT, &[AT[1], AT[0], 0.0]);
+    let [short, long] = [LONG, 10 * LONG].map(|len| peak_bytes(|| grad_f(AT, len)));
+    assert!(long <= short + 4096, "{short} and {long} bytes");
+}
+
+#[test]
+fn an_inner_sum_with_an_adjoint_of_zero_still_counts_at_second_order() {
+    #[differentiate(hessian)]
+    fn f(x: &[f64]) -> f64 {
+        let mut total = 0.0;
+        for row in 0..2 {
+            let mut residual = 0.0;
+            for j in 0..x.len() {
+                residual += x[j] * (j + row) as f64;
+            }
+            total += residual * residual;
+        }
+        total
+    }
+
+    let hessian = hessian_f(&[0.0; 2]);
+    assert_eq!([hessian[(0, 0)], hessian[(0, 1)], hessian[(1, 1)]], [2.0, 4.0, 10.0]);
+}

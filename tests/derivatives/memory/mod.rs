@@ -1,6 +1,7 @@
 //! What derivatives allocate.
 
 mod constant_data;
+mod forward_mode;
 
 use rlx_ad::differentiate;
 
