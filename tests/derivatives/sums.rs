@@ -2,7 +2,7 @@
 
 use rlx_ad::differentiate;
 
-use crate::check::{derivatives_of_f, digest, gradient_tests};
+use crate::check::{assert_near, derivatives_of_f, differences, digest, gradient_tests};
 use crate::heap::peak_bytes;
 
 const AT: &[f64] = &[0.6, 1.2, -0.3];
@@ -107,6 +107,30 @@ gradient_tests! {
             total += term;
         }
         total * last
+    }
+
+    several_totals(x) {
+        let (mut sum, mut squares, mut sparse, scale) = (0.0, x[2], 0.0, x[0] * x[1]);
+        for i in 0..10 * LONG {
+            let term = digest(&[x[i % 3] * time(i), scale]) / 1000.0;
+            sum += term;
+            squares -= term * term * scale;
+            if i % 7 == 0 {
+                sparse += (x[2] * time(i)).cos() / 100.0;
+            }
+        }
+        (sum * 0.1).sin() * squares + sparse * x[0]
+    }
+
+    several_totals_with_overlapping_inputs_and_scratch_that_comes_to_carry(x) {
+        let (mut scratch, tail, mut first, mut second) = (vec![0.0; 3], &x[1..], 0.0, 0.0);
+        for i in 0..10 * LONG {
+            let len = if (20_000..25_000).contains(&i) { 2 } else { 3 };
+            fill(&mut scratch[..len], x, time(i));
+            first += digest(&scratch[..2]) * tail[0] / 1000.0;
+            second += digest(&scratch) * digest(tail) / 1000.0;
+        }
+        first * second * digest(&scratch) / 1000.0
     }
 
     one_inside_another(x) {
@@ -222,4 +246,25 @@ fn an_inner_sum_with_an_adjoint_of_zero_still_counts_at_second_order() {
 
     let hessian = hessian_f(&[0.0; 2]);
     assert_eq!([hessian[(0, 0)], hessian[(0, 1)], hessian[(1, 1)]], [2.0, 4.0, 10.0]);
+}
+
+#[test]
+fn memory_stays_flat_with_several_totals() {
+    #[differentiate(wrt(x), hessian)]
+    fn f(x: &[f64], len: usize) -> f64 {
+        let (mut sum, mut squares) = (0.0, 0.0);
+        for i in 0..len {
+            let scaled: Vec<f64> = x.iter().map(|value| value * time(i % LONG)).collect();
+            let term = digest(&scaled);
+            sum += term;
+            squares += term * term;
+        }
+        squares / len as f64 - (sum / len as f64).powi(2)
+    }
+
+    derivatives_of_f!(3 * LONG).match_differences(AT);
+    let hessian = hessian_f(AT, 3 * LONG);
+    assert_near(&[0, 1, 2].map(|col| hessian[(1, col)]), &differences(|x| grad_f(x, 3 * LONG)[1], AT));
+    let [short, long] = [3 * LONG, 30 * LONG].map(|len| peak_bytes(|| grad_f(AT, len)));
+    assert!(long <= short + 4096 && long < 1 << 20, "{short} and {long} bytes");
 }

@@ -18,7 +18,7 @@ fn show(shadow: &Var) -> TokenStream {
 
 impl ToTokens for Rounds {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Rounds { state, limit, first, value, total, seed, partials, early, body, .. } = self;
+        let Rounds { state, limit, first, totals, seeds, partials, early, body, .. } = self;
         let receivers = |are_read: bool| {
             let each = self.receivers.iter().map(|(accesses, shadow)| {
                 let show = show(shadow);
@@ -28,8 +28,24 @@ impl ToTokens for Rounds {
         };
         let (read, scratch) = (roots(&self.read, receivers(true)), roots(&self.scratch, receivers(false)));
         let ending = Block { stmts: self.ending(), ..Block::default() };
-        let partials = partials.iter().map(|(adjoint, shadow)| quote!(let mut #adjoint = __rt::zero_like(&#shadow);));
-        let early = quote!(let mut #seed = __rt::unit_adjoint(__tape, #total); #early);
+        let (count, positions) = (totals.len(), 0..totals.len());
+        let (values, totals): (Vec<_>, Vec<_>) = totals.iter().map(|total| (&total.value, &total.shadow)).unzip();
+        let (partials, shadows): (Vec<_>, Vec<_>) = partials.iter().cloned().unzip();
+        let is_moderate = quote!(#(__rt::is_moderate(#values))&*);
+        let early = quote!({
+            let mut __total = 0_usize;
+            loop {
+                (#(#partials[__total],)*) = {
+                    #(let mut #partials = #partials[__total];)*
+                    #(let mut #seeds = __rt::seed_of_round(__rt::unit_adjoint(__tape, #totals), __total != #positions);)*
+                    { #early };
+                    (#(#partials,)*)
+                };
+                if !#state.next_total(__tape, &mut __total) {
+                    break;
+                }
+            }
+        });
         let (body, reverse) = match self.is_immediate {
             true => (
                 quote!(if const { __rt::records::<__M>() } && #state.is_early() { #early } else { #body }),
@@ -38,7 +54,7 @@ impl ToTokens for Rounds {
             false => (quote!(#body), quote!(if #state.reverses(__tape, #scratch) { #early })),
         };
         let accesses = self.receivers.iter().flat_map(|(accesses, _)| accesses);
-        let hurry = limit.as_ref().filter(|_| self.scratch.is_empty());
+        let hurry = limit.as_ref().filter(|_| self.scratch.is_empty() && count == 1);
         let hurry = hurry.map(|limit| quote!(if true #(&& __rt::Witness::is_on(#accesses))* { #state.hurry(#limit); }));
         // Only an exit ends a loop that is not counted, and Rust has to see that.
         let rounds = match limit {
@@ -46,7 +62,7 @@ impl ToTokens for Rounds {
                 { #body };
                 if const { __rt::records::<__M>() } {
                     #reverse
-                    #state.advance(__tape, usize::MAX, #value, #read, #scratch);
+                    #state.advance(__tape, usize::MAX, #is_moderate, #read, #scratch);
                 }
             }),
             Some(limit) => quote!(loop {
@@ -58,15 +74,15 @@ impl ToTokens for Rounds {
                     break;
                 }
                 #reverse
-                if !#state.advance(__tape, #limit, #value, #read, #scratch) {
+                if !#state.advance(__tape, #limit, #is_moderate, #read, #scratch) {
                     break;
                 }
             } #ending),
         };
         tokens.extend(quote!({
-            let mut #state = __rt::Rounds::<__M, #first>::open(__tape);
+            let mut #state = __rt::Rounds::<__M, #first, #count>::open(__tape);
             #hurry
-            #(#partials)*
+            #(let mut #partials = [__rt::zero_like(&#shadows); #count];)*
             #rounds
         };));
     }
@@ -74,11 +90,14 @@ impl ToTokens for Rounds {
 
 impl ToTokens for Rewind {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let (Rewind { seed, body, .. }, partials) = (self, self.partials.iter().rev());
+        let (Rewind { seeds, body, .. }, partials) = (self, self.partials.iter().rev());
         tokens.extend(quote!({
-            let mut __rewind = __rt::Rewind::open(__tape, #seed);
+            let mut __rewind = __rt::Rewind::open(__tape, [#(__rt::weight_of(#seeds)),*]);
             #(__rewind.add_partial(__tape, &mut #partials);)*
-            while let ::core::option::Option::Some(mut #seed) = __rewind.previous(__tape) { #body }
+            while let ::core::option::Option::Some(__is_counted) = __rewind.previous(__tape) {
+                #(let mut #seeds = __rt::seed_of_round(#seeds, __is_counted);)*
+                #body
+            }
         };));
     }
 }

@@ -78,12 +78,12 @@ impl Stmt {
             Stmt::Rounds(it) => it
                 .limit
                 .iter()
-                .chain([&it.value, &it.total])
+                .chain(it.totals.iter().flat_map(|total| [&total.value, &total.shadow]))
                 .chain(&it.read)
                 .chain(&it.scratch)
                 .chain(it.receivers.iter().map(|it| &it.1))
                 .collect(),
-            Stmt::Rewind(Rewind { seed, partials, .. }) => partials.iter().chain([seed]).collect(),
+            Stmt::Rewind(Rewind { seeds, partials, .. }) => partials.iter().chain(seeds).collect(),
             Stmt::NonEmpty { count: var, .. } | Stmt::Unpack { group: var, .. } => vec![var],
             Stmt::Save { frame, .. } | Stmt::Restore { frame, .. } => vec![frame],
             Stmt::Add(add) => vec![&add.total],

@@ -72,15 +72,13 @@ pub(crate) struct Rounds {
     pub(crate) limit: Option<Var>,
     /// The length of the first round.
     pub(crate) first: usize,
-    /// The variable that the loop adds to, and that one again or, after the tangent pass, its shadow.
-    pub(crate) value: Var,
-    pub(crate) total: Var,
+    pub(crate) totals: Vec<Total>,
     pub(crate) read: Vec<Var>,
     pub(crate) scratch: Vec<Var>,
     /// Those that are scratch unless all these witnesses say that methods only look at them.
     pub(crate) receivers: Vec<(Vec<Var>, Var)>,
-    /// The adjoint of `total`, after the adjoint pass.
-    pub(crate) seed: Option<Var>,
+    /// The adjoints of the totals, after the adjoint pass.
+    pub(crate) seeds: Vec<Var>,
     /// The other adjoints from outside that a round adds to, each with its shadow.
     pub(crate) partials: Vec<(Var, Var)>,
     /// The reverse of one round, once that is complete.
@@ -90,10 +88,18 @@ pub(crate) struct Rounds {
     pub(crate) body: Block,
 }
 
+/// A variable that a loop only adds to.
+#[derive(Clone)]
+pub(crate) struct Total {
+    pub(crate) value: Var,
+    /// The value again, before the tangent pass.
+    pub(crate) shadow: Var,
+}
+
 /// The mirror of [`Rounds`].
 #[derive(Clone)]
 pub(crate) struct Rewind {
-    pub(crate) seed: Var,
+    pub(crate) seeds: Vec<Var>,
     pub(crate) partials: Vec<Var>,
     pub(crate) body: Block,
 }

@@ -141,12 +141,12 @@ fn line(stmt: &Stmt) -> String {
         Stmt::Rounds(it) => {
             format!(
                 "rounds adding to {}, reading [{}], scratch [{}]",
-                text(&it.total),
+                list(&it.totals.iter().map(|total| total.shadow.clone()).collect::<Vec<_>>()),
                 list(&it.read),
                 list(&it.scratch)
             )
         }
-        Stmt::Rewind(it) => format!("rewind with {}, partials [{}]", text(&it.seed), list(&it.partials)),
+        Stmt::Rewind(it) => format!("rewind with {}, partials [{}]", list(&it.seeds), list(&it.partials)),
         Stmt::Scope { label, .. } => format!("scope {}", text(label)),
         Stmt::Exit(label) => format!("exit {label}"),
         Stmt::NonEmpty { count, .. } => format!("unless {} is zero", text(count)),

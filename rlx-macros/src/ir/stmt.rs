@@ -286,7 +286,7 @@ impl Stmt {
                 [&looped.counter].into_iter().chain(looped.later.iter().flat_map(|it| &it.taken)).collect()
             }
             Stmt::Rounds(it) => {
-                it.partials.iter().map(|(adjoint, _)| adjoint).chain(&it.seed).chain([&it.state]).collect()
+                it.partials.iter().map(|(adjoint, _)| adjoint).chain(&it.seeds).chain([&it.state]).collect()
             }
             _ => Vec::new(),
         }

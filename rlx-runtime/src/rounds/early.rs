@@ -22,6 +22,7 @@ pub(super) struct Early {
     /// Those that the loop only reads, and then its scratch.
     regions: *const [Region],
     read: usize,
+    totals: usize,
     /// The round that is under way, or the last that was reversed early.
     pub(super) latest: Option<Apart>,
     /// The round before that, if the scratch may carry something from it.
@@ -49,17 +50,18 @@ fn survey<M: Mode, R>(
 
 impl Early {
     /// Sets the adjoints that the loop can reach aside, unless they take more than `bytes`.
-    pub(super) fn start<M: Mode>(tape: Tape<M>, read: Roots, scratch: Roots, bytes: usize) -> Option<*mut Self> {
-        survey(tape, [read, scratch], bytes, |found, read| {
+    pub(super) fn start<M: Mode>(tape: Tape<M>, roots: [Roots; 2], totals: usize, bytes: usize) -> Option<*mut Self> {
+        survey(tape, roots, bytes, |found, read| {
             let (first, early) = (tape.reserve::<Region>(found.len()), tape.reserve::<Self>(1));
             for (position, mut region) in found.iter().copied().enumerate() {
-                region.set_aside(tape);
+                region.set_aside(tape, totals);
                 // SAFETY: room for as many has just been reserved.
                 unsafe { first.add(position).write(region) };
             }
             let regions = core::ptr::slice_from_raw_parts(first, found.len());
+            let state = Self { regions, read, totals, latest: None, earlier: None, is_running: true, tail: 0 };
             // SAFETY: room for one has just been reserved.
-            unsafe { early.write(Self { regions, read, latest: None, earlier: None, is_running: true, tail: 0 }) };
+            unsafe { early.write(state) };
             early
         })
     }
@@ -73,9 +75,17 @@ impl Early {
         &self.regions()[self.read..]
     }
 
+    /// How much memory each round moves to give every total its turn.
+    pub(super) fn exchanged_bytes(&self) -> usize {
+        match self.totals - 1 {
+            0 => 0,
+            others => 2 * others * self.regions().iter().map(Region::bytes).sum::<usize>(),
+        }
+    }
+
     /// Gives the next round its store.
     pub(super) fn open_round<M: Mode>(&mut self, tape: Tape<M>) {
-        let store = tape.acquire(!self.scratch().is_empty());
+        let store = tape.acquire(self.totals > 1 || !self.scratch().is_empty());
         tape.switch(store);
         self.latest = Some(Apart { store, height: 0, is_counted: false });
     }
@@ -88,6 +98,23 @@ impl Early {
             found.len() == self.scratch().len() && found.iter().zip(self.scratch()).all(|(new, old)| new.coincides(old))
         };
         survey(tape, [roots, &|_| {}], usize::MAX, watch) == Some(true)
+    }
+
+    /// After a round's reverse for the total `done`: puts the partial derivatives of the next in place, and returns its
+    /// position. Between rounds those of the first are in place.
+    pub(super) fn next_total<M: Mode>(&mut self, tape: Tape<M>, done: usize) -> usize {
+        let next = (done + 1) % self.totals;
+        if done != 0 {
+            self.regions().iter().rev().for_each(|region| _ = region.run(Job::Exchange(done)));
+        }
+        if let Some(round) = self.latest.filter(|_| next != 0) {
+            self.regions().iter().for_each(|region| _ = region.run(Job::Exchange(next)));
+            tape.switch(round.store);
+            tape.clear_adjoints(round.store);
+            tape.switch(round.store);
+            tape.set_height(round.height);
+        }
+        next
     }
 
     /// After a round's reverse: releases what no later round can need, or else stops.
@@ -116,7 +143,7 @@ impl Early {
     fn stop<M: Mode>(&mut self, tape: Tape<M>) {
         self.is_running = false;
         // Where regions overlap, the first has taken the old adjoints, so it must be the last to give them back.
-        self.regions().iter().rev().for_each(|region| _ = region.run(Job::Exchange));
+        self.regions().iter().rev().for_each(|region| _ = region.run(Job::Exchange(0)));
         [self.earlier, self.latest].into_iter().flatten().for_each(|round| tape.adopt(round.store));
     }
 }

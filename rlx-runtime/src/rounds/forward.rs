@@ -18,6 +18,9 @@ use crate::tangent::Real;
 /// A loop that has recorded less than this is not worth the trouble.
 const PATIENCE: usize = if ALWAYS_EARLY { 0 } else { 8 << 10 };
 
+/// The same for a loop with several totals, whose early rounds cost time.
+const LONG_PATIENCE: usize = 32 * PATIENCE;
+
 /// The frames of a round should stay in the first-level cache.
 const ROUND_BYTES: usize = if ALWAYS_EARLY { 48 } else { 16 << 10 };
 
@@ -31,8 +34,15 @@ const SURELY_LONG: usize = 256;
 /// then take the partial derivatives out of range, so its rounds wait for the true seed.
 const MODERATE: Range<f64> = 1e-30..1e30;
 
+/// Whether a sum that has come to `total` may be reversed with a seed of one.
+#[inline(always)]
+pub fn is_moderate<T: Real>(total: T) -> bool {
+    let size = Float::abs(cast::<T, f64>(total));
+    size == 0.0 || !size.is_finite() || MODERATE.contains(&size)
+}
+
 /// The rounds of one run of a loop. `FIRST` iterations show what an iteration costs.
-pub struct Rounds<M, const FIRST: usize> {
+pub struct Rounds<M, const FIRST: usize, const TOTALS: usize> {
     start: usize,
     len: usize,
     /// What the store held before the loop, before this round, and after its forward sweep.
@@ -49,12 +59,12 @@ pub struct Rounds<M, const FIRST: usize> {
     mode: PhantomData<M>,
 }
 
-impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
+impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> {
     /// Starts the first round.
     #[inline(always)]
     pub fn open(tape: Tape<M>) -> Self {
         let (base, len) = (if records::<M>() { tape.used() } else { 0 }, if ALWAYS_EARLY { 1 } else { FIRST });
-        let (mark, early, mode) = (base + PATIENCE, null_mut(), PhantomData);
+        let (mark, early, mode) = (base + if TOTALS == 1 { PATIENCE } else { LONG_PATIENCE }, null_mut(), PhantomData);
         let (before, after, is_in_place, is_hurried) = (base, base, true, false);
         Self { start: 0, len, base, before, after, mark, head: 1, early, is_in_place, is_hurried, mode }
     }
@@ -121,15 +131,18 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
         watched.is_some()
     }
 
-    /// Starts the next round, if the loop has one. `total` is the sum so far.
+    /// After a round's reverse for one `total`: moves on to the next, if there is one.
     #[inline(always)]
-    pub fn advance<T: Real>(&mut self, tape: Tape<M>, limit: usize, total: T, read: Roots, scratch: Roots) -> bool {
-        let size = Float::abs(cast::<T, f64>(total));
-        self.next_round(tape, limit, size == 0.0 || !size.is_finite() || MODERATE.contains(&size), [read, scratch])
+    pub fn next_total(&mut self, tape: Tape<M>, total: &mut usize) -> bool {
+        if TOTALS > 1 && let Some(early) = self.running() {
+            *total = early.next_total(tape, *total);
+        }
+        *total != 0
     }
 
+    /// Starts the next round, if the loop has one.
     #[inline(never)]
-    fn next_round(&mut self, tape: Tape<M>, limit: usize, is_moderate: bool, [read, scratch]: [Roots; 2]) -> bool {
+    pub fn advance(&mut self, tape: Tape<M>, limit: usize, is_moderate: bool, read: Roots, scratch: Roots) -> bool {
         let (is_in_place, each) = (self.is_in_place, (self.after - self.before).div_ceil(self.len).max(1));
         if let Some(early) = self.running() {
             early.close_round(tape, is_in_place);
@@ -147,10 +160,10 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
             let worth = match core::mem::take(&mut self.is_hurried) {
                 _ if ALWAYS_EARLY => usize::MAX,
                 true => left.saturating_mul(size_of::<f64>()),
-                false => recorded.min(each.saturating_mul(left)) / MARGIN,
+                false => recorded.min(each.saturating_mul(left)) / (MARGIN * TOTALS),
             };
             if is_moderate {
-                self.early = Early::start(tape, read, scratch, worth).unwrap_or(null_mut());
+                self.early = Early::start(tape, [read, scratch], TOTALS, worth).unwrap_or(null_mut());
             }
             self.mark = self.mark.max(self.base + 2 * recorded);
         }
@@ -161,8 +174,8 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
             }
             Some(early) if early.is_running => {
                 early.open_round(tape);
-                self.mark = ROUND_BYTES;
-                ROUND_BYTES / each
+                self.mark = ROUND_BYTES.max(if ALWAYS_EARLY { 0 } else { MARGIN * early.exchanged_bytes() });
+                self.mark / each
             }
             Some(early) => {
                 early.tail += 1;
@@ -187,9 +200,9 @@ impl<M: Mode, const FIRST: usize> Rounds<M, FIRST> {
 
     /// After [`Rounds::leave`]: saves what the early rounds have added to the adjoint of a variable.
     #[inline(always)]
-    pub fn keep(&mut self, tape: Tape<M>, partial: impl Shadow) {
+    pub fn keep(&mut self, tape: Tape<M>, partials: [impl Shadow; TOTALS]) {
         if self.early().is_some() {
-            tape.push(partial);
+            tape.push(partials);
         }
     }
 

@@ -2,14 +2,26 @@
 
 use super::early::{Apart, Early};
 use crate::memory::{StoreId, Tape, blank, check_block};
+use crate::scalar::Number;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Job, Leaf, Shadow, Weight};
 use crate::tangent::Real;
 
+/// The adjoint of a total, whatever its precision.
+#[inline(always)]
+pub fn weight_of<T: Real, M: Mode>(seed: Leaf<T, M>) -> Number<f64, M> {
+    seed.adjoint()
+}
+
+/// The `seed` of a total, unless its terms in this round are counted in another pass.
+#[inline(always)]
+pub fn seed_of_round<T: Real, M: Mode>(seed: Leaf<T, M>, is_counted: bool) -> Leaf<T, M> {
+    if is_counted { Leaf::ZERO } else { seed }
+}
+
 /// A walk back through the rounds. It changes nothing that a second walk would need.
-pub struct Rewind<T: Real, M: Mode> {
-    /// The total's adjoint.
-    seed: Leaf<T, M>,
+pub struct Rewind<M: Mode, const TOTALS: usize> {
+    weights: [Number<f64, M>; TOTALS],
     head: usize,
     /// It is null once only the rounds of the head are left.
     early: *const Early,
@@ -18,52 +30,55 @@ pub struct Rewind<T: Real, M: Mode> {
     entered: Option<StoreId>,
 }
 
-impl<T: Real, M: Mode> Rewind<T, M> {
+impl<M: Mode, const TOTALS: usize> Rewind<M, TOTALS> {
     /// The reverse of [`Rounds::close`](super::Rounds::close).
     #[inline(always)]
-    pub fn open(tape: Tape<M>, seed: Leaf<T, M>) -> Self {
+    pub fn open(tape: Tape<M>, weights: [Number<f64, M>; TOTALS]) -> Self {
         let (head, early): (usize, *mut Early) = tape.pop();
-        Self { seed, head, early, steps: 0, entered: None }
+        Self { weights, head, early, steps: 0, entered: None }
     }
 
     /// The reverse of [`Rounds::keep`](super::Rounds::keep).
     #[inline(always)]
     pub fn add_partial<S: Shadow>(&self, tape: Tape<M>, adjoint: &mut S) {
         if !self.early.is_null() && size_of::<S>() != 0 {
-            // A variable's adjoint has no mark for being untouched: a product may have left a negative zero in it.
-            let mut partial: S = blank();
-            partial.add(&tape.pop());
-            adjoint.each(&partial, &mut Weight::of(&self.seed.adjoint()));
+            let saved: [S; TOTALS] = tape.pop();
+            for total in 0..TOTALS {
+                // A variable's adjoint has no mark for being untouched: a product may have left a negative zero in it.
+                let mut partial: S = blank();
+                partial.add(&saved[total]);
+                adjoint.each(&partial, &mut Weight::of(&{ self.weights[total] }));
+            }
         }
     }
 
-    /// Makes the frames of the previous round current, and returns its seed.
+    /// Makes the frames of the previous round current, and returns whether it is counted already.
     #[inline(always)]
-    pub fn previous(&mut self, tape: Tape<M>) -> Option<Leaf<T, M>> {
+    pub fn previous(&mut self, tape: Tape<M>) -> Option<bool> {
         if !self.early.is_null() {
             // SAFETY: it is in the store that holds the frames of the code around the loop.
             let early = unsafe {
                 check_block(self.early);
                 &*self.early
             };
-            let (round, steps, entered) = step(tape, early, Weight::of(&self.seed.adjoint()), self.steps, self.entered);
+            let (round, steps, entered) = step(tape, early, self.weights, self.steps, self.entered);
             (self.steps, self.entered) = (steps, entered);
             match round {
-                Some(is_counted) => return Some(if is_counted { Leaf::ZERO } else { self.seed }),
+                Some(_) => return round,
                 None => self.early = core::ptr::null(),
             }
         }
         self.head = self.head.checked_sub(1)?;
-        Some(self.seed)
+        Some(false)
     }
 }
 
 /// Goes to the next round before the head. Returns whether it is counted already, and the new state of the walk.
 #[cold]
-fn step<M: Mode>(
+fn step<M: Mode, const TOTALS: usize>(
     tape: Tape<M>,
     early: &Early,
-    weight: Weight,
+    weights: [Number<f64, M>; TOTALS],
     mut steps: usize,
     entered: Option<StoreId>,
 ) -> (Option<bool>, usize, Option<StoreId>) {
@@ -74,7 +89,9 @@ fn step<M: Mode>(
             Some(0) => early.latest,
             Some(1) => {
                 // Those of the scratch belong to the values that it held before the latest round.
-                early.regions().iter().for_each(|region| _ = region.run(Job::AddAside(weight)));
+                for (total, weight) in weights.iter().enumerate() {
+                    early.regions().iter().for_each(|region| _ = region.run(Job::AddAside(total, Weight::of(weight))));
+                }
                 early.earlier
             }
             Some(_) => return (None, steps, None),

@@ -2,7 +2,7 @@
 //!
 //! # Safety argument
 //! A [`Region`] is made from a link, so the argument of the `link` module holds for it. Its functions were
-//! instantiated for the type of its elements. Its `aside` block has the same layout, and belongs to it alone.
+//! instantiated for the type of its elements. Its `aside` blocks have the same layout, and belong to it alone.
 
 use alloc::vec::Vec;
 use core::alloc::Layout;
@@ -68,10 +68,10 @@ impl EachLeaf for Untouched {
 pub(crate) enum Job<'a> {
     /// Makes them zero and untouched.
     Clear,
-    /// Exchanges them with those that are set aside.
-    Exchange,
-    /// Adds those that are set aside, weighted.
-    AddAside(Weight<'a>),
+    /// Exchanges them with those in one of the blocks that are set aside.
+    Exchange(usize),
+    /// Adds those in one of these blocks, weighted.
+    AddAside(usize, Weight<'a>),
     /// Makes the elements in use look as if they had been read.
     Touch,
     /// Tells whether all are untouched.
@@ -98,6 +98,10 @@ impl Region {
         (self.first, self.capacity) == (other.first, other.capacity)
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.layout.size()
+    }
+
     pub(super) fn address(&self) -> usize {
         self.first.addr()
     }
@@ -108,14 +112,18 @@ impl Region {
         if self.has_links { mix(mix(mix(self.first.addr() as u64) ^ self.capacity as u64)) as usize } else { 0 }
     }
 
-    /// Moves the adjoints to new memory, and leaves them untouched.
-    pub(crate) fn set_aside<M: Mode>(&mut self, tape: Tape<M>) {
-        if self.layout.size() != 0 {
-            self.aside = tape.allocate(self.layout);
-            self.provenance.check(self.first, self.layout.size());
-            // SAFETY: both blocks have this layout.
-            unsafe { self.aside.copy_from_nonoverlapping(self.first, self.layout.size()) };
-            self.run(Job::Clear);
+    /// Moves the adjoints to the first of so many new `blocks`. Here and in the others they are then untouched.
+    pub(crate) fn set_aside<M: Mode>(&mut self, tape: Tape<M>, blocks: usize) {
+        let bytes = self.bytes();
+        if bytes != 0 {
+            let all = Layout::from_size_align(bytes.saturating_mul(blocks), self.layout.align());
+            self.aside = tape.allocate(all.expect("capacity overflow"));
+            self.provenance.check(self.first, bytes);
+            for block in 0..blocks {
+                // SAFETY: the region and each block have so many bytes.
+                unsafe { self.aside.add(block * bytes).copy_from_nonoverlapping(self.first, bytes) };
+                self.run(Job::Clear);
+            }
         }
     }
 
@@ -128,18 +136,18 @@ impl Region {
 fn work<S: Shadow>(region: &Region, job: Job) -> bool {
     // SAFETY: see the module's argument.
     let items = unsafe { from_raw_parts_mut(region.first.cast::<S>(), region.capacity) };
-    // SAFETY: likewise. The jobs that call this come after `set_aside`.
-    let aside = || unsafe { from_raw_parts_mut(region.aside.cast::<S>(), region.capacity) };
+    // SAFETY: likewise. The jobs that call this come after `set_aside`, and name one of its blocks.
+    let aside = |block: usize| unsafe { from_raw_parts_mut(region.aside.cast::<S>().add(block * region.capacity), region.capacity) };
     let mut untouched = Untouched(true);
     match job {
         Job::Clear => items.iter_mut().for_each(S::clear),
-        Job::Exchange => items.iter_mut().zip(aside()).for_each(|(item, aside)| {
+        Job::Exchange(block) => items.iter_mut().zip(aside(block)).for_each(|(item, aside)| {
             let own = *item;
             item.clear();
             item.add(aside);
             *aside = own;
         }),
-        Job::AddAside(mut weight) => items.iter_mut().zip(aside()).for_each(|(item, it)| item.each(it, &mut weight)),
+        Job::AddAside(block, mut weight) => items.iter_mut().zip(aside(block)).for_each(|(item, it)| item.each(it, &mut weight)),
         Job::Touch => items[..region.len].iter_mut().for_each(|item| item.add(&blank())),
         Job::Check => items.iter_mut().for_each(|item| item.each(&S::ZERO, &mut untouched)),
     }

@@ -187,21 +187,22 @@ impl Adjoint<'_> {
     }
 
     fn rewind(&mut self, rounds: &mut Rounds) {
-        let (seed, body) = (self.adjoint(&rounds.total), self.block(&mut rounds.body, Vec::new()));
+        let seeds: Vec<Var> = rounds.totals.iter().map(|total| self.adjoint(&total.shadow)).collect();
+        let body = self.block(&mut rounds.body, Vec::new());
         let mut inside = HashSet::from([rounds.body.id]);
         rounds.body.walk(&mut |stmt| inside.extend(stmt.blocks().iter().map(|block| block.id)));
         let mut partials = Vec::new();
         body.walk(&mut |stmt| {
             for adjoint in stmt.variables().into_iter().cloned() {
                 let shadow = self.shadows.get(&adjoint.id).filter(|shadow| !inside.contains(&self.homes[&shadow.id]));
-                if let Some(shadow) = shadow.filter(|_| adjoint != seed && !partials.contains(&adjoint)) {
+                if let Some(shadow) = shadow.filter(|_| !seeds.contains(&adjoint) && !partials.contains(&adjoint)) {
                     rounds.partials.push((adjoint.clone(), shadow.clone()));
                     partials.push(adjoint);
                 }
             }
         });
-        rounds.seed = Some(seed.clone());
-        self.out.stmts.push(Stmt::Rewind(Rewind { seed, partials, body }));
+        rounds.seeds = seeds.clone();
+        self.out.stmts.push(Stmt::Rewind(Rewind { seeds, partials, body }));
     }
 
     fn control(&mut self, stem: &str) -> Var {

@@ -15,7 +15,7 @@ pub(super) fn mark(stmt: &mut Stmt, total: &Var, cells: &HashSet<usize>) {
     let body = match stmt {
         Stmt::Loop(looped) => {
             let sum = Sum::of(looped, cells)
-                .filter(|sum| sum.total == *total && sum.scratch.is_empty() && sum.receivers.is_empty());
+                .filter(|sum| sum.totals == [total.clone()] && sum.scratch.is_empty() && sum.receivers.is_empty());
             looped.is_immediate = sum.is_some() && !can_exit && looped.limit.is_some() && looped.body.can_be_copied();
             if !looped.is_immediate {
                 return;

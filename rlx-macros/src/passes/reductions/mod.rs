@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use proc_macro2::Span;
 
-use crate::ir::{Block, Callee, Expr, Function, Op, Round, Rounds, Stmt, Ty, Var, Vars, intrinsic};
+use crate::ir::{Block, Callee, Expr, Function, Op, Round, Rounds, Stmt, Total, Ty, Var, Vars, intrinsic};
 use sums::Sum;
 
 /// Each divided loop has its reverse compiled once more.
@@ -16,6 +16,20 @@ const MAX_LOOPS: usize = 16;
 
 /// How many iterations make the first round, if they are known to be cheap.
 const CHEAP_ROUND: usize = 256;
+
+/// An early round is reversed once for each total. With more than these, time counts for more than memory.
+const MAX_TOTALS: usize = 6;
+
+/// The first round of a loop with several totals, which is never in a hurry.
+const PATIENT_ROUND: usize = 16;
+
+/// What is around a statement.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Nesting {
+    None,
+    Loop,
+    Sum,
+}
 
 pub(super) fn run(function: &mut Function) {
     let cells = super::analysis::uses::addressed(&function.forward);
@@ -26,7 +40,7 @@ pub(super) fn run(function: &mut Function) {
         simd: function.simd,
         left: MAX_LOOPS,
     }
-    .block(&mut function.forward, false);
+    .block(&mut function.forward, Nesting::None);
 }
 
 struct Divider<'a> {
@@ -38,19 +52,26 @@ struct Divider<'a> {
 }
 
 impl Divider<'_> {
-    fn block(&mut self, block: &mut Block, is_nested: bool) {
+    fn block(&mut self, block: &mut Block, nesting: Nesting) {
         for stmt in &mut block.stmts {
             // The frames of a loop over an input take about as much room as the shadows that would be set aside.
-            let is_worthwhile = |sum: &Sum| !(sum.walks_input && (sum.is_flat || is_nested && sum.is_innermost));
+            let is_small = |sum: &Sum| sum.walks_input && (sum.is_flat || nesting == Nesting::Sum && sum.is_innermost);
+            let most_totals = if nesting == Nesting::None { MAX_TOTALS } else { 1 };
+            let is_worthwhile = |sum: &Sum| !is_small(sum) && sum.totals.len() <= most_totals;
             let sum = match stmt {
                 Stmt::Loop(looped) if self.left > 0 => Sum::of(looped, &self.cells).filter(is_worthwhile),
                 _ => None,
             };
             self.left -= usize::from(sum.is_some());
-            stmt.blocks_mut().into_iter().for_each(|inner| self.block(inner, is_nested || sum.is_some()));
+            let nesting = match (&sum, &stmt) {
+                (Some(_), _) => Nesting::Sum,
+                (None, Stmt::Loop(_)) => nesting.max(Nesting::Loop),
+                _ => nesting,
+            };
+            stmt.blocks_mut().into_iter().for_each(|inner| self.block(inner, nesting));
             if let Some(sum) = sum {
-                if !self.is_better_in_two_sweeps(stmt) {
-                    eager::mark(stmt, &sum.total, &self.cells);
+                if let [total] = &sum.totals[..] && !self.is_better_in_two_sweeps(stmt) {
+                    eager::mark(stmt, total, &self.cells);
                 }
                 *stmt = self.divide(std::mem::replace(stmt, Stmt::Cut), sum);
             }
@@ -87,7 +108,7 @@ impl Divider<'_> {
         found
     }
 
-    fn divide(&mut self, stmt: Stmt, Sum { total, read, scratch, receivers, is_flat, .. }: Sum) -> Stmt {
+    fn divide(&mut self, stmt: Stmt, Sum { totals, read, scratch, receivers, is_flat, .. }: Sum) -> Stmt {
         let Stmt::Loop(mut looped) = stmt else { return stmt };
         let receivers = receivers.into_iter().map(|root| (self.accesses(&mut looped.body, &root), root)).collect();
         let state = self.vars.auxiliary("rounds", Ty::Inert, Span::call_site());
@@ -102,18 +123,23 @@ impl Divider<'_> {
         looped.limit = limit.is_some().then(|| ask(".len"));
         looped.round = Some(round);
         stmts.push(Stmt::Loop(looped));
-        let (first, body) = (if is_flat { CHEAP_ROUND } else { 1 }, Block { id: self.vars.block_id(), stmts });
-        let (partials, early) = Default::default();
+        let first = match totals.len() {
+            _ if is_flat => CHEAP_ROUND,
+            1 => 1,
+            _ => PATIENT_ROUND,
+        };
+        let totals = totals.into_iter().map(|value| Total { shadow: value.clone(), value }).collect();
+        let body = Block { id: self.vars.block_id(), stmts };
+        let (seeds, partials, early) = Default::default();
         Stmt::Rounds(Box::new(Rounds {
             state,
             limit,
             first,
-            value: total.clone(),
-            total,
+            totals,
             read,
             scratch,
             receivers,
-            seed: None,
+            seeds,
             partials,
             early,
             is_immediate: false,

@@ -1,4 +1,4 @@
-//! Recognises a loop whose iterations hand nothing but a running total to each other, apart from scratch memory.
+//! Recognises a loop whose iterations hand nothing but running totals to each other, apart from scratch memory.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use crate::ir::{Block, Callee, Expr, Lending, Loop, Op, Place, Stmt, Subscript, 
 use crate::passes::analysis::uses::{Use, place_of};
 
 pub(super) struct Sum {
-    pub(super) total: Var,
+    pub(super) totals: Vec<Var>,
     /// The active variables from outside that it cannot change, and those that it may.
     pub(super) read: Vec<Var>,
     pub(super) scratch: Vec<Var>,
@@ -56,17 +56,16 @@ impl Sum {
         search.block(&looped.body, &mut Vec::new());
         let (Uses { totals, mut read, scratch, mut receivers, walks_input, carries }, last) =
             (search.uses, search.last_uses);
-        let [total] = <[Var; 1]>::try_from(totals).ok()?;
         let is_used = |var: &Var| [&read, &scratch, &receivers].iter().any(|list| list.contains(var));
         // The early rounds join the adjoints as they are after the loop, so an exit must leave those alone.
-        let mut changed_last =
-            last.totals.iter().filter(|it| **it != total).chain(&last.scratch).chain(&last.receivers);
-        let exit_interferes = last.read.contains(&total) || changed_last.any(|var| *var == total || is_used(var));
-        let is_sum = !carries && !is_used(&total) && !exit_interferes;
+        let mut changed_last = last.totals.iter().chain(&last.scratch).chain(&last.receivers);
+        let is_used_last = |var: &Var| [&last.read, &last.scratch, &last.receivers].iter().any(|list| list.contains(var));
+        let are_only_added_to = totals.iter().all(|total| !is_used(total) && !is_used_last(total));
+        let is_sum = !totals.is_empty() && !carries && are_only_added_to && !changed_last.any(is_used);
         read.retain(|var| !scratch.contains(var) && !receivers.contains(var));
         receivers.retain(|var| !scratch.contains(var));
         is_sum.then_some(Self {
-            total,
+            totals,
             read,
             scratch,
             receivers,

@@ -137,7 +137,7 @@ impl Tangent<'_> {
             *values = values.iter().filter_map(linked).collect();
         }
         rounds.receivers.retain_mut(|(_, root)| linked(root).map(|shadow| *root = shadow).is_some());
-        rounds.total = self.homes[&rounds.total.id].var().clone();
+        rounds.totals.iter_mut().for_each(|total| total.shadow = self.homes[&total.value.id].var().clone());
     }
 
     fn definition(&mut self, var: &Var, value: Option<Expr>, op: &Op, is_replayable: bool) {
