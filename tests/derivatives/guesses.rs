@@ -65,6 +65,10 @@ impl Deref for Backwards {
     }
 }
 
+fn unknown() -> f64 {
+    0.3
+}
+
 #[differentiate]
 fn both(x: &[f64]) -> Pair<Vec<f64>, Vec<f64>> {
     Pair { first: x.to_vec(), second: x.iter().map(|value| value.cos()).collect() }
@@ -145,6 +149,30 @@ gradient_tests! {
         let (pair, mut total) = (Pair { first: Backwards(x.to_vec()), second: x.to_vec() }, 0.0);
         for i in 0..3 {
             total += pair.first[i] * pair.second[i].exp();
+        }
+        total
+    }
+
+    items_that_are_moved_out(x) {
+        x.to_vec().into_iter().map(|item| item * unknown()).sum::<f64>() * x[0]
+    }
+
+    a_branch_gives_a_factor(x) {
+        let (mut total, first, last) = (0.0, x[0], x[3]);
+        for (i, value) in x.iter().enumerate() {
+            total += value * unknown() * if i == 1 { first } else if i == 2 { last } else { 1.0 };
+        }
+        total
+    }
+
+    a_counter_that_only_an_index_gives_its_type(x) {
+        let mut total = 0.0;
+        for i in 0..x.len() {
+            let mut horner: f64 = 0.0;
+            for j in 0..3 {
+                horner = horner * i as f64 + x[j];
+            }
+            total += (unknown() * horner).sin();
         }
         total
     }

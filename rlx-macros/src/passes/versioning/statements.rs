@@ -48,7 +48,7 @@ impl Converter<'_> {
             Stmt::Verbatim(Expr::Opaque(code)) if code.never_runs => return Some(()),
             Stmt::Verbatim(Expr::Opaque(code)) if !code.binds => return self.keep(stmt),
             Stmt::Do(..) => return self.keep(stmt),
-            Stmt::Declare(var) if var.is_active() => Stmt::Declare(self.number_for(var)?),
+            Stmt::Declare(var) if var.is_active() && var.ty() != Ty::Real => Stmt::Declare(self.number_for(var)?),
             Stmt::Declare(var) => Stmt::Declare(self.copier.define(var)),
             Stmt::Let { var, value, op } => return self.definition(stmt, var, value.as_ref(), op),
             Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } if !place.root.is_active() => {
@@ -77,7 +77,8 @@ impl Converter<'_> {
 
     fn keep(&mut self, stmt: &Stmt) -> Option<()> {
         self.is_unaffected(stmt).then(|| self.copier.stmt(stmt, &mut self.out))?;
-        let numbers = stmt.defines().into_iter().filter(|var| var.ty() == Ty::Real);
+        // A copy may have lost the use that gave the original its type.
+        let numbers = stmt.defines().into_iter().filter(|var| matches!(var.ty(), Ty::Real | Ty::Discrete));
         self.copies.extend(numbers.map(|var| (var.clone(), self.copier.var(var))));
         Some(())
     }
@@ -130,8 +131,8 @@ impl Converter<'_> {
                 let woken = self.number_for(var)?;
                 self.read_into(woken, Place::whole(&start));
             }
-            (Op::Constant, _) => return None,
-            (Op::Read(place), _) => self.load(var, place)?,
+            (Op::Read(place), Some(Expr::Place(_) | Expr::Var(_))) => self.load(var, place)?,
+            (Op::Constant | Op::Read(_), _) => return None,
             (Op::Borrow(_) | Op::Bind(_), _) if !is_plain => return None,
             (Op::Borrow(place), _) if place.root.ty().is_known() && self.is_unaffected(stmt) => self.keep(stmt)?,
             (Op::Borrow(place) | Op::Bind(place), value) => {
