@@ -43,7 +43,7 @@ impl Program {
     }
 
     fn is_about_loops(&self) -> bool {
-        self.theme == "looping" || self.theme == "precision"
+        ["looping", "guessing", "precision"].contains(&&*self.theme)
     }
 
     /// `simd` compiles a function for each of three instruction sets, so it is kept for where it changes most.

@@ -14,7 +14,14 @@ pub fn constant<T>(value: T) -> T {
 /// Calls `function`, which has the name of [`constant`], and makes sure that it is that.
 #[inline(always)]
 pub fn held<T, F: FnOnce(T) -> T>(function: F, value: T) -> T {
-    crate::call::site_of::<(), _>(&function).expect(&constant::<T>);
+    fn is_like<F, Ours>(_: &F, _: &Ours) -> bool {
+        typeid::of::<F>() == typeid::of::<Ours>()
+    }
+    assert!(
+        is_like(&function, &constant::<T>),
+        "#[differentiate] took `{}` for `rlx_ad::constant`: rename it, or call it by a longer path",
+        core::any::type_name::<F>()
+    );
     value
 }
 
