@@ -154,8 +154,11 @@ impl Expr {
             Expr::Roots(shadows) => shadows.iter().for_each(visit),
             Expr::Rule(rule) => rule.parameter.iter().for_each(|parameter| parameter.reads(visit)),
             Expr::Let(bound, _) => {
-                let mut outer =
-                    |var: &'a Var| bound.iter().all(|(own, _)| own != var).then(|| visit(var)).unwrap_or(());
+                let mut outer = |var: &'a Var| {
+                    if bound.iter().all(|(own, _)| own != var) {
+                        visit(var)
+                    }
+                };
                 self.parts().into_iter().for_each(|part| part.reads(&mut outer));
             }
             _ => self.parts().into_iter().for_each(|part| part.reads(visit)),

@@ -134,7 +134,9 @@ impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> 
     /// After a round's reverse for one `total`: moves on to the next, if there is one.
     #[inline(always)]
     pub fn next_total(&mut self, tape: Tape<M>, total: &mut usize) -> bool {
-        if TOTALS > 1 && let Some(early) = self.running() {
+        if TOTALS > 1
+            && let Some(early) = self.running()
+        {
             *total = early.next_total(tape, *total);
         }
         *total != 0

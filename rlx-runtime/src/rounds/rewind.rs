@@ -43,11 +43,11 @@ impl<M: Mode, const TOTALS: usize> Rewind<M, TOTALS> {
     pub fn add_partial<S: Shadow>(&self, tape: Tape<M>, adjoint: &mut S) {
         if !self.early.is_null() && size_of::<S>() != 0 {
             let saved: [S; TOTALS] = tape.pop();
-            for total in 0..TOTALS {
+            for (saved, weight) in saved.iter().zip(self.weights) {
                 // A variable's adjoint has no mark for being untouched: a product may have left a negative zero in it.
                 let mut partial: S = blank();
-                partial.add(&saved[total]);
-                adjoint.each(&partial, &mut Weight::of(&{ self.weights[total] }));
+                partial.add(saved);
+                adjoint.each(&partial, &mut Weight::of(&weight));
             }
         }
     }

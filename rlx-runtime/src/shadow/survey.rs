@@ -137,7 +137,9 @@ fn work<S: Shadow>(region: &Region, job: Job) -> bool {
     // SAFETY: see the module's argument.
     let items = unsafe { from_raw_parts_mut(region.first.cast::<S>(), region.capacity) };
     // SAFETY: likewise. The jobs that call this come after `set_aside`, and name one of its blocks.
-    let aside = |block: usize| unsafe { from_raw_parts_mut(region.aside.cast::<S>().add(block * region.capacity), region.capacity) };
+    let aside = |block: usize| unsafe {
+        from_raw_parts_mut(region.aside.cast::<S>().add(block * region.capacity), region.capacity)
+    };
     let mut untouched = Untouched(true);
     match job {
         Job::Clear => items.iter_mut().for_each(S::clear),
@@ -147,7 +149,9 @@ fn work<S: Shadow>(region: &Region, job: Job) -> bool {
             item.add(aside);
             *aside = own;
         }),
-        Job::AddAside(block, mut weight) => items.iter_mut().zip(aside(block)).for_each(|(item, it)| item.each(it, &mut weight)),
+        Job::AddAside(block, mut weight) => {
+            items.iter_mut().zip(aside(block)).for_each(|(item, it)| item.each(it, &mut weight))
+        }
         Job::Touch => items[..region.len].iter_mut().for_each(|item| item.add(&blank())),
         Job::Check => items.iter_mut().for_each(|item| item.each(&S::ZERO, &mut untouched)),
     }

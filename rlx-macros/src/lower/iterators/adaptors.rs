@@ -41,7 +41,7 @@ impl Stream {
                     let item = change(this, item);
                     sink(this, item);
                 };
-                pushed.clone().staged(Rc::new(stage)).as_exact_as(&pushed)
+                pushed.clone().staged(Rc::new(stage)).with_exactness_of(&pushed)
             }
         }
     }
@@ -89,7 +89,7 @@ impl Lowerer {
                 other => {
                     let count = self.integer(ENDLESS, span);
                     let positions = Counted::new(count, |_, position| Item::Value(position.clone()));
-                    paired(other.clone(), Stream::Counted(positions), true).as_exact_as(&other)
+                    paired(other.clone(), Stream::Counted(positions), true).with_exactness_of(&other)
                 }
             },
             ("skip" | "take" | "step_by", [amount]) => {
@@ -214,7 +214,7 @@ impl Lowerer {
                 self.tracker.flow(&reversed, &iterator);
                 Some(Stream::Foreign { iterator: reversed, element, make })
             }
-            ref pushed @ Stream::Pushed { ref reverse, .. } => Some(reverse.as_ref()?(self)?.as_exact_as(pushed)),
+            ref pushed @ Stream::Pushed { ref reverse, .. } => Some(reverse.as_ref()?(self)?.with_exactness_of(pushed)),
         }
     }
 
@@ -225,7 +225,7 @@ impl Lowerer {
             (Stream::Counted(source), "take") => return Stream::Counted(source.take(self, &amount)),
             (Stream::Counted(source), "skip") => return Stream::Counted(source.skip(self, &amount)),
             (Stream::Counted(source), _) => return Stream::Counted(source.step_by(self, &amount)),
-            (_, "take") => return take(source.clone(), amount).as_exact_as(&source),
+            (_, "take") => return take(source.clone(), amount).with_exactness_of(&source),
             _ => name == "skip",
         };
         Stream::pushed(move |this, sink| {

@@ -53,7 +53,7 @@ impl Stream {
     }
 
     /// The same items, from an adaptor whose length is exact if that of its `source` is.
-    fn as_exact_as(mut self, source: &Stream) -> Self {
+    fn with_exactness_of(mut self, source: &Stream) -> Self {
         if let Stream::Pushed { is_exact, .. } = &mut self {
             *is_exact = source.is_exact();
         }

@@ -70,7 +70,9 @@ impl Divider<'_> {
             };
             stmt.blocks_mut().into_iter().for_each(|inner| self.block(inner, nesting));
             if let Some(sum) = sum {
-                if let [total] = &sum.totals[..] && !self.is_better_in_two_sweeps(stmt) {
+                if let [total] = &sum.totals[..]
+                    && !self.is_better_in_two_sweeps(stmt)
+                {
                     eager::mark(stmt, total, &self.cells);
                 }
                 *stmt = self.divide(std::mem::replace(stmt, Stmt::Cut), sum);

@@ -59,7 +59,8 @@ impl Sum {
         let is_used = |var: &Var| [&read, &scratch, &receivers].iter().any(|list| list.contains(var));
         // The early rounds join the adjoints as they are after the loop, so an exit must leave those alone.
         let mut changed_last = last.totals.iter().chain(&last.scratch).chain(&last.receivers);
-        let is_used_last = |var: &Var| [&last.read, &last.scratch, &last.receivers].iter().any(|list| list.contains(var));
+        let is_used_last =
+            |var: &Var| [&last.read, &last.scratch, &last.receivers].iter().any(|list| list.contains(var));
         let are_only_added_to = totals.iter().all(|total| !is_used(total) && !is_used_last(total));
         let is_sum = !totals.is_empty() && !carries && are_only_added_to && !changed_last.any(is_used);
         read.retain(|var| !scratch.contains(var) && !receivers.contains(var));

@@ -151,7 +151,8 @@ impl Converter<'_> {
         let whole = place.steps.is_empty().then_some(&place.root);
         let from = match whole.and_then(|root| self.stands.get(&root.slot)).cloned() {
             Some(reference @ Stand::Reference(_)) if !var.mutable.get() && var.ty() != Ty::Real => {
-                return Some(drop(self.stands.insert(var.slot, reference)));
+                self.stands.insert(var.slot, reference);
+                return Some(());
             }
             Some(Stand::Reference(target)) => target,
             _ if matches!(var.ty(), Ty::Ref { .. }) && var.ty().is_known() && whole.is_some() && !var.mutable.get() => {
@@ -226,11 +227,13 @@ impl Converter<'_> {
         let (name, others) = match (&call.callee, &args[..]) {
             (Callee::Operator(_), _) if self.integers.contains(&result.slot) => {
                 self.formulas.insert(result.slot, super::constants::formula(call)?);
-                return Some(drop(self.stands.insert(result.slot, Stand::Index)));
+                self.stands.insert(result.slot, Stand::Index);
+                return Some(());
             }
             (Callee::Operator(operator), [only]) if *operator == key("scalar") => {
                 let (number, new) = (self.real(only)?, self.number_for(result)?);
-                return Some(self.read_into(new, Place::whole(&number)));
+                self.read_into(new, Place::whole(&number));
+                return Some(());
             }
             (Callee::Operator(operator), [target, value]) if target.ty().is_mutable_reference() => {
                 let name = OPERATORS.into_iter().find(|name| *operator == key(&format!("{name}_assign")))?;

@@ -117,8 +117,8 @@ fn pull_all<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 ) {
     let (reads, len) = (reads::<R, N>(), seed.len());
     let (mut active, mut items) = (0, [&[][..]; N]);
-    for operand in 0..N {
-        active |= u32::from(x[operand].varies) << operand;
+    for (operand, block) in x.iter().enumerate() {
+        active |= u32::from(block.varies) << operand;
     }
     for operand in (0..N).filter(|&operand| reads.operand(operand, active)) {
         items[operand] = &x[operand].items[..if operand == single { 1 } else { len }];
