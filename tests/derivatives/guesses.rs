@@ -177,6 +177,16 @@ gradient_tests! {
         total
     }
 
+    only_constants_are_added(x) {
+        let (mut pair, mut total) = (both(x), x[0]);
+        for i in 0..x.len() {
+            pair.first[i] += 0.37_f64.ln();
+            pair.second[i] -= unknown();
+            total += unknown();
+        }
+        digest(&pair.first) * digest(&pair.second) * total
+    }
+
     arrays_and_boxes(x) {
         let mut pair = Pair { first: [x[0], x[1], x[2]], second: x.to_vec().into_boxed_slice() };
         for i in 0..3 {

@@ -60,8 +60,7 @@ impl Converter<'_> {
             }
             Stmt::Accumulate { place, value, negate } => {
                 let (value, place) = (self.real(value)?, self.place(place)?);
-                self.note_write(&place, false)?;
-                Stmt::Accumulate { place, value, negate: *negate }
+                return self.accumulate(place, value, *negate);
             }
             Stmt::Call(call) => return self.call(call),
             _ => return None,
@@ -213,10 +212,19 @@ impl Converter<'_> {
             && (from.root == place.root && from.steps.is_empty() && place.steps.is_empty())
         {
             self.replaced.extend([old.slot, var.slot]);
-            self.out.push(Stmt::Accumulate { place, value: operands[1].clone(), negate: false });
-        } else {
-            self.out.push(Stmt::Store { place, value });
+            return self.accumulate(place, operands[1].clone(), false);
         }
+        self.out.push(Stmt::Store { place, value });
+        Some(())
+    }
+
+    fn accumulate(&mut self, place: Place, value: Var, negate: bool) -> Option<()> {
+        self.note_write(&place, false)?;
+        // `+=` does not tell rustc that both sides have one type. Only their shadows would.
+        if !value.is_active() && (self.open.contains(&place.root.id) || self.open.contains(&value.id)) {
+            self.out.push(intrinsic!("same_type", Expr::shared(place.clone()), Expr::shared(&value)).into());
+        }
+        self.out.push(Stmt::Accumulate { place, value, negate });
         Some(())
     }
 
@@ -272,9 +280,7 @@ impl Converter<'_> {
     fn update(&mut self, place: Place, name: &str, value: &Var) -> Option<()> {
         let value = self.real(value)?;
         if matches!(name, "add" | "sub") {
-            self.note_write(&place, false)?;
-            self.out.push(Stmt::Accumulate { place, value, negate: name == "sub" });
-            return Some(());
+            return self.accumulate(place, value, name == "sub");
         }
         let (old, new) = (self.read(place.clone())?, self.number(&value, &place.root)?);
         self.apply(new.clone(), Rule { name: name.to_owned(), parameter: None }, vec![old, value]);
