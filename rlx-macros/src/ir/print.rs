@@ -141,7 +141,7 @@ fn line(stmt: &Stmt) -> String {
         Stmt::Rounds(it) => {
             format!(
                 "rounds adding to {}, reading [{}], scratch [{}]",
-                list(&it.totals.iter().map(|total| total.shadow.clone()).collect::<Vec<_>>()),
+                list(it.totals.iter().map(|total| &total.shadow)),
                 list(&it.read),
                 list(&it.scratch)
             )

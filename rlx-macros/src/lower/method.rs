@@ -169,9 +169,10 @@ impl Lowerer {
             .filter(|_| turbofish.is_none());
         }
         // These are of traits in the prelude, whose rivals are ambiguous already. Nothing comes before a shared slice's own.
+        let is_of_slice = matches!(&receiver.ty, Ty::Ref { mutable: false, to } if matches!(**to, Ty::Slice(_)));
         let is_certain = matches!(&*name, "clone" | "to_owned" | "partial_cmp")
             || names::is_real_query(&name) && name.starts_with("is_sign")
-            || matches!(&receiver.ty, Ty::Ref { mutable: false, to } if matches!(**to, Ty::Slice(_)));
+            || is_of_slice;
         written.receiver = (!is_certain).then_some(code);
         if let (Ty::Vec(element), "push", [value], []) = (&receiver.ty, &*name, &values[..], &receiver.steps[..])
             && value.ty() == Ty::Real
@@ -183,7 +184,7 @@ impl Lowerer {
         }
 
         let result = self.vars.fresh("t", ty, span);
-        let is_view = receiver.ty.element().is_some() && names::is_view(&name) && self.borrows_only_receiver(call);
+        let is_view = receiver.ty.element().is_some() && names::is_view(&name) && (is_of_slice && name == "split_at" || self.borrows_only_receiver(call));
         if receiver.is_behind_reference() && is_view {
             result.stability.set(root.stability.get());
         }
