@@ -15,8 +15,9 @@ pub(super) fn disambiguate(code: TokenStream) -> TokenStream {
     let (tokens, mut out): (Vec<TokenTree>, _) = (code.into_iter().collect(), TokenStream::new());
     for (position, token) in tokens.iter().enumerate() {
         match (&tokens[..position], &tokens[position..]) {
-            // The check for a hidden method calls a stand-in, and `..` is no call.
+            // The checks for rivals call stand-ins, and `..` is no call.
             ([.., TokenTree::Ident(name), TokenTree::Group(_)], _) if name == "outer" => {}
+            ([.., TokenTree::Ident(name)], _) if name == "__opaque" => {}
             ([.., TokenTree::Punct(before)], _) if before.as_char() == '.' => {}
             (_, [TokenTree::Punct(dot), TokenTree::Ident(name), TokenTree::Group(args), ..])
                 if dot.as_char() == '.' && is_float_method(&name.to_string(), args) =>

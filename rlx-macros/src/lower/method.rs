@@ -184,7 +184,9 @@ impl Lowerer {
         }
 
         let result = self.vars.fresh("t", ty, span);
-        let is_view = receiver.ty.element().is_some() && names::is_view(&name) && (is_of_slice && name == "split_at" || self.borrows_only_receiver(call));
+        let is_view = receiver.ty.element().is_some()
+            && names::is_view(&name)
+            && (is_of_slice && name == "split_at" || self.borrows_only_receiver(call));
         if receiver.is_behind_reference() && is_view {
             result.stability.set(root.stability.get());
         }
