@@ -263,3 +263,18 @@ fn a_checkpointed_loop_changes_what_a_pattern_has_borrowed() {
     }
     check!(value_and_grad_f, jvp_f, at [2.0, 3.0], value 30.0, grad [29.0, 8.0]);
 }
+
+#[test]
+fn a_closure_that_is_passed_on_divides_by_what_it_has_computed() {
+    #[differentiate]
+    fn twice(g: impl Fn(f64) -> f64) -> f64 {
+        g(1.0) + g(3.0)
+    }
+
+    #[differentiate]
+    fn f(a: f64, b: f64) -> f64 {
+        twice(|t| (a * t).abs() / (1.0 + b * b) * a)
+    }
+
+    assert_eq!(grad_f(2.0, 1.0), (8.0, -8.0));
+}

@@ -70,7 +70,6 @@ impl ToTokens for Expr {
                 let position = syn::Index::from(*position);
                 quote!(#whole.#position)
             }
-            Expr::Element(array, position) => quote!(#array[#position]),
             Expr::Place(place) => return place.to_tokens(tokens),
             // An `IndexMut` of the user's has to agree with the `Index` that finds the shadow.
             Expr::Borrow { mutable: true, of, span } if matches!(&**of, Expr::Place(it) if it.is_located()) => {

@@ -21,7 +21,6 @@ pub(crate) enum Expr {
     Array(Vec<Expr>),
     /// A part of a tuple, or an element of an array.
     Field(Box<Expr>, usize),
-    Element(Box<Expr>, usize),
     Place(Box<Place>),
     Borrow {
         mutable: bool,
@@ -98,7 +97,7 @@ const ARITHMETIC: [&str; 7] = ["as_index", "range_len", "range_item", "size", "l
 macro_rules! parts {
     ($expr:expr, $iter:ident, $($borrow:tt)+) => {
         match $expr {
-            Expr::Unary(_, of) | Expr::Cast(of, _) | Expr::Field(of, _) | Expr::Element(of, _) | Expr::Borrow { of, .. } => {
+            Expr::Unary(_, of) | Expr::Cast(of, _) | Expr::Field(of, _) | Expr::Borrow { of, .. } => {
                 vec![$($borrow)+ **of]
             }
             Expr::Binary(_, left, right) => vec![$($borrow)+ **left, $($borrow)+ **right],

@@ -50,6 +50,7 @@ fn may_allocate(linear: &Linear) -> bool {
             _ => true,
         },
         Linear::Assign { from, .. } => from.ty() != Ty::Real,
+        Linear::Adapt { to, from: None, .. } => !matches!(to.ty().peeled(), Ty::Real | Ty::Unknown),
         other => matches!(other, Linear::Cell { link, .. } if !link.is_local.get()),
     }
 }

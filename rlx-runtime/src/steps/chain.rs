@@ -195,3 +195,9 @@ pub fn constant_leaf<T: Real, M: Mode>(_: Tape<M>, _value: &T) -> Leaf<T, M> {
 pub fn add_value<T: Real>(total: &mut T, term: T) {
     *total = *total + term;
 }
+
+/// `array[position]`, where rustc may not know the array's type yet: it sees the reverse sweep of a closure first.
+#[inline(always)]
+pub fn nth<T: Copy, const N: usize>(array: [T; N], position: usize) -> T {
+    array[position]
+}

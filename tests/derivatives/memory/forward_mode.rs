@@ -39,6 +39,27 @@ flat_tests! {
         digest(&state)
     }
 
+    a_temporary_that_is_collected_in_the_loop(rate) {
+        let mut state = vec![1.0; 64];
+        for _ in 0..STEPS {
+            let change: Vec<f64> = state.iter().map(|value| 1e-4 * rate * value).collect();
+            for i in 0..state.len() {
+                state[i] -= change[i];
+            }
+        }
+        digest(&state)
+    }
+
+    a_buffer_of_zeros_in_each_step(rate) {
+        let mut level = rate;
+        for step in 0..STEPS {
+            let mut buffer = vec![0.0; 64];
+            buffer[step % 64] = level * 0.9999;
+            level = buffer[step % 64] + buffer[63 - step % 64];
+        }
+        level
+    }
+
     a_history_keeps_some_steps(rate) {
         let (mut state, mut history) = (vec![rate; 64], Vec::new());
         for step in 0..STEPS {

@@ -30,7 +30,7 @@ impl Scaling {
             matches!((&*rule.name, position), ("mul", _) | ("div", 0)) && is_ordinary(&operands[1 - position]);
         let factors = match &operands[position].slope {
             Some(slope) if rule.is_factored(position) => {
-                [0, 1].map(|at| Expr::Element(Box::new(slope.clone()), at)).into()
+                [0, 1].map(|at: usize| intrinsic!("nth", slope.clone(), at)).into()
             }
             slope => slope.iter().cloned().collect(),
         };
