@@ -1,5 +1,11 @@
 //! The smallest form of each fault that the random programs have found.
 
+#![allow(
+    clippy::obfuscated_if_else,
+    clippy::useless_vec,
+    reason = "how a function is spelled is part of what is tested"
+)]
+
 use rlx_ad::{Differentiable, differentiate};
 
 #[derive(Clone, Copy, Differentiable)]

@@ -7,6 +7,8 @@
     clippy::needless_late_init,
     clippy::needless_lifetimes,
     clippy::needless_range_loop,
+    clippy::ptr_arg,
+    clippy::unnecessary_to_owned,
     clippy::useless_vec,
     reason = "how a function is spelled is part of what is tested"
 )]

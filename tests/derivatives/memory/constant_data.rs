@@ -54,7 +54,7 @@ fn dataset(len: usize) -> Dataset {
     let observation = |i: usize| Observation {
         label: (i % 5) as f64,
         features: vec![0.5; 1 + i % 3],
-        parts: (i % 2 == 0).then(|| vec![vec![0.25; 1 + i % 4]; 2]),
+        parts: i.is_multiple_of(2).then(|| vec![vec![0.25; 1 + i % 4]; 2]),
     };
     Dataset { observations: (0..len).map(observation).collect() }
 }
