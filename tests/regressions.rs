@@ -284,3 +284,41 @@ fn a_closure_that_is_passed_on_divides_by_what_it_has_computed() {
 
     assert_eq!(grad_f(2.0, 1.0), (8.0, -8.0));
 }
+
+#[test]
+fn methods_of_a_plain_trait_take_closures() {
+    trait Apply<T> {
+        fn by_value(&self, g: impl Fn(T) -> T + Copy) -> T;
+        fn by_reference<G>(self, scale: T, g: &G) -> T
+        where
+            G: for<'a> Fn(&'a [T]) -> T;
+        fn in_place(&mut self, g: &mut impl FnMut(T) -> T);
+    }
+
+    #[differentiate]
+    impl Apply<f64> for Point {
+        fn by_value(&self, g: impl Fn(f64) -> f64 + Copy) -> f64 {
+            g(self.x) + g(self.y)
+        }
+
+        fn by_reference<G>(self, scale: f64, g: &G) -> f64
+        where
+            G: for<'a> Fn(&'a [f64]) -> f64,
+        {
+            scale * g(&[self.x, self.y])
+        }
+
+        fn in_place(&mut self, g: &mut impl FnMut(f64) -> f64) {
+            self.x = g(self.x);
+        }
+    }
+
+    #[differentiate]
+    fn f(a: f64) -> f64 {
+        let mut point = Point { x: a, y: 1.0 };
+        point.in_place(&mut |x: f64| x * a);
+        point.by_value(|t| t * a) + point.by_reference(2.0, &|both: &[f64]| both[0] * both[1])
+    }
+
+    assert_eq!(grad_f(3.0), 40.0);
+}

@@ -12,6 +12,7 @@ mod shapes {
         fn size(&self) -> f64;
         fn grow(&mut self, by: f64);
         fn into_size<T: Copy>(self, tag: T) -> f64;
+        fn measure(&self, by: impl Fn(f64) -> f64) -> f64;
     }
 
     #[differentiate]
@@ -21,6 +22,9 @@ mod shapes {
         }
         fn grow(&mut self, by: f64) {
             self.0 *= by;
+        }
+        fn measure(&self, by: impl Fn(f64) -> f64) -> f64 {
+            by(self.0 * self.0)
         }
         #[differentiate(wrt(self))]
         fn into_size<T: Copy>(self, tag: T) -> f64 {
@@ -36,6 +40,7 @@ trait Radius {
     fn size(&self) -> f64;
     fn grow(&mut self, by: f64);
     fn into_size(self, tag: ()) -> f64;
+    fn measure(&self, by: impl Fn(f64) -> f64) -> f64;
 }
 
 impl Radius for Disc {
@@ -44,6 +49,9 @@ impl Radius for Disc {
     }
     fn grow(&mut self, by: f64) {
         self.0 += by;
+    }
+    fn measure(&self, by: impl Fn(f64) -> f64) -> f64 {
+        by(self.0)
     }
     fn into_size(self, tag: ()) -> f64 {
         self.0
@@ -65,6 +73,11 @@ fn mutable(x: f64) -> f64 {
 #[differentiate]
 fn generic(x: f64) -> f64 {
     Disc(x).into_size(())
+}
+
+#[differentiate]
+fn with_a_closure(x: f64) -> f64 {
+    Disc(x).measure(|size| size * x)
 }
 
 fn main() {}

@@ -7,7 +7,7 @@ use syn::Type;
 use super::Unit;
 use super::generics::Generics;
 use crate::ir::Ty;
-use crate::syntax::{ImplContext, Parameter, Relation, TraitRef};
+use crate::syntax::{ImplContext, Parameter, Relation, TraitRef, as_function_pointer};
 use crate::tokens::{is_same, mentions};
 
 impl Unit<'_> {
@@ -33,14 +33,22 @@ impl Unit<'_> {
         let (this, others) = self.signature.params.split_first().filter(|(first, _)| first.name == "self")?;
         let own = generics.own.names();
         let has = |param: &Parameter, name| mentions(&param.ty, |word| word == name);
-        let settles = |name| others.iter().any(|param| has(param, name) && !matches!(param.known, Ty::Callable(_)));
+        // A closure has no type outside its call, so a function pointer stands for it.
+        let pointer = |param: &Parameter| {
+            let pointer = as_function_pointer(&param.ty, &self.signature.generics)?;
+            (!mentions(&pointer, |word| own.contains(&word))).then_some(pointer)
+        };
+        let can_settle =
+            |param| !matches!(param, &Parameter { known: Ty::Callable(_), .. }) || pointer(param).is_some();
+        let settles = |name| others.iter().any(|param| has(param, name) && can_settle(param));
         if !own.iter().copied().all(settles) || !is_same(this.target(), ty) && !is_same(&this.ty, ty) {
             return None;
         }
         let params = others.iter().rev().fold(quote!(__rt::NoMore), |rest, param| {
-            match own.iter().any(|name| has(param, name)) {
-                true => quote!(__rt::Settling<#rest>),
-                false => quote!(__rt::Settled<#rest>),
+            match (own.iter().any(|name| has(param, name)), pointer(param)) {
+                (true, Some(pointer)) => quote!(__rt::Substituted<#pointer, #rest>),
+                (true, None) => quote!(__rt::Settling<#rest>),
+                (false, _) => quote!(__rt::Settled<#rest>),
             }
         });
         let is_sized = matches!(ty, Type::Path(path) if !path.path.is_ident("str"))

@@ -28,4 +28,4 @@ pub(crate) use resolve::{MacroArgs, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};
 pub(crate) use sums::check_adds_up;
 pub(crate) use traits::TraitRef;
-pub(crate) use types::{call_signature, checked, is_discrete_name, is_real_name, ty_of};
+pub(crate) use types::{as_function_pointer, call_signature, checked, is_discrete_name, is_real_name, ty_of};

@@ -153,6 +153,21 @@ pub(super) fn callable(ty: &Type, generics: &Generics) -> Option<(ReturnType, bo
     })
 }
 
+/// If `ty` is a type parameter that a function pointer can stand for, or a reference to one: the pointer's type.
+pub(crate) fn as_function_pointer(ty: &Type, generics: &Generics) -> Option<Type> {
+    if let Type::Reference(reference) = bare(ty) {
+        let (mutability, target) = (reference.mutability, as_function_pointer(&reference.elem, generics)?);
+        return Some(syn::parse_quote!(&'__opaque #mutability #target));
+    }
+    let mut bounds = bounds_of(&last_segment(ty)?.ident, generics);
+    let is_marker = |name: &Ident| ["Copy", "Clone", "Send", "Sync", "Sized"].iter().any(|marker| name == marker);
+    bounds.retain(|bound| !bound.path.segments.last().is_some_and(|last| is_marker(&last.ident)));
+    let [bound] = bounds[..] else { return None };
+    let PathArguments::Parenthesized(signature) = &bound.path.segments.last()?.arguments else { return None };
+    let lifetimes = &bound.lifetimes;
+    syn::parse2(quote::quote!(#lifetimes fn #signature)).ok()
+}
+
 /// What to call `ty`, if it is of a kind that can never have a tangent.
 pub(super) fn opaque_kind(ty: &Type, generics: &Generics) -> Option<&'static str> {
     if matches!(bare(ty), Type::TraitObject(_)) {

@@ -52,6 +52,9 @@ pub struct Settled<Rest>(pub Rest);
 /// A parameter that settles the method's generics, so that it needs the type of the real argument.
 pub struct Settling<Rest>(pub Rest);
 
+/// A parameter that settles the method's generics with an argument of the type `T`, whatever the real one is.
+pub struct Substituted<T, Rest>(pub T, pub Rest);
+
 /// Ends such a list.
 pub struct NoMore;
 
@@ -66,6 +69,13 @@ impl<Rest> Settling<Rest> {
     /// See [`Settled::argument`].
     pub fn argument<T>(self, _real: &T) -> (T, Rest) {
         unreachable!()
+    }
+}
+
+impl<T, Rest> Substituted<T, Rest> {
+    /// See [`Settled::argument`].
+    pub fn argument<Real: ?Sized>(self, _real: &Real) -> (T, Rest) {
+        (self.0, self.1)
     }
 }
 
