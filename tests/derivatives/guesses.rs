@@ -187,6 +187,19 @@ gradient_tests! {
         digest(&pair.first) * digest(&pair.second) * total
     }
 
+    what_is_guessed_borrows_from_one_iteration_of_an_outer_loop(x) {
+        let mut total = 0.0;
+        for i in 0..3 {
+            let (options, scale) = ([None, Some(x[i]), Some(x[3])], i as f64);
+            let borrowed = std::convert::identity(&scale);
+            total += options.iter().flatten().sum::<f64>();
+            for j in 0..2 {
+                total += borrowed * x[j] * x[i];
+            }
+        }
+        total
+    }
+
     arrays_and_boxes(x) {
         let mut pair = Pair { first: [x[0], x[1], x[2]], second: x.to_vec().into_boxed_slice() };
         for i in 0..3 {

@@ -113,7 +113,7 @@ impl Converter<'_> {
     }
 
     fn guessed(&mut self, conversion: &'static str, of: &Expr) -> Expr {
-        let guess = self.witness();
+        let guess = self.guess();
         self.guesses.push(intrinsic!("is_assumed", &guess));
         intrinsic!(conversion, guess, Expr::shared(of))
     }
@@ -185,9 +185,8 @@ impl Converter<'_> {
                 let (whole, guess) =
                     (Place { steps: place.steps[..position].to_vec(), ..place.clone() }, self.witness());
                 let answer = intrinsic!("has_deref", &guess, intrinsic!(".directness", inspected(Expr::shared(whole))));
-                let never = self.copier.vars.auxiliary("never", Ty::Inert, place.span);
-                let unreachable = Expr::Let(vec![(never, intrinsic!("diverge"))], Box::new(answer));
-                self.entry.push(Expr::select(false, unreachable, false).into());
+                let asked = self.unreached(answer, false.into());
+                self.entry.push(asked.into());
                 self.guesses.push(Expr::Unary("!", Box::new(intrinsic!("Witness::is_on", guess))));
             }
         }

@@ -146,6 +146,19 @@ impl<'a> Converter<'a> {
         witness
     }
 
+    /// `otherwise`, beside `code` that rustc types but whose borrows it does not check.
+    fn unreached(&mut self, code: Expr, otherwise: Expr) -> Expr {
+        let never = self.copier.vars.auxiliary("never", Ty::Inert, Span::call_site());
+        Expr::select(false, Expr::Let(vec![(never, intrinsic!("diverge"))], Box::new(code)), otherwise)
+    }
+
+    /// A witness of a type that may have lifetimes. Each use is a new value, or those would last as long as the function.
+    fn guess(&mut self) -> Var {
+        let witness = self.witness();
+        let fresh = self.unreached((&witness).into(), intrinsic!("blank"));
+        self.copier.vars.inline(fresh, Ty::Inert, Span::call_site())
+    }
+
     /// Removes the constants that nothing uses any more, and the drop scopes if nothing is left to drop.
     fn sweep(&self, fast: &mut Stmt) {
         loop {

@@ -112,7 +112,7 @@ impl Converter<'_> {
         if self.views.iter().all(|view| view.key != key) {
             self.locate(&mut place);
             let (root, ty) = (&place.root, Ty::Slice(Box::new(Ty::Real)).reference(false));
-            let (var, guess) = (self.copier.vars.fresh(&root.stem(), ty, place.span), self.witness());
+            let (var, guess) = (self.copier.vars.fresh(&root.stem(), ty, place.span), self.guess());
             var.activity.set(root.activity.get());
             var.stability.set(if place.is_behind_reference() { root.stability.get() } else { Stability::Never });
             self.open.insert(var.id);
