@@ -52,12 +52,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("workloads", nargs="*", help="the workloads to build and time, or none for all")
     known = tomllib.loads((BENCHES / "Cargo.toml").read_text())["features"]["workloads"]
-    workloads = parser.parse_args().workloads or known
+    chosen = parser.parse_args().workloads
+    workloads = chosen or known
     if unknown := set(workloads) - set(known):
         parser.error(f"no workload is named {', '.join(sorted(unknown))}")
 
     toolchain.install()
-    executable, crates = build_benchmark(workloads)
+    executable, crates = build_benchmark(chosen or ["workloads"])
     status = 0
     for index, workload in enumerate(workloads):
         with tempfile.TemporaryDirectory() as folder:
