@@ -95,6 +95,20 @@ all_mode_tests! {
         digest(&pair.first) * pair.second
     }
 
+    a_stencil_on_rows(x) {
+        let grid: Vec<Vec<f64>> = (0..4).map(|i| x.iter().map(|value| (value + i as f64).sin()).collect()).collect();
+        let mut next = grid.clone();
+        for i in 1..3 {
+            for j in 1..3 {
+                next[i][j] += grid[i - 1][j] * grid[i + 1][j + 1] - grid[i][j - 1];
+            }
+            for j in 0..4 {
+                next[i][j] *= next[i - 1][j];
+            }
+        }
+        digest(&next[1]) * digest(&next[2])
+    }
+
     rows(x) {
         let mut pair = Pair { first: vec![x.to_vec(), x[1..].to_vec(), Vec::new()], second: x.to_vec() };
         for i in 0..3 {

@@ -27,8 +27,9 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 21] = [
+const PIPELINE: [Pass; 22] = [
     ("activity", analysis::activity::run),
+    ("row positions", simplify::invariants::hoist_row_positions),
     ("versioning", versioning::run),
     ("fusion", simplify::fusion::run),
     ("subexpressions", simplify::subexpressions::run),

@@ -7,7 +7,27 @@ use std::collections::HashSet;
 use crate::ir::{Block, Function, Op, Place, Step, Stmt, Ty, Var};
 use crate::passes::analysis::uses::place_of;
 
+/// Integers alone are left to LLVM.
 pub(in crate::passes) fn run(function: &mut Function) {
+    hoist(function, |_, var| var.ty() != Ty::Discrete);
+}
+
+/// Before versioning, which finds a row once if its position is known before the loop.
+pub(in crate::passes) fn hoist_row_positions(function: &mut Function) {
+    hoist(function, |body, var| {
+        let mut is_position = false;
+        body.walk(&mut |stmt| {
+            let Some((place, _)) = place_of(stmt).filter(|(place, _)| place.root.is_active()) else { return };
+            let [rows @ .., Step::Elements(row), Step::Index { .. }] = &place.steps[..] else { return };
+            let is_at = |step: &Step| matches!(step, Step::Index { index, .. } if index.operands().any(|it| it == var));
+            is_position |= !matches!(row, Ty::Array(_)) && rows.iter().any(is_at);
+        });
+        is_position
+    });
+}
+
+/// Moves the invariants out of each loop in whose body one of them `is_worthwhile`.
+fn hoist(function: &mut Function, is_worthwhile: impl Fn(&Block, &Var) -> bool) {
     let vars = &mut function.vars;
     function.forward.rewrite(&mut |block| {
         for stmt in &mut block.stmts {
@@ -16,7 +36,7 @@ pub(in crate::passes) fn run(function: &mut Function) {
             let mut search = Invariants::of(stmt);
             let Stmt::Loop(looped) = stmt else { continue };
             search.find(&looped.body);
-            if search.found.iter().any(|var| var.ty() != Ty::Discrete) {
+            if search.found.iter().any(|var| is_worthwhile(&looped.body, var)) {
                 let mut stmts = Vec::new();
                 extract(&mut looped.body, &search.found, &mut stmts);
                 stmts.push(std::mem::replace(stmt, Stmt::Cut));
