@@ -13,6 +13,7 @@ use crate::errors::Errors;
 use crate::ir::Function;
 use crate::names::key;
 use crate::syntax::accessors::Effects;
+use crate::syntax::helpers::{self, Helper};
 use crate::syntax::{
     ImplContext, Options, Signature, check_adds_up, check_nesting, checkpoints, coercions, custom, is_our_attribute,
     projection, resolve, spell_out_consumers,
@@ -77,7 +78,9 @@ fn impl_block(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStr
         Some(annotated)
     });
     let methods: Vec<Annotated> = methods.collect();
-    let context = ImplContext::of(block)?;
+    let mut context = ImplContext::of(block)?;
+    let plain = methods.iter().filter(|(_, own)| own.is_empty() && block.trait_.is_none());
+    context.helpers = plain.filter_map(|(method, _)| Helper::of(&context.detach(method).ok()?)).collect();
     if let (Some("Sum"), [(method, _)]) = (context.trait_name().as_deref(), &methods[..]) {
         return check_adds_up(method).map(|()| emit::summation(&context));
     }
@@ -209,17 +212,18 @@ fn derive(
     }
     // After an error the function still gets its rule and its generated functions, so that their users get no errors.
     let stated = options.has_rules().then(|| custom::body(&signature, options, body)).transpose();
-    let compiled =
-        stated.and_then(|stated| compile(&mut signature.clone(), stated.as_ref().unwrap_or(body), &mut |_, _| {}));
+    let helpers = context.map_or(&[][..], |context| &context.helpers);
+    let compiled = stated
+        .and_then(|stated| compile(&mut signature.clone(), stated.as_ref().unwrap_or(body), helpers, &mut |_, _| {}));
     let (function, mut errors) = match compiled {
         Ok(function) => (function, TokenStream::new()),
         // Slopes that cannot be differentiated still give a first derivative.
         Err(_) if options.is_slopes => {
             let body = custom::opaque_body(&signature);
-            (compile(&mut signature, &body, &mut |_, _| {})?, TokenStream::new())
+            (compile(&mut signature, &body, &[], &mut |_, _| {})?, TokenStream::new())
         }
         Err(errors) => (
-            compile(&mut signature, &syn::parse_quote!({ ::core::unreachable!() }), &mut |_, _| {})?,
+            compile(&mut signature, &syn::parse_quote!({ ::core::unreachable!() }), &[], &mut |_, _| {})?,
             errors.into_compile_error(),
         ),
     };
@@ -249,12 +253,14 @@ fn derive(
 pub(crate) fn compile(
     signature: &mut Signature,
     body: &Block,
+    helpers: &[Helper],
     inspect: &mut dyn FnMut(&str, &Function),
 ) -> Result<Function> {
     let mut body = body.clone();
     checkpoints::mark(&mut body)?;
     spell_out_consumers(&mut body, &signature.result);
-    resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
+    let variables = resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
+    helpers::inline(helpers, signature, &mut body, variables);
     coercions::spell_out(&mut body, &signature.result);
     let mut function = lower::lower(signature, &body)?;
     inspect("lower", &function);

@@ -93,11 +93,11 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
             };
             values.insert(0, receiver_value(code, *movable));
             let active = receiver.map_or(Activity::NEVER, |receiver| receiver.source.var().activity.get());
-            let received = match receiver.map(|receiver| &receiver.source) {
-                Some(Target::Variable(shadow)) => {
-                    guarded(active, quote_at!(*span=> __access.of_value(__tape, #shadow)))
+            let received = match receiver.map(|receiver| (&receiver.source, &receiver.housing)) {
+                Some((Target::Variable(shadow), housing)) => {
+                    guarded(active, quote_at!(*span=> __access.of_value(#housing, #shadow)))
                 }
-                Some(Target::Link(link)) => guarded(active, quote_at!(*span=> __access.of_place(#link))),
+                Some((Target::Link(link), _)) => guarded(active, quote_at!(*span=> __access.of_place(#link))),
                 None => quote!((__rt::Opaque, ())),
             };
             let stability =

@@ -96,6 +96,8 @@ pub(crate) struct Receiver {
     pub(crate) source: Target,
     /// Tells the reverse sweep where the adjoint of `self` belongs.
     pub(crate) receipt: Var,
+    /// Where a variable gets its cell from, should the method need one.
+    pub(crate) housing: Expr,
 }
 
 impl Target {

@@ -56,7 +56,7 @@ pub(crate) struct VarInfo {
     /// For a callable: whether a call needs `&mut`.
     pub(crate) calls_mutate: Cell<bool>,
     pub(crate) stability: Cell<Stability>,
-    /// Its methods that lowering has written out as those of std, which rustc has to confirm.
+    /// Its methods that have been written out in place of their calls, which rustc has to confirm.
     pub(crate) methods: RefCell<Vec<MethodUse>>,
     /// Whether it seems to be of a type of the user's, and so no iterator: a parameter, a literal or the result of a `new`.
     pub(crate) is_record: Cell<bool>,

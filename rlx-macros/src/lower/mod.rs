@@ -33,11 +33,13 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use proc_macro2::Ident;
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Pat, Result};
 
 use crate::errors::Errors;
-use crate::ir::{Activity, Block, Function, Lending, Opaque, Param, Place, Stability, Stmt, Ty, Var, Vars};
+use crate::ir::{Activity, Block, Function, Lending, MethodUse, Opaque, Param, Place, Stability, Stmt, Ty, Var, Vars};
+use crate::names::key;
 use crate::syntax::{Kind, Parameter, Signature, source_name, ty_of};
 use crate::tokens::mentions;
 use analysis::Survey;
@@ -228,6 +230,8 @@ impl Lowerer {
         let value = self.vars.fresh(source_name(&name), param.known.clone(), param.pattern.span());
         value.mutable.set(matches!(&param.pattern, Pat::Ident(binding) if binding.mutability.is_some()));
         value.is_record.set(*param.known.peeled() == Ty::Unknown && param.kind == Kind::Input);
+        let inlined = param.inlined.iter().cloned();
+        value.methods.replace(inlined.map(|(name, arity)| MethodUse { key: key(&name.unraw().to_string()), name, arity }).collect());
         if param.may_lend() {
             value.lending.set(if param.is_mutable_reference() { Lending::Yes } else { Lending::Maybe });
         }

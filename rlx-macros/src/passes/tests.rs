@@ -12,7 +12,7 @@ use crate::syntax::{Options, Signature};
 
 fn compiled(item: &ItemFn, inspect: &mut dyn FnMut(&str, &Function)) -> Function {
     let mut signature = Signature::read(&item.sig, &item.vis, &Options::default(), None, false).unwrap();
-    compile(&mut signature, &item.block, inspect).unwrap()
+    compile(&mut signature, &item.block, &[], inspect).unwrap()
 }
 
 /// Compares the IR after each stage that changes it with `snapshots/<function>.ir`.
@@ -114,7 +114,7 @@ fn loops(options: &Options, body: proc_macro2::TokenStream) -> usize {
     let item: ItemFn = parse_quote!(fn f(a: &mut [f64], b: &mut [f64], x: f64, n: usize) { #body });
     let mut signature = Signature::read(&item.sig, &item.vis, options, None, false).unwrap();
     let mut count = 0;
-    let function = compile(&mut signature, &item.block, &mut |_, _| {}).unwrap();
+    let function = compile(&mut signature, &item.block, &[], &mut |_, _| {}).unwrap();
     function.forward.walk(&mut |stmt| count += usize::from(matches!(stmt, Stmt::Loop(_))));
     count
 }

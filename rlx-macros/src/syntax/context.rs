@@ -6,6 +6,7 @@ use syn::{
     Generics, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Lifetime, Path, PathArguments, Result, Type, parse_quote,
 };
 
+use super::helpers::Helper;
 use super::lifetimes::{for_each_lifetime, is_elided};
 use super::types::bare;
 use super::{TraitRef, ty_of};
@@ -27,6 +28,8 @@ pub(crate) struct ImplContext {
     pub(crate) generics: Generics,
     pub(crate) self_ty: Type,
     pub(crate) trait_path: Option<Path>,
+    /// The methods that others of the block may inline.
+    pub(crate) helpers: Vec<Helper>,
     associated: Vec<(Ident, Type)>,
 }
 
@@ -41,6 +44,7 @@ impl ImplContext {
             generics: block.generics.clone(),
             self_ty: (*block.self_ty).clone(),
             trait_path: block.trait_.as_ref().map(|(path, _)| path.clone()),
+            helpers: Vec::new(),
             associated: associated.collect(),
         };
         for_each_lifetime(&mut context.self_ty, |lifetime| {

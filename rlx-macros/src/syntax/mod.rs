@@ -7,6 +7,7 @@ pub(crate) mod checkpoints;
 pub(crate) mod coercions;
 mod context;
 pub(crate) mod custom;
+pub(crate) mod helpers;
 mod hints;
 mod lifetimes;
 mod nesting;

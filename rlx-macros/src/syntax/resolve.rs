@@ -12,12 +12,20 @@ use crate::names::generated;
 use crate::tokens::{is_punct, mentions, replace_idents};
 use crate::walk::visit_mut::{self, VisitMut};
 
-/// Renames the variables of a function, in place.
-pub(crate) fn resolve<'a>(params: impl Iterator<Item = &'a mut Pat>, body: &mut Block) -> Result<()> {
-    let mut resolver = Resolver::default();
-    params.for_each(|pattern| resolver.bind(pattern, None));
-    resolver.visit_block_mut(body);
-    resolver.errors.or(())
+/// Renames the variables of a function, in place, and returns how many it has.
+pub(crate) fn resolve<'a>(params: impl Iterator<Item = &'a mut Pat>, body: &mut Block) -> Result<usize> {
+    Resolver::default().function(params, body)
+}
+
+/// [`resolve`] for a method that goes into a function with so many `variables`, where its `self` is the `receiver`.
+pub(super) fn resolve_helper<'a>(
+    params: impl Iterator<Item = &'a mut Pat>,
+    body: &mut Block,
+    receiver: &Ident,
+    variables: usize,
+) -> Result<usize> {
+    let own = Local { name: "self".to_owned(), context: String::new(), unique: receiver.to_string() };
+    Resolver { scope: vec![own], count: variables, errors: Errors::default() }.function(params, body)
 }
 
 /// The name that the user gave a resolved variable.
@@ -95,6 +103,12 @@ fn context(span: Span) -> String {
 }
 
 impl Resolver {
+    fn function<'a>(mut self, params: impl Iterator<Item = &'a mut Pat>, body: &mut Block) -> Result<usize> {
+        params.for_each(|pattern| self.bind(pattern, None));
+        self.visit_block_mut(body);
+        self.errors.or(self.count)
+    }
+
     fn lookup(&self, name: &str, span: Span) -> Option<Ident> {
         let mut candidates = self.scope.iter().rev().filter(|local| local.name == name).peekable();
         let nearest = *candidates.peek()?;

@@ -34,6 +34,8 @@ pub(crate) struct Parameter {
     pub(crate) ty: Type,
     pub(crate) known: Ty,
     pub(crate) kind: Kind,
+    /// Its methods whose calls have been inlined, each with the number of its arguments.
+    pub(crate) inlined: Vec<(Ident, usize)>,
 }
 
 #[derive(Clone)]
@@ -164,6 +166,7 @@ impl Signature {
                     ty,
                     known: Ty::Callable(Box::new(result)),
                     kind: Kind::Callable { mutates },
+inlined: Vec::new(),
                 };
             }
             let known = ty_of(&ty, &scalars);
@@ -178,7 +181,7 @@ impl Signature {
                 Ty::Ref { mutable: true, .. } => Kind::Workspace,
                 _ => Kind::Constant,
             };
-            Parameter { pattern, name, ty, known, kind }
+            Parameter { pattern, name, ty, known, kind, inlined: Vec::new() }
         });
         let params: Vec<Parameter> = params.collect();
         check_options(options, &params, &mut errors);

@@ -51,7 +51,7 @@ pub fn operator<const OP: u64>() -> Found<Operation<OP>> {
 
 impl<const OP: u64> Operation<OP> {
     /// The forward sweep.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sweep<
         L: Operator<OP, Rule, R, Out>,
         Rule,

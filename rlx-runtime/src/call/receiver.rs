@@ -7,9 +7,8 @@ use core::marker::PhantomData;
 
 use super::Never;
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
-use crate::memory::{Tape, Witness, blank};
-use crate::scalar::mode::Mode;
-use crate::shadow::{Link, Opaque, Points, Ptr, Shadow, cell, deref, recast, same_place};
+use crate::memory::{Witness, blank};
+use crate::shadow::{Housing, Link, Opaque, Points, Ptr, Shadow, cell, deref, recast, same_place};
 
 /// `&self`, or no receiver.
 pub struct ByRef;
@@ -285,12 +284,12 @@ impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
 
     /// The shadow of `self` for a variable that never changes. It gets an address only if the method needs one.
     #[inline]
-    pub fn of_value<S: Shadow, M: Mode>(self, tape: Tape<M>, mut shadow: S) -> OfValue<How, Depth, S::Link>
+    pub fn of_value<S: Shadow>(self, housing: impl Housing<S>, mut shadow: S) -> OfValue<How, Depth, S::Link>
     where
         Depth: Follow<S::Link>,
     {
         let transient = (How::Copies::ON || Depth::Deep::ON) && !Depth::Part::ON;
-        let whole = if transient { S::link(Ptr::to(&mut shadow)) } else { cell(tape, shadow) };
+        let whole = if transient { S::link(Ptr::to(&mut shadow)) } else { cell(housing, shadow) };
         let link = Depth::follow(whole);
         (How::pass(link), Receipt(Same::<How::Copies, Depth::Deep>::keep(link), Housed(Depth::Part::keep(whole))))
     }

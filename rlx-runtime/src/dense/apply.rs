@@ -1,13 +1,14 @@
 //! A formula under the calling convention.
 
-use super::operands::{Arguments, Origins, Precision, Saved, load};
-use super::{Block, Dense, Formula, Numbers, Origin, Size};
+use super::operands::{Arguments, Origins, Saved, Store, load};
+use super::reads::Reads;
+use super::{Block, Dense, Formula, Leaves, Numbers, Origin, Precision, Reversal, Size};
 use crate::call::{Back, List, Swept};
-use crate::flag::{Flag, Keep, Yes};
-use crate::memory::Tape;
+use crate::flag::{Flag, Keep, No, Yes};
+use crate::memory::{Tape, blank};
 use crate::scalar::mode::{Mode, carries_tangents, records};
-use crate::scalar::{Number, Working};
-use crate::shadow::{Link, Shadow, recast};
+use crate::scalar::Working;
+use crate::shadow::{Link, Ptr, Shadow, recast};
 use crate::tangent::{Real, ShadowOf, fresh_shadow};
 
 /// A formula whose operands have been read, before the operation itself may move or change them.
@@ -18,29 +19,25 @@ pub struct Application<F, O: Origins<T, M>, T: Real, M: Mode, const N: usize> {
     stores: O::Stores,
 }
 
-/// The reverse half of a formula with a result of the shape `Y`.
-pub struct Pulled<F, O, Y: Dense, M: Mode, const N: usize> {
+/// The reverse half of a formula with a result of the shape `Y`. It holds the saved numbers if their count is a constant.
+pub struct Pulled<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> {
     formula: F,
     origins: O,
+    x: O::Saved<F::Reads, No>,
+    y: Saved<<F::Reads as Reads>::Result, Y, M>,
     /// Absent after `None` or `Err`.
     has_result: Keep<Y::Optional, bool>,
+    /// Whether the result's leaves are new, so that nothing reads their adjoints after this reverse.
+    is_fresh: Keep<Varies<Y>, bool>,
     result: Origin<Y, Yes, M>,
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn blocks<O: Origins<T, M>, T: Real, M: Mode, const N: usize>(
-    origins: O,
-    stores: &O::Stores,
-) -> [Block<'_, Precision<T>, M>; N] {
-    let mut blocks = [Block::new(&[], (0, 0)); N];
-    origins.blocks(stores, &mut blocks);
-    blocks
-}
+type Varies<Y> = <<Y as Dense>::Size as Size>::Varies;
 
 impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Application<F, O, T, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new<I>(tape: Tape<M>, formula: F, args: impl Arguments<T, M, I, Origins = O>, inputs: I) -> Self {
-        let (origins, stores) = args.gather(tape, inputs, Saved(F::READS, O::ACTIVE), 0);
+        let (origins, stores) = args.gather::<F::Reads, No>(tape, inputs);
         Self { tape, formula, origins, stores }
     }
 
@@ -48,7 +45,7 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn gives<Y: Numbers<T>>(self, result: Y) -> Swept<Y, M, Pulled<F, O, Y::ShadowShape, M, N>> {
         let mut shadow = fresh_shadow(self.tape, &result);
-        let back = self.finish(&result, &mut shadow);
+        let back = self.finish(&result, &mut shadow, true);
         (result, (shadow, back))
     }
 
@@ -59,29 +56,25 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
         target: &Y,
         mut link: ShadowOf<Y, M>,
     ) -> Swept<(), M, Pulled<F, O, Y::ShadowShape, M, N>> {
-        ((), ((), self.finish(target, &mut link)))
+        ((), ((), self.finish(target, &mut link, false)))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn finish<Y: Numbers<T>>(self, value: &Y, shadow: &mut ShadowOf<Y, M>) -> Pulled<F, O, Y::ShadowShape, M, N> {
+    fn finish<Y: Numbers<T>>(
+        self,
+        value: &Y,
+        shadow: &mut ShadowOf<Y, M>,
+        is_fresh: bool,
+    ) -> Pulled<F, O, Y::ShadowShape, M, N> {
         let (Self { tape, formula, origins, stores }, extent) = (self, Y::table_extent_of(value));
-        let (result, is_saved) = (Origin::new(&extent, *shadow), records::<M>() && F::READS.result());
-        let back = Pulled {
-            formula,
-            origins,
-            has_result: <Y::ShadowShape as Dense>::Optional::keep(extent.is_present),
-            result,
-        };
-        if !extent.is_present {
-            return back;
-        }
-        O::save(tape, &stores, Saved(F::READS, O::ACTIVE), 0);
-        if is_saved || carries_tangents::<M>() {
+        let (result, is_saved) = (Origin::<Y::ShadowShape, Yes, M>::new(&extent, *shadow), records::<M>() && <F::Reads as Reads>::Result::ON);
+        let mut saved: Saved<<F::Reads as Reads>::Result, Y::ShadowShape, M> = blank();
+        if extent.is_present && (is_saved || carries_tangents::<M>()) {
             let mut store = result.zeros(tape, is_saved);
             let y = store.as_mut();
             load::<_, T, M>(value, &extent, y);
             if const { carries_tangents::<M>() } {
-                formula.forward(blocks(origins, &stores), y, result.size.dims().0);
+                formula.forward(origins.blocks(&stores), y, result.size.dims().0);
                 result.each(shadow, |position, leaf| {
                     leaf.update(|leaf| leaf.tangent = y[position].cast::<Working<T>>().tangent)
                 });
@@ -89,22 +82,28 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
                     load::<_, T, M>(value, &extent, y);
                 }
             }
-            if is_saved {
-                <Y::ShadowShape as Dense>::Size::save(tape, &store);
-            }
+            saved = Saved::of(&store);
         }
-        back
+        Pulled {
+            formula,
+            origins,
+            x: O::save(&stores),
+            y: saved,
+            has_result: <Y::ShadowShape as Dense>::Optional::keep(extent.is_present),
+            is_fresh: Varies::<Y::ShadowShape>::keep(is_fresh),
+            result,
+        }
     }
 }
 
-impl<F: Copy, O: Copy, Y: Dense, M: Mode, const N: usize> Clone for Pulled<F, O, Y, M, N> {
+impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Clone for Pulled<F, O, Y, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<F: Copy, O: Copy, Y: Dense, M: Mode, const N: usize> Copy for Pulled<F, O, Y, M, N> {}
+impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Copy for Pulled<F, O, Y, M, N> {}
 
 impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Back<M> for Pulled<F, O, Y, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -118,22 +117,44 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> B
 
 impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Pulled<F, O, Y, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull(self, tape: Tape<M>, mut seed: Y::In<M>) -> O::Adjoints {
+    fn pull(self, tape: Tape<M>, seed: Y::In<M>) -> O::Adjoints {
         let Self { formula, origins, result, .. } = self;
-        let y = result.restore(tape, F::READS.result());
-        let x = origins.restore(tape, Saved(F::READS, O::ACTIVE), 0);
+        let (x, y) = (origins.restore(self.x), self.y.restore(result.size));
         tape.scratch_if(
-            O::VARIES || Y::Size::VARIES,
+            O::VARIES || Varies::<Y>::ON,
             #[cfg_attr(not(debug_assertions), inline(always))]
             || {
-                let (mut seeds, mut adjoints) = (result.zeros(tape, true), origins.zeros(tape));
-                let seeds = seeds.as_mut();
-                result.each(&mut seed, |position, leaf| seeds[position] = leaf.drain().adjoint().cast());
-                let mut slices: [&mut [Number<_, M>]; N] = core::array::from_fn(|_| Default::default());
-                O::lend(&mut adjoints, &mut slices);
-                formula.reverse(blocks(origins, &x), Block::new(y.as_ref(), result.size.dims()), seeds, slices);
-                origins.scatter(&adjoints)
+                let (y, mut seed) = (Block::new(y.as_ref(), result.size.dims()), self.seeds(tape, seed));
+                formula.send(tape, Reversal { x: origins.blocks(&x), y, seed: seed.as_mut() }, origins)
             },
         )
+    }
+
+    /// Takes the adjoints of the result.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn seeds(self, tape: Tape<M>, mut inline: Y::In<M>) -> Store<Y, M> {
+        let Self { result, is_fresh, .. } = self;
+        let leaves = result.leaves(Ptr::to(&mut inline));
+        if const { !carries_tangents::<M>() && size_of::<Precision<Y::Real>>() == size_of::<f64>() }
+            && Varies::<Y>::kept(is_fresh) == Some(true)
+            && result.size.len() != 0
+            && let Some(first) = leaves.first()
+            // SAFETY: without tangents a leaf is just its adjoint, an `f64`. No operand has a share in fresh leaves.
+            && let Some(own) = unsafe { result.size.borrowed(first.checked().cast()) }
+        {
+            return own;
+        }
+        let mut store = result.zeros(tape, true);
+        let seeds = store.as_mut();
+        leaves.each_run(
+            result.size.len(),
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |start, run| {
+                for (at, seed) in seeds[start..][..run.len()].iter_mut().enumerate() {
+                    *seed = run.at(at).drain().adjoint().cast();
+                }
+            },
+        );
+        store
     }
 }

@@ -2,6 +2,9 @@
 
 use core::ops::Deref;
 
+use super::Origins;
+use super::reads::Reads;
+use crate::memory::Tape;
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
 use crate::tangent::Real;
@@ -9,7 +12,7 @@ use crate::tangent::Real;
 /// The calculus of an operation on `N` tables.
 pub trait Formula<const N: usize>: Copy + 'static {
     /// What [`Formula::reverse`] needs from the forward sweep.
-    const READS: Reads;
+    type Reads: Reads;
 
     /// Gives `y` its tangents. It holds the values already, and has `rows` rows. Values that this writes are ignored.
     fn forward<T: Real, M: Mode>(self, x: [Block<T, M>; N], y: &mut [Number<T, M>], rows: usize);
@@ -22,40 +25,43 @@ pub trait Formula<const N: usize>: Copy + 'static {
         seed: &mut [Number<T, M>],
         adjoints: [&mut [Number<T, M>]; N],
     );
-}
 
-/// The numbers that are saved for the reverse sweep. Sizes always are.
-#[derive(Clone, Copy)]
-pub enum Reads {
-    /// None: the operation is linear.
-    Nothing,
-    /// For the adjoint of each operand, all the others.
-    Others,
-    /// All operands.
-    Operands,
-    /// The result.
-    Result,
-    /// The first two operands and the result.
-    System,
-    /// The operands and the result.
-    Everything,
-}
-
-impl Reads {
-    /// `active` has a bit for each operand that needs an adjoint.
+    /// Sends the adjoints to the operands' shadows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) const fn operand(self, position: usize, active: u32) -> bool {
-        match self {
-            Reads::Nothing | Reads::Result => false,
-            Reads::Others => active & !(1 << position) != 0,
-            Reads::System => position < 2,
-            Reads::Operands | Reads::Everything => true,
-        }
+    fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, reversal: Reversal<T, M, N>, to: O) -> O::Adjoints {
+        reversal.through_copies(self, tape, to)
     }
+}
 
-    #[inline]
-    pub(super) const fn result(self) -> bool {
-        matches!(self, Reads::Result | Reads::System | Reads::Everything)
+/// What the reverse of a formula on tables of `T` starts from.
+pub struct Reversal<'a, T: Real, M: Mode, const N: usize> {
+    pub(crate) x: [Block<'a, Precision<T>, M>; N],
+    pub(crate) y: Block<'a, Precision<T>, M>,
+    pub(crate) seed: &'a mut [Number<Precision<T>, M>],
+}
+
+/// What formulas on tables of `T` compute in.
+pub(crate) type Precision<T> = <T as Real>::WorkingReal;
+
+impl<T: Real, M: Mode, const N: usize> Reversal<'_, T, M, N> {
+    /// Runs [`Formula::reverse`] on zeros, and adds those to the shadows.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn through_copies<O: Origins<T, M>>(self, formula: impl Formula<N>, tape: Tape<M>, to: O) -> O::Adjoints {
+        let mut adjoints = to.zeros(tape);
+        let mut slices: [&mut [Number<_, M>]; N] = core::array::from_fn(|_| Default::default());
+        O::lend(&mut adjoints, &mut slices);
+        formula.reverse(self.x, self.y, self.seed, slices);
+        let adjoints = to.blocks::<N>(&adjoints);
+        to.scatter(
+            0,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |operand, start, leaves| {
+                let terms = &adjoints[operand][start..][..leaves.len()];
+                for (at, term) in terms.iter().enumerate() {
+                    leaves.at(at).send(term.cast());
+                }
+            },
+        )
     }
 }
 
@@ -117,8 +123,8 @@ impl<T: Real, M: Mode> Deref for Block<'_, T, M> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn with_scratch<T: Real, M: Mode, R>(len: usize, job: impl FnOnce(&mut [Number<T, M>]) -> R) -> R {
     let (mut small, mut large);
-    job(if len <= 16 {
-        small = [Number::NEUTRAL; 16];
+    job(if len <= 64 {
+        small = [Number::NEUTRAL; 64];
         &mut small[..len]
     } else {
         large = alloc::vec![Number::NEUTRAL; len];

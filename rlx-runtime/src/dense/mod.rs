@@ -15,13 +15,14 @@ pub(crate) mod formulas;
 mod generate;
 mod operands;
 pub(crate) mod operators;
+pub(crate) mod reads;
 mod shapes;
 mod size;
 pub(crate) mod table;
 
 pub(crate) use apply::{Application, Pulled};
-pub(crate) use block::{Block, Formula, Reads, with_scratch};
+pub(crate) use block::{Block, Formula, Precision, Reversal, with_scratch};
 pub(crate) use generate::{Generated, Generator};
-pub(crate) use operands::{Operand, Origin, constant};
+pub(crate) use operands::{Operand, Origin, Origins, constant};
 pub(crate) use shapes::{Dense, Gridded, Kind, Leaves, Listed, Numbers, Packing, Single};
 pub(crate) use size::{Constant, Size, Varying};

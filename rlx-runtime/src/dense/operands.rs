@@ -2,18 +2,45 @@
 
 use core::marker::PhantomData;
 
-use super::{Block, Dense, Leaves, Reads, Size};
+use super::reads::Reads;
+use super::{Block, Dense, Leaves, Precision, Size};
 use crate::call::{Input, List, Role};
-use crate::flag::{And, Flag, Keep, No};
+use crate::flag::{And, Flag, Keep, No, Or};
 use crate::memory::{Tape, blank};
 use crate::scalar::mode::{Mode, carries_tangents, records};
 use crate::scalar::{Algebra, Number, Working, cast};
-use crate::shadow::{Fixed, Leaf, Link, Opaque, Ptr, Shadow};
+use crate::shadow::{Fixed, Leaf, Link, Opaque, Ptr, Shadow, Slice};
 use crate::tangent::{Differentiable, Extent, Real};
 
-/// What formulas on tables of `T` compute in.
-pub(super) type Precision<T> = <T as Real>::WorkingReal;
-pub(super) type Store<D, M> = <<D as Dense>::Size as Size>::Store<Number<Precision<<D as Dense>::Real>, M>>;
+type Item<D, M> = Number<Precision<<D as Dense>::Real>, M>;
+pub(super) type Store<D, M> = <<D as Dense>::Size as Size>::Store<Item<D, M>>;
+
+/// The numbers of a table, if a reverse sweep follows that `Needs` them.
+pub struct Saved<Needs: Flag, D: Dense, M: Mode>(Keep<And<M::Reverse, Needs>, <D::Size as Size>::Saved<Item<D, M>>>);
+
+impl<Needs: Flag, D: Dense, M: Mode> Clone for Saved<Needs, D, M> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Needs: Flag, D: Dense, M: Mode> Copy for Saved<Needs, D, M> {}
+
+impl<Needs: Flag, D: Dense, M: Mode> Saved<Needs, D, M> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn of(store: &Store<D, M>) -> Self {
+        Self(And::<M::Reverse, Needs>::keep(D::Size::save(store)))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn restore(self, size: D::Size) -> Store<D, M> {
+        match And::<M::Reverse, Needs>::kept(self.0) {
+            Some(saved) => size.restore(saved),
+            None => D::Size::unread(Number::NEUTRAL),
+        }
+    }
+}
 
 /// An argument that takes part in a formula.
 pub struct Operand<'a, X>(pub &'a X);
@@ -60,11 +87,6 @@ impl<D: Dense, Used: Flag, M: Mode> Origin<D, Used, M> {
     pub(super) fn zeros(self, tape: Tape<M>, in_arena: bool) -> Store<D, M> {
         self.size.store(tape, in_arena, Number::NEUTRAL)
     }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn restore(self, tape: Tape<M>, is_saved: bool) -> Store<D, M> {
-        if is_saved { self.size.restore(tape) } else { D::Size::unread(Number::NEUTRAL) }
-    }
 }
 
 /// Gives `numbers` the values of `value`.
@@ -89,75 +111,77 @@ pub(super) fn load<X: Differentiable, T: Real, M: Mode>(
 
 /// What the reverse sweep knows about the arguments.
 pub trait Origins<T: Real, M: Mode>: Copy {
-    /// A bit for each operand that is active.
-    const ACTIVE: u32;
+    /// Whether any operand is active.
+    type Any: Flag;
     /// Whether any size is known only at run time.
     const VARIES: bool;
     /// A store for each operand.
     type Stores;
+    /// Those that `R` reads. `Earlier` tells whether an operand before this list is active.
+    type Saved<R: Reads, Earlier: Flag>: Copy;
     /// The adjoint of each argument.
     type Adjoints: List;
 
-    /// Pushes the operands that are `saved`. The first of this list is at `position` among all.
-    fn save(tape: Tape<M>, stores: &Self::Stores, saved: Saved, position: usize);
-    /// Pops them.
-    fn restore(self, tape: Tape<M>, saved: Saved, position: usize) -> Self::Stores;
+    /// What the reverse sweep needs of the `stores`.
+    fn save<R: Reads, Earlier: Flag>(stores: &Self::Stores) -> Self::Saved<R, Earlier>;
+    /// The stores again.
+    fn restore<R: Reads, Earlier: Flag>(self, saved: Self::Saved<R, Earlier>) -> Self::Stores;
     /// Room for the adjoints, in the arena.
     fn zeros(self, tape: Tape<M>) -> Self::Stores;
-    /// Shows the stores as blocks.
-    fn blocks<'a>(self, stores: &'a Self::Stores, blocks: &mut [Block<'a, Precision<T>, M>]);
+    /// Writes the stores to `blocks`.
+    fn show<'a>(self, stores: &'a Self::Stores, blocks: &mut [Block<'a, Precision<T>, M>]);
     /// Lends out the stores of the active operands.
     fn lend<'a>(stores: &'a mut Self::Stores, slices: &mut [&'a mut [Number<Precision<T>, M>]]);
-    /// Sends `adjoints` to where they belong.
-    fn scatter(self, adjoints: &Self::Stores) -> Self::Adjoints;
-}
+    /// Lets `send` add to the adjoints of the active operands, the first of which has the number `operand`. It gets
+    /// that number, a position in the operand, and leaves from there on.
+    fn scatter(self, operand: usize, send: impl Fn(usize, usize, Slice<Leaf<T, M>>) + Copy) -> Self::Adjoints;
 
-/// Which operands the reverse sweep reads.
-#[derive(Clone, Copy)]
-pub struct Saved(pub(super) Reads, pub(super) u32);
-
-impl Saved {
+    /// The stores as blocks.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn has<M: Mode>(self, position: usize) -> bool {
-        records::<M>() && self.0.operand(position, self.1)
+    fn blocks<const N: usize>(self, stores: &Self::Stores) -> [Block<'_, Precision<T>, M>; N] {
+        let mut blocks = [Block::new(&[], (0, 0)); N];
+        self.show(stores, &mut blocks);
+        blocks
     }
 }
 
 impl<T: Real, M: Mode> Origins<T, M> for () {
-    const ACTIVE: u32 = 0;
+    type Any = No;
     const VARIES: bool = false;
     type Stores = ();
+    type Saved<R: Reads, Earlier: Flag> = ();
     type Adjoints = ();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn save(_: Tape<M>, (): &(), _: Saved, _: usize) {}
+    fn save<R: Reads, Earlier: Flag>((): &()) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn restore(self, _: Tape<M>, _: Saved, _: usize) {}
+    fn restore<R: Reads, Earlier: Flag>(self, (): ()) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn zeros(self, _: Tape<M>) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn blocks<'a>(self, (): &'a (), _: &mut [Block<'a, Precision<T>, M>]) {}
+    fn show<'a>(self, (): &'a (), _: &mut [Block<'a, Precision<T>, M>]) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn lend<'a>((): &'a mut (), _: &mut [&'a mut [Number<Precision<T>, M>]]) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn scatter(self, (): &()) {}
+    fn scatter(self, _: usize, _: impl Fn(usize, usize, Slice<Leaf<T, M>>) + Copy) {}
 }
 
 /// An argument that is held constant is no operand.
 impl<T: Real, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
-    const ACTIVE: u32 = Rest::ACTIVE;
+    type Any = Rest::Any;
     const VARIES: bool = Rest::VARIES;
     type Stores = Rest::Stores;
+    type Saved<R: Reads, Earlier: Flag> = Rest::Saved<R, Earlier>;
     type Adjoints = (Opaque, Rest::Adjoints);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn save(tape: Tape<M>, stores: &Rest::Stores, saved: Saved, position: usize) {
-        Rest::save(tape, stores, saved, position);
+    fn save<R: Reads, Earlier: Flag>(stores: &Rest::Stores) -> Rest::Saved<R, Earlier> {
+        Rest::save(stores)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn restore(self, tape: Tape<M>, saved: Saved, position: usize) -> Rest::Stores {
-        self.1.restore(tape, saved, position)
+    fn restore<R: Reads, Earlier: Flag>(self, saved: Rest::Saved<R, Earlier>) -> Rest::Stores {
+        self.1.restore(saved)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -166,8 +190,8 @@ impl<T: Real, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn blocks<'a>(self, stores: &'a Rest::Stores, blocks: &mut [Block<'a, Precision<T>, M>]) {
-        self.1.blocks(stores, blocks);
+    fn show<'a>(self, stores: &'a Rest::Stores, blocks: &mut [Block<'a, Precision<T>, M>]) {
+        self.1.show(stores, blocks);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -176,28 +200,30 @@ impl<T: Real, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn scatter(self, adjoints: &Rest::Stores) -> Self::Adjoints {
-        (Opaque, self.1.scatter(adjoints))
+    fn scatter(self, operand: usize, send: impl Fn(usize, usize, Slice<Leaf<T, M>>) + Copy) -> Self::Adjoints {
+        (Opaque, self.1.scatter(operand, send))
     }
 }
 
+/// Whether `R` reads the operand between some `Earlier` ones and some `Later` ones.
+type IsRead<R, Earlier, Later> = <R as Reads>::First<Or<Earlier, Later>>;
+
 impl<D: Dense, Active: Flag, M: Mode, Rest: Origins<D::Real, M>> Origins<D::Real, M> for (Origin<D, Active, M>, Rest) {
-    const ACTIVE: u32 = Active::ON as u32 | Rest::ACTIVE << 1;
-    const VARIES: bool = D::Size::VARIES || Rest::VARIES;
+    type Any = Or<Active, Rest::Any>;
+    const VARIES: bool = <D::Size as Size>::Varies::ON || Rest::VARIES;
     type Stores = (Store<D, M>, Rest::Stores);
+    type Saved<R: Reads, Earlier: Flag> =
+        (Saved<IsRead<R, Earlier, Rest::Any>, D, M>, Rest::Saved<R::Rest, Or<Earlier, Active>>);
     type Adjoints = (D::In<M>, Rest::Adjoints);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn save(tape: Tape<M>, stores: &Self::Stores, saved: Saved, position: usize) {
-        Rest::save(tape, &stores.1, saved, position + 1);
-        if saved.has::<M>(position) {
-            D::Size::save(tape, &stores.0);
-        }
+    fn save<R: Reads, Earlier: Flag>(stores: &Self::Stores) -> Self::Saved<R, Earlier> {
+        (Saved::of(&stores.0), Rest::save(&stores.1))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn restore(self, tape: Tape<M>, saved: Saved, position: usize) -> Self::Stores {
-        (self.0.restore(tape, saved.has::<M>(position)), self.1.restore(tape, saved, position + 1))
+    fn restore<R: Reads, Earlier: Flag>(self, saved: Self::Saved<R, Earlier>) -> Self::Stores {
+        (saved.0.restore(self.0.size), self.1.restore(saved.1))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -206,9 +232,9 @@ impl<D: Dense, Active: Flag, M: Mode, Rest: Origins<D::Real, M>> Origins<D::Real
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn blocks<'a>(self, stores: &'a Self::Stores, blocks: &mut [Block<'a, Precision<D::Real>, M>]) {
+    fn show<'a>(self, stores: &'a Self::Stores, blocks: &mut [Block<'a, Precision<D::Real>, M>]) {
         blocks[0] = Block { varies: Active::ON, ..Block::new(stores.0.as_ref(), self.0.size.dims()) };
-        self.1.blocks(&stores.1, &mut blocks[1..]);
+        self.1.show(&stores.1, &mut blocks[1..]);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -220,10 +246,16 @@ impl<D: Dense, Active: Flag, M: Mode, Rest: Origins<D::Real, M>> Origins<D::Real
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn scatter(self, adjoints: &Self::Stores) -> Self::Adjoints {
-        let (mut inline, own) = (Shadow::ZERO, adjoints.0.as_ref());
-        self.0.each(&mut inline, |position, leaf| leaf.send(own[position].cast()));
-        (inline, self.1.scatter(&adjoints.1))
+    fn scatter(self, operand: usize, send: impl Fn(usize, usize, Slice<Leaf<D::Real, M>>) + Copy) -> Self::Adjoints {
+        let mut inline = Shadow::ZERO;
+        if Active::ON {
+            self.0.leaves(Ptr::to(&mut inline)).each_run(
+                self.0.size.len(),
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |start, leaves| send(operand, start, leaves),
+            );
+        }
+        (inline, self.1.scatter(operand + 1, send))
     }
 }
 
@@ -232,7 +264,7 @@ pub trait Arguments<T: Real, M: Mode, Inputs> {
     /// What is left of them for the reverse sweep.
     type Origins: Origins<T, M>;
     /// Copies out the numbers that either sweep needs.
-    fn gather(self, tape: Tape<M>, inputs: Inputs, saved: Saved, position: usize) -> Gathered<Self::Origins, T, M>;
+    fn gather<R: Reads, Earlier: Flag>(self, tape: Tape<M>, inputs: Inputs) -> Gathered<Self::Origins, T, M>;
 }
 
 type Gathered<O, T, M> = (O, <O as Origins<T, M>>::Stores);
@@ -241,7 +273,7 @@ impl<T: Real, M: Mode> Arguments<T, M, ()> for () {
     type Origins = ();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn gather(self, _: Tape<M>, (): (), _: Saved, _: usize) -> ((), ()) {
+    fn gather<R: Reads, Earlier: Flag>(self, _: Tape<M>, (): ()) -> ((), ()) {
         ((), ())
     }
 }
@@ -252,14 +284,12 @@ impl<T: Real, M: Mode, F, Others, Rest: Arguments<T, M, Others>> Arguments<T, M,
     type Origins = (Fixed, Rest::Origins);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn gather(
+    fn gather<R: Reads, Earlier: Flag>(
         self,
         tape: Tape<M>,
         inputs: (Input<F, Fixed>, Others),
-        saved: Saved,
-        position: usize,
     ) -> Gathered<Self::Origins, T, M> {
-        let (origins, stores) = self.1.gather(tape, inputs.1, saved, position);
+        let (origins, stores) = self.1.gather::<R, Earlier>(tape, inputs.1);
         ((Fixed, origins), stores)
     }
 }
@@ -276,14 +306,13 @@ where
     type Origins = (Origin<D, F::Active, M>, Rest::Origins);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn gather(
+    fn gather<R: Reads, Earlier: Flag>(
         self,
         tape: Tape<M>,
         (mut input, others): (Input<F, S>, Others),
-        saved: Saved,
-        position: usize,
     ) -> Gathered<Self::Origins, D::Real, M> {
-        let (value, extent, is_saved) = (self.0.0, X::table_extent_of(self.0.0), saved.has::<M>(position));
+        let (value, extent) = (self.0.0, X::table_extent_of(self.0.0));
+        let is_saved = records::<M>() && IsRead::<R, Earlier, <Rest::Origins as Origins<D::Real, M>>::Any>::ON;
         let origin = Origin::<D, F::Active, M>::new(&extent, input.shadow);
         let is_lasting = F::Stable::ON && extent.is_borrowed && !extent.first.is_null() && !carries_tangents::<M>();
         let is_lasting = is_lasting && size_of::<D::Real>() == size_of::<Precision<D::Real>>();
@@ -306,7 +335,7 @@ where
                 store
             },
         );
-        let (origins, stores) = self.1.gather(tape, others, saved, position + 1);
+        let (origins, stores) = self.1.gather::<R::Rest, Or<Earlier, F::Active>>(tape, others);
         ((origin, origins), (store, stores))
     }
 }

@@ -43,24 +43,36 @@ impl<T, X: Differentiable<ShadowShape: Dense<Real = T>>> Numbers<T> for X {}
 pub type Kind<X> = <<X as Differentiable>::ShadowShape as Dense>::Kind;
 
 /// The leaves of a table, column after column.
-pub trait Leaves<S>: Copy + 'static {
-    /// Calls `job` with the position and the place of each of the `len` that there are.
-    fn each(self, len: usize, job: impl FnMut(usize, Ptr<S>));
+pub trait Leaves<S: Shadow>: Copy + 'static {
+    /// Calls `job` for those of the `len` that follow each other, with the position of the first.
+    fn each_run(self, len: usize, job: impl FnMut(usize, Slice<S>));
     /// The one at a position that exists.
     fn nth(self, position: usize) -> Ptr<S>;
     /// The first, if the others follow it.
     fn first(self) -> Option<Ptr<S>>;
     /// Those of a matrix.
     fn plane(self, dims: (usize, usize)) -> Grid<S, 2>;
+
+    /// Calls `job` with the position and the place of each.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn each(self, len: usize, mut job: impl FnMut(usize, Ptr<S>)) {
+        self.each_run(
+            len,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |start, run| {
+                for at in 0..run.len() {
+                    job(start + at, run.at(at));
+                }
+            },
+        );
+    }
 }
 
 /// The first of leaves that follow each other.
 impl<S: Shadow> Leaves<S> for Ptr<S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn each(self, len: usize, mut job: impl FnMut(usize, Ptr<S>)) {
-        for position in 0..len {
-            job(position, self.offset(position as isize));
-        }
+    fn each_run(self, len: usize, mut job: impl FnMut(usize, Slice<S>)) {
+        job(0, self.run(len));
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -81,8 +93,8 @@ impl<S: Shadow> Leaves<S> for Ptr<S> {
 
 impl<S: Shadow, const N: usize> Leaves<S> for Grid<S, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn each(self, _: usize, job: impl FnMut(usize, Ptr<S>)) {
-        self.walk(job);
+    fn each_run(self, _: usize, job: impl FnMut(usize, Slice<S>)) {
+        Grid::each_run(self, job);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

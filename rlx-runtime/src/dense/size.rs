@@ -7,6 +7,7 @@
 use alloc::vec::Vec;
 use core::slice;
 
+use crate::flag::{Flag, No, Yes};
 use crate::memory::{Provenance, Tape};
 use crate::scalar::mode::Mode;
 use crate::tangent::Extent;
@@ -14,9 +15,11 @@ use crate::tangent::Extent;
 /// The numbers of rows and columns of a table.
 pub trait Size: Copy + 'static {
     /// Whether they are known only at run time.
-    const VARIES: bool;
+    type Varies: Flag;
     /// One `X` for each number, column after column.
     type Store<X: Copy>: AsRef<[X]> + AsMut<[X]>;
+    /// A store, as a frame holds it.
+    type Saved<X: Copy>: Copy;
 
     /// That of a value.
     fn of(extent: &Extent) -> Self;
@@ -24,17 +27,17 @@ pub trait Size: Copy + 'static {
     fn dims(self) -> (usize, usize);
     /// Copies of `fill`. Only a store that is `in_arena` can be saved.
     fn store<X: Copy, M: Mode>(self, tape: Tape<M>, in_arena: bool, fill: X) -> Self::Store<X>;
-    /// Pushes a store.
-    fn save<X: Copy, M: Mode>(tape: Tape<M>, store: &Self::Store<X>);
-    /// Pops it.
-    fn restore<X: Copy, M: Mode>(self, tape: Tape<M>) -> Self::Store<X>;
+    /// What the reverse sweep needs of a store.
+    fn save<X: Copy>(store: &Self::Store<X>) -> Self::Saved<X>;
+    /// The store again.
+    fn restore<X: Copy>(self, saved: Self::Saved<X>) -> Self::Store<X>;
     /// Stands for a store that nobody reads.
     fn unread<X: Copy>(fill: X) -> Self::Store<X>;
 
-    /// The value's own memory as a store, if that is any cheaper than a copy.
+    /// Other memory as a store, if that is any cheaper than a copy.
     ///
     /// # Safety
-    /// `first` points to an `X` for each number, and those stay unchanged while the store or a restored one is used.
+    /// `first` points to an `X` for each number, and nothing else changes those while the store or a restored one is used.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn borrowed<X: Copy>(self, _first: *const X) -> Option<Self::Store<X>> {
         None
@@ -70,7 +73,8 @@ impl<X, const R: usize, const C: usize> AsMut<[X]> for Columns<X, R, C> {
 }
 
 impl<const R: usize, const C: usize> Size for Constant<R, C> {
-    const VARIES: bool = false;
+    type Varies = No;
+    type Saved<X: Copy> = Columns<X, R, C>;
     type Store<X: Copy> = Columns<X, R, C>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -89,13 +93,13 @@ impl<const R: usize, const C: usize> Size for Constant<R, C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn save<X: Copy, M: Mode>(tape: Tape<M>, store: &Columns<X, R, C>) {
-        tape.push(*store);
+    fn save<X: Copy>(store: &Columns<X, R, C>) -> Columns<X, R, C> {
+        *store
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn restore<X: Copy, M: Mode>(self, tape: Tape<M>) -> Columns<X, R, C> {
-        tape.pop()
+    fn restore<X: Copy>(self, saved: Columns<X, R, C>) -> Columns<X, R, C> {
+        saved
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -115,6 +119,10 @@ pub struct Run<X> {
     provenance: Provenance,
     _owner: Vec<X>,
 }
+
+/// Where a saved [`Run`] is.
+#[derive(Clone, Copy)]
+pub struct Start<X>(*mut X, Provenance);
 
 impl<X> Run<X> {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -146,7 +154,8 @@ impl<X> AsMut<[X]> for Run<X> {
 }
 
 impl Size for Varying {
-    const VARIES: bool = true;
+    type Varies = Yes;
+    type Saved<X: Copy> = Start<X>;
     type Store<X: Copy> = Run<X>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -174,13 +183,13 @@ impl Size for Varying {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn save<X: Copy, M: Mode>(tape: Tape<M>, store: &Run<X>) {
-        tape.push((store.first, store.provenance));
+    fn save<X: Copy>(store: &Run<X>) -> Self::Saved<X> {
+        Start(store.first, store.provenance)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn restore<X: Copy, M: Mode>(self, tape: Tape<M>) -> Run<X> {
-        Run::at(tape.pop(), self.len())
+    fn restore<X: Copy>(self, saved: Self::Saved<X>) -> Run<X> {
+        Run::at((saved.0, saved.1), self.len())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

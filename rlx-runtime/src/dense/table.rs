@@ -126,7 +126,7 @@ macro_rules! differentiable {
 
             #[inline]
             fn check_tangent_shape(&self, tangent: &$tangent) -> Result<(), Mismatch> {
-                if <<$shape as $crate::dense::Dense>::Size as $crate::dense::Size>::VARIES {
+                if <<<$shape as $crate::dense::Dense>::Size as $crate::dense::Size>::Varies as $crate::flag::Flag>::ON {
                     return table::check_tangent_shape(self, tangent);
                 }
                 Ok(())

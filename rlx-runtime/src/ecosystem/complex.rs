@@ -7,7 +7,7 @@ use crate::dense::declare::{formulas, queries};
 use crate::dense::formulas::complex::*;
 use crate::dense::formulas::holomorphic::*;
 use crate::dense::formulas::smooth::Smooth;
-use crate::dense::formulas::{Elementwise, Joined, Length};
+use crate::dense::formulas::{Elementwise, Joined, SquaredLength};
 use crate::dense::operators::{Converts, adds_up, combine, linear};
 use crate::dense::table::{Table, differentiable};
 use crate::dense::{Packing, Single};
@@ -43,7 +43,7 @@ linear!(Plane);
 impl Converts<Plane> for Single {}
 
 combine! {
-    [] Plane, Plane: mul => Times, div => Holomorphic<Over>;
+    [] Plane, Plane: mul => Smooth<Times>, div => Holomorphic<Over>;
     [] Plane, Single: add => Smooth<PlusReal>, sub => Smooth<MinusReal>;
     [] Single, Plane: add => Smooth<RealPlus>, sub => Smooth<RealMinus>, div => Holomorphic<Over>;
 }
@@ -74,7 +74,7 @@ formulas! {
     ByRef scale(z: &'a Complex<T>, factor: T) -> Complex<T> => 2 Elementwise<rules::mul>;
     ByRef unscale(z: &'a Complex<T>, divisor: T) -> Complex<T> => 2 Elementwise<rules::div>;
     ByValue fdiv(z: Complex<T>, divisor: Complex<T>) -> Complex<T> => 2 Holomorphic<Over>;
-    ByRef norm_sqr(z: &'a Complex<T>) -> T => 1 Length<true>;
+    ByRef norm_sqr(z: &'a Complex<T>) -> T => 1 SquaredLength;
     ByRef l1_norm(z: &'a Complex<T>) -> T where [T: num_traits::Signed] => 1 Smooth<Manhattan>;
     ByValue norm(z: Complex<T>) -> T => 1 Smooth<Modulus>;
     ByValue arg(z: Complex<T>) -> T => 1 Smooth<Arg>;

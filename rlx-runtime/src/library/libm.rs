@@ -55,6 +55,7 @@ macro_rules! functions {
                 const GUARD: Guard = <rules::$rule as Rule<$arity>>::GUARD;
                 const IS_LENGTH: bool = <rules::$rule as Rule<$arity>>::IS_LENGTH;
                 type Curved = <rules::$rule as Rule<$arity>>::Curved;
+                type Bilinear = <rules::$rule as Rule<$arity>>::Bilinear;
                 type Factored = <rules::$rule as Rule<$arity>>::Factored;
 
                 #[inline(always)]

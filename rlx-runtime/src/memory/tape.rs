@@ -236,13 +236,15 @@ impl<M: Mode> Tape<M> {
         self.with_store(|store| store.used())
     }
 
+    /// How much is on the current stack.
     #[inline(always)]
-    pub(crate) fn height(self) -> usize {
+    pub fn height(self) -> usize {
         self.with_store(|store| store.stack.height())
     }
 
+    /// Goes back to an earlier `height`.
     #[inline(always)]
-    pub(crate) fn set_height(self, height: usize) {
+    pub fn set_height(self, height: usize) {
         self.with_store(|store| store.stack.set_height(height));
     }
 

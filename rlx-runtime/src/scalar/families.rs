@@ -26,6 +26,7 @@ pub(super) fn derivative<T: Primitive, M: Mode>(family: impl Family, order: usiz
 impl<F: Family> Rule<1> for Member<F> {
     const GUARD: Guard = Guard::Singular;
     type Curved = Yes;
+    type Bilinear = crate::flag::No;
     type Factored = ();
 
     fn value<T: Primitive, I: Isa>(self, [x]: [T; 1]) -> T {

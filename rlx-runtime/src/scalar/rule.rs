@@ -14,6 +14,8 @@ pub trait Rule<const N: usize>: Copy {
     const IS_LENGTH: bool = false;
     /// Whether the slopes depend on the operands. If not, nothing is saved for the reverse sweep.
     type Curved: Flag;
+    /// Whether it has two operands, and the slope for each is the other.
+    type Bilinear: Flag;
     /// The operand whose slope is applied as two [`Rule::factors`].
     type Factored: Factored;
 
@@ -48,10 +50,23 @@ pub trait Rule<const N: usize>: Copy {
     fn pull<T: Primitive, M: Mode>(
         self,
         operand: usize,
-        (operands, value): ([Number<T, M>; N], Number<T, M>),
+        point: ([Number<T, M>; N], Number<T, M>),
         adjoint: Number<T, M>,
     ) -> Number<T, M> {
+        self.pull_guarded(operand, point, adjoint, false)
+    }
+
+    /// [`Rule::pull`], with the guard for a vectorised loop if it runs `in_lanes`.
+    #[inline(always)]
+    fn pull_guarded<T: Primitive, M: Mode>(
+        self,
+        operand: usize,
+        (operands, value): ([Number<T, M>; N], Number<T, M>),
+        adjoint: Number<T, M>,
+        in_lanes: bool,
+    ) -> Number<T, M> {
         let guard = Guard::of::<Self, M, N>();
+        let guard = if in_lanes { guard.in_lanes() } else { guard };
         if operand != Self::Factored::POSITION {
             return adjoint.scaled(self.slope(operand, operands, value), guard);
         }

@@ -38,6 +38,7 @@ macro_rules! rules {
         impl Rule<{ [$(stringify!($operand)),+].len() }> for $name {
             const GUARD: Guard = Guard::$guard;
             type Curved = $curved;
+            type Bilinear = rules!(@bilinear $name);
             type Factored = rules!(@factored $($factored)?);
 
             #[inline(always)]
@@ -79,6 +80,8 @@ macro_rules! rules {
         }
         pub(crate) use $list;
     };
+    (@bilinear mul) => { Yes };
+    (@bilinear $name:ident) => { No };
     (@factored) => { () };
     (@factored $position:literal) => { At<$position> };
     (@factors $arity:block $operands:tt $result:tt) => {};
@@ -251,6 +254,7 @@ pub struct powi(pub i32);
 impl Rule<1> for powi {
     const GUARD: Guard = Guard::Singular;
     type Curved = Yes;
+    type Bilinear = No;
     type Factored = At<0>;
 
     #[inline(always)]

@@ -75,18 +75,22 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
         leaf
     }
 
-    /// Calls `job` with the position and the place of each leaf.
+    /// Calls `job` for the leaves that follow each other, with the position of the first.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn walk(self, mut job: impl FnMut(usize, Ptr<S>)) {
-        if let Some(leaves) = self.as_slice() {
-            for position in 0..leaves.len() {
-                job(position, leaves.at(position));
+    pub(crate) fn each_run(self, mut job: impl FnMut(usize, Slice<S>)) {
+        let len = self.lens.iter().product();
+        let run = match self.as_slice() {
+            Some(_) => len,
+            None if self.strides[0] == 1 => self.lens[0],
+            None => 1,
+        };
+        let (mut start, mut row, mut line) = (0, 0, self.first);
+        while start < len {
+            if row >= self.lens[0] {
+                (row, line) = (0, self.nth(start));
             }
-            return;
-        }
-        for start in (0..self.lens.iter().product()).step_by(self.lens[0]) {
-            let first = self.nth(start);
-            (0..self.lens[0]).for_each(|row| job(start + row, first.offset(row as isize * self.strides[0])));
+            job(start, line.offset(row as isize * self.strides[0]).run(run));
+            (start, row) = (start + run, row + run);
         }
     }
 }

@@ -2,12 +2,42 @@
 //!
 //! # Safety argument
 //! Each sweep declares the room of a local at the start of a block, and links to it are used only inside that block. No
-//! such link is saved or handed to a call: a variable for which that could happen gets a cell in the arena.
+//! such link is saved or handed to a call: a variable for which that could happen gets a cell. That is in the arena,
+//! unless both sweeps of its block run within the life of one room.
 
 use super::{Among, Elements, Exactly, Fields, Link, Ptr, Shadow, Standard, field};
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
 use crate::memory::{Tape, Witness};
 use crate::scalar::mode::Mode;
+
+/// Where a cell comes from.
+pub trait Housing<S>: Copy {
+    /// A place that lasts through the reverse sweep of the current block.
+    fn place(self) -> Ptr<S>;
+}
+
+impl<S: Shadow, M: Mode> Housing<S> for Tape<M> {
+    #[inline]
+    fn place(self) -> Ptr<S> {
+        Ptr::zeroed(self)
+    }
+}
+
+/// A room with zeros, in an iteration that is reversed as soon as it has run.
+impl<S: Shadow> Housing<S> for *mut S {
+    #[inline]
+    fn place(self) -> Ptr<S> {
+        Ptr::local(self)
+    }
+}
+
+/// Moves `shadow` to a cell.
+#[inline]
+pub fn cell<S: Shadow>(housing: impl Housing<S>, shadow: S) -> S::Link {
+    let place = housing.place();
+    place.write(shadow);
+    S::link(place)
+}
 
 /// No link to a part of the variable is handed on.
 pub const STAYS: Witness<Yes> = Witness::NEW;
@@ -48,8 +78,8 @@ type InArena<Stays, S> = Not<Or<Stays, <S as Shadow>::Indirect>>;
 impl<Stays: Flag, S: Shadow> Home<Stays, S> {
     /// That of a variable whose shadow has the type of `_shadow`.
     #[inline]
-    pub fn new<M: Mode>(tape: Tape<M>, _: Witness<Stays>, _shadow: S) -> Self {
-        Self(InArena::<Stays, S>::keep(if InArena::<Stays, S>::ON { Ptr::zeroed(tape) } else { Ptr::ZERO }))
+    pub fn new(housing: impl Housing<S>, _: Witness<Stays>, _shadow: S) -> Self {
+        Self(InArena::<Stays, S>::keep(if InArena::<Stays, S>::ON { housing.place() } else { Ptr::ZERO }))
     }
 
     #[inline]

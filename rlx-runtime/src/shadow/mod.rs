@@ -42,7 +42,7 @@ pub(crate) use {grid::Grid, packed::Packed};
 use alloc::vec::Vec;
 
 use crate::flag::Flag;
-use crate::memory::{Tape, Witness};
+use crate::memory::Witness;
 use crate::scalar::mode::Mode;
 
 /// What every shadow can do. All-zero bytes are a valid shadow of zeros.
@@ -151,10 +151,3 @@ pub fn recast<From: Shadow, To: Shadow>(adjoint: From) -> To {
     *same.expect("#[differentiate] met a derivative of an unexpected type")
 }
 
-/// Moves `shadow` to an address that lasts through the reverse sweep.
-#[inline]
-pub fn cell<S: Shadow, M: Mode>(tape: Tape<M>, shadow: S) -> S::Link {
-    let place = Ptr::zeroed(tape);
-    place.write(shadow);
-    S::link(place)
-}

@@ -36,9 +36,10 @@ impl Reclaimer {
 
     /// Before each iteration.
     #[inline(always)]
-    pub fn visit<M: Mode>(&mut self, tape: Tape<M>, roots: &impl Fn(&mut Survey)) {
+    pub fn visit<M: Mode>(&mut self, tape: Tape<M>, roots: &(impl Fn(&mut Survey) + Copy)) {
         if const { !records::<M>() } && tape.chunks() >= self.due {
-            *self = self.survey(tape, roots);
+            // Only the copy needs an address, so no other iteration writes the roots to memory.
+            *self = self.survey(tape, &{ *roots });
         }
     }
 

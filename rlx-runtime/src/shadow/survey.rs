@@ -40,7 +40,7 @@ impl<'a> Weight<'a> {
             true => *self.whole.downcast_ref().expect("a session has one mode"),
             false => Number::constant(self.value),
         };
-        weight.scaled(partial.adjoint(), Guard::Singular)
+        weight.scaled(partial.adjoint(), Guard::InLanes)
     }
 }
 

@@ -143,9 +143,13 @@ impl Layout<'_> {
     }
 
     /// Hands the function's own frame to its caller, if its size can be told.
+    ///
+    /// A function with a loop is seldom inlined. Its caller would then copy the frame as a whole just after the function
+    /// has written its parts, which stalls the processor.
     fn carry(&mut self, forward: &Block) {
-        let mut calls = HashMap::new();
+        let (mut calls, mut loops) = (HashMap::new(), false);
         forward.walk(&mut |stmt| {
+            loops |= matches!(stmt, Stmt::Loop(_));
             if let Stmt::Linear(_, linear) = stmt {
                 calls.extend(likely_words(linear));
             }
@@ -167,7 +171,7 @@ impl Layout<'_> {
                 }
             }
         }
-        if let Some(carried) = &mut self.function.carried {
+        if let Some(carried) = self.function.carried.as_mut().filter(|_| !loops) {
             (*carried, frame.is_carried) = (room, true);
         }
     }

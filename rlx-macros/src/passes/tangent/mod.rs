@@ -296,7 +296,7 @@ impl Tangent<'_> {
             Callee::Method { receiver, .. } if receiver.root.is_active() => {
                 self.check_bounds(receiver);
                 let receipt = self.vars.auxiliary("receipt", Ty::Receipt, call.span);
-                self.target(receiver).map(|source| Receiver { source, receipt })
+                self.target(receiver).map(|source| Receiver { source, receipt, housing: Expr::Tape })
             }
             _ => None,
         };

@@ -3,7 +3,7 @@
 use core::ops::Mul;
 
 use super::guards::Multiplies;
-use super::smooth::{bilinear, smooth};
+use super::smooth::smooth;
 use super::vector::V;
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
@@ -45,12 +45,10 @@ impl<T: Real, M: Mode> Z<T, M> {
     }
 }
 
-bilinear! {
-    /// `a b`.
-    Times(a, b: Z<T, M>) = |times| a.times_with(b, times), back |seed| [seed.times_with(b.conj(), times), seed.times_with(a.conj(), times)];
-}
-
 smooth! {
+    /// `a b`.
+    Times(a: Z<T, M>, b: Z<T, M>) = a.times(b),
+        back |seed: Z<T, M>, times| (seed.times_with(b.conj(), times), seed.times_with(a.conj(), times));
     /// A complex number plus a real one.
     PlusReal(a: Z<T, M>, b: Number<T, M>) = a + Z::real(b);
     /// A complex number less a real one.

@@ -10,6 +10,7 @@ use super::guards::{Multiplies, need_guard, unguarded};
 use super::product::{add_products, sum_of_products};
 use super::{formula, times};
 use crate::dense::{Block, with_scratch};
+use crate::dense::reads::{Operands};
 use crate::scalar::Number;
 use crate::scalar::mode::{Mode, order};
 use crate::tangent::Real;

@@ -1,12 +1,13 @@
 //! A rule of the table, applied to each number.
 
 use super::formula;
-use super::guards::{Unguarded, in_mode, need_guard};
-use crate::dense::{Block, Reads};
-use crate::flag::Flag;
+use crate::dense::reads::Each;
+use crate::dense::{Block, Origins, Precision, Reversal};
+use crate::flag::{And, Flag, Not};
+use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Algebra, Guard, Number, Rule};
-use crate::shadow::AXES;
+use crate::scalar::{Algebra, Number, Rule};
+use crate::shadow::{AXES, Leaf, Slice};
 use crate::tangent::{Extent, Real};
 
 /// An operand with one number serves every position.
@@ -20,25 +21,20 @@ pub struct Broadcast<R> {
     lens: [[usize; AXES]; 2],
 }
 
-const fn reads<R: Rule<N>, const N: usize>() -> Reads {
-    match (R::Curved::ON, R::GUARD) {
-        (false, _) => Reads::Nothing,
-        (true, Guard::Smooth) if N == 2 => Reads::Others,
-        _ => Reads::Everything,
-    }
-}
+type IsGeneral<R, const N: usize> = And<<R as Rule<N>>::Curved, Not<<R as Rule<N>>::Bilinear>>;
+type ReadBy<R, const N: usize> = Each<IsGeneral<R, N>, <R as Rule<N>>::Bilinear, IsGeneral<R, N>>;
 
 /// What was not saved is not needed.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn saved<T: Real, M: Mode>(block: Block<T, M>, position: usize) -> Number<T, M> {
-    block.get(position).copied().unwrap_or(Number::NEUTRAL)
+fn number_in<T: Real, M: Mode>(numbers: &[Number<T, M>], position: usize) -> Number<T, M> {
+    numbers.get(position).copied().unwrap_or(Number::NEUTRAL)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn operands<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], at: [usize; N]) -> [Number<T, M>; N] {
     let mut numbers = [Number::NEUTRAL; N];
     for operand in 0..N {
-        numbers[operand] = saved(x[operand], at[operand]);
+        numbers[operand] = number_in(&x[operand], at[operand]);
     }
     numbers
 }
@@ -81,7 +77,7 @@ fn positions<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], position: u
 }
 
 formula! {
-    impl [R: Rule<N> + 'static, const N: usize] N for Elementwise<R>, reads reads::<R, N>();
+    impl [R: Rule<N> + 'static, const N: usize] N for Elementwise<R>, reads ReadBy<R, N>;
 
     forward |this, x, y, _| {
         for (position, y) in y.iter_mut().enumerate() {
@@ -90,51 +86,62 @@ formula! {
     }
 
     reverse |this, x, y, seed, mut adjoints| {
-        // Each case is a loop without tests, which can be vectorised.
-        let (rule, single) = (this.0, |operand: usize| N == 2 && x[operand].count() != seed.len());
-        match (single(0), single(N - 1)) {
-            _ if N > 2 => {}
-            (false, false) => pull_all(rule, (&x, N), (y, seed), &mut adjoints),
-            (true, _) => pull_all(rule, (&x, 0), (y, seed), &mut adjoints),
-            (false, true) => pull_all(rule, (&x, 1), (y, seed), &mut adjoints),
+        for (position, seed) in seed.iter().enumerate() {
+            pull(this.0, (&x, positions(&x, position)), (number_in(&y, position), *seed), &mut adjoints);
         }
-        if N > 2 || R::Curved::ON && adjoints.iter().any(|adjoint| need_guard(adjoint)) {
-            adjoints.iter_mut().for_each(|adjoint| adjoint.fill(Number::NEUTRAL));
-            for (position, seed) in seed.iter().enumerate() {
-                pull(rule, (&x, positions(&x, position)), (saved(y, position), *seed), &mut adjoints);
+    }
+
+    also {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, N>, to: O) -> O::Adjoints {
+            // Each case has loops without tests, which can be vectorised.
+            let single = |operand: usize| N == 2 && from.x[operand].count() != from.seed.len();
+            match (single(0), single(N - 1)) {
+                _ if N > 2 => from.through_copies(self, tape, to),
+                (false, false) => self.send_each(&from, N, to),
+                (true, _) => self.send_each(&from, 0, to),
+                (false, true) => self.send_each(&from, 1, to),
             }
         }
     }
 }
 
-/// [`pull`] at all positions, without the guard on products. Only the operand `single`, if there is one, has one number.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_all<R: Rule<N>, T: Real, M: Mode, const N: usize>(
-    rule: R,
-    (x, single): (&[Block<T, M>; N], usize),
-    (y, seed): (Block<T, M>, &[Number<T, M>]),
-    adjoints: &mut [&mut [Number<T, M>]; N],
-) {
-    let (reads, len) = (reads::<R, N>(), seed.len());
-    let (mut active, mut items) = (0, [&[][..]; N]);
-    for (operand, block) in x.iter().enumerate() {
-        active |= u32::from(block.varies) << operand;
-    }
-    for operand in (0..N).filter(|&operand| reads.operand(operand, active)) {
-        items[operand] = &x[operand].items[..if operand == single { 1 } else { len }];
-    }
-    let results = if reads.result() { &y.items[..len] } else { &[] };
-    for operand in (0..N).filter(|&operand| x[operand].varies) {
-        let adjoint = &mut adjoints[operand][..if operand == single { 1 } else { len }];
-        for position in 0..len {
-            let at = |operand| if operand == single { 0 } else { position };
-            let mut point = [Number::<T, Unguarded<M>>::NEUTRAL; N];
-            for other in (0..N).filter(|&other| reads.operand(other, active)) {
-                point[other] = in_mode(items[other][at(other)]);
-            }
-            let result = if reads.result() { in_mode(results[position]) } else { Number::NEUTRAL };
-            adjoint[at(operand)] += in_mode(rule.pull(operand, (point, result), in_mode(seed[position])));
-        }
+impl<R> Elementwise<R> {
+    /// Adds straight to the shadows. Only the operand `single`, if there is one, has one number.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn send_each<T: Real, M: Mode, O: Origins<T, M>, const N: usize>(
+        self,
+        from: &Reversal<T, M, N>,
+        single: usize,
+        to: O,
+    ) -> O::Adjoints
+    where
+        R: Rule<N>,
+    {
+        to.scatter(
+            0,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |operand, start, leaves: Slice<Leaf<T, M>>| {
+                let (start, len) = if operand == single { (0, from.seed.len()) } else { (start, leaves.len()) };
+                let seeds = &from.seed[start..][..len];
+                let results = if IsGeneral::<R, N>::ON { &from.y[start..][..len] } else { &[] };
+                let run = |other: usize| match IsGeneral::<R, N>::ON || R::Bilinear::ON && other != operand {
+                    false => &[],
+                    true if other == single => &from.x[other].items[..1],
+                    true => &from.x[other].items[start..][..len],
+                };
+                let (first, last, mut total) = (run(0), run(N - 1), Number::<Precision<T>, M>::NEUTRAL);
+                for at in 0..len {
+                    let mut point = [number_in(first, if single == 0 { 0 } else { at }); N];
+                    point[N - 1] = number_in(last, if single == N - 1 { 0 } else { at });
+                    let term = self.0.pull_guarded(operand, (point, number_in(results, at)), seeds[at], O::VARIES);
+                    if operand == single { total += term } else { leaves.at(at).send(term.cast()) }
+                }
+                if operand == single {
+                    leaves.at(0).send(total.cast());
+                }
+            },
+        )
     }
 }
 
@@ -172,7 +179,7 @@ impl<R> Broadcast<R> {
 }
 
 formula! {
-    impl [R: Rule<2> + 'static] 2 for Broadcast<R>, reads reads::<R, 2>();
+    impl [R: Rule<2> + 'static] 2 for Broadcast<R>, reads ReadBy<R, 2>;
 
     forward |this, x, y, rows| {
         if this.is_flat() {
@@ -182,11 +189,15 @@ formula! {
     }
 
     reverse |this, x, y, seed, mut adjoints| {
-        if this.is_flat() {
-            return Elementwise(this.rule).reverse(x, y, seed, adjoints);
-        }
         this.walk(seed.len(), |position, at| {
-            pull(this.rule, (&x, at), (saved(y, position), seed[position]), &mut adjoints);
+            pull(this.rule, (&x, at), (number_in(&y, position), seed[position]), &mut adjoints);
         });
+    }
+
+    also {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, 2>, to: O) -> O::Adjoints {
+            if self.is_flat() { Elementwise(self.rule).send(tape, from, to) } else { from.through_copies(self, tape, to) }
+        }
     }
 }

@@ -5,6 +5,7 @@ use super::elementwise::{pull, push};
 use super::formula;
 use super::totals::{fold, pull_fold};
 use crate::dense::Block;
+use crate::dense::reads::{Everything, Operands};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, Rule, rules};
 use crate::tangent::Real;

@@ -39,12 +39,23 @@ pub(crate) fn in_mode<T: Real, From: Mode, To: Mode<Algebra = From::Algebra>>(
 /// Whether `results` of [`unguarded`] products must be computed again.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn need_guard<T: Real, M: Mode>(results: &[Number<T, M>]) -> bool {
+    have_nan(results, true)
+}
+
+/// The same in the forward sweep, whose values have no guard. The optimiser can then drop those that nothing reads.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn tangents_need_guard<T: Real, M: Mode>(results: &[Number<T, M>]) -> bool {
+    have_nan(results, false)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn have_nan<T: Real, M: Mode>(results: &[Number<T, M>], with_values: bool) -> bool {
     if matches!(of_products::<M>(), Guard::Smooth) {
         return false;
     }
     let mut has_nan = false;
     for number in results {
-        has_nan |= number.value.is_nan();
+        has_nan |= with_values && number.value.is_nan();
         for position in 0..<M::Algebra as Algebra>::LEN {
             has_nan |= number.tangent.get(position).is_nan();
         }
@@ -79,6 +90,6 @@ impl Factors {
 }
 
 /// A way to multiply two numbers.
-pub(crate) trait Multiplies<T: Real, M: Mode>: Fn(Number<T, M>, Number<T, M>) -> Number<T, M> + Copy {}
+pub trait Multiplies<T: Real, M: Mode>: Fn(Number<T, M>, Number<T, M>) -> Number<T, M> + Copy {}
 
 impl<T: Real, M: Mode, F: Fn(Number<T, M>, Number<T, M>) -> Number<T, M> + Copy> Multiplies<T, M> for F {}

@@ -4,6 +4,7 @@ use super::formula;
 use super::guards::Factors;
 use super::product::multiply;
 use crate::dense::{Block, with_scratch};
+use crate::dense::reads::{Output};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Algebra, Number};
 use crate::tangent::Real;
@@ -13,11 +14,11 @@ use crate::tangent::Real;
 pub struct Inverse;
 
 formula! {
-    impl [] 1 for Inverse, reads Result;
+    impl [] 1 for Inverse, reads Output;
 
     // From `(A + δA) Y = 1` follows `δY = -Y₀ δA Y`, which gains an order with each pass.
     forward |_, [a], y, n| {
-        with_scratch(4 * y.len(), |scratch| {
+        with_scratch(4 * y.len(), #[cfg_attr(not(debug_assertions), inline(always))] |scratch| {
             let [change, start, first, second] = quarters(scratch);
             for at in 0..y.len() {
                 (change[at].tangent, start[at].value) = (a[at].tangent, -y[at].value);
@@ -36,13 +37,14 @@ formula! {
 
     reverse |_, _, y, seed, [adjoint]| {
         seed.iter_mut().for_each(|seed| *seed = -*seed);
-        with_scratch(seed.len(), |partial| {
+        with_scratch(seed.len(), #[cfg_attr(not(debug_assertions), inline(always))] |partial| {
             multiply(partial, y.transposed(), Block::new(seed, y.dims()), Factors::ChangeSecond);
             multiply(adjoint, Block::new(partial, y.dims()), y.transposed(), Factors::ChangeFirst);
         });
     }
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn quarters<X>(all: &mut [X]) -> [&mut [X]; 4] {
     let (front, back) = all.split_at_mut(all.len() / 2);
     let ((a, b), (c, d)) = (front.split_at_mut(front.len() / 2), back.split_at_mut(back.len() / 2));

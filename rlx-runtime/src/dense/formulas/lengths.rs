@@ -1,9 +1,13 @@
 //! Dot products, Euclidean lengths and directions.
 
-use super::guards::unguarded;
+use core::marker::PhantomData;
+
+use super::guards::{tangents_need_guard, unguarded};
+use crate::flag::{Flag, No, Not, Yes};
 use super::product::{add_multiple, dot};
 use super::{formula, times};
 use crate::dense::Block;
+use crate::dense::reads::{Each, Everything, Others};
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Guard, Heading, Number};
 use crate::tangent::Real;
@@ -26,8 +30,20 @@ formula! {
 }
 
 /// The length of one operand, or the distance between two. It has the conventions of `hypot`.
-#[derive(Clone, Copy, Default)]
-pub struct Length<const SQUARED: bool>;
+#[derive(Clone, Copy)]
+pub struct Norm<Squared>(PhantomData<Squared>);
+
+/// The length itself.
+pub type Length = Norm<No>;
+/// Its square.
+pub type SquaredLength = Norm<Yes>;
+
+impl<Squared> Default for Norm<Squared> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn component<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], position: usize) -> Number<T, M> {
@@ -38,7 +54,13 @@ fn component<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], position: u
 fn squares<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Number<T, M> {
     let mut total = Number::NEUTRAL;
     for position in 0..x[0].count() {
-        total += component(x, position) * component(x, position);
+        total += unguarded(component(x, position), component(x, position));
+    }
+    if tangents_need_guard(&[total]) {
+        total = Number::NEUTRAL;
+        for position in 0..x[0].count() {
+            total += component(x, position) * component(x, position);
+        }
     }
     total
 }
@@ -90,10 +112,10 @@ fn dominant_slope<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], domina
 }
 
 formula! {
-    impl [const SQUARED: bool, const N: usize] N for Length<SQUARED>, reads if SQUARED { Operands } else { Everything };
+    impl [Squared: Flag, const N: usize] N for Norm<Squared>, reads Each<Yes, No, Not<Squared>>;
 
     forward |_, x, y, _| {
-        y[0] = match SQUARED {
+        y[0] = match Squared::ON {
             true => squares(&x),
             false if is_moderate(y[0].value) => squares(&x).sqrt(),
             false => careful_length(&x),
@@ -101,10 +123,10 @@ formula! {
     }
 
     reverse |_, x, y, seed, mut adjoints| {
-        if !SQUARED && !is_moderate(y[0].value) {
+        if !Squared::ON && !is_moderate(y[0].value) {
             return pull_carefully(&x, seed[0], &mut adjoints);
         }
-        let scale = if SQUARED { seed[0] + seed[0] } else { seed[0].scaled(y[0].recip(), Guard::Singular) };
+        let scale = if Squared::ON { seed[0] + seed[0] } else { seed[0].scaled(y[0].recip(), Guard::Singular) };
         if scale.is_ordinary() {
             for position in 0..x[0].count() {
                 set(&mut adjoints, position, unguarded(scale, component(&x, position)));
@@ -113,7 +135,7 @@ formula! {
         }
         for position in 0..x[0].count() {
             let own = component(&x, position);
-            let term = match const { !SQUARED && carries_tangents::<M>() } && own.value.abs() > y[0].value * T::nearest_to_f64(0.99) {
+            let term = match const { !Squared::ON && carries_tangents::<M>() } && own.value.abs() > y[0].value * T::nearest_to_f64(0.99) {
                 true => seed[0].scaled(dominant_slope(&x, position), Guard::Singular),
                 false => times(scale, own),
             };

@@ -22,7 +22,7 @@ pub(crate) use elementwise::{Broadcast, Elementwise};
 pub(crate) use extremes::{Compared, Extreme};
 use guards::times;
 pub(crate) use inverse::Inverse;
-pub(crate) use lengths::{Dot, Length, Normalised};
+pub(crate) use lengths::{Dot, Length, Normalised, SquaredLength};
 pub(crate) use moves::*;
 pub(crate) use product::Product;
 pub(crate) use solves::*;
@@ -31,16 +31,13 @@ pub(crate) use totals::{Folded, Total, Trace};
 /// Implements [`Formula`](super::Formula) from its two bodies. `T` and `M` are in scope.
 macro_rules! formula {
     (
-        impl [$($generics:tt)*] $arity:tt for $ty:ty, reads $reads:expr;
+        impl [$($generics:tt)*] $arity:tt for $ty:ty, reads $reads:ty;
         forward |$this:tt, $x:pat_param, $y:pat_param, $rows:pat_param| $forward:block
         reverse |$that:tt, $saved:pat_param, $result:pat_param, $seed:pat_param, $adjoints:pat_param| $reverse:block
+        $(also { $($items:tt)* })?
     ) => {
         impl<$($generics)*> $crate::dense::Formula<$arity> for $ty {
-            const READS: $crate::dense::Reads = {
-                #[allow(unused_imports)]
-                use $crate::dense::Reads::*;
-                $reads
-            };
+            type Reads = $reads;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn forward<T: Real, M: Mode>(self, $x: [Block<T, M>; $arity], $y: &mut [Number<T, M>], $rows: usize) {
@@ -59,6 +56,8 @@ macro_rules! formula {
                 let $that = self;
                 $reverse
             }
+
+            $($($items)*)?
         }
     };
 }

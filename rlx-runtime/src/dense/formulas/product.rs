@@ -1,10 +1,11 @@
 //! Matrix products.
 
-use super::guards::{Factors, Multiplies, need_guard, unguarded};
+use super::guards::{Factors, Multiplies, need_guard, tangents_need_guard, unguarded};
 use super::{formula, times};
 use crate::dense::Block;
-use crate::scalar::Number;
-use crate::scalar::mode::{Mode, carries_tangents};
+use crate::dense::reads::{Others};
+use crate::scalar::{Guard, Number};
+use crate::scalar::mode::Mode;
 use crate::tangent::Real;
 
 /// `a · b`, where `a` may be `TRANSPOSED`. The operands are `b` and `a` if they are `SWAPPED`.
@@ -64,7 +65,7 @@ pub(super) fn add_products<T: Real, M: Mode>(
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn dot<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>]) -> Number<T, M> {
     let total = sum_of_products(a, b, unguarded);
-    if carries_tangents::<M>() && need_guard(&[total]) {
+    if tangents_need_guard(&[total]) {
         return a.iter().zip(b).fold(Number::NEUTRAL, |total, (a, b)| total + *a * *b);
     }
     total
@@ -96,8 +97,9 @@ pub(super) fn sum_of_products<T: Real, M: Mode>(
 /// Makes `total`, which holds zeros, `a · b`. For two operands it may leave out the values.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn multiply<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, factors: Factors) {
-    multiply_unguarded(total, a, b, !matches!(factors, Factors::Operands));
-    if need_guard(total) {
+    let with_values = !matches!(factors, Factors::Operands);
+    multiply_unguarded(total, a, b, with_values);
+    if if with_values { need_guard(total) } else { tangents_need_guard(total) } {
         for col in 0..b.cols {
             for row in 0..a.rows {
                 // A closure would take the blocks' addresses, and their sizes would no longer be constants.
@@ -118,19 +120,31 @@ fn multiply_unguarded<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, 
     if a.rows.min(a.cols).min(b.cols) >= blocked::SMALLEST && blocked::multiply(total, a, b, with_values) {
         return;
     }
+    // The optimiser may not drop the products with a constant's zero tangents.
+    let varies = (a.varies, b.varies);
+    let product = move |a: Number<T, M>, b: Number<T, M>| match varies {
+        (_, false) => a.scaled(b, Guard::Constant),
+        (false, _) => b.scaled(a, Guard::Constant),
+        _ => unguarded(a, b),
+    };
     for col in 0..b.cols {
         let total = &mut total[col * a.rows..][..a.rows];
         if a.steps.0 == 1 {
             for inner in 0..a.cols {
-                add_products(total, b.at(inner, col), &a[inner * a.steps.1..][..a.rows], unguarded);
+                let factor = b.at(inner, col);
+                for (total, term) in total.iter_mut().zip(&a[inner * a.steps.1..][..a.rows]) {
+                    *total += product(*term, factor);
+                }
             }
         } else if b.steps.0 == 1 {
             for (row, total) in total.iter_mut().enumerate() {
-                *total += sum_of_products(&a[row * a.steps.0..][..a.cols], &b[col * b.steps.1..][..a.cols], unguarded);
+                *total += sum_of_products(&a[row * a.steps.0..][..a.cols], &b[col * b.steps.1..][..a.cols], product);
             }
         } else {
             for (row, total) in total.iter_mut().enumerate() {
-                (0..a.cols).for_each(|inner| *total += unguarded(a.at(row, inner), b.at(inner, col)));
+                for inner in 0..a.cols {
+                    *total += product(a.at(row, inner), b.at(inner, col));
+                }
             }
         }
     }

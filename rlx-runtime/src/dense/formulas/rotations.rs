@@ -8,7 +8,7 @@ use core::ops::Mul;
 
 use super::complex::Z;
 use super::guards::Multiplies;
-use super::smooth::{Part, bilinear, smooth};
+use super::smooth::{Part, smooth};
 use super::vector::V;
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
@@ -45,6 +45,22 @@ pub(super) fn conjugate<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
 fn sandwich<T: Real, M: Mode>(q: Q<T, M>, v: V<T, M, 3>) -> V<T, M, 3> {
     let (u, w) = parts(q);
     v * (w * w - u.dot(u)) + (u * v.dot(u) + u.cross(v) * w) * 2.0
+}
+
+/// The reverse of `v * scale + (u * v.dot(u) + u.cross(v) * w) * 2.0`, where `u` and `w` are the parts of `q`.
+/// `slopes` is half the gradient of `scale`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pull_turned<T: Real, M: Mode>(
+    (q, v): (Q<T, M>, V<T, M, 3>),
+    (scale, slopes): (Number<T, M>, Q<T, M>),
+    seed: V<T, M, 3>,
+    times: impl Multiplies<T, M>,
+) -> (Q<T, M>, V<T, M, 3>) {
+    let ((u, w), twice) = (parts(q), seed + seed);
+    let (along_u, along_v, across) = (twice.dot_with(u, times), twice.dot_with(v, times), twice.by(w, times));
+    let of_u = twice.by(u.dot(v), times) + v.after(along_u, times) - across.cross_with(v, times);
+    let of_q = of_u.extended(twice.dot_with(u.cross(v), times)) + slopes.after(along_v, times);
+    (of_q, seed.by(scale, times) + u.after(along_u, times) + across.cross_with(u, times))
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -94,6 +110,13 @@ pub trait Turn<const D: usize>: Copy + Default + 'static {
 
     /// The rotated vector.
     fn apply<T: Real, M: Mode>(turn: Self::Of<T, M>, v: V<T, M, D>) -> V<T, M, D>;
+    /// The reverse of that.
+    fn pull<T: Real, M: Mode>(
+        turn: Self::Of<T, M>,
+        v: V<T, M, D>,
+        seed: V<T, M, D>,
+        times: impl Multiplies<T, M>,
+    ) -> (Self::Of<T, M>, V<T, M, D>);
     /// `outer` after `inner`.
     fn compose<T: Real, M: Mode>(outer: Self::Of<T, M>, inner: Self::Of<T, M>) -> Self::Of<T, M>;
     /// The way back.
@@ -115,6 +138,7 @@ pub trait Generated<const D: usize, const N: usize>: Turn<D> {
 macro_rules! turns {
     ($($(#[$doc:meta])* $name:ident [$($generics:tt)*] in $dimension:tt = $of:ty {
         apply |$turn:ident, $v:ident| $apply:expr;
+        back |$seed:ident, $times:ident| $adjoints:expr;
         compose |$outer:ident, $inner:ident| $compose:expr;
         invert |$own:ident| $invert:expr;
         $(matrix |$whole:ident| $matrix:expr;)?
@@ -129,6 +153,16 @@ macro_rules! turns {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn apply<T: Real, M: Mode>($turn: $of, $v: V<T, M, $dimension>) -> V<T, M, $dimension> {
                 $apply
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn pull<T: Real, M: Mode>(
+                $turn: $of,
+                $v: V<T, M, $dimension>,
+                $seed: V<T, M, $dimension>,
+                $times: impl Multiplies<T, M>,
+            ) -> ($of, V<T, M, $dimension>) {
+                $adjoints
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -153,6 +187,7 @@ turns! {
     /// A unit complex number.
     Phasor [] in 2 = Z<T, M> {
         apply |z, v| z.times(v);
+        back |seed, times| (seed.times_with(v.conj(), times), seed.times_with(z.conj(), times));
         compose |outer, inner| outer.times(inner);
         invert |z| z.conj();
     }
@@ -164,6 +199,10 @@ turns! {
             let across = u.cross(v) * 2.0;
             v + across * w + u.cross(across)
         };
+        back |seed, times| {
+            let u = parts(q).0;
+            pull_turned((q, v), (1.0 - u.dot(u) * 2.0, (u * -2.0).resized()), seed, times)
+        };
         compose |outer, inner| hamilton(outer, inner);
         invert |q| conjugate(q);
         matrix |q| columns(|v| sandwich(q, v));
@@ -172,6 +211,7 @@ turns! {
     /// A matrix.
     Orthogonal [const D: usize] in D = Square<T, M, D> {
         apply |m, v| v.through(m);
+        back |seed, times| (v.0.map(|entry| seed.by(entry, times)), V::from_fn(|at| seed.dot_with(m[at], times)));
         compose |outer, inner| inner.map(|column| column.through(outer));
         invert |m| core::array::from_fn(|row| V::from_fn(|col| m[col][row]));
         matrix |m| m;
@@ -237,15 +277,12 @@ fn spun<T: Real, M: Mode>(mut v: V<T, M, 3>, axis: usize, turn: Z<T, M>) -> V<T,
     v
 }
 
-bilinear! {
-    /// The product of quaternions.
-    Hamilton(p, q: Q<T, M>) = |times| hamilton_with(p, q, times), back |seed| [
-        hamilton_with(seed, conjugate(q), times),
-        hamilton_with(conjugate(p), seed, |slope, change| times(change, slope)),
-    ];
-}
-
 smooth! {
+    /// The product of quaternions.
+    Hamilton(p: Q<T, M>, q: Q<T, M>) = hamilton(p, q), back |seed: Q<T, M>, times| (
+        hamilton_with(seed, conjugate(q), times),
+        hamilton_with(conjugate(p), seed, |slope, change| times(change, slope))
+    );
     /// The conjugate of a quaternion.
     Conjugate(q: Q<T, M>) = conjugate(q);
     /// The inverse of a quaternion of any length.
@@ -254,7 +291,10 @@ smooth! {
         conjugate(scaled) / scaled.dot(scaled) * q.scale()
     };
     /// A vector after a quaternion, as glam has it.
-    Sandwich(q: Q<T, M>, v: V<T, M, 3>) = sandwich(q, v);
+    Sandwich(q: Q<T, M>, v: V<T, M, 3>) = sandwich(q, v), back |seed: V<T, M, 3>, times| {
+        let (u, w) = parts(q);
+        pull_turned((q, v), (w * w - u.dot(u), (-u).extended(w)), seed, times)
+    };
     /// A vector after a rotation about an axis, as glam has it.
     TurnedAbout(v: V<T, M, 3>, axis: V<T, M, 3>, angle: Number<T, M>) = sandwich(about(axis, angle), v);
     /// A vector after a rotation about a coordinate axis.
@@ -288,7 +328,8 @@ smooth! {
     /// A rotation from its shortest description.
     Generate[K: Generated<D, N>; D, N](v: V<T, M, N>) = K::generate(v);
     /// A vector after a rotation.
-    Rotate[K: Turn<D>; D](turn: K::Of<T, M>, v: V<T, M, D>) = K::apply(turn, v);
+    Rotate[K: Turn<D>; D](turn: K::Of<T, M>, v: V<T, M, D>) = K::apply(turn, v),
+        back |seed: V<T, M, D>, times| K::pull(turn, v, seed, times);
     /// A vector before a rotation.
     Unrotate[K: Turn<D>; D](turn: K::Of<T, M>, v: V<T, M, D>) = K::apply(K::invert(turn), v);
     /// One rotation after another.
@@ -307,7 +348,11 @@ smooth! {
     /// An isometry from a translation and the shortest description of a rotation.
     GeneratePose[K: Generated<D, N>; D, N](shift: V<T, M, D>, v: V<T, M, N>) = (K::generate(v), shift);
     /// A point after an isometry.
-    MovePoint[K: Turn<D>; D](pose: Pose<K, T, M, D>, point: V<T, M, D>) = K::apply(pose.0, point) + pose.1;
+    MovePoint[K: Turn<D>; D](pose: Pose<K, T, M, D>, point: V<T, M, D>) = K::apply(pose.0, point) + pose.1,
+        back |seed: V<T, M, D>, times| {
+            let (turn, point) = K::pull(pose.0, point, seed, times);
+            ((turn, seed), point)
+        };
     /// A point before an isometry.
     UnmovePoint[K: Turn<D>; D](pose: Pose<K, T, M, D>, point: V<T, M, D>) = K::apply(K::invert(pose.0), point - pose.1);
     /// One isometry after another.

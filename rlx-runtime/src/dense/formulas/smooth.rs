@@ -1,11 +1,13 @@
 //! Formulas on a few numbers, which are stated once, as the function that the other crate computes.
 //!
-//! The reverse sweep evaluates one again with a lane for each number of the operands.
+//! The reverse sweep evaluates one again with a lane for each number of the operands. The most common ones have their
+//! reverse written out instead.
 
 use super::formula;
-use super::guards::{Unguarded, in_mode, need_guard};
+use super::guards::{Multiplies, Unguarded, in_mode, need_guard, tangents_need_guard, times, unguarded};
 use crate::dense::Block;
 use crate::flag::No;
+use crate::dense::reads::{Operands};
 use crate::scalar::mode::{Mode, With, carries_tangents};
 use crate::scalar::{Directions, Guard, Layers, Nested, Number, Perturbation};
 use crate::tangent::Real;
@@ -65,6 +67,20 @@ impl<T: Real, M: Mode, A: Part<T, M>, B: Part<T, M>> Part<T, M> for (A, B) {
 pub trait Function<const N: usize>: Copy + 'static {
     /// `get` takes an operand and a position in it.
     fn evaluate<T: Real, M: Mode>(self, get: impl Fn(usize, usize) -> Number<T, M>, put: impl FnMut(Number<T, M>));
+
+    /// Whether it has a [`Function::reverse`]. It then has two operands.
+    const HAS_REVERSE: bool = false;
+
+    /// Writes the `adjoints`. `times` multiplies an adjoint by a slope.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn reverse<T: Real, M: Mode>(
+        self,
+        _x: &[Block<T, M>; N],
+        _seed: &[Number<T, M>],
+        _adjoints: &mut [&mut [Number<T, M>]; N],
+        _times: impl Multiplies<T, M>,
+    ) {
+    }
 }
 
 /// The formula of a [`Function`].
@@ -101,12 +117,19 @@ formula! {
 
     forward |this, x, y, _| {
         evaluate_in::<Unguarded<M>, F, T, M, N>(this.0, &x, y);
-        if need_guard(y) {
+        if tangents_need_guard(y) {
             out_of_line(|| evaluate_in::<M, F, T, M, N>(this.0, &x, y));
         }
     }
 
     reverse |this, x, _, seed, mut adjoints| {
+        if const { F::HAS_REVERSE } {
+            this.0.reverse(&x, seed, &mut adjoints, unguarded);
+            if need_guard(adjoints[0]) | need_guard(adjoints[N - 1]) {
+                this.0.reverse(&x, seed, &mut adjoints, times);
+            }
+            return;
+        }
         if const { !carries_tangents::<M>() } {
             match before(&x, N) {
                 0..=LANES => by_lanes::<LANES, Unguarded<M>, F, T, M, N>(this.0, &x, seed, &mut adjoints),
@@ -185,54 +208,7 @@ fn by_lanes<const W: usize, In: Mode, F: Function<N>, T: Real, M: Mode, const N:
     }
 }
 
-/// Rows of `Name(a, b: Part) = |times| product, back |seed| [adjoint of a, adjoint of b];`, for the products that are so
-/// common that their reverse is written out. `times` multiplies two numbers, of which the seed's comes first.
-macro_rules! bilinear {
-    ($(
-        $(#[$doc:meta])*
-        $name:ident($a:ident, $b:ident: $part:ty) = |$times:ident| $product:expr, back |$seed:ident| $adjoints:expr;
-    )*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Default)]
-        pub struct $name;
-
-        const _: () = {
-            use $crate::dense::Block;
-            use $crate::dense::formulas::guards::{self, need_guard};
-            use $crate::dense::formulas::smooth::{part_of, put};
-
-            $crate::dense::formulas::formula! {
-                impl [] 2 for $name, reads Others;
-
-                forward |_, [a, b], y, _| {
-                    let [$a, $b]: [$part; 2] = [part_of(&a), part_of(&b)];
-                    let $times = guards::unguarded::<T, M>;
-                    put($product, y);
-                    if need_guard(y) {
-                        let $times = <Number<T, M> as core::ops::Mul>::mul;
-                        put($product, y);
-                    }
-                }
-
-                reverse |_, [a, b], _, seed, [of_a, of_b]| {
-                    let [$a, $b, $seed]: [$part; 3] = [part_of(&a), part_of(&b), part_of(seed)];
-                    let $times = guards::unguarded::<T, M>;
-                    let [mut first, mut second] = $adjoints;
-                    if (a.varies & need_guard(&first.0)) | (b.varies & need_guard(&second.0)) {
-                        let $times = guards::times::<T, M>;
-                        [first, second] = $adjoints;
-                    }
-                    put(first, of_a);
-                    put(second, of_b);
-                }
-            }
-        };
-    )*};
-}
-
-pub(crate) use bilinear;
-
-/// Numbers that were not saved are zeros.
+/// The part that `numbers` start with.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn part_of<P: Part<T, M>, T: Real, M: Mode>(numbers: &[Number<T, M>]) -> P {
     let mut numbers = numbers.iter();
@@ -247,12 +223,33 @@ pub(crate) fn put<T: Real, M: Mode>(part: impl Part<T, M>, places: &mut [Number<
 }
 
 /// Rows of `Name[generics](operands) = result;`, where operands and the result are [`Part`]s, and `T` and `M` are in
-/// scope. A formula with a constant parameter has `{name: Type}` before its operands.
+/// scope. A formula with a constant parameter has `{name: Type}` before its operands. A reverse is written
+/// `, back |seed: Part, times| (adjoint, adjoint)` after the result.
 macro_rules! smooth {
+    (@back $operands:tt) => {};
+    (@back [$a:tt: $a_part:ty, $b:tt: $b_part:ty] |$seed:ident: $seed_part:ty, $times:ident| $adjoints:expr) => {
+        const HAS_REVERSE: bool = true;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn reverse<T: Real, M: Mode>(
+            self,
+            [a, b]: &[$crate::dense::Block<T, M>; 2],
+            seed: &[Number<T, M>],
+            [of_a, of_b]: &mut [&mut [Number<T, M>]; 2],
+            $times: impl Multiplies<T, M>,
+        ) {
+            use $crate::dense::formulas::smooth::{part_of, put};
+            let ($a, $b, $seed): ($a_part, $b_part, $seed_part) = (part_of(a), part_of(b), part_of(seed));
+            let (first, second) = $adjoints;
+            put(first, of_a);
+            put(second, of_b);
+        }
+    };
     ($(
         $(#[$doc:meta])*
         $name:ident $([$($ty:ident: $bound:path),* ; $($size:ident),*])? $({$field:ident: $field_ty:ty})?
-        ($($operand:tt: $part:ty),+) = $result:expr;
+        ($($operand:tt: $part:ty),+) = $result:expr
+        $(, back |$seed:ident: $seed_part:ty, $times:ident| $adjoints:expr)?;
     )*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Default)]
@@ -272,6 +269,8 @@ macro_rules! smooth {
                 $(let $field = self.0;)?
                 Part::write($result, &mut put);
             }
+
+            smooth!(@back [$($operand: $part),+] $(|$seed: $seed_part, $times| $adjoints)?);
         }
     )*};
 }

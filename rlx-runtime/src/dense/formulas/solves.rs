@@ -11,6 +11,7 @@ use super::guards::{Factors, Multiplies, need_guard, unguarded};
 use super::product::{add_products, multiply, sum_of_products};
 use super::{Determinant, formula, times};
 use crate::dense::{Block, with_scratch};
+use crate::dense::reads::{FirstAnd, Operands, Output};
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Algebra, Number};
 use crate::tangent::Real;
@@ -166,7 +167,7 @@ fn fitted<T: Real, M: Mode>(a: Block<T, M>, n: usize) -> Option<Vec<Number<T, M>
 }
 
 formula! {
-    impl [S: System, const TRANSPOSED: bool, const N: usize] N for Solution<S, TRANSPOSED>, reads System;
+    impl [S: System, const TRANSPOSED: bool, const N: usize] N for Solution<S, TRANSPOSED>, reads FirstAnd<FirstAnd<Output>>;
 
     forward |_, x, y, n| {
         let fitted = fitted(x[0], n);
@@ -252,7 +253,7 @@ fn cholesky_factor<T: Real, M: Mode>(a: Block<T, M>, factor: &mut [Number<T, M>]
 pub struct CholeskyFactor;
 
 formula! {
-    impl [] 1 for CholeskyFactor, reads Result;
+    impl [] 1 for CholeskyFactor, reads Output;
 
     forward |_, [a], y, _| {
         cholesky_factor(a, y);

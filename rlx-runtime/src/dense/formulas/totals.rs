@@ -2,6 +2,7 @@
 
 use super::formula;
 use crate::dense::Block;
+use crate::dense::reads::{Nothing, Operands};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, Rule};
 use crate::tangent::Real;

@@ -3,7 +3,7 @@
 use core::ops::{Add, Div, Index, Mul, Neg, Sub};
 
 use super::guards::Multiplies;
-use super::smooth::{Part, bilinear, smooth};
+use super::smooth::{Part, smooth};
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
 use crate::tangent::Real;
@@ -56,11 +56,28 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn dot(self, other: Self) -> Number<T, M> {
+        self.dot_with(other, Number::mul)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn dot_with(self, other: Self, times: impl Multiplies<T, M>) -> Number<T, M> {
         let mut total = Number::NEUTRAL;
         for at in 0..D {
-            total += self[at] * other[at];
+            total += times(self[at], other[at]);
         }
         total
+    }
+
+    /// `self * factor`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn by(self, factor: Number<T, M>, times: impl Multiplies<T, M>) -> Self {
+        Self::from_fn(|at| times(self[at], factor))
+    }
+
+    /// `factor * self`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn after(self, factor: Number<T, M>, times: impl Multiplies<T, M>) -> Self {
+        Self::from_fn(|at| times(factor, self[at]))
     }
 
     /// It follows `hypot` at the origin, and has that function's range.
@@ -175,12 +192,10 @@ fn homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
     V::from_fn(|at| if at < D { v[at] } else { Number::literal(weight) }).through(m)
 }
 
-bilinear! {
-    /// `a × b`.
-    Cross(a, b: V<T, M, 3>) = |times| a.cross_with(b, times), back |seed| [-seed.cross_with(b, times), seed.cross_with(a, times)];
-}
-
 smooth! {
+    /// `a × b`.
+    Cross(a: V<T, M, 3>, b: V<T, M, 3>) = a.cross(b),
+        back |seed: V<T, M, 3>, times| (-seed.cross_with(b, times), seed.cross_with(a, times));
     /// The matrix that takes the cross product with `v`.
     CrossMatrix(v: V<T, M, 3>) = [0, 1, 2].map(|axis| v.cross(V::axis(axis)));
     /// The cross product in the plane.

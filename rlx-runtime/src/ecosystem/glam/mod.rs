@@ -67,7 +67,7 @@ combine! {
     [] Single, Vector: add => Elementwise<rules::add>, sub => Elementwise<rules::sub>, div => Elementwise<rules::div>;
     [] Matrix, Matrix: mul => Product;
     [] Matrix, Vector: mul => Product;
-    [] Quaternion, Quaternion: mul => Hamilton;
+    [] Quaternion, Quaternion: mul => Smooth<Hamilton>;
     [] Quaternion, Vector: mul => Smooth<Sandwich>;
 }
 

@@ -6,7 +6,7 @@ use crate::dense::declare::{formulas, queries};
 use crate::dense::formulas::angles::{Logarithm, Nlerp, Slerp};
 use crate::dense::formulas::rotations::*;
 use crate::dense::formulas::smooth::Smooth;
-use crate::dense::formulas::{Dot, Joined, Length, Normalised};
+use crate::dense::formulas::{Dot, Joined, Length, SquaredLength, Normalised};
 
 macro_rules! quaternions {
     ($($ty:ident $real:ident, $vec3:ident $vec4:ident;)*) => {$(
@@ -29,11 +29,11 @@ macro_rules! quaternions {
 
             ByValue conjugate(q: $ty) -> $ty => 1 Smooth<Conjugate>;
             ByValue inverse(q: $ty) -> $ty => 1 Smooth<Conjugate>;
-            ByValue mul_quat(p: $ty, q: $ty) -> $ty => 2 Hamilton;
+            ByValue mul_quat(p: $ty, q: $ty) -> $ty => 2 Smooth<Hamilton>;
             ByValue mul_vec3(q: $ty, v: $vec3) -> $vec3 => 2 Smooth<Sandwich>;
             ByValue dot(p: $ty, q: $ty) -> $real => 2 Dot;
-            ByValue length(q: $ty) -> $real => 1 Length<false>;
-            ByValue length_squared(q: $ty) -> $real => 1 Length<true>;
+            ByValue length(q: $ty) -> $real => 1 Length;
+            ByValue length_squared(q: $ty) -> $real => 1 SquaredLength;
             ByValue normalize(q: $ty) -> $ty => 1 Normalised;
             // At a right angle, the way that it takes depends on the sign of a zero and on the instruction set.
             ByValue lerp(from: $ty, to: $ty, share: $real) -> $ty => 3 Smooth<Nlerp>:

@@ -10,7 +10,7 @@ use crate::dense::formulas::angles::{Angle, AngleTo};
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::vector::*;
 use crate::dense::formulas::{
-    Compared, Dot, Elementwise, Extreme, Folded, Joined, Length, Normalised, Picked, Repeated, Replaced, Total,
+    Compared, Dot, Elementwise, Extreme, Folded, Joined, Length, SquaredLength, Normalised, Picked, Repeated, Replaced, Total,
     complex, rotations,
 };
 use crate::library::{Indexed, Lends, MAP, filling, shell};
@@ -58,11 +58,11 @@ macro_rules! vectors {
             ByValue max_element(v: $ty) -> $real => 1 Extreme<rules::max, { $len == 4 }>;
 
             ByValue dot(a: $ty, b: $ty) -> $real => 2 Dot;
-            ByValue length(v: $ty) -> $real => 1 Length<false>;
-            ByValue length_squared(v: $ty) -> $real => 1 Length<true>;
+            ByValue length(v: $ty) -> $real => 1 Length;
+            ByValue length_squared(v: $ty) -> $real => 1 SquaredLength;
             ByValue length_recip(v: $ty) -> $real => 1 Smooth<LengthRecip<$len>>;
-            ByValue distance(a: $ty, b: $ty) -> $real => 2 Length<false>;
-            ByValue distance_squared(a: $ty, b: $ty) -> $real => 2 Length<true>;
+            ByValue distance(a: $ty, b: $ty) -> $real => 2 Length;
+            ByValue distance_squared(a: $ty, b: $ty) -> $real => 2 SquaredLength;
             ByValue normalize(v: $ty) -> $ty => 1 Normalised;
             ByValue normalize_or_zero(v: $ty) -> $ty => 1 Normalised;
             ByValue try_normalize(v: $ty) -> Option<$ty> => 1 Normalised;
@@ -119,7 +119,7 @@ macro_rules! in_the_plane {
             ByValue angle_to(a: $ty, b: $ty) -> $real => 2 Smooth<AngleTo>;
             ByValue perp(v: $ty) -> $ty => 1 Smooth<Perp>;
             ByValue perp_dot(a: $ty, b: $ty) -> $real => 2 Smooth<PerpDot>;
-            ByValue rotate(a: $ty, b: $ty) -> $ty => 2 complex::Times;
+            ByValue rotate(a: $ty, b: $ty) -> $ty => 2 Smooth<complex::Times>;
             ByValue extend(v: $ty, z: $real) -> $longer => 2 Joined;
             ByValue yx(v: $ty) -> $ty => 1 Picked: Picked([1, 0, 0, 0]);
         }
@@ -133,7 +133,7 @@ macro_rules! in_space {
         formulas! {
             impl [] for $ty, of $real, where [];
 
-            ByValue cross(a: $ty, b: $ty) -> $ty => 2 Cross;
+            ByValue cross(a: $ty, b: $ty) -> $ty => 2 Smooth<Cross>;
             ByValue angle_between(a: $ty, b: $ty) -> $real => 2 Smooth<Angle<3>>;
             ByValue rotate_x(v: $ty, angle: $real) -> $ty => 2 Smooth<rotations::TurnedAboutAxis<0>>;
             ByValue rotate_y(v: $ty, angle: $real) -> $ty => 2 Smooth<rotations::TurnedAboutAxis<1>>;

@@ -6,7 +6,7 @@ use crate::dense::declare::formulas;
 use crate::dense::formulas::angles::*;
 use crate::dense::formulas::rotations::*;
 use crate::dense::formulas::smooth::Smooth;
-use crate::dense::formulas::{Dot, Elementwise, Joined, LastColumn, Length, Normalised, Swapped};
+use crate::dense::formulas::{Dot, Elementwise, Joined, LastColumn, Length, SquaredLength, Normalised, Swapped};
 use crate::scalar::rules;
 
 macro_rules! points {
@@ -62,8 +62,8 @@ formulas! {
     ByRef conjugate(q: &'a Quaternion<T>) -> Quaternion<T> => 1 Smooth<Conjugate>;
     ByRef try_inverse(q: &'a Quaternion<T>) -> Option<Quaternion<T>> => 1 Smooth<Reciprocal>;
     ByRef normalize(q: &'a Quaternion<T>) -> Quaternion<T> => 1 Normalised;
-    ByRef norm(q: &'a Quaternion<T>) -> T => 1 Length<false>;
-    ByRef norm_squared(q: &'a Quaternion<T>) -> T => 1 Length<true>;
+    ByRef norm(q: &'a Quaternion<T>) -> T => 1 Length;
+    ByRef norm_squared(q: &'a Quaternion<T>) -> T => 1 SquaredLength;
     ByRef dot(p: &'a Quaternion<T>, q: &'a Quaternion<T>) -> T => 2 Dot;
     ByRef lerp(p: &'a Quaternion<T>, q: &'a Quaternion<T>, share: T) -> Quaternion<T> => 3 Elementwise<rules::lerp>;
 }

@@ -23,10 +23,10 @@ use crate::shadow::{Fixed, Leaf, Nil};
 formulas! {
     impl [T: Field, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
 
-    ByRef norm(m: &'a Matrix<T, R, C, S>) -> T => 1 Length<false>;
-    ByRef magnitude(m: &'a Matrix<T, R, C, S>) -> T => 1 Length<false>;
-    ByRef norm_squared(m: &'a Matrix<T, R, C, S>) -> T => 1 Length<true>;
-    ByRef magnitude_squared(m: &'a Matrix<T, R, C, S>) -> T => 1 Length<true>;
+    ByRef norm(m: &'a Matrix<T, R, C, S>) -> T => 1 Length;
+    ByRef magnitude(m: &'a Matrix<T, R, C, S>) -> T => 1 Length;
+    ByRef norm_squared(m: &'a Matrix<T, R, C, S>) -> T => 1 SquaredLength;
+    ByRef magnitude_squared(m: &'a Matrix<T, R, C, S>) -> T => 1 SquaredLength;
     ByRef sum(m: &'a Matrix<T, R, C, S>) -> T => 1 Total<false>;
     ByRef mean(m: &'a Matrix<T, R, C, S>) -> T => 1 Total<true>;
     ByRef product(m: &'a Matrix<T, R, C, S>) -> T => 1 Folded<rules::mul>;
@@ -43,7 +43,7 @@ formulas! {
     ByRef dot[R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>](a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>) -> T
         where [ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>] => 2 Dot;
     ByRef metric_distance[R2: Dim, C2: Dim, S2: Storage<T, R2, C2>](a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>) -> T
-        where [ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>] => 2 Length<false>;
+        where [ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>] => 2 Length;
     ByRef tr_mul[R2: Dim, C2: Dim, S2: Storage<T, R2, C2>](a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>) -> OMatrix<T, C, C2>
         where [DefaultAllocator: Allocator<C, C2>, ShapeConstraint: SameNumberOfRows<R, R2>] => 2 Product<true>;
 }
@@ -81,7 +81,7 @@ macro_rules! of_the_same_size {
 of_the_same_size! {
     component_mul => Elementwise<rules::mul>;
     component_div => Elementwise<rules::div>;
-    cross => Cross;
+    cross => Smooth<Cross>;
 }
 
 formulas! {

@@ -179,7 +179,7 @@ combine! {
     [] Linear, Linear: mul => Product;
     [] Linear, Affine: mul => Product;
     [const D: usize] Linear, Turning<Orthogonal, D>: mul => Product;
-    [] Hypercomplex, Hypercomplex: mul => Hamilton;
+    [] Hypercomplex, Hypercomplex: mul => Smooth<Hamilton>;
 
     [] Affine, Affine: sub => Elementwise<rules::sub>;
     [] Affine, Linear: add => Elementwise<rules::add>, sub => Elementwise<rules::sub>;

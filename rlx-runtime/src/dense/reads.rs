@@ -1,0 +1,44 @@
+//! Which numbers a formula's reverse reads. These are types, so that what it does not read takes no room in a frame.
+
+use core::marker::PhantomData;
+
+use crate::flag::{Flag, No, Yes};
+
+/// The numbers that are saved for the reverse sweep. Sizes always are.
+pub trait Reads {
+    /// Whether the first operand is, given whether any `Other` is active.
+    type First<Other: Flag>: Flag;
+    /// The same for the operands after it.
+    type Rest: Reads;
+    /// Whether the result is.
+    type Result: Flag;
+}
+
+/// Each operand if `Always`, or if `ForOthers` and another one is active; and the result if `Result`.
+pub struct Each<Always, ForOthers, Result>(PhantomData<(Always, ForOthers, Result)>);
+
+impl<Always: Flag, ForOthers: Flag, Result: Flag> Reads for Each<Always, ForOthers, Result> {
+    type First<Other: Flag> = Always::Or<ForOthers::And<Other>>;
+    type Rest = Self;
+    type Result = Result;
+}
+
+/// The first operand, and what `Rest` says of the others.
+pub struct FirstAnd<Rest>(PhantomData<Rest>);
+
+impl<Rest: Reads> Reads for FirstAnd<Rest> {
+    type First<Other: Flag> = Yes;
+    type Rest = Rest;
+    type Result = Rest::Result;
+}
+
+/// For a linear operation.
+pub type Nothing = Each<No, No, No>;
+/// For the adjoint of each operand, all the others.
+pub type Others = Each<No, Yes, No>;
+/// All operands.
+pub type Operands = Each<Yes, No, No>;
+/// The result.
+pub type Output = Each<No, No, Yes>;
+/// The operands and the result.
+pub type Everything = Each<Yes, No, Yes>;
