@@ -116,7 +116,7 @@ impl ToTokens for Intrinsic {
         };
         let (keys, holes) =
             (keys.iter().copied().map(proc_macro2::Literal::u64_unsuffixed), vec![quote_at!(span=> _); *holes]);
-        let generics = (!holes.is_empty()).then(|| quote_at!(span=> ::<#(#keys,)* #(#holes),*>));
+        let generics = (self.keys != Default::default()).then(|| quote_at!(span=> ::<#(#keys,)* #(#holes),*>));
         tokens.extend(quote_at!(span=> #callee #generics(#(#args),*)));
     }
 }

@@ -118,6 +118,12 @@ fn statement(stmt: &Stmt, declared: bool) -> TokenStream {
             let slot = syn::Index::from(*slot);
             quote!(__rt::Slot::set(&mut #frame.#slot, #value);)
         }
+        Stmt::Push(frame @ Frame { var, witness, row: Some((rows, counter)), .. }) if frame.has_few_rows() => {
+            quote!(__rt::Witness::write_among(#witness, &mut #rows, #counter, #var);)
+        }
+        Stmt::Pop(frame @ Frame { var, witness, row: Some((rows, counter)), .. }) if frame.has_few_rows() => {
+            quote!(let #var = __rt::Witness::read_among(#witness, &#rows, #counter);)
+        }
         Stmt::Push(Frame { var, witness, row: Some((rows, counter)), .. }) => {
             quote!(__rt::Witness::write(#witness, #rows, __tape, #counter, #var);)
         }

@@ -8,12 +8,16 @@ pub(crate) struct Loop {
     pub(crate) counter: Var,
     /// How many there are. Without a limit, only an exit or the end of the round ends the loop.
     pub(crate) limit: Option<Var>,
+    /// The limit, if it is written out and small.
+    pub(crate) trips: Option<usize>,
     pub(crate) round: Option<Round>,
     pub(crate) order: Order,
     /// Whether its iterations are known to share nothing but sums.
     pub(crate) is_independent: bool,
     /// Whether each iteration waits for a number from the one before, so that lanes would gain nothing.
     pub(crate) is_serial: bool,
+    /// Whether it reads active memory at positions that do not follow each other, so that its reverse gets no lanes.
+    pub(crate) is_scattered: bool,
     /// Whether an early round reverses each iteration at once.
     pub(crate) is_immediate: bool,
     /// The sums that are split into lanes.
@@ -110,6 +114,8 @@ impl Loop {
         Self {
             counter,
             limit,
+            trips: None,
+            is_scattered: false,
             round: None,
             order: Order::Forwards,
             is_independent: false,

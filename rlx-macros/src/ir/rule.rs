@@ -1,10 +1,15 @@
 //! The rows of the runtime's rule table, and what each costs.
 
+use proc_macro2::Ident;
+
 use super::{Block, Callee, Expr, Op, Stmt, Var};
-use crate::names::real_operands;
+use crate::names::{key, real_operands};
 
 /// A function with fewer operations than this costs about as much as calling it.
-const SMALL: usize = 20;
+const SMALL: usize = 24;
+
+/// What a call of unknown code counts as.
+const CALL: usize = 6;
 
 #[derive(Clone)]
 pub(crate) struct Rule {
@@ -70,8 +75,10 @@ impl Rule {
 }
 
 impl Block {
-    /// Whether it does a little arithmetic, without loops, and calls nothing but operators and the methods of numbers.
-    pub(crate) fn is_small(&self) -> bool {
+    /// Whether it does a little arithmetic, with few calls, of which none may be of its `own` name.
+    ///
+    /// It may have loops if it `takes_values` alone. They are then short, and a call would move all values through memory.
+    pub(crate) fn is_small(&self, own: &Ident, takes_values: bool) -> bool {
         let mut operations = 0;
         self.walk(&mut |stmt| {
             operations += match stmt {
@@ -79,8 +86,13 @@ impl Block {
                 Stmt::Call(call) => match &call.callee {
                     Callee::Operator(_) => 1,
                     Callee::Method { name, .. } if real_operands(&name.to_string()).is_some() => 1,
+                    Callee::Method { name, .. } if name == own => SMALL,
+                    Callee::Function { path, .. } if path.segments.iter().any(|it| it.ident == *own) => SMALL,
+                    Callee::Associated { key: name, .. } if *name == key(&own.to_string()) => SMALL,
+                    _ if call.callbacks.is_empty() => CALL,
                     _ => SMALL,
                 },
+                Stmt::Loop(_) if takes_values => 2,
                 Stmt::Loop(_) => SMALL,
                 _ => 0,
             }

@@ -209,6 +209,13 @@ pub(crate) struct Frame {
     pub(crate) is_carried: bool,
 }
 
+impl Frame {
+    /// Whether its rows are an array in the frame around its loop, and not in the arena.
+    pub(crate) fn has_few_rows(&self) -> bool {
+        self.row.as_ref().is_some_and(|(rows, _)| matches!(rows.ty(), Ty::Array(_)))
+    }
+}
+
 impl Stmt {
     /// The blocks directly inside.
     pub(crate) fn blocks(&self) -> Vec<&Block> {

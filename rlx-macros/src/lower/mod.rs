@@ -66,9 +66,11 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     let checks = scalars::confirm_methods(signature, &function);
     let checks = (!checks.is_empty()).then(|| Stmt::Verbatim(Opaque::new(checks, &function.vars).into()));
     function.forward.stmts.splice(0..0, checks);
+    let is_value = |ty: &Ty| matches!(ty, Ty::Real | Ty::Unknown | Ty::Array(_) | Ty::Tuple(_));
+    let takes_values = signature.params.iter().all(|param| is_value(&param.known));
     Ok(Function {
         carried: (!signature.is_of_trait || signature.is_operator).then(Vec::new),
-        is_small: function.forward.is_small(),
+        is_small: function.forward.is_small(&signature.name, takes_values),
         simd: signature.simd,
         fuses: !signature.no_fusion,
         precision: scalars::likely_precision(signature, body),
@@ -231,7 +233,9 @@ impl Lowerer {
         value.mutable.set(matches!(&param.pattern, Pat::Ident(binding) if binding.mutability.is_some()));
         value.is_record.set(*param.known.peeled() == Ty::Unknown && param.kind == Kind::Input);
         let inlined = param.inlined.iter().cloned();
-        value.methods.replace(inlined.map(|(name, arity)| MethodUse { key: key(&name.unraw().to_string()), name, arity }).collect());
+        value.methods.replace(
+            inlined.map(|(name, arity)| MethodUse { key: key(&name.unraw().to_string()), name, arity }).collect(),
+        );
         if param.may_lend() {
             value.lending.set(if param.is_mutable_reference() { Lending::Yes } else { Lending::Maybe });
         }

@@ -31,7 +31,8 @@ impl Helper {
     pub(crate) fn of(method: &ImplItemFn) -> Option<Self> {
         let ImplItemFn { attrs, sig, block, .. } = method;
         let is_number = |ty: &Type| matches!(ty_of(ty, &[]), Ty::Real | Ty::Discrete);
-        let is_idle = |it: &Attribute| ["doc", "inline", "must_use", "allow"].iter().any(|name| it.path().is_ident(name));
+        let is_idle =
+            |it: &Attribute| ["doc", "inline", "must_use", "allow"].iter().any(|name| it.path().is_ident(name));
         let param = |arg: &FnArg| match arg {
             FnArg::Typed(it) if is_number(&it.ty) && it.attrs.is_empty() => Some(((*it.pat).clone(), (*it.ty).clone())),
             _ => None,
@@ -113,7 +114,8 @@ pub(crate) fn inline(helpers: &[Helper], signature: &mut Signature, body: &mut B
     }
     let mut shape = Shape::default();
     shape.visit_block(body);
-    let has_generics = signature.generics.params.len() - signature.generics.lifetimes().count() > signature.generic_starts.0;
+    let has_generics =
+        signature.generics.params.len() - signature.generics.lifetimes().count() > signature.generic_starts.0;
     let Some(receiver) = signature.params.first_mut().filter(|first| first.name == "self") else { return };
     // An item or a generic parameter could give a helper's names another meaning.
     if let (Pat::Ident(own), Ty::Ref { to, .. }) = (&receiver.pattern, &receiver.known)
@@ -121,7 +123,8 @@ pub(crate) fn inline(helpers: &[Helper], signature: &mut Signature, body: &mut B
         && !shape.has_items
         && !has_generics
     {
-        let mut inliner = Inliner { helpers, receiver: own.ident.clone(), variables, in_loop: false, inlined: Vec::new() };
+        let mut inliner =
+            Inliner { helpers, receiver: own.ident.clone(), variables, in_loop: false, inlined: Vec::new() };
         inliner.visit_block_mut(body);
         receiver.inlined = inliner.inlined;
     }

@@ -166,7 +166,7 @@ impl Signature {
                     ty,
                     known: Ty::Callable(Box::new(result)),
                     kind: Kind::Callable { mutates },
-inlined: Vec::new(),
+                    inlined: Vec::new(),
                 };
             }
             let known = ty_of(&ty, &scalars);

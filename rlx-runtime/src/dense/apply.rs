@@ -6,8 +6,8 @@ use super::{Block, Dense, Formula, Leaves, Numbers, Origin, Precision, Reversal,
 use crate::call::{Back, List, Swept};
 use crate::flag::{Flag, Keep, No, Yes};
 use crate::memory::{Tape, blank};
-use crate::scalar::mode::{Mode, carries_tangents, records};
 use crate::scalar::Working;
+use crate::scalar::mode::{Mode, carries_tangents, records};
 use crate::shadow::{Link, Ptr, Shadow, recast};
 use crate::tangent::{Real, ShadowOf, fresh_shadow};
 
@@ -67,17 +67,20 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
         is_fresh: bool,
     ) -> Pulled<F, O, Y::ShadowShape, M, N> {
         let (Self { tape, formula, origins, stores }, extent) = (self, Y::table_extent_of(value));
-        let (result, is_saved) = (Origin::<Y::ShadowShape, Yes, M>::new(&extent, *shadow), records::<M>() && <F::Reads as Reads>::Result::ON);
+        let (result, is_saved) = (
+            Origin::<Y::ShadowShape, Yes, M>::new(&extent, *shadow),
+            records::<M>() && <F::Reads as Reads>::Result::ON,
+        );
         let mut saved: Saved<<F::Reads as Reads>::Result, Y::ShadowShape, M> = blank();
         if extent.is_present && (is_saved || carries_tangents::<M>()) {
             let mut store = result.zeros(tape, is_saved);
             let y = store.as_mut();
-            load::<_, T, M>(value, &extent, y);
+            if !F::Reads::IS_LINEAR {
+                load::<_, T, M>(value, &extent, y);
+            }
             if const { carries_tangents::<M>() } {
                 formula.forward(origins.blocks(&stores), y, result.size.dims().0);
-                result.each(shadow, |position, leaf| {
-                    leaf.update(|leaf| leaf.tangent = y[position].cast::<Working<T>>().tangent)
-                });
+                result.each(shadow, y, |y, leaf| leaf.update(|leaf| leaf.tangent = y.cast::<Working<T>>().tangent));
                 if is_saved {
                     load::<_, T, M>(value, &extent, y);
                 }
@@ -134,27 +137,17 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> P
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn seeds(self, tape: Tape<M>, mut inline: Y::In<M>) -> Store<Y, M> {
         let Self { result, is_fresh, .. } = self;
-        let leaves = result.leaves(Ptr::to(&mut inline));
         if const { !carries_tangents::<M>() && size_of::<Precision<Y::Real>>() == size_of::<f64>() }
             && Varies::<Y>::kept(is_fresh) == Some(true)
             && result.size.len() != 0
-            && let Some(first) = leaves.first()
+            && let Some(first) = result.leaves(Ptr::to(&mut inline)).first()
             // SAFETY: without tangents a leaf is just its adjoint, an `f64`. No operand has a share in fresh leaves.
             && let Some(own) = unsafe { result.size.borrowed(first.checked().cast()) }
         {
             return own;
         }
         let mut store = result.zeros(tape, true);
-        let seeds = store.as_mut();
-        leaves.each_run(
-            result.size.len(),
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |start, run| {
-                for (at, seed) in seeds[start..][..run.len()].iter_mut().enumerate() {
-                    *seed = run.at(at).drain().adjoint().cast();
-                }
-            },
-        );
+        result.each(&mut inline, store.as_mut(), |seed, leaf| *seed = leaf.drain().adjoint().cast());
         store
     }
 }

@@ -28,7 +28,12 @@ pub trait Formula<const N: usize>: Copy + 'static {
 
     /// Sends the adjoints to the operands' shadows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, reversal: Reversal<T, M, N>, to: O) -> O::Adjoints {
+    fn send<T: Real, M: Mode, O: Origins<T, M>>(
+        self,
+        tape: Tape<M>,
+        reversal: Reversal<T, M, N>,
+        to: O,
+    ) -> O::Adjoints {
         reversal.through_copies(self, tape, to)
     }
 }
@@ -46,7 +51,12 @@ pub(crate) type Precision<T> = <T as Real>::WorkingReal;
 impl<T: Real, M: Mode, const N: usize> Reversal<'_, T, M, N> {
     /// Runs [`Formula::reverse`] on zeros, and adds those to the shadows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn through_copies<O: Origins<T, M>>(self, formula: impl Formula<N>, tape: Tape<M>, to: O) -> O::Adjoints {
+    pub(crate) fn through_copies<O: Origins<T, M>>(
+        self,
+        formula: impl Formula<N>,
+        tape: Tape<M>,
+        to: O,
+    ) -> O::Adjoints {
         let mut adjoints = to.zeros(tape);
         let mut slices: [&mut [Number<_, M>]; N] = core::array::from_fn(|_| Default::default());
         O::lend(&mut adjoints, &mut slices);

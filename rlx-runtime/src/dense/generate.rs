@@ -37,10 +37,14 @@ impl<B: Back<M>, T: Real, M: Mode> Generator<B, T, M> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn gives<Y: Numbers<T>>(self, tape: Tape<M>, table: Y) -> Swept<Y, M, Generated<B, Y::ShadowShape, M>> {
+    pub(crate) fn gives<Y: Numbers<T>>(
+        mut self,
+        tape: Tape<M>,
+        table: Y,
+    ) -> Swept<Y, M, Generated<B, Y::ShadowShape, M>> {
         let mut shadow = fresh_shadow(tape, &table);
         let result = Origin::new(&Y::table_extent_of(&table), shadow);
-        result.each(&mut shadow, |position, leaf| leaf.update(|leaf| leaf.tangent = self.tangents[position]));
+        result.each(&mut shadow, &mut self.tangents, |tangent, leaf| leaf.update(|leaf| leaf.tangent = *tangent));
         (table, (shadow, Generated { each: self.each, result }))
     }
 }

@@ -70,11 +70,24 @@ impl<D: Dense, Used: Flag, M: Mode> Origin<D, Used, M> {
         Self { size: D::size(extent), link: And::<Used, D::Indirect>::keep(link), used: PhantomData }
     }
 
-    /// Calls `job` for each leaf, which is either in shadow memory or in `inline`.
+    /// Calls `job` for each of `items` and its leaf, which is either in shadow memory or in `inline`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn each(self, inline: &mut D::In<M>, job: impl FnMut(usize, Ptr<Leaf<D::Real, M>>)) {
+    pub(super) fn each<X>(
+        self,
+        inline: &mut D::In<M>,
+        items: &mut [X],
+        mut job: impl FnMut(&mut X, Ptr<Leaf<D::Real, M>>),
+    ) {
         if Used::ON {
-            self.leaves(Ptr::to(inline)).each(self.size.len(), job);
+            self.leaves(Ptr::to(inline)).each_run(
+                self.size.len(),
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |start, run| {
+                    for (at, item) in items[start..][..run.len()].iter_mut().enumerate() {
+                        job(item, run.at(at));
+                    }
+                },
+            );
         }
     }
 
@@ -96,10 +109,21 @@ pub(super) fn load<X: Differentiable, T: Real, M: Mode>(
     extent: &Extent,
     numbers: &mut [Number<Precision<T>, M>],
 ) {
-    if !extent.first.is_null() {
-        // SAFETY: an extent with an address describes as many reals of the table's own type.
-        let values = unsafe { core::slice::from_raw_parts(extent.first.cast::<T>(), numbers.len()) };
-        return numbers.iter_mut().zip(values).for_each(|(number, value)| number.value = cast(*value));
+    let lines = match (extent.first.is_null(), extent.lines) {
+        (false, _) => Some((extent.first, 0, numbers.len())),
+        (true, lines) => lines.map(|(first, step)| (first, step, extent.lens[0])),
+    };
+    if let Some((first, step, len)) = lines {
+        let (mut line, mut rest) = (first.cast::<T>(), numbers);
+        while !rest.is_empty() {
+            let numbers;
+            (numbers, rest) = rest.split_at_mut(len);
+            // SAFETY: an extent with an address describes as many reals of the table's own type, in such lines.
+            let values = unsafe { core::slice::from_raw_parts(line, len) };
+            numbers.iter_mut().zip(values).for_each(|(number, value)| number.value = cast(*value));
+            line = line.wrapping_offset(step);
+        }
+        return;
     }
     let mut position = 0;
     value.visit_numbers(None, &mut |own, _| {
@@ -326,10 +350,12 @@ where
                 }
                 let mut store = origin.zeros(tape, is_saved);
                 let numbers = store.as_mut();
-                load::<_, D::Real, M>(value, &extent, numbers);
+                if !R::IS_LINEAR {
+                    load::<_, D::Real, M>(value, &extent, numbers);
+                }
                 if const { carries_tangents::<M>() } {
-                    origin.each(&mut input.shadow, |position, leaf| {
-                        numbers[position].tangent = M::Algebra::cast::<Working<D::Real>, _>(leaf.read().tangent)
+                    origin.each(&mut input.shadow, numbers, |number, leaf| {
+                        number.tangent = M::Algebra::cast::<Working<D::Real>, _>(leaf.read().tangent)
                     });
                 }
                 store

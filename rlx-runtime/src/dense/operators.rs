@@ -3,8 +3,9 @@
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use super::formulas::{Elementwise, Joined};
-use super::{Application, Dense, Formula, Kind, Numbers, Operand, Origin, Pulled, Single};
+use super::{Application, Dense, Formula, Kind, Numbers, Operand, Origin, Pulled, Single, Size};
 use crate::call::{CONVERT, Operands, Operator, Role, Swept};
+use crate::flag::Flag;
 use crate::key::key;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
@@ -133,7 +134,7 @@ macro_rules! binary {
                 L::$assign(a, b);
                 let place = inputs.0.or_constant(tape, &a);
                 // `*=` replaces a dynamic matrix by the product, which may have another size.
-                if L::table_extent_of(a).lens != before.lens {
+                if <<Shape<L> as Dense>::Size as Size>::Varies::ON && L::table_extent_of(a).lens != before.lens {
                     place.write(fresh_shadow(tape, &*a));
                 }
                 application.fills(&a, place)

@@ -12,6 +12,8 @@ pub trait Reads {
     type Rest: Reads;
     /// Whether the result is.
     type Result: Flag;
+    /// Whether it reads nothing. The forward sweep then needs only the operands' tangents.
+    const IS_LINEAR: bool = !<Self::First<Yes> as Flag>::ON && !<Self::Result as Flag>::ON;
 }
 
 /// Each operand if `Always`, or if `ForOthers` and another one is active; and the result if `Result`.

@@ -52,20 +52,6 @@ pub trait Leaves<S: Shadow>: Copy + 'static {
     fn first(self) -> Option<Ptr<S>>;
     /// Those of a matrix.
     fn plane(self, dims: (usize, usize)) -> Grid<S, 2>;
-
-    /// Calls `job` with the position and the place of each.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn each(self, len: usize, mut job: impl FnMut(usize, Ptr<S>)) {
-        self.each_run(
-            len,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |start, run| {
-                for at in 0..run.len() {
-                    job(start + at, run.at(at));
-                }
-            },
-        );
-    }
 }
 
 /// The first of leaves that follow each other.

@@ -1,10 +1,11 @@
 //! Where a formula's numbers are kept: in place if their count is a constant, and else in the arena or on the heap.
 //!
 //! # Safety argument
-//! A [`Run`] points to `len` initialised values: in its own vector, in an arena that outlives the reverse sweep, or in
+//! A [`Run`] has `len` initialised values: in itself or its own vector, in an arena that outlives the reverse sweep, or in
 //! an input that is borrowed for the whole derivative call. The last kind is only read.
 
 use alloc::vec::Vec;
+use core::mem::MaybeUninit;
 use core::slice;
 
 use crate::flag::{Flag, No, Yes};
@@ -114,11 +115,16 @@ pub struct Varying(usize, usize);
 
 /// The store of a [`Varying`] size.
 pub struct Run<X> {
+    /// Null if the values are among the `few`.
     first: *mut X,
     len: usize,
     provenance: Provenance,
+    few: MaybeUninit<[X; FEW]>,
     _owner: Vec<X>,
 }
+
+/// So many numbers need no allocation, as when a small matrix is made from a slice.
+const FEW: usize = 16;
 
 /// Where a saved [`Run`] is.
 #[derive(Clone, Copy)]
@@ -127,7 +133,7 @@ pub struct Start<X>(*mut X, Provenance);
 impl<X> Run<X> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn at((first, provenance): (*mut X, Provenance), len: usize) -> Self {
-        Self { first, len, provenance, _owner: Vec::new() }
+        Self { first, len, provenance, few: MaybeUninit::uninit(), _owner: Vec::new() }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -140,16 +146,18 @@ impl<X> Run<X> {
 impl<X> AsRef<[X]> for Run<X> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_ref(&self) -> &[X] {
+        let first = if self.first.is_null() { self.few.as_ptr().cast() } else { self.checked().cast_const() };
         // SAFETY: see the module's argument.
-        unsafe { slice::from_raw_parts(self.checked(), self.len) }
+        unsafe { slice::from_raw_parts(first, self.len) }
     }
 }
 
 impl<X> AsMut<[X]> for Run<X> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_mut(&mut self) -> &mut [X] {
+        let first = if self.first.is_null() { self.few.as_mut_ptr().cast() } else { self.checked() };
         // SAFETY: see the module's argument.
-        unsafe { slice::from_raw_parts_mut(self.checked(), self.len) }
+        unsafe { slice::from_raw_parts_mut(first, self.len) }
     }
 }
 
@@ -171,9 +179,16 @@ impl Size for Varying {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store<X: Copy, M: Mode>(self, tape: Tape<M>, in_arena: bool, fill: X) -> Run<X> {
         let len = self.len();
+        if !in_arena && len <= FEW {
+            return Run {
+                few: MaybeUninit::new([fill; FEW]),
+                ..Run::at((core::ptr::null_mut(), Provenance::LOCAL), len)
+            };
+        }
         if !in_arena {
             let mut owner = alloc::vec![fill; len];
-            return Run { first: owner.as_mut_ptr(), len, provenance: Provenance::LOCAL, _owner: owner };
+            let run = Run::at((owner.as_mut_ptr(), Provenance::LOCAL), len);
+            return Run { _owner: owner, ..run };
         }
         let first = tape.reserve::<X>(len);
         // SAFETY: room for as many has just been reserved.

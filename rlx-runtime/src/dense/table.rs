@@ -77,7 +77,9 @@ pub(crate) fn each_leaf<X: Differentiable<ShadowShape: Dense<Real = T>>, T: Real
     shadow: &mut ShadowOf<X, M>,
     mut job: impl FnMut(&mut Leaf<T, M>),
 ) {
-    X::ShadowShape::leaves(Ptr::to(shadow)).each(X::ShadowShape::size(&extent).len(), |_, leaf| leaf.update(&mut job));
+    X::ShadowShape::leaves(Ptr::to(shadow)).each_run(X::ShadowShape::size(&extent).len(), |_, run| {
+        (0..run.len()).for_each(|at| run.at(at).update(&mut job));
+    });
 }
 
 /// Implements [`Differentiable`] for a [`Table`] whose tangent is one too. A shadow that is a grid says how it is `held`.

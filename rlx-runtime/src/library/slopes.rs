@@ -8,7 +8,7 @@ use crate::memory::{Tape, blank};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Factored, Rule};
 use crate::shadow::{Leaf, Shadow, recast};
-use crate::steps::{Factor, factors, number, pull, slope, tangent};
+use crate::steps::{Factor, factors, number, pull, pull_both, slope, tangent};
 use crate::tangent::Real;
 
 type Kept<R, const N: usize, F> = And<<F as Role>::Active, <R as Rule<N>>::Curved>;
@@ -56,6 +56,12 @@ impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role>
     /// The adjoint of each operand.
     #[inline(always)]
     pub(super) fn pull(self, adjoint: Leaf<T, M>) -> [Leaf<T, M>; 3] {
+        if R::Bilinear::ON
+            && let (Some(first), Some(second)) = (Kept::<R, N, F0>::kept(self.0), Kept::<R, N, F1>::kept(self.1))
+        {
+            let [first, second] = pull_both(blank::<R>(), adjoint, [first, second]);
+            return [first, second, Leaf::ZERO];
+        }
         [
             self.pull_one::<F0>(0, self.0, adjoint),
             self.pull_one::<F1>(1, self.1, adjoint),

@@ -100,6 +100,27 @@ impl<T: Copy> Witness<T> {
     }
 }
 
+/// The frames of a loop with a few iterations, which are a part of the frame around it.
+impl<T: Copy> Witness<T> {
+    /// Room for them.
+    #[inline]
+    pub fn few_rows<const TRIPS: usize>(self) -> [T; TRIPS] {
+        blank()
+    }
+
+    /// Stores the frame of iteration `trip`.
+    #[inline]
+    pub fn write_among<const TRIPS: usize>(self, rows: &mut [T; TRIPS], trip: usize, frame: T) {
+        rows[trip] = frame;
+    }
+
+    /// The frame of iteration `trip`.
+    #[inline]
+    pub fn read_among<const TRIPS: usize>(self, rows: &[T; TRIPS], trip: usize) -> T {
+        rows[trip]
+    }
+}
+
 impl<F: Flag> Witness<F> {
     /// The flag's value.
     #[inline(always)]

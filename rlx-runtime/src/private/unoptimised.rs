@@ -24,6 +24,7 @@ calls! {
     slope(rule: R, operand: usize, operands: [Factor<T, M>; N], value: Factor<T, M>) -> Factor<T, M>;
     factors(rule: R, operands: [Factor<T, M>; N], value: Factor<T, M>) -> [Factor<T, M>; 2];
     pull(rule: R, adjoint: Leaf<T, M>, slope: Factor<T, M>) -> Leaf<T, M>;
+    pull_both(rule: R, adjoint: Leaf<T, M>, slopes: [Factor<T, M>; 2]) -> [Leaf<T, M>; 2];
     pull_in_lanes(rule: R, adjoint: Leaf<T, M>, slope: Factor<T, M>) -> Leaf<T, M>;
     pull_shared(rule: R, adjoint: Leaf<T, M>, slope: Factor<T, M>, is_adjoint_shared: bool) -> Leaf<T, M>;
 }

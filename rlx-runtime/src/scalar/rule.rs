@@ -53,20 +53,18 @@ pub trait Rule<const N: usize>: Copy {
         point: ([Number<T, M>; N], Number<T, M>),
         adjoint: Number<T, M>,
     ) -> Number<T, M> {
-        self.pull_guarded(operand, point, adjoint, false)
+        self.pull_guarded(operand, point, adjoint, Guard::of::<Self, M, N>())
     }
 
-    /// [`Rule::pull`], with the guard for a vectorised loop if it runs `in_lanes`.
+    /// [`Rule::pull`], with another `guard`.
     #[inline(always)]
     fn pull_guarded<T: Primitive, M: Mode>(
         self,
         operand: usize,
         (operands, value): ([Number<T, M>; N], Number<T, M>),
         adjoint: Number<T, M>,
-        in_lanes: bool,
+        guard: Guard,
     ) -> Number<T, M> {
-        let guard = Guard::of::<Self, M, N>();
-        let guard = if in_lanes { guard.in_lanes() } else { guard };
         if operand != Self::Factored::POSITION {
             return adjoint.scaled(self.slope(operand, operands, value), guard);
         }

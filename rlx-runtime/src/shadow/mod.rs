@@ -150,4 +150,3 @@ pub fn recast<From: Shadow, To: Shadow>(adjoint: From) -> To {
     let same: Option<&To> = (&adjoint as &dyn core::any::Any).downcast_ref();
     *same.expect("#[differentiate] met a derivative of an unexpected type")
 }
-

@@ -110,6 +110,25 @@ pub fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     Leaf::of_adjoint(adjoint.adjoint().scaled(slope.0.cast(), Guard::of::<R, M, N>()))
 }
 
+/// [`pull`] for two operands. One test tells whether either product needs the guard.
+#[inline(always)]
+pub fn pull_both<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+    rule: R,
+    adjoint: Leaf<T, M>,
+    [first, second]: [Factor<T, M>; 2],
+) -> [Leaf<T, M>; 2] {
+    if const { !carries_tangents::<M>() && M::NanSafe::ON } {
+        let left = adjoint.adjoint().scaled(first.0.cast(), Guard::Smooth);
+        let right = adjoint.adjoint().scaled(second.0.cast(), Guard::Smooth);
+        if !(left.value.is_nan() | right.value.is_nan()) {
+            return [Leaf::of_adjoint(left), Leaf::of_adjoint(right)];
+        }
+        core::hint::cold_path();
+        return [pull_in_lanes(rule, adjoint, first), pull_in_lanes(rule, adjoint, second)];
+    }
+    [pull(rule, adjoint, first), pull(rule, adjoint, second)]
+}
+
 /// [`pull`] in a loop that should be vectorised.
 #[inline(always)]
 pub fn pull_in_lanes<R: Rule<N>, T: Real, M: Mode, const N: usize>(

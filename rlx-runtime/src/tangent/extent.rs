@@ -10,6 +10,8 @@ pub struct Extent {
     pub(crate) lens: [usize; AXES],
     /// Null, or where its numbers follow each other in that order.
     pub(crate) first: *const (),
+    /// If only those along the fastest axis do, and there is one other: where they start, and the step along that.
+    pub(crate) lines: Option<(*const (), isize)>,
     /// Whether they lie behind a shared reference.
     pub(crate) is_borrowed: bool,
     /// False for `None` and `Err`.
@@ -18,7 +20,7 @@ pub struct Extent {
 
 impl Extent {
     pub(crate) const ONE: Self =
-        Self { lens: [1; AXES], first: core::ptr::null(), is_borrowed: false, is_present: true };
+        Self { lens: [1; AXES], first: core::ptr::null(), lines: None, is_borrowed: false, is_present: true };
 
     #[inline(always)]
     pub(crate) fn of(lens: &[usize]) -> Self {

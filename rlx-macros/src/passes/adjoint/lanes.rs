@@ -19,7 +19,8 @@ pub(super) struct Lanes {
 impl Lanes {
     /// `uses` counts the uses of each shadow.
     pub(super) fn of(looped: &Loop, uses: &HashMap<usize, usize>) -> Option<Self> {
-        let stmts = looped.straight().filter(|_| !looped.is_serial)?;
+        let is_scalar = looped.is_serial || looped.is_scattered || looped.trips.is_some_and(|trips| trips < 4);
+        let stmts = looped.straight().filter(|_| !is_scalar)?;
         let own: HashSet<usize> = stmts.iter().flat_map(|stmt| stmt.defines()).map(|var| var.id).collect();
         let mut shared = HashSet::new();
         for stmt in stmts.iter().rev() {

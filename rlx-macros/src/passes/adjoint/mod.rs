@@ -12,8 +12,8 @@ use proc_macro2::Span;
 
 use super::analysis::uses::count_shadow_uses;
 use crate::ir::{
-    Activity, Add, Annotation, Arm, Block, BlockId, Define, Expr, Function, Linear, Literal, Loop, Op, Order, Rewind,
-    Rounds, Stmt, Summed, Target, Ty, Var, intrinsic,
+    Activity, Add, Annotation, Arm, Block, BlockId, Define, Expr, Function, Linear, Literal, Loop, Op, Operand, Order,
+    Rewind, Rounds, Stmt, Summed, Target, Ty, Var, intrinsic,
 };
 use lanes::Lanes;
 use scaling::{Guarding, Scaling};
@@ -270,6 +270,20 @@ impl Adjoint<'_> {
         match linear {
             Linear::Rule { shortcut: Some((source, slope)), .. } => {
                 self.contribute(source, intrinsic!("pull_through", adjoint, slope), Typed::Yes);
+            }
+            Linear::Rule { rule, operands, .. }
+                if self.lanes.is_none()
+                    && rule.name == "mul"
+                    && let [
+                        Operand { shadow: Some(left), slope: Some(first), .. },
+                        Operand { shadow: Some(right), slope: Some(second), .. },
+                    ] = &operands[..]
+                    && left.activity == right.activity =>
+            {
+                let both = intrinsic!("pull_both", rule, adjoint, Expr::array([first, second]));
+                let both = self.define(both, left.activity.get(), None);
+                self.contribute(left, intrinsic!("nth", &both, 0), Typed::Yes);
+                self.contribute(right, intrinsic!("nth", &both, 1), Typed::Yes);
             }
             Linear::Rule { to, rule, operands, .. } => {
                 for (position, operand) in operands.iter().enumerate() {

@@ -8,7 +8,9 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::Span;
 
 use super::sums::Sum;
-use crate::ir::{Arm, Block, Define, Expr, Frame, Function, Linear, Literal, Loop, Receiver, Stmt, Target, Ty, Var, Vars, intrinsic};
+use crate::ir::{
+    Arm, Block, Define, Expr, Frame, Function, Linear, Literal, Loop, Receiver, Stmt, Target, Ty, Var, Vars, intrinsic,
+};
 
 /// Before the tangent pass: marks `stmt`, a loop that adds to `total`, and the loops that it reaches into.
 pub(super) fn mark(stmt: &mut Stmt, total: &Var, cells: &HashSet<usize>) {
@@ -44,7 +46,7 @@ pub(in crate::passes) fn run(function: &mut Function) {
             if let Stmt::Rounds(rounds) = stmt
                 && let Some(reverse) = reverses.get(&rounds.body.id)
             {
-                let mut merger = Merger { vars: &mut function.vars, seed: &rounds.seeds[0] };
+                let mut merger = Merger { vars: &mut function.vars, seed: &rounds.seeds[0], held: HashMap::new() };
                 let inner = merger.nested(&rounds.body, reverse);
                 rounds.is_immediate = inner.is_some();
                 rounds.early.stmts.extend(match inner {
@@ -69,124 +71,166 @@ struct Merger<'a> {
     vars: &'a mut Vars,
     /// The adjoint of the total.
     seed: &'a Var,
+    /// The room of each frame that is not pushed.
+    held: HashMap<usize, Var>,
 }
 
 impl Merger<'_> {
-/// The statement in `forward` that leads to a marked loop and its mirror in `reverse`, by position, and the two as one.
-fn nested(&mut self, forward: &Block, reverse: &Block) -> Option<(usize, usize, Stmt)> {
-    let at = forward.stmts.iter().position(|stmt| marked_loop(stmt).is_some())?;
-    let inner = forward.stmts[at].blocks()[0];
-    let mirrors = |stmt: &Stmt| stmt.blocks().first().is_some_and(|block| block.id == inner.id);
-    let back = reverse.stmts.iter().position(mirrors)?;
-    let mirror = reverse.stmts[back].blocks()[0];
-    let innermost = self.nested(inner, mirror);
-    let body = Block { id: inner.id, stmts: self.merged(inner, mirror, innermost) };
-    let both = match (&forward.stmts[at], &reverse.stmts[back]) {
-        (Stmt::Loop(looped), Stmt::Loop(mirror)) if mirror.later.is_empty() && looped.later.is_empty() => {
-            Stmt::Loop(Box::new(Loop {
-                round: looped.round.clone(),
-                split: looped.split.iter().chain(&mirror.split).cloned().collect(),
-                fits: looped.fits.clone(),
-                ..Loop::new(looped.counter.clone(), looped.limit.clone(), body)
-            }))
-        }
-        (Stmt::NonEmpty { count, .. }, _) => Stmt::NonEmpty { count: count.clone(), body },
-        (Stmt::Scope { label, .. }, _) => Stmt::Scope { label: label.clone(), end: None, body },
-        _ => return None,
-    };
-    Some((at, back, both))
-}
-
-/// `forward` and then `reverse`, which finds the block's frames where they were filled.
-fn merged(&mut self, forward: &Block, reverse: &Block, inner: Option<(usize, usize, Stmt)>) -> Vec<Stmt> {
-    let (at, back, mut both) = inner.map_or((None, None, None), |it| (Some(it.0), Some(it.1), Some(it.2)));
-    let unused_rows = at.into_iter().flat_map(|at| match &forward.stmts[at] {
-        Stmt::Loop(looped) => &looped.body.stmts[..],
-        _ => &[],
-    });
-    let unused_rows: Vec<&Var> = unused_rows
-        .filter_map(|stmt| if let Stmt::Push(Frame { row: Some((rows, _)), .. }) = stmt { Some(rows) } else { None })
-        .collect();
-    // The inner loop adds to the adjoints that the reverse block starts at zero.
-    let starts_early = |position: usize, stmt: &Stmt| {
-        Some(position) < back && matches!(stmt, Stmt::Define(define) if define.replay.is_none())
-    };
-    let mut out = Vec::new();
-    for (position, stmt) in forward.stmts.iter().enumerate() {
-        match stmt {
-            _ if Some(position) == at => {
-                let early = reverse.stmts.iter().enumerate().filter(|(position, stmt)| starts_early(*position, stmt));
-                out.extend(early.map(|(_, stmt)| stmt.clone()).chain(both.take()));
+    /// The statement in `forward` that leads to a marked loop and its mirror in `reverse`, by position, and the two as one.
+    fn nested(&mut self, forward: &Block, reverse: &Block) -> Option<(usize, usize, Stmt)> {
+        let at = forward.stmts.iter().position(|stmt| marked_loop(stmt).is_some())?;
+        let inner = forward.stmts[at].blocks()[0];
+        let mirrors = |stmt: &Stmt| stmt.blocks().first().is_some_and(|block| block.id == inner.id);
+        let back = reverse.stmts.iter().position(mirrors)?;
+        let mirror = reverse.stmts[back].blocks()[0];
+        let innermost = self.nested(inner, mirror);
+        let body = Block { id: inner.id, stmts: self.merged(inner, mirror, innermost) };
+        let both = match (&forward.stmts[at], &reverse.stmts[back]) {
+            (Stmt::Loop(looped), Stmt::Loop(mirror)) if mirror.later.is_empty() && looped.later.is_empty() => {
+                Stmt::Loop(Box::new(Loop {
+                    round: looped.round.clone(),
+                    split: looped.split.iter().chain(&mirror.split).cloned().collect(),
+                    fits: looped.fits.clone(),
+                    ..Loop::new(looped.counter.clone(), looped.limit.clone(), body)
+                }))
             }
-            Stmt::Define(define) if unused_rows.contains(&&define.var) => {
-                out.push(Define::plain(&define.var, Expr::Constant("Rows::NONE")).into());
-            }
-            Stmt::Push(_) => {}
-            other => out.push(other.clone()),
-        }
-    }
-    // Both sweeps share the forward sweep's locals.
-    let is_room = |stmt: &Stmt| matches!(stmt, Stmt::Define(it) if it.var.is_local.get() && it.var.ty() == Ty::Inert);
-    let is_left = |(position, stmt): &(usize, &Stmt)| {
-        Some(*position) != back && !starts_early(*position, stmt) && !matches!(stmt, Stmt::Pop(_)) && !is_room(stmt)
-    };
-    let mut rest: Vec<Stmt> = reverse.stmts.iter().enumerate().filter(is_left).map(|(_, stmt)| stmt.clone()).collect();
-    let mut rooms = Vec::new();
-    self.house(&mut out, &mut rooms);
-    let mut pushes = false;
-    let may_push = |stmt: &Stmt| matches!(stmt, Stmt::Push(_) | Stmt::Loop(_) | Stmt::Linear(_, Linear::Call { .. }));
-    out.iter().for_each(|stmt| stmt.walk(&mut |stmt| pushes |= may_push(stmt)));
-    let height = pushes.then(|| self.vars.auxiliary("height", Ty::Discrete, Span::call_site()));
-    if at.is_none() && self.skip_without_term(&mut rest, height.as_ref()).is_some() {
-        rooms.extend(height.map(|height| Define::plain(&height, intrinsic!("Tape::height", Expr::Tape)).into()));
-    }
-    [rooms, out, rest].concat()
-}
-
-/// Gives `rooms` to the cells that `stmts` make at most once.
-fn house(&mut self, stmts: &mut [Stmt], rooms: &mut Vec<Stmt>) {
-    for stmt in stmts {
-        let housing = match stmt {
-            Stmt::Loop(_) | Stmt::Rounds(_) => continue,
-            Stmt::Define(define) => match &mut define.value {
-                Expr::Intrinsic(call) if matches!(call.name, "cell" | "Home::new") => &mut call.args[0],
-                _ => continue,
-            },
-            Stmt::Linear(_, Linear::Call { receiver: Some(Receiver { source: Target::Variable(_), housing, .. }), .. }) => housing,
-            other => {
-                other.blocks_mut().into_iter().for_each(|inner| self.house(&mut inner.stmts, rooms));
-                continue;
-            }
+            (Stmt::NonEmpty { count, .. }, _) => Stmt::NonEmpty { count: count.clone(), body },
+            (Stmt::Scope { label, .. }, _) => Stmt::Scope { label: label.clone(), end: None, body },
+            _ => return None,
         };
-        if matches!(housing, Expr::Tape) {
-            let room = self.vars.auxiliary("room", Ty::Inert, Span::call_site());
-            rooms.push(Define::plain(&room, intrinsic!("zero")).into());
-            *housing = Expr::Address(room);
+        Some((at, back, both))
+    }
+
+    /// `forward` and then `reverse`, which finds the block's frames where they were filled.
+    fn merged(&mut self, forward: &Block, reverse: &Block, inner: Option<(usize, usize, Stmt)>) -> Vec<Stmt> {
+        let (at, back, mut both) = inner.map_or((None, None, None), |it| (Some(it.0), Some(it.1), Some(it.2)));
+        let unused_rows = at.into_iter().flat_map(|at| match &forward.stmts[at] {
+            Stmt::Loop(looped) => &looped.body.stmts[..],
+            _ => &[],
+        });
+        let unused_rows: Vec<&Var> = unused_rows
+            .filter_map(|stmt| {
+                if let Stmt::Push(frame @ Frame { row: Some((rows, _)), .. }) = stmt
+                    && !frame.has_few_rows()
+                {
+                    Some(rows)
+                } else {
+                    None
+                }
+            })
+            .collect();
+        // The inner loop adds to the adjoints that the reverse block starts at zero.
+        let starts_early = |position: usize, stmt: &Stmt| {
+            Some(position) < back && matches!(stmt, Stmt::Define(define) if define.replay.is_none())
+        };
+        let mut out = Vec::new();
+        for (position, stmt) in forward.stmts.iter().enumerate() {
+            match stmt {
+                _ if Some(position) == at => {
+                    let early =
+                        reverse.stmts.iter().enumerate().filter(|(position, stmt)| starts_early(*position, stmt));
+                    out.extend(early.map(|(_, stmt)| stmt.clone()).chain(both.take()));
+                }
+                Stmt::Define(define) if unused_rows.contains(&&define.var) => {
+                    out.push(Define::plain(&define.var, Expr::Constant("Rows::NONE")).into());
+                }
+                Stmt::Push(_) => {}
+                other => out.push(other.clone()),
+            }
+        }
+        // Both sweeps share the forward sweep's locals.
+        let is_room =
+            |stmt: &Stmt| matches!(stmt, Stmt::Define(it) if it.var.is_local.get() && it.var.ty() == Ty::Inert);
+        let is_left = |(position, stmt): &(usize, &Stmt)| {
+            Some(*position) != back && !starts_early(*position, stmt) && !matches!(stmt, Stmt::Pop(_)) && !is_room(stmt)
+        };
+        let mut rest: Vec<Stmt> =
+            reverse.stmts.iter().enumerate().filter(is_left).map(|(_, stmt)| stmt.clone()).collect();
+        let mut rooms = Vec::new();
+        self.house(&mut out, &mut rooms);
+        self.hold_frames(&mut out, &mut rooms);
+        self.hold_frames(&mut rest, &mut rooms);
+        let mut pushes = false;
+        let may_push =
+            |stmt: &Stmt| matches!(stmt, Stmt::Push(_) | Stmt::Loop(_) | Stmt::Linear(_, Linear::Call { .. }));
+        out.iter().for_each(|stmt| stmt.walk(&mut |stmt| pushes |= may_push(stmt)));
+        let height = pushes.then(|| self.vars.auxiliary("height", Ty::Discrete, Span::call_site()));
+        if at.is_none() && self.skip_without_term(&mut rest, height.as_ref()).is_some() {
+            rooms.extend(height.map(|height| Define::plain(&height, intrinsic!("Tape::height", Expr::Tape)).into()));
+        }
+        [rooms, out, rest].concat()
+    }
+
+    /// Gives `rooms` to the cells that `stmts` make at most once.
+    fn house(&mut self, stmts: &mut [Stmt], rooms: &mut Vec<Stmt>) {
+        for stmt in stmts {
+            let housing = match stmt {
+                Stmt::Loop(_) | Stmt::Rounds(_) => continue,
+                Stmt::Define(define) => match &mut define.value {
+                    Expr::Intrinsic(call) if matches!(call.name, "cell" | "Home::new") => &mut call.args[0],
+                    _ => continue,
+                },
+                Stmt::Linear(
+                    _,
+                    Linear::Call { receiver: Some(Receiver { source: Target::Variable(_), housing, .. }), .. },
+                ) => housing,
+                other => {
+                    other.blocks_mut().into_iter().for_each(|inner| self.house(&mut inner.stmts, rooms));
+                    continue;
+                }
+            };
+            if matches!(housing, Expr::Tape) {
+                let room = self.vars.auxiliary("room", Ty::Inert, Span::call_site());
+                rooms.push(Define::plain(&room, intrinsic!("zero")).into());
+                *housing = Expr::Address(room);
+            }
         }
     }
-}
 
-/// Ends the `reverse` of an iteration early if that has added no term, as one beyond a cutoff. All its adjoints are zero.
-///
-/// What it has pushed is then dropped, by going back to the `height` from before it.
-fn skip_without_term(&mut self, reverse: &mut Vec<Stmt>, height: Option<&Var>) -> Option<()> {
-    let reads_seed = |stmt: &Stmt| {
-        let mut reads = false;
-        stmt.mentions(&mut |var| reads |= var == self.seed);
-        reads
-    };
-    let at = reverse.iter().position(reads_seed).filter(|at| !reverse[at + 1..].iter().any(reads_seed))?;
-    let taken = match &mut reverse[at..] {
-        [Stmt::Scope { body, .. }] => return self.skip_without_term(&mut body.stmts, height),
-        [Stmt::Branch { scrutinee, arms }, _, ..] if matches!(arms[0].pattern, Some(Expr::Literal(Literal::Byte(_)))) => {
-            scrutinee.clone()
+    /// Leaves the frames of the arms in `stmts` in `rooms`, instead of on the stack.
+    fn hold_frames(&mut self, stmts: &mut [Stmt], rooms: &mut Vec<Stmt>) {
+        for stmt in stmts {
+            match stmt {
+                Stmt::Loop(_) | Stmt::Rounds(_) | Stmt::Rewind(_) => {}
+                Stmt::Push(Frame { var, row: None, .. }) => {
+                    let room = self.held.entry(var.id).or_insert_with(|| {
+                        let room = self.vars.auxiliary("held", Ty::Inert, Span::call_site());
+                        rooms.push(Define::plain(&room, intrinsic!("blank")).into());
+                        room
+                    });
+                    *stmt = Expr::binary("=", &*room, &*var).into();
+                }
+                Stmt::Pop(Frame { var, .. }) if let Some(room) = self.held.get(&var.id) => {
+                    *stmt = Define::plain(var, room).into();
+                }
+                other => other.blocks_mut().into_iter().for_each(|inner| self.hold_frames(&mut inner.stmts, rooms)),
+            }
         }
-        _ => return None,
-    };
-    let dropped = height.map(|height| intrinsic!("Tape::set_height", Expr::Tape, height).into());
-    let arms = [(Some(Expr::Literal(Literal::Byte(0))), Vec::from_iter(dropped)), (None, reverse.split_off(at))]
-        .map(|(pattern, stmts)| Arm { pattern, body: Block { id: self.vars.block_id(), stmts } });
-    reverse.push(Stmt::Branch { scrutinee: taken, arms: arms.into() });
-    Some(())
-}
+    }
+
+    /// Ends the `reverse` of an iteration early if that has added no term, as one beyond a cutoff. All its adjoints are zero.
+    ///
+    /// What it has pushed is then dropped, by going back to the `height` from before it.
+    fn skip_without_term(&mut self, reverse: &mut Vec<Stmt>, height: Option<&Var>) -> Option<()> {
+        let reads_seed = |stmt: &Stmt| {
+            let mut reads = false;
+            stmt.mentions(&mut |var| reads |= var == self.seed);
+            reads
+        };
+        let at = reverse.iter().position(reads_seed).filter(|at| !reverse[at + 1..].iter().any(reads_seed))?;
+        let taken = match &mut reverse[at..] {
+            [Stmt::Scope { body, .. }] => return self.skip_without_term(&mut body.stmts, height),
+            [Stmt::Branch { scrutinee, arms }, _, ..]
+                if matches!(arms[0].pattern, Some(Expr::Literal(Literal::Byte(_)))) =>
+            {
+                scrutinee.clone()
+            }
+            _ => return None,
+        };
+        let dropped = height.map(|height| intrinsic!("Tape::set_height", Expr::Tape, height).into());
+        let arms = [(Some(Expr::Literal(Literal::Byte(0))), Vec::from_iter(dropped)), (None, reverse.split_off(at))]
+            .map(|(pattern, stmts)| Arm { pattern, body: Block { id: self.vars.block_id(), stmts } });
+        reverse.push(Stmt::Branch { scrutinee: taken, arms: arms.into() });
+        Some(())
+    }
 }

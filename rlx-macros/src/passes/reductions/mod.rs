@@ -59,7 +59,9 @@ impl Divider<'_> {
             let most_totals = if nesting == Nesting::None { MAX_TOTALS } else { 1 };
             let is_worthwhile = |sum: &Sum| !is_small(sum) && sum.totals.len() <= most_totals;
             let sum = match stmt {
-                Stmt::Loop(looped) if self.left > 0 => Sum::of(looped, &self.cells).filter(is_worthwhile),
+                Stmt::Loop(looped) if self.left > 0 => Sum::of(looped, &self.cells).filter(|sum| {
+                    is_worthwhile(sum) && !(sum.is_innermost && looped.trips.is_some() && nesting != Nesting::None)
+                }),
                 _ => None,
             };
             self.left -= usize::from(sum.is_some());
@@ -123,7 +125,7 @@ impl Divider<'_> {
         };
         let round = Round { start: ask(".start"), state: state.clone() };
         looped.limit = limit.is_some().then(|| ask(".len"));
-        looped.round = Some(round);
+        (looped.round, looped.trips) = (Some(round), None);
         stmts.push(Stmt::Loop(looped));
         let first = match totals.len() {
             _ if is_flat => CHEAP_ROUND,

@@ -18,6 +18,9 @@ const MAX_SLOTS: usize = 24;
 /// The most slots that arms add to a row, which every iteration writes whether they run or not.
 const MAX_SHARED: usize = 12;
 
+/// The most slots that a loop with a literal count adds to the frame around it, where they can stay in registers.
+const MAX_INLINE: usize = 96;
+
 pub(super) fn apply(function: &mut Function, plan: Plan) {
     let mut provisions: HashMap<BlockId, Vec<Provision>> = HashMap::new();
     let homes = function.homes();
@@ -33,6 +36,7 @@ pub(super) fn apply(function: &mut Function, plan: Plan) {
         slots: HashMap::new(),
         marked: HashSet::new(),
         listed: HashSet::new(),
+        sizes: HashMap::new(),
     };
     reverse.walk(&mut |stmt| {
         if let Stmt::Loop(looped) = stmt
@@ -66,6 +70,8 @@ struct Layout<'a> {
     marked: HashSet<usize>,
     /// The bodies of the loops that list the iterations to reverse. Only those push their frames.
     listed: HashSet<BlockId>,
+    /// How many slots each array of rows has in all.
+    sizes: HashMap<usize, usize>,
 }
 
 /// What an exit passes on its way out.
@@ -84,6 +90,7 @@ impl Layout<'_> {
         let mut saved = Vec::new();
         for mut stmt in std::mem::take(&mut block.stmts) {
             let can_exit = matches!(stmt, Stmt::Loop(_)) && stmt.can_exit();
+            let mut after = Vec::new();
             match &mut stmt {
                 Stmt::Scope { body, .. } | Stmt::NonEmpty { body, .. } | Stmt::Rest(body) => {
                     saved.extend(self.collect(body, to_rows))
@@ -109,9 +116,17 @@ impl Layout<'_> {
                     self.lay_out(looped.body.id, inner, limit.as_ref().map(|_| looped.position()));
                     for Frame { witness, slots, row, .. } in &self.frames[&looped.body.id] {
                         let (Some((rows, _)), Some(limit)) = (row, &limit) else { continue };
-                        block
-                            .stmts
-                            .push(Define::plain(rows, intrinsic!("Witness::rows", witness, Expr::Tape, limit)).into());
+                        let size: usize = slots.iter().map(|(var, _)| self.sizes.get(&var.id).unwrap_or(&1)).sum();
+                        let few = looped.trips.filter(|trips| trips * size <= MAX_INLINE);
+                        let mut room = intrinsic!("Witness::rows", witness, Expr::Tape, limit);
+                        if let Some(trips) = few {
+                            room = intrinsic!("Witness::few_rows"; [trips as u64], 0, witness);
+                            rows.ty.replace(Ty::Array(Box::new(Ty::Inert)));
+                            self.sizes.insert(rows.id, trips * size);
+                            self.marked.insert(rows.id);
+                            after.push(Stmt::Mark { var: rows.clone(), value: rows.into() });
+                        }
+                        block.stmts.push(Define::plain(rows, room).into());
                         let mut needed = Condition::default();
                         slots.iter().for_each(|(_, when)| needed.include(when));
                         let provision = Provision { var: rows.clone(), saved: needed, replayed: None };
@@ -121,6 +136,7 @@ impl Layout<'_> {
                 _ => {}
             }
             block.stmts.push(stmt);
+            block.stmts.extend(after);
         }
         let own = self.provisions.get(&block.id).into_iter().flatten().filter(|it| it.saved.is_possible());
         saved.extend(own.map(|it| (it.var.clone(), it.saved.clone())));

@@ -9,8 +9,8 @@ use core::ops::Mul;
 use super::guards::{Multiplies, need_guard, unguarded};
 use super::product::{add_products, sum_of_products};
 use super::{formula, times};
+use crate::dense::reads::Operands;
 use crate::dense::{Block, with_scratch};
-use crate::dense::reads::{Operands};
 use crate::scalar::Number;
 use crate::scalar::mode::{Mode, order};
 use crate::tangent::Real;
@@ -69,12 +69,15 @@ fn signed<T: Real, M: Mode>(swaps: usize, number: Number<T, M>) -> Number<T, M> 
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn closed<T: Real, M: Mode>(n: usize, a: impl Fn(usize, usize) -> Number<T, M>) -> Number<T, M> {
-    let minor = |i, j| a(i, 1) * a(j, 2) - a(j, 1) * a(i, 2);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn minor<T: Real, M: Mode>(a: &impl Fn(usize, usize) -> Number<T, M>, i: usize, j: usize) -> Number<T, M> {
+        a(i, 1) * a(j, 2) - a(j, 1) * a(i, 2)
+    }
     match n {
         0 => Number::literal(1.0),
         1 => a(0, 0),
         2 => a(0, 0) * a(1, 1) - a(1, 0) * a(0, 1),
-        _ => a(0, 0) * minor(1, 2) - a(1, 0) * minor(0, 2) + a(2, 0) * minor(0, 1),
+        _ => a(0, 0) * minor(&a, 1, 2) - a(1, 0) * minor(&a, 0, 2) + a(2, 0) * minor(&a, 0, 1),
     }
 }
 

@@ -1,12 +1,13 @@
 //! A rule of the table, applied to each number.
 
 use super::formula;
+use super::guards::{Unguarded, in_mode, need_guard, tangents_need_guard};
 use crate::dense::reads::Each;
-use crate::dense::{Block, Origins, Precision, Reversal};
+use crate::dense::{Block, Origins, Reversal};
 use crate::flag::{And, Flag, Not};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Algebra, Number, Rule};
+use crate::scalar::{Algebra, Guard, Number, Rule};
 use crate::shadow::{AXES, Leaf, Slice};
 use crate::tangent::{Extent, Real};
 
@@ -80,8 +81,18 @@ formula! {
     impl [R: Rule<N> + 'static, const N: usize] N for Elementwise<R>, reads ReadBy<R, N>;
 
     forward |this, x, y, _| {
-        for (position, y) in y.iter_mut().enumerate() {
-            push(this.0, &x, positions(&x, position), y);
+        // Each case is a loop without tests, which can be vectorised.
+        let single = |operand: usize| N == 2 && x[operand].count() != y.len();
+        match (single(0), single(N - 1)) {
+            _ if N > 2 => {}
+            (false, false) => this.push_each(&x, N, y),
+            (true, _) => this.push_each(&x, 0, y),
+            (false, true) => this.push_each(&x, 1, y),
+        }
+        if N > 2 || R::Curved::ON && tangents_need_guard(y) {
+            for (position, y) in y.iter_mut().enumerate() {
+                push(this.0, &x, positions(&x, position), y);
+            }
         }
     }
 
@@ -94,7 +105,6 @@ formula! {
     also {
         #[cfg_attr(not(debug_assertions), inline(always))]
         fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, N>, to: O) -> O::Adjoints {
-            // Each case has loops without tests, which can be vectorised.
             let single = |operand: usize| N == 2 && from.x[operand].count() != from.seed.len();
             match (single(0), single(N - 1)) {
                 _ if N > 2 => from.through_copies(self, tape, to),
@@ -106,8 +116,51 @@ formula! {
     }
 }
 
+/// The numbers that at most two operands have at some positions. Only the operand `single`, if any, has one number.
+#[derive(Clone, Copy)]
+struct Points<'a, T: Real, M: Mode> {
+    runs: [&'a [Number<T, M>]; 2],
+    single: usize,
+}
+
+impl<'a, T: Real, M: Mode> Points<'a, T, M> {
+    /// Those at `len` positions from `start` on, of the operands that `are_read`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of(x: &[Block<'a, T, M>], are_read: [bool; 2], single: usize, (start, len): (usize, usize)) -> Self {
+        let run = |operand: usize, is_read: bool| match is_read {
+            false => &[],
+            true if operand == single => &x[operand].items[..1],
+            true => &x[operand].items[start..][..len],
+        };
+        Self { runs: [run(0, are_read[0]), run(x.len() - 1, are_read[1])], single }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn at<In: Mode<Algebra = M::Algebra>, const N: usize>(self, at: usize) -> [Number<T, In>; N] {
+        let mut point = [in_mode(number_in(self.runs[0], if self.single == 0 { 0 } else { at })); N];
+        point[N - 1] = in_mode(number_in(self.runs[1], if self.single == N - 1 { 0 } else { at }));
+        point
+    }
+}
+
 impl<R> Elementwise<R> {
-    /// Adds straight to the shadows. Only the operand `single`, if there is one, has one number.
+    /// [`push`] at all positions, without the guard on products.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_each<T: Real, M: Mode, const N: usize>(self, x: &[Block<T, M>; N], single: usize, y: &mut [Number<T, M>])
+    where
+        R: Rule<N>,
+    {
+        let (points, mut varies) = (Points::of(x, [true; 2], single, (0, y.len())), [x[0].varies; N]);
+        varies[N - 1] = x[N - 1].varies;
+        // With this form of loop the optimiser sees that all positions are in bounds.
+        #[allow(clippy::needless_range_loop)]
+        for at in 0..y.len() {
+            let y = &mut y[at];
+            y.tangent = M::Algebra::push_forward(self.0, points.at::<Unguarded<M>, N>(at), y.value, varies);
+        }
+    }
+
+    /// Adds straight to the shadows.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn send_each<T: Real, M: Mode, O: Origins<T, M>, const N: usize>(
         self,
@@ -118,30 +171,65 @@ impl<R> Elementwise<R> {
     where
         R: Rule<N>,
     {
+        let (is_general, guard) = (IsGeneral::<R, N>::ON, Guard::of::<R, M, N>());
+        let guard = if O::VARIES { guard.in_lanes() } else { guard };
         to.scatter(
             0,
             #[cfg_attr(not(debug_assertions), inline(always))]
             |operand, start, leaves: Slice<Leaf<T, M>>| {
                 let (start, len) = if operand == single { (0, from.seed.len()) } else { (start, leaves.len()) };
-                let seeds = &from.seed[start..][..len];
-                let results = if IsGeneral::<R, N>::ON { &from.y[start..][..len] } else { &[] };
-                let run = |other: usize| match IsGeneral::<R, N>::ON || R::Bilinear::ON && other != operand {
-                    false => &[],
-                    true if other == single => &from.x[other].items[..1],
-                    true => &from.x[other].items[start..][..len],
+                let are_read =
+                    [is_general || R::Bilinear::ON && operand != 0, is_general || R::Bilinear::ON && operand == 0];
+                let terms = Terms {
+                    rule: self.0,
+                    operand,
+                    points: Points::of(&from.x, are_read, single, (start, len)),
+                    results: if is_general { &from.y[start..][..len] } else { &[] },
+                    seeds: &from.seed[start..][..len],
                 };
-                let (first, last, mut total) = (run(0), run(N - 1), Number::<Precision<T>, M>::NEUTRAL);
-                for at in 0..len {
-                    let mut point = [number_in(first, if single == 0 { 0 } else { at }); N];
-                    point[N - 1] = number_in(last, if single == N - 1 { 0 } else { at });
-                    let term = self.0.pull_guarded(operand, (point, number_in(results, at)), seeds[at], O::VARIES);
-                    if operand == single { total += term } else { leaves.at(at).send(term.cast()) }
-                }
                 if operand == single {
+                    let total = terms.total(if R::Bilinear::ON { Guard::Smooth } else { guard });
+                    let total = if R::Bilinear::ON && need_guard(&[total]) { terms.total(guard) } else { total };
                     leaves.at(0).send(total.cast());
+                } else if R::Bilinear::ON && single < N && from.x[single][0].is_ordinary() {
+                    terms.send(leaves, Guard::Smooth);
+                } else {
+                    terms.send(leaves, guard);
                 }
             },
         )
+    }
+}
+
+/// What one `operand` gets of the `seeds` at some positions.
+struct Terms<'a, R, T: Real, M: Mode, const N: usize> {
+    rule: R,
+    operand: usize,
+    points: Points<'a, T, M>,
+    results: &'a [Number<T, M>],
+    seeds: &'a [Number<T, M>],
+}
+
+impl<R: Rule<N>, T: Real, M: Mode, const N: usize> Terms<'_, R, T, M, N> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn at(&self, at: usize, guard: Guard) -> Number<T, M> {
+        self.rule.pull_guarded(self.operand, (self.points.at(at), number_in(self.results, at)), self.seeds[at], guard)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn total(&self, guard: Guard) -> Number<T, M> {
+        let mut total = Number::NEUTRAL;
+        for at in 0..self.seeds.len() {
+            total += self.at(at, guard);
+        }
+        total
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn send<Stored: Real>(&self, leaves: Slice<Leaf<Stored, M>>, guard: Guard) {
+        for at in 0..self.seeds.len() {
+            leaves.at(at).send(self.at(at, guard).cast());
+        }
     }
 }
 

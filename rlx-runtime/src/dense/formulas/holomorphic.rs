@@ -10,7 +10,7 @@ use super::formula;
 use super::smooth::{part_of, put};
 use super::vector::V;
 use crate::dense::Block;
-use crate::dense::reads::{Everything};
+use crate::dense::reads::Everything;
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Algebra, Guard, Number, Perturbation};
 use crate::tangent::Real;

@@ -3,8 +3,8 @@
 use super::formula;
 use super::guards::Factors;
 use super::product::multiply;
+use crate::dense::reads::Output;
 use crate::dense::{Block, with_scratch};
-use crate::dense::reads::{Output};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Algebra, Number};
 use crate::tangent::Real;

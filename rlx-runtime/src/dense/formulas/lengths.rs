@@ -3,11 +3,11 @@
 use core::marker::PhantomData;
 
 use super::guards::{tangents_need_guard, unguarded};
-use crate::flag::{Flag, No, Not, Yes};
 use super::product::{add_multiple, dot};
 use super::{formula, times};
 use crate::dense::Block;
 use crate::dense::reads::{Each, Everything, Others};
+use crate::flag::{Flag, No, Not, Yes};
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Guard, Heading, Number};
 use crate::tangent::Real;

@@ -2,7 +2,7 @@
 
 use super::formula;
 use crate::dense::Block;
-use crate::dense::reads::{Nothing};
+use crate::dense::reads::Nothing;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, Perturbation};
 use crate::tangent::Real;

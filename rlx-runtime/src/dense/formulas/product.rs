@@ -3,9 +3,9 @@
 use super::guards::{Factors, Multiplies, need_guard, tangents_need_guard, unguarded};
 use super::{formula, times};
 use crate::dense::Block;
-use crate::dense::reads::{Others};
-use crate::scalar::{Guard, Number};
+use crate::dense::reads::Others;
 use crate::scalar::mode::Mode;
+use crate::scalar::{Guard, Number};
 use crate::tangent::Real;
 
 /// `a · b`, where `a` may be `TRANSPOSED`. The operands are `b` and `a` if they are `SWAPPED`.

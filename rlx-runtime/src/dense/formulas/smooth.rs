@@ -6,8 +6,8 @@
 use super::formula;
 use super::guards::{Multiplies, Unguarded, in_mode, need_guard, tangents_need_guard, times, unguarded};
 use crate::dense::Block;
+use crate::dense::reads::Operands;
 use crate::flag::No;
-use crate::dense::reads::{Operands};
 use crate::scalar::mode::{Mode, With, carries_tangents};
 use crate::scalar::{Directions, Guard, Layers, Nested, Number, Perturbation};
 use crate::tangent::Real;

@@ -6,7 +6,7 @@ use crate::dense::declare::{formulas, queries};
 use crate::dense::formulas::angles::{Logarithm, Nlerp, Slerp};
 use crate::dense::formulas::rotations::*;
 use crate::dense::formulas::smooth::Smooth;
-use crate::dense::formulas::{Dot, Joined, Length, SquaredLength, Normalised};
+use crate::dense::formulas::{Dot, Joined, Length, Normalised, SquaredLength};
 
 macro_rules! quaternions {
     ($($ty:ident $real:ident, $vec3:ident $vec4:ident;)*) => {$(

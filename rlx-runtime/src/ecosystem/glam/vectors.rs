@@ -10,8 +10,8 @@ use crate::dense::formulas::angles::{Angle, AngleTo};
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::vector::*;
 use crate::dense::formulas::{
-    Compared, Dot, Elementwise, Extreme, Folded, Joined, Length, SquaredLength, Normalised, Picked, Repeated, Replaced, Total,
-    complex, rotations,
+    Compared, Dot, Elementwise, Extreme, Folded, Joined, Length, Normalised, Picked, Repeated, Replaced, SquaredLength,
+    Total, complex, rotations,
 };
 use crate::library::{Indexed, Lends, MAP, filling, shell};
 use crate::scalar::rules;

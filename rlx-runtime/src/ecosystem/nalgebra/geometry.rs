@@ -6,7 +6,7 @@ use crate::dense::declare::formulas;
 use crate::dense::formulas::angles::*;
 use crate::dense::formulas::rotations::*;
 use crate::dense::formulas::smooth::Smooth;
-use crate::dense::formulas::{Dot, Elementwise, Joined, LastColumn, Length, SquaredLength, Normalised, Swapped};
+use crate::dense::formulas::{Dot, Elementwise, Joined, LastColumn, Length, Normalised, SquaredLength, Swapped};
 use crate::scalar::rules;
 
 macro_rules! points {

@@ -73,7 +73,8 @@ fn replace<'a, T: Field>(numbers: impl IntoIterator<Item = &'a mut T>, mut chang
 #[inline]
 pub(super) fn extent<T, R: Dim, C: Dim>(matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>) -> Extent {
     let first = if matrix.data.is_contiguous() { matrix.as_ptr().cast() } else { ::core::ptr::null() };
-    Extent { first, ..Extent::of(&[matrix.nrows(), matrix.ncols()]) }
+    let lines = (matrix.strides().0 == 1).then(|| (matrix.as_ptr().cast(), matrix.strides().1.cast_signed()));
+    Extent { first, lines, ..Extent::of(&[matrix.nrows(), matrix.ncols()]) }
 }
 
 pub(super) type Heap<T, R, C> = Matrix<T, R, C, VecStorage<T, R, C>>;

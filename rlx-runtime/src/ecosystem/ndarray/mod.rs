@@ -34,6 +34,9 @@ fn extent<T>(array: &ArrayBase<impl Data<Elem = T>, impl Dimension>) -> Extent {
     assert!(axes <= AXES, "#[differentiate] supports arrays with up to {AXES} axes, and got one with {axes}");
     let mut extent =
         Extent { first: array.as_slice().map_or(core::ptr::null(), |all| all.as_ptr().cast()), ..Extent::ONE };
+    if let &[step, 1] = array.strides() {
+        extent.lines = Some((array.as_ptr().cast(), step));
+    }
     extent.lens.iter_mut().zip(array.shape().iter().rev()).for_each(|(own, len)| *own = *len);
     extent
 }

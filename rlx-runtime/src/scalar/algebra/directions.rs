@@ -38,6 +38,24 @@ fn scaled<T: Primitive, const W: usize>(guard: Guard, changes: [T; W], slope: T)
     guarded(guard, slope, changes, |change| (change, slope))
 }
 
+/// The sum of the tangents of the `tracked` operands times their `slopes`, of which a factored one has two factors.
+#[inline(always)]
+fn chained<R: Rule<N>, T: Primitive, M: Mode<Algebra = Directions<W>>, const W: usize, const N: usize>(
+    guard: Guard,
+    operands: &[Number<T, M>; N],
+    slopes: &[[T; 2]; N],
+    tracked: [bool; N],
+) -> [T; W] {
+    let mut total = [T::NEUTRAL; W];
+    for i in 0..N {
+        if tracked[i] {
+            let term = scaled(guard, operands[i].tangent, slopes[i][0]);
+            total = total.plus(if i == R::Factored::POSITION { scaled(guard, term, slopes[i][1]) } else { term });
+        }
+    }
+    total
+}
+
 impl<const W: usize> Algebra for Directions<W> {
     const LEN: usize = W;
     const LANES: usize = W;
@@ -57,20 +75,28 @@ impl<const W: usize> Algebra for Directions<W> {
             return along_piece(rule, operands, value, tracked);
         }
         let guard = Guard::of::<R, M, N>();
-        let (mut total, mut plain) = ([T::NEUTRAL; W], [Number::<T, With<M, (), No>>::NEUTRAL; N]);
+        let (mut slopes, mut plain) = ([[T::NEUTRAL; 2]; N], [Number::<T, With<M, (), No>>::NEUTRAL; N]);
         for i in 0..N {
             plain[i].value = operands[i].value;
         }
         for i in 0..N {
             if tracked[i] && i == R::Factored::POSITION {
                 let [inner, outer] = rule.factors(plain, Number::constant(value));
-                total = total.plus(scaled(guard, scaled(guard, operands[i].tangent, inner.value), outer.value));
+                slopes[i] = [inner.value, outer.value];
             } else if tracked[i] {
-                let slope = rule.slope(i, plain, Number::constant(value)).value;
-                total = total.plus(scaled(guard, operands[i].tangent, slope));
+                slopes[i][0] = rule.slope(i, plain, Number::constant(value)).value;
             }
         }
-        total
+        // The guard changes only a product that would be NaN, so one test serves all.
+        if W == 1 && matches!(guard, Guard::Singular) {
+            let total = chained::<R, T, M, W, N>(Guard::Smooth, &operands, &slopes, tracked);
+            if !total[0].is_nan() {
+                return total;
+            }
+            core::hint::cold_path();
+            return chained::<R, T, M, W, N>(Guard::InLanes, &operands, &slopes, tracked);
+        }
+        chained::<R, T, M, W, N>(guard, &operands, &slopes, tracked)
     }
 
     #[inline(always)]
