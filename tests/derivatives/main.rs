@@ -32,6 +32,7 @@ mod fallible;
 mod generics;
 mod guards;
 mod guesses;
+mod helpers;
 mod higher_order;
 mod idioms;
 mod iterators;

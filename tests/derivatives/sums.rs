@@ -268,3 +268,81 @@ fn memory_stays_flat_with_several_totals() {
     let [short, long] = [3 * LONG, 30 * LONG].map(|len| peak_bytes(|| grad_f(AT, len)));
     assert!(long <= short + 4096 && long < 1 << 20, "{short} and {long} bytes");
 }
+
+/// Pushes a frame for each of its iterations, whose number the macro cannot tell.
+#[differentiate]
+fn iterated(mut value: f64, x: &[f64]) -> f64 {
+    while value.abs() > 0.2 {
+        value = 0.4 * (value * x[0]).sin();
+    }
+    value
+}
+
+#[derive(rlx_ad::Differentiable)]
+struct Arrow(f64, f64);
+
+#[differentiate]
+impl Arrow {
+    fn cross(&self, other: &Self) -> f64 {
+        self.0 * other.1 - self.1 * other.0
+    }
+}
+
+// Each iteration is reversed as soon as it has run.
+crate::check::all_mode_tests! {
+    an_iteration_without_a_term_drops_what_it_has_pushed(x) {
+        let mut total = 0.0;
+        for i in 0..400 {
+            let outer = iterated(x[1] + time(i), x);
+            for j in 0..i % 4 {
+                let inner = iterated(x[2] - time(i + j), x);
+                if (i + j) % 3 == 0 {
+                    total += inner * outer;
+                }
+            }
+        }
+        total
+    }
+
+    a_term_after_continue(x) {
+        let mut total = 0.0;
+        for i in 0..400 {
+            let near = iterated(x[1] + time(i), x);
+            if i % 5 < 2 {
+                continue;
+            }
+            total += near * x[2];
+        }
+        total
+    }
+
+    temporaries_are_borrowed_in_both_arms(x) {
+        let mut total = 0.0;
+        for i in 0..400 {
+            let mut arrow = Arrow(x[0] * time(i), x[1]);
+            let area = if i % 3 == 0 {
+                let other = Arrow(x[2], arrow.0);
+                other.cross(&arrow) * other.cross(&Arrow(1.0, x[0]))
+            } else {
+                arrow.1 *= x[2];
+                arrow.cross(&Arrow(x[1], x[0])).sin()
+            };
+            total += area * arrow.1;
+        }
+        total
+    }
+
+    short_loops_fill_a_small_matrix(x) {
+        let mut total = 0.0;
+        for n in 0..400 {
+            let mut matrix = [[time(n); 3]; 3];
+            for i in 0..3 {
+                for j in 1..=2 {
+                    matrix[i][j] = (matrix[j][i] * x[(i + n) % 3]).sin();
+                }
+            }
+            total += matrix[0][1] * matrix[1][2] + matrix[2][1];
+        }
+        total
+    }
+}

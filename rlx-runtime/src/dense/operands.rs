@@ -13,10 +13,11 @@ use crate::shadow::{Fixed, Leaf, Link, Opaque, Ptr, Shadow, Slice};
 use crate::tangent::{Differentiable, Extent, Real};
 
 type Item<D, M> = Number<Precision<<D as Dense>::Real>, M>;
+type Held<D, M> = <<D as Dense>::Size as Size>::Saved<Item<D, M>>;
 pub(super) type Store<D, M> = <<D as Dense>::Size as Size>::Store<Item<D, M>>;
 
 /// The numbers of a table, if a reverse sweep follows that `Needs` them.
-pub struct Saved<Needs: Flag, D: Dense, M: Mode>(Keep<And<M::Reverse, Needs>, <D::Size as Size>::Saved<Item<D, M>>>);
+pub struct Saved<Needs: Flag, D: Dense, M: Mode>(Keep<And<M::Reverse, Needs>, Held<D, M>>);
 
 impl<Needs: Flag, D: Dense, M: Mode> Clone for Saved<Needs, D, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,9 +1,7 @@
 //! The kernel layer: one function and its derivatives over many items, on vector lanes or on a GPU.
 //!
-//! ```text
-//! source → inline → ir → operators → cpu, gpu
-//!          rules ↗
-//! ```
+//! Each module uses only those before it: `refusal`, `ir`, `ports`, `packing`, `rules`, `source`, `inline`, `operators`, and
+//! the back ends `cpu` and `gpu`.
 //!
 //! Every annotated function can describe itself: its body as text, and what rustc has resolved in it. A first call
 //! inlines these descriptions into one typed program without branches, differentiates that, and hands it to a back end.
@@ -24,6 +22,8 @@ mod packing;
 #[cfg(feature = "std")]
 mod ports;
 #[cfg(feature = "std")]
+mod refusal;
+#[cfg(feature = "std")]
 mod rules;
 #[cfg(feature = "std")]
 mod source;
@@ -36,9 +36,10 @@ pub mod generated {
     #[cfg(feature = "std")]
     pub use super::{
         cpu::Batch,
-        operators::{Entry, Operator},
+        operators::Entry,
         packing::zeros,
-        ports::{Role, Sharing},
+        ports::{Operator, Role, Sharing},
+        refusal::check_form,
         source::*,
     };
     pub use crate::scalar::rules;

@@ -23,7 +23,7 @@ pub(super) struct Elements {
 /// `len` values whose numbers are all zero.
 #[inline]
 pub fn zeros<T: Differentiable>(len: usize) -> Vec<T> {
-    const { super::source::check_form(&T::FORM, "this type") };
+    const { super::refusal::check_form(&T::FORM, "this type") };
     let layout = Layout::array::<T>(len).expect("the results fit in memory");
     // SAFETY: zero bytes are valid for every number. The layout is that of the vector.
     unsafe {

@@ -6,8 +6,24 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::ir::Target;
-use super::operators::Operator;
 use crate::tangent::form::Form;
+
+/// What a call computes. Its results follow in brackets.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Operator {
+    /// `[values]`.
+    Value,
+    /// `[gradient..]`.
+    Gradient,
+    /// `[values, gradient..]`.
+    ValueAndGradient,
+    /// `[values, tangents]`, from a tangent for each input.
+    Jvp,
+    /// `[values, gradient..]`, from seeds.
+    Vjp,
+    /// `[columns]`.
+    Jacobian,
+}
 
 /// Which elements of a port an item sees.
 #[derive(Clone, Copy, PartialEq)]

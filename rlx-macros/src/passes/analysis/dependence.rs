@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::indices::Strides;
-use super::uses::place_of;
+use super::uses::{Use, place_of};
 use crate::ir::{Block, Expr, Function, Literal, Loop, Op, Place, Step, Stmt, Subscript, Ty};
 
 /// The largest literal that bounds a loop which the optimiser may unroll whole.
@@ -22,6 +22,7 @@ pub(in crate::passes) fn run(function: &mut Function) {
     });
     function.forward.rewrite_loops(|looped, _| {
         looped.trips = looped.limit.as_ref().and_then(|limit| literal(&limit.into(), &literals));
+        looped.is_independent |= is_independent(looped);
         looped.is_scattered = is_scattered(looped);
         looped.is_serial = has_recurrence(&looped.body);
         looped.fits = fits(looped);
@@ -38,6 +39,31 @@ fn literal(expr: &Expr, known: &HashMap<usize, usize>) -> Option<usize> {
         }
         _ => expr.literal().filter(|number| (0.0..=FEW_TRIPS).contains(number)).map(|number| number as usize),
     }
+}
+
+/// Whether it stores numbers, and each iteration touches only its own element of the containers that it stores to.
+fn is_independent(looped: &Loop) -> bool {
+    let Some(stmts) = looped.straight() else { return false };
+    let (mut strides, mut accesses) = (Strides::of(looped, &stmts), Vec::new());
+    for stmt in &stmts {
+        match (place_of(stmt), stmt) {
+            (_, Stmt::Call(_)) => return false,
+            (Some((place, used)), _) if !strides.is_inside(&place.root) || !place.steps.is_empty() => {
+                let Some((root, stride)) = strides.place(place).filter(|(root, _)| *root == place.root) else {
+                    return false;
+                };
+                let position = match place.indices().collect::<Vec<_>>()[..] {
+                    [Subscript::Position(position)] if stride != 0 && place.ty == Ty::Real => Some(position.id),
+                    _ if used == Use::Read && place.ty == Ty::Real => None,
+                    _ => return false,
+                };
+                accesses.push((root.id, position, used != Use::Read));
+            }
+            _ => {}
+        }
+    }
+    let is_own = |&(root, position, _): &(_, _, _)| accesses.iter().all(|other| other.0 != root || other.1 == position);
+    accesses.iter().any(|access| access.2) && accesses.iter().filter(|access| access.2).all(is_own)
 }
 
 fn is_scattered(looped: &Loop) -> bool {

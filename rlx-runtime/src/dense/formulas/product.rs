@@ -1,5 +1,7 @@
 //! Matrix products.
 
+use alloc::vec::Vec;
+
 use super::guards::{Factors, Multiplies, need_guard, tangents_need_guard, unguarded};
 use super::{formula, times};
 use crate::dense::Block;
@@ -100,15 +102,29 @@ pub(super) fn multiply<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T,
     let with_values = !matches!(factors, Factors::Operands);
     multiply_unguarded(total, a, b, with_values);
     if if with_values { need_guard(total) } else { tangents_need_guard(total) } {
-        for col in 0..b.cols {
-            for row in 0..a.rows {
-                // A closure would take the blocks' addresses, and their sizes would no longer be constants.
-                let mut sum = Number::NEUTRAL;
-                for inner in 0..a.cols {
-                    sum += factors.times(a.at(row, inner), b.at(inner, col));
-                }
-                total[row + col * a.rows] = sum;
-            }
+        // Only the copies need addresses, so small operands can stay in registers.
+        let (left, right, mut product) = (copied(&a), copied(&b), copied(total));
+        multiply_guarded(&mut product, Block { items: &left, ..a }, Block { items: &right, ..b }, factors);
+        total.copy_from_slice(&product);
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn copied<T: Real, M: Mode>(numbers: &[Number<T, M>]) -> Vec<Number<T, M>> {
+    let mut copy = alloc::vec![Number::NEUTRAL; numbers.len()];
+    for (copy, number) in copy.iter_mut().zip(numbers) {
+        (copy.value, copy.tangent) = (number.value, number.tangent);
+    }
+    copy
+}
+
+#[cold]
+#[inline(never)]
+fn multiply_guarded<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, factors: Factors) {
+    for col in 0..b.cols {
+        for row in 0..a.rows {
+            let terms = (0..a.cols).map(|inner| factors.times(a.at(row, inner), b.at(inner, col)));
+            total[row + col * a.rows] = terms.fold(Number::NEUTRAL, |sum, term| sum + term);
         }
     }
 }

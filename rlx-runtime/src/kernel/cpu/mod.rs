@@ -22,9 +22,9 @@ use machine::{Machine, Memory};
 use schedule::Schedule;
 
 use super::ir::{Target, Ty};
-use super::operators::{Entry, Operator, compile};
+use super::operators::{Entry, compile};
 use super::packing::Elements;
-use super::ports::{Port, Ports, Role, Sharing};
+use super::ports::{Operator, Port, Ports, Role, Sharing};
 use crate::tangent::Differentiable;
 use crate::tangent::form::Form;
 

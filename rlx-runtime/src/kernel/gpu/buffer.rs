@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 use super::{Error, Gpu};
 use crate::kernel::ir::Target;
 use crate::kernel::packing::{Elements, zeros};
-use crate::kernel::source::check_form;
+use crate::kernel::refusal::check_form;
 use crate::tangent::Differentiable;
 
 /// An array on a device. The host can only replace it or fetch it as a whole.

@@ -9,8 +9,8 @@ use super::pipeline::{Cache, Compiled, WORKGROUP};
 use super::shader::{CUT_SHORT, Parameters, STATUS};
 use super::{Buffer, Error, Gpu, windows};
 use crate::kernel::ir::Target;
-use crate::kernel::operators::{Entry, Operator};
-use crate::kernel::ports::{Port, Ports, Role, Sharing};
+use crate::kernel::operators::Entry;
+use crate::kernel::ports::{Operator, Port, Ports, Role, Sharing};
 use crate::tangent::Differentiable;
 
 /// How many windows are submitted together, which bounds the memory for their commands.

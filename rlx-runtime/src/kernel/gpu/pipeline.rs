@@ -13,8 +13,8 @@ use super::shader::Shader;
 use super::sums::Adder;
 use super::{Error, Gpu};
 use crate::kernel::ir::{Target, Ty};
-use crate::kernel::operators::{Entry, Operator, compile};
-use crate::kernel::ports::{Ports, Role};
+use crate::kernel::operators::{Entry, compile};
+use crate::kernel::ports::{Operator, Ports, Role};
 
 #[derive(Default)]
 pub(super) struct Cache {

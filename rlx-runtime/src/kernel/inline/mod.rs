@@ -21,6 +21,7 @@ use value::{Closure, Sequence, Stored, Value};
 
 use super::ir::{Builder, Id, Op, Program, Target, Ty};
 use super::ports::{Port, Role, Sharing};
+use super::rules::Row;
 use super::source::{Function, Resolved, Syntax};
 use crate::tangent::form::Form;
 
@@ -49,6 +50,7 @@ struct Cell {
 
 struct Inliner {
     builder: Builder,
+    rules: Vec<Row>,
     mask: Id,
     frame: Frame,
     cells: Vec<Cell>,
@@ -57,17 +59,35 @@ struct Inliner {
     copies: usize,
 }
 
-/// The program of `function`, whose parameters are `ports`, and the numbers of its result.
-pub(super) fn inline(function: Function, ports: &[Port], target: Target) -> Result<(Program, Option<Vec<Id>>), String> {
+/// A function with all its callees.
+pub(super) struct Inlined {
+    pub(super) program: Program,
+    /// The rows that its [`Op::Rule`]s name.
+    pub(super) rules: Vec<Row>,
+    /// The numbers of its result. There are none if no item gets to its end.
+    pub(super) result: Vec<Id>,
+}
+
+/// Inlines `function`, whose parameters are `ports`.
+pub(super) fn inline(function: Function, ports: &[Port], target: Target) -> Result<Inlined, String> {
     let frame = Frame { function: Rc::new(function), variables: HashMap::new() };
     let (builder, function) = (Builder::new(target), frame.function.clone());
-    let mut inliner = Inliner { builder, mask: Builder::TRUE, frame, cells: Vec::new(), exits: Vec::new(), copies: 1 };
+    let mut inliner = Inliner {
+        builder,
+        rules: Vec::new(),
+        mask: Builder::TRUE,
+        frame,
+        cells: Vec::new(),
+        exits: Vec::new(),
+        copies: 1,
+    };
     let arguments = ports.iter().enumerate().map(|(at, port)| inliner.parameter(at, port)).collect();
-    match inliner.call(&function, arguments).and_then(|result| inliner.numbers(&result)) {
-        Ok(result) => Ok((inliner.builder.program, Some(result))),
-        Err(Stop::Diverged) => Ok((inliner.builder.program, None)),
-        Err(Stop::Unsupported(message)) => Err(message),
-    }
+    let result = match inliner.call(&function, arguments).and_then(|result| inliner.numbers(&result)) {
+        Ok(result) => result,
+        Err(Stop::Diverged) => Vec::new(),
+        Err(Stop::Unsupported(message)) => return Err(message),
+    };
+    Ok(Inlined { program: inliner.builder.program, rules: inliner.rules, result })
 }
 
 impl Inliner {

@@ -50,7 +50,7 @@ impl Inliner {
     }
 
     pub(super) fn apply(&mut self, row: &Row, operands: &[Id]) -> Id {
-        let rules = &mut self.builder.program.rules;
+        let rules = &mut self.rules;
         let position = rules.iter().position(|known| known.identity == row.identity).unwrap_or_else(|| {
             rules.push(row.clone());
             rules.len() - 1

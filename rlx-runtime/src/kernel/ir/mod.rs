@@ -15,7 +15,6 @@ use alloc::vec::Vec;
 pub(super) use builder::Builder;
 pub(super) use layout::{Leaf, Target};
 
-use super::rules::Row;
 pub(super) use crate::tangent::form::Ty;
 
 /// A node, and its result.
@@ -91,7 +90,7 @@ pub(super) enum Op {
     /// `[change, slope]`: their product, guarded as [`crate::scalar::Guard::Singular`] says.
     Scale,
 
-    /// `[operands.., mask]`: a row of the rule table, by its position in [`Program::rules`]. Differentiation removes it.
+    /// `[operands.., mask]`: a row of the rule table, by its position among those that the program uses. Differentiation removes it.
     Rule(usize),
     /// Its operand with no derivative. Differentiation removes it.
     Hold,
@@ -142,7 +141,6 @@ pub(super) struct Program {
     pub(super) nodes: Vec<Node>,
     /// The nodes of the whole program, then of each loop, in order.
     pub(super) blocks: Vec<Vec<Id>>,
-    pub(super) rules: Vec<Row>,
     pub(super) faults: Vec<String>,
 }
 

@@ -59,7 +59,7 @@ impl Sweep<'_> {
             Op::Rule(rule) => {
                 let point = self.point(id);
                 tangents.iter().enumerate().fold(None, |total, (operand, tangent)| {
-                    let term = tangent.and_then(|it| self.primal.rules[rule].push(&mut self.out, &point, operand, it));
+                    let term = tangent.and_then(|it| self.rules[rule].push(&mut self.out, &point, operand, it));
                     self.plus(total, term)
                 })
             }

@@ -10,28 +10,11 @@ use core::any::TypeId;
 
 use forward::Seeds;
 
-use super::inline::inline;
+use super::inline::{Inlined, inline};
 use super::ir::{Binary, Builder, Comparison, Id, Op, Program, Target, Ty};
-use super::ports::{Ports, Role, Sharing};
-use super::rules::Point;
+use super::ports::{Operator, Ports, Role, Sharing};
+use super::rules::{Point, Row};
 use super::source::{Function, Kernel, Outermost};
-
-/// What a call computes. Its results follow in brackets.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Operator {
-    /// `[values]`.
-    Value,
-    /// `[gradient..]`.
-    Gradient,
-    /// `[values, gradient..]`.
-    ValueAndGradient,
-    /// `[values, tangents]`, from a tangent for each input.
-    Jvp,
-    /// `[values, gradient..]`, from seeds.
-    Vjp,
-    /// `[columns]`.
-    Jacobian,
-}
 
 /// A function with the option `batch` or `gpu`, for one choice of its generic arguments.
 #[derive(Clone, Copy)]
@@ -56,6 +39,7 @@ const CHUNK: usize = 8;
 /// Translates the function's program, `primal`, into that of an operator.
 struct Sweep<'a> {
     primal: &'a Program,
+    rules: &'a [Row],
     ports: &'a Ports,
     out: Builder,
     nan_safe: bool,
@@ -75,14 +59,14 @@ struct Sweep<'a> {
 /// The program of `operator`, or why there is none.
 pub(super) fn compile(entry: Entry, operator: Operator, ports: &Ports, target: Target) -> Result<Program, String> {
     let parameters = ports.0.iter().take_while(|port| matches!(port.role, Role::Constant | Role::Input)).count();
-    let (primal, result) = inline((entry.describe)(), &ports.0[..parameters], target)?;
-    let result = result.unwrap_or_default();
+    let Inlined { program: primal, rules, result } = inline((entry.describe)(), &ports.0[..parameters], target)?;
     let varying = result.iter().zip(entry.result.leaves()).filter(|(_, leaf)| leaf.varies);
     let varying: Vec<Id> = varying.map(|(&id, _)| id).collect();
     let active = activity(&primal, ports, &varying);
     let is_double = primal.nodes.iter().zip(&active).any(|(node, &is_active)| is_active && node.ty == Ty::F64);
     let mut sweep = Sweep {
         primal: &primal,
+        rules: &rules,
         ports,
         out: Builder::new(target),
         nan_safe: entry.nan_safe,
@@ -142,7 +126,7 @@ impl Sweep<'_> {
     fn translate(&mut self, id: Id) -> Id {
         let (node, args) = (&self.primal[id], self.arguments(id));
         match node.op {
-            Op::Rule(rule) => self.primal.rules[rule].value(&mut self.out, &args[..args.len() - 1]),
+            Op::Rule(rule) => self.rules[rule].value(&mut self.out, &args[..args.len() - 1]),
             Op::Hold => args[0],
             Op::Read(_) => self.out.pure(node.op, node.ty, &args[..1]),
             op => self.out.pure(op, node.ty, &args),

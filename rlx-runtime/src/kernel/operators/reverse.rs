@@ -65,7 +65,7 @@ impl Sweep<'_> {
                     let point = self.point(id);
                     for (operand, &arg) in node.args.iter().enumerate() {
                         if self.active[arg.0] {
-                            let term = self.primal.rules[rule].pull(&mut self.out, &point, operand, adjoint);
+                            let term = self.rules[rule].pull(&mut self.out, &point, operand, adjoint);
                             self.add_adjoint(arg, term, self.mask(id));
                         }
                     }
@@ -153,7 +153,7 @@ impl Sweep<'_> {
             let value = self.values[id.0];
             let is_saved = match self.primal[id].op {
                 _ if self.out.program[value].block == 0 => continue,
-                Op::Rule(rule) => !self.primal.rules[rule].is_cheap(),
+                Op::Rule(rule) => !self.rules[rule].is_cheap(),
                 op => matches!(op, Op::Carried | Op::Exit | Op::Loop(_)),
             };
             self.values[id.0] =

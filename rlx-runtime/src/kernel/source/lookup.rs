@@ -7,8 +7,9 @@ use alloc::boxed::Box;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::refusal::{Position, require};
-use super::{Depth, HasForm, Identity, Kernel, Resolved, Site, Witness, check_form, identity};
+use super::position::Position;
+use super::{Depth, HasForm, Identity, Kernel, Resolved, Site, Witness, identity};
+use crate::kernel::refusal::{check_form, require};
 use crate::kernel::rules::Row;
 use crate::scalar::Rule;
 use crate::tangent::form::{Form, Ty};

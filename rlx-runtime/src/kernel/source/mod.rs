@@ -4,7 +4,7 @@
 //! callee, it names a *site*. Rustc resolves the sites in a copy of the body that is type-checked and never run.
 
 mod lookup;
-mod refusal;
+mod position;
 mod special;
 mod syntax;
 mod witness;
@@ -13,7 +13,7 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 pub use lookup::*;
-pub use refusal::{At, Depth, Outermost, check_form, refuse};
+pub use position::{At, Depth, Outermost, refuse};
 pub(super) use syntax::Syntax;
 pub use witness::*;
 

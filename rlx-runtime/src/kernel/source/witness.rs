@@ -5,9 +5,10 @@ use core::any::{TypeId, type_name};
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::refusal::{Position, TYPES, require};
-use super::{Resolved, Site, check_form};
+use super::position::Position;
+use super::{Resolved, Site};
 use crate::kernel::packing::numbers_of;
+use crate::kernel::refusal::{TYPES, check_form, require};
 use crate::tangent::Differentiable;
 use crate::tangent::form::Form;
 
