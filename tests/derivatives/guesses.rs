@@ -121,6 +121,18 @@ all_mode_tests! {
 }
 
 gradient_tests! {
+    a_number_is_negated_before_anything_tells_its_precision(x) {
+        let (pair, shift, mut total) = (both(x), Pair { first: 0.25, second: 2.0 }, 0.0);
+        for j in 0..x.len() {
+            let mut pivot = pair.first[j] * -shift.first;
+            for p in 0..j {
+                pivot -= pair.first[p] * pair.first[j];
+            }
+            total += pivot.exp();
+        }
+        total
+    }
+
     items_by_mutable_reference(x) {
         let mut pair = both(x);
         for (target, source) in pair.first.iter_mut().zip(&pair.second) {

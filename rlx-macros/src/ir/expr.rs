@@ -91,7 +91,7 @@ macro_rules! intrinsic {
 pub(crate) use intrinsic;
 
 /// The intrinsics that are arithmetic on integers.
-const ARITHMETIC: [&str; 7] = ["as_index", "range_len", "range_item", "size", "least", "surplus", "runs"];
+const ARITHMETIC: [&str; 8] = ["opposite", "as_index", "range_len", "range_item", "size", "least", "surplus", "runs"];
 
 /// The parts of an expression, with `$borrow` in front of each.
 macro_rules! parts {

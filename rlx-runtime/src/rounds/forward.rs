@@ -27,6 +27,9 @@ const ROUND_BYTES: usize = if ALWAYS_EARLY { 48 } else { 16 << 10 };
 /// Setting adjoints aside takes a few passes over them, so the frames must be this many times as large.
 const MARGIN: usize = 2;
 
+/// The frames that a counted loop has yet to record count for this many times less than those that it has.
+const FORESIGHT: usize = 4;
+
 /// A loop of more iterations than this is worth the trouble, whatever they record. No first round is longer.
 const SURELY_LONG: usize = 256;
 
@@ -158,12 +161,16 @@ impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> 
             return false;
         }
         if self.early.is_null() && (ALWAYS_EARLY || self.is_hurried || tape.used() > self.mark) {
-            let recorded = tape.used() - self.base;
+            let (recorded, to_come) = (tape.used() - self.base, each.saturating_mul(left));
             let worth = match core::mem::take(&mut self.is_hurried) {
                 _ if ALWAYS_EARLY => usize::MAX,
                 true => left.saturating_mul(size_of::<f64>()),
-                false => recorded.min(each.saturating_mul(left)) / (MARGIN * TOTALS),
+                false => recorded.min(to_come) / (MARGIN * TOTALS),
             };
+            // An exit may come first, so only a part of what is to come counts.
+            let expected =
+                if limit == usize::MAX { 0 } else { (to_come / FORESIGHT).min(recorded.saturating_mul(4 * FORESIGHT)) };
+            let worth = worth.max(expected / (MARGIN * TOTALS));
             if is_moderate {
                 self.early = Early::start(tape, [read, scratch], TOTALS, worth).unwrap_or(null_mut());
             }

@@ -215,6 +215,12 @@ pub fn add_value<T: Real>(total: &mut T, term: T) {
     *total = *total + term;
 }
 
+/// `-number`, where rustc may not know the number's type yet, as the operator needs it to.
+#[inline(always)]
+pub fn opposite<T: Real>(number: T) -> T {
+    -number
+}
+
 /// `array[position]`, where rustc may not know the array's type yet: it sees the reverse sweep of a closure first.
 #[inline(always)]
 pub fn nth<T: Copy, const N: usize>(array: [T; N], position: usize) -> T {

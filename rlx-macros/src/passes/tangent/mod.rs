@@ -274,7 +274,7 @@ impl Tangent<'_> {
 
     fn accumulate(&mut self, place: &Place, value: &Var, negate: bool) {
         self.out.push(if place.steps.is_empty() && !self.cells.contains(&place.root.id) {
-            let term = if negate { Expr::Unary("-", Box::new(value.into())) } else { value.into() };
+            let term = if negate { intrinsic!("opposite", value) } else { value.into() };
             let add = Add { total: place.root.clone(), term, of: Summed::Values, when: Activity::ALWAYS, split: false };
             Stmt::Add(Box::new(add))
         } else {

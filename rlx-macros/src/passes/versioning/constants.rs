@@ -140,7 +140,8 @@ impl Converter<'_> {
             Expr::Binary(symbol @ ("+" | "-" | "*" | "/" | "%"), left, right) => {
                 Some(Expr::binary(symbol, self.arithmetic(left, kind)?, self.arithmetic(right, kind)?))
             }
-            Expr::Unary("-", of) if kind != Kind::Index => Some(Expr::Unary("-", Box::new(self.arithmetic(of, kind)?))),
+            Expr::Unary("-", of) if kind != Kind::Index && is_open_literal(of, false) => Some(expr.clone()),
+            Expr::Unary("-", of) if kind != Kind::Index => Some(intrinsic!("opposite", self.arithmetic(of, kind)?)),
             Expr::Opaque(code) if code.is_constant() => self.hoist(expr, kind),
             Expr::Opaque(code) => self.arithmetic(code.arithmetic.as_ref()?, kind),
             Expr::Var(var) if kind == Kind::Compared => self.real(var).map(Expr::from),
