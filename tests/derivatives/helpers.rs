@@ -1,11 +1,22 @@
 //! Small methods that the loops of their own `impl` block inline.
 
+use std::cell::Cell;
+
 use rlx_ad::{Differentiable, differentiate};
 
 use crate::check::all_mode_tests;
 use crate::heap::peak_bytes;
 
 const AT: &[f64] = &[0.6, 1.2, -0.3, 0.9];
+
+/// A position that counts its drops.
+struct Lease<'a>(usize, &'a Cell<usize>);
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        self.1.set(self.1.get() + 1);
+    }
+}
 
 /// Locals of the callers have this name too.
 fn stride(len: usize) -> usize {
@@ -89,6 +100,14 @@ impl Plate {
         total
     }
 
+    fn with_a_temporary(&self) -> f64 {
+        let (drops, mut total) = (Cell::new(0), 0.0);
+        for row in 0..2 {
+            total += self.at(Lease(row, &drops).0, drops.get()).powi(2);
+        }
+        total
+    }
+
     #[differentiate(wrt(x))]
     fn with_a_rule(&self, x: &[f64]) -> f64 {
         (0..2).map(|position| self.rounded(x[position])).sum()
@@ -124,6 +143,10 @@ all_mode_tests! {
 
     arguments_run_once_and_in_order(x) {
         Plate::new(x).with_arguments_in_order()
+    }
+
+    the_temporaries_of_arguments_outlast_the_call(x) {
+        Plate::new(x).with_a_temporary()
     }
 }
 

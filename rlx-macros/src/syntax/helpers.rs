@@ -4,9 +4,9 @@
 
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
-use syn::{Attribute, Block, Expr, ExprMethodCall, FnArg, ImplItemFn, Item, Macro, Pat, ReturnType, Type};
+use syn::{Attribute, BinOp, Block, Expr, ExprMethodCall, FnArg, ImplItemFn, Item, Macro, Pat, ReturnType, Type, UnOp};
 
-use super::resolve::resolve_helper;
+use super::resolve::{is_resolved, resolve_helper};
 use super::{Signature, ty_of};
 use crate::ir::Ty;
 use crate::walk::visit::{self, Visit};
@@ -64,6 +64,39 @@ impl Helper {
 
 fn is_named(expr: &Expr, name: &Ident) -> bool {
     matches!(expr, Expr::Path(path) if path.qself.is_none() && path.path.is_ident(name))
+}
+
+/// Whether `expr` makes no temporary. Rust would drop one after the call, and the `let` of a parameter drops it before.
+fn has_no_temporaries(expr: &Expr) -> bool {
+    match expr {
+        Expr::Path(_) => true,
+        Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => has_no_temporaries(expr),
+        Expr::Binary(syn::ExprBinary {
+            left,
+            op: BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_) | BinOp::Rem(_),
+            right,
+            ..
+        }) => has_no_temporaries(left) && has_no_temporaries(right),
+        Expr::Call(call) => matches!(*call.func, Expr::Path(_)) && call.args.iter().all(has_no_temporaries),
+        Expr::MethodCall(call) => is_borrowed_in_place(&call.receiver) && call.args.iter().all(has_no_temporaries),
+        other => is_borrowed_in_place(other),
+    }
+}
+
+fn is_borrowed_in_place(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(_) => true,
+        Expr::Path(path) => path.path.get_ident().is_some_and(is_resolved),
+        Expr::Field(syn::ExprField { base: expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => is_borrowed_in_place(expr),
+        Expr::Index(index) => is_borrowed_in_place(&index.expr) && has_no_temporaries(&index.index),
+        _ => false,
+    }
 }
 
 #[derive(Default)]
@@ -161,10 +194,11 @@ impl Inliner<'_> {
 impl VisitMut for Inliner<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let outer = self.in_loop;
+        let fits = outer && matches!(expr, Expr::MethodCall(call) if call.args.iter().all(has_no_temporaries));
         self.in_loop |= matches!(expr, Expr::ForLoop(_) | Expr::Closure(_));
         visit_mut::visit_expr_mut(self, expr);
         self.in_loop = outer;
-        if let (Expr::MethodCall(call), true) = (&*expr, outer)
+        if let (Expr::MethodCall(call), true) = (&*expr, fits)
             && let Some(expansion) = self.expansion(call)
         {
             *expr = expansion;
