@@ -62,6 +62,7 @@ pub(crate) fn shown<'a, T: Real>(
     visitor: &'a mut impl Visitor,
 ) -> impl FnMut(T) -> T {
     let (mut others, mut position) = (other.map(Table::numbers), 0);
+    #[cfg_attr(not(debug_assertions), inline(always))]
     move |own| {
         let (mut own, other) = (cast(own), others.as_mut().and_then(Iterator::next).map_or(0.0, cast));
         visitor.inside(Step::Index(&[position]), |visitor| own = visitor.number(own, other));
@@ -137,7 +138,10 @@ macro_rules! differentiable {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn visit_numbers(&self, other: Option<&$tangent>, visitor: &mut impl Visitor) {
                 let mut show = table::shown(other, visitor);
-                Table::numbers(self).for_each(|own| _ = show(own));
+                // The optimiser may leave `for_each` a call, and the numbers of a small table in memory.
+                for own in Table::numbers(self) {
+                    show(own);
+                }
             }
 
             #[inline]

@@ -12,6 +12,7 @@ mod primitive;
 mod rule;
 pub mod rules;
 mod ties;
+mod unrolled;
 
 pub(crate) use algebra::series::{Point, Terms};
 pub use algebra::{Algebra, Conventional, Directions, Nested, Perturbation, Taylor};
@@ -22,3 +23,4 @@ pub(crate) use primitive::{Primitive, Working, cast, neutral};
 pub use rule::{At, Factored, Rule};
 #[cfg(feature = "dense")]
 pub(crate) use ties::Heading;
+pub(crate) use unrolled::unrolled;

@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
-use super::{Algebra, Guard, Perturbation, Primitive, Rule, cast, rules};
+use super::{Algebra, Guard, Perturbation, Primitive, Rule, cast, rules, unrolled};
 use crate::scalar::mode::{Mode, Tangents};
 
 /// A value with the mode's perturbation.
@@ -36,9 +36,9 @@ impl<T: Primitive, M: Mode> Number<T, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn apply_to<R: Rule<N>, const N: usize>(rule: R, operands: [Self; N], tracked: [bool; N]) -> Self {
         let mut values = [T::NEUTRAL; N];
-        for i in 0..N {
+        unrolled!(N, |i| {
             values[i] = operands[i].value;
-        }
+        });
         let value = rule.value::<T, M::Isa>(values);
         Self { value, tangent: M::Algebra::push_forward(rule, operands, value, tracked) }
     }
@@ -48,7 +48,9 @@ impl<T: Primitive, M: Mode> Number<T, M> {
     pub(crate) fn scaled(self, slope: Self, guard: Guard) -> Self {
         let mut tangent = self.tangent;
         if matches!(guard, Guard::Constant) {
-            (0..M::Algebra::LEN).for_each(|position| tangent.set(position, self.tangent.get(position) * slope.value));
+            unrolled!(M::Algebra::LEN, |position| {
+                tangent.set(position, self.tangent.get(position) * slope.value);
+            });
         } else {
             tangent = M::Algebra::product(self, slope, guard);
         }
@@ -58,7 +60,11 @@ impl<T: Primitive, M: Mode> Number<T, M> {
     /// Whether its value and all its coefficients are.
     #[inline(always)]
     pub(crate) fn is_finite(self) -> bool {
-        (0..M::Algebra::LEN).fold(self.value.is_finite(), |all, position| all & self.tangent.get(position).is_finite())
+        let mut all = self.value.is_finite();
+        unrolled!(M::Algebra::LEN, |position| {
+            all &= self.tangent.get(position).is_finite();
+        });
+        all
     }
 
     /// Whether a product with it needs no guard: it is neither zero nor infinite, and carries nothing.

@@ -11,6 +11,8 @@ pub struct Grid<S, const N: usize> {
     first: Ptr<S>,
     lens: [usize; N],
     strides: [isize; N],
+    /// So many leaves, at least, are each one stride of the first axis from the one before.
+    even: usize,
 }
 
 impl<S, const N: usize> Clone for Grid<S, N> {
@@ -30,7 +32,7 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
         for axis in 0..N {
             (strides[axis], stride) = (stride as isize, stride * lens[axis]);
         }
-        Self { first, lens, strides }
+        Self { first, lens, strides, even: stride }
     }
 
     /// All leaves, if they follow each other.
@@ -45,7 +47,8 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn with_axes<const K: usize>(self, axes: [Option<usize>; K]) -> Grid<S, K> {
         let lens = axes.map(|axis| axis.map_or(1, |axis| self.lens[axis]));
-        Grid { first: self.first, lens, strides: axes.map(|axis| axis.map_or(0, |axis| self.strides[axis])) }
+        let strides = axes.map(|axis| axis.map_or(0, |axis| self.strides[axis]));
+        Grid { first: self.first, lens, strides, even: lens[0] }
     }
 
     /// The view that has `len` positions along `axis`, `step` apart from `start` on.
@@ -53,7 +56,7 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
     pub(crate) fn sliced(mut self, axis: usize, start: usize, step: isize, len: usize) -> Self {
         self.first = self.first.offset(self.strides[axis].wrapping_mul(start as isize));
         (self.lens[axis], self.strides[axis]) = (len, self.strides[axis].wrapping_mul(step));
-        self
+        Self { even: self.lens[0], ..self }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -64,13 +67,15 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
     /// The leaf at a position in the order of iteration.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn nth(self, mut position: usize) -> Ptr<S> {
+        if position < self.even {
+            return self.first.offset(position as isize * self.strides[0]);
+        }
         let mut leaf = self.first;
         for axis in 0..N {
-            if position < self.lens[axis] {
-                return leaf.offset(position as isize * self.strides[axis]);
-            }
-            leaf = leaf.offset((position % self.lens[axis]) as isize * self.strides[axis]);
-            position /= self.lens[axis];
+            // With an exit here, the optimiser would copy the grid to the stack for each leaf.
+            let len = self.lens[axis];
+            let (rest, at) = if position < len { (0, position) } else { (position / len, position % len) };
+            (leaf, position) = (leaf.offset(at as isize * self.strides[axis]), rest);
         }
         leaf
     }
@@ -96,7 +101,7 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
 }
 
 impl<S: Shadow, const N: usize> Shadow for Grid<S, N> {
-    const ZERO: Self = Self { first: Ptr::ZERO, lens: [0; N], strides: [0; N] };
+    const ZERO: Self = Self { first: Ptr::ZERO, lens: [0; N], strides: [0; N], even: 0 };
     const NUMBERS: bool = false;
     const LINKS: bool = true;
     type Varies = S::Varies;

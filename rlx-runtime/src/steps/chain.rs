@@ -3,7 +3,7 @@
 use crate::flag::Flag;
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents};
-use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule, Working, cast};
+use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule, Working, cast, unrolled};
 use crate::shadow::{Leaf, Shadow};
 use crate::tangent::Real;
 
@@ -25,9 +25,9 @@ fn point<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     Factor(mut result): Factor<T, M>,
 ) -> ([Inner<T, M>; N], Inner<T, M>) {
     let (mut numbers, mut values) = ([Number::NEUTRAL; N], [Number::<_, M>::NEUTRAL.value; N]);
-    for i in 0..N {
+    unrolled!(N, |i| {
         (numbers[i], values[i]) = (operands[i].0, operands[i].0.value);
-    }
+    });
     // A result of 16 bits has too few digits left for a slope such as `1 - y²`.
     if const { size_of::<T>() < size_of::<Working<T>>() } {
         result.value = rule.value::<_, M::Isa>(values);
@@ -54,9 +54,9 @@ pub fn tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     let mut result = Leaf::ZERO;
     if const { carries_tangents::<M>() } {
         let mut numbers = [Factor::NEUTRAL; N];
-        for i in 0..N {
+        unrolled!(N, |i| {
             numbers[i] = number(tape, operands[i], shadows[i]);
-        }
+        });
         let (numbers, own) = point(rule, numbers, number(tape, value, result));
         result.tangent = M::Algebra::push_forward(rule, numbers, own.value, tracked);
     }

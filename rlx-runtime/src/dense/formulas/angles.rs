@@ -38,7 +38,7 @@ fn logarithm<T: Real, M: Mode>(q: Q<T, M>, least: f64) -> V<T, M, 3> {
     let (u, w) = parts(q);
     let tangent = u / w;
     if w > 0.0 && tangent.dot(tangent) < 0.03 {
-        return tangent * (series(tangent.dot(tangent), |k| Number::literal((1.0 - 2.0 * k) / (2.0 * k + 1.0))) * 2.0);
+        return tangent * (series(tangent.dot(tangent), |k| (1.0 - 2.0 * k) / (2.0 * k + 1.0)) * 2.0);
     }
     let length = u.length();
     if length < least { V::ZERO } else { u.normalised() * (length.atan2(w) * 2.0) }

@@ -7,7 +7,7 @@ use crate::dense::{Block, Origins, Reversal};
 use crate::flag::{And, Flag, Not};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Algebra, Guard, Number, Rule};
+use crate::scalar::{Algebra, Guard, Number, Rule, unrolled};
 use crate::shadow::{AXES, Leaf, Slice};
 use crate::tangent::{Extent, Real};
 
@@ -34,9 +34,9 @@ fn number_in<T: Real, M: Mode>(numbers: &[Number<T, M>], position: usize) -> Num
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn operands<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], at: [usize; N]) -> [Number<T, M>; N] {
     let mut numbers = [Number::NEUTRAL; N];
-    for operand in 0..N {
+    unrolled!(N, |operand| {
         numbers[operand] = number_in(&x[operand], at[operand]);
-    }
+    });
     numbers
 }
 
@@ -48,9 +48,9 @@ pub(super) fn push<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     y: &mut Number<T, M>,
 ) {
     let mut varies = [false; N];
-    for operand in 0..N {
+    unrolled!(N, |operand| {
         varies[operand] = x[operand].varies;
-    }
+    });
     y.tangent = M::Algebra::push_forward(rule, operands(x, at), y.value, varies);
 }
 
@@ -61,19 +61,19 @@ pub(super) fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     (y, seed): (Number<T, M>, Number<T, M>),
     adjoints: &mut [&mut [Number<T, M>]; N],
 ) {
-    for operand in 0..N {
+    unrolled!(N, |operand| {
         if x[operand].varies {
             adjoints[operand][at[operand]] += rule.pull(operand, (operands(x, at), y), seed);
         }
-    }
+    });
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn positions<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], position: usize) -> [usize; N] {
     let mut at = [0; N];
-    for operand in 0..N {
+    unrolled!(N, |operand| {
         at[operand] = if x[operand].count() == 1 { 0 } else { position };
-    }
+    });
     at
 }
 

@@ -4,7 +4,7 @@
 
 use crate::flag::No;
 use crate::scalar::mode::{Mode, Run};
-use crate::scalar::{Algebra, Guard, Number, Perturbation, rules};
+use crate::scalar::{Algebra, Guard, Number, Perturbation, rules, unrolled};
 use crate::tangent::Real;
 
 /// The guard that the mode gives a product.
@@ -25,7 +25,13 @@ pub(crate) fn unguarded<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>) -> N
     a.scaled(b, Guard::Smooth)
 }
 
-/// The mode `M` without it.
+/// `change * slope`, for a slope that may be infinite at a finite point. That is guarded in every mode.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn singular<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
+    change.scaled(slope, Guard::Singular)
+}
+
+/// The mode `M` without the guard on products.
 pub(crate) type Unguarded<M> = Run<<M as Mode>::Isa, No, <M as Mode>::Algebra, <M as Mode>::Reverse>;
 
 /// The same number in a mode that differs only in its options.
@@ -56,9 +62,9 @@ fn have_nan<T: Real, M: Mode>(results: &[Number<T, M>], with_values: bool) -> bo
     let mut has_nan = false;
     for number in results {
         has_nan |= with_values && number.value.is_nan();
-        for position in 0..<M::Algebra as Algebra>::LEN {
+        unrolled!(M::Algebra::LEN, |position| {
             has_nan |= number.tangent.get(position).is_nan();
-        }
+        });
     }
     if has_nan {
         core::hint::cold_path();

@@ -7,7 +7,7 @@ use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
 use super::complex::Z;
 use super::formula;
-use super::smooth::{part_of, put};
+use super::parts::{part_of, put};
 use super::vector::V;
 use crate::dense::Block;
 use crate::dense::reads::Everything;

@@ -2,13 +2,13 @@
 
 use core::marker::PhantomData;
 
-use super::guards::{tangents_need_guard, unguarded};
-use super::product::{add_multiple, dot};
+use super::guards::{singular, tangents_need_guard, unguarded};
+use super::product::{add_multiple, dot, sum_of_products};
 use super::{formula, times};
 use crate::dense::Block;
 use crate::dense::reads::{Each, Everything, Others};
 use crate::flag::{Flag, No, Not, Yes};
-use crate::scalar::mode::{Mode, carries_tangents};
+use crate::scalar::mode::{Mode, carries_tangents, order};
 use crate::scalar::{Guard, Heading, Number};
 use crate::tangent::Real;
 
@@ -67,7 +67,7 @@ fn squares<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Number<T, 
 
 /// Whether the squares of a `length`'s components have kept their digits.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn is_moderate<T: Real>(length: T) -> bool {
+pub(super) fn is_moderate<T: Real>(length: T) -> bool {
     length * length > T::min_positive_value() / T::epsilon() && length * length < T::infinity()
 }
 
@@ -164,24 +164,74 @@ fn reciprocal_length<T: Real, M: Mode>(x: Block<T, M>) -> Number<T, M> {
     (if is_moderate(length.value) { length } else { careful_length(&[x]) }).recip()
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn has_direction<T: Real, M: Mode>(y: &[Number<T, M>]) -> bool {
+    let mut has_direction = false;
+    for y in y {
+        has_direction |= *y != 0.0;
+    }
+    has_direction
+}
+
+/// For a first derivative that needs no guard: how far a `change` goes along the direction `y` of `x`, and one over the
+/// length. The Jacobian is symmetric, so this serves tangents and adjoints.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn plain_projection<T: Real, M: Mode>(
+    x: &[Number<T, M>],
+    y: &[Number<T, M>],
+    change: &[Number<T, M>],
+) -> Option<[Number<T, M>; 2]> {
+    if const { order::<M>() > 1 } {
+        return None;
+    }
+    let (length, along) = (sum_of_products(x, x, by_constant).value.sqrt(), sum_of_products(change, y, by_constant));
+    if is_moderate(length) & along.is_finite() {
+        return Some([along, Number::constant(length.recip())]);
+    }
+    core::hint::cold_path();
+    None
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn by_constant<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
+    change.scaled(slope, Guard::Constant)
+}
+
 formula! {
     impl [] 1 for Normalised, reads Everything;
 
     forward |_, [x], y, _| {
-        if y.iter().any(|y| *y != 0.0) {
-            let scale = reciprocal_length(x);
-            y.iter_mut().zip(x.iter()).for_each(|(y, x)| *y = x.scaled(scale, Guard::Singular));
+        if !has_direction(y) {
+            return;
+        }
+        if let Some([along, scale]) = plain_projection(&x, y, &x) {
+            for at in 0..y.len() {
+                y[at] = by_constant(x[at] - by_constant(along, y[at]), scale);
+            }
+            return;
+        }
+        let scale = reciprocal_length(x);
+        for at in 0..y.len() {
+            y[at] = singular(x[at], scale);
         }
     }
 
     reverse |_, [x], y, seed, [adjoint]| {
-        if y.iter().any(|y| *y != 0.0) {
-            let scale = reciprocal_length(x);
-            let each = seed.iter().zip(y.iter()).map(|(seed, y)| seed.scaled(*y, Guard::Singular));
-            let along = each.fold(Number::NEUTRAL, |total, term| total + term);
-            for ((adjoint, seed), y) in adjoint.iter_mut().zip(&*seed).zip(y.iter()) {
-                *adjoint = (*seed - along.scaled(*y, Guard::Singular)).scaled(scale, Guard::Singular);
+        if !has_direction(&y) {
+            return;
+        }
+        if let Some([along, scale]) = plain_projection(&x, &y, seed) {
+            for at in 0..adjoint.len() {
+                adjoint[at] = by_constant(seed[at] - by_constant(along, y[at]), scale);
             }
+            return;
+        }
+        let (scale, mut along) = (reciprocal_length(x), Number::NEUTRAL);
+        for at in 0..seed.len() {
+            along += singular(seed[at], y[at]);
+        }
+        for at in 0..adjoint.len() {
+            adjoint[at] = singular(seed[at] - singular(along, y[at]), scale);
         }
     }
 }

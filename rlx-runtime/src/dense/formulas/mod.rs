@@ -10,6 +10,8 @@ pub(crate) mod holomorphic;
 mod inverse;
 mod lengths;
 mod moves;
+mod parts;
+pub(crate) mod poses;
 mod product;
 pub(crate) mod rotations;
 pub(crate) mod smooth;

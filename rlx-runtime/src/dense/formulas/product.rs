@@ -68,7 +68,11 @@ pub(super) fn add_products<T: Real, M: Mode>(
 pub(super) fn dot<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>]) -> Number<T, M> {
     let total = sum_of_products(a, b, unguarded);
     if tangents_need_guard(&[total]) {
-        return a.iter().zip(b).fold(Number::NEUTRAL, |total, (a, b)| total + *a * *b);
+        let mut total = Number::NEUTRAL;
+        for at in 0..a.len() {
+            total += a[at] * b[at];
+        }
+        return total;
     }
     total
 }

@@ -2,10 +2,12 @@
 
 use core::ops::{Add, Div, Index, Mul, Neg, Sub};
 
-use super::guards::Multiplies;
-use super::smooth::{Part, smooth};
-use crate::scalar::Number;
-use crate::scalar::mode::Mode;
+use super::guards::{Multiplies, singular};
+use super::lengths::is_moderate;
+use super::parts::Part;
+use super::smooth::smooth;
+use crate::scalar::mode::{Mode, order};
+use crate::scalar::{Number, unrolled};
 use crate::tangent::Real;
 
 /// `D` numbers.
@@ -13,14 +15,16 @@ use crate::tangent::Real;
 pub struct V<T: Real, M: Mode, const D: usize>(pub [Number<T, M>; D]);
 
 impl<T: Real, M: Mode, const D: usize> Part<T, M> for V<T, M, D> {
+    const LEN: usize = D;
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(next: &mut impl FnMut() -> Number<T, M>) -> Self {
-        Self(Part::read(next))
+    fn read(get: &impl Fn(usize) -> Number<T, M>, start: usize) -> Self {
+        Self(Part::read(get, start))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn write(self, put: &mut impl FnMut(Number<T, M>)) {
-        self.0.write(put);
+    fn at(&self, position: usize) -> Number<T, M> {
+        self[position]
     }
 }
 
@@ -30,9 +34,9 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn from_fn(entry: impl Fn(usize) -> Number<T, M>) -> Self {
         let mut numbers = [Number::NEUTRAL; D];
-        for (at, number) in numbers.iter_mut().enumerate() {
-            *number = entry(at);
-        }
+        unrolled!(D, |at| {
+            numbers[at] = entry(at);
+        });
         Self(numbers)
     }
 
@@ -62,34 +66,55 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn dot_with(self, other: Self, times: impl Multiplies<T, M>) -> Number<T, M> {
         let mut total = Number::NEUTRAL;
-        for at in 0..D {
+        unrolled!(D, |at| {
             total += times(self[at], other[at]);
-        }
+        });
         total
     }
 
     /// `self * factor`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn by(self, factor: Number<T, M>, times: impl Multiplies<T, M>) -> Self {
-        Self::from_fn(|at| times(self[at], factor))
+        Self::from_fn(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |at| times(self[at], factor),
+        )
     }
 
     /// `factor * self`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn after(self, factor: Number<T, M>, times: impl Multiplies<T, M>) -> Self {
-        Self::from_fn(|at| times(factor, self[at]))
+        Self::from_fn(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |at| times(factor, self[at]),
+        )
     }
 
     /// It follows `hypot` at the origin, and has that function's range.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn length(self) -> Number<T, M> {
+        // The second derivative of a root of squares would cancel along an axis.
+        if const { order::<M>() < 2 } {
+            let length = self.dot(self).sqrt();
+            if is_moderate(length.value) {
+                return length;
+            }
+        }
+        self.careful_length()
+    }
+
+    #[inline(never)]
+    fn careful_length(self) -> Number<T, M> {
         self.0.into_iter().reduce(Number::hypot).unwrap_or(Number::NEUTRAL)
     }
 
     /// The constant factor that gives its largest number the magnitude one, or else one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn scale(self) -> Number<T, M> {
-        let largest = self.0.into_iter().fold(T::zero(), |largest, number| largest.max(number.value.abs()));
+        let mut largest = T::zero();
+        unrolled!(D, |at| {
+            largest = largest.max(self[at].value.abs());
+        });
         Number::constant(if largest.is_normal() { largest.recip() } else { T::one() })
     }
 
@@ -108,10 +133,19 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
     /// The matrix with these `columns`, times it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn through<const R: usize>(self, columns: [V<T, M, R>; D]) -> V<T, M, R> {
+        self.through_with(columns, Number::mul)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn through_with<const R: usize>(
+        self,
+        columns: [V<T, M, R>; D],
+        times: impl Multiplies<T, M>,
+    ) -> V<T, M, R> {
         let mut total = V::ZERO;
-        for at in 0..D {
-            total = total + columns[at] * self[at];
-        }
+        unrolled!(D, |at| {
+            total = total + columns[at].by(self[at], times);
+        });
         total
     }
 }
@@ -151,7 +185,7 @@ macro_rules! operators {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn $name(self $(, $other: $ty)?) -> Self {
                 let $own = self;
-                Self::from_fn(|$at| $entry)
+                Self::from_fn(#[cfg_attr(not(debug_assertions), inline(always))] |$at| $entry)
             }
         }
     )*};
@@ -192,6 +226,20 @@ fn homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
     V::from_fn(|at| if at < D { v[at] } else { Number::literal(weight) }).through(m)
 }
 
+/// The reverse of [`homogeneous`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pull_homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
+    (m, v, weight): ([V<T, M, H>; H], V<T, M, D>, f64),
+    seed: V<T, M, H>,
+    times: impl Multiplies<T, M>,
+) -> ([V<T, M, H>; H], V<T, M, D>) {
+    let (mut of_m, mut of_v) = ([seed.by(Number::literal(weight), times); H], V::ZERO);
+    unrolled!(D, |at| {
+        (of_m[at], of_v.0[at]) = (seed.by(v[at], times), seed.dot_with(m[at], times));
+    });
+    (of_m, of_v)
+}
+
 smooth! {
     /// `a × b`.
     Cross(a: V<T, M, 3>, b: V<T, M, 3>) = a.cross(b),
@@ -230,12 +278,19 @@ smooth! {
     /// The vector with at least this length.
     Lengthened[; D](v: V<T, M, D>, least: Number<T, M>) = clamped(v, least, Number::literal(f64::INFINITY));
     /// A point after an affine map.
-    MappedPoint[; D, H](m: [V<T, M, H>; H], point: V<T, M, D>) = homogeneous(m, point, 1.0).resized::<D>();
+    MappedPoint[; D, H](m: [V<T, M, H>; H], point: V<T, M, D>) = homogeneous(m, point, 1.0).resized::<D>(),
+        back |seed: V<T, M, D>, times| pull_homogeneous((m, point, 1.0), seed.resized(), times);
     /// A vector after an affine map.
-    MappedVector[; D, H](m: [V<T, M, H>; H], v: V<T, M, D>) = homogeneous(m, v, 0.0).resized::<D>();
+    MappedVector[; D, H](m: [V<T, M, H>; H], v: V<T, M, D>) = homogeneous(m, v, 0.0).resized::<D>(),
+        back |seed: V<T, M, D>, times| pull_homogeneous((m, v, 0.0), seed.resized(), times);
     /// A point after a projective map.
     ProjectedPoint(m: [V<T, M, 4>; 4], point: V<T, M, 3>) = {
         let image = homogeneous(m, point, 1.0);
         image.resized::<3>() / image[3]
+    }, back |seed: V<T, M, 3>, times| {
+        let image = homogeneous(m, point, 1.0);
+        let of_image = seed.by(image[3].recip(), singular);
+        let of_weight = -of_image.dot_with(image.resized() / image[3], singular);
+        pull_homogeneous((m, point, 1.0), of_image.extended(of_weight), times)
     };
 }

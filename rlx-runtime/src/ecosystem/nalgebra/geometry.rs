@@ -4,6 +4,7 @@ use super::nalgebra::*;
 use super::types::Field;
 use crate::dense::declare::formulas;
 use crate::dense::formulas::angles::*;
+use crate::dense::formulas::poses::*;
 use crate::dense::formulas::rotations::*;
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::{Dot, Elementwise, Joined, LastColumn, Length, Normalised, SquaredLength, Swapped};

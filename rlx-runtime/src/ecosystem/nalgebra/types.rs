@@ -4,6 +4,7 @@ use ::core::marker::PhantomData;
 
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::*;
+use crate::dense::formulas::poses::*;
 use crate::dense::formulas::rotations::*;
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::{Elementwise, Product, Swapped};

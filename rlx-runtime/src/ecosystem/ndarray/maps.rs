@@ -65,6 +65,10 @@ impl<T, D: Dimension> Closes<T> for ArrayShell<(), D, false> {
 
     #[inline]
     fn close(self, mut slots: Vec<Option<T>>) -> Array<T, D> {
+        if self.0.is_standard_layout() {
+            let numbers = slots.into_iter().map(filling).collect();
+            return Array::from_shape_vec(self.0.raw_dim(), numbers).expect("there is a slot for each position");
+        }
         let mut calls = 0..;
         self.0.map(|()| filling(calls.next().and_then(|call| slots[self.1.position(call)].take())))
     }

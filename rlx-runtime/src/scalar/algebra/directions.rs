@@ -3,7 +3,7 @@
 use super::{Algebra, Perturbation, along_piece, has_sides};
 use crate::flag::{No, Yes};
 use crate::scalar::mode::{Mode, With};
-use crate::scalar::{Factored, Guard, Number, Primitive, Rule, cast};
+use crate::scalar::{Factored, Guard, Number, Primitive, Rule, cast, unrolled};
 
 /// `W` tangents, which fill the lanes of vectors.
 #[derive(Clone, Copy)]
@@ -19,16 +19,16 @@ fn guarded<T: Primitive, const W: usize>(
 ) -> [T; W] {
     // A factor that is neither zero nor infinite needs no guard. Those of a rule that selects are hard to predict.
     if W > 1 && matches!(guard, Guard::Singular) && shared.is_finite() & (shared != T::zero()) {
-        for lane in &mut lanes {
-            *lane = *lane * shared;
-        }
+        unrolled!(W, |lane| {
+            lanes[lane] = lanes[lane] * shared;
+        });
         return lanes;
     }
-    for lane in &mut lanes {
+    unrolled!(W, |lane| {
         // A branch in each lane would keep the lanes from sharing a vector.
-        let (change, slope) = factors(*lane);
-        *lane = if W == 1 { guard.scale(change, slope) } else { guard.scale_lane(change, slope) };
-    }
+        let (change, slope) = factors(lanes[lane]);
+        lanes[lane] = if W == 1 { guard.scale(change, slope) } else { guard.scale_lane(change, slope) };
+    });
     lanes
 }
 
@@ -47,12 +47,12 @@ fn chained<R: Rule<N>, T: Primitive, M: Mode<Algebra = Directions<W>>, const W: 
     tracked: [bool; N],
 ) -> [T; W] {
     let mut total = [T::NEUTRAL; W];
-    for i in 0..N {
+    unrolled!(N, |i| {
         if tracked[i] {
             let term = scaled(guard, operands[i].tangent, slopes[i][0]);
             total = total.plus(if i == R::Factored::POSITION { scaled(guard, term, slopes[i][1]) } else { term });
         }
-    }
+    });
     total
 }
 
@@ -76,17 +76,17 @@ impl<const W: usize> Algebra for Directions<W> {
         }
         let guard = Guard::of::<R, M, N>();
         let (mut slopes, mut plain) = ([[T::NEUTRAL; 2]; N], [Number::<T, With<M, (), No>>::NEUTRAL; N]);
-        for i in 0..N {
+        unrolled!(N, |i| {
             plain[i].value = operands[i].value;
-        }
-        for i in 0..N {
+        });
+        unrolled!(N, |i| {
             if tracked[i] && i == R::Factored::POSITION {
                 let [inner, outer] = rule.factors(plain, Number::constant(value));
                 slopes[i] = [inner.value, outer.value];
             } else if tracked[i] {
                 slopes[i][0] = rule.slope(i, plain, Number::constant(value)).value;
             }
-        }
+        });
         // The guard changes only a product that would be NaN, so one test serves all.
         if W == 1 && matches!(guard, Guard::Singular) {
             let total = chained::<R, T, M, W, N>(Guard::Smooth, &operands, &slopes, tracked);
@@ -117,9 +117,9 @@ impl<const W: usize> Algebra for Directions<W> {
     #[inline(always)]
     fn cast<From: Primitive, To: Primitive>(from: [From; W]) -> [To; W] {
         let mut lanes = [To::NEUTRAL; W];
-        for (lane, from) in lanes.iter_mut().zip(&from) {
-            *lane = cast(*from);
-        }
+        unrolled!(W, |lane| {
+            lanes[lane] = cast(from[lane]);
+        });
         lanes
     }
 }
@@ -129,17 +129,17 @@ impl<T: Primitive, const W: usize> Perturbation<T> for [T; W] {
 
     #[inline(always)]
     fn plus(mut self, other: Self) -> Self {
-        for (lane, other) in self.iter_mut().zip(&other) {
-            *lane = *lane + *other;
-        }
+        unrolled!(W, |lane| {
+            self[lane] = self[lane] + other[lane];
+        });
         self
     }
 
     #[inline(always)]
     fn negated(mut self) -> Self {
-        for lane in &mut self {
-            *lane = -*lane;
-        }
+        unrolled!(W, |lane| {
+            self[lane] = -self[lane];
+        });
         self
     }
 

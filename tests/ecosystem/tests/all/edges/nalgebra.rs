@@ -140,3 +140,14 @@ fn products_of_any_size_guard_against_zero_times_infinity() {
         assert!(jvp_product(&near, &near, &corner(0.0), &corner(f64::NAN)).1[(1, 0)].is_nan());
     }
 }
+
+#[differentiate]
+fn heading(turn: Vector3<f64>, weight: f64) -> f64 {
+    let pose = Isometry3::new(Vector3::x(), turn) * Isometry3::translation(f64::INFINITY, 0.0, 0.0);
+    pose.inverse().rotation.coords.z * weight
+}
+
+#[test]
+fn an_infinite_translation_leaves_the_rotation_alone() {
+    assert_eq!(grad_heading(Vector3::zeros(), 2.0), (Vector3::new(0.0, 0.0, -1.0), 0.0));
+}
