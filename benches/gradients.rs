@@ -168,12 +168,18 @@ const WORKLOADS: &[(&str, Workload)] = &[
     workload!(ode, by_hand, tape),
     #[cfg(feature = "paths")]
     workload!(paths),
+    #[cfg(feature = "powers")]
+    workload!(powers),
     #[cfg(feature = "predator")]
     workload!(predator),
+    #[cfg(feature = "qubits")]
+    workload!(qubits),
     #[cfg(feature = "rosenbrock")]
     workload!(rosenbrock, by_hand, tape),
     #[cfg(feature = "springs")]
     workload!(springs),
+    #[cfg(feature = "strain")]
+    workload!(strain),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -57,7 +57,7 @@ def draw(times, path):
 
     # Text stays text and ids stay the same, so that the file is small and changes only with the results.
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "rlx-ad"})
-    plot = Figure(figsize=(14, 4), layout="constrained")
+    plot = Figure(figsize=(16, 4), layout="constrained")
     axes = plot.subplots()
     gradients = [label for label, (_, colour) in COLUMNS.items() if colour]
     width = 0.85 / len(gradients)

@@ -34,11 +34,17 @@ pub mod network;
 pub mod ode;
 #[cfg(feature = "paths")]
 pub mod paths;
+#[cfg(feature = "powers")]
+pub mod powers;
 #[cfg(feature = "predator")]
 pub mod predator;
+#[cfg(feature = "qubits")]
+pub mod qubits;
 #[cfg(feature = "rosenbrock")]
 pub mod rosenbrock;
 #[cfg(feature = "springs")]
 pub mod springs;
+#[cfg(feature = "strain")]
+pub mod strain;
 
 use crate::harness::Rng;
