@@ -88,7 +88,7 @@ impl Arena {
             None => {
                 // Growing by a small fraction bounds the waste, and the number of chunks stays logarithmic.
                 let held = self.capacity();
-                let size = needed.max((held / 8).clamp(SMALLEST_CHUNK, USUAL_CHUNK)).max(held / 64);
+                let size = needed.max((held / 16).clamp(SMALLEST_CHUNK, USUAL_CHUNK)).max(held / 64);
                 let size = if SEPARATE_BLOCKS { needed } else { size };
                 self.chunks.insert(self.opened, Vec::with_capacity(size.div_ceil(WORD)));
             }

@@ -73,6 +73,7 @@ impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> 
     }
 
     /// For a loop without scratch: if it is long, keeps the first round short, and reverses the second early already.
+    /// The first cannot be empty, since it shows whether the total is moderate.
     #[inline(always)]
     pub fn hurry(&mut self, limit: usize) {
         if records::<M>() && limit > SURELY_LONG {

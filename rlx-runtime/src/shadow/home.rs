@@ -3,12 +3,16 @@
 //! # Safety argument
 //! Each sweep declares the room of a local at the start of a block, and links to it are used only inside that block. No
 //! such link is saved or handed to a call: a variable for which that could happen gets a cell. That is in the arena,
-//! unless both sweeps of its block run within the life of one room.
+//! unless both sweeps of its block run within the life of one room, or no reverse sweep follows. A [`Lodging`] lasts as
+//! long as its variable, which rustc lets no reference outlive. A link whose reference is dead may be left over, but
+//! only a survey meets that, and it does not look into a shadow without links.
+
+use core::mem::MaybeUninit;
 
 use super::{Among, Elements, Exactly, Fields, Link, Ptr, Shadow, Standard, field};
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
 use crate::memory::{Tape, Witness};
-use crate::scalar::mode::Mode;
+use crate::scalar::mode::{Mode, records};
 
 /// Where a cell comes from.
 pub trait Housing<S>: Copy {
@@ -28,6 +32,39 @@ impl<S: Shadow> Housing<S> for *mut S {
     #[inline]
     fn place(self) -> Ptr<S> {
         Ptr::local(self)
+    }
+}
+
+/// Room for a cell where no reverse sweep follows. Its size is fixed, so that a large array does not fill the stack.
+pub struct Lodging {
+    _room: MaybeUninit<[f64; 16]>,
+}
+
+impl Lodging {
+    /// One that holds nothing yet.
+    pub const VACANT: Self = Self { _room: MaybeUninit::uninit() };
+}
+
+/// The housing that is the `lodging` if the shadow may live there, and else the arena.
+#[inline(always)]
+pub fn lodged<M: Mode>(tape: Tape<M>, lodging: *mut Lodging) -> (Tape<M>, *mut Lodging) {
+    (tape, lodging)
+}
+
+impl<S: Shadow, M: Mode> Housing<S> for (Tape<M>, *mut Lodging) {
+    #[inline(always)]
+    fn place(self) -> Ptr<S> {
+        if const {
+            records::<M>()
+                || S::LINKS
+                || size_of::<S>() > size_of::<Lodging>()
+                || align_of::<S>() > align_of::<Lodging>()
+        } {
+            return self.0.place();
+        }
+        // SAFETY: generated code passes the address of a lodging that only this cell uses, and the shadow fits.
+        unsafe { self.1.cast::<S>().write(S::ZERO) };
+        Ptr::local(self.1.cast())
     }
 }
 

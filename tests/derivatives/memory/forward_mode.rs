@@ -81,3 +81,56 @@ flat_tests! {
         digest(&table[0]) * digest(&table[1]) + digest(&table[2])
     }
 }
+
+#[derive(Clone, Copy, rlx_ad::Differentiable)]
+struct Pair(f64, f64);
+
+#[differentiate]
+impl Pair {
+    fn product(&self) -> f64 {
+        self.0 * self.1
+    }
+
+    fn larger(&self) -> &f64 {
+        if self.0 > self.1 { &self.0 } else { &self.1 }
+    }
+}
+
+#[differentiate]
+fn borrows_temporaries(x: f64) -> f64 {
+    let mut total = 0.0;
+    for step in 0..STEPS {
+        let pair = Pair(x, step as f64);
+        total += pair.product() + Pair(x, x).larger();
+    }
+    total
+}
+
+#[test]
+fn a_small_value_that_is_borrowed_takes_no_memory() {
+    let slope = (STEPS * (STEPS + 1) / 2) as f64;
+    assert_eq!(within(4096, || jvp_borrows_temporaries(0.5, 1.0)), (0.5 * slope, slope));
+}
+
+flat_tests! {
+    a_borrow_outlives_the_iteration_that_made_it(rate) {
+        let (first, second) = (Pair(rate, rate * rate), Pair(rate.sin(), 2.0 * rate));
+        let (mut kept, mut total) = (&0.5, 0.0);
+        for step in 0..STEPS {
+            total += kept * Pair(rate, 3.0).product();
+            kept = if step % 3 == 0 { first.larger() } else if step % 3 == 1 { second.larger() } else { &0.25 };
+        }
+        total * kept
+    }
+
+    a_dead_borrow_is_left_over_from_each_iteration(rate) {
+        let (mut state, mut latest) = (vec![rate; 64], &rate);
+        let start = latest * 2.0;
+        for _ in 0..STEPS {
+            let pair = Pair(state[0], state[1]);
+            latest = pair.larger();
+            state = stepped(&state, *latest);
+        }
+        digest(&state) * start
+    }
+}

@@ -8,9 +8,8 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::Span;
 
 use super::sums::Sum;
-use crate::ir::{
-    Arm, Block, Define, Expr, Frame, Function, Linear, Literal, Loop, Receiver, Stmt, Target, Ty, Var, Vars, intrinsic,
-};
+use crate::ir::{Arm, Block, Define, Expr, Frame, Function, Linear, Literal, Loop, Stmt, Ty, Var, Vars, intrinsic};
+use crate::passes::tangent::each_housing;
 
 /// Before the tangent pass: marks `stmt`, a loop that adds to `total`, and the loops that it reaches into.
 pub(super) fn mark(stmt: &mut Stmt, total: &Var, cells: &HashSet<usize>) {
@@ -147,7 +146,13 @@ impl Merger<'_> {
         let mut rest: Vec<Stmt> =
             reverse.stmts.iter().enumerate().filter(is_left).map(|(_, stmt)| stmt.clone()).collect();
         let mut rooms = Vec::new();
-        self.house(&mut out, &mut rooms);
+        each_housing(&mut out, &mut |housing, _| {
+            if !matches!(housing, Expr::Address(_)) {
+                let room = self.vars.auxiliary("room", Ty::Inert, Span::call_site());
+                rooms.push(Define::plain(&room, intrinsic!("zero")).into());
+                *housing = Expr::Address(room);
+            }
+        });
         self.hold_frames(&mut out, &mut rooms);
         self.hold_frames(&mut rest, &mut rooms);
         let mut pushes = false;
@@ -159,32 +164,6 @@ impl Merger<'_> {
             rooms.extend(height.map(|height| Define::plain(&height, intrinsic!("Tape::height", Expr::Tape)).into()));
         }
         [rooms, out, rest].concat()
-    }
-
-    /// Gives `rooms` to the cells that `stmts` make at most once.
-    fn house(&mut self, stmts: &mut [Stmt], rooms: &mut Vec<Stmt>) {
-        for stmt in stmts {
-            let housing = match stmt {
-                Stmt::Loop(_) | Stmt::Rounds(_) => continue,
-                Stmt::Define(define) => match &mut define.value {
-                    Expr::Intrinsic(call) if matches!(call.name, "cell" | "Home::new") => &mut call.args[0],
-                    _ => continue,
-                },
-                Stmt::Linear(
-                    _,
-                    Linear::Call { receiver: Some(Receiver { source: Target::Variable(_), housing, .. }), .. },
-                ) => housing,
-                other => {
-                    other.blocks_mut().into_iter().for_each(|inner| self.house(&mut inner.stmts, rooms));
-                    continue;
-                }
-            };
-            if matches!(housing, Expr::Tape) {
-                let room = self.vars.auxiliary("room", Ty::Inert, Span::call_site());
-                rooms.push(Define::plain(&room, intrinsic!("zero")).into());
-                *housing = Expr::Address(room);
-            }
-        }
     }
 
     /// Leaves the frames of the arms in `stmts` in `rooms`, instead of on the stack.

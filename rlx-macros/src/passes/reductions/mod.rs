@@ -59,9 +59,8 @@ impl Divider<'_> {
             let most_totals = if nesting == Nesting::None { MAX_TOTALS } else { 1 };
             let is_worthwhile = |sum: &Sum| !is_small(sum) && sum.totals.len() <= most_totals;
             let sum = match stmt {
-                Stmt::Loop(looped) if self.left > 0 => Sum::of(looped, &self.cells).filter(|sum| {
-                    is_worthwhile(sum) && !(sum.is_innermost && looped.trips.is_some() && nesting != Nesting::None)
-                }),
+                Stmt::Loop(looped) if self.left > 0 => Sum::of(looped, &self.cells)
+                    .filter(|sum| is_worthwhile(sum) && !(sum.is_short && nesting != Nesting::None)),
                 _ => None,
             };
             self.left -= usize::from(sum.is_some());

@@ -15,6 +15,8 @@ pub(super) struct Sum {
     /// Those that it changes only if a method that it calls on them does, which rustc knows.
     pub(super) receivers: Vec<Var>,
     pub(super) is_innermost: bool,
+    /// Whether it runs a few times, and any loops in it do too and call only operators.
+    pub(super) is_short: bool,
     /// Whether it has no loops, and no calls but operators.
     pub(super) is_flat: bool,
     /// Whether it reads active memory at a position that follows its counter.
@@ -48,9 +50,10 @@ impl Sum {
     pub(super) fn of(looped: &Loop, cells: &HashSet<usize>) -> Option<Self> {
         let (positions, (inside, uses, last_uses)) = (HashSet::from([looped.counter.id]), Default::default());
         let mut search = Search { cells, inside, positions, uses, last_uses };
-        let (mut is_innermost, mut calls) = (true, false);
+        let (mut is_innermost, mut is_short, mut calls) = (true, looped.trips.is_some(), false);
         looped.body.walk(&mut |stmt| {
             is_innermost &= !matches!(stmt, Stmt::Loop(_));
+            is_short &= !matches!(stmt, Stmt::Loop(inner) if inner.trips.is_none());
             calls |= matches!(stmt, Stmt::Call(call) if !matches!(call.callee, Callee::Operator(_)));
         });
         search.block(&looped.body, &mut Vec::new());
@@ -71,6 +74,7 @@ impl Sum {
             scratch,
             receivers,
             is_innermost,
+            is_short: is_short && (is_innermost || !calls),
             is_flat: is_innermost && !calls,
             walks_input,
         })

@@ -85,7 +85,7 @@ enum Enclosing {
 impl Layout<'_> {
     /// Lays out the frames inside `block`, and returns what it saves itself.
     ///
-    /// Where frames go `to_rows`, short arms use those too. Without a push, their branch can become a vector's mask.
+    /// Where frames go `to_rows`, short arms without calls use those too. Without a push, their branch can become a vector's mask.
     fn collect(&mut self, block: &mut Block, to_rows: bool) -> Vec<(Var, Condition)> {
         let mut saved = Vec::new();
         for mut stmt in std::mem::take(&mut block.stmts) {
@@ -99,7 +99,10 @@ impl Layout<'_> {
                     let to_rows = to_rows && !matches!(scrutinee, Expr::Confirmed(_));
                     for arm in arms {
                         let inner = self.collect(&mut arm.body, to_rows);
-                        if to_rows && saved.len() + inner.len() <= MAX_SHARED {
+                        // What a call saves may be of any size.
+                        let mut calls = false;
+                        arm.body.walk(&mut |stmt| calls |= matches!(stmt, Stmt::Linear(_, Linear::Call { .. })));
+                        if to_rows && !calls && saved.len() + inner.len() <= MAX_SHARED {
                             saved.extend(inner);
                         } else {
                             self.lay_out(arm.body.id, inner, None);

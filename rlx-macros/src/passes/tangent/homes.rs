@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Tangent;
-use crate::ir::{Define, Expr, Function, Linear, Op, Replay, Step, Stmt, Target, Ty, Var, intrinsic};
+use crate::ir::{Define, Expr, Function, Linear, Op, Receiver, Replay, Step, Stmt, Target, Ty, Var, intrinsic};
 use crate::passes::analysis::uses::{Use, place_of};
 
 /// What decides whether a variable with an address is a local. It is one anyway if its shadow is only a link.
@@ -54,6 +54,26 @@ fn outliving(stmt: &Stmt) -> Vec<usize> {
         // An early round is reversed in the forward sweep.
         Stmt::Rounds(_) => mentioned.iter().map(|var| var.id).filter(|id| !inside.contains(id)).collect(),
         _ => inside.into_iter().filter(|_| is_staged).collect(),
+    }
+}
+
+/// Visits where each cell comes from that `stmts` make at most once. That of a receiver comes with the shadow for it.
+pub(in crate::passes) fn each_housing(stmts: &mut [Stmt], visit: &mut impl FnMut(&mut Expr, Option<&Var>)) {
+    for stmt in stmts {
+        match stmt {
+            Stmt::Loop(_) | Stmt::Rounds(_) => {}
+            Stmt::Define(define) => match &mut define.value {
+                Expr::Intrinsic(call) if matches!(call.name, "cell" | "Home::new") => visit(&mut call.args[0], None),
+                _ => {}
+            },
+            Stmt::Linear(
+                _,
+                Linear::Call { receiver: Some(Receiver { source: Target::Variable(shadow), housing, .. }), .. },
+            ) => {
+                visit(housing, Some(shadow));
+            }
+            other => other.blocks_mut().into_iter().for_each(|inner| each_housing(&mut inner.stmts, visit)),
+        }
     }
 }
 

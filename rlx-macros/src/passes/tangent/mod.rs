@@ -14,6 +14,8 @@ use crate::ir::{
     Stmt, Summed, Target, Ty, Var, Vars, intrinsic,
 };
 
+pub(super) use homes::each_housing;
+
 pub(super) fn run(function: &mut Function) {
     let locals = homes::locals(function);
     let mut pass = Tangent {
