@@ -71,7 +71,8 @@ impl<'a, T: Precision> Reference<'a, T> {
         let mut gradient = vec![T::nan(); self.theta.len()];
         write_grad(&elsewhere, &mut gradient);
         self.check_value(write_grad(self.theta, &mut gradient))?;
-        let tolerance = T::ROUNDING_ERROR * self.gradient.iter().fold(0.0, |largest, g| g.abs().max(largest));
+        // An entry may be the difference of two sums over all the others.
+        let tolerance = T::ROUNDING_ERROR * self.norm();
         let mut entries = gradient.into_iter().zip(&self.gradient).enumerate();
         entries.try_for_each(|(i, (got, &want))| compare(&format!("entry {i}"), got.into(), want, tolerance))
     }
