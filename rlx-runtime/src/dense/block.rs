@@ -5,8 +5,8 @@ use core::ops::Deref;
 use super::Origins;
 use super::reads::Reads;
 use crate::memory::Tape;
-use crate::scalar::Number;
 use crate::scalar::mode::Mode;
+use crate::scalar::{Number, unrolled};
 use crate::tangent::Real;
 
 /// The calculus of an operation on `N` tables.
@@ -91,6 +91,16 @@ impl<'a, T: Real, M: Mode> Block<'a, T, M> {
     #[inline]
     pub(crate) fn new(items: &'a [Number<T, M>], (rows, cols): (usize, usize)) -> Self {
         Self { items, rows, cols, steps: (1, rows), varies: true }
+    }
+
+    /// For each of the `blocks`, whether it varies.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn which_vary<const N: usize>(blocks: &[Self; N]) -> [bool; N] {
+        let mut vary = [false; N];
+        unrolled!(N, |at| {
+            vary[at] = blocks[at].varies;
+        });
+        vary
     }
 
     #[inline]

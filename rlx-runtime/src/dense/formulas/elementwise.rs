@@ -47,11 +47,7 @@ pub(super) fn push<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     at: [usize; N],
     y: &mut Number<T, M>,
 ) {
-    let mut varies = [false; N];
-    unrolled!(N, |operand| {
-        varies[operand] = x[operand].varies;
-    });
-    y.tangent = M::Algebra::push_forward(rule, operands(x, at), y.value, varies);
+    y.tangent = M::Algebra::push_forward(rule, operands(x, at), y.value, Block::which_vary(x));
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

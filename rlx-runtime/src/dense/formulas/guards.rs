@@ -31,6 +31,12 @@ pub(crate) fn singular<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, 
     change.scaled(slope, Guard::Singular)
 }
 
+/// `change * slope`, for a slope whose tangents count as zero.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn by_constant<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
+    change.scaled(slope, Guard::Constant)
+}
+
 /// The mode `M` without the guard on products.
 pub(crate) type Unguarded<M> = Run<<M as Mode>::Isa, No, <M as Mode>::Algebra, <M as Mode>::Reverse>;
 

@@ -7,6 +7,7 @@ use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
 use super::complex::Z;
 use super::formula;
+use super::guards::singular;
 use super::parts::{part_of, put};
 use super::vector::V;
 use crate::dense::Block;
@@ -75,7 +76,7 @@ impl<T: Real, M: Mode> Z<T, M> {
     /// `self * slope`, where a zero wins over infinity.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scaled(self, slope: Self) -> Self {
-        self.times_with(slope, |change, slope| change.scaled(slope, Guard::Singular))
+        self.times_with(slope, singular)
     }
 
     /// Itself, with the added change `slope · dz`.
@@ -99,7 +100,7 @@ impl<T: Real, M: Mode> Z<T, M> {
         let (back, scale) = (direction.conj() / direction.dot(direction), Number::constant(size.recip()));
         let divided = |a: Self| {
             let turned = a.scaled(back);
-            Self::from_fn(|at| turned[at].scaled(scale, Guard::Singular))
+            Self::from_fn(|at| singular(turned[at], scale))
         };
         let mut quotient = divided(self);
         for _ in 0..M::Algebra::ORDER {

@@ -2,14 +2,14 @@
 
 use core::marker::PhantomData;
 
-use super::guards::{singular, tangents_need_guard, unguarded};
+use super::guards::{by_constant, singular, tangents_need_guard, unguarded};
 use super::product::{add_multiple, dot, sum_of_products};
 use super::{formula, times};
 use crate::dense::Block;
 use crate::dense::reads::{Each, Everything, Others};
 use crate::flag::{Flag, No, Not, Yes};
 use crate::scalar::mode::{Mode, carries_tangents, order};
-use crate::scalar::{Guard, Heading, Number};
+use crate::scalar::{Heading, Number};
 use crate::tangent::Real;
 
 /// The sum of the products of two tables' numbers.
@@ -93,7 +93,7 @@ fn pull_carefully<T: Real, M: Mode, const N: usize>(
     for position in 0..x[0].count() {
         let own = component(x, position);
         let slope = if length == 0.0 { heading.slope(own) } else { own / length };
-        set(adjoints, position, seed.scaled(slope, Guard::Singular));
+        set(adjoints, position, singular(seed, slope));
     }
 }
 
@@ -126,7 +126,7 @@ formula! {
         if !Squared::ON && !is_moderate(y[0].value) {
             return pull_carefully(&x, seed[0], &mut adjoints);
         }
-        let scale = if Squared::ON { seed[0] + seed[0] } else { seed[0].scaled(y[0].recip(), Guard::Singular) };
+        let scale = if Squared::ON { seed[0] + seed[0] } else { singular(seed[0], y[0].recip()) };
         if scale.is_ordinary() {
             for position in 0..x[0].count() {
                 set(&mut adjoints, position, unguarded(scale, component(&x, position)));
@@ -136,7 +136,7 @@ formula! {
         for position in 0..x[0].count() {
             let own = component(&x, position);
             let term = match const { !Squared::ON && carries_tangents::<M>() } && own.value.abs() > y[0].value * T::nearest_to_f64(0.99) {
-                true => seed[0].scaled(dominant_slope(&x, position), Guard::Singular),
+                true => singular(seed[0], dominant_slope(&x, position)),
                 false => times(scale, own),
             };
             set(&mut adjoints, position, term);
@@ -190,11 +190,6 @@ fn plain_projection<T: Real, M: Mode>(
     }
     core::hint::cold_path();
     None
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn by_constant<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
-    change.scaled(slope, Guard::Constant)
 }
 
 formula! {

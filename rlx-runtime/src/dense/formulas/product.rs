@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use super::guards::{Factors, Multiplies, need_guard, tangents_need_guard, unguarded};
+use super::guards::{Factors, Multiplies, by_constant, need_guard, tangents_need_guard, unguarded};
 use super::{formula, times};
 use crate::dense::Block;
 use crate::dense::reads::Others;
+use crate::scalar::Number;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Guard, Number};
 use crate::tangent::Real;
 
 /// `a · b`, where `a` may be `TRANSPOSED`. The operands are `b` and `a` if they are `SWAPPED`.
@@ -143,8 +143,8 @@ fn multiply_unguarded<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, 
     // The optimiser may not drop the products with a constant's zero tangents.
     let varies = (a.varies, b.varies);
     let product = move |a: Number<T, M>, b: Number<T, M>| match varies {
-        (_, false) => a.scaled(b, Guard::Constant),
-        (false, _) => b.scaled(a, Guard::Constant),
+        (_, false) => by_constant(a, b),
+        (false, _) => by_constant(b, a),
         _ => unguarded(a, b),
     };
     for col in 0..b.cols {

@@ -317,13 +317,7 @@ turns! {
     /// A matrix.
     Orthogonal [const D: usize] in D = Square<T, M, D> {
         apply |m, v| v.through(m);
-        back |seed, times| {
-            let (mut of_m, mut of_v) = (m, v);
-            unrolled!(D, |at| {
-                (of_m[at], of_v.0[at]) = (seed.by(v[at], times), seed.dot_with(m[at], times));
-            });
-            (of_m, of_v)
-        };
+        back |seed, times| v.pull_through(m, seed, times);
         compose |outer, inner, times| {
             let mut product = inner;
             unrolled!(D, |at| {

@@ -4,7 +4,7 @@
 //! or repeat much work, the reverse is written out instead.
 
 use super::formula;
-use super::guards::{Multiplies, Unguarded, in_mode, need_guard, tangents_need_guard, times, unguarded};
+use super::guards::{Multiplies, Unguarded, in_mode, need_guard, singular, tangents_need_guard, times, unguarded};
 use super::parts::{Part, Parts, from_fn, part_of, put};
 use crate::dense::Block;
 use crate::dense::reads::Operands;
@@ -67,10 +67,7 @@ formula! {
     }
 
     reverse |this, blocks, _, seed, mut adjoints| {
-        let (function, x, mut vary) = (this.0, operands(&blocks), [false; N]);
-        unrolled!(N, |operand| {
-            vary[operand] = blocks[operand].varies;
-        });
+        let (function, x, vary) = (this.0, operands(&blocks), Block::which_vary(&blocks));
         let seed = like(|| function.evaluate::<T, M>(x), seed);
         function.reverse::<T, M, Unguarded<M>, _>(x, vary, seed, unguarded).scatter(&mut adjoints);
         if const { F::HAS_REVERSE || !carries_tangents::<M>() } && any_needs_guard(&adjoints) {
@@ -185,7 +182,7 @@ fn one_by_one<F: Function<N>, T: Real, M: Mode, Seed: Part<T, M>, const N: usize
         let mut total = Number::NEUTRAL;
         for at in 0..Seed::LEN {
             let [_, slope] = y.at(at).tangent.split(y.at(at).value);
-            total += seed.at(at).scaled(slope, Guard::Singular);
+            total += singular(seed.at(at), slope);
         }
         adjoints =
             Parts::gather(|operand, at| if is_input(operand, at) { total } else { adjoints.number(operand, at) });

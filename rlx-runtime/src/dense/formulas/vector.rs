@@ -148,6 +148,27 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
         });
         total
     }
+
+    /// The reverse of [`V::through`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn pull_through<const R: usize>(
+        self,
+        columns: [V<T, M, R>; D],
+        seed: V<T, M, R>,
+        times: impl Multiplies<T, M>,
+    ) -> ([V<T, M, R>; D], Self) {
+        let (mut of_columns, mut of_self) = (columns, self);
+        unrolled!(D, |at| {
+            (of_columns[at], of_self.0[at]) = (seed.by(self[at], times), seed.dot_with(columns[at], times));
+        });
+        (of_columns, of_self)
+    }
+
+    /// Its homogeneous coordinates with this `weight`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn weighted<const H: usize>(self, weight: f64) -> V<T, M, H> {
+        V::from_fn(|at| if at < D { self[at] } else { Number::literal(weight) })
+    }
 }
 
 impl<T: Real, M: Mode> V<T, M, 3> {
@@ -223,7 +244,7 @@ fn homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
     v: V<T, M, D>,
     weight: f64,
 ) -> V<T, M, H> {
-    V::from_fn(|at| if at < D { v[at] } else { Number::literal(weight) }).through(m)
+    v.weighted(weight).through(m)
 }
 
 /// The reverse of [`homogeneous`].
@@ -233,11 +254,8 @@ fn pull_homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
     seed: V<T, M, H>,
     times: impl Multiplies<T, M>,
 ) -> ([V<T, M, H>; H], V<T, M, D>) {
-    let (mut of_m, mut of_v) = ([seed.by(Number::literal(weight), times); H], V::ZERO);
-    unrolled!(D, |at| {
-        (of_m[at], of_v.0[at]) = (seed.by(v[at], times), seed.dot_with(m[at], times));
-    });
-    (of_m, of_v)
+    let (of_m, of_v) = v.weighted(weight).pull_through(m, seed, times);
+    (of_m, of_v.resized())
 }
 
 smooth! {
