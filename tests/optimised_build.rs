@@ -40,3 +40,55 @@ fn large_values_keep_the_chunks_narrow() {
     assert_eq!(jacobian_through_an_array(&point(), &runs).as_slice(), twice);
     assert_eq!(runs.get(), 38);
 }
+
+#[differentiate(wrt(x))]
+fn weighted_roots(x: &[f64], weights: &[f64]) -> f64 {
+    let mut total = 0.0;
+    for i in 0..x.len() {
+        total += weights[i] * x[i].sqrt();
+    }
+    total
+}
+
+#[test]
+fn a_sum_that_meets_zero_times_infinity_runs_again_with_the_guard() {
+    let (x, weights) = ([4.0, 0.0, 16.0], [1.0, 3.0, 2.0]);
+    assert_eq!(jvp_weighted_roots(&x, &weights, &[1.0, 0.0, 1.0]), (10.0, 0.5));
+    assert_eq!(jvp_weighted_roots(&x, &weights, &[1.0, 1.0, 1.0]), (10.0, f64::INFINITY));
+    assert!(jvp_weighted_roots(&x, &weights, &[f64::NAN, 0.0, 1.0]).1.is_nan());
+}
+
+#[differentiate]
+fn horner<const N: usize>(coefficients: [f64; N], at: f64) -> f64 {
+    let mut value = 0.0;
+    for coefficient in coefficients {
+        value = value * at + coefficient;
+    }
+    value
+}
+
+#[test]
+fn a_loop_over_an_array_is_reversed_whether_it_is_unrolled_or_not() {
+    assert_eq!(grad_horner([], 2.0), ([], 0.0));
+    assert_eq!(grad_horner([1.0; 4], 2.0), ([8.0, 4.0, 2.0, 1.0], 17.0));
+    assert_eq!(grad_horner([1.0; 5], 2.0), ([16.0, 8.0, 4.0, 2.0, 1.0], 49.0));
+}
+
+#[test]
+fn an_unrolled_reverse_covers_only_the_iterations_that_ran() {
+    #[differentiate(wrt(factors))]
+    fn product_up_to(factors: [f64; 4], limit: f64) -> f64 {
+        let mut product = 1.0;
+        for i in 0..4 {
+            if product > limit {
+                break;
+            }
+            product *= factors[i] + i as f64;
+        }
+        product
+    }
+
+    assert_eq!(grad_product_up_to([2.0; 4], 0.0), [0.0; 4]);
+    assert_eq!(grad_product_up_to([2.0; 4], 5.0), [3.0, 2.0, 0.0, 0.0]);
+    assert_eq!(grad_product_up_to([2.0; 4], 99.0), [60.0, 40.0, 30.0, 24.0]);
+}

@@ -52,6 +52,7 @@ mod roots;
 mod rule_check;
 mod rules;
 mod second_order;
+mod shared_operands;
 mod signatures;
 mod simd;
 mod singular;

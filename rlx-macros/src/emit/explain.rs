@@ -97,6 +97,7 @@ fn reason(var: &Var) -> String {
         "at" => format!("the address of {at}, to read it again instead of saving its numbers"),
         "link" | "located" | "picked" | "receipt" => format!("where the adjoint of {at} goes"),
         "back" => format!("what the call {at} leaves for its reverse"),
+        "operand" => format!("what a call needs of its argument {at}"),
         "taken" => "which branch ran, or whether an exit was taken".to_owned(),
         "trips" => "how often a loop ran, which is not known beforehand".to_owned(),
         "start" | "len" => "which iterations a round has".to_owned(),

@@ -21,11 +21,13 @@ pub(super) fn source(shadow: Option<&Var>) -> TokenStream {
 /// The value of the variables that `linear` defines, or the whole statement if there are none.
 pub(super) fn code(when: Activity, linear: &Linear) -> TokenStream {
     match linear {
-        Linear::Rule { rule, value, operands, .. } => {
+        Linear::Rule { rule, value, operands, guard, .. } => {
             let values = operands.iter().map(|operand| &operand.value);
             let active = operands.iter().map(|it| it.shadow.as_ref().map_or(Activity::NEVER, |it| it.activity.get()));
             let shadows = operands.iter().map(|it| it.shadow.as_ref().map_or(quote!(__rt::zero()), |it| quote!(#it)));
-            quote!(__rt::tangent(__tape, #rule, [#(#values),*], #value, [#(#active),*], [#(#shadows),*]))
+            let function = if guard.is_some() { quote!(speculative_tangent) } else { quote!(tangent) };
+            let guard = guard.iter();
+            quote!(__rt::#function(#(#guard,)* __tape, #rule, [#(#values),*], #value, [#(#active),*], [#(#shadows),*]))
         }
         Linear::Copy { from: Some(from), .. } => quote!(#from),
         Linear::Copy { from: None, .. } => quote!(__rt::zero()),

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::ir::{Expr, Loop, Order, Split, Stage, Summed, Var};
+use crate::ir::{Expr, Loop, Order, Speculation, Split, Stage, Summed, Var};
 
 fn lanes(total: &Var) -> Ident {
     format_ident!("lanes_{}", total.name)
@@ -30,13 +30,50 @@ impl ToTokens for Loop {
                     loop { { #body }; #counter += 1; #(if #state.is_full(__tape, #counter) { break; })* };
                 }
             }
-            Some(limit) if later.is_empty() => self.steps(quote!(#limit), self.start_of(quote!(__step)), quote!(#body)),
+            Some(limit) if let Some((length, most)) = &self.unrolled => self.unrolled(limit, length, *most),
+            Some(limit) if later.is_empty() => {
+                let plain = self.steps(quote!(#limit), self.start_of(quote!(__step)), quote!(#body));
+                self.speculation.iter().fold(plain, speculative)
+            }
             Some(limit) => self.in_stages(limit),
         });
     }
 }
 
+/// A `sum` that runs without guards first.
+fn speculative(sum: TokenStream, Speculation { is_guarded, values, shadows }: &Speculation) -> TokenStream {
+    let totals: Vec<&Var> = values.iter().chain(shadows).collect();
+    quote! {
+        (#(#totals,)*) = __rt::speculate(__tape, (#(#totals,)*), #[inline(always)] |#is_guarded, (#(mut #totals,)*)| {
+            #sum
+            ((#(#totals,)*), #(__rt::has_nan(#shadows))|*)
+        });
+    }
+}
+
 impl Loop {
+    /// The iterations as calls of a closure, which are written out if `length` turns out to be at most so many.
+    fn unrolled(&self, limit: &Var, length: &Expr, most: usize) -> TokenStream {
+        let (totals, body): (Vec<&Var>, _) = (self.split.iter().map(|it| &it.total).collect(), &self.body);
+        let start = self.start_of(quote!(__step));
+        let call = quote!((#(*#totals,)*) = __iteration(__step, (#(*#totals,)*)););
+        let otherwise = self.steps(quote!(#limit), TokenStream::new(), call);
+        quote!({
+            let mut __iteration = __rt::iteration(
+                &(#(#totals,)*),
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |__step, (#(mut #totals,)*)| {
+                    { #(let #totals = &mut #totals;)* #start #body };
+                    (#(#totals,)*)
+                },
+            );
+            match __rt::unrolled::<#most, _, _>(#length, #limit, (#(#totals,)*), &mut __iteration) {
+                ::core::option::Option::Some(__totals) => (#(#totals,)*) = __totals,
+                ::core::option::Option::None => { #otherwise }
+            }
+        };)
+    }
+
     /// The counter at a `position`.
     fn counter_at(&self, position: TokenStream) -> TokenStream {
         let start = self.round.iter().map(|round| &round.start);

@@ -8,6 +8,7 @@ use super::Unit;
 use super::conditions::role;
 use super::generics::Generics;
 use super::stmt::witnessed;
+use crate::ir::{Carried, Room};
 use crate::names::quote_at;
 use crate::syntax::{Kind, Parameter};
 use crate::tokens::{list, mentions};
@@ -31,11 +32,14 @@ impl Unit<'_> {
     }
 
     fn carried_type(&self) -> TokenStream {
-        let parts = self.function.carried.iter().flatten().map(|(when, words)| {
-            let when = when.flag();
-            quote!(__rt::Slot<#when, __rt::Words<__M, #words>>)
-        });
-        quote!(__rt::Carried<(#(#parts,)*)>)
+        let room = |room: &Room| {
+            let words = room.iter().map(|(when, words)| (when.flag(), words));
+            let slots = words.map(|(when, words)| quote!(__rt::Slot<#when, __rt::Words<__M, #words>>));
+            quote!(__rt::Carried<(#(#slots,)*)>)
+        };
+        let Carried { parts, rest } = self.function.carried.clone().unwrap_or_default();
+        let (parts, rest) = (list(parts.iter().map(room)), room(&rest));
+        quote!((#parts, #rest))
     }
 
     /// The visibility of the rule's methods: a private function's types may be private.
@@ -112,7 +116,7 @@ impl Unit<'_> {
                     let (__value, __shadow, __carried) = __tape.#run_on(#apart #[inline(always)] |__tape, #apart| {
                         let (__args, __inputs) = #spread;
                         let __forward = ::core::option::Option::Some((__args, __inputs));
-                        let mut __carried = __rt::Carried::EMPTY;
+                        let mut __carried = <#carried as __rt::Rooms>::EMPTY;
                         let (__value, __shadow) = __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(
                             __tape, __forward, __rt::Opaque, &mut __carried,
                         ).0.unwrap();

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::conditions::{conditional, guarded};
-use crate::ir::{Add, Arm, Block, Expr, Frame, Linear, Place, Stmt, Summed, Ty, Var};
+use crate::ir::{Add, Arm, Block, Carrier, Expr, Frame, Linear, Place, Stmt, Summed, Ty, Var};
 use crate::names::quote_at;
 
 /// Each `let` nests a scope, and a few thousand of those overflow the stack of rustc's back end. So a block with more
@@ -17,6 +17,17 @@ const GROUP: usize = 24;
 impl ToTokens for Block {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(statements(&self.stmts));
+    }
+}
+
+impl ToTokens for Carrier {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let mut path = vec![1];
+        if let Carrier::Part(position) = *self {
+            path = [vec![0], vec![1; position], vec![0]].concat();
+        }
+        let path = path.into_iter().map(syn::Index::from);
+        tokens.extend(quote!(__carried #(.#path)*));
     }
 }
 
@@ -76,6 +87,9 @@ fn statement(stmt: &Stmt, declared: bool) -> TokenStream {
             [define(guarded(it.when.clone(), it.value.to_token_stream())), traced(&it.var)].into_iter().collect()
         }
         Stmt::Let { var, .. } => traced(var),
+        Stmt::Store { place: Place { root, .. }, value } if root.is_filled_in_order.get() => {
+            quote_at!(value.span()=> __rt::Vec::push(&mut #root, #value);)
+        }
         Stmt::Store { place, value } => {
             let target = assigned(place);
             quote_at!(value.span()=> #target = #value;)
@@ -127,9 +141,9 @@ fn statement(stmt: &Stmt, declared: bool) -> TokenStream {
         Stmt::Push(Frame { var, witness, row: Some((rows, counter)), .. }) => {
             quote!(__rt::Witness::write(#witness, #rows, __tape, #counter, #var);)
         }
-        Stmt::Push(Frame { var, is_carried: true, .. }) => quote!(__rt::Carried::put(__carried, __tape, #var);),
-        Stmt::Pop(Frame { var, witness, is_carried: true, .. }) => {
-            quote!(let #var = __rt::Carried::get(__carried, __tape, #witness);)
+        Stmt::Push(Frame { var, carrier: Some(room), .. }) => quote!(__rt::Carried::put(&mut #room, __tape, #var);),
+        Stmt::Pop(Frame { var, witness, carrier: Some(room), .. }) => {
+            quote!(let #var = __rt::Carried::get(&#room, __tape, #witness);)
         }
         Stmt::Push(Frame { var, .. }) => quote!(__rt::Tape::push(__tape, #var);),
         Stmt::Pop(Frame { var, witness, row: Some((rows, counter)), .. }) => {

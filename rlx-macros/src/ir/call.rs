@@ -24,6 +24,27 @@ pub(crate) struct Call {
     pub(crate) witness: Option<Var>,
     /// Learns whether a method takes its receiver by a shared reference.
     pub(crate) access: Option<Var>,
+    /// For its first arguments, from a method's receiver on: where its reverse finds them, unless it keeps them itself.
+    pub(crate) kept: Vec<Option<Kept>>,
+}
+
+/// Where the part of a call's reverse half is that depends on one argument alone.
+#[derive(Clone)]
+pub(crate) enum Kept {
+    /// In a variable of its own.
+    Apart(Var),
+    /// In that of an earlier call, if both keep a copy of the argument.
+    Alike(Var),
+    /// In front of the loop, provided that the types agree: the part may have to hold `only_numbers`, the calls with
+    /// these results to be `pure`, and these `accesses` to be shared.
+    Invariant { part: Var, outside: Var, only_numbers: bool, pure: Vec<Var>, accesses: Vec<Var> },
+}
+
+impl Kept {
+    pub(crate) fn part(&self) -> &Var {
+        let (Kept::Apart(part) | Kept::Alike(part) | Kept::Invariant { part, .. }) = self;
+        part
+    }
 }
 
 impl Call {
@@ -40,7 +61,14 @@ impl Call {
             callables: Activity::NEVER,
             witness: None,
             access: None,
+            kept: Vec::new(),
         }
+    }
+
+    /// Whether a derivative can reach it.
+    pub(crate) fn is_active(&self) -> bool {
+        matches!(&self.callee, Callee::Method { receiver, .. } if receiver.root.is_active())
+            || self.args.iter().any(|(arg, _)| arg.is_active())
     }
 
     /// Visits the variables of its receiver, and returns its arguments and what they capture.

@@ -53,6 +53,7 @@ impl Stmt {
             }
             Stmt::Define(define) => vec![&define.value],
             Stmt::Add(add) => vec![&add.term],
+            Stmt::Loop(looped) => looped.unrolled.iter().map(|(length, _)| length).collect(),
             Stmt::Linear(_, Linear::Adapt { value, .. }) => vec![value],
             Stmt::Push(frame) | Stmt::Pop(frame) => frame.row.iter().map(|(_, position)| position).collect(),
             _ => Vec::new(),

@@ -19,6 +19,8 @@ pub(crate) enum Expr {
     /// Variables of its own, in order, and the result.
     Let(Vec<(Var, Expr)>, Box<Expr>),
     Array(Vec<Expr>),
+    /// Nested pairs.
+    List(Vec<Expr>),
     /// A part of a tuple, or an element of an array.
     Field(Box<Expr>, usize),
     Place(Box<Place>),
@@ -91,7 +93,8 @@ macro_rules! intrinsic {
 pub(crate) use intrinsic;
 
 /// The intrinsics that are arithmetic on integers.
-const ARITHMETIC: [&str; 8] = ["opposite", "as_index", "range_len", "range_item", "size", "least", "surplus", "runs"];
+const ARITHMETIC: [&str; 9] =
+    ["length_of", "opposite", "as_index", "range_len", "range_item", "size", "least", "surplus", "runs"];
 
 /// The parts of an expression, with `$borrow` in front of each.
 macro_rules! parts {
@@ -103,7 +106,7 @@ macro_rules! parts {
             Expr::Binary(_, left, right) => vec![$($borrow)+ **left, $($borrow)+ **right],
             Expr::If(parts) => parts.$iter().collect(),
             Expr::OrElse(parts) => parts.$iter().collect(),
-            Expr::Array(parts) | Expr::Confirmed(parts) => parts.$iter().collect(),
+            Expr::Array(parts) | Expr::List(parts) | Expr::Confirmed(parts) => parts.$iter().collect(),
             Expr::Let(bound, result) => bound.$iter().map(|(_, value)| value).chain([$($borrow)+ **result]).collect(),
             Expr::Intrinsic(call) => call.args.$iter().collect(),
             _ => Vec::new(),
@@ -143,6 +146,10 @@ impl Expr {
         parts!(self, iter, &)
     }
 
+    pub(crate) fn parts_mut(&mut self) -> Vec<&mut Expr> {
+        parts!(self, iter_mut, &mut)
+    }
+
     /// Visits each mention of a variable.
     pub(crate) fn reads<'a>(&'a self, visit: &mut dyn FnMut(&'a Var)) {
         match self {
@@ -178,14 +185,14 @@ impl Expr {
             Expr::Subscript(subscript) => subscript.rename(rename),
             Expr::Opaque(code) => code.rename(rename),
             Expr::Rule(rule) => rule.parameter.iter_mut().for_each(rename),
-            _ => parts!(self, iter_mut, &mut).into_iter().for_each(|part: &mut Expr| part.rename(rename)),
+            _ => self.parts_mut().into_iter().for_each(|part| part.rename(rename)),
         }
     }
 
     /// Whether it is cheap arithmetic on scalars that never change, so that it can be computed anywhere, and again.
     pub(crate) fn is_pure(&self) -> bool {
         let is_arithmetic = match self {
-            Expr::Var(var) => !var.mutable.get() && matches!(var.ty(), Ty::Real | Ty::Discrete),
+            Expr::Var(var) => !var.mutable.get() && matches!(var.ty(), Ty::Real | Ty::Discrete | Ty::Receipt),
             Expr::Literal(_) | Expr::Constant(_) | Expr::Cast(..) | Expr::If(_) | Expr::Unary(..) => true,
             Expr::Binary(symbol, ..) => !matches!(*symbol, "=" | "+="),
             Expr::Intrinsic(call) => ARITHMETIC.contains(&call.name),

@@ -13,6 +13,8 @@ pub(crate) enum Linear {
         operands: Vec<Operand>,
         /// An earlier shadow that all the operands' tangents come from, and the slope from there to `to`.
         shortcut: Option<(Var, Var)>,
+        /// Whether its products get their guard, where that is decided as the loop runs.
+        guard: Option<Var>,
     },
     /// `from`, or zero.
     Copy {
@@ -71,9 +73,17 @@ pub(crate) enum Linear {
         call: Box<Call>,
         to: Var,
         back: Var,
+        saved: Saved,
         receiver: Option<Receiver>,
         args: Vec<Option<Var>>,
     },
+}
+
+/// What is saved of the reverse half of a call, and how that gives it again.
+#[derive(Clone)]
+pub(crate) struct Saved {
+    pub(crate) var: Var,
+    pub(crate) back: Expr,
 }
 
 #[derive(Clone)]
@@ -129,9 +139,13 @@ impl Linear {
     /// The values, links and targets that it names beside those.
     pub(super) fn others(&self) -> Vec<&Var> {
         match self {
-            Linear::Rule { rule, value, operands, .. } => {
-                operands.iter().map(|operand| &operand.value).chain([value]).chain(&rule.parameter).collect()
-            }
+            Linear::Rule { rule, value, operands, guard, .. } => operands
+                .iter()
+                .map(|operand| &operand.value)
+                .chain([value])
+                .chain(&rule.parameter)
+                .chain(guard)
+                .collect(),
             Linear::Read { link, .. } | Linear::Cell { link, .. } => vec![link],
             Linear::Bind { value, link, .. } => vec![value, link],
             Linear::Assign { target, source, .. } => source.iter().chain([target.var()]).collect(),

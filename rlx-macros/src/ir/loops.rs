@@ -1,6 +1,6 @@
 //! Loops, and the rounds that some are divided into.
 
-use super::{Block, Expr, Stmt, Summed, Var, intrinsic};
+use super::{Block, Bound, Expr, Stmt, Summed, Var, intrinsic};
 
 #[derive(Clone)]
 pub(crate) struct Loop {
@@ -10,6 +10,10 @@ pub(crate) struct Loop {
     pub(crate) limit: Option<Var>,
     /// The limit, if it is written out and small.
     pub(crate) trips: Option<usize>,
+    pub(crate) bound: Option<Bound>,
+    /// In the reverse sweep: it is unrolled if this `Length` is a constant of at most so many.
+    pub(crate) unrolled: Option<(Expr, usize)>,
+    pub(crate) speculation: Option<Speculation>,
     pub(crate) round: Option<Round>,
     pub(crate) order: Order,
     /// Whether its iterations are known to share nothing but sums.
@@ -30,6 +34,15 @@ pub(crate) struct Loop {
     pub(crate) block_len: &'static str,
     /// The values of unknown types that those work on. Unless all are real numbers, a block has one iteration.
     pub(crate) presumed: Vec<Var>,
+}
+
+/// Says that a loop runs without guards first.
+#[derive(Clone)]
+pub(crate) struct Speculation {
+    pub(crate) is_guarded: Var,
+    /// All that it changes: the totals, and the shadows of those that have one.
+    pub(crate) values: Vec<Var>,
+    pub(crate) shadows: Vec<Var>,
 }
 
 /// One of the loops that fission makes.
@@ -115,6 +128,9 @@ impl Loop {
             counter,
             limit,
             trips: None,
+            bound: None,
+            unrolled: None,
+            speculation: None,
             is_scattered: false,
             round: None,
             order: Order::Forwards,

@@ -3,6 +3,7 @@
 //! Statements that no derivative reaches hold an [`Expr`], which may be the user's own code. The others say what they do to values ([`Op`],
 //! [`Call`]) until the tangent pass replaces that by what they do to shadows ([`Linear`]).
 
+mod bounds;
 mod call;
 mod condition;
 mod effects;
@@ -21,16 +22,17 @@ pub(crate) mod verify;
 
 use std::collections::HashMap;
 
-pub(crate) use call::{Call, Callable, Callback, Callee, MethodUse, Nested, Written};
+pub(crate) use bounds::Bound;
+pub(crate) use call::{Call, Callable, Callback, Callee, Kept, MethodUse, Nested, Written};
 pub(crate) use condition::{Activity, Condition, Stability};
 pub(crate) use effects::Effect;
 pub(crate) use expr::{Expr, Intrinsic, Literal, intrinsic};
-pub(crate) use linear::{Linear, Operand, Receiver, Target};
-pub(crate) use loops::{Loop, Order, Rewind, Round, Rounds, Split, Stage, Total};
+pub(crate) use linear::{Linear, Operand, Receiver, Saved, Target};
+pub(crate) use loops::{Loop, Order, Rewind, Round, Rounds, Speculation, Split, Stage, Total};
 pub(crate) use opaque::Opaque;
 pub(crate) use place::{Place, Step, Subscript};
 pub(crate) use rule::{Cost, Rule};
-pub(crate) use stmt::{Add, Arm, Block, BlockId, Define, Frame, Op, Replay, Stmt, Summed};
+pub(crate) use stmt::{Add, Arm, Block, BlockId, Carrier, Define, Frame, Op, Replay, Stmt, Summed};
 pub(crate) use ty::Ty;
 pub(crate) use var::{Annotation, Lending, Var, Vars};
 
@@ -51,8 +53,8 @@ pub(crate) struct Function {
     pub(crate) reverse: Block,
     /// Variables that carry a type from the forward sweep to the reverse sweep.
     pub(crate) witnesses: Vec<Var>,
-    /// How many words its caller keeps for it under each condition, or `None` if its callers cannot.
-    pub(crate) carried: Option<Vec<(Condition, usize)>>,
+    /// What its caller keeps for it, or `None` if its callers cannot.
+    pub(crate) carried: Option<Carried>,
     /// Whether it is worth inlining wherever it is called.
     pub(crate) is_small: bool,
     /// Whether it has the option `simd` itself.
@@ -61,6 +63,16 @@ pub(crate) struct Function {
     pub(crate) fuses: bool,
     /// The witness of the type that its numbers probably have, unless it mixes precisions.
     pub(crate) precision: Option<Annotation>,
+}
+
+/// How many words are needed under each condition.
+pub(crate) type Room = Vec<(Condition, usize)>;
+
+/// The room for what follows from each of the first parameters alone, and for the rest of a function's frame.
+#[derive(Clone, Default)]
+pub(crate) struct Carried {
+    pub(crate) parts: Vec<Room>,
+    pub(crate) rest: Room,
 }
 
 #[derive(Clone)]

@@ -108,6 +108,11 @@ fn is_in_comparison(mark: &proc_macro2::Punct, before: &[TokenTree], after: &[To
         || "=!<>.".contains(joined(1)) && !is_shift
 }
 
+/// Whether a method that follows `path` is called on something of the runtime's.
+fn is_generated(path: &[TokenTree]) -> bool {
+    matches!(path.first(), Some(TokenTree::Ident(first)) if first == "__rt" || first.to_string().starts_with("sizing__v"))
+}
+
 /// What a group may do, given the tokens `before` it: it may be the arguments of a call, or the fields of a literal.
 fn effect_of_call(before: &[TokenTree], delimiter: Delimiter) -> Effect {
     let (path, name) = match (before, delimiter) {
@@ -139,6 +144,7 @@ fn effect_of_call(before: &[TokenTree], delimiter: Delimiter) -> Effect {
             }
         }
         "len" | "iter" | "sequence" | "shares_state" => Effect::Computes,
+        "strip" | "sizing" | "length" if is_generated(path) => Effect::Computes,
         _ if real_operands(&name).is_some() => Effect::Computes,
         _ if name == "into_iter" || is_conventionally_shared(&name) => Effect::Unlikely,
         _ => Effect::Any,

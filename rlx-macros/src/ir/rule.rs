@@ -2,7 +2,7 @@
 
 use proc_macro2::Ident;
 
-use super::{Block, Callee, Expr, Op, Stmt, Var};
+use super::{Block, Callee, Expr, Op, Stmt, Ty, Var};
 use crate::names::{key, real_operands};
 
 /// A function with fewer operations than this costs about as much as calling it.
@@ -77,8 +77,11 @@ impl Rule {
 impl Block {
     /// Whether it does a little arithmetic, with few calls, of which none may be of its `own` name.
     ///
-    /// It may have loops if it `takes_values` alone. They are then short, and a call would move all values through memory.
-    pub(crate) fn is_small(&self, own: &Ident, takes_values: bool) -> bool {
+    /// It may have loops if they seem short: its `params` are values, or they are no slices and the counts are constants.
+    /// A call would then move all values through memory.
+    pub(crate) fn is_small(&self, own: &Ident, params: &[Ty]) -> bool {
+        let is_value = |ty: &Ty| matches!(ty, Ty::Real | Ty::Unknown | Ty::Array(_) | Ty::Tuple(_));
+        let (takes_values, has_slices) = (params.iter().all(is_value), !params.iter().all(|ty| is_value(ty.peeled())));
         let mut operations = 0;
         self.walk(&mut |stmt| {
             operations += match stmt {
@@ -93,6 +96,7 @@ impl Block {
                     _ => SMALL,
                 },
                 Stmt::Loop(_) if takes_values => 2,
+                Stmt::Loop(it) if !has_slices && it.bound.as_ref().is_some_and(|bound| bound.is_constant) => 2,
                 Stmt::Loop(_) => SMALL,
                 _ => 0,
             }

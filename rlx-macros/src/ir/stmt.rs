@@ -204,9 +204,16 @@ pub(crate) struct Frame {
     pub(crate) slots: Vec<(Var, Condition)>,
     /// In a counted loop without exits: the reserved rows, and the iteration's position.
     pub(crate) row: Option<(Var, Expr)>,
-    /// Whether the caller keeps it, in its own frame. A loop that only makes such calls needs no stack, and so can be
+    /// Where the caller keeps it, in its own frame. A loop that only makes such calls needs no stack, and so can be
     /// vectorised.
-    pub(crate) is_carried: bool,
+    pub(crate) carrier: Option<Carrier>,
+}
+
+/// One room of [`Carried`](super::Carried).
+#[derive(Clone, Copy)]
+pub(crate) enum Carrier {
+    Part(usize),
+    Rest,
 }
 
 impl Frame {
@@ -290,7 +297,8 @@ impl Stmt {
     pub(crate) fn binds(&self) -> Vec<&Var> {
         match self {
             Stmt::Loop(looped) => {
-                [&looped.counter].into_iter().chain(looped.later.iter().flat_map(|it| &it.taken)).collect()
+                let taken = looped.later.iter().flat_map(|it| &it.taken);
+                taken.chain([&looped.counter]).chain(looped.speculation.iter().map(|it| &it.is_guarded)).collect()
             }
             Stmt::Rounds(it) => {
                 it.partials.iter().map(|(adjoint, _)| adjoint).chain(&it.seeds).chain([&it.state]).collect()

@@ -72,6 +72,10 @@ pub(crate) struct VarInfo {
     pub(crate) is_only_pushed_to: Cell<bool>,
     /// For a link, or the shadow that it leads to: whether that may be on the machine's stack, where each sweep has its own.
     pub(crate) is_local: Cell<bool>,
+    /// For the vector of a `collect`: whether each store to an element pushes that.
+    pub(crate) is_filled_in_order: Cell<bool>,
+    /// The parameter that alone determines it, in a function whose caller keeps its frame.
+    pub(crate) origin: Cell<Option<usize>>,
     /// When it carries a derivative. Set by the activity pass.
     pub(crate) activity: Cell<Activity>,
     /// The variable that carries its type to the reverse sweep.
@@ -243,6 +247,8 @@ impl Vars {
             is_put_off: Cell::default(),
             is_local: Cell::default(),
             is_only_pushed_to: Cell::default(),
+            is_filled_in_order: Cell::default(),
+            origin: Cell::default(),
             activity: Cell::default(),
             witness: RefCell::default(),
         }));

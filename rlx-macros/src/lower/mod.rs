@@ -66,11 +66,11 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     let checks = scalars::confirm_methods(signature, &function);
     let checks = (!checks.is_empty()).then(|| Stmt::Verbatim(Opaque::new(checks, &function.vars).into()));
     function.forward.stmts.splice(0..0, checks);
-    let is_value = |ty: &Ty| matches!(ty, Ty::Real | Ty::Unknown | Ty::Array(_) | Ty::Tuple(_));
-    let takes_values = signature.params.iter().all(|param| is_value(&param.known));
+    function.forward.bound_loops();
+    let params: Vec<Ty> = signature.params.iter().map(|param| param.known.clone()).collect();
     Ok(Function {
-        carried: (!signature.is_of_trait || signature.is_operator).then(Vec::new),
-        is_small: function.forward.is_small(&signature.name, takes_values),
+        carried: (!signature.is_of_trait || signature.is_operator).then(Default::default),
+        is_small: function.forward.is_small(&signature.name, &params),
         simd: signature.simd,
         fuses: !signature.no_fusion,
         precision: scalars::likely_precision(signature, body),

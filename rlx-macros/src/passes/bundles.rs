@@ -42,7 +42,7 @@ fn bundle_frames(function: &mut Function) -> HashMap<usize, Var> {
     let Function { vars, forward, reverse, witnesses, .. } = function;
     forward.rewrite(&mut |block| {
         let opened = block.stmts.iter().filter_map(|stmt| match stmt {
-            Stmt::Open(frame @ Frame { row: None, .. }) => Some(frame),
+            Stmt::Open(frame @ Frame { row: None, carrier: None, .. }) => Some(frame),
             _ => None,
         });
         for members in opened.collect::<Vec<_>>().chunks(GROUP).filter(|members| members.len() > 1) {
@@ -50,7 +50,7 @@ fn bundle_frames(function: &mut Function) -> HashMap<usize, Var> {
             witness.annotation.replace(Some(Annotation::Frames(members.len())));
             witnesses.push(witness.clone());
             let slots = members.iter().flat_map(|member| member.slots.clone()).collect();
-            let mut whole = Some(Frame { var: var.clone(), witness, slots, row: None, is_carried: false });
+            let mut whole = Some(Frame { var: var.clone(), witness, slots, row: None, carrier: None });
             for (position, member) in members.iter().enumerate() {
                 let part = vars.inline(Expr::Field(Box::new((&var).into()), position), Ty::Inert, Span::call_site());
                 part.annotation.swap(&member.witness.annotation);

@@ -8,8 +8,9 @@ pub(super) fn run(function: &mut Function) {
     let mut reversed = HashSet::new();
     function.reverse.stmts.iter().for_each(|stmt| stmt.mentions(&mut |var| reversed.extend([var.slot])));
     // A round that is reversed early reads the forward sweep's own variables.
-    let is_needed =
-        |var: &Var| reversed.contains(&var.slot) && (!var.is_value || matches!(var.ty(), Ty::Real | Ty::Discrete));
+    let is_needed = |var: &Var| {
+        reversed.contains(&var.slot) && (!var.is_value || matches!(var.ty(), Ty::Real | Ty::Discrete | Ty::Receipt))
+    };
     function.forward.rewrite(&mut |block| {
         if block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Enter)) {
             nest(block, &is_needed);

@@ -11,7 +11,9 @@ mod partial_sums;
 mod preaccumulation;
 mod reclamation;
 mod reductions;
+mod sharing;
 mod simplify;
+mod speculation;
 mod storage;
 mod tangent;
 #[cfg(test)]
@@ -27,7 +29,7 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 22] = [
+const PIPELINE: [Pass; 24] = [
     ("activity", analysis::activity::run),
     ("row positions", simplify::invariants::hoist_row_positions),
     ("versioning", versioning::run),
@@ -38,6 +40,7 @@ const PIPELINE: [Pass; 22] = [
     ("dependence", analysis::dependence::run),
     ("plan fission", fission::plan),
     ("reductions", reductions::run),
+    ("operand sharing", sharing::run),
     ("tangent", tangent::run),
     ("preaccumulation", preaccumulation::run),
     ("exits", exits::run),
@@ -50,6 +53,7 @@ const PIPELINE: [Pass; 22] = [
     ("reclamation", reclamation::run),
     ("bundles", bundles::run),
     ("eager reversal", reductions::eager::run),
+    ("speculation", speculation::run),
 ];
 
 /// Runs every pass on `function` and the closures in it, and verifies each result, which `inspect` sees too.

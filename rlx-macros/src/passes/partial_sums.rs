@@ -34,7 +34,8 @@ fn split(looped: &mut Loop) {
         sums.extend(total(stmt));
         rules += usize::from(matches!(stmt, Stmt::Linear(_, Linear::Rule { .. })));
     });
-    if is_divided || looped.is_serial || looped.limit.is_none() || looped.order == Order::Listed || sums.is_empty() {
+    let is_short = looped.trips.is_some() || looped.limit.is_none();
+    if is_divided || looped.is_serial || is_short || looped.order == Order::Listed || sums.is_empty() {
         return;
     }
     // Any other mention of a total defines or reads it.

@@ -20,7 +20,9 @@ pub(super) fn run(function: &mut Function) {
             }
             if let (Some(roots), Stmt::Loop(looped)) = (roots(&stmt), &mut stmt) {
                 let state = function.vars.auxiliary("reclaimer", Ty::Inert, looped.counter.span());
-                looped.body.stmts.insert(0, intrinsic!(".visit", &state, Expr::Tape, Expr::Roots(roots)).into());
+                let mark = function.vars.auxiliary("chunks", Ty::Discrete, looped.counter.span());
+                looped.body.stmts.insert(0, Define::plain(&mark, intrinsic!("Reclaimer::mark", Expr::Tape)).into());
+                looped.body.stmts.push(intrinsic!(".visit", &state, Expr::Tape, &mark, Expr::Roots(roots)).into());
                 block.stmts.push(Define::plain(&state, intrinsic!("Reclaimer::new", Expr::Tape)).into());
             }
             block.stmts.push(stmt);

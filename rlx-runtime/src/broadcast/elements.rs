@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use crate::call::{Back, List};
+use crate::call::{Back, Indivisible, List};
 use crate::library::declare::functions;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
@@ -168,6 +168,8 @@ impl<From: Planar, To: Planar, const WAY: u8> Moved<From, To, WAY> {
         (To::join(parts), Self(PhantomData))
     }
 }
+
+impl<From: Planar, To: Planar, const WAY: u8> Indivisible for Moved<From, To, WAY> {}
 
 impl<From: Planar, To: Planar, const WAY: u8, M: Mode> Back<M> for Moved<From, To, WAY> {
     #[inline(always)]

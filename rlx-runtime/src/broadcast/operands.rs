@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::axes::{Absent, Plane, Spans, TupleShell};
 use super::elements::{Element, Pair, Planar, Widens, recasted};
-use crate::call::{Back, List};
+use crate::call::{Back, Indivisible, List};
 use crate::library::declare::functions;
 use crate::library::{ArrayShell, VecShell};
 use crate::memory::Tape;
@@ -266,6 +266,8 @@ impl<S: Copy, D> Clone for Read<S, D> {
 }
 
 impl<S: Copy, D> Copy for Read<S, D> {}
+
+impl<S: Copy, D: Planar> Indivisible for Read<S, D> {}
 
 impl<S: Spot<M>, D: Planar, M: Mode> Back<M> for Read<S, D> {
     #[inline(always)]

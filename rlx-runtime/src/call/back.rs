@@ -3,7 +3,8 @@
 use core::any::TypeId;
 use core::marker::PhantomData;
 
-use crate::flag::{Flag, Keep};
+use super::{ArgumentParts, Divisible, Indivisible};
+use crate::flag::{Flag, Keep, No};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Opaque, Shadow, recast};
@@ -11,7 +12,7 @@ use crate::shadow::{Opaque, Shadow, recast};
 /// What a forward sweep leaves for its reverse, beside what it pushed. All-zero bytes must be a valid value.
 ///
 /// The shadow types are erased because a signature with elided lifetimes cannot be named in an `impl` header.
-pub trait Back<M: Mode>: Copy {
+pub trait Back<M: Mode>: Divisible {
     /// Runs the reverse sweep from the result's adjoint, and returns the arguments' adjoints.
     /// Those of what the arguments point to are accumulated in place.
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out;
@@ -25,7 +26,7 @@ pub trait Back<M: Mode>: Copy {
 
 /// The reverse sweep of a generated function.
 pub trait Resume<M: Mode> {
-    /// What its caller keeps for it.
+    /// What its caller keeps for it: a list with what depends on each argument alone, and the rest.
     type Carried: Copy;
     /// See [`Back::reverse`].
     fn reverse<Seed: Shadow, Out: List>(carried: Self::Carried, tape: Tape<M>, seed: Seed) -> Out;
@@ -43,7 +44,25 @@ impl<F, C> Carrying<F, C> {
     }
 }
 
-impl<M: Mode, F: Resume<M, Carried = C> + Copy, C: Copy> Back<M> for Carrying<F, C> {
+impl<F: Copy, Parts: ArgumentParts, Rest: Copy> Divisible for Carrying<F, (Parts, Rest)> {
+    type IsPure = No;
+    type Parts = Parts;
+    type Rest = Rest;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn divide(self) -> (Parts, Rest) {
+        self.0
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unite(parts: Parts, rest: Rest) -> Self {
+        Self::new((parts, rest))
+    }
+}
+
+impl<M: Mode, F: Resume<M, Carried = (Parts, Rest)> + Copy, Parts: ArgumentParts, Rest: Copy> Back<M>
+    for Carrying<F, (Parts, Rest)>
+{
     #[inline(always)]
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
         F::reverse(self.0, tape, seed)
@@ -53,6 +72,8 @@ impl<M: Mode, F: Resume<M, Carried = C> + Copy, C: Copy> Back<M> for Carrying<F,
 /// The reverse of a call that only computes links.
 #[derive(Clone, Copy)]
 pub struct NoBack;
+
+impl Indivisible for NoBack {}
 
 impl<M: Mode> Back<M> for NoBack {
     #[inline(always)]

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::callback::Half;
-use super::{Arguments, Back, Callback, Function, Input, List, Role, Site, Swept};
+use super::{Arguments, Back, Callback, Function, Indivisible, Input, List, Role, Site, Swept};
 use crate::flag::Flag;
 use crate::memory::{Erased, Tape};
 use crate::scalar::mode::Mode;
@@ -24,6 +24,8 @@ pub struct Invoke<const ARITY: usize>;
 /// The reverse half of [`Invoke`].
 #[derive(Clone, Copy)]
 pub struct Invoked<A, S, M>(Half<M>, PhantomData<(A, S)>);
+
+impl<A: List, S: Shadow, M: Mode> Indivisible for Invoked<A, S, M> {}
 
 impl<A: List, S: Shadow, M: Mode> Back<M> for Invoked<A, S, M> {
     #[inline(always)]

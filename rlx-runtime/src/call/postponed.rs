@@ -1,6 +1,6 @@
 //! The reverse half of a rule that works on the numbers of whole values, through entries.
 
-use super::{Back, List};
+use super::{Back, Indivisible, List};
 use crate::memory::{Deferred, Tape};
 use crate::scalar::mode::Mode;
 use crate::shadow::{Link, Ptr, Shadow, Tracked, recast};
@@ -34,6 +34,8 @@ pub struct Postponed<S, C, M> {
     pub(crate) cells: C,
     pub(crate) job: Deferred<M>,
 }
+
+impl<S: Tracked, C: Cells, M: Mode> Indivisible for Postponed<S, C, M> {}
 
 impl<S: Tracked, C: Cells, M: Mode> Back<M> for Postponed<S, C, M> {
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 
 use super::{Copier, Variables};
-use crate::call::{Back, Callback, Found, Input, List, Role, Site, Swept};
+use crate::call::{Back, Callback, Found, Indivisible, Input, List, Role, Site, Swept};
 use crate::memory::{Deferred, Tape};
 use crate::scalar::mode::{Mode, records};
 use crate::shadow::{Moves, Route, Router, Shadow};
@@ -167,6 +167,8 @@ pub struct Replay<M> {
     exit: Route,
     segments: Deferred<M>,
 }
+
+impl<M: Mode> Indivisible for Replay<M> {}
 
 impl<M: Mode> Back<M> for Replay<M> {
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, _: Seed) -> Out {

@@ -1,6 +1,6 @@
 //! The option `slopes`. They are a function of their own, which is differentiated where a higher order needs that.
 
-use crate::call::{Back, List};
+use crate::call::{Back, Indivisible, List};
 use crate::flag::{And, Flag, No, Or};
 use crate::library::declare::functions;
 use crate::memory::Tape;
@@ -51,6 +51,8 @@ pub fn sloped<T, F, const N: usize>(_inputs: [T; N], result: T, _: Slopes<F>) ->
 /// The reverse half: the slopes.
 #[derive(Clone, Copy)]
 pub struct Stated<T: Real, M: Mode, const N: usize>([Number<Working<T>, M>; N]);
+
+impl<T: Real, M: Mode, const N: usize> Indivisible for Stated<T, M, N> {}
 
 impl<T: Real, M: Mode, const N: usize> Back<M> for Stated<T, M, N> {
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::operands::{Arguments, Origins, Saved, Store, load};
 use super::reads::Reads;
 use super::{Block, Dense, Formula, Leaves, Numbers, Origin, Precision, Reversal, Size};
-use crate::call::{Back, List, Swept};
+use crate::call::{Back, Divisible, List, Swept};
 use crate::flag::{Flag, Keep, No, Yes};
 use crate::memory::{Tape, blank};
 use crate::scalar::Working;
@@ -24,13 +24,27 @@ pub struct Pulled<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, cons
     formula: F,
     origins: O,
     x: O::Saved<F::Reads, No>,
-    y: Saved<<F::Reads as Reads>::Result, Y, M>,
+    outcome: Outcome<F::Reads, Y, M>,
+}
+
+/// What the reverse needs of the result.
+pub struct Outcome<R: Reads, Y: Dense, M: Mode> {
+    y: Saved<R::Result, Y, M>,
     /// Absent after `None` or `Err`.
     has_result: Keep<Y::Optional, bool>,
     /// Whether the result's leaves are new, so that nothing reads their adjoints after this reverse.
     is_fresh: Keep<Varies<Y>, bool>,
     result: Origin<Y, Yes, M>,
 }
+
+impl<R: Reads, Y: Dense, M: Mode> Clone for Outcome<R, Y, M> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R: Reads, Y: Dense, M: Mode> Copy for Outcome<R, Y, M> {}
 
 type Varies<Y> = <<Y as Dense>::Size as Size>::Varies;
 
@@ -87,15 +101,13 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
             }
             saved = Saved::of(&store);
         }
-        Pulled {
-            formula,
-            origins,
-            x: O::save(&stores),
+        let outcome = Outcome {
             y: saved,
             has_result: <Y::ShadowShape as Dense>::Optional::keep(extent.is_present),
             is_fresh: Varies::<Y::ShadowShape>::keep(is_fresh),
             result,
-        }
+        };
+        Pulled { formula, origins, x: O::save(&stores), outcome }
     }
 }
 
@@ -108,10 +120,26 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> C
 
 impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Copy for Pulled<F, O, Y, M, N> {}
 
+impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Divisible for Pulled<F, O, Y, M, N> {
+    type IsPure = Yes;
+    type Parts = O::Saved<F::Reads, No>;
+    type Rest = (F, O, Outcome<F::Reads, Y, M>);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn divide(self) -> (Self::Parts, Self::Rest) {
+        (self.x, (self.formula, self.origins, self.outcome))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unite(x: Self::Parts, (formula, origins, outcome): Self::Rest) -> Self {
+        Self { formula, origins, x, outcome }
+    }
+}
+
 impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Back<M> for Pulled<F, O, Y, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
-        if !(const { records::<M>() } && Y::Optional::kept(self.has_result).unwrap_or(true)) {
+        if !(const { records::<M>() } && Y::Optional::kept(self.outcome.has_result).unwrap_or(true)) {
             return Out::ZEROS;
         }
         Out::from_list(self.pull(tape, recast(seed)))
@@ -121,8 +149,8 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> B
 impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Pulled<F, O, Y, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, tape: Tape<M>, seed: Y::In<M>) -> O::Adjoints {
-        let Self { formula, origins, result, .. } = self;
-        let (x, y) = (origins.restore(self.x), self.y.restore(result.size));
+        let Self { formula, origins, outcome: Outcome { y, result, .. }, .. } = self;
+        let (x, y) = (origins.restore(self.x), y.restore(result.size));
         tape.scratch_if(
             O::VARIES || Varies::<Y>::ON,
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -136,7 +164,7 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> P
     /// Takes the adjoints of the result.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn seeds(self, tape: Tape<M>, mut inline: Y::In<M>) -> Store<Y, M> {
-        let Self { result, is_fresh, .. } = self;
+        let Outcome { result, is_fresh, .. } = self.outcome;
         if const { !carries_tangents::<M>() && size_of::<Precision<Y::Real>>() == size_of::<f64>() }
             && Varies::<Y>::kept(is_fresh) == Some(true)
             && result.size.len() != 0

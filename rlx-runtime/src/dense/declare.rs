@@ -16,7 +16,7 @@ macro_rules! nested {
     };
     (origins [$arg:ident: $ty:ty] $($rest:tt)*) => {
         (
-            $crate::dense::Origin<<$ty as $crate::tangent::Differentiable>::ShadowShape, $arg::Active, M>,
+            $crate::dense::Origin<<$ty as $crate::tangent::Differentiable>::ShadowShape, <$arg as $crate::call::Role>::Active, M>,
             $crate::dense::declare::nested!(origins $($rest)*),
         )
     };

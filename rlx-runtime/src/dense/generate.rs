@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{Dense, Leaves, Numbers, Origin, Size};
-use crate::call::{Back, List, Swept};
+use crate::call::{Back, Indivisible, List, Swept};
 use crate::flag::Yes;
 use crate::memory::{Tape, blank};
 use crate::scalar::Working;
@@ -56,6 +56,8 @@ impl<B: Copy, Y: Dense, M: Mode> Clone for Generated<B, Y, M> {
 }
 
 impl<B: Copy, Y: Dense, M: Mode> Copy for Generated<B, Y, M> {}
+
+impl<B: Back<M>, Y: Dense, M: Mode> Indivisible for Generated<B, Y, M> {}
 
 impl<B: Back<M>, Y: Dense, M: Mode> Back<M> for Generated<B, Y, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -4,8 +4,8 @@ use core::marker::PhantomData;
 
 use super::reads::Reads;
 use super::{Block, Dense, Leaves, Precision, Size};
-use crate::call::{Input, List, Role};
-use crate::flag::{And, Flag, Keep, No, Or};
+use crate::call::{ArgumentPart, ArgumentParts, Input, List, Off, Role};
+use crate::flag::{And, Flag, Keep, No, Not, Or};
 use crate::memory::{Tape, blank};
 use crate::scalar::mode::{Mode, carries_tangents, records};
 use crate::scalar::{Algebra, Number, Working, cast};
@@ -28,6 +28,10 @@ impl<Needs: Flag, D: Dense, M: Mode> Clone for Saved<Needs, D, M> {
 
 impl<Needs: Flag, D: Dense, M: Mode> Copy for Saved<Needs, D, M> {}
 
+impl<Needs: Flag, D: Dense, M: Mode> ArgumentPart for Saved<Needs, D, M> {
+    type IsCopy = And<And<M::Reverse, Needs>, Not<<D::Size as Size>::Varies>>;
+}
+
 impl<Needs: Flag, D: Dense, M: Mode> Saved<Needs, D, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn of(store: &Store<D, M>) -> Self {
@@ -43,7 +47,8 @@ impl<Needs: Flag, D: Dense, M: Mode> Saved<Needs, D, M> {
     }
 }
 
-/// An argument that takes part in a formula.
+/// An argument that takes part in a formula. Operands are in the order of the arguments, and any that a rule makes up
+/// come last.
 pub struct Operand<'a, X>(pub &'a X);
 
 /// The size of a table and, if `Used` and its adjoints do not pass by value, where they are.
@@ -143,7 +148,7 @@ pub trait Origins<T: Real, M: Mode>: Copy {
     /// A store for each operand.
     type Stores;
     /// Those that `R` reads. `Earlier` tells whether an operand before this list is active.
-    type Saved<R: Reads, Earlier: Flag>: Copy;
+    type Saved<R: Reads, Earlier: Flag>: ArgumentParts;
     /// The adjoint of each argument.
     type Adjoints: List;
 
@@ -196,17 +201,17 @@ impl<T: Real, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
     type Any = Rest::Any;
     const VARIES: bool = Rest::VARIES;
     type Stores = Rest::Stores;
-    type Saved<R: Reads, Earlier: Flag> = Rest::Saved<R, Earlier>;
+    type Saved<R: Reads, Earlier: Flag> = ((), Rest::Saved<R, Earlier>);
     type Adjoints = (Opaque, Rest::Adjoints);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn save<R: Reads, Earlier: Flag>(stores: &Rest::Stores) -> Rest::Saved<R, Earlier> {
-        Rest::save(stores)
+    fn save<R: Reads, Earlier: Flag>(stores: &Rest::Stores) -> Self::Saved<R, Earlier> {
+        ((), Rest::save(stores))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn restore<R: Reads, Earlier: Flag>(self, saved: Rest::Saved<R, Earlier>) -> Rest::Stores {
-        self.1.restore(saved)
+    fn restore<R: Reads, Earlier: Flag>(self, saved: Self::Saved<R, Earlier>) -> Rest::Stores {
+        self.1.restore(saved.1)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -231,14 +236,14 @@ impl<T: Real, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
 }
 
 /// Whether `R` reads the operand between some `Earlier` ones and some `Later` ones.
-type IsRead<R, Earlier, Later> = <R as Reads>::First<Or<Earlier, Later>>;
+type IsRead<R, Earlier, Later> = <R as Reads>::Operand<Or<Earlier, Later>>;
 
 impl<D: Dense, Active: Flag, M: Mode, Rest: Origins<D::Real, M>> Origins<D::Real, M> for (Origin<D, Active, M>, Rest) {
     type Any = Or<Active, Rest::Any>;
     const VARIES: bool = <D::Size as Size>::Varies::ON || Rest::VARIES;
     type Stores = (Store<D, M>, Rest::Stores);
     type Saved<R: Reads, Earlier: Flag> =
-        (Saved<IsRead<R, Earlier, Rest::Any>, D, M>, Rest::Saved<R::Rest, Or<Earlier, Active>>);
+        (Saved<IsRead<R, Earlier, Rest::Any>, D, M>, Rest::Saved<R, Or<Earlier, Active>>);
     type Adjoints = (D::In<M>, Rest::Adjoints);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -362,12 +367,12 @@ where
                 store
             },
         );
-        let (origins, stores) = self.1.gather::<R::Rest, Or<Earlier, F::Active>>(tape, others);
+        let (origins, stores) = self.1.gather::<R, Or<Earlier, F::Active>>(tape, others);
         ((origin, origins), (store, stores))
     }
 }
 
 /// The role of an operand that a rule makes up, and that has no shadow.
-pub(crate) fn constant<S: Shadow>() -> Input<(No, No), S> {
+pub(crate) fn constant<S: Shadow>() -> Input<Off, S> {
     Input::new(S::ZERO)
 }

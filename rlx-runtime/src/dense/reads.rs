@@ -6,32 +6,20 @@ use crate::flag::{Flag, No, Yes};
 
 /// The numbers that are saved for the reverse sweep. Sizes always are.
 pub trait Reads {
-    /// Whether the first operand is, given whether any `Other` is active.
-    type First<Other: Flag>: Flag;
-    /// The same for the operands after it.
-    type Rest: Reads;
+    /// Whether an operand is, given whether any `Other` is active.
+    type Operand<Other: Flag>: Flag;
     /// Whether the result is.
     type Result: Flag;
     /// Whether it reads nothing. The forward sweep then needs only the operands' tangents.
-    const IS_LINEAR: bool = !<Self::First<Yes> as Flag>::ON && !<Self::Result as Flag>::ON;
+    const IS_LINEAR: bool = !<Self::Operand<Yes> as Flag>::ON && !<Self::Result as Flag>::ON;
 }
 
 /// Each operand if `Always`, or if `ForOthers` and another one is active; and the result if `Result`.
 pub struct Each<Always, ForOthers, Result>(PhantomData<(Always, ForOthers, Result)>);
 
 impl<Always: Flag, ForOthers: Flag, Result: Flag> Reads for Each<Always, ForOthers, Result> {
-    type First<Other: Flag> = Always::Or<ForOthers::And<Other>>;
-    type Rest = Self;
+    type Operand<Other: Flag> = Always::Or<ForOthers::And<Other>>;
     type Result = Result;
-}
-
-/// The first operand, and what `Rest` says of the others.
-pub struct FirstAnd<Rest>(PhantomData<Rest>);
-
-impl<Rest: Reads> Reads for FirstAnd<Rest> {
-    type First<Other: Flag> = Yes;
-    type Rest = Rest;
-    type Result = Rest::Result;
 }
 
 /// For a linear operation.

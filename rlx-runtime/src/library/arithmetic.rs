@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::slopes::Slopes;
-use crate::call::{Back, List, NoBack, Off, Operands, Operator, Role, Swept};
+use crate::call::{Back, Divisible, Indivisible, List, NoBack, Off, Operands, Operator, Role, Swept};
 use crate::flag::{Flag, Keep, No, Yes};
 use crate::key::key;
 use crate::memory::Tape;
@@ -80,6 +80,25 @@ pub struct Pulled<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode
     right: Origin<B, F1, T, M>,
 }
 
+impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F1: Role> Divisible
+    for Pulled<R, N, A, B, T, M, F0, F1>
+{
+    type IsPure = Yes;
+    type Parts = <Slopes<R, N, T, M, F0, F1, Off> as Divisible>::Parts;
+    type Rest = (<Slopes<R, N, T, M, F0, F1, Off> as Divisible>::Rest, Origin<A, F0, T, M>, Origin<B, F1, T, M>);
+
+    #[inline(always)]
+    fn divide(self) -> (Self::Parts, Self::Rest) {
+        let (parts, rest) = self.slopes.divide();
+        (parts, (rest, self.left, self.right))
+    }
+
+    #[inline(always)]
+    fn unite(parts: Self::Parts, (rest, left, right): Self::Rest) -> Self {
+        Self { slopes: Slopes::unite(parts, rest), left, right }
+    }
+}
+
 impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F1: Role> Back<M>
     for Pulled<R, N, A, B, T, M, F0, F1>
 {
@@ -97,6 +116,8 @@ pub struct Updated<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> {
     target: Ptr<Leaf<T, M>>,
     right: Origin<B, F1, T, M>,
 }
+
+impl<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> Indivisible for Updated<R, B, T, M, F1> {}
 
 impl<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> Back<M> for Updated<R, B, T, M, F1> {
     #[inline(always)]

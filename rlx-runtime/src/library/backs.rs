@@ -4,7 +4,7 @@
 
 use core::marker::PhantomData;
 
-use crate::call::{Back, List};
+use crate::call::{Back, Indivisible, List};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Link, Payload, Ptr, Route, Shadow, Slice, Tracked, recast};
@@ -26,6 +26,8 @@ fn unwrapped<S: Tracked>(wrapped: bool, seed: impl Shadow) -> S {
 
 macro_rules! backs {
     ($([$($generics:tt)*] $ty:ty = |$this:tt, $tape:tt, $seed:tt| $body:block)*) => {$(
+        impl<$($generics)*> Indivisible for $ty {}
+
         impl<M: Mode, $($generics)*> Back<M> for $ty {
             #[inline(always)]
             fn reverse<Seed: Shadow, Out: List>(self, $tape: Tape<M>, $seed: Seed) -> Out {

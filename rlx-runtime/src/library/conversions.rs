@@ -10,7 +10,7 @@ use num_traits::{AsPrimitive, NumCast};
 use super::backs::{Loaded, Stored};
 use super::functions::array_to_vec;
 use super::slice_moves::to_vec;
-use crate::call::{Back, CONVERT, Input, List, NoBack, Operands, Operator, Role, Swept, input, site};
+use crate::call::{Back, CONVERT, Indivisible, Input, List, NoBack, Operands, Operator, Role, Swept, input, site};
 use crate::flag::{No, Yes};
 use crate::key::key;
 use crate::memory::Tape;
@@ -22,6 +22,8 @@ use crate::tangent::{Differentiable, Real, ShadowOf, Whole};
 /// The rule, and the reverse half, of a conversion between reals. `OPTIONAL` ones return an `Option`.
 #[derive(Clone, Copy)]
 pub struct Precision<From, To, const OPTIONAL: bool>(PhantomData<(From, To)>);
+
+impl<From: Real, To: Real, const OPTIONAL: bool> Indivisible for Precision<From, To, OPTIONAL> {}
 
 impl<From: Real, To: Real, M: Mode, const OPTIONAL: bool> Back<M> for Precision<From, To, OPTIONAL> {
     #[inline(always)]

@@ -49,6 +49,10 @@ pub fn push<T>(vec: &mut Vec<T>, value: T) {
     vec.push(value);
 }
 
+/// Announces that `collect` is about to push `_len` elements, whose shadows it stores by position.
+#[inline(always)]
+pub fn announce<T>(_vec: &mut Vec<T>, _len: usize) {}
+
 /// Reorders `slice` so that element `i` is the one that was at `order[i]`. Panics unless `order` is a permutation.
 pub fn permute<T>(slice: &mut [T], order: &[usize]) {
     assert_eq!(slice.len(), order.len(), "the order must have one position for each element");
@@ -108,11 +112,15 @@ functions! {
         (old, (shadow, Replaced(input.shadow)))
     }
 
-    // `collect` reserves only what it will fill.
+    fn announce(vec: &mut Vec<T> => input, len: usize) -> (), NoBack {
+        input.shadow.write(Buffer { items: Slice::zeroed(tape, len), capacity: len });
+        answer(())
+    }
+
     fn push(vec: &mut Vec<T> => input, value: T => values) -> (), Stored<ShadowOf<T, M>, 1> {
         let shadows = (input.or_constant(tape, &vec), values.or_constant(tape, &value));
         vec.push(value);
-        ((), ((), store_last(tape, shadows, vec, vec.capacity())))
+        ((), ((), store_last(tape, shadows, vec)))
     }
 
     fn drop(value: T => _) -> (), NoBack {

@@ -10,12 +10,14 @@ use core::marker::PhantomData;
 use core::mem::transmute_copy;
 use core::ops::Deref;
 
+use super::ArrayShell;
 use super::sequence::{Exclusive, Shared};
 use crate::call::{Back, Ran, Unchanged};
 use crate::flag::{Flag, No, Yes};
 use crate::memory::{Tape, Witness};
 use crate::scalar::mode::Mode;
 use crate::shadow::{Leaf, Link, Ptr, Shadow, Slice};
+use crate::steps::{AtRunTime, OfArray};
 use crate::tangent::Real;
 
 /// That a `Found` is a `Wanted` or a reference to one; or with a link `L`, that it can be seen as a slice of them.
@@ -148,7 +150,7 @@ pub fn inspected<Reference>(reference: Reference) -> Inspected<Reference> {
 macro_rules! inspections {
     ($($name:ident[$($generics:tt)*] $from:ty => $to:ty = |$it:ident| $body:expr;)*) => {$(
         impl<'a, $($generics)*> Inspected<$from> {
-            /// Looks behind a pointer, or at the elements of a container of std.
+            /// Looks behind a pointer, or at the length or the elements of a container of std.
             #[inline(always)]
             pub fn $name(self) -> $to {
                 let $it = self.0;
@@ -164,6 +166,8 @@ inspections! {
     strip[T: ?Sized] &'a Box<T> => Inspected<&'a T> = |it| Inspected(it);
     strip[T: ?Sized] &'a mut &mut T => Inspected<&'a mut T> = |it| Inspected(it);
     strip[T: ?Sized] &'a mut Box<T> => Inspected<&'a mut T> = |it| Inspected(it);
+    sizing[T, const N: usize] &'a [T; N] => OfArray<N> = |_array| OfArray;
+    sizing[const N: usize] &'a ArrayShell<N> => OfArray<N> = |_shell| OfArray;
     elements[T] &'a Vec<T> => &'a [T] = |it| it;
     elements[T] &'a mut Vec<T> => &'a mut [T] = |it| it;
     elements[T, const N: usize] &'a [T; N] => &'a [T] = |it| it;
@@ -192,6 +196,12 @@ pub trait Unrecognised: Sized {
 
     /// It is a slice already, or no container of std.
     fn elements(self) -> Self::Reference;
+
+    /// It is no array.
+    #[inline(always)]
+    fn sizing(self) -> AtRunTime {
+        AtRunTime
+    }
 
     /// It has no `Deref`.
     fn directness(self) -> Witness<No> {

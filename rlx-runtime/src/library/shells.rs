@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use crate::call::{Back, List};
+use crate::call::{Back, Indivisible, List};
 use crate::flag::{Flag, Keep};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
@@ -161,6 +161,8 @@ impl<S: Tracked, Slots: Parts<Payload<S>, Indexed>, Whole: Parts<S, Layout>, Lay
         (whole, Self { slots, whole: Whole::Indirect::keep(whole), count, parts: PhantomData })
     }
 }
+
+impl<S, Slots: Shadow, Whole: Shadow, Layout> Indivisible for Closed<S, Slots, Whole, Layout> {}
 
 impl<S: Tracked, Slots: Parts<Payload<S>, Indexed>, Whole: Parts<S, Layout>, Layout, M: Mode> Back<M>
     for Closed<S, Slots, Whole, Layout>

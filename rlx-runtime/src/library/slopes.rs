@@ -2,8 +2,8 @@
 
 use core::marker::PhantomData;
 
-use crate::call::{Back, List, Role};
-use crate::flag::{And, Flag, Keep};
+use crate::call::{ArgumentPart, Back, Divisible, List, Role};
+use crate::flag::{And, Flag, Keep, Not, Yes};
 use crate::memory::{Tape, blank};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Factored, Rule};
@@ -81,6 +81,39 @@ impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role>
             None if F::Active::ON => pull(rule, adjoint, slope(rule, operand, [Factor::NEUTRAL; N], Factor::NEUTRAL)),
             None => Leaf::ZERO,
         }
+    }
+}
+
+/// An operand of a product, if it is `Needed` as the slope for the other.
+#[derive(Clone, Copy)]
+pub struct Multiplier<Needed: Flag, T: Real, M: Mode>(Keep<Needed, Factor<T, M>>);
+
+impl<Needed: Flag, T: Real, M: Mode> ArgumentPart for Multiplier<Needed, T, M> {
+    type IsCopy = Needed;
+}
+
+type IsOperand<R, const N: usize, F> = And<<R as Rule<N>>::Bilinear, Kept<R, N, F>>;
+
+impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role> Divisible
+    for Slopes<R, N, T, M, F0, F1, F2>
+{
+    type IsPure = Yes;
+    type Parts = (Multiplier<IsOperand<R, N, F1>, T, M>, (Multiplier<IsOperand<R, N, F0>, T, M>, ()));
+    type Rest = Keep<Not<R::Bilinear>, Self>;
+
+    #[inline(always)]
+    fn divide(self) -> (Self::Parts, Self::Rest) {
+        let left = IsOperand::<R, N, F1>::keep(Kept::<R, N, F1>::kept(self.1).unwrap_or(Factor::<T, M>::NEUTRAL));
+        let right = IsOperand::<R, N, F0>::keep(Kept::<R, N, F0>::kept(self.0).unwrap_or(Factor::<T, M>::NEUTRAL));
+        ((Multiplier(left), (Multiplier(right), ())), Not::<R::Bilinear>::keep(self))
+    }
+
+    #[inline(always)]
+    fn unite((left, (right, ())): Self::Parts, rest: Self::Rest) -> Self {
+        let left = IsOperand::<R, N, F1>::kept(left.0).unwrap_or(Factor::<T, M>::NEUTRAL);
+        let right = IsOperand::<R, N, F0>::kept(right.0).unwrap_or(Factor::<T, M>::NEUTRAL);
+        let product = Self(Kept::<R, N, F0>::keep(right), Kept::<R, N, F1>::keep(left), blank(), blank(), PhantomData);
+        Not::<R::Bilinear>::kept(rest).unwrap_or(product)
     }
 }
 

@@ -4,7 +4,7 @@ use num_traits::Float;
 
 use super::declare::functions;
 use super::slopes::Slopes;
-use crate::call::{Back, List, Off};
+use crate::call::{Back, Indivisible, List, Off};
 use crate::flag::{No, Yes};
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents};
@@ -67,6 +67,8 @@ pub struct Softmax<T: Real, M: Mode> {
     terms: Slice<Leaf<T, M>>,
     total: Number<f64, M>,
 }
+
+impl<T: Real, M: Mode> Indivisible for Softmax<T, M> {}
 
 impl<T: Real, M: Mode> Back<M> for Softmax<T, M> {
     #[inline(always)]

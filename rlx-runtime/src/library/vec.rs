@@ -24,21 +24,10 @@ const SMALLEST_BYTES: usize = 128;
 /// Gives the shadow at `place` the length of `vec`, and returns its elements. New ones are left to be written.
 #[inline(always)]
 fn set_len<T, S: Tracked, M: Mode>(router: &mut Router<M>, place: Ptr<Buffer<S>>, vec: &Vec<T>) -> Slice<S> {
-    set_len_expecting(router, place, vec, vec.len())
-}
-
-/// [`set_len`] for a vector that is `expected` to reach a length.
-#[inline(always)]
-fn set_len_expecting<T, S: Tracked, M: Mode>(
-    router: &mut Router<M>,
-    place: Ptr<Buffer<S>>,
-    vec: &Vec<T>,
-    expected: usize,
-) -> Slice<S> {
     if varies::<S>() && vec.len() > place.read().capacity {
         // A copy keeps the router in registers.
         let mut moves = Router::new(router.tape);
-        place.write(grown(&mut moves, place.read(), expected, vec.capacity()));
+        place.write(grown(&mut moves, place.read(), vec.len(), vec.capacity()));
         router.follow(moves);
     }
     shorten(place, vec.len());
@@ -63,10 +52,9 @@ pub(super) fn store_last<T, S: Tracked, M: Mode>(
     tape: Tape<M>,
     (buffer, shadow): (Ptr<Buffer<S>>, S),
     vec: &Vec<T>,
-    expected: usize,
 ) -> Stored<S, 1> {
     let mut router = Router::new(tape);
-    let place = set_len_expecting(&mut router, buffer, vec, expected).at(vec.len() - 1);
+    let place = set_len(&mut router, buffer, vec).at(vec.len() - 1);
     place.write(shadow);
     Stored { route: router.finish(), place }
 }
@@ -151,7 +139,7 @@ methods! {
     ByMut fn push(vec: &mut Vec<T> => input, value: T => values) -> (), Stored<ShadowOf<T, M>, 1> {
         let shadows = (input.or_constant(tape, &vec), values.or_constant(tape, &value));
         vec.push(value);
-        ((), ((), store_last(tape, shadows, vec, vec.len())))
+        ((), ((), store_last(tape, shadows, vec)))
     }
 
     ByMut fn insert(vec: &mut Vec<T> => input, index: usize, value: T => values) -> (), Stored<ShadowOf<T, M>, 2> {

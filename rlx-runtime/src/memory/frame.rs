@@ -152,10 +152,25 @@ pub type Words<M, const COUNT: usize> = Keep<<M as Mode>::Reverse, [Number<f64, 
 #[derive(Clone, Copy)]
 pub struct Carried<Room: Copy>(MaybeUninit<Room>);
 
-impl<Room: Copy> Carried<Room> {
-    /// Nothing has been put in it.
-    pub const EMPTY: Self = Self(MaybeUninit::uninit());
+/// One [`Carried`], or nested pairs of them.
+pub trait Rooms: Copy {
+    /// Nothing has been put in any.
+    const EMPTY: Self;
+}
 
+impl Rooms for () {
+    const EMPTY: Self = ();
+}
+
+impl<A: Rooms, B: Rooms> Rooms for (A, B) {
+    const EMPTY: Self = (A::EMPTY, B::EMPTY);
+}
+
+impl<Room: Copy> Rooms for Carried<Room> {
+    const EMPTY: Self = Self(MaybeUninit::uninit());
+}
+
+impl<Room: Copy> Carried<Room> {
     /// Keeps `frame`, or pushes it if it does not fit.
     #[inline]
     pub fn put<T: Copy, M: Mode>(&mut self, tape: Tape<M>, frame: T) {

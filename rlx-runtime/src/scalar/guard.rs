@@ -51,7 +51,12 @@ impl Guard {
         }
         // As a branch, the guard stays off the chain of multiplications.
         core::hint::cold_path();
-        self.scale_lane(change, slope)
+        if matches!(self, Guard::Selects) {
+            return self.scale_lane(change, slope);
+        }
+        // In this form the whole test disappears if either factor is an ordinary constant.
+        let vanishes = (change == T::zero()) & !slope.is_finite() | (slope == T::zero()) & change.is_infinite();
+        if vanishes { T::zero() } else { product }
     }
 
     /// [`Guard::scale`] without a branch, for code that should be vectorised.

@@ -15,7 +15,7 @@ mod ties;
 mod unrolled;
 
 pub(crate) use algebra::series::{Point, Terms};
-pub use algebra::{Algebra, Conventional, Directions, Nested, Perturbation, Taylor};
+pub use algebra::{Algebra, Conventional, Direction, Directions, Nested, Perturbation, Taylor};
 pub(crate) use algebra::{Layers, Offset};
 pub use guard::Guard;
 pub use number::Number;

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Algebra, Directions};
+use super::{Algebra, Direction};
 use crate::flag::{Flag, No, Yes};
 use crate::simd::Isa;
 
@@ -30,13 +30,16 @@ impl<I: Isa, S: Flag, A: Algebra, R: Flag> Mode for Run<I, S, A, R> {
 }
 
 /// Forward mode, with one tangent unless another algebra is given.
-pub type Forward<I, S = Yes, A = Directions<1>> = Run<I, S, A, No>;
+pub type Forward<I, S = Yes, A = Direction> = Run<I, S, A, No>;
 
 /// Reverse mode. With an algebra, it is forward over reverse.
 pub type Reverse<I, S = Yes, A = ()> = Run<I, S, A, Yes>;
 
 /// The options of `M`, with the algebra `A` and a reverse sweep if `R`.
 pub type With<M, A, R> = Run<<M as Mode>::Isa, <M as Mode>::NanSafe, A, R>;
+
+/// The mode `M` without the guard on products.
+pub(crate) type Unguarded<M> = Run<<M as Mode>::Isa, No, <M as Mode>::Algebra, <M as Mode>::Reverse>;
 
 /// What a `T` carries in mode `M`.
 pub type Tangents<T, M> = <<M as Mode>::Algebra as Algebra>::Of<T>;

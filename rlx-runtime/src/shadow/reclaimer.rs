@@ -34,10 +34,16 @@ impl Reclaimer {
         Self { due: if records::<M>() { 0 } else { tape.chunks() + 2 }, baseline: None }
     }
 
-    /// Before each iteration.
+    /// Before each iteration: what [`Reclaimer::visit`] compares with.
     #[inline(always)]
-    pub fn visit<M: Mode>(&mut self, tape: Tape<M>, roots: &(impl Fn(&mut Survey) + Copy)) {
-        if const { !records::<M>() } && tape.chunks() >= self.due {
+    pub fn mark<M: Mode>(tape: Tape<M>) -> usize {
+        if records::<M>() { 0 } else { tape.chunks() }
+    }
+
+    /// After each iteration. The optimiser drops this from one that it sees allocate nothing.
+    #[inline(always)]
+    pub fn visit<M: Mode>(&mut self, tape: Tape<M>, mark: usize, roots: &(impl Fn(&mut Survey) + Copy)) {
+        if const { !records::<M>() } && tape.chunks() != mark && tape.chunks() >= self.due {
             // Only the copy needs an address, so no other iteration writes the roots to memory.
             *self = self.survey(tape, &{ *roots });
         }

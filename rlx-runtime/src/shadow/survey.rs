@@ -11,8 +11,9 @@ use core::slice::from_raw_parts_mut;
 
 use super::{Leaf, Link, Shadow, Slice, varies};
 use crate::memory::{Constants, Provenance, Tape, blank};
-use crate::scalar::mode::{Mode, carries_tangents};
+use crate::scalar::mode::{Mode, Reverse, carries_tangents};
 use crate::scalar::{Guard, Number, Primitive};
+use crate::simd::Portable;
 
 /// Something to do for each number of a shadow, given the same number of another.
 pub trait EachLeaf {
@@ -158,19 +159,45 @@ fn work<S: Shadow>(region: &Region, job: Job) -> bool {
     untouched.0
 }
 
+/// [`work`] for shadows that hold nothing but adjoints. As plain numbers, they fill vectors whatever their structure.
+fn work_on_adjoints(region: &Region, job: Job) -> bool {
+    let len = region.bytes() / size_of::<f64>();
+    // SAFETY: as in `work`. Without tangents a leaf is an `f64`, and without links a shadow is made of leaves.
+    let items = unsafe { from_raw_parts_mut(region.first.cast::<f64>(), len) };
+    // SAFETY: likewise.
+    let aside = |block: usize| unsafe { from_raw_parts_mut(region.aside.cast::<f64>().add(block * len), len) };
+    match job {
+        Job::Exchange(block) => items.swap_with_slice(aside(block)),
+        Job::AddAside(block, Weight { value: 1.0, .. }) => {
+            items.iter_mut().zip(aside(block)).for_each(|(item, partial)| *item += *partial);
+        }
+        _ => {
+            let flat = Region { len: region.len * (len / region.capacity), capacity: len, ..*region };
+            return work::<Leaf<f64, Reverse<Portable>>>(&flat, job);
+        }
+    }
+    true
+}
+
 /// A walk along links that lists the regions it meets, and gives up if they are too large.
 pub struct Survey {
     pub(crate) regions: Vec<Region>,
     /// How many more bytes it may meet, or `None` once it has given up.
     pub(crate) allowance: Option<usize>,
     constants: Constants,
+    has_tangents: bool,
 }
 
 impl Survey {
     /// Runs `job` on a survey that has met nothing yet, and may meet so many `bytes`.
     pub(crate) fn run<M: Mode, R>(tape: Tape<M>, bytes: usize, job: impl FnOnce(&mut Self) -> R) -> R {
         let regions = tape.exchange_spare(Vec::new());
-        let mut survey = Self { regions, allowance: Some(bytes), constants: tape.constants() };
+        let mut survey = Self {
+            regions,
+            allowance: Some(bytes),
+            constants: tape.constants(),
+            has_tangents: carries_tangents::<M>(),
+        };
         survey.regions.clear();
         let result = job(&mut survey);
         tape.exchange_spare(survey.regions);
@@ -206,7 +233,7 @@ impl Survey {
             layout,
             has_links: S::LINKS,
             aside,
-            work: work::<S>,
+            work: if S::LINKS || self.has_tangents { work::<S> } else { work_on_adjoints },
         });
         for position in 0..if S::LINKS { len } else { 0 } {
             if self.allowance.is_some() {

@@ -51,12 +51,7 @@ impl Unit<'_> {
         let (types, unit) = (self.params(Parameter::is_input).map(Parameter::direction_type), self.unit_seeds());
         let directions = quote!(#(#tangents: #types,)*);
         let [hvp, write_hvp] = [owned, borrowed].map(|buffers| {
-            self.dispatch(
-                "hvp",
-                "Reverse",
-                Some(quote!(#runtime::Directions<1>)),
-                quote!(#(#tangents,)* #unit #buffers),
-            )
+            self.dispatch("hvp", "Reverse", Some(quote!(#runtime::Direction)), quote!(#(#tangents,)* #unit #buffers))
         });
         let run = self.dispatch("hessian", "Reverse", Some(self.chunk()), quote!(&mut __table,));
         let mut bounds = self.of_scalar().bounds;

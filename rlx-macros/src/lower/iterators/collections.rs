@@ -28,15 +28,15 @@ impl Lowerer {
         vector.annotate(given);
         let definition = self.out.len();
         self.define(&vector, quote_at!(span=> __rt::Vec::with_capacity(#capacity)), Op::Constant);
-        let mut is_stored = false;
+        let mut stored = None;
         let mut add = |this: &mut Self, item, position: Option<&Var>| {
             let value = this.whole(item, span);
             vector.ty.replace(Ty::Vec(Box::new(value.ty())));
-            // A store needs no frame, and its loop can be vectorised.
-            is_stored = position.is_some() && value.ty() == Ty::Real;
-            match position.filter(|_| is_stored) {
-                Some(position) => this.store(Place::whole(&vector).element(position, Ty::Real), &value),
-                None => this.push(Place::whole(&vector), value),
+            // A store needs no frame, and a loop of stores of numbers can be vectorised.
+            stored = position.filter(|_| !value.ty().is_inert()).map(|_| value.ty());
+            match position.zip(stored.clone()) {
+                Some((position, ty)) => this.store(Place::whole(&vector).element(position, ty), &value),
+                None => this.call_on(Place::whole(&vector), "push", value),
             }
         };
         match stream {
@@ -44,17 +44,25 @@ impl Lowerer {
             other => self.drive(other, &mut |this, item| add(this, item, None)),
         }
         let zeros = self.opaque(quote_at!(span=> __rt::zeros(#capacity)));
-        if let (true, Stmt::Let { value, .. }) = (is_stored, &mut self.out[definition]) {
-            *value = Some(zeros);
+        match (stored, stream, &mut self.out[definition]) {
+            (Some(Ty::Real), _, Stmt::Let { value, .. }) => *value = Some(zeros),
+            (Some(_), Stream::Counted(Counted { count, .. }), _) => {
+                vector.is_filled_in_order.set(true);
+                let (stmts, ()) =
+                    self.nested(Vec::new(), |this| this.call_on(Place::whole(&vector), "announce", count.clone()));
+                self.out.splice(definition + 1..definition + 1, stmts);
+            }
+            _ => {}
         }
         self.read(Place::whole(&vector), span)
     }
 
-    fn push(&mut self, vector: Place, value: Var) {
-        let span = value.span();
-        let vector = self.borrow(vector, true, span);
-        let original = quote_at!(span=> __rt::functions::push(#vector, #value));
-        self.call(Callee::Builtin("push"), vec![vector, value], original, self.unit.ty(), span);
+    /// Calls one of the runtime's `functions` that take a `&mut` to a vector and one more argument.
+    fn call_on(&mut self, vector: Place, name: &'static str, argument: Var) {
+        let span = argument.span();
+        let (vector, function) = (self.borrow(vector, true, span), Ident::new(name, span));
+        let original = quote_at!(span=> __rt::functions::#function(#vector, #argument));
+        self.call(Callee::Builtin(name), vec![vector, argument], original, self.unit.ty(), span);
     }
 
     /// `drain`, which takes its items out at once.
@@ -122,7 +130,7 @@ impl Lowerer {
                     let value = this.whole(item, span);
                     let is_copied = matches!(value.ty(), Ty::Ref { .. }) && !holds_references;
                     let value = if is_copied { this.duplicate(value, false) } else { value };
-                    this.push(Place::whole(&vector).dereferenced(), value);
+                    this.call_on(Place::whole(&vector).dereferenced(), "push", value);
                 });
             }
             "sort_by" | "sort_unstable_by" | "sort_by_key" | "sort_unstable_by_key" | "sort_by_cached_key" => {

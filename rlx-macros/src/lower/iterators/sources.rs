@@ -288,14 +288,33 @@ impl Lowerer {
 
     /// The runtime's `Sequence` of an `iterator` over `container`, and its length.
     fn sequence(&mut self, container: &Var, iterator: TokenStream, span: Span) -> (Var, Var) {
+        let sizing = self.sizing(container, span);
         let (mut source, mut shares) = (quote_at!(span=> __rt::Source(#iterator)), quote!(false));
         if container.ty().element().is_none() {
             source = self.constant(source, Ty::Inert, span).into_token_stream();
             shares = self.constant(quote_at!(span=> #source.shares_state()), Ty::Discrete, span).into_token_stream();
         }
         let sequence = self.constant(quote_at!(span=> #source.sequence(#shares)), Ty::Inert, span);
-        let count = self.constant(quote_at!(span=> __rt::Sequence::count(&#sequence)), Ty::Discrete, span);
+        let count = self.count_of(sizing, quote_at!(span=> __rt::Sequence::count(&#sequence)), span);
         (sequence, count)
+    }
+
+    /// If `container` may be an array: what tells whether it is, and whether that is known already.
+    pub(in crate::lower) fn sizing(&mut self, container: &Var, span: Span) -> Option<(Var, bool)> {
+        let is_array = matches!(container.ty().peeled(), Ty::Array(_));
+        let code = quote_at!(span=> __rt::inspected(&#container).strip().strip().sizing());
+        (is_array || matches!(container.ty().peeled(), Ty::Unknown | Ty::Inert)).then_some(())?;
+        let sizing = self.vars.fresh("sizing", Ty::Inert, span);
+        self.define(&sizing, code, Op::Constant);
+        Some((sizing, is_array))
+    }
+
+    /// The `count` of a container's items. That of an array is a constant in both sweeps.
+    pub(in crate::lower) fn count_of(&mut self, sizing: Option<(Var, bool)>, count: TokenStream, span: Span) -> Var {
+        let Some((sizing, is_array)) = sizing else { return self.constant(count, Ty::Discrete, span) };
+        let ty = if is_array { Ty::Receipt } else { Ty::Discrete };
+        let length = self.constant(quote_at!(span=> #sizing.length(#count)), ty, span);
+        self.integer(intrinsic!("length_of", length), span)
     }
 
     /// The items of a container, or of a reference to one, that `value` holds.

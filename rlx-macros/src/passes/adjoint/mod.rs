@@ -5,6 +5,7 @@
 mod lanes;
 pub(super) mod scaling;
 mod trips;
+mod unrolling;
 
 use std::collections::{HashMap, HashSet};
 
@@ -161,6 +162,7 @@ impl Adjoint<'_> {
             round: looped.round.clone(),
             order,
             is_serial: looped.is_serial,
+            trips: looped.trips,
             ..Loop::new(looped.counter.clone(), looped.limit.clone(), body)
         };
         let seldom = trips::seldom_arm(&looped.body).filter(|_| is_counted);
@@ -174,6 +176,9 @@ impl Adjoint<'_> {
                 }
                 None => trips::count(looped, &mut mirror, trips),
             }
+        }
+        if let (None, Some(bound)) = (&trips, &looped.bound) {
+            unrolling::plan(&mut mirror, bound, &mut self.function.vars);
         }
         let mut mirror = Stmt::Loop(Box::new(mirror));
         if let Some(total) = only_total(looped).filter(|_| is_inner && trips.is_none()) {
@@ -232,13 +237,13 @@ impl Adjoint<'_> {
                 };
                 self.contribute(from, if *negate { intrinsic!("negated", &term) } else { term }, Typed::Yes);
             }
-            Linear::Call { to, back, receiver, args, call } => {
+            Linear::Call { to, saved, receiver, args, call, .. } => {
                 let seed = self.received(to).map_or(Expr::Constant("Opaque"), Expr::from);
                 let method = matches!(call.callee, crate::ir::Callee::Method { .. });
                 let wanted = |arg: &Option<Var>| arg.as_ref().is_some_and(|shadow| shadow.ty().has_adjoint());
                 let types = method.then_some(receiver.is_some()).into_iter().chain(args.iter().map(wanted));
                 let types = Some(Annotation::Adjoints(types.collect()));
-                let list = self.define(intrinsic!("reverse", back, Expr::Tape, seed), when, types);
+                let list = self.define(intrinsic!("reverse", &saved.back, Expr::Tape, seed), when, types);
                 let item = |position: usize| {
                     let rest = (0..position).fold((&list).into(), |pair, _| Expr::Field(Box::new(pair), 1));
                     Expr::Field(Box::new(rest), 0)

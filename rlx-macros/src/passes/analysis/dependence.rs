@@ -4,41 +4,20 @@
 //! LLVM finishes a loop with such checks one iteration at a time. So a block of lanes is entered only if the indices
 //! of its last iteration are in bounds, which lets LLVM drop them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::indices::Strides;
 use super::uses::{Use, place_of};
-use crate::ir::{Block, Expr, Function, Literal, Loop, Op, Place, Step, Stmt, Subscript, Ty};
-
-/// The largest literal that bounds a loop which the optimiser may unroll whole.
-const FEW_TRIPS: f64 = 16.0;
+use crate::ir::{Block, Expr, Function, Loop, Op, Place, Step, Stmt, Subscript, Ty};
 
 pub(in crate::passes) fn run(function: &mut Function) {
-    let mut literals = HashMap::new();
-    function.forward.walk(&mut |stmt| {
-        if let Some((var, value)) = stmt.pure().filter(|(var, _)| var.ty() == Ty::Discrete && !var.mutable.get()) {
-            literals.extend(literal(value, &literals).map(|count| (var.id, count)));
-        }
-    });
+    function.forward.bound_loops();
     function.forward.rewrite_loops(|looped, _| {
-        looped.trips = looped.limit.as_ref().and_then(|limit| literal(&limit.into(), &literals));
         looped.is_independent |= is_independent(looped);
         looped.is_scattered = is_scattered(looped);
         looped.is_serial = has_recurrence(&looped.body);
         looped.fits = fits(looped);
     });
-}
-
-/// The value of an integer that is written out and small, or of the length of a range between such.
-fn literal(expr: &Expr, known: &HashMap<usize, usize>) -> Option<usize> {
-    match expr {
-        Expr::Var(var) if var.inline.is_none() => known.get(&var.id).copied(),
-        Expr::Intrinsic(call) if call.name == "range_len" => {
-            let is_closed = matches!(call.args[2], Expr::Literal(Literal::Bool(true)));
-            (literal(&call.args[1], known)? + usize::from(is_closed)).checked_sub(literal(&call.args[0], known)?)
-        }
-        _ => expr.literal().filter(|number| (0.0..=FEW_TRIPS).contains(number)).map(|number| number as usize),
-    }
 }
 
 /// Whether it stores numbers, and each iteration touches only its own element of the containers that it stores to.

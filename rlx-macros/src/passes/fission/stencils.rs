@@ -32,7 +32,8 @@ pub(super) fn mark(function: &mut Function) {
 /// After the storage pass: gives those sums their stages.
 pub(in crate::passes) fn run(function: &mut Function) {
     function.reverse.rewrite_loops(|looped, _| {
-        if let Some(stages) = stages(looped) {
+        if let Some(stages) = stages(looped).filter(|_| looped.trips.is_none()) {
+            looped.unrolled = None;
             super::distribute(looped, stages, "PUT_OFF");
         }
     });

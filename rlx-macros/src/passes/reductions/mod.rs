@@ -60,7 +60,7 @@ impl Divider<'_> {
             let is_worthwhile = |sum: &Sum| !is_small(sum) && sum.totals.len() <= most_totals;
             let sum = match stmt {
                 Stmt::Loop(looped) if self.left > 0 => Sum::of(looped, &self.cells)
-                    .filter(|sum| is_worthwhile(sum) && !(sum.is_short && nesting != Nesting::None)),
+                    .filter(|sum| is_worthwhile(sum) && !(sum.is_short && (nesting != Nesting::None || !sum.calls))),
                 _ => None,
             };
             self.left -= usize::from(sum.is_some());
@@ -124,7 +124,7 @@ impl Divider<'_> {
         };
         let round = Round { start: ask(".start"), state: state.clone() };
         looped.limit = limit.is_some().then(|| ask(".len"));
-        (looped.round, looped.trips) = (Some(round), None);
+        (looped.round, looped.trips, looped.bound) = (Some(round), None, None);
         stmts.push(Stmt::Loop(looped));
         let first = match totals.len() {
             _ if is_flat => CHEAP_ROUND,

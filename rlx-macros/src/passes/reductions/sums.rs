@@ -19,6 +19,8 @@ pub(super) struct Sum {
     pub(super) is_short: bool,
     /// Whether it has no loops, and no calls but operators.
     pub(super) is_flat: bool,
+    /// Whether it has calls other than operators.
+    pub(super) calls: bool,
     /// Whether it reads active memory at a position that follows its counter.
     pub(super) walks_input: bool,
 }
@@ -76,6 +78,7 @@ impl Sum {
             is_innermost,
             is_short: is_short && (is_innermost || !calls),
             is_flat: is_innermost && !calls,
+            calls,
             walks_input,
         })
     }

@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::Span;
 use syn::Lifetime;
 
+use super::carried::Words;
 use super::plan::{Plan, Provision};
 use crate::ir::{
-    Activity, Annotation, Block, BlockId, Callee, Condition, Define, Expr, Frame, Function, Linear, Order, Stmt, Ty,
-    Var, intrinsic,
+    Annotation, Block, BlockId, Carried, Carrier, Condition, Define, Expr, Frame, Function, Linear, Order, Room, Stmt,
+    Ty, Var, intrinsic,
 };
-use crate::names::{key, real_operands};
 
 /// A longer frame is split, since rustc's time for each access grows with the length of the tuple.
 const MAX_SLOTS: usize = 24;
@@ -52,8 +52,7 @@ pub(super) fn apply(function: &mut Function, plan: Plan) {
         }
     });
     let saved = layout.collect(&mut forward, false);
-    layout.lay_out(forward.id, saved, None);
-    layout.carry(&forward);
+    layout.carry(&forward, saved);
     layout.record(&mut forward, &entry, &plan.kept, &mut Vec::new());
     reverse.rewrite(&mut |block| layout.recall(block));
     (function.forward, function.reverse) = (forward, reverse);
@@ -156,43 +155,36 @@ impl Layout<'_> {
             witness.annotation.replace(Some(Annotation::Frame(slots.iter().map(|(_, when)| when.clone()).collect())));
             self.function.witnesses.push(witness.clone());
             self.slots.extend(slots.iter().enumerate().map(|(slot, (saved, _))| (saved.id, (var.clone(), slot))));
-            frames.push(Frame { var, witness, slots: slots.to_vec(), row, is_carried: false });
+            frames.push(Frame { var, witness, slots: slots.to_vec(), row, carrier: None });
         }
-        self.frames.insert(block, frames);
+        self.frames.entry(block).or_default().extend(frames);
     }
 
-    /// Hands the function's own frame to its caller, if its size can be told.
-    ///
-    /// A function with a loop is seldom inlined. Its caller would then copy the frame as a whole just after the function
-    /// has written its parts, which stalls the processor.
-    fn carry(&mut self, forward: &Block) {
-        let (mut calls, mut loops) = (HashMap::new(), false);
-        forward.walk(&mut |stmt| {
-            loops |= matches!(stmt, Stmt::Loop(_));
-            if let Stmt::Linear(_, linear) = stmt {
-                calls.extend(likely_words(linear));
-            }
-        });
-        let Some([frame]) = self.frames.get_mut(&forward.id).map(Vec::as_mut_slice) else { return };
-        let mut room: Vec<(Condition, usize)> = Vec::new();
-        for (var, needed) in &frame.slots {
-            let words = match (var.ty(), calls.remove(&var.id)) {
-                (Ty::Receipt, _) => Vec::new(),
-                (Ty::Ref { to, .. }, _) if matches!(*to, Ty::Slice(_)) => vec![needed.clone(); 2],
-                (Ty::Number | Ty::Real | Ty::Discrete | Ty::Ref { .. }, _) => vec![needed.clone()],
-                (_, Some(words)) => words.into_iter().map(Condition::from).collect(),
-                _ => return,
+    /// Lays out the frames of the function itself, and hands those to its caller whose size can be told.
+    fn carry(&mut self, forward: &Block, mut saved: Vec<(Var, Condition)>) {
+        let Some(words) = Words::of(forward).filter(|_| self.function.carried.is_some()) else {
+            return self.lay_out(forward.id, saved, None);
+        };
+        let mut carried = Carried::default();
+        for carrier in (0..self.function.params.len()).map(Carrier::Part).chain([Carrier::Rest]) {
+            let belongs =
+                |(var, _): &mut (Var, _)| !matches!(carrier, Carrier::Part(at) if var.origin.get() != Some(at));
+            let slots: Vec<_> = saved.extract_if(.., belongs).collect();
+            let room = words.room(&slots).filter(|_| (1..=MAX_SLOTS).contains(&slots.len()));
+            self.lay_out(forward.id, slots, None);
+            let Some((room, frame)) = room.zip(self.frames.get_mut(&forward.id).and_then(|it| it.last_mut())) else {
+                continue;
             };
-            for word in words {
-                match room.iter_mut().find(|(when, _)| *when == word) {
-                    Some((_, count)) => *count += 1,
-                    None => room.push((word, 1)),
+            frame.carrier = Some(carrier);
+            match carrier {
+                Carrier::Part(position) => {
+                    carried.parts.resize(position, Room::new());
+                    carried.parts.push(room);
                 }
+                Carrier::Rest => carried.rest = room,
             }
         }
-        if let Some(carried) = self.function.carried.as_mut().filter(|_| !loops) {
-            (*carried, frame.is_carried) = (room, true);
-        }
+        self.function.carried = Some(carried);
     }
 
     /// Adds the forward sweep's part to `block`, at whose start `entry` is defined.
@@ -272,22 +264,4 @@ impl Layout<'_> {
         }
         block.stmts.splice(0..0, out);
     }
-}
-
-/// When the reverse half of a call holds each of its words, if its operands are numbers or structs of them. A frame that
-/// turns out larger goes on the stack.
-fn likely_words(linear: &Linear) -> Option<(usize, Vec<Activity>)> {
-    let Linear::Call { call, back, args, receiver, .. } = linear else { return None };
-    let shadows = receiver.iter().map(|it| it.source.var()).chain(args.iter().flatten());
-    let mut each: Vec<Activity> = shadows.map(|shadow| shadow.activity.get()).collect();
-    match &call.callee {
-        Callee::Operator(it) if *it == key("mul") => {}
-        // The slope for a divisor has two factors.
-        Callee::Operator(it) if *it == key("div") => each.extend(args[1].iter().map(|it| it.activity.get())),
-        Callee::Operator(_) if call.args[0].0.ty().is_mutable_reference() => each.truncate(1),
-        Callee::Operator(_) => each.clear(),
-        Callee::Method { name, .. } if real_operands(&name.to_string()).is_some() || each.len() == 1 => {}
-        _ => return None,
-    }
-    Some((back.id, each))
 }

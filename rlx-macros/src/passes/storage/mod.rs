@@ -4,6 +4,7 @@
 //! defines it, either from the frame of that very run of the block, or by replaying a pure computation on variables
 //! provided in the same way. So no iteration can see another's value.
 
+mod carried;
 mod frames;
 mod plan;
 

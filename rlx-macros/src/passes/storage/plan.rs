@@ -123,7 +123,10 @@ impl<'a> Planner<'a> {
     /// that are computed from one variable share its price.
     fn extra_saves(&self, replay: &Replay, depth: usize, budget: usize) -> f32 {
         let price = |var: &&Var| {
-            if self.depths[&var.id] < depth || self.needs.contains_key(&var.id) || var.ty() == Ty::Receipt {
+            // A caller in a loop saves the links and addresses of its arguments once.
+            let is_shared = var.origin.get().is_some() && matches!(var.ty(), Ty::Ref { .. });
+            if self.depths[&var.id] < depth || is_shared || self.needs.contains_key(&var.id) || var.ty() == Ty::Receipt
+            {
                 return 0.0;
             }
             let replayed = self.replay(var).filter(|_| budget > 0).map(|it| self.extra_saves(it, depth, budget - 1));

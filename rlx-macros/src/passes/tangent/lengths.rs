@@ -67,7 +67,11 @@ impl Tangent<'_> {
     /// An exit could come after the last use of a mutable borrow, with which a comparison out here would conflict.
     pub(super) fn compare_before_loop(&mut self, place: &Place) {
         let index = prefix(place).len();
-        if first_index(place) == Some(index) && !is_item(place) && !self.is_compared(place) {
+        if first_index(place) == Some(index)
+            && !is_item(place)
+            && !place.root.is_filled_in_order.get()
+            && !self.is_compared(place)
+        {
             self.compare(place, place.container(index).into());
         }
     }

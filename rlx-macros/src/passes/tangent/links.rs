@@ -74,7 +74,7 @@ impl Tangent<'_> {
                 let again = match container {
                     Ty::Array(_) => Some(next.clone()),
                     Ty::Vec(_) => None,
-                    _ => link.is_local.get().then(|| intrinsic!(span=> "elements_again", &link, kept(self))),
+                    _ => Some(intrinsic!(span=> "elements_again", &link, kept(self))),
                 };
                 (next, again)
             }

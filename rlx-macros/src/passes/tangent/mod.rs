@@ -6,6 +6,7 @@ mod homes;
 mod lengths;
 mod links;
 mod numbers;
+mod parts;
 
 use std::collections::{HashMap, HashSet};
 
@@ -33,12 +34,14 @@ pub(super) fn run(function: &mut Function) {
         hoisted: Vec::new(),
         read_from: HashMap::new(),
         declared: HashMap::new(),
+        backs: HashMap::new(),
         out: Vec::new(),
     };
     for param in &mut function.params {
         if param.is_tracked() {
             let given = if param.given == function.inputs { Activity::ALWAYS } else { param.given };
             let shadow = pass.shadow_like(&param.value, given);
+            shadow.origin.set(param.value.origin.get());
             param.shadow = Some(shadow.clone());
             pass.settle(&param.value, Some(shadow), false);
         }
@@ -84,6 +87,8 @@ struct Tangent<'a> {
     read_from: HashMap<usize, Var>,
     /// For each variable that is assigned after its declaration: its first shadow, whose type is still open.
     declared: HashMap<usize, Var>,
+    /// For the result of each call: its reverse half.
+    backs: HashMap<usize, Var>,
     out: Vec<Stmt>,
 }
 
@@ -310,7 +315,10 @@ impl Tangent<'_> {
         let to = self.shadow_like(&result, result.activity.get());
         let back = self.vars.auxiliary("back", Ty::Inert, call.span);
         back.witness.replace(call.witness.clone());
-        self.out.push(Stmt::Linear(Activity::ALWAYS, Linear::Call { call, to: to.clone(), back, receiver, args }));
+        let (saved, division) = self.divide(&call, &back);
+        self.out
+            .push(Stmt::Linear(Activity::ALWAYS, Linear::Call { call, to: to.clone(), back, saved, receiver, args }));
+        self.out.extend(division);
         if result.is_active() {
             self.settle(&result, Some(to), false);
         }

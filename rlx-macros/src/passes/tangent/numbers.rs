@@ -52,6 +52,7 @@ impl Tangent<'_> {
     fn optional(&mut self, stem: &str, of: &Var, value: Expr, replay: Option<Replay>) -> Var {
         let var =
             self.vars.auxiliary(stem, if stem == "at" { Ty::Inert.reference(false) } else { Ty::Number }, of.span());
+        var.origin.set(of.origin.get());
         self.out.push(Define { optional: true, replay, ..Define::plain(&var, value) }.into());
         var
     }
@@ -119,8 +120,14 @@ impl Tangent<'_> {
                 }
             };
         }
-        let linear =
-            Linear::Rule { to: to.clone(), rule: rule.clone(), value: value.clone(), operands, shortcut: None };
+        let linear = Linear::Rule {
+            to: to.clone(),
+            rule: rule.clone(),
+            value: value.clone(),
+            operands,
+            shortcut: None,
+            guard: None,
+        };
         self.out.insert(position, Stmt::Linear(to.activity.get(), linear));
     }
 }

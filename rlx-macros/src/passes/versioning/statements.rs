@@ -51,6 +51,7 @@ impl Converter<'_> {
             Stmt::Declare(var) if var.is_active() && var.ty() != Ty::Real => Stmt::Declare(self.number_for(var)?),
             Stmt::Declare(var) => Stmt::Declare(self.copier.define(var)),
             Stmt::Let { var, value, op } => return self.definition(stmt, var, value.as_ref(), op),
+            Stmt::Store { place, .. } if place.root.is_filled_in_order.get() => return None,
             Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } if !place.root.is_active() => {
                 return self.keep(stmt);
             }

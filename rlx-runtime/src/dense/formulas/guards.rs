@@ -2,8 +2,8 @@
 //!
 //! It changes only a product that would be NaN. So a sum runs without it first, and again only if a NaN comes out.
 
-use crate::flag::No;
-use crate::scalar::mode::{Mode, Run};
+use crate::scalar::mode::Mode;
+pub(crate) use crate::scalar::mode::Unguarded;
 use crate::scalar::{Algebra, Guard, Number, Perturbation, rules, unrolled};
 use crate::tangent::Real;
 
@@ -36,9 +36,6 @@ pub(crate) fn singular<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, 
 pub(crate) fn by_constant<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
     change.scaled(slope, Guard::Constant)
 }
-
-/// The mode `M` without the guard on products.
-pub(crate) type Unguarded<M> = Run<<M as Mode>::Isa, No, <M as Mode>::Algebra, <M as Mode>::Reverse>;
 
 /// The same number in a mode that differs only in its options.
 #[cfg_attr(not(debug_assertions), inline(always))]

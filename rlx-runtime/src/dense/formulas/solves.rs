@@ -10,7 +10,7 @@ use core::ops::Mul;
 use super::guards::{Factors, Multiplies, need_guard, unguarded};
 use super::product::{add_products, multiply, sum_of_products};
 use super::{Determinant, formula, times};
-use crate::dense::reads::{FirstAnd, Operands, Output};
+use crate::dense::reads::{Everything, Operands, Output};
 use crate::dense::{Block, with_scratch};
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Algebra, Number};
@@ -114,7 +114,7 @@ impl System for Lu {
     }
 }
 
-/// `A⁻¹ B`, or `A⁻ᵀ B`. The operands are `A`, the order of its rows if it has one, and `B`.
+/// `A⁻¹ B`, or `A⁻ᵀ B`. The operands are `A`, `B`, and the order of `A`'s rows if it has one.
 #[derive(Clone, Copy, Default)]
 pub struct Solution<S, const TRANSPOSED: bool = false>(PhantomData<S>);
 
@@ -167,14 +167,14 @@ fn fitted<T: Real, M: Mode>(a: Block<T, M>, n: usize) -> Option<Vec<Number<T, M>
 }
 
 formula! {
-    impl [S: System, const TRANSPOSED: bool, const N: usize] N for Solution<S, TRANSPOSED>, reads FirstAnd<FirstAnd<Output>>;
+    impl [S: System, const TRANSPOSED: bool, const N: usize] N for Solution<S, TRANSPOSED>, reads Everything;
 
     forward |_, x, y, n| {
         let fitted = fitted(x[0], n);
         let a = Block { varies: x[0].varies, ..Block::new(fitted.as_deref().unwrap_or(&x[0]), (n, n)) };
         with_scratch(y.len(), |solution| {
-            solution.copy_from_slice(&x[N - 1]);
-            solve::<S, T, M>((a, &x[1]), solution, Some(y), TRANSPOSED);
+            solution.copy_from_slice(&x[1]);
+            solve::<S, T, M>((a, &x[N - 1]), solution, Some(y), TRANSPOSED);
             y.copy_from_slice(solution);
         });
     }
@@ -182,8 +182,8 @@ formula! {
     reverse |_, x, y, seed, adjoints| {
         let (n, fitted) = (y.rows, fitted(x[0], y.rows));
         let a = Block { varies: x[0].varies, ..Block::new(fitted.as_deref().unwrap_or(&x[0]), (n, n)) };
-        solve::<S, T, M>((a, &x[1]), seed, None, !TRANSPOSED);
-        adjoints[N - 1].iter_mut().zip(&*seed).for_each(|(adjoint, seed)| *adjoint = *seed);
+        solve::<S, T, M>((a, &x[N - 1]), seed, None, !TRANSPOSED);
+        adjoints[1].iter_mut().zip(&*seed).for_each(|(adjoint, seed)| *adjoint = *seed);
         if !a.varies {
             return;
         }

@@ -4,12 +4,11 @@ use super::nalgebra::allocator::Allocator;
 use super::nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
 use super::nalgebra::*;
 use super::types::{Field, extent, tables, zeros};
-use crate::call::{Input, Role, Site, Swept};
+use crate::call::{Input, Off, Role, Site, Swept};
 use crate::dense::declare::{formulas, queries};
 use crate::dense::formulas::{self as formula, *};
 use crate::dense::table::{Table, differentiable};
 use crate::dense::{Application, Numbers, Operand, Origin, Pulled, constant};
-use crate::flag::No;
 use crate::library::declare::twin;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
@@ -113,9 +112,14 @@ where
 /// The rules that take that order as one more operand, after the decomposition. All their arguments are references,
 /// which get no adjoint by value, so the shifted positions do no harm.
 macro_rules! with_pivots {
+    (@before $last:expr, $none:ident) => { ($last, $none) };
+    (@before $last:expr, $one:ident, $_name:ident) => { ($one.0, ($last, ())) };
     ($($name:ident [$($generics:tt)*] ($($b:ident: $ty:ty)?) -> $result:ty, where [$($bounds:tt)*] => $arity:literal $formula:ty;)*) => {$(
         const _: () = {
             twin!(Rule);
+
+            #[allow(non_camel_case_types, reason = "an operand's name also names its role")]
+            type order = Off;
 
             impl Rule {
                 #[inline(always)]
@@ -131,7 +135,7 @@ macro_rules! with_pivots {
                     $formula,
                     (
                         Origin<ShapeOf<&'a LU<T, D, D>>, F::Active, M>,
-                        (Origin<ShapeOf<OVector<T, D>>, No, M>, crate::dense::declare::nested!(origins $([$b: $ty])?)),
+                        crate::dense::declare::nested!(origins $([$b: $ty])? [order: OVector<T, D>]),
                     ),
                     ShapeOf<$result>,
                     M,
@@ -146,8 +150,8 @@ macro_rules! with_pivots {
                     $($bounds)*
                 {
                     let order = pivoted(lu);
-                    let args = (Operand(&lu), (Operand(&order), crate::dense::declare::nested!(values $([$b: $ty])?)));
-                    let inputs = (input, (constant::<ShadowOf<OVector<T, D>, M>>(), others));
+                    let args = (Operand(&lu), crate::dense::declare::nested!(values $([$b: $ty])? [order: OVector<T, D>]));
+                    let inputs = (input, with_pivots!(@before constant::<ShadowOf<OVector<T, D>, M>>(), others $(, $b)?));
                     let application = Application::<_, _, T, M, $arity>::new(tape, <$formula>::default(), args, inputs);
                     application.gives::<$result>(lu.$name($($b)?))
                 }

@@ -18,7 +18,7 @@ fn guarded<T: Primitive, const W: usize>(
     factors: impl Fn(T) -> (T, T),
 ) -> [T; W] {
     // A factor that is neither zero nor infinite needs no guard. Those of a rule that selects are hard to predict.
-    if W > 1 && matches!(guard, Guard::Singular) && shared.is_finite() & (shared != T::zero()) {
+    if matches!(guard, Guard::Singular) && shared.is_finite() & (shared != T::zero()) {
         unrolled!(W, |lane| {
             lanes[lane] = lanes[lane] * shared;
         });
@@ -27,7 +27,7 @@ fn guarded<T: Primitive, const W: usize>(
     unrolled!(W, |lane| {
         // A branch in each lane would keep the lanes from sharing a vector.
         let (change, slope) = factors(lanes[lane]);
-        lanes[lane] = if W == 1 { guard.scale(change, slope) } else { guard.scale_lane(change, slope) };
+        lanes[lane] = guard.scale_lane(change, slope);
     });
     lanes
 }
@@ -38,22 +38,27 @@ fn scaled<T: Primitive, const W: usize>(guard: Guard, changes: [T; W], slope: T)
     guarded(guard, slope, changes, |change| (change, slope))
 }
 
-/// The sum of the tangents of the `tracked` operands times their `slopes`, of which a factored one has two factors.
+/// The slope for each of the `tracked` operands. A factored one has two factors.
 #[inline(always)]
-fn chained<R: Rule<N>, T: Primitive, M: Mode<Algebra = Directions<W>>, const W: usize, const N: usize>(
-    guard: Guard,
-    operands: &[Number<T, M>; N],
-    slopes: &[[T; 2]; N],
+pub(super) fn slopes<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(
+    rule: R,
+    operands: [Number<T, M>; N],
+    value: T,
     tracked: [bool; N],
-) -> [T; W] {
-    let mut total = [T::NEUTRAL; W];
+) -> [[T; 2]; N] {
+    let (mut slopes, mut plain) = ([[T::NEUTRAL; 2]; N], [Number::<T, With<M, (), No>>::NEUTRAL; N]);
     unrolled!(N, |i| {
-        if tracked[i] {
-            let term = scaled(guard, operands[i].tangent, slopes[i][0]);
-            total = total.plus(if i == R::Factored::POSITION { scaled(guard, term, slopes[i][1]) } else { term });
+        plain[i].value = operands[i].value;
+    });
+    unrolled!(N, |i| {
+        if tracked[i] && i == R::Factored::POSITION {
+            let [inner, outer] = rule.factors(plain, Number::constant(value));
+            slopes[i] = [inner.value, outer.value];
+        } else if tracked[i] {
+            slopes[i][0] = rule.slope(i, plain, Number::constant(value)).value;
         }
     });
-    total
+    slopes
 }
 
 impl<const W: usize> Algebra for Directions<W> {
@@ -74,29 +79,15 @@ impl<const W: usize> Algebra for Directions<W> {
         if const { has_sides::<R, M, N>() } && (!R::IS_LENGTH || value == T::zero()) {
             return along_piece(rule, operands, value, tracked);
         }
-        let guard = Guard::of::<R, M, N>();
-        let (mut slopes, mut plain) = ([[T::NEUTRAL; 2]; N], [Number::<T, With<M, (), No>>::NEUTRAL; N]);
+        let (guard, slopes) = (Guard::of::<R, M, N>(), slopes(rule, operands, value, tracked));
+        let mut total = [T::NEUTRAL; W];
         unrolled!(N, |i| {
-            plain[i].value = operands[i].value;
-        });
-        unrolled!(N, |i| {
-            if tracked[i] && i == R::Factored::POSITION {
-                let [inner, outer] = rule.factors(plain, Number::constant(value));
-                slopes[i] = [inner.value, outer.value];
-            } else if tracked[i] {
-                slopes[i][0] = rule.slope(i, plain, Number::constant(value)).value;
+            if tracked[i] {
+                let term = scaled(guard, operands[i].tangent, slopes[i][0]);
+                total = total.plus(if i == R::Factored::POSITION { scaled(guard, term, slopes[i][1]) } else { term });
             }
         });
-        // The guard changes only a product that would be NaN, so one test serves all.
-        if W == 1 && matches!(guard, Guard::Singular) {
-            let total = chained::<R, T, M, W, N>(Guard::Smooth, &operands, &slopes, tracked);
-            if !total[0].is_nan() {
-                return total;
-            }
-            core::hint::cold_path();
-            return chained::<R, T, M, W, N>(Guard::InLanes, &operands, &slopes, tracked);
-        }
-        chained::<R, T, M, W, N>(guard, &operands, &slopes, tracked)
+        total
     }
 
     #[inline(always)]

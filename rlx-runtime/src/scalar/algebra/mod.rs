@@ -1,6 +1,7 @@
 //! What a number can carry forward beside its value, and how that goes through a rule.
 
 mod conventional;
+mod direction;
 mod directions;
 mod nested;
 pub(crate) mod series;
@@ -8,6 +9,7 @@ mod taylor;
 
 pub use conventional::Conventional;
 pub(crate) use conventional::Offset;
+pub use direction::Direction;
 pub use directions::Directions;
 pub(crate) use nested::Layers;
 pub use nested::Nested;

@@ -2,6 +2,7 @@
 
 mod geometry;
 mod matrices;
+mod shared_operands;
 
 #[path = "."]
 mod version_0_34 {

@@ -1,0 +1,63 @@
+//! Lets a loop that only adds up terms compute its tangents without guards first. See the runtime's `steps/speculation.rs`.
+
+use proc_macro2::Span;
+
+use crate::ir::{Effect, Expr, Function, Linear, Loop, Speculation, Stmt, Summed, Target, Ty, Var};
+
+pub(super) fn run(function: &mut Function) {
+    function.forward.rewrite_loops(|looped, _| {
+        let Some((values, shadows)) = totals(looped) else { return };
+        let is_guarded = function.vars.auxiliary("is_guarded", Ty::Discrete, Span::call_site());
+        looped.body.rewrite(&mut |block| {
+            for stmt in &mut block.stmts {
+                if let Stmt::Linear(_, Linear::Rule { guard, .. }) = stmt {
+                    *guard = Some(is_guarded.clone());
+                }
+            }
+        });
+        looped.speculation = Some(Speculation { is_guarded, values, shadows });
+    });
+}
+
+/// The values and the shadows that `looped` adds to, if it has a product and can run twice.
+fn totals(looped: &Loop) -> Option<(Vec<Var>, Vec<Var>)> {
+    let stmts = looped.straight().filter(|_| looped.later.is_empty())?;
+    let (mut values, mut shadows, mut multiplies) = (Vec::new(), Vec::new(), false);
+    for stmt in &stmts {
+        let (totals, total) = match stmt {
+            Stmt::Add(add) if add.of == Summed::Values => (&mut values, &add.total),
+            Stmt::Add(add) if add.of == Summed::Tangents => (&mut shadows, &add.total),
+            Stmt::Linear(_, Linear::Sum { target: Target::Variable(total), .. }) => (&mut shadows, total),
+            _ => {
+                multiplies |= matches!(stmt, Stmt::Linear(_, Linear::Rule { rule, .. }) if !rule.is_sum());
+                is_repeatable(stmt).then_some(())?;
+                continue;
+            }
+        };
+        if !totals.contains(total) && stmts.iter().all(|stmt| !stmt.defines().contains(&total)) {
+            totals.push(total.clone());
+        }
+    }
+    (multiplies && !shadows.is_empty()).then_some((values, shadows))
+}
+
+fn is_repeatable(stmt: &Stmt) -> bool {
+    match stmt {
+        Stmt::Define(define) if let Expr::Opaque(code) = &define.value => {
+            // A sequence hands out any item but a shared reference only once.
+            let takes_item = code.reads().any(|var| var.ty() == Ty::Inert);
+            let is_shared = matches!(define.var.ty(), Ty::Ref { mutable: false, .. });
+            define.var.ty().is_known()
+                && code.effect() == Effect::Computes
+                && !code.assigns
+                && (is_shared || !takes_item)
+        }
+        Stmt::Define(define) => !define.var.is_value || define.var.ty().is_known(),
+        Stmt::Verbatim(code) => matches!(code, Expr::Opaque(code) if code.never_runs),
+        Stmt::Do(_, code) => !matches!(code, Expr::Binary(..)),
+        Stmt::Linear(_, linear) => {
+            matches!(linear, Linear::Rule { .. } | Linear::Copy { .. } | Linear::Adapt { .. } | Linear::Read { .. })
+        }
+        other => matches!(other, Stmt::Let { .. } | Stmt::Open(_) | Stmt::Save { .. } | Stmt::Push(_)),
+    }
+}

@@ -1,0 +1,102 @@
+//! Loops whose length is a small constant. Their reverse is unrolled, since its guards keep the optimiser from that.
+
+use crate::flag::{Flag, No, Yes};
+
+/// The number of items in a container or a range, which bounds a loop.
+pub trait Length: Copy {
+    /// Whether the optimiser knows it wherever it is used.
+    type IsConstant: Flag;
+
+    /// The number.
+    fn get(self) -> usize;
+}
+
+/// That of an array.
+#[derive(Clone, Copy)]
+pub struct OfArray<const N: usize>;
+
+impl<const N: usize> OfArray<N> {
+    /// The length of the array, which has so many items.
+    #[inline(always)]
+    pub fn length(self, _count: usize) -> Self {
+        self
+    }
+}
+
+/// Stands for a container that is no array.
+#[derive(Clone, Copy)]
+pub struct AtRunTime;
+
+impl AtRunTime {
+    /// Its length, if it has so many items.
+    #[inline(always)]
+    pub fn length(self, count: usize) -> usize {
+        count
+    }
+}
+
+/// One that is computed from constants on the spot.
+#[derive(Clone, Copy)]
+pub struct Folded(pub usize);
+
+impl<const N: usize> Length for OfArray<N> {
+    type IsConstant = Yes;
+
+    #[inline(always)]
+    fn get(self) -> usize {
+        N
+    }
+}
+
+impl Length for Folded {
+    type IsConstant = Yes;
+
+    #[inline(always)]
+    fn get(self) -> usize {
+        self.0
+    }
+}
+
+impl Length for usize {
+    type IsConstant = No;
+
+    #[inline(always)]
+    fn get(self) -> usize {
+        self
+    }
+}
+
+/// [`Length::get`], where rustc may not know the type yet.
+#[inline(always)]
+pub fn length_of(length: impl Length) -> usize {
+    length.get()
+}
+
+/// Gives a closure the signature of an iteration, which takes its number and the totals, and returns the totals.
+#[inline(always)]
+pub fn iteration<T, F: FnMut(usize, T) -> T>(_totals: &T, body: F) -> F {
+    body
+}
+
+/// Runs `count` iterations without a loop, if their `bound` is a constant of at most `MOST`.
+#[inline(always)]
+pub fn unrolled<const MOST: usize, L: Length, T: Copy>(
+    bound: L,
+    count: usize,
+    mut totals: T,
+    body: &mut impl FnMut(usize, T) -> T,
+) -> Option<T> {
+    if const { cfg!(debug_assertions) || !L::IsConstant::ON } || bound.get() > MOST {
+        return None;
+    }
+    macro_rules! steps {
+        ($($step:literal)*) => {$(
+            if const { $step < MOST } && $step < bound.get() && $step < count {
+                totals = body($step, totals);
+            }
+        )*};
+    }
+    const { assert!(MOST <= 16) };
+    steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    Some(totals)
+}
