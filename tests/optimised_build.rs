@@ -77,6 +77,7 @@ fn a_loop_over_an_array_is_reversed_whether_it_is_unrolled_or_not() {
 #[test]
 fn an_unrolled_reverse_covers_only_the_iterations_that_ran() {
     #[differentiate(wrt(factors))]
+    #[allow(clippy::needless_range_loop, reason = "a literal count is what gets unrolled")]
     fn product_up_to(factors: [f64; 4], limit: f64) -> f64 {
         let mut product = 1.0;
         for i in 0..4 {

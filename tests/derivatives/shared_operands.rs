@@ -102,6 +102,15 @@ all_mode_tests! {
         state.height()
     }
 
+    a_factor_from_a_method_that_changes_its_receiver(x) {
+        let (mut gate, fixed) = (Rotor::new(x[0], x[1]), Rotor::new(x[3], x[1]));
+        let mut state = Rotor::new(x[2], x[3]);
+        for _ in 0..x.len() {
+            state = gate.decay(fixed) * state;
+        }
+        state.height()
+    }
+
     a_factor_that_changes_through_an_alias(x) {
         spin(&mut Rotor::new(x[0], x[1]), Rotor::new(x[2], x[3])).height()
     }

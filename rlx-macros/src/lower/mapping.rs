@@ -51,8 +51,8 @@ impl Lowerer {
         [&items, &shell].into_iter().for_each(|var| var.is_bound.set(true));
         self.run(quote_at!(span=> let (mut #items, #shell) = #source;));
         let function = self.callable(&call.args[0]);
-        let sizing = self.sizing(&shell, span).map(|(sizing, _)| (sizing, matches!(source.ty(), Ty::Array(_))));
-        let count = self.count_of(sizing, quote!(__rt::Sequence::count(&#items)), span);
+        let length = quote_at!(span=> __rt::Shell::length(&#shell, __rt::Sequence::count(&#items)));
+        let count = self.count_of(length, matches!(source.ty(), Ty::Array(_)), span);
         let mapped = self.fill((&shell, is_known), count, wrap, |this, position| {
             let place =
                 Place::whole(&source).indexed(Subscript::Position(position.clone()), None, None, element.clone());
@@ -68,8 +68,7 @@ impl Lowerer {
     pub(super) fn array_from_fn(&mut self, callee: &ExprPath, function: &Expr) -> Var {
         let (function, span) = (self.callable(function), callee.span());
         let shell = self.constant(quote_at!(span=> __rt::ArrayShell), Ty::Inert, span);
-        let sizing = self.sizing(&shell, span).map(|(sizing, _)| (sizing, true));
-        let count = self.count_of(sizing, quote!(__rt::Shell::count(&#shell)), span);
+        let count = self.count_of(quote!(__rt::Shell::length(&#shell, __rt::Shell::count(&#shell))), true, span);
         let array = self.fill((&shell, true), count, array_of, |this, position| {
             this.apply(&function, vec![Item::Value(position.clone())], Want::Value)
         });

@@ -10,7 +10,6 @@ use core::marker::PhantomData;
 use core::mem::transmute_copy;
 use core::ops::Deref;
 
-use super::ArrayShell;
 use super::sequence::{Exclusive, Shared};
 use crate::call::{Back, Ran, Unchanged};
 use crate::flag::{Flag, No, Yes};
@@ -167,7 +166,6 @@ inspections! {
     strip[T: ?Sized] &'a mut &mut T => Inspected<&'a mut T> = |it| Inspected(it);
     strip[T: ?Sized] &'a mut Box<T> => Inspected<&'a mut T> = |it| Inspected(it);
     sizing[T, const N: usize] &'a [T; N] => OfArray<N> = |_array| OfArray;
-    sizing[const N: usize] &'a ArrayShell<N> => OfArray<N> = |_shell| OfArray;
     elements[T] &'a Vec<T> => &'a [T] = |it| it;
     elements[T] &'a mut Vec<T> => &'a mut [T] = |it| it;
     elements[T, const N: usize] &'a [T; N] => &'a [T] = |it| it;

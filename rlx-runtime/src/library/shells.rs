@@ -8,6 +8,7 @@ use crate::flag::{Flag, Keep};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Container, Index, Link, Payload, Ptr, Shadow, Tracked, recast};
+use crate::steps::{Length, OfArray};
 
 /// A container without its elements.
 pub trait Shell {
@@ -15,10 +16,17 @@ pub trait Shell {
     type Slots<T>: AsRef<[Option<T>]>;
     /// How the container's shadow holds those of its elements.
     type Layout: 'static;
+    /// The type of the number of elements, which is a constant for an array.
+    type Length: Length;
     /// How many slots it has.
     fn count(&self) -> usize;
     /// All of them, empty.
     fn slots<T>(&self) -> Self::Slots<T>;
+    /// The `count` of its elements as a bound for their loop.
+    #[inline(always)]
+    fn length(&self, count: usize) -> Self::Length {
+        Length::of(count)
+    }
     /// The slot that the closure fills in its `call`.
     #[inline(always)]
     fn position(&self, call: usize) -> usize {
@@ -43,9 +51,13 @@ pub(crate) fn filling<T>(slot: Option<T>) -> T {
 /// Implements [`Shell`] with `array N` of slots or `vector |shell| count`, and [`Closes`].
 macro_rules! shell {
     ([$($generics:tt)*] $shell:ty, $layout:ty, array $len:expr) => {
+        $crate::library::shell!([$($generics)*] $shell, $layout, array $len, usize);
+    };
+    ([$($generics:tt)*] $shell:ty, $layout:ty, array $len:expr, $length:ty) => {
         impl<$($generics)*> $crate::library::Shell for $shell {
             type Slots<Element> = [Option<Element>; $len];
             type Layout = $layout;
+            type Length = $length;
 
             #[inline(always)]
             fn count(&self) -> usize {
@@ -62,6 +74,7 @@ macro_rules! shell {
         impl<$($generics)*> $crate::library::Shell for $shell {
             type Slots<Element> = alloc::vec::Vec<Option<Element>>;
             type Layout = $layout;
+            type Length = usize;
 
             #[inline(always)]
             fn count(&self) -> usize {
@@ -104,7 +117,7 @@ pub struct OptionShell;
 /// A `Result` without its `Ok` payload.
 pub struct ResultShell<E>(pub(super) Option<E>);
 
-shell!([const N: usize] ArrayShell<N>, Indexed, array N);
+shell!([const N: usize] ArrayShell<N>, Indexed, array N, OfArray<N>);
 shell!([T, const N: usize] ArrayShell<N>, of T => [T; N] = |_, slots| slots.map(filling));
 shell!([] VecShell, Indexed, vector |shell| shell.0);
 shell!([T] VecShell, of T => Vec<T> = |_, slots| slots.into_iter().map(filling).collect());

@@ -7,6 +7,9 @@ pub trait Length: Copy {
     /// Whether the optimiser knows it wherever it is used.
     type IsConstant: Flag;
 
+    /// That of `count` items.
+    fn of(count: usize) -> Self;
+
     /// The number.
     fn get(self) -> usize;
 }
@@ -43,6 +46,11 @@ impl<const N: usize> Length for OfArray<N> {
     type IsConstant = Yes;
 
     #[inline(always)]
+    fn of(_: usize) -> Self {
+        Self
+    }
+
+    #[inline(always)]
     fn get(self) -> usize {
         N
     }
@@ -52,6 +60,11 @@ impl Length for Folded {
     type IsConstant = Yes;
 
     #[inline(always)]
+    fn of(count: usize) -> Self {
+        Self(count)
+    }
+
+    #[inline(always)]
     fn get(self) -> usize {
         self.0
     }
@@ -59,6 +72,11 @@ impl Length for Folded {
 
 impl Length for usize {
     type IsConstant = No;
+
+    #[inline(always)]
+    fn of(count: usize) -> usize {
+        count
+    }
 
     #[inline(always)]
     fn get(self) -> usize {

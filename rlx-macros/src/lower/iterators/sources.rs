@@ -295,12 +295,16 @@ impl Lowerer {
             shares = self.constant(quote_at!(span=> #source.shares_state()), Ty::Discrete, span).into_token_stream();
         }
         let sequence = self.constant(quote_at!(span=> #source.sequence(#shares)), Ty::Inert, span);
-        let count = self.count_of(sizing, quote_at!(span=> __rt::Sequence::count(&#sequence)), span);
+        let count = quote_at!(span=> __rt::Sequence::count(&#sequence));
+        let count = match sizing {
+            Some((sizing, is_array)) => self.count_of(quote_at!(span=> #sizing.length(#count)), is_array, span),
+            None => self.constant(count, Ty::Discrete, span),
+        };
         (sequence, count)
     }
 
     /// If `container` may be an array: what tells whether it is, and whether that is known already.
-    pub(in crate::lower) fn sizing(&mut self, container: &Var, span: Span) -> Option<(Var, bool)> {
+    fn sizing(&mut self, container: &Var, span: Span) -> Option<(Var, bool)> {
         let is_array = matches!(container.ty().peeled(), Ty::Array(_));
         let code = quote_at!(span=> __rt::inspected(&#container).strip().strip().sizing());
         (is_array || matches!(container.ty().peeled(), Ty::Unknown | Ty::Inert)).then_some(())?;
@@ -309,11 +313,10 @@ impl Lowerer {
         Some((sizing, is_array))
     }
 
-    /// The `count` of a container's items. That of an array is a constant in both sweeps.
-    pub(in crate::lower) fn count_of(&mut self, sizing: Option<(Var, bool)>, count: TokenStream, span: Span) -> Var {
-        let Some((sizing, is_array)) = sizing else { return self.constant(count, Ty::Discrete, span) };
+    /// The number in a runtime `Length`. That of an array is a constant in both sweeps.
+    pub(in crate::lower) fn count_of(&mut self, length: TokenStream, is_array: bool, span: Span) -> Var {
         let ty = if is_array { Ty::Receipt } else { Ty::Discrete };
-        let length = self.constant(quote_at!(span=> #sizing.length(#count)), ty, span);
+        let length = self.constant(length, ty, span);
         self.integer(intrinsic!("length_of", length), span)
     }
 

@@ -63,10 +63,13 @@ impl Invariants {
         {
             self.receivers.entry(root.slot).or_default().push(call.result.clone());
         }
-        // An alias may hide a `&mut`, which only an operator would not reborrow.
+        // An unknown type may be a `&mut`. An operator would not reborrow that but use it up, so nothing sees it changed.
         let reborrows = !matches!(call.callee, Callee::Operator(_));
-        let args = call.args.iter().map(|(arg, _)| arg);
-        args.filter(|arg| lends(arg) || reborrows && arg.inline.is_none() && arg.ty() == Ty::Unknown).collect()
+        let may_change = |arg: &&Var| match arg.ty() {
+            Ty::Unknown if arg.lending.get() != Lending::Yes => reborrows && arg.inline.is_none(),
+            _ => lends(arg),
+        };
+        call.args.iter().map(|(arg, _)| arg).filter(may_change).collect()
     }
 
     pub(super) fn define(&mut self, stmt: &Stmt) {
@@ -79,8 +82,9 @@ impl Invariants {
             Stmt::Call(call) if call.is_active() => self.result(call),
             _ => stmt.pure().and_then(|(_, value)| self.all(value.variables())),
         };
+        // A call lends mutably only what it has borrowed so, which its provisos rule out.
         if let (Some(provisos), [var]) = (provisos, &stmt.defines()[..])
-            && !var.can_change()
+            && (!var.can_change() || matches!(stmt, Stmt::Call(_)) && !var.mutable.get())
         {
             self.found.insert(var.id, provisos);
         }

@@ -6,9 +6,14 @@ use super::guards::{Factors, Multiplies, by_constant, need_guard, tangents_need_
 use super::{formula, times};
 use crate::dense::Block;
 use crate::dense::reads::Others;
-use crate::scalar::Number;
+use crate::flag::Flag;
 use crate::scalar::mode::Mode;
+use crate::scalar::{Algebra, Number, Perturbation, unrolled};
+use crate::simd::Isa;
 use crate::tangent::Real;
+
+/// How many partial sums a long dot product has.
+const SPLIT: usize = 8;
 
 /// `a · b`, where `a` may be `TRANSPOSED`. The operands are `b` and `a` if they are `SWAPPED`.
 #[derive(Clone, Copy, Default)]
@@ -84,11 +89,11 @@ pub(super) fn sum_of_products<T: Real, M: Mode>(
     b: &[Number<T, M>],
     product: impl Multiplies<T, M>,
 ) -> Number<T, M> {
-    let (((a, a_rest), (b, b_rest)), mut total) = ((a.as_chunks::<8>(), b.as_chunks::<8>()), Number::NEUTRAL);
+    let (((a, a_rest), (b, b_rest)), mut total) = ((a.as_chunks::<SPLIT>(), b.as_chunks::<SPLIT>()), Number::NEUTRAL);
     if !a.is_empty() {
-        let mut lanes = [Number::NEUTRAL; 8];
+        let mut lanes = [Number::NEUTRAL; SPLIT];
         for (a, b) in a.iter().zip(b) {
-            for lane in 0..8 {
+            for lane in 0..SPLIT {
                 lanes[lane] += product(a[lane], b[lane]);
             }
         }
@@ -140,34 +145,58 @@ fn multiply_unguarded<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, 
     if a.rows.min(a.cols).min(b.cols) >= blocked::SMALLEST && blocked::multiply(total, a, b, with_values) {
         return;
     }
-    // The optimiser may not drop the products with a constant's zero tangents.
     let varies = (a.varies, b.varies);
-    let product = move |a: Number<T, M>, b: Number<T, M>| match varies {
-        (_, false) => by_constant(a, b),
-        (false, _) => by_constant(b, a),
-        _ => unguarded(a, b),
-    };
     for col in 0..b.cols {
         let total = &mut total[col * a.rows..][..a.rows];
         if a.steps.0 == 1 {
             for inner in 0..a.cols {
                 let factor = b.at(inner, col);
                 for (total, term) in total.iter_mut().zip(&a[inner * a.steps.1..][..a.rows]) {
-                    *total += product(*term, factor);
+                    add_product(total, *term, factor, varies);
                 }
             }
-        } else if b.steps.0 == 1 {
+        } else if b.steps.0 == 1 && a.cols >= SPLIT {
+            let product = move |a, b| product(a, b, varies);
             for (row, total) in total.iter_mut().enumerate() {
                 *total += sum_of_products(&a[row * a.steps.0..][..a.cols], &b[col * b.steps.1..][..a.cols], product);
             }
         } else {
             for (row, total) in total.iter_mut().enumerate() {
                 for inner in 0..a.cols {
-                    *total += product(a.at(row, inner), b.at(inner, col));
+                    add_product(total, a.at(row, inner), b.at(inner, col), varies);
                 }
             }
         }
     }
+}
+
+/// `a * b`, unguarded. The optimiser may not drop the products with a constant's zero tangents, so `varies` tells it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn product<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>, varies: (bool, bool)) -> Number<T, M> {
+    match varies {
+        (_, false) => by_constant(a, b),
+        (false, _) => by_constant(b, a),
+        _ => unguarded(a, b),
+    }
+}
+
+/// Adds that to `total`, fused where the CPU can. The function's own value never comes from here.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn add_product<T: Real, M: Mode>(total: &mut Number<T, M>, a: Number<T, M>, b: Number<T, M>, varies: (bool, bool)) {
+    if const { !M::Isa::FMA || <M::Algebra as Algebra>::Higher::ON || size_of::<T>() < size_of::<f32>() } {
+        return *total += product(a, b, varies);
+    }
+    total.value = a.value.mul_add(b.value, total.value);
+    unrolled!(M::Algebra::LEN, |position| {
+        let mut sum = total.tangent.get(position);
+        if varies.0 || !varies.1 {
+            sum = a.tangent.get(position).mul_add(b.value, sum);
+        }
+        if varies.1 {
+            sum = a.value.mul_add(b.tangent.get(position), sum);
+        }
+        total.tangent.set(position, sum);
+    });
 }
 
 /// Large products, by the crate `matrixmultiply`.

@@ -41,6 +41,7 @@ impl Visits {
 pub struct ArrayShell<X, D, const IN_PLACE: bool>(Array<X, D>, Visits);
 
 impl<X, D: Dimension, const IN_PLACE: bool> Shell for ArrayShell<X, D, IN_PLACE> {
+    type Length = usize;
     type Slots<T> = Vec<Option<T>>;
     type Layout = Indexed;
 

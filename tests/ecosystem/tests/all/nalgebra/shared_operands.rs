@@ -24,6 +24,17 @@ checked! {
         [v.x, v.y]
     }
 
+    the_transpose_of_a_matrix_that_is_mutable_before_the_loop_or_in_it(x) {
+        let (mut a, mut b) = (Matrix2::new(x[0], x[1], x[2], x[3]), Matrix2::new(x[4], x[5], x[6], x[7]));
+        let mut v = Vector2::new(x[8], x[9]);
+        a[(0, 1)] *= x[10];
+        for _ in 0..x.len() / 4 {
+            v = a.transpose() * (b.transpose() * v);
+            b.column_mut(0).scale_mut(x[11]);
+        }
+        [v.x, v.y]
+    }
+
     one_matrix_on_both_sides_of_products(x) {
         let (mut a, b) = (Matrix2::new(x[0], x[1], x[2], x[3]), Matrix2::new(x[4], x[5], x[6], x[7]));
         let before = (a * b) * (b * a) + a * x[8];
