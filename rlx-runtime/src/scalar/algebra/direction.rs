@@ -51,8 +51,7 @@ impl Algebra for Direction {
             return along_piece(rule, operands, value, tracked);
         }
         let (guard, slopes) = (Guard::of::<R, M, N>(), slopes(rule, operands, value, tracked));
-        let has_one_product = R::Factored::POSITION >= N && !(N > 1 && tracked[0] && tracked[N - 1]);
-        if !matches!(guard, Guard::Singular) || has_one_product {
+        if !matches!(guard, Guard::Singular) {
             return Single(chained::<R, T, M, N>(guard, &operands, &slopes, tracked));
         }
         // The guard changes only a product that would be NaN, so one test serves all.
