@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-const MACROS: &str = "walk tokens names errors ir syntax lower passes describe emit derive expand mutation_tests";
+const MACROS: &str = "walk tokens names errors ir syntax lower passes emit derive expand mutation_tests";
 const RUNTIME: &str = "flag key simd scalar memory shadow tangent steps call rounds driver library checkpoint custom
     broadcast dense ecosystem kernel private";
 

@@ -1,7 +1,6 @@
 //! The compiler behind [rlx-ad](https://docs.rs/rlx-ad). Depend on `rlx-ad`, which re-exports its macros.
 
 mod derive;
-mod describe;
 mod emit;
 mod errors;
 mod expand;

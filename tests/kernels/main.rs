@@ -11,5 +11,7 @@ mod data;
 mod device;
 mod faults;
 mod functions;
+mod iterators;
 mod operators;
+mod options;
 mod reproducible;

@@ -48,4 +48,9 @@ fn settle(x: &mut f64, weights: &[f64]) -> f64 {
     *x
 }
 
+#[differentiate]
+fn first_above(x: f64, weights: &[f64]) -> Option<f64> {
+    Some(weights.iter().find(|weight| **weight > x)? * x.cos())
+}
+
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));

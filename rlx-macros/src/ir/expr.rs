@@ -76,6 +76,13 @@ pub(crate) struct Intrinsic {
     pub(crate) span: Option<Span>,
 }
 
+impl Intrinsic {
+    pub(crate) fn on(name: &'static str, args: &[Var]) -> Expr {
+        let args = args.iter().map(Into::into).collect();
+        Expr::Intrinsic(Box::new(Intrinsic { name, keys: Default::default(), args, span: None }))
+    }
+}
+
 /// `intrinsic!("name", a, b)` is a call of the runtime. `span =>` may come first, and `; keys, holes` after the name.
 macro_rules! intrinsic {
     (@ $span:expr, $name:expr $(; $keys:expr, $holes:literal)? $(, $arg:expr)*) => {

@@ -91,6 +91,15 @@ impl Step {
     pub(crate) fn field(variant: u64, key: u64) -> Self {
         Step::Field { variant, key, written: None }
     }
+
+    pub(crate) fn is_written(&self) -> bool {
+        matches!(
+            self,
+            Step::Deref { is_written: true }
+                | Step::Field { written: Some(_), .. }
+                | Step::Index { written: Some(_), .. }
+        )
+    }
 }
 
 impl Place {

@@ -76,6 +76,8 @@ pub(crate) struct VarInfo {
     pub(crate) is_filled_in_order: Cell<bool>,
     /// The parameter that alone determines it, in a function whose caller keeps its frame.
     pub(crate) origin: Cell<Option<usize>>,
+    /// In a kernel: the number of the user's expression, at which rustc can be asked for its type or its callee.
+    pub(crate) site: Cell<Option<usize>>,
     /// When it carries a derivative. Set by the activity pass.
     pub(crate) activity: Cell<Activity>,
     /// The variable that carries its type to the reverse sweep.
@@ -115,6 +117,11 @@ impl Var {
     /// Gives it the type that the user wrote, if there is one.
     pub(crate) fn annotate(&self, ty: Option<impl quote::ToTokens>) {
         self.annotation.replace(ty.map(|ty| Annotation::Written(ty.into_token_stream())));
+    }
+
+    pub(crate) fn sited(self, site: Option<usize>) -> Self {
+        self.site.set(site);
+        self
     }
 
     pub(crate) fn is_active(&self) -> bool {
@@ -249,6 +256,7 @@ impl Vars {
             is_only_pushed_to: Cell::default(),
             is_filled_in_order: Cell::default(),
             origin: Cell::default(),
+            site: Cell::default(),
             activity: Cell::default(),
             witness: RefCell::default(),
         }));

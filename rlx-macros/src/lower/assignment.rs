@@ -7,8 +7,9 @@ use syn::{Expr, ExprBinary, Member, parse_quote};
 
 use super::analysis::bare;
 use super::{Binding, Item, Lowerer, Want};
-use crate::ir::{self, Callee, Op, Place, Stmt, Ty, Var};
+use crate::ir::{self, Callee, Op, Place, Stmt, Ty, Var, intrinsic};
 use crate::names::{key, quote_at};
+use crate::syntax::sites;
 use crate::tokens::mentions;
 
 impl Lowerer {
@@ -61,7 +62,9 @@ impl Lowerer {
 
     /// Stores `value`. A running maximum or minimum seldom changes, so it is updated, and recorded, only when it may.
     pub(super) fn replace(&mut self, place: Place, value: &Var) {
-        let Some(condition) = self.keeps_extremum(&place, value) else { return self.store(place, value) };
+        let Some(condition) = self.keeps_extremum(&place, value).filter(|_| !self.is_kernel()) else {
+            return self.store(place, value);
+        };
         let update = self.out.pop();
         self.either(
             condition,
@@ -98,15 +101,15 @@ impl Lowerer {
 
     /// `left op= right`, where `name` is the method of the plain operator's trait.
     pub(super) fn update(&mut self, name: &str, ExprBinary { left, op, right, .. }: &ExprBinary) -> Var {
-        let span = op.span();
+        let (span, site) = (op.span(), sites::after(left));
         let (mut left, is_inert) = ((**left).clone(), self.infer(left).is_inert());
-        let order = self.evaluate_if_overloaded(&mut left, right);
+        let order = self.evaluate_if_overloaded(&mut left, right).map(|order| order.sited(site));
         let value = if is_inert { self.observed(right) } else { self.value(right) };
         let (place, left) = (self.target(&left), &left);
         if let Some(order) = order {
             self.check(quote_at!(span=> __rt::same_type(&#order, &__rt::Update(&#place, &#value).is_overloaded())));
         }
-        if place.ty.is_inert() {
+        if place.ty.is_inert() && !self.is_kernel() {
             self.run(quote!(#place #op #value;));
         } else if place.ty == Ty::Real {
             let value = self.scalar(value, Ty::Real);
@@ -119,7 +122,7 @@ impl Lowerer {
             self.tracker.flow(&value, &target);
             let (callee, operator) = (Callee::Operator(key(&format!("{name}_assign"))), op.to_token_stream());
             let original = quote_at!(span=> *#target #operator #value);
-            self.call(callee, vec![target, value], original, self.unit.ty(), span);
+            self.call(callee, vec![target, value], original, self.unit.ty(), span).sited(site);
         }
         self.unit.clone()
     }
@@ -140,7 +143,7 @@ impl Lowerer {
             return None;
         }
         let span = right.span();
-        let order = self.constant(quote!(__rt::blank()), Ty::Inert, span);
+        let order = self.constant(self.meaning(intrinsic!("is_overloaded"), quote!(__rt::blank())), Ty::Inert, span);
         let flag = self.name(&order);
         for (operand, is_index) in operands {
             // What is borrowed now could not be used on the right, as it can be with primitives.

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Local, Pat, PatIdent, Type};
 
-use super::analysis::{Operation, bare, operation};
+use super::analysis::{Operation, bare, names, operation};
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Lending, Op, Place, Stmt, Ty, Var};
 use crate::names::quote_at;
@@ -279,6 +279,10 @@ impl Lowerer {
         let (name, stays) = (binding.ident.to_string(), self.stays(init, Want::Value) && !self.is_fresh(init));
         let is_closure = matches!(init, Expr::Closure(_)) || self.closure_in(init).is_some();
         let is_function = matches!(init, Expr::Path(_)) && self.binding(init).is_none() && binding.mutability.is_none();
+        let is_range = matches!(init, Expr::Range(_)) && self.is_kernel();
+        if is_closure && annotation.is_some() && self.is_kernel() {
+            self.refuse(binding.span(), names::CLOSURE_AS_VALUE);
+        }
         if self.tracker.is_inlined(&name) {
             // A copy of a closure can only be inlined together with the original.
             let original = super::closure::without_clones(init);
@@ -286,10 +290,10 @@ impl Lowerer {
                 self.tracker.inline_next_time(quote!(#original).to_string());
             }
         }
-        if (is_closure || is_function) && (!stays || self.tracker.is_inlined(&name)) {
+        if is_closure && !stays || (is_closure || is_function) && self.tracker.is_inlined(&name) {
             let closure = self.callable(init);
             self.bind(name, Binding::Closure(closure));
-        } else if !stays && self.is_stream(init) {
+        } else if is_range || !stays && self.is_stream(init) {
             let stream = self.stream(init, false);
             let taken = binding.mutability.map(|_| self.counter("taken", 0, binding.span()));
             self.bind(name, Binding::Stream(stream, taken));

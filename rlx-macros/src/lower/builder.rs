@@ -84,9 +84,16 @@ impl Lowerer {
         self.out.push(Stmt::Verbatim(self.opaque(code)));
     }
 
+    /// Statements that only confirm a guess or bind a pattern. A kernel sees the values themselves, and needs neither.
+    pub(super) fn confirm(&mut self, code: TokenStream) {
+        if !self.is_kernel() {
+            self.run(code);
+        }
+    }
+
     /// Statements that compile only if a guess is right, and that never run.
     pub(super) fn check(&mut self, code: TokenStream) {
-        if !code.is_empty() {
+        if !code.is_empty() && !self.is_kernel() {
             self.out.push(Stmt::Verbatim(Opaque::unreachable(quote!(if false { #code };), &self.vars).into()));
         }
     }
@@ -136,7 +143,7 @@ impl Lowerer {
         self.out.push(Stmt::Let { var: var.clone(), value, op });
         if is_built {
             let exists = quote!(__rt::destructor(&#var).exists());
-            self.run(quote_at!(var.span()=> __rt::value(__tape, &#var).check_destructor(#exists);));
+            self.confirm(quote_at!(var.span()=> __rt::value(__tape, &#var).check_destructor(#exists);));
         }
     }
 

@@ -6,10 +6,11 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprPath, Member, PathArguments};
 
 use super::analysis::{anchor, bare, names};
+use super::kernels::failure;
 use super::{Binding, Item, Lowerer, Want};
-use crate::ir::{Call, Callback, Callee, Lending, Op, Stmt, Ty, Var};
+use crate::ir::{Call, Callback, Callee, Intrinsic, Lending, Op, Stmt, Ty, Var};
 use crate::names::{key, quote_at};
-use crate::syntax::{is_discrete_name, is_real_name};
+use crate::syntax::{is_discrete_name, is_real_name, sites};
 use crate::tokens::mentions;
 
 impl Lowerer {
@@ -119,6 +120,7 @@ impl Lowerer {
             (_, Some(Binding::Var(callee))) if matches!(callee.ty(), Ty::Callable(_)) => {
                 return self.invoke(&callee.clone(), &args, span);
             }
+            (Expr::Path(callee), None) if self.is_kernel() => &ExprPath { attrs: call.attrs.clone(), ..callee.clone() },
             (Expr::Path(callee), None) => callee,
             (function, _) => return self.opaque_closure_call(function, &args),
         };
@@ -129,7 +131,7 @@ impl Lowerer {
                 if callee.path.is_ident("constant")
                     && self.surroundings.asks_for_constant
                     && (!self.may_act(only) || self.is_observation(only)) => {}
-            [only] if names::is_constant_marker(&callee.path) => {
+            [only] if names::is_constant_marker(&callee.path) && !self.is_kernel() => {
                 let value = if self.changes_nothing(only) && !self.reach(only).escapes {
                     self.untouched(only, Want::Value)
                 } else {
@@ -140,18 +142,21 @@ impl Lowerer {
             // The payload loses its derivative. The result stays active, so that reading the payload is refused.
             [only] if names::is_prelude_variant(&callee.path, "Err") => {
                 let value = self.observed(only);
-                let error = self.constant(
-                    quote_at!(span=> __rt::fallible(#callee(#value))),
-                    Ty::Fallible(Box::default()),
-                    span,
-                );
+                let code = self.meaning(failure(), quote_at!(span=> __rt::fallible(#callee(#value))));
+                let error = self.constant(code, Ty::Fallible(Box::default()), span).sited(sites::among(&callee.attrs));
                 self.tracker.flow(&value, &error);
                 self.taint(&error, only);
                 return error;
             }
             _ if names::is_helper(&callee.path) => {
                 let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();
-                return self.constant(quote!(#callee(#(#args),*)), self.function_type(callee, None), span);
+                let code = quote!(#callee(#(#args),*));
+                let code = match ["same_payload", "compare", "improves", "is_on", "some"].iter().find(|it| **it == name)
+                {
+                    Some(name) => self.meaning(Intrinsic::on(name, &args), code),
+                    None => self.opaque(code),
+                };
+                return self.constant(code, self.function_type(callee, None), span);
             }
             _ => {}
         }
@@ -176,7 +181,11 @@ impl Lowerer {
                 self.convert(value.clone(), quote_at!(span=> #callee(#value)), Ty::Fallible(Box::default()), span)
             }
             Some(owner) => self.associated_call(callee, owner, &args, want),
-            None if name == "from_fn" && args.len() == 1 && (is_of_std(callee) || self.is_function(args[0])) => {
+            None if name == "from_fn"
+                && args.len() == 1
+                && !self.is_kernel()
+                && (is_of_std(callee) || self.is_function(args[0])) =>
+            {
                 self.array_from_fn(callee, args[0])
             }
             None => {
@@ -205,7 +214,7 @@ impl Lowerer {
             Some(PathArguments::AngleBracketed(given)) => Some(given.clone()),
             _ => None,
         };
-        let result = self.vars.fresh("t", self.function_type(path, None), span);
+        let result = self.vars.fresh("t", self.function_type(path, None), span).sited(sites::among(&path.attrs));
         result.is_record.set(
             matches!(callee, Callee::Associated { .. })
                 && result.ty() == Ty::Unknown
@@ -220,14 +229,17 @@ impl Lowerer {
     /// A call of `path`, which should be the function `name` of one of std's conversion traits.
     fn conversion_call(&mut self, name: &str, path: &ExprPath, value: Var, ty: Ty) -> Var {
         let span = path.path.segments.last().span();
-        let (result, original) = (self.vars.fresh("t", ty, span), self.opaque(quote_at!(span=> #path(#value))));
+        let result = self.vars.fresh("t", ty, span).sited(sites::among(&path.attrs));
+        let original = self.opaque(quote_at!(span=> #path(#value)));
         let call = Call::new(result, Callee::Operator(key(name)), vec![(value.clone(), value.span())], original, span);
         self.emit_call(Call { path: Some(path.to_token_stream()), ..call }, None)
     }
 
     fn associated_call(&mut self, callee: &ExprPath, owner: TokenStream, args: &[&Expr], want: Want) -> Var {
         let (name, span, ty) = (names::last(&callee.path), callee.path.segments.last().span(), self.owner_type(callee));
-        let is_conversion = name == "from" || ty == Ty::Real && matches!(&*name, "from_f32" | "from_f64");
+        let is_conversion = name == "from"
+            || ty == Ty::Real && matches!(&*name, "from_f32" | "from_f64")
+            || ty == Ty::Real && self.is_kernel() && names::is_in("from_i32 from_u32 from_usize", &name);
         let is_boxing =
             name == "new" && callee.path.segments.iter().rev().nth(1).is_some_and(|owner| owner.ident == "Box");
         match args {
@@ -261,7 +273,7 @@ impl Lowerer {
                 let (original, result) = (quote_at!(span=> #callee(#value)), self.function_type(callee, None));
                 match ty {
                     _ if is_boxing => self.call(Callee::Builtin("boxed"), vec![value], original, result, span),
-                    Ty::Discrete => self.constant(original, ty, span),
+                    Ty::Discrete if !self.is_kernel() => self.constant(original, ty, span),
                     _ if name == "from" => self.conversion_call("from", callee, value, result),
                     _ => {
                         let converted = self.conversion_call("from", callee, value, result);
@@ -289,10 +301,15 @@ impl Lowerer {
         let ty = self.function_type(path, values.first().map(Var::ty));
         let variant = key(&names::last(&path.path));
         self.temp(code, ty, Op::Build { variant, fields: (0..).zip(values).collect(), base: None }, span)
+            .sited(sites::among(&path.attrs))
     }
 
     /// A call of a value: a closure that was left as written, a parameter, or a field.
     fn opaque_closure_call(&mut self, function: &Expr, args: &[&Expr]) -> Var {
+        if self.is_kernel() {
+            let callee = self.value(function);
+            return self.invoke(&callee, args, anchor(function));
+        }
         let (callee, span) = (self.place(function), anchor(function));
         let values = self.operands(args);
         if values.iter().any(|value| self.tracker.is_tracked(value)) && self.variable(function).is_some() {

@@ -7,6 +7,7 @@ use syn::{Expr, ExprClosure, ExprPath, Member, Pat, ReturnType, parse_quote};
 
 use super::analysis::{Change, Operation, bare, names, operation};
 use super::builder::Outcome;
+use super::closure::uses_whole;
 use super::place::base;
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Activity, Call, Callable, Callback, Callee, Lending, Nested, Param, Ty, Var};
@@ -40,6 +41,7 @@ impl Lowerer {
             (Expr::Path(path), None) if !names::is_capitalised(&names::last(&path.path)) => {
                 match self.real_function(path) {
                     Some(closure) => self.closure_callback(&closure, &prefix, lent)?,
+                    None if self.is_kernel() => return None,
                     None => (quote!(#path), function_callback(path), Vec::new()),
                 }
             }
@@ -61,7 +63,7 @@ impl Lowerer {
 
     /// A call of a parameter that is a closure or a function.
     pub(super) fn invoke(&mut self, callee: &Var, args: &[&Expr], span: proc_macro2::Span) -> Var {
-        let Ty::Callable(result) = callee.ty() else { return self.never.clone() };
+        let result = if let Ty::Callable(result) = callee.ty() { result } else { Box::default() };
         let values = self.operands(args);
         let params: Vec<Ident> = (0..values.len()).map(|position| format_ident!("__argument{position}")).collect();
         let caller = self.standing_for(quote_at!(span=> |#(#params),*| #callee(#(#params),*)), Ty::Closure, span);
@@ -130,7 +132,7 @@ impl Lowerer {
     /// Evaluates what `body` captures, and makes it refer to that by the returned names.
     pub(super) fn capture(&mut self, body: &mut Expr, lent: &[Var]) -> Vec<(Ident, Var)> {
         let mut places = Vec::new();
-        SplitFields { lowerer: self, places: &mut places }.visit_expr_mut(body);
+        SplitFields { lowerer: self, body: &body.clone(), places: &mut places }.visit_expr_mut(body);
         for_each_ident(body.to_token_stream(), &mut |name| {
             if matches!(self.env.get(&name.to_string()), Some(Binding::Var(_)))
                 && !places.iter().any(|(known, _)| known == name)
@@ -146,9 +148,11 @@ impl Lowerer {
         for (name, expr) in places {
             let mut place = self.place(&expr);
             let (root, is_whole) = (place.root.clone(), place.steps.is_empty() && !place.root.mutable.get());
-            let mutable = changed.contains(&name)
-                && !lent.contains(&root)
-                && (root.mutable.get() || root.lending.get() != Lending::No);
+            // No borrow checker would confirm the guess for a kernel, or object to a `&mut`.
+            let mutable = self.is_kernel()
+                || changed.contains(&name)
+                    && !lent.contains(&root)
+                    && (root.mutable.get() || root.lending.get() != Lending::No);
             let is_copied = match &place.ty {
                 Ty::Ref { mutable: false, .. } | Ty::Callable(_) | Ty::Discrete => true,
                 other => *other == Ty::Real && !self.tracker.is_tracked(&root),
@@ -267,13 +271,16 @@ impl VisitMut for Expand<'_> {
 /// may borrow another one mutably.
 struct SplitFields<'a> {
     lowerer: &'a Lowerer,
+    body: &'a Expr,
     places: &'a mut Vec<(Ident, Expr)>,
 }
 
 impl VisitMut for SplitFields<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let Expr::Field(field) = &*expr else { return visit_mut::visit_expr_mut(self, expr) };
-        if !self.lowerer.is_split(&field.base) {
+        if !self.lowerer.is_split(&field.base)
+            || uses_whole(self.body, &bare(&field.base).to_token_stream().to_string())
+        {
             return visit_mut::visit_expr_mut(self, expr);
         }
         let member = match &field.member {

@@ -242,7 +242,7 @@ impl Lowerer {
 }
 
 /// Whether `closure` uses the variable `name` other than through its fields, which Rust captures apart.
-fn uses_whole(closure: &Expr, name: &str) -> bool {
+pub(super) fn uses_whole(closure: &Expr, name: &str) -> bool {
     struct Search<'a>(&'a str, bool);
 
     impl Visit<'_> for Search<'_> {

@@ -177,7 +177,7 @@ impl Lowerer {
         let arm = |pattern: Pat| {
             let matched = self.matched(&pattern, subject);
             let (code, guard) = (&matched.code, guard.map(|guard| self.spell(guard)).into_iter());
-            self.arm(quote!(#code #(if #guard)*), |this| {
+            self.arm(self.meaning(&matched.test, quote!(#code #(if #guard)*)), |this| {
                 this.enter_match(matched);
                 body(this);
             })
@@ -222,7 +222,7 @@ impl Lowerer {
                         this.branch(ir::Expr::from(subject.clone()), arms);
                     }
                 }
-                this.run(quote!(::core::unreachable!();));
+                this.panic(selection.match_token.span);
             });
         })
     }
@@ -253,6 +253,14 @@ impl Lowerer {
         let (label, nothing) = (label.as_ref(), self.outcome(Want::Nothing, while_token.span));
         self.labelled(|this, done| {
             this.leavable(Jump::Break, label, &nothing, |this| {
+                if this.is_kernel() && !has_let(cond) {
+                    // A kernel's last iteration would do all the work for no item, unless the test comes at the end.
+                    this.test(cond, &mut |_| {}, &mut |this| this.exit(done));
+                    return this.repeat(None, while_token.span, |this, _| {
+                        this.iteration(label, body);
+                        this.test(cond, &mut |_| {}, &mut |this| this.exit(done));
+                    });
+                }
                 this.repeat(None, while_token.span, |this, _| {
                     this.test(cond, &mut |this| this.iteration(label, body), &mut |this| this.exit(done));
                 });

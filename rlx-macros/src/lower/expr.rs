@@ -3,13 +3,14 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ExprCast, ExprStruct, Type, UnOp, parse_quote};
+use syn::{BinOp, Expr, ExprBinary, ExprCast, ExprStruct, ExprUnary, Type, UnOp, parse_quote};
 
 use super::analysis::{Change, Operation, bare, is_literal, names, operation};
 use super::{Item, Lowerer, Want};
-use crate::ir::{Callee, Op, Place, Ty, Var};
+use crate::ir::{self, Callee, Op, Place, Ty, Var};
 use crate::names::{field_key, key, quote_at};
 use crate::syntax::checkpoints::is_marked;
+use crate::syntax::sites;
 
 impl Lowerer {
     pub(super) fn value(&mut self, expr: &Expr) -> Var {
@@ -32,12 +33,19 @@ impl Lowerer {
 
     /// Whether `expr` can stay as it was written.
     pub(super) fn stays(&self, expr: &Expr, want: Want) -> bool {
+        if self.is_kernel() {
+            return false;
+        }
         let reach = self.reach(expr);
         !reach.escapes && (!reach.tracked || want == Want::Observed && self.is_observation(expr))
     }
 
     pub(super) fn expr(&mut self, expr: &Expr, want: Want) -> Var {
         let (expr, span) = (bare(expr), super::analysis::anchor(expr));
+        let want = if self.is_kernel() && want == Want::Observed { Want::Value } else { want };
+        if let Some(leaf) = self.is_kernel().then(|| self.leaf(expr)).flatten() {
+            return leaf;
+        }
         // A derivative may be written through this, even into a temporary.
         if self.stays(expr, want) && !self.is_fresh(expr) {
             return self.untouched(expr, want);
@@ -46,8 +54,8 @@ impl Lowerer {
             Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.load(expr),
             Expr::Unary(unary) => match unary.op {
                 UnOp::Deref(_) => self.load(expr),
-                UnOp::Neg(_) => self.unary("neg", &unary.op, &unary.expr, want),
-                _ => self.unary("not", &unary.op, &unary.expr, want),
+                UnOp::Neg(_) => self.unary("neg", unary, want),
+                _ => self.unary("not", unary, want),
             },
             Expr::Reference(reference) => {
                 let place = self.place_for(&reference.expr, reference.mutability.is_some());
@@ -55,7 +63,7 @@ impl Lowerer {
             }
             Expr::Binary(binary) => self.binary(binary, want),
             Expr::Assign(assign) => self.assign(&assign.left, &assign.right),
-            Expr::Cast(cast) => self.cast(cast),
+            Expr::Cast(cast) => self.cast(cast).sited(sites::after(&cast.expr)),
 
             Expr::Tuple(_) => {
                 let item = self.item(expr);
@@ -66,8 +74,9 @@ impl Lowerer {
                 let (element, len) = (self.value(&repeat.expr), &repeat.len);
                 let (original, ty) = (quote_at!(span=> [#element; #len]), Ty::Array(Box::new(element.ty())));
                 self.call(Callee::Builtin("repeat_array"), vec![element], original, ty, span)
+                    .sited(sites::among(&repeat.attrs))
             }
-            Expr::Struct(literal) => self.struct_literal(literal),
+            Expr::Struct(literal) => self.struct_literal(literal).sited(sites::among(&literal.attrs)),
             Expr::Range(range) => {
                 let [start, end] =
                     [&range.start, &range.end].map(|end| end.as_ref().map(|end| self.range_end(end, want)));
@@ -180,7 +189,7 @@ impl Lowerer {
         }
         match self.observed(expr) {
             value if value.ty() == Ty::Discrete => value,
-            value => self.constant(quote!(#value), Ty::Discrete, value.span()),
+            value => self.constant(self.meaning(&value, quote!(#value)), Ty::Discrete, value.span()),
         }
     }
 
@@ -212,22 +221,24 @@ impl Lowerer {
         )
     }
 
-    fn unary(&mut self, name: &str, operator: &UnOp, operand: &Expr, want: Want) -> Var {
-        let (operand, span) = (self.expr(operand, want.of_operand()), operator.span());
+    fn unary(&mut self, name: &str, ExprUnary { attrs, op: operator, expr }: &ExprUnary, want: Want) -> Var {
+        let (operand, span) = (self.expr(expr, want.of_operand()), operator.span());
         match operand.ty().peeled() {
             Ty::Real => {
                 let operand = self.real(operand);
                 self.rule(name, None, vec![operand], span)
             }
-            Ty::Discrete => self.constant(quote!(#operator #operand), Ty::Discrete, span),
+            Ty::Discrete if !self.is_kernel() => self.constant(quote!(#operator #operand), Ty::Discrete, span),
             _ if want == Want::Observed => self.constant(quote!(#operator #operand), Ty::Unknown, span),
-            _ => self.call(
-                Callee::Operator(key(name)),
-                vec![operand.clone()],
-                quote!(#operator #operand),
-                Ty::Unknown,
-                span,
-            ),
+            _ => self
+                .call(
+                    Callee::Operator(key(name)),
+                    vec![operand.clone()],
+                    quote!(#operator #operand),
+                    operand.ty().arithmetic(&operand.ty()),
+                    span,
+                )
+                .sited(sites::among(attrs)),
         }
     }
 
@@ -238,17 +249,23 @@ impl Lowerer {
                 self.observed(&parse_quote!(if #left { #right } else { false }))
             }
             Operation::Lazy => self.observed(&parse_quote!(if #left { true } else { #right })),
+            Operation::Comparison if self.is_kernel() => {
+                let (site, symbol) = (sites::after(left), super::scalar_code::symbol(op).unwrap_or_default());
+                let comparison = ir::Expr::binary(symbol, self.value(left), self.value(right));
+                self.constant(comparison, Ty::Discrete, op.span()).sited(site)
+            }
             Operation::Comparison => {
                 let left = self.compared(left, self.change_of(left, [&**right]));
                 let right = self.compared(right, Change::No);
                 self.constant(quote!(#left #op #right), Ty::Discrete, op.span())
             }
             Operation::Arithmetic(name) => {
+                let site = sites::after(left);
                 let (left, right) = (self.expr(left, want.of_operand()), self.expr(right, want.of_operand()));
                 if want == Want::Observed {
                     return self.constant(quote!(#left #op #right), left.ty().arithmetic(&right.ty()), op.span());
                 }
-                self.arithmetic(name, &op.to_token_stream(), left, right)
+                self.arithmetic(name, &op.to_token_stream(), left, right).sited(site)
             }
             Operation::Update(name) => self.update(name, binary),
         }
@@ -286,7 +303,7 @@ impl Lowerer {
         }
         let value = self.expr(expr, if target.is_inert() { Want::Observed } else { Want::Value });
         let original = quote!(#value #as_token #ty);
-        if target.is_inert() {
+        if target.is_inert() && !self.is_kernel() {
             self.constant(original, target, span)
         } else if matches!(target, Ty::Ref { .. }) {
             let var = self.copy(&value, target);
@@ -304,7 +321,7 @@ impl Lowerer {
 
     /// Lets a run confirm that `original`, a call of a trait's function `name`, has the value that its rule has `found`.
     pub(super) fn confirm_value(&mut self, name: &str, found: Var, original: TokenStream) -> Var {
-        self.run(quote_at!(found.span()=> __rt::confirm_value(#name, &#found, #original);));
+        self.confirm(quote_at!(found.span()=> __rt::confirm_value(#name, &#found, #original);));
         found
     }
 

@@ -7,8 +7,9 @@ use syn::{Expr, ExprMethodCall};
 
 use super::analysis::{Change, bare};
 use super::closure::Closure;
+use super::kernels::{failure, is_variant, unreadable};
 use super::{Binding, Item, Lowerer, Want};
-use crate::ir::{Op, Place, Step, Ty, Var};
+use crate::ir::{Op, Place, Step, Ty, Var, intrinsic};
 use crate::names::quote_at;
 use crate::tokens::for_each_ident;
 
@@ -25,10 +26,13 @@ impl Lowerer {
             (self.vars.fresh("payload", ty.clone(), span), self.vars.fresh("failure", Ty::Inert, span));
         failure.is_bound.set(true);
         let arms = vec![
-            self.arm(quote!(::core::result::Result::Ok(mut #payload)), |this| {
-                this.define_bound(&payload, Op::Read(Place::whole(value).then(Step::field(0, 0), ty)));
-                succeeded(this, payload.clone());
-            }),
+            self.arm(
+                self.meaning(is_variant(value, "Some"), quote!(::core::result::Result::Ok(mut #payload))),
+                |this| {
+                    this.define_bound(&payload, Op::Read(Place::whole(value).then(Step::field(0, 0), ty)));
+                    succeeded(this, payload.clone());
+                },
+            ),
             self.arm(quote!(::core::result::Result::Err(#failure)), |this| failed(this, failure.clone())),
         ];
         self.branch(quote_at!(span=> __rt::Fallible::branch(#value)), arms);
@@ -45,7 +49,7 @@ impl Lowerer {
     /// The failure of `source` in another type, which `code` makes. It stays as active as `source`, so that reading
     /// the payload of an `Err` is refused.
     pub(super) fn passed_on(&mut self, source: &Var, code: TokenStream, ty: Ty, span: Span) -> Var {
-        let failure = self.constant(code, ty, span);
+        let failure = self.constant(self.meaning(failure(), code), ty, span);
         self.tracker.flow(source, &failure);
         failure
     }
@@ -58,7 +62,7 @@ impl Lowerer {
     pub(super) fn taint(&mut self, result: &Var, payload: &Expr) {
         if !self.stays(payload, Want::Value) {
             self.variables_in(payload).iter().for_each(|(_, source)| self.tracker.flow(source, result));
-            self.run(quote_at!(result.span()=> __rt::Failed(&#result).note(__tape);));
+            self.confirm(quote_at!(result.span()=> __rt::Failed(&#result).note(__tape);));
         }
     }
 
@@ -97,9 +101,13 @@ impl Lowerer {
     fn recover(&mut self, closure: &Closure, source: &Var, failure: &Var) -> Var {
         let mut args = Vec::new();
         if closure.arity() == Some(1) {
-            let error = self.constant(quote!(__rt::Failure::error(#failure)), Ty::Unknown, failure.span());
+            let error = self.constant(
+                self.meaning(unreadable(), quote!(__rt::Failure::error(#failure))),
+                Ty::Unknown,
+                failure.span(),
+            );
             if self.tracker.is_tracked(source) && closure.computes_with_argument(&self.surroundings.survey) {
-                self.run(quote_at!(failure.span()=> __rt::harmless(&#error);));
+                self.confirm(quote_at!(failure.span()=> __rt::harmless(&#error);));
             }
             args.push(Item::Value(error));
         }
@@ -126,7 +134,8 @@ impl Lowerer {
             return None;
         }
         if matches!(&*name, "map" | "mapv" | "mapv_into") {
-            return Some(self.map(call));
+            // A kernel knows whether the receiver is an array, and calls the closure for each element.
+            return (!self.is_kernel()).then(|| self.map(call));
         }
         let value = self.value(&call.receiver);
         Some(match &*name {
@@ -155,7 +164,8 @@ impl Lowerer {
             }
             self.spell(payload)
         };
-        let code = quote_at!(span=> __rt::fallible(#value).#method(#error));
+        let code =
+            self.meaning(intrinsic!("fallible", value), quote_at!(span=> __rt::fallible(#value).#method(#error)));
         let result = self.temp(code, value.ty().payload().result(), Op::Read(Place::whole(value)), span);
         self.taint(&result, payload);
         result
@@ -201,8 +211,7 @@ impl Lowerer {
                     this.constant(quote_at!(span=> ::core::default::Default::default()), Ty::Unknown, span)
                 }
                 "is_some_and" | "is_ok_and" | "is_none_or" => {
-                    let answer = name == "is_none_or";
-                    this.constant(quote!(#answer), Ty::Discrete, span)
+                    this.constant(crate::ir::Expr::from(name == "is_none_or"), Ty::Discrete, span)
                 }
                 _ => default.unwrap_or_else(|| this.recover(&functions[0], value, &failure)),
             };

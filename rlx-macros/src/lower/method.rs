@@ -8,8 +8,9 @@ use syn::{Expr, ExprMethodCall};
 use super::analysis::{Change, anchor, bare, method_type, names};
 use super::observations::frozen;
 use super::{Item, Lowerer, Want};
-use crate::ir::{Call, Callee, Lending, MethodUse, Place, Step, Subscript, Ty, Var, Written};
+use crate::ir::{Call, Callee, Lending, MethodUse, Place, Step, Subscript, Ty, Var, Written, intrinsic};
 use crate::names::{key, quote_at};
+use crate::syntax::sites;
 
 impl Lowerer {
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, want: Want) -> Var {
@@ -17,6 +18,9 @@ impl Lowerer {
         let (whole, args): (_, Vec<&Expr>) = (Expr::MethodCall(call.clone()), call.args.iter().collect());
         if !self.reach(&whole).tracked {
             return self.ordinary_method(call, want);
+        }
+        if let Some(answer) = self.is_kernel().then(|| self.range_test(call)).flatten() {
+            return answer;
         }
         if self.consumes(call) {
             // The others take the iterator, and drop what is left of it.
@@ -46,12 +50,14 @@ impl Lowerer {
                 let value = if is_range { self.borrow(place, false, span) } else { self.read(place, span) };
                 let callee = Callee::Operator(key(&name.replace("into", "from")));
                 self.call(callee, vec![value.clone()], quote_at!(span=> #value.#method()), Ty::Unknown, span)
+                    .sited(sites::among(&call.attrs))
             }
             ("to_f32" | "to_f64" | "as_", []) if *self.infer(&call.receiver).peeled() == Ty::Real => {
                 let (value, method) = (self.value(&call.receiver), &call.method);
                 let value = self.real(value);
                 let original = quote!(#value.#method());
-                let converted = self.convert(value, original.clone(), Ty::Unknown, span);
+                let converted =
+                    self.convert(value, original.clone(), Ty::Unknown, span).sited(sites::among(&call.attrs));
                 self.confirm_value(&name, converted, original)
             }
             ("clone_from", [source]) => {
@@ -106,9 +112,10 @@ impl Lowerer {
             return arguments(self);
         }
         // It may not be `Copy`, so it stays in place, and a borrow makes Rust refuse arguments that do change it.
-        let guard = self.constant(quote_at!(span=> &#receiver), Ty::Inert, span);
+        let guard = self.constant(self.meaning(receiver.clone(), quote_at!(span=> &#receiver)), Ty::Inert, span);
         let values = arguments(self);
-        self.run(quote_at!(span=> ::core::convert::identity(#guard);));
+        let unchanged = intrinsic!("unchanged", &guard, receiver.clone());
+        self.perform(unchanged, quote_at!(span=> ::core::convert::identity(#guard);));
         values
     }
 
@@ -128,7 +135,10 @@ impl Lowerer {
         let (name, span, args): (_, _, Vec<&Expr>) =
             (method.unraw().to_string(), method.span(), call.args.iter().collect());
         let takes_function = names::takes_function(&name) && !args.iter().all(|arg| self.infer(arg).is_known());
-        let may_look = names::is_harmless(&name) && !takes_function && !args.iter().any(|arg| self.surely_lends(arg));
+        let may_look = !self.is_kernel()
+            && names::is_harmless(&name)
+            && !takes_function
+            && !args.iter().any(|arg| self.surely_lends(arg));
         let mut receiver = self.receiver(call, may_look && want == Want::Observed);
         if *receiver.ty.peeled() == Ty::Real
             && names::real_operands(&name) == Some(args.len() + usize::from(name != "powi"))
@@ -183,7 +193,7 @@ impl Lowerer {
             receiver = receiver.dereferenced();
         }
 
-        let result = self.vars.fresh("t", ty, span);
+        let result = self.vars.fresh("t", ty, span).sited(sites::among(&call.attrs));
         let is_view = receiver.ty.element().is_some()
             && names::is_view(&name)
             && (is_of_slice && name == "split_at" || self.borrows_only_receiver(call));
@@ -209,7 +219,7 @@ impl Lowerer {
         };
         let result = self.emit_call(call, (can_change && !is_shared).then_some(&root));
         if result.ty().is_inert() {
-            self.run(quote_at!(span=> __rt::inert(&#result);));
+            self.confirm(quote_at!(span=> __rt::inert(&#result);));
         }
         result
     }

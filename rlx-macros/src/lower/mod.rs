@@ -1,7 +1,8 @@
 //! Lowering: from the user's syntax to the IR.
 //!
 //! An expression that no derivative can reach stays as it was written. Everything else is taken apart into steps on
-//! variables. Closures are inlined at their calls, and iterator chains become loops.
+//! variables. Closures are inlined at their calls, and iterator chains become loops. For a kernel, a derivative counts as
+//! reaching everything.
 
 mod analysis;
 mod assignment;
@@ -17,6 +18,7 @@ mod drops;
 mod expr;
 mod fallible;
 mod iterators;
+mod kernels;
 mod macros;
 mod mapping;
 mod method;
@@ -38,7 +40,9 @@ use syn::spanned::Spanned;
 use syn::{Pat, Result};
 
 use crate::errors::Errors;
-use crate::ir::{Activity, Block, Function, Lending, MethodUse, Opaque, Param, Place, Stability, Stmt, Ty, Var, Vars};
+use crate::ir::{
+    Activity, Block, Expr, Function, Lending, MethodUse, Opaque, Param, Place, Stability, Stmt, Ty, Var, Vars,
+};
 use crate::names::key;
 use crate::syntax::{Kind, Parameter, Signature, source_name, ty_of};
 use crate::tokens::mentions;
@@ -55,10 +59,9 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     let callables =
         callables.filter(|(_, param)| signature.defers_refusal || matches!(param.kind, Kind::Callable { .. }));
     let callables = callables.fold(Activity::NEVER, |all, (position, _)| all.or(Activity::of_param(position)));
-    let (scalars, survey) = (signature.scalars.clone(), Rc::new(Survey::of(body)));
+    let surroundings = Surroundings { callables, ..Surroundings::of(signature, body) };
     let attempt = |asks_for_constant| {
-        let surroundings =
-            Surroundings { scalars: scalars.clone(), survey: survey.clone(), callables, depth: 0, asks_for_constant };
+        let surroundings = Surroundings { asks_for_constant, ..surroundings.clone() };
         converge(&surroundings, |lowerer| lowerer.function(signature, body))
     };
     let asked = mentions(body, |word| word == "constant").then(|| attempt(true).ok()).flatten();
@@ -78,6 +81,12 @@ pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function
     })
 }
 
+/// [`lower`] for a kernel. The sites of `body` have been marked.
+pub(crate) fn lower_kernel(signature: &Signature, body: &syn::Block) -> Result<Function> {
+    let surroundings = Surroundings { is_kernel: true, ..Surroundings::of(signature, body) };
+    converge(&surroundings, |lowerer| lowerer.function(signature, body))
+}
+
 /// Makes a function from the parameters and the result that `build` returns.
 ///
 /// A derivative can reach a variable after code that reads it has been lowered, so this repeats until nothing is new.
@@ -88,7 +97,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
         lowerer.tracker.enter();
         let (params, result) = build(&mut lowerer);
         let Lowerer { mut vars, out, tracker, errors, .. } = lowerer;
-        if tracker.learned {
+        if tracker.learned && !surroundings.is_kernel {
             facts = tracker.facts;
             continue;
         }
@@ -122,9 +131,15 @@ struct Surroundings {
     depth: usize,
     /// Whether rustc is asked which function a bare `constant` is. Otherwise it is taken for ours, and a run confirms that.
     asks_for_constant: bool,
+    is_kernel: bool,
 }
 
 impl Surroundings {
+    fn of(signature: &Signature, body: &syn::Block) -> Self {
+        let (scalars, survey) = (signature.scalars.clone(), Rc::new(Survey::of(body)));
+        Self { scalars, survey, callables: Activity::NEVER, depth: 0, asks_for_constant: false, is_kernel: false }
+    }
+
     fn nested(&self) -> Self {
         Self { callables: Activity::NEVER, depth: self.depth + 1, asks_for_constant: false, ..self.clone() }
     }
@@ -188,14 +203,18 @@ struct Lowerer {
 impl Lowerer {
     fn new(surroundings: Surroundings, facts: Facts) -> Self {
         let (mut vars, span) = (Vars::new(surroundings.depth), proc_macro2::Span::call_site());
+        let never = match surroundings.is_kernel {
+            true => kernels::unreadable(),
+            false => Opaque::new(quote::quote!(::core::unreachable!()), &vars).into(),
+        };
         Self {
+            tracker: Tracker::new(facts, surroundings.is_kernel),
             surroundings,
-            unit: vars.inline(Opaque::new(quote::quote!(()), &vars), Ty::Tuple(Vec::new()), span),
-            never: vars.inline(Opaque::new(quote::quote!(::core::unreachable!()), &vars), Ty::Unknown, span),
+            unit: vars.inline(Expr::List(Vec::new()), Ty::Tuple(Vec::new()), span),
+            never: vars.inline(never, Ty::Unknown, span),
             vars,
             env: HashMap::new(),
             shadowed: Vec::new(),
-            tracker: Tracker::new(facts),
             exits: Vec::new(),
             out: Vec::new(),
             real_calls: Vec::new(),

@@ -72,7 +72,7 @@ impl Lowerer {
     /// Makes rustc confirm that `ty` holds no real number, if that is concluded from a name that is not a primitive's.
     pub(super) fn confirm_spelling(&mut self, ty: &Type) {
         if self.ty_of(ty).is_inert() && mentions(ty, |word| word == "String" || word.to_string().starts_with("Range")) {
-            self.run(quote_at!(ty.span()=> __rt::Spelled::<#ty>(::core::marker::PhantomData).settle();));
+            self.confirm(quote_at!(ty.span()=> __rt::Spelled::<#ty>(::core::marker::PhantomData).settle();));
         }
     }
 }

@@ -9,6 +9,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Member, Pat, PatIdent, Token, Type, parse_quote};
 
 use super::analysis::names;
+use super::kernels::{is_unit_variant, is_variant, literal};
 use super::{Lowerer, Want};
 use crate::ir::{self, Op, Place, Step, Subscript, Ty, Var};
 use crate::names::{field_key, key, quote_at};
@@ -29,9 +30,23 @@ enum Mode {
 /// A pattern whose variables have been made, and can be defined once it has matched.
 pub(super) struct Matched {
     pub(super) code: TokenStream,
+    /// Whether it matches, for a kernel.
+    pub(super) test: ir::Expr,
     variables: Vec<(PatIdent, Var, Op)>,
     /// Those that come from the payload of an `Err`.
     errors: Vec<Var>,
+}
+
+/// What the parts of a pattern bind, and what they test, in order.
+#[derive(Default)]
+struct Found {
+    variables: Vec<(PatIdent, Var, Op)>,
+    tests: Vec<ir::Expr>,
+}
+
+/// `tests` joined by `&&` or `||`.
+fn joined(symbol: &'static str, tests: impl IntoIterator<Item = ir::Expr>) -> ir::Expr {
+    tests.into_iter().fold((symbol == "&&").into(), |all, test| ir::Expr::binary(symbol, all, test))
 }
 
 impl Lowerer {
@@ -53,7 +68,7 @@ impl Lowerer {
     fn destructure_or(&mut self, pattern: &Pat, subject: Place, otherwise: TokenStream) {
         let matched = self.matched(pattern, &subject);
         let pattern = &matched.code;
-        self.run(quote!(let #pattern = (#subject) #otherwise;));
+        self.confirm(quote!(let #pattern = (#subject) #otherwise;));
         self.enter_match(matched);
     }
 
@@ -74,22 +89,25 @@ impl Lowerer {
         let mut test = pattern.clone();
         Unbind.visit_pat_mut(&mut test);
         let failed = self.arm(quote!(_), |this| drop(this.expr(otherwise, Want::Nothing)));
-        let arms = vec![self.arm(quote!(#test), |_| {}), failed];
+        let test = self.matched(&test, &subject);
+        let arms = vec![self.arm(self.meaning(test.test, test.code), |_| {}), failed];
         self.branch(ir::Expr::from(subject.clone()), arms);
         self.destructure_or(pattern, subject, quote!(else { ::core::unreachable!() }));
     }
 
     /// Makes the variables of `pattern`, and lets their names refer to them.
     pub(super) fn matched(&mut self, pattern: &Pat, subject: &Place) -> Matched {
-        let mut variables = Vec::new();
-        self.walk(pattern, subject.clone(), Mode::Move, &mut variables);
+        let mut found = Found::default();
+        self.walk(pattern, subject.clone(), Mode::Move, &mut found);
+        let Found { variables, tests } = found;
         for (binding, var, _) in &variables {
             self.bind(binding.ident.to_string(), super::Binding::Var(var.clone()));
         }
         let mut payloads = ErrorPayloads(TokenStream::new());
         payloads.visit_pat_mut(&mut pattern.clone());
         let errors = variables.iter().filter(|(binding, ..)| mentions(&payloads.0, |name| *name == binding.ident));
-        Matched { code: self.substitute(pattern), errors: errors.map(|(_, var, _)| var.clone()).collect(), variables }
+        let errors = errors.map(|(_, var, _)| var.clone()).collect();
+        Matched { code: self.substitute(pattern), test: joined("&&", tests), errors, variables }
     }
 
     /// Defines the variables of a pattern that has matched.
@@ -98,12 +116,12 @@ impl Lowerer {
             let (Op::Read(place) | Op::Borrow(place) | Op::Bind(place)) = &op else { continue };
             // It may be a `&mut`, which a method call borrows mutably. A pattern cannot always say `mut`.
             if var.ty() == Ty::Unknown {
-                self.run(quote!(let mut #var = #var;));
+                self.confirm(quote!(let mut #var = #var;));
             }
             var.is_traced.set(place.root.inline.is_some() && place.root.is_traced.get());
             if matched.errors.contains(&var) {
                 if self.tracker.is_tracked(&place.root) && self.surroundings.survey.computes_with(&binding.ident) {
-                    self.run(quote_at!(var.span()=> __rt::harmless(&#var);));
+                    self.confirm(quote_at!(var.span()=> __rt::harmless(&#var);));
                 }
                 self.define_bound(&var, Op::Constant);
             } else {
@@ -118,7 +136,7 @@ impl Lowerer {
         if self.tracker.is_tracked(&subject.root) { alternatives(pattern, binds) } else { vec![pattern.clone()] }
     }
 
-    fn walk(&mut self, pattern: &Pat, place: Place, mode: Mode, found: &mut Vec<(PatIdent, Var, Op)>) {
+    fn walk(&mut self, pattern: &Pat, place: Place, mode: Mode, found: &mut Found) {
         match pattern {
             Pat::Ident(binding) if is_variable(binding) => {
                 let by_ref = binding.by_ref.map(|_| Mode::Ref { mutable: binding.mutability.is_some() });
@@ -129,7 +147,7 @@ impl Lowerer {
                     }
                     _ => (Ty::Unknown, Op::Bind(place.clone())),
                 };
-                found.push((binding.clone(), self.variable_for(binding, ty, None), op));
+                found.variables.push((binding.clone(), self.variable_for(binding, ty, None), op));
                 binding.subpat.iter().for_each(|(_, inner)| self.walk(inner, place.clone(), mode, found));
             }
             Pat::Paren(inner) => self.walk(&inner.pat, place, mode, found),
@@ -142,13 +160,24 @@ impl Lowerer {
                         "#[differentiate] supports `|` between variables only in `match` and `if let`",
                     );
                 }
-                cases.cases.first().inspect(|first| self.walk(first, place, mode, found));
+                let mut cases: Vec<Found> = (cases.cases.iter())
+                    .take(if self.is_kernel() { usize::MAX } else { 1 })
+                    .map(|case| {
+                        let mut own = Found::default();
+                        self.walk(case, place.clone(), mode, &mut own);
+                        own
+                    })
+                    .collect();
+                found.variables.extend(cases.first_mut().into_iter().flat_map(|first| first.variables.drain(..)));
+                found.tests.push(joined("||", cases.into_iter().map(|case| joined("&&", case.tests))));
             }
             Pat::Tuple(tuple) => self.walk_positions(&tuple.elems, 0, place, mode, found),
             Pat::TupleStruct(variant) => {
+                found.tests.push(is_variant(place.clone(), &names::last(&variant.path)));
                 self.walk_positions(&variant.elems, key(&names::last(&variant.path)), place, mode, found)
             }
             Pat::Struct(record) => {
+                found.tests.push(is_variant(place.clone(), &names::last(&record.path)));
                 let (whole, mode) = adjusted(place, mode);
                 for field in &record.fields {
                     let step = Step::field(key(&names::last(&record.path)), field_key(&field.member));
@@ -158,6 +187,10 @@ impl Lowerer {
             Pat::Slice(slice) => self.walk_elements(&slice.elems, place, mode, found),
             Pat::Macro(_) if self.tracker.is_tracked(&place.root) => {
                 self.refuse(pattern.span(), "#[differentiate] cannot see into this macro: write the pattern out");
+            }
+            Pat::Wild(_) | Pat::Rest(_) => {}
+            _ if self.is_kernel() => {
+                found.tests.push(comparison(pattern, place).unwrap_or_else(|| self.opaque(quote!(#pattern))));
             }
             _ => {}
         }
@@ -169,11 +202,13 @@ impl Lowerer {
         variant: u64,
         place: Place,
         mode: Mode,
-        found: &mut Vec<(PatIdent, Var, Op)>,
+        found: &mut Found,
     ) {
         let (whole, mode) = adjusted(place, mode);
         let rest = parts.iter().position(|part| matches!(part, Pat::Rest(_)));
-        for (written, part) in parts.iter().enumerate().filter(|(_, part)| binds(part)) {
+        let is_kernel = self.is_kernel();
+        let matters = |part: &Pat| binds(part) || is_kernel && !matches!(part, Pat::Wild(_) | Pat::Rest(_));
+        for (written, part) in parts.iter().enumerate().filter(|(_, part)| matters(part)) {
             let position = match &whole.ty {
                 _ if rest.is_none_or(|rest| written < rest) => written,
                 Ty::Tuple(types) => (types.len() + written).saturating_sub(parts.len()),
@@ -192,19 +227,15 @@ impl Lowerer {
         }
     }
 
-    fn walk_elements(
-        &mut self,
-        parts: &Punctuated<Pat, Token![,]>,
-        place: Place,
-        mode: Mode,
-        found: &mut Vec<(PatIdent, Var, Op)>,
-    ) {
+    fn walk_elements(&mut self, parts: &Punctuated<Pat, Token![,]>, place: Place, mode: Mode, found: &mut Found) {
         let (whole, mode) = adjusted(place, mode);
         let is_rest = |part: &Pat| match part {
             Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => matches!(**inner, Pat::Rest(_)),
             other => matches!(other, Pat::Rest(_)),
         };
         let (rest, element) = (parts.iter().position(is_rest), whole.ty.element().cloned().unwrap_or_default());
+        let (len, named) = (ir::Expr::Len(Box::new(whole.clone())), parts.len() - usize::from(rest.is_some()));
+        found.tests.push(ir::Expr::binary(if rest.is_some() { ">=" } else { "==" }, len, named));
         for (position, part) in parts.iter().enumerate() {
             let remaining = parts.len() - position;
             let (index, ty, mode) = match rest {
@@ -220,6 +251,24 @@ impl Lowerer {
             self.walk(part, place, mode, found);
         }
     }
+}
+
+/// Whether `place` matches `pattern`, if that is a literal, a range of them, or a variant of std's without fields.
+fn comparison(pattern: &Pat, place: Place) -> Option<ir::Expr> {
+    let compare = |symbol, bound: &Expr| Some(ir::Expr::binary(symbol, place.clone(), literal(bound)?));
+    let name = match pattern {
+        Pat::Lit(value) => return compare("==", &Expr::Lit(value.clone())),
+        Pat::Range(range) => {
+            let below = if matches!(range.limits, syn::RangeLimits::Closed(_)) { "<=" } else { "<" };
+            let bounds = [(">=", &range.start), (below, &range.end)];
+            let tests = bounds.into_iter().filter_map(|(symbol, bound)| Some(compare(symbol, bound.as_ref()?)));
+            return Some(joined("&&", tests.collect::<Option<Vec<_>>>()?));
+        }
+        Pat::Path(variant) => names::last(&variant.path),
+        Pat::Ident(variant) => variant.ident.to_string(),
+        _ => return None,
+    };
+    is_unit_variant(&name).then(|| is_variant(place, &name))
 }
 
 /// `pattern` as several without any `|`, in the order in which Rust tries them.

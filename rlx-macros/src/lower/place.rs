@@ -8,6 +8,7 @@ use super::analysis::{anchor, bare, names};
 use super::{Binding, Lowerer};
 use crate::ir::{Place, Step, Stmt, Subscript, Ty, Var};
 use crate::names::field_key;
+use crate::syntax::sites;
 
 impl Lowerer {
     /// The variable that `expr` names.
@@ -92,16 +93,16 @@ impl Lowerer {
         whole.peeled().then(Step::Field { variant: 0, key: field_key(member), written: Some(member.clone()) }, ty)
     }
 
-    fn element(&mut self, ExprIndex { expr, index, bracket_token, .. }: &ExprIndex, writes: bool) -> Place {
+    fn element(&mut self, ExprIndex { attrs, expr, index, bracket_token }: &ExprIndex, writes: bool) -> Place {
         let container = self.place_for(expr, writes);
         let ty = container.ty.indexed(&self.infer_index(index));
-        let index = if container.ty.element().is_some() && self.variable(index).is_none() {
+        let index = if container.ty.element().is_some() && self.variable(index).is_none() && !self.is_kernel() {
             let index = self.with_integer_operands(index);
             self.index(&index)
         } else {
             self.index(index)
         };
-        let located = self.locate(&container, &index, writes, container.span);
+        let located = self.locate(&container, &index, writes, container.span).map(|var| var.sited(sites::among(attrs)));
         container.indexed(index, located, Some(bracket_token.span.join()), ty)
     }
 

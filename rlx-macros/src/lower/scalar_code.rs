@@ -70,7 +70,7 @@ impl Lowerer {
 }
 
 /// That of an operator which changes nothing, and evaluates both operands.
-fn symbol(operator: &BinOp) -> Option<&'static str> {
+pub(super) fn symbol(operator: &BinOp) -> Option<&'static str> {
     let written = matches!(operation(operator), Operation::Arithmetic(_) | Operation::Comparison)
         .then(|| operator.to_token_stream().to_string())?;
     "+ - * / % & | ^ << >> == != < <= > >=".split(' ').find(|symbol| *symbol == written)

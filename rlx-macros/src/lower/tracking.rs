@@ -45,6 +45,7 @@ pub(super) struct Tracker {
     pub(super) flows: Vec<(Var, Var)>,
     successors: HashMap<usize, Vec<Var>>,
     tracked: HashSet<usize>,
+    tracks_all: bool,
     declarations: HashMap<usize, Declaration>,
     /// The names of the variables of unknown types that something has been added to.
     totals: HashMap<usize, String>,
@@ -52,12 +53,12 @@ pub(super) struct Tracker {
 }
 
 impl Tracker {
-    pub(super) fn new(facts: Facts) -> Self {
-        Self { facts, ..Self::default() }
+    pub(super) fn new(facts: Facts, tracks_all: bool) -> Self {
+        Self { facts, tracks_all, ..Self::default() }
     }
 
     pub(super) fn is_tracked(&self, var: &Var) -> bool {
-        self.tracked.contains(&var.id)
+        self.tracks_all || self.tracked.contains(&var.id)
     }
 
     pub(super) fn is_reached(&self, name: &str) -> bool {

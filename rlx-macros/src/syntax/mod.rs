@@ -1,6 +1,7 @@
 //! Reading the user's item: options, signatures, types and names.
 
 pub(crate) mod accessors;
+pub(crate) mod assertions;
 mod bounds;
 pub(crate) mod broadcast;
 pub(crate) mod checkpoints;
@@ -15,6 +16,7 @@ mod options;
 mod projection;
 mod resolve;
 mod signature;
+pub(crate) mod sites;
 mod sums;
 mod traits;
 mod types;

@@ -69,10 +69,9 @@ impl ToTokens for MacroArgs {
     }
 }
 
-/// The `match` that a `matches!` stands for, if it has a guard or anything else that hides its code from [`MacroArgs`].
-fn matches_as_match(expr: &Expr) -> Option<Expr> {
-    let Expr::Macro(syn::ExprMacro { mac, .. }) = expr else { return None };
-    if mac.path.segments.last()?.ident != "matches" || mac.parse_body::<MacroArgs>().is_ok() {
+/// The `match` that `mac` stands for, if it is a `matches!`.
+pub(super) fn matches_as_match(mac: &Macro) -> Option<Expr> {
+    if mac.path.segments.last()?.ident != "matches" {
         return None;
     }
     let parts = |input: ParseStream| {
@@ -209,7 +208,10 @@ impl VisitMut for Resolver {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Some(selection) = matches_as_match(expr) {
+        // A guard would hide the code from `MacroArgs`.
+        if let Expr::Macro(syn::ExprMacro { mac, .. }) = expr
+            && let Some(selection) = matches_as_match(mac).filter(|_| mac.parse_body::<MacroArgs>().is_err())
+        {
             *expr = selection;
         }
         match expr {

@@ -51,6 +51,14 @@ pub struct Field {
     pub skipped: bool,
 }
 
+impl Field {
+    /// Its key in generated code: its position in a tuple, or else that of its name.
+    #[cfg(feature = "std")]
+    pub(crate) fn key(&self) -> u64 {
+        self.name.parse().unwrap_or_else(|_| key(self.name))
+    }
+}
+
 impl Form {
     /// That of the primitive type with this name.
     pub(crate) const fn of_primitive(name: &str) -> Form {

@@ -1,16 +1,20 @@
 //! What every function gets so that kernels can call it, and the functions of the options `batch` and `gpu`.
 
 mod api;
+mod description;
 mod ports;
+mod program;
 mod register;
+mod witnesses;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Block, Error};
 
+use description::{Description, describe};
+
 use super::allow_lints;
 use super::generics::Generics;
-use crate::describe::{Description, Refusal, Sites, describe};
 use crate::names::{facade, runtime};
 use crate::syntax::{ImplContext, Options, Relation, Signature};
 use crate::tokens::replace_idents;
@@ -43,7 +47,8 @@ impl Kernel<'_> {
         let own_type = self.context.map(|context| &context.self_ty);
         let description = match body.map(|body| self.describe(own_type, body)) {
             Some(Ok(description)) => described.description(description),
-            Some(Err(Refusal { span, what })) => {
+            Some(Err(what)) => {
+                let span = what.span();
                 errors.extend(
                     asked.map(|_| Error::new(span, format!("a kernel cannot use {what}")).into_compile_error()),
                 );
@@ -78,10 +83,10 @@ impl Kernel<'_> {
         }
     }
 
-    fn describe(&self, own_type: Option<&syn::Type>, body: &Block) -> Result<Description, Refusal> {
+    fn describe(&self, own_type: Option<&syn::Type>, body: &Block) -> syn::Result<Description> {
         // Its body has another derivative than the one that it states.
         if self.options.has_rules() {
-            return Err(Refusal { span: self.signature.name.span(), what: "a custom rule".to_owned() });
+            return Err(Error::new(self.signature.name.span(), "a custom rule"));
         }
         describe(self.signature, own_type, body)
     }
@@ -119,7 +124,8 @@ impl Kernel<'_> {
     }
 
     fn description(&self, Description { text, sites, items, patterns, body }: Description) -> TokenStream {
-        let Sites { witnesses, literals, labels, lookups } = sites;
+        let (labels, lookups): (Vec<_>, Vec<_>) = sites.lookups.into_iter().unzip();
+        let (witnesses, literals) = (sites.witnesses, sites.literals);
         let Signature { name, params, result, .. } = self.signature;
         let (Generics { lifetimes, all, predicates, .. }, own) = (Generics::of(self.signature), self.own_type());
         let (generics, arguments, types) = (all.bounded(), all.arguments(), params.iter().map(|param| &param.ty));

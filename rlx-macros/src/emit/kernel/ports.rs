@@ -86,6 +86,10 @@ pub(super) fn ports<'a>(signature: &'a Signature, mapping: &Mapping) -> Result<V
     if has_lifetimes(&signature.result) {
         errors.add(syn::spanned::Spanned::span(&signature.result), "a kernel cannot return a reference");
     }
+    if matches!(crate::syntax::ty_of(&signature.result, &[]), Ty::Fallible(_)) {
+        let message = "a kernel cannot return an `Option` or a `Result`: return a flag beside the value";
+        errors.add(syn::spanned::Spanned::span(&signature.result), message);
+    }
     errors.or(())?;
     if ports.iter().all(|port| port.sharing != Sharing::Each) {
         let message =

@@ -20,7 +20,7 @@ impl Lowerer {
     pub(in crate::lower) fn reach(&self, expr: &Expr) -> Reach {
         let mut search = Search { lowerer: self, found: Reach::default(), labels: Vec::new(), loops: 0, closures: 0 };
         search.visit_expr(expr);
-        search.found
+        Reach { tracked: search.found.tracked || self.is_kernel(), ..search.found }
     }
 
     fn is_tracked_name(&self, name: &proc_macro2::Ident) -> bool {

@@ -95,7 +95,7 @@ impl Lowerer {
             ("skip" | "take" | "step_by", [amount]) => {
                 let amount = self.integer_value(amount);
                 let amount = match &*name {
-                    "step_by" => self.constant(quote_at!(span=> __rt::positive(#amount)), Ty::Discrete, span),
+                    "step_by" => self.integer(intrinsic!(span=> "positive", &amount), span),
                     _ => self.integer(intrinsic!(span=> "size", &amount), span),
                 };
                 self.select(source, &name, amount)

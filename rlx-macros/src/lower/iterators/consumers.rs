@@ -5,10 +5,12 @@ use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall};
 
 use super::{Counted, Stream};
-use crate::ir::{Op, Place, Ty, Var};
+use crate::ir::{Op, Place, Ty, Var, intrinsic};
 use crate::lower::analysis::{bare, names};
+use crate::lower::kernels::failure;
 use crate::lower::{Binding, Item, Lowerer, Want};
 use crate::names::{key, quote_at};
+use crate::syntax::sites;
 
 /// Consumers that start at the end, and the ones that they are on the reversed iterator.
 const BACKWARDS: [(&str, &str); 4] =
@@ -69,7 +71,7 @@ impl Lowerer {
             ("sum" | "product" | "collect", []) if is_fallible => {
                 return self.until_failure(&stream, given, span, |this, items| match &*name {
                     "collect" => this.collect(items, None, span),
-                    _ => this.total(items, name == "sum", Ty::Unknown, None, span),
+                    _ => this.total(items, call, Ty::Unknown, None),
                 });
             }
             ("try_fold", [_, function]) | ("try_for_each", [function]) => {
@@ -91,7 +93,7 @@ impl Lowerer {
             ("sum" | "product", []) => {
                 let is_real = self.real_calls.contains(&std::ptr::from_ref(call));
                 let ty = if is_real { Ty::Real } else { self.given_type(&call.turbofish) };
-                return self.total(&stream, name == "sum", ty, given, span);
+                return self.total(&stream, call, ty, given);
             }
             ("collect", []) if given.as_ref().is_some_and(is_other_collection) => {
                 return self.refuse(span, "only a `Vec` or a boxed slice can collect values that depend on an input: collect into one of those");
@@ -123,7 +125,7 @@ impl Lowerer {
             _ => {}
         }
         if name.ends_with("_by_key") {
-            let key = self.constant(quote!(::core::option::Option::None), Ty::Inert, span);
+            let key = self.none(Ty::Inert, span);
             key.mutable.set(true);
             key.owns.set(true);
             bindings.push(("key", Binding::Var(key)));
@@ -190,19 +192,24 @@ impl Lowerer {
                     };
                     this.pull(stream, Some(taken), &mut found, end);
                 });
-                let none = this.constant(quote!(::core::option::Option::None), Ty::Fallible(Box::default()), span);
+                let none = this.none(Ty::Fallible(Box::default()), span);
                 this.give(&outcome, &none);
             });
         })
     }
 
+    fn none(&mut self, ty: Ty, span: Span) -> Var {
+        self.constant(self.meaning(failure(), quote!(::core::option::Option::None)), ty, span)
+    }
+
     /// `sum` or `product`. `ty` is what is known of the type that the user has `given`.
-    fn total(&mut self, stream: &Stream, adds: bool, ty: Ty, given: Option<TokenStream>, span: Span) -> Var {
-        let (start, name, operator) = match adds {
-            true => (quote_at!(span=> __rt::empty_sum()), "add", quote_at!(span=> +)),
-            false => (quote_at!(span=> __rt::empty_product()), "mul", quote_at!(span=> *)),
+    fn total(&mut self, stream: &Stream, call: &ExprMethodCall, ty: Ty, given: Option<TokenStream>) -> Var {
+        let span = call.method.span();
+        let (start, name, operator) = match call.method == "sum" {
+            true => (intrinsic!(span=> "empty_sum"), "add", quote_at!(span=> +)),
+            false => (intrinsic!(span=> "empty_product"), "mul", quote_at!(span=> *)),
         };
-        let total = self.vars.fresh("total", ty, span);
+        let total = self.vars.fresh("total", ty, span).sited(sites::among(&call.attrs));
         total.mutable.set(true);
         total.annotate(given);
         self.define(&total, start, Op::Constant);

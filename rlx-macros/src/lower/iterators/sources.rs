@@ -288,6 +288,9 @@ impl Lowerer {
 
     /// The runtime's `Sequence` of an `iterator` over `container`, and its length.
     fn sequence(&mut self, container: &Var, iterator: TokenStream, span: Span) -> (Var, Var) {
+        if self.is_kernel() {
+            return (container.clone(), self.integer(ir::Expr::Len(Box::new(Place::whole(container))), span));
+        }
         let sizing = self.sizing(container, span);
         let (mut source, mut shares) = (quote_at!(span=> __rt::Source(#iterator)), quote!(false));
         if container.ty().element().is_none() {
@@ -384,6 +387,7 @@ impl Lowerer {
         let items = self.container(call, if mutable { Owner::MutableSlice } else { Owner::Slice });
         let size = call.args.first().map(|size| self.integer_value(size));
         let located = self.locate(&Place::whole(&items), &Subscript::Standard, false, span);
+        let located = located.map(|var| var.sited(crate::syntax::sites::among(&call.attrs)));
         let iterator = if mutable { quote_at!(span=> #items.iter_mut()) } else { quote_at!(span=> #items.iter()) };
         let Some(size) = size else { return self.each_element(items, iterator, located, span) };
 
@@ -391,7 +395,7 @@ impl Lowerer {
             let method = &call.method;
             self.check(quote_at!(span=> __rt::Source(#items.#method(1)).is_of_std()));
         }
-        let size = self.constant(quote_at!(span=> __rt::positive(#size)), Ty::Discrete, span);
+        let size = self.integer(intrinsic!(span=> "positive", &size), span);
         let (sequence, len) = self.sequence(&items, iterator, span);
         let (count, step) = match kind {
             "windows" => (intrinsic!("surplus", &len, &size - 1), ir::Expr::from(1)),

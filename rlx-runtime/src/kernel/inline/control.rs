@@ -1,4 +1,4 @@
-//! Branches, loops and jumps, as masks.
+//! Statements. Branches, loops and jumps become masks.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -10,10 +10,9 @@ use crate::kernel::source::Syntax;
 
 /// The end of a scope, which `break`, `continue` and `return` all jump to.
 pub(super) struct Exit {
-    label: usize,
-    /// The cells for which items have jumped, and with what.
+    label: &'static str,
+    /// The cell for which items have jumped.
     taken: usize,
-    value: usize,
 }
 
 /// A loop with a fixed count is unrolled up to this, so that arrays get fixed indices.
@@ -27,27 +26,48 @@ impl Inliner {
                 let condition = self.number_of(condition)?;
                 self.branch(condition, &mut |this| this.value(yes), &mut |this| this.value(no))
             }
-            ("match", [subject, arms @ ..]) => self.value(subject).and_then(|subject| self.arms(&subject, arms)),
-            ("scope", [label, body]) => self.scope(label.number(), body),
-            ("exit", [label, value]) => self.value(value).and_then(|value| self.jump(label.number(), value)),
+            ("block", statements) => {
+                statements.iter().try_for_each(|statement| self.value(statement).map(drop)).map(|()| Value::unit())
+            }
+            ("let", [name, value]) => self.value(value).map(|value| self.define(name, value)).map(|()| Value::unit()),
+            ("declare", [name]) => {
+                self.define(name, Value::Never);
+                Ok(Value::unit())
+            }
+            ("assign", [place, value]) => {
+                let (value, location) = (self.value(value)?, self.locate(place)?);
+                self.write(&location, value).map(|()| Value::unit())
+            }
+            ("scope", [label, body]) => self.scope(label.head, body),
+            ("exit", [label]) => self.jump(label.head),
             ("panic", []) => {
                 self.fault(Builder::TRUE, "an assertion failed or a panic was reached");
                 Err(Stop::Diverged)
             }
-            ("while", [condition, body]) => {
-                // The test comes at the end, so that the last iteration is not an empty one.
-                let first = self.number_of(condition)?;
-                self.repeat(first, &mut |this| this.value(body).and_then(|_| this.number_of(condition)))?;
-                if condition.head == "true" { Err(Stop::Diverged) } else { Ok(Value::unit()) }
+            ("loop", [_, limit, body]) if limit.given().is_none() => {
+                self.repeat(Builder::TRUE, &mut |this| this.value(body).and(Ok(Builder::TRUE)))?;
+                Err(Stop::Diverged)
             }
-            ("for", [pattern, items, body]) => {
-                let stream = self.value(items).and_then(|items| self.stream(items))?;
-                self.for_each(&stream, &mut |this, item| {
-                    this.bind(pattern, item).and_then(|_| this.value(body)).map(drop)
-                })
+            ("loop", [counter, limit, body]) => {
+                let limit = self.number_of(limit)?;
+                self.count_up(limit, &mut |this, position| {
+                    this.define(counter, Value::Number(position));
+                    this.value(body).map(drop)
+                })?;
+                Ok(Value::unit())
             }
-            (other, _) => self.unsupported(other),
+            (name, operands) => self.operands(None, operands).and_then(|it| self.count(name, &it)).map(Value::Number),
         }
+    }
+
+    /// What has narrowed the mask since it was `outer`, if only branches have.
+    pub(super) fn conditions_since(&mut self, outer: Id) -> Option<Id> {
+        let (mut mask, mut all) = (self.mask, Builder::TRUE);
+        while mask != outer {
+            let (around, condition) = *self.branches.get(&mask)?;
+            (mask, all) = (around, self.builder.and(all, condition));
+        }
+        Some(all)
     }
 
     /// Runs `job` for the items of `mask`. Returns its value and the items that finish it.
@@ -72,46 +92,38 @@ impl Inliner {
         self.exits.iter().map(taken).collect()
     }
 
-    fn branch(
+    pub(super) fn branch(
         &mut self,
         condition: Id,
         yes: &mut dyn FnMut(&mut Self) -> Outcome,
         no: &mut dyn FnMut(&mut Self) -> Outcome,
     ) -> Outcome {
         let (entry, jumps, opposite) = (self.mask, self.jumps(), self.builder.not(condition));
-        let masks = [condition, opposite].map(|side| self.builder.and(entry, side));
+        let masks = [condition, opposite].map(|side| {
+            let mask = self.builder.and(entry, side);
+            self.branches.extend((mask > entry).then_some((mask, (entry, side))));
+            mask
+        });
         let ((yes, after_yes), (no, after_no)) = (self.under(masks[0], yes)?, self.under(masks[1], no)?);
         self.mask = if jumps == self.jumps() { entry } else { self.builder.or(after_yes, after_no) };
         let value = self.merge(condition, yes, no)?;
         self.resume(self.mask, value)
     }
 
-    fn arms(&mut self, subject: &Value, arms: &[Syntax]) -> Outcome {
-        let Some((arm, others)) = arms.split_first() else { return Err(Stop::Diverged) };
-        let matches = self.bind(&arm.parts[0], subject.clone())?;
-        let guarded =
-            self.branch(matches, &mut |this| this.value(&arm.parts[1]), &mut |_| Ok(Value::Number(Builder::FALSE)))?;
-        let is_taken = self.number(guarded)?;
-        self.branch(is_taken, &mut |this| this.value(&arm.parts[2]), &mut |this| this.arms(subject, others))
-    }
-
-    fn scope(&mut self, label: usize, body: &Syntax) -> Outcome {
-        let (entry, jumps) = (self.mask, self.jumps());
-        let (taken, value) = (self.new_cell(Value::Number(Builder::FALSE)), self.new_cell(Value::Never));
-        self.exits.push(Exit { label, taken, value });
-        let (last, finished) = self.under(entry, &mut |this| this.value(body))?;
+    fn scope(&mut self, label: &'static str, body: &Syntax) -> Outcome {
+        let (entry, jumps, taken) = (self.mask, self.jumps(), self.new_cell(Value::Number(Builder::FALSE)));
+        self.exits.push(Exit { label, taken });
+        let (_, finished) = self.under(entry, &mut |this| this.value(body))?;
         let taken = self.jumps().pop().unwrap_or(Builder::FALSE);
         self.exits.pop();
-        self.mask = if jumps == self.jumps() { entry } else { self.builder.or(finished, taken) };
-        let value = self.merge(taken, self.cells[value].value.clone(), last)?;
-        self.resume(self.mask, value)
+        let going_on = self.builder.or(finished, taken);
+        self.resume(if jumps == self.jumps() && going_on != Builder::FALSE { entry } else { going_on }, Value::unit())
     }
 
-    fn jump(&mut self, label: usize, value: Value) -> Outcome {
+    fn jump(&mut self, label: &str) -> Outcome {
         let position = self.exits.iter().rposition(|exit| exit.label == label).expect("a jump is inside its scope");
-        let Exit { taken, value: cell, .. } = self.exits[position];
-        self.cells[taken].value = Value::Number(self.builder.or(self.jumps()[position], self.mask));
-        self.cells[cell].value = self.merge(self.mask, value, self.cells[cell].value.clone())?;
+        let taken = self.builder.or(self.jumps()[position], self.mask);
+        self.cells[self.exits[position].taken].value = Value::Number(taken);
         Err(Stop::Diverged)
     }
 
@@ -122,8 +134,8 @@ impl Inliner {
             let copies = self.copies;
             self.copies *= trips;
             let outcome = (0..trips).try_for_each(|position| {
-                let position = self.index(position);
-                body(self, position)
+                let (position, older) = (self.index(position), self.cells.len());
+                body(self, position).map(|()| self.cells.truncate(older))
             });
             self.copies = copies;
             return outcome;
@@ -152,6 +164,7 @@ impl Inliner {
         let mut changes: Vec<Option<Vec<bool>>> = vec![None; before.len()];
         loop {
             self.builder.open_loop();
+            self.cells.truncate(before.len());
             let running = self.builder.carry(first);
             let begun = self.restart(&before, &changes, Builder::carry)?;
             let (again, finished) = self.under(running, &mut |this| body(this).map(Value::Number))?;
@@ -165,27 +178,30 @@ impl Inliner {
                 let after = self.cells[cell].value.clone();
                 match changes.as_mut().map(|changes| changes.iter_mut()) {
                     _ if begun.is(&after) => {}
-                    None => found.push((cell, self.map(&after, &mut |_, id| id)?)),
-                    Some(mut changes) => drop(self.zip(begun, &after, &mut |builder, own, next| {
-                        match changes.next() {
-                            Some(true) => builder.set_next(own, next),
-                            Some(changes) if own != next => (*changes, is_settled) = (true, false),
-                            _ => {}
-                        }
-                        own
-                    })?),
+                    Some(mut changes) if self.widened(begun, &after)?.is_none() => {
+                        drop(self.zip(begun, &after, &mut |builder, own, next| {
+                            match changes.next() {
+                                Some(true) => builder.set_next(own, next),
+                                Some(changes) if own != next => (*changes, is_settled) = (true, false),
+                                _ => {}
+                            }
+                            own
+                        })?)
+                    }
+                    _ => found.push((cell, self.map(&after, &mut |_, id| id)?)),
                 }
             }
             is_settled &= found.is_empty();
             self.builder.close_loop(is_settled.then_some(running));
             self.mask = entry;
             if is_settled {
+                self.cells.truncate(before.len());
                 self.restart(&begun, &changes, Builder::exit)?;
                 break;
             }
             for (cell, after) in found {
-                if let Value::Never = before[cell] {
-                    before[cell] = self.map(&after, &mut |builder, id| builder.constant(builder.ty(id), 0))?;
+                if let Some(wider) = self.widened(&before[cell], &after)? {
+                    before[cell] = wider;
                 }
                 let changes = changes[cell].insert(Vec::new());
                 before[cell] = self.zip(&before[cell], &after, &mut |_, own, next| {

@@ -12,60 +12,49 @@ use crate::kernel::source::{Resolved, Syntax};
 use crate::tangent::form::Form;
 
 impl Inliner {
-    /// `site` has an annotated method of this name, if there is one. `detail` is a rule, or the type of the result.
+    /// `site` has an annotated method of this name, if there is one, and `rule` its row of the rule table.
     pub(super) fn method(
         &mut self,
         name: &str,
         site: &Syntax,
-        detail: &Syntax,
+        rule: &Syntax,
         receiver: &Syntax,
         args: &[Syntax],
     ) -> Outcome {
-        let written = self.locate(receiver)?;
-        let (location, value) = self.peel(written.clone())?;
-        if let (Value::Stream(_), Value::Ref(_)) = (&value, self.read(&written)?) {
-            return self.unsupported("a `&mut` to an iterator");
-        }
+        let (location, value) = self.locate(receiver).and_then(|receiver| self.peel(receiver))?;
         let mut arguments = match (&value, args.iter().any(|arg| arg.head == "literal")) {
             (Value::Number(x), true) => self.operands(Some(*x), args)?.into_iter().skip(1).map(Value::Number).collect(),
             _ => self.values(args)?,
         };
-        // A number's inherent methods come before those of traits.
-        if let Some(result) = self.number_method(name, detail, &value, &arguments)? {
+        // Inherent methods come before those of traits.
+        if let Some(result) = self.number_method(name, rule, &value, &arguments)? {
+            return Ok(result);
+        }
+        if let Some(result) = self.optional_method(name, &location, &arguments)? {
             return Ok(result);
         }
         if let Some(function) = self.callee(site) {
-            arguments.insert(0, if function.syntax.head == "mutator" { self.lend(location) } else { value });
+            arguments.insert(0, if function.syntax.head == "mutator" { location.lent() } else { value });
             return self.call(&function, arguments);
         }
         match (name, &value, &arguments[..]) {
-            ("clone", Value::Stream(_) | Value::Closure(_), []) => {
-                self.unsupported("a clone of an iterator or a closure")
-            }
+            ("clone", Value::Closure(_), []) => self.unsupported("a clone of a closure"),
             ("clone", _, []) => self.cloned(value),
-            ("into", _, []) => {
-                let (value, ty) = (self.number(value)?, self.number_type(detail)?);
-                Ok(Value::Number(self.convert(value, ty)))
+            ("then_some", Value::Number(is_some), [payload]) => Ok(Value::optional(payload.clone(), *is_some)),
+            ("cmp" | "partial_cmp" | "total_cmp", Value::Number(a), [b]) => {
+                self.number(b.clone()).and_then(|b| self.order(name, *a, b))
             }
-            ("map", Value::Parts(..) | Value::Stored(_), [closure]) => {
+            ("map", Value::Parts(None, _) | Value::Stored(_), [closure]) => {
                 let (_, parts) = self.parts(&value)?;
                 let parts = parts.iter().map(|part| self.invoke(closure, vec![part.clone()]));
                 Ok(Value::Parts(None, parts.collect::<Outcome<_>>()?))
             }
-            ("into_iter", ..) => self.read(&written).and_then(|items| self.stream(items)).map(Value::Stream),
-            (_, Value::Stream(stream), _) => self.iterator_method(name, detail, stream, &arguments),
             (_, Value::Number(_), _) => self.unsupported(&format!("the method `{name}` of this number")),
             _ => self.slice_method(name, location, &arguments),
         }
     }
 
-    fn number_method(
-        &mut self,
-        name: &str,
-        detail: &Syntax,
-        receiver: &Value,
-        args: &[Value],
-    ) -> Outcome<Option<Value>> {
+    fn number_method(&mut self, name: &str, rule: &Syntax, receiver: &Value, args: &[Value]) -> Outcome<Option<Value>> {
         if ![receiver].into_iter().chain(args).all(|it| matches!(it, Value::Number(_))) {
             return Ok(None);
         }
@@ -74,7 +63,7 @@ impl Inliner {
         if !self.builder.ty(operands[0]).is_real() {
             return Ok(self.integer_method(name, &operands)?.map(Value::Number));
         }
-        let row = if let Resolved::Rule(row) = self.site(detail) { Some(row.clone()) } else { None };
+        let row = if let Resolved::Rule(row) = self.site(rule) { Some(row.clone()) } else { None };
         self.real_method(name, row, &operands)
     }
 
@@ -105,6 +94,10 @@ impl Inliner {
             }
             ("swap", [Value::Ref(a), Value::Ref(b)], _) => {
                 self.swap(&Location::Place(a.clone()), &Location::Place(b.clone()))
+            }
+            ("replace", [Value::Ref(place), new], _) => {
+                let place = Location::Place(place.clone());
+                self.read(&place).and_then(|old| self.write(&place, new.clone()).and(Ok(old)))
             }
             _ => self.unsupported(&format!("this call of `{name}`")),
         }

@@ -1,15 +1,16 @@
-//! Runs a function's description on symbolic values, which leaves one program with its callees inlined.
+//! Runs a function's IR on symbolic values, which leaves one program with its callees inlined.
 //!
 //! Tuples, arrays and structs fall apart into numbers. Every statement runs under a *mask*, the condition that its
-//! path was taken. Rustc has checked the description, so only what shows in values can still be refused here.
+//! path was taken. Rustc has checked the function, so only what shows in values can still be refused here.
 
 mod control;
-mod iterators;
+mod counts;
 mod methods;
 mod numbers;
-mod patterns;
 mod places;
+mod slices;
 mod value;
+mod variants;
 
 use alloc::format;
 use alloc::rc::Rc;
@@ -17,12 +18,14 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use std::collections::HashMap;
 
+use places::Location;
 use value::{Closure, Sequence, Stored, Value};
 
 use super::ir::{Builder, Id, Op, Program, Target, Ty};
 use super::ports::{Port, Role, Sharing};
 use super::rules::Row;
 use super::source::{Function, Resolved, Syntax};
+use crate::key::key;
 use crate::tangent::form::Form;
 
 /// Why an expression has no value.
@@ -35,10 +38,9 @@ enum Stop {
 type Outcome<T = Value> = Result<T, Stop>;
 
 /// One call of a function or a closure.
-#[derive(Clone)]
 struct Frame {
     function: Rc<Function>,
-    /// The cell of each variable. The macro has made their names unique.
+    /// The cell of each variable.
     variables: HashMap<&'static str, usize>,
 }
 
@@ -46,6 +48,8 @@ struct Cell {
     value: Value,
     /// The mask that it was declared under. Under that, an assignment need not keep the old value for other items.
     mask: Id,
+    /// Whether it was declared without a value, as the result of a branch is.
+    is_deferred: bool,
 }
 
 struct Inliner {
@@ -55,6 +59,8 @@ struct Inliner {
     frame: Frame,
     cells: Vec<Cell>,
     exits: Vec<control::Exit>,
+    /// For the mask of a branch: the mask around it, and its condition.
+    branches: HashMap<Id, (Id, Id)>,
     /// How many copies of the current statement unrolling makes.
     copies: usize,
 }
@@ -79,6 +85,7 @@ pub(super) fn inline(function: Function, ports: &[Port], target: Target) -> Resu
         frame,
         cells: Vec::new(),
         exits: Vec::new(),
+        branches: HashMap::new(),
         copies: 1,
     };
     let arguments = ports.iter().enumerate().map(|(at, port)| inliner.parameter(at, port)).collect();
@@ -133,7 +140,7 @@ impl Inliner {
     }
 
     fn form(&self, site: &Syntax) -> &'static Form {
-        if let Resolved::Type(form) = self.site(site) { form } else { &Form::Refused }
+        if let Resolved::Type(form) | Resolved::Optional(form) = self.site(site) { form } else { &Form::Refused }
     }
 
     /// `site` may also be the name of a type.
@@ -147,24 +154,30 @@ impl Inliner {
     }
 
     fn call(&mut self, function: &Rc<Function>, arguments: Vec<Value>) -> Outcome {
-        self.enter(Frame { function: function.clone(), variables: HashMap::new() }, &function.syntax, arguments)
+        self.enter(function, &function.syntax, arguments)
     }
 
     fn invoke(&mut self, closure: &Value, arguments: Vec<Value>) -> Outcome {
         match self.referent(closure.clone())? {
-            Value::Closure(closure) => self.enter(closure.frame.clone(), &closure.syntax, arguments),
+            Value::Closure(it) => self.enter(&it.function, &it.syntax, [it.captures.clone(), arguments].concat()),
             _ => self.unsupported("a function pointer"),
         }
     }
 
-    /// `syntax` is a function or a closure: its parameters, then its body.
-    fn enter(&mut self, frame: Frame, syntax: &Syntax, arguments: Vec<Value>) -> Outcome {
-        let caller = core::mem::replace(&mut self.frame, frame);
-        let bound =
-            syntax.parts[0].parts.iter().zip(arguments).try_for_each(|(it, value)| self.bind(it, value).map(drop));
-        let result = bound.and_then(|()| self.value(&syntax.parts[1]));
+    /// `syntax` is `function` or a closure in it: its parameters, its body and its result.
+    fn enter(&mut self, function: &Rc<Function>, syntax: &Syntax, arguments: Vec<Value>) -> Outcome {
+        let frame = Frame { function: function.clone(), variables: HashMap::new() };
+        let (caller, older) = (core::mem::replace(&mut self.frame, frame), self.cells.len());
+        syntax.parts[0].parts.iter().zip(arguments).for_each(|(name, value)| self.define(name, value));
+        let result = self.value(&syntax.parts[1]).and_then(|_| self.value(&syntax.parts[2]));
+        self.cells.truncate(older);
         self.frame = caller;
         result
+    }
+
+    fn define(&mut self, name: &Syntax, value: Value) {
+        let cell = self.new_cell(value);
+        self.frame.variables.insert(name.head, cell);
     }
 
     fn values(&mut self, expressions: &[Syntax]) -> Outcome<Vec<Value>> {
@@ -175,76 +188,81 @@ impl Inliner {
         Ok(match (syntax.head, &syntax.parts[..]) {
             ("true", []) => Value::Number(Builder::TRUE),
             ("false", []) => Value::Number(Builder::FALSE),
+            ("unreadable", []) => Value::Unreadable,
             ("typed", [ty, literal]) => {
                 let ty = self.number_type(ty)?;
                 Value::Number(self.literal(literal, ty)?)
             }
             ("constant", [site]) => self.constant(site)?,
-            ("variable" | "field" | "index" | "deref", _) => {
-                let location = self.locate(syntax)?;
-                self.read(&location)?
-            }
-            ("borrow", [place]) => {
-                let value = self.value(place)?;
-                self.shared(value)?
-            }
-            ("borrow_mut", [place]) => {
-                let location = self.locate(place)?;
-                self.lend(location)
-            }
+            ("variable" | "field" | "index" | "deref", _) => self.locate(syntax).and_then(|place| self.read(&place))?,
+            ("value", [place]) => self.value(place)?,
+            ("borrow", [place]) => self.value(place).and_then(|value| self.shared(value))?,
+            ("borrow_mut" | "bind", [place]) => self.locate(place)?.lent(),
+            ("len", [place]) => Value::Number(self.locate(place).and_then(|place| self.as_slice(place))?.len),
             ("tuple", parts) => Value::tuple(self.values(parts)?),
-            ("repeat", [element, len]) => {
-                let (element, len) = (self.value(element)?, self.number_of(len)?);
+            ("repeat", [site, element]) => {
+                let (element, len) = (self.value(element)?, self.constant(site).and_then(|len| self.number(len))?);
                 Value::tuple(alloc::vec![element; self.builder.integer_value(len).unwrap_or(0) as usize])
             }
             ("struct", [site, name, base, fields @ ..]) => self.structure(self.form(site), name, base, fields)?,
-            ("block", statements) => statements.iter().try_fold(Value::unit(), |_, statement| self.value(statement))?,
-            ("let", [pattern, value]) => {
-                let value = value.given().map_or(Ok(Value::Never), |value| self.value(value))?;
-                self.bind(pattern, value).map(|_| Value::unit())?
+            ("closure", [syntax, captures @ ..]) => {
+                let (function, captures) = (self.frame.function.clone(), self.values(captures)?);
+                Value::Closure(Rc::new(Closure { function, syntax: syntax.clone(), captures }))
             }
-            ("assign", [place, value]) => {
-                let value = self.value(value)?;
-                self.assign(place, value).map(|()| Value::unit())?
+
+            ("some", [payload]) => Value::optional(self.value(payload)?, Builder::TRUE),
+            ("failure", []) => Value::none(),
+            ("variant", [name]) => self.variant(name.key()),
+            ("is_variant", [name, it]) => Value::Number(self.value(it).and_then(|it| self.is_variant(name.key(), it))?),
+            ("fallible", [it]) => self.value(it).and_then(|it| self.is_variant(key("Some"), it.clone()).and(Ok(it)))?,
+            ("same_payload", _) => Value::unit(),
+            ("improves", [best, key, is_max]) => {
+                let (best, key, is_max) = (self.value(best)?, self.number_of(key)?, self.number_of(is_max)?);
+                self.improves(best, key, is_max)?
             }
-            ("update", [name, site, place, value]) => self.update(name.head, site, place, value)?,
+            ("compare", operands) => self.operands(None, operands).and_then(|it| self.order("cmp", it[0], it[1]))?,
+
+            ("update", [name, site, target, value]) => self.update(name.head, site, target, value)?,
             ("operator", [name, site, operands @ ..]) => match self.callee(site) {
                 Some(function) => self.values(operands).and_then(|operands| self.call(&function, operands))?,
-                None => {
-                    let operands = self.operands(None, operands)?;
-                    Value::Number(self.operator(name.head, &operands)?)
-                }
+                None => Value::Number(self.operands(None, operands).and_then(|it| self.operator(name.head, &it))?),
             },
-            ("cast", [site, value]) => {
-                let (value, ty) = (self.number_of(value)?, self.number_type(site)?);
-                Value::Number(self.convert(value, ty))
+            ("binary", [symbol, operands @ ..]) => {
+                Value::Number(self.operands(None, operands).and_then(|it| self.binary(symbol.head, &it))?)
             }
-            ("from", [site, made, value]) => match (self.callee(site), self.value(value)?) {
+            ("is_overloaded", [site]) => {
+                Value::Number(self.builder.constant(Ty::Bool, self.callee(site).is_some().into()))
+            }
+            ("empty_sum", [site]) => self.neutral(site, 0)?,
+            ("empty_product", [site]) => self.neutral(site, 1)?,
+            ("convert", [site, made, value]) => match (self.callee(site), self.value(value)?) {
                 (Some(function), value) => self.call(&function, alloc::vec![value])?,
                 (None, value) => {
                     let (value, ty) = (self.number(value)?, self.number_type(made)?);
-                    Value::Number(self.convert(value, ty))
+                    let (is_optional, value) =
+                        (matches!(self.site(made), Resolved::Optional(_)), self.convert(value, ty));
+                    if is_optional {
+                        Value::optional(Value::Number(value), Builder::TRUE)
+                    } else {
+                        Value::Number(value)
+                    }
                 }
             },
-            ("call", [site, arguments @ ..]) => {
-                let (Some(function), arguments) = (self.callee(site), self.values(arguments)?) else {
-                    return self.unsupported("a function without #[differentiate]");
-                };
-                self.call(&function, arguments)?
-            }
+            ("call", [site, name, made, arguments @ ..]) => match (self.callee(site), self.values(arguments)?) {
+                (Some(function), arguments) => self.call(&function, arguments)?,
+                (None, arguments) => self.std_function(name.head, made, arguments)?,
+            },
             ("invoke", [closure, arguments @ ..]) => {
                 let (closure, arguments) = (self.value(closure)?, self.values(arguments)?);
                 self.invoke(&closure, arguments)?
             }
-            ("closure" | "move", _) => self.closure(syntax),
-            ("std", [name, made, arguments @ ..]) => {
-                let arguments = self.values(arguments)?;
-                self.std_function(name.head, made, arguments)?
+            ("method", [name, site, rule, receiver, arguments @ ..]) => {
+                self.method(name.head, site, rule, receiver, arguments)?
             }
-            ("method", [name, site, detail, receiver, arguments @ ..]) => {
-                self.method(name.head, site, detail, receiver, arguments)?
-            }
-            ("range", [start, end, limits]) => self.range(start, end, limits.head == "closed")?,
+            ("unchanged", [before, after]) => match self.value(before)?.is(&self.value(after)?) {
+                true => Value::unit(),
+                false => return self.unsupported("a method whose arguments change its receiver"),
+            },
             _ => self.control(syntax)?,
         })
     }
@@ -256,7 +274,14 @@ impl Inliner {
 
     fn constant(&mut self, site: &Syntax) -> Outcome {
         let function = self.frame.function.clone();
-        let Resolved::Constant(form, bits) = &function.sites[site.number()].0 else { return Err(Stop::Diverged) };
+        let (form, bits) = match &function.sites[site.number()].0 {
+            Resolved::Constant(form, bits) => (form, bits),
+            Resolved::Function(function) => {
+                let (function, syntax) = (function.clone(), function.syntax.clone());
+                return Ok(Value::Closure(Rc::new(Closure { function, syntax, captures: Vec::new() })));
+            }
+            _ => return self.unsupported("this function as a value"),
+        };
         let mut bits = bits.iter().copied();
         let value = self.build(form, &mut |builder, ty| builder.constant(ty, bits.next().unwrap_or_default()));
         self.numbers(&value)?.into_iter().try_for_each(|number| self.check_fits(number))?;
@@ -264,51 +289,43 @@ impl Inliner {
     }
 
     fn structure(&mut self, form: &'static Form, name: &Syntax, base: &Syntax, given: &[Syntax]) -> Outcome {
+        // What looks like the constructor of a tuple struct may be a function.
+        let may_be_call = given.first().is_none_or(|first| first.parts[0].key() == 0) && base.given().is_none();
+        let is_made = |own, fields: &[_]| !may_be_call || key(own) == name.key() && fields.len() == given.len();
         let fields = match form {
-            Form::Record { name: own, fields, .. } if name.given().is_none_or(|name| name.head == *own) => fields,
-            _ => {
-                return self.unsupported(&format!("`{}`, which is not named like the struct that it makes", name.head));
-            }
+            Form::Record { name, fields, .. } if is_made(name, fields) => fields,
+            _ => return self.unsupported("a function that is named like a struct"),
         };
-        let values = given.iter().map(|field| self.value(&field.parts[1])).collect::<Outcome<Vec<_>>>()?;
-        let base = base.given().map_or(Ok(Value::Never), |base| self.value(base))?;
         let parts = fields.iter().enumerate().map(|(at, field)| {
-            match given.iter().position(|given| given.parts[0].head == field.name) {
-                Some(position) => Ok(values[position].clone()),
-                None => {
-                    let at = self.index(at);
+            match (given.iter().find(|given| given.parts[0].key() == field.key()), base.given()) {
+                (Some(given), _) => self.value(&given.parts[1]),
+                (None, Some(base)) => {
+                    let (base, at) = (self.value(base)?, self.index(at));
                     self.element(&base, at)
                 }
+                (None, None) => self.unsupported("a function that is named like a struct"),
             }
         });
         Ok(Value::Parts(Some(form), parts.collect::<Outcome<_>>()?))
     }
 
-    fn closure(&mut self, syntax: &Syntax) -> Value {
-        let mut frame = self.frame.clone();
-        if syntax.head == "move" {
-            let mut variables: Vec<&mut usize> = frame.variables.values_mut().collect();
-            variables.sort();
-            for cell in variables {
-                *cell = self.new_cell(self.cells[*cell].value.clone());
-            }
-        }
-        Value::Closure(Rc::new(Closure { frame, syntax: syntax.clone() }))
+    /// The sum or the product of nothing, which is `number` in the type of `site`.
+    fn neutral(&mut self, site: &Syntax, number: u8) -> Outcome {
+        Ok(Value::Number(match self.number_type(site)? {
+            ty if ty.is_real() => self.builder.real(ty, if number == 0 { -0.0 } else { 1.0 }),
+            ty => self.builder.constant(ty, number.into()),
+        }))
     }
 
-    /// `place op= value`.
-    fn update(&mut self, name: &str, site: &Syntax, place: &Syntax, value: &Syntax) -> Outcome {
+    /// `*target op= value`.
+    fn update(&mut self, name: &str, site: &Syntax, target: &Syntax, value: &Syntax) -> Outcome {
+        let target = self.value(target)?;
         if let Some(function) = self.callee(site) {
-            let (location, value) = (self.locate(place)?, self.value(value)?);
-            let target = self.lend(location);
-            return self.call(&function, alloc::vec![target, value]);
+            return self.value(value).and_then(|value| self.call(&function, alloc::vec![target, value]));
         }
-        // On numbers, Rust evaluates the right side first.
-        let early = (value.head != "literal").then(|| self.number_of(value)).transpose()?;
-        let location = self.locate(place)?;
-        let left = self.read(&location).and_then(|left| self.number(left))?;
-        let right = early.map_or_else(|| self.literal(value, self.builder.ty(left)), Ok)?;
-        let result = self.operator(name, &[left, right])?;
-        self.write(&location, Value::Number(result)).map(|()| Value::unit())
+        let (location, old) = self.peel(Location::Value(target))?;
+        let operands = self.number(old).and_then(|old| self.operands(Some(old), core::slice::from_ref(value)))?;
+        let new = self.operator(name, &operands)?;
+        self.write(&location, Value::Number(new)).map(|()| Value::unit())
     }
 }

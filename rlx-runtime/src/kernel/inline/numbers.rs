@@ -15,7 +15,8 @@ const OVERFLOW: &str = "an integer overflowed";
 impl Inliner {
     /// Evaluates numbers, after `first`. A bare literal has the type of the others.
     pub(super) fn operands(&mut self, first: Option<Id>, others: &[Syntax]) -> Outcome<Vec<Id>> {
-        let typed = others.iter().map(|it| (it.head != "literal").then(|| self.number_of(it)).transpose());
+        let mut number = |it| self.value(it).map(Value::comparable).and_then(|it| self.number(it));
+        let typed = others.iter().map(|it| (it.head != "literal").then(|| number(it)).transpose());
         let typed = typed.collect::<Outcome<Vec<_>>>()?;
         let ty = first.or(typed.iter().find_map(|id| *id)).map_or(Ty::I32, |id| self.builder.ty(id));
         let others = others.iter().zip(typed).map(|(syntax, id)| id.map_or_else(|| self.literal(syntax, ty), Ok));
@@ -161,6 +162,17 @@ impl Inliner {
         self.builder.pure(Op::Function(function), self.builder.ty(operands[0]), operands)
     }
 
+    pub(super) fn is_nan(&mut self, x: Id) -> Id {
+        self.builder.pure(Op::IsNan, Ty::Bool, &[x])
+    }
+
+    pub(super) fn has_sign(&mut self, x: Id, is_positive: bool) -> Id {
+        let infinity = self.builder.real(self.builder.ty(x), f64::INFINITY);
+        let signed = self.function(Function::copysign, &[infinity, x]);
+        let is_same = self.builder.compare(Comparison::Equal, signed, infinity);
+        if is_positive { is_same } else { self.builder.not(is_same) }
+    }
+
     /// The method `name` of real numbers, if it is theirs. `row` is the one of that name.
     pub(super) fn real_method(&mut self, name: &str, row: Option<Row>, operands: &[Id]) -> Outcome<Option<Value>> {
         let (x, ty) = (operands[0], self.builder.ty(operands[0]));
@@ -179,13 +191,10 @@ impl Inliner {
                 let both = [Row::of(rules::sin), Row::of(rules::cos)].map(|row| Value::Number(self.apply(&row, &[x])));
                 return Ok(Some(Value::tuple(both)));
             }
-            ("is_nan", ..) => self.builder.pure(Op::IsNan, Ty::Bool, &[x]),
+            ("is_nan", ..) => self.is_nan(x),
             ("is_finite", ..) => self.builder.compare(Comparison::Less, size, infinity),
             ("is_infinite", ..) => self.builder.compare(Comparison::Equal, size, infinity),
-            ("is_sign_negative" | "is_sign_positive", ..) => {
-                let signed = self.function(Function::copysign, &[infinity, x]);
-                self.operator(if name == "is_sign_positive" { "eq" } else { "ne" }, &[signed, infinity])?
-            }
+            ("is_sign_negative" | "is_sign_positive", ..) => self.has_sign(x, name == "is_sign_positive"),
             _ => return Ok(None),
         })))
     }

@@ -1,6 +1,5 @@
 //! Variables, fields, elements and references.
 
-use alloc::format;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
@@ -14,15 +13,25 @@ use crate::tangent::form::Form;
 #[derive(Clone)]
 pub(super) enum Location {
     Place(Place),
-    /// A temporary, or what a shared reference leads to.
+    /// A slice, or what a shared reference leads to.
     Value(Value),
+}
+
+impl Location {
+    /// A `&mut` to it. Nothing is written to what is no place, so that stands for itself.
+    pub(super) fn lent(self) -> Value {
+        match self {
+            Location::Place(place) => Value::Ref(place),
+            Location::Value(value) => value,
+        }
+    }
 }
 
 const OUT_OF_BOUNDS: &str = "an index is out of bounds";
 
 impl Inliner {
     pub(super) fn new_cell(&mut self, value: Value) -> usize {
-        self.cells.push(Cell { value, mask: self.mask });
+        self.cells.push(Cell { is_deferred: matches!(value, Value::Never), value, mask: self.mask });
         self.cells.len() - 1
     }
 
@@ -45,15 +54,19 @@ impl Inliner {
             }),
             ("field", [owner, name]) => {
                 let owner = self.locate(owner)?;
-                self.field(owner, name.head)
+                self.field(owner, name.key())
             }
-            ("index", [owner, index]) if index.head == "range" => {
-                self.subslice(owner, &index.parts).map(Location::Value)
-            }
-            ("index", [owner, index]) => {
-                let (owner, index) = (self.locate(owner)?, self.number_of(index)?);
-                let slice = self.as_slice(owner)?;
-                self.checked_element(&slice, index)
+            ("index", [owner, index, checks]) => {
+                let (slice, is_checked) = (self.locate(owner).and_then(|it| self.as_slice(it))?, checks.head == "true");
+                if let ("range", [start, end, is_closed]) = (index.head, &index.parts[..]) {
+                    let [zero, extra] = [0, usize::from(is_closed.head == "true")].map(|number| self.index(number));
+                    let start = start.given().map_or(Ok(zero), |start| self.number_of(start))?;
+                    let end = end.given().map_or(Ok(slice.len), |end| self.number_of(end))?;
+                    let end = if extra == zero { end } else { self.operator("add", &[end, extra])? };
+                    return self.subslice(&slice, start, end, is_checked).map(Location::Value);
+                }
+                let index = self.number_of(index)?;
+                if is_checked { self.checked_element(&slice, index) } else { self.slice_element(&slice, index) }
             }
             _ => self.value(syntax).map(Location::Value),
         }
@@ -81,25 +94,19 @@ impl Inliner {
         })
     }
 
-    /// `&mut location`.
-    pub(super) fn lend(&mut self, location: Location) -> Value {
-        match location {
-            Location::Place(place) => Value::Ref(place),
-            Location::Value(slice @ Value::Slice(_)) => slice,
-            Location::Value(temporary) => Value::Ref(Place { cell: self.new_cell(temporary), path: Vec::new() }),
-        }
-    }
-
-    pub(super) fn field(&mut self, owner: Location, name: &str) -> Outcome<Location> {
+    fn field(&mut self, owner: Location, key: u64) -> Outcome<Location> {
         let (owner, value) = self.peel(owner)?;
         let position = match value {
             Value::Parts(Some(Form::Record { fields, .. }), _)
-            | Value::Stored(Stored { form: Form::Record { fields, .. }, .. }) => {
-                fields.iter().position(|field| field.name == name)
+            | Value::Stored(Stored { form: Form::Record { fields, .. }, .. })
+                if !value.is_variant() =>
+            {
+                fields.iter().position(|field| field.key() == key)
             }
-            _ => name.parse().ok(),
+            Value::Parts(_, parts) => usize::try_from(key).ok().filter(|position| *position < parts.len()),
+            _ => None,
         };
-        let Some(position) = position else { return self.unsupported(&format!("the field `{name}`")) };
+        let Some(position) = position else { return self.unsupported("a field of this value") };
         let position = self.index(position);
         self.step(owner, position)
     }
@@ -118,6 +125,11 @@ impl Inliner {
         let (location, value) = self.peel(location)?;
         let (of, len) = match (location, value) {
             (_, Value::Slice(slice)) => return Ok(Slice::clone(&slice)),
+            (location, value) if let Some((_, is_some)) = value.as_optional() => {
+                let of =
+                    if let Location::Place(place) = location { Sequence::Place(place) } else { Sequence::Array(value) };
+                return Ok(Slice { of, start: self.index(0), len: self.builder.cast(is_some, Ty::Usize) });
+            }
             (Location::Place(place), Value::Parts(None, parts)) => (Sequence::Place(place), parts.len()),
             (Location::Place(place), Value::Stored(Stored { form: Form::Array { len, .. }, .. })) => {
                 (Sequence::Place(place), *len)
@@ -147,19 +159,13 @@ impl Inliner {
         }
     }
 
-    fn subslice(&mut self, owner: &Syntax, range: &[Syntax]) -> Outcome {
-        let slice = self.locate(owner).and_then(|owner| self.as_slice(owner))?;
-        let zero = self.index(0);
-        let start = range[0].given().map_or(Ok(zero), |start| self.number_of(start))?;
-        let end = range[1].given().map_or(Ok(slice.len), |end| self.number_of(end))?;
-        let extra = self.index(usize::from(range[2].head == "closed"));
-        let end = self.operator("add", &[end, extra])?;
-        for (low, high) in [(start, end), (end, slice.len)] {
+    pub(super) fn subslice(&mut self, slice: &Slice, start: Id, end: Id, is_checked: bool) -> Outcome {
+        for (low, high) in [(start, end), (end, slice.len)].into_iter().filter(|_| is_checked) {
             let is_ordered = self.builder.compare(Comparison::LessOrEqual, low, high);
             self.require(is_ordered, OUT_OF_BOUNDS);
         }
         let len = self.builder.binary(Binary::Sub, end, start);
-        Ok(Value::slice(slice.of, self.builder.binary(Binary::Add, slice.start, start), len))
+        Ok(Value::slice(slice.of.clone(), self.builder.binary(Binary::Add, slice.start, start), len))
     }
 
     fn nth(&mut self, first: Stored, position: Id) -> Value {
@@ -187,6 +193,7 @@ impl Inliner {
     /// The field or element at `position`.
     pub(super) fn element(&mut self, value: &Value, position: Id) -> Outcome {
         match (value, self.builder.integer_value(position).map(|position| position as usize)) {
+            (_, None) if let Some((payload, _)) = value.as_optional() => Ok(payload.clone()),
             (Value::Parts(_, parts), Some(position)) => parts.get(position).cloned().ok_or(Stop::Diverged),
             (Value::Parts(_, parts), None) => parts.iter().enumerate().try_fold(Value::Never, |other, (at, part)| {
                 let at = self.index(at);
@@ -234,27 +241,18 @@ impl Inliner {
         if let Value::Never = value { Err(Stop::Diverged) } else { Ok(value) }
     }
 
-    pub(super) fn assign(&mut self, place: &Syntax, value: Value) -> Outcome<()> {
-        match place.head {
-            "_" => Ok(()),
-            "tuple" => {
-                let (_, values) = self.parts(&value)?;
-                place.parts.iter().zip(&*values).try_for_each(|(place, value)| self.assign(place, value.clone()))
-            }
-            _ => self.locate(place).and_then(|location| self.write(&location, value)),
-        }
-    }
-
     pub(super) fn write(&mut self, location: &Location, value: Value) -> Outcome<()> {
         let Location::Place(Place { cell, path }) = location else { return self.unsupported("a write to a temporary") };
-        let Cell { value: old, mask: declared } = &self.cells[*cell];
-        let (old, mask) = (old.clone(), if *declared == self.mask { Builder::TRUE } else { self.mask });
+        let Cell { value: ref old, mask: declared, is_deferred } = self.cells[*cell];
+        let (old, is_near) = (old.clone(), is_deferred || declared == self.mask);
+        let mask = is_near.then(|| self.conditions_since(declared)).flatten().unwrap_or(self.mask);
         self.cells[*cell].value = self.replaced(old, path, value, mask)?;
         Ok(())
     }
 
     fn replaced(&mut self, old: Value, path: &[Id], new: Value, mask: Id) -> Outcome {
         let Some((&position, rest)) = path.split_first() else { return self.merge(mask, new, old) };
+        let position = if old.is_variant() { self.index(0) } else { position };
         let (form, parts) = self.parts(&old)?;
         let parts = parts.iter().enumerate().map(|(at, part)| {
             let at = self.index(at);

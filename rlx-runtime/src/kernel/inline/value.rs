@@ -3,16 +3,17 @@
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
-use super::iterators::Stream;
-use super::{Frame, Inliner, Outcome};
+use super::{Inliner, Outcome};
 use crate::kernel::ir::{Builder, Id, Op, Ty};
-use crate::kernel::source::Syntax;
+use crate::kernel::source::{Function, Syntax};
 use crate::tangent::form::Form;
 
 #[derive(Clone)]
 pub(super) enum Value {
-    /// That of a variable before its first assignment, or of a path that no item finishes.
+    /// That of a variable before its first assignment, of a path that no item finishes, or of the payload of a `None`.
     Never,
+    /// A text, or the payload of an `Err`.
+    Unreadable,
     Number(Id),
     /// A tuple or an array, or a struct of this form.
     Parts(Option<&'static Form>, Rc<[Value]>),
@@ -22,7 +23,6 @@ pub(super) enum Value {
     /// A `&mut`.
     Ref(Place),
     Closure(Rc<Closure>),
-    Stream(Rc<Stream>),
 }
 
 #[derive(Clone, Copy)]
@@ -58,8 +58,11 @@ pub(super) enum Sequence {
 }
 
 pub(super) struct Closure {
-    pub(super) frame: Frame,
+    /// The function whose sites it uses.
+    pub(super) function: Rc<Function>,
     pub(super) syntax: Syntax,
+    /// Its first arguments.
+    pub(super) captures: Vec<Value>,
 }
 
 impl Value {
@@ -78,14 +81,21 @@ impl Value {
     /// Whether both are copies of one value.
     pub(super) fn is(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::Never, Value::Never) => true,
+            (Value::Never, Value::Never) | (Value::Unreadable, Value::Unreadable) => true,
             (Value::Number(a), Value::Number(b)) => a == b,
             (Value::Parts(_, a), Value::Parts(_, b)) => Rc::ptr_eq(a, b),
             (Value::Stored(a), Value::Stored(b)) => a.is_like(b) && a.address == b.address,
             (Value::Slice(a), Value::Slice(b)) => Rc::ptr_eq(a, b),
             (Value::Ref(a), Value::Ref(b)) => a == b,
             (Value::Closure(a), Value::Closure(b)) => Rc::ptr_eq(a, b),
-            (Value::Stream(a), Value::Stream(b)) => Rc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_struct(&self) -> bool {
+        match self {
+            Value::Parts(form, _) => form.is_some() && !self.is_variant(),
+            Value::Stored(stored) => matches!(stored.form, Form::Record { name, .. } if !name.is_empty()),
             _ => false,
         }
     }
@@ -99,7 +109,7 @@ impl Value {
             }
         }
         match self {
-            Value::Parts(form, parts) => form.is_some() || parts.iter().any(Value::holds_struct),
+            Value::Parts(_, parts) => self.is_struct() || parts.iter().any(Value::holds_struct),
             Value::Stored(stored) => in_form(stored.form),
             _ => false,
         }
@@ -161,10 +171,28 @@ impl Inliner {
         }
     }
 
+    /// `old`, if `new` has a value where that has none: with zeros there.
+    pub(super) fn widened(&mut self, old: &Value, new: &Value) -> Outcome<Option<Value>> {
+        Ok(match (old, new) {
+            (_, Value::Never) => None,
+            (Value::Never, _) => Some(self.map(new, &mut |builder, id| builder.constant(builder.ty(id), 0))?),
+            (Value::Parts(form, old), Value::Parts(_, new)) if !Rc::ptr_eq(old, new) => {
+                let wider =
+                    old.iter().zip(&**new).map(|(old, new)| self.widened(old, new)).collect::<Outcome<Vec<_>>>()?;
+                let is_wider = wider.iter().any(Option::is_some);
+                let parts = wider.into_iter().zip(&**old).map(|(wider, old)| wider.unwrap_or_else(|| old.clone()));
+                is_wider.then(|| Value::Parts(*form, parts.collect()))
+            }
+            _ => None,
+        })
+    }
+
     /// Joins two values of one type, number by number.
     pub(super) fn zip(&mut self, a: &Value, b: &Value, join: Join) -> Outcome {
         Ok(match (a, b) {
             (Value::Number(a), Value::Number(b)) => Value::Number(join(&mut self.builder, *a, *b)),
+            (Value::Never, Value::Never) => Value::Never,
+            (Value::Never, only) | (only, Value::Never) => self.zip(only, only, join)?,
             (Value::Parts(..) | Value::Stored(_), Value::Parts(..) | Value::Stored(_)) => {
                 let ((form, a), (_, b)) = (self.parts(a)?, self.parts(b)?);
                 if a.len() != b.len() {
@@ -185,7 +213,7 @@ impl Inliner {
                 Value::slice(of, join(&mut self.builder, a.start, b.start), join(&mut self.builder, a.len, b.len))
             }
             _ if a.is(b) => a.clone(),
-            _ => return self.unsupported("a choice between closures, iterators or `&mut` references"),
+            _ => return self.unsupported("a choice between closures or `&mut` references"),
         })
     }
 }

@@ -101,6 +101,15 @@ impl<Name: Names<K, F>, F, K> Call<Name, F, K> {
     {
         function::<P, K>(Some(identity(self.0)))
     }
+
+    /// The same, for a name that may also be something else.
+    #[inline]
+    pub fn function_or<P: Position, O: FnOnce() -> Site>(&self, _: O) -> Site
+    where
+        K: Kernel,
+    {
+        self.function::<P>()
+    }
 }
 
 impl<const KEY: u64, const LEVEL: u8, T: ?Sized, K> Receiver<KEY, LEVEL, T, K>
@@ -151,6 +160,12 @@ impl Unfound {
         Site(Resolved::Builtin)
     }
 
+    /// What the name is otherwise.
+    #[inline]
+    pub fn function_or<P: Position, O: FnOnce() -> Site>(&self, otherwise: O) -> Site {
+        otherwise()
+    }
+
     /// Refuses a method.
     #[inline]
     pub fn method<P: Position>(&self) -> Site {
@@ -189,14 +204,19 @@ pub fn number<P: Position, T: HasForm>(form: T) -> Site {
     made::<P, T>(form)
 }
 
-/// [`made`] for what must be a real number.
+/// [`made`] for a conversion to `T`, which may be an `Option` of `U`. Only std's traits may give anything but an optional real.
 #[inline]
-pub fn real<P: Position, T: HasForm>(form: T) -> Site {
-    const { require(matches!(T::FORM, Form::Number(Ty::F32 | Ty::F64)), P::LABEL, &["it gives no `f32` or `f64`"]) };
-    made::<P, T>(form)
+pub fn converted<P: Position, T: HasForm, U: HasForm, const IS_OF_STD: bool>(_: T, _: U) -> Site {
+    let is_optional = const {
+        let is_optional = matches!((T::FORM, U::FORM), (Form::Refused, Form::Number(Ty::F32 | Ty::F64)));
+        require(is_optional || IS_OF_STD, P::LABEL, &["it gives no `Option` of `f32` or `f64`"]);
+        check_form(if is_optional { &U::FORM } else { &T::FORM }, P::LABEL);
+        is_optional
+    };
+    Site(if is_optional { Resolved::Optional(const { &U::FORM }) } else { Resolved::Type(const { &T::FORM }) })
 }
 
-/// The site of an index or a method that kernels know on numbers, arrays, slices and iterators.
+/// The site of an index or a method that kernels know on numbers, arrays, slices and `Option`s.
 #[inline]
 pub fn builtin<P: Position, T: HasForm>(_: T) -> Site {
     const {
@@ -217,8 +237,8 @@ pub fn known(called: Identity) -> Site {
     use core::any::type_name_of_val as name;
     let from_fn = name(&core::array::from_fn::<(), 0, fn(usize)>);
     let path = |name: &'static str| name.split('<').next();
-    let is_known =
-        [name(&crate::constant::<()>), name(&core::mem::swap::<()>), from_fn].map(path).contains(&path(called.1));
+    let known = [name(&crate::constant::<()>), name(&core::mem::swap::<()>), name(&core::mem::replace::<()>), from_fn];
+    let is_known = known.map(path).contains(&path(called.1));
     assert!(is_known, "a kernel cannot use `{}`, which is named like a builtin: rename it", called.1);
     Site(Resolved::Builtin)
 }

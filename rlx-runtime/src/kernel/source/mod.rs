@@ -1,7 +1,7 @@
 //! How an annotated function describes itself.
 //!
-//! The macro writes the body as an s-expression, which cannot fail to compile. Where that needs a type, a constant or a
-//! callee, it names a *site*. Rustc resolves the sites in a copy of the body that is type-checked and never run.
+//! The macro writes the function's IR as an s-expression, which cannot fail to compile. Where that needs a type, a constant
+//! or a callee, it names a *site*. Rustc resolves the sites in a copy of the body that is type-checked and never run.
 
 mod lookup;
 mod position;
@@ -47,10 +47,17 @@ impl Function {
 /// What rustc has resolved at one place in a function.
 pub struct Site(pub(super) Resolved);
 
+impl Site {
+    /// That of something which kernels know themselves.
+    pub const BUILTIN: Site = Site(Resolved::Builtin);
+}
+
 pub(super) enum Resolved {
     /// The bits of each number.
     Constant(&'static Form, Vec<u64>),
     Type(&'static Form),
+    /// An `Option` of this type.
+    Optional(&'static Form),
     Function(Rc<Function>),
     Rule(Row),
     /// An operator, method or function that kernels know themselves.

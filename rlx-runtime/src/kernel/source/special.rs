@@ -12,7 +12,7 @@ use crate::tangent::Real;
 /// The function that `Name` stands beside, on the type `T`.
 pub struct Special<Name, T>(PhantomData<(Name, T)>);
 
-const APPLIES_ITS_ROW: &str = "(function (parameters (variable x ) ) (method row _ 0 (variable x ) ) )";
+const APPLIES_ITS_ROW: &str = "(function (parameters x ) (block ) (method row _ 0 (variable x ) ) )";
 
 macro_rules! functions {
     ($($name:ident = $row:expr;)*) => {$(

@@ -29,8 +29,13 @@ impl Syntax {
         open.remove(0).1.remove(0)
     }
 
-    /// The word as the number of a site or a label.
+    /// The word as the number of a site.
     pub(in crate::kernel) fn number(&self) -> usize {
+        self.key() as usize
+    }
+
+    /// The word as the key of a name.
+    pub(in crate::kernel) fn key(&self) -> u64 {
         self.head.parse().expect("the macro writes a number here")
     }
 

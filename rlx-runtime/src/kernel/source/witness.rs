@@ -97,6 +97,32 @@ macro_rules! references {
 
 references!(&T, &mut T);
 
+macro_rules! variants {
+    ($([$($param:ident),*] $ty:ty;)*) => {$(
+        impl<$($param),*> Witness<$ty> {
+            /// The site of one of its variants.
+            #[inline]
+            pub fn standard<P: Position>(&self) -> Site {
+                Site::BUILTIN
+            }
+        }
+    )*};
+}
+
+variants! {
+    [T] Option<T>;
+    [T, E] Result<T, E>;
+    [] core::cmp::Ordering;
+}
+
+impl<T> Witness<Option<T>> {
+    /// That of its payload.
+    #[inline]
+    pub fn payload(&self) -> Witness<T> {
+        witness()
+    }
+}
+
 /// Stands for the form of a type.
 pub trait HasForm {
     /// The form.
@@ -141,6 +167,19 @@ impl<T: ?Sized> Other<T> {
     #[inline]
     pub fn peel(&self) -> Witness<T> {
         self.0
+    }
+
+    /// It is no `Option`.
+    #[inline]
+    pub fn payload(&self) -> Witness<T> {
+        self.0
+    }
+
+    /// Refuses a variant.
+    #[inline]
+    pub fn standard<P: Position>(&self) -> Site {
+        const { require(false, P::LABEL, &["the only enums in kernels are `Option`, `Result` and `Ordering`"]) };
+        Site::BUILTIN
     }
 
     /// It has no form.
