@@ -6,8 +6,8 @@ fn allocates(x: f64) -> f64 {
 }
 
 #[differentiate(batch)]
-fn filters(x: f64, weights: &[f64]) -> f64 {
-    weights.iter().filter(|weight| **weight > x).sum()
+fn collects(x: f64, weights: &[f64]) -> f64 {
+    weights.iter().map(|weight| weight * x).collect::<Vec<f64>>()[0]
 }
 
 #[differentiate(batch)]

@@ -131,6 +131,18 @@ fn imported_and_renamed() {
 }
 
 #[test]
+fn deep_recursion_fits_an_ordinary_stack() {
+    #[differentiate]
+    fn annuity(rate: f64, years: u32) -> f64 {
+        if years == 0 { 0.0 } else { (1.0 + annuity(rate, years - 1)) / (1.0 + rate) }
+    }
+
+    let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(|| jvp_annuity(0.5, 4000, 1.0));
+    let (value, slope) = thread.unwrap().join().unwrap();
+    assert!((value - 2.0).abs() < 1e-12 && (slope + 4.0).abs() < 1e-12, "{value} and {slope}");
+}
+
+#[test]
 fn recursion() {
     #[differentiate]
     fn even(x: f64, y: f64, n: u32) -> f64 {

@@ -86,6 +86,13 @@ impl Unit<'_> {
         // The optimiser seldom inlines a function with its own instruction set, so a small one runs in its caller's.
         let [run, run_on] =
             if self.function.is_small { [quote!(inline), quote!(inline_on)] } else { [quote!(run), quote!(run_on)] };
+        let forward = quote! {
+            let mut __carried = <#carried as __rt::Rooms>::EMPTY;
+            let (__value, __shadow) = __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(
+                __tape, ::core::option::Option::Some((__args, __inputs)), __rt::Opaque, &mut __carried,
+            ).0.unwrap();
+            (__value, (__shadow, __rt::Carrying::new(__carried)))
+        };
         // Without an active input, callers run the original. This keeps the sweeps from being compiled for that case.
         let unless_active =
             quote!(if const { !(false #(|| <#roles::Active as __rt::Flag>::ON)*) } { ::core::unreachable!() });
@@ -112,17 +119,17 @@ impl Unit<'_> {
                     #unless_active
                     #identity
                     #defer_forward
-                    let #spread = (__args, __inputs);
-                    let (__value, __shadow, __carried) = __tape.#run_on(#apart #[inline(always)] |__tape, #apart| {
-                        let (__args, __inputs) = #spread;
-                        let __forward = ::core::option::Option::Some((__args, __inputs));
-                        let mut __carried = <#carried as __rt::Rooms>::EMPTY;
-                        let (__value, __shadow) = __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(
-                            __tape, __forward, __rt::Opaque, &mut __carried,
-                        ).0.unwrap();
-                        (__value, __shadow, __carried)
-                    });
-                    (__value, (__shadow, __rt::Carrying::new(__carried)))
+                    // A debug build inlines no sweep, so switching the instruction set on would only deepen its stack.
+                    #[cfg(debug_assertions)]
+                    { #forward }
+                    #[cfg(not(debug_assertions))]
+                    {
+                        let #spread = (__args, __inputs);
+                        __tape.#run_on(#apart #[inline(always)] |__tape, #apart| {
+                            let (__args, __inputs) = #spread;
+                            #forward
+                        })
+                    }
                 }
             }
 

@@ -4,7 +4,7 @@ use core::any::{TypeId, type_name};
 use core::marker::PhantomData;
 
 use super::{Input, Inputs, NoBack, Ran};
-use crate::flag::{Flag, No};
+use crate::flag::{And, Flag, No};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::shadow::{NoRule, Opaque};
@@ -36,8 +36,9 @@ impl<R: Copy> Found<R> {
         wanted: bool,
         result: &T,
         (shadow, back): (ShadowOf<T, M>, B),
-    ) -> (ShadowOf<T, M>, Ran<I::Any, B>) {
-        (if wanted && !I::Any::ON { constant_shadow(tape, result) } else { shadow }, Ran(I::Any::keep(back)))
+    ) -> (ShadowOf<T, M>, Ran<And<M::Reverse, I::Any>, B>) {
+        let shadow = if wanted && !I::Any::ON { constant_shadow(tape, result) } else { shadow };
+        (shadow, Ran(And::<M::Reverse, I::Any>::keep(back)))
     }
 }
 
@@ -181,7 +182,7 @@ impl<G> Site<G> {
     }
 
     /// Panics unless the caller named `original`. The optimiser removes the comparison.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect<F>(self, _original: &F) {
         let (is_same, name) = match self.callee {
             Named::Method | Named::Bound => return,
