@@ -29,6 +29,38 @@ calls! {
     pull_shared(rule: R, adjoint: Leaf<T, M>, slope: Factor<T, M>, is_adjoint_shared: bool) -> Leaf<T, M>;
 }
 
+/// See [`inlined::operator`].
+#[inline]
+pub fn operator<const OP: u64>() -> Found<Called<OP>> {
+    Found(Called)
+}
+
+/// [`Operation`], whose temporaries would otherwise be a part of each level of a recursion.
+#[derive(Clone, Copy)]
+pub struct Called<const OP: u64>;
+
+impl<const OP: u64> Called<OP> {
+    /// See [`Operation::sweep`].
+    #[inline]
+    pub fn sweep<
+        L: Operator<OP, Rule, R, Out>,
+        Rule,
+        R: Differentiable,
+        Out: Differentiable,
+        M: Mode,
+        F0: Role,
+        F1: Role,
+    >(
+        self,
+        site: Site<()>,
+        tape: Tape<M>,
+        operands: (L, R),
+        inputs: Operands<L, R, M, F0, F1>,
+    ) -> Swept<Out, M, L::Back<M, F0, F1>> {
+        Operation.sweep(site, tape, operands, inputs)
+    }
+}
+
 /// See [`inlined::reverse`].
 #[inline]
 pub fn reverse<Any: Flag, B: Back<M>, M: Mode, Out: List>(back: Ran<Any, B>, tape: Tape<M>, seed: impl Shadow) -> Out {
