@@ -74,6 +74,19 @@ gradient_tests! {
         total
     }
 
+    a_long_sum_in_lanes_whose_total_has_terms_already(x) {
+        let mut total = x[2] * x[0];
+        for i in 0..300 * 32 + 5 {
+            let (at, mut power, mut value) = (i as f64 / 9605.0, 1.0, 0.0);
+            for coefficient in x {
+                value -= coefficient * power;
+                power *= at * x[1];
+            }
+            total += value * value / 9605.0;
+        }
+        total * x[1]
+    }
+
     a_running_maximum(x) {
         let mut top = f64::NEG_INFINITY;
         for i in 0..50 {

@@ -42,6 +42,10 @@ impl Rotor {
         Self::new(self.re * other.re - self.im * other.im, self.re * other.im + self.im * other.re)
     }
 
+    fn larger_part(&self) -> &f64 {
+        if self.re > self.im { &self.re } else { &self.im }
+    }
+
     fn decay(&mut self, other: Self) -> Self {
         self.re *= 0.75;
         Self::new(self.re * other.re, self.im * other.im)
@@ -152,6 +156,29 @@ all_mode_tests! {
             state = gate.ticking(&clock) * state;
         }
         state.height()
+    }
+
+    a_receiver_whose_cell_all_iterations_reuse(x) {
+        let (mut state, mut total) = (Rotor::new(x[0], x[1]), 0.0);
+        for (i, value) in x.iter().enumerate() {
+            let gate = Rotor::new(*value, x[3]);
+            if i != 1 {
+                state = state.turn(gate.turn(state));
+            }
+            for _ in 0..i {
+                total += state.turn(gate).height();
+            }
+        }
+        total * state.height()
+    }
+
+    a_receiver_that_its_result_borrows_from(x) {
+        let (mut state, mut total) = (Rotor::new(x[0], x[1]), 1.0);
+        for value in x {
+            total *= state.larger_part() * value;
+            state = state * Rotor::new(x[2], *value);
+        }
+        total
     }
 
     an_element_that_is_written_between_two_products(x) {

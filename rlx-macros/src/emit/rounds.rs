@@ -55,7 +55,8 @@ impl ToTokens for Rounds {
         };
         let accesses = self.receivers.iter().flat_map(|(accesses, _)| accesses);
         let hurry = limit.as_ref().filter(|_| self.scratch.is_empty() && count == 1);
-        let hurry = hurry.map(|limit| quote!(if true #(&& __rt::Witness::is_on(#accesses))* { #state.hurry(#limit); }));
+        let hurry = hurry
+            .map(|limit| quote!(if true #(&& __rt::Witness::is_on(#accesses))* { #state.hurry(#limit, #(#values)*); }));
         // Only an exit ends a loop that is not counted, and Rust has to see that.
         let rounds = match limit {
             None => quote!(loop {

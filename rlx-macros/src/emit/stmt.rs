@@ -88,7 +88,7 @@ fn statement(stmt: &Stmt, declared: bool) -> TokenStream {
         }
         Stmt::Let { var, .. } => traced(var),
         Stmt::Store { place: Place { root, .. }, value } if root.is_filled_in_order.get() => {
-            quote_at!(value.span()=> __rt::Vec::push(&mut #root, #value);)
+            quote_at!(value.span()=> __rt::push_reserved(&mut #root, #value);)
         }
         Stmt::Store { place, value } => {
             let target = assigned(place);

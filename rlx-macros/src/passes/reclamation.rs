@@ -42,7 +42,7 @@ fn lodge(block: &mut Block, vars: &mut Vars) {
         if receiver.is_none_or(|shadow| inside.contains(&shadow.id)) {
             let lodging = vars.auxiliary("lodging", Ty::Inert, Span::call_site());
             lodgings.push(Define::plain(&lodging, Expr::Constant("Lodging::VACANT")).into());
-            *housing = intrinsic!("lodged", Expr::Tape, Expr::Address(lodging));
+            *housing = intrinsic!("lodged", Expr::Tape, Expr::Address(lodging), &*housing);
         }
     });
     block.stmts.splice(0..0, lodgings);

@@ -245,9 +245,9 @@ impl<Copies: Flag, InMemory: Flag, L: Link, Part: Flag, W: Link> Receipt<Copies,
             link.accumulate(adjoint);
         }
         match (Copies::ON, InMemory::ON) {
-            (_, true) => Part::kept::<W>(self.1.0).map_or(S::ZERO, |whole| recast(whole.read())),
+            (_, true) => Part::kept::<W>(self.1.0).map_or(S::ZERO, |whole| recast(whole.drain())),
             (true, false) => recast(adjoint),
-            (false, false) => recast(link.read()),
+            (false, false) => recast(link.drain()),
         }
     }
 }

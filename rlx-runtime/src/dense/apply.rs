@@ -3,7 +3,7 @@
 use super::operands::{Arguments, Origins, Saved, Store, load};
 use super::reads::Reads;
 use super::{Block, Dense, Formula, Leaves, Numbers, Origin, Precision, Reversal, Size};
-use crate::call::{Back, Divisible, List, Swept};
+use crate::call::{Back, Divisible, Indivisible, List, Swept};
 use crate::flag::{Flag, Keep, No, Yes};
 use crate::memory::{Tape, blank};
 use crate::scalar::Working;
@@ -59,7 +59,7 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn gives<Y: Numbers<T>>(self, result: Y) -> Swept<Y, M, Pulled<F, O, Y::ShadowShape, M, N>> {
         let mut shadow = fresh_shadow(self.tape, &result);
-        let back = self.finish(&result, &mut shadow, true);
+        let back = self.pulled(self.finish(&result, &mut shadow, true));
         (result, (shadow, back))
     }
 
@@ -70,17 +70,22 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
         target: &Y,
         mut link: ShadowOf<Y, M>,
     ) -> Swept<(), M, Pulled<F, O, Y::ShadowShape, M, N>> {
-        ((), ((), self.finish(target, &mut link, false)))
+        ((), ((), self.pulled(self.finish(target, &mut link, false))))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pulled<Y: Dense<Real = T>>(&self, outcome: Outcome<F::Reads, Y, M>) -> Pulled<F, O, Y, M, N> {
+        Pulled { formula: self.formula, origins: self.origins, x: O::save(&self.stores), outcome }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn finish<Y: Numbers<T>>(
-        self,
+        &self,
         value: &Y,
         shadow: &mut ShadowOf<Y, M>,
         is_fresh: bool,
-    ) -> Pulled<F, O, Y::ShadowShape, M, N> {
-        let (Self { tape, formula, origins, stores }, extent) = (self, Y::table_extent_of(value));
+    ) -> Outcome<F::Reads, Y::ShadowShape, M> {
+        let (&Self { tape, formula, origins, ref stores }, extent) = (self, Y::table_extent_of(value));
         let (result, is_saved) = (
             Origin::<Y::ShadowShape, Yes, M>::new(&extent, *shadow),
             records::<M>() && <F::Reads as Reads>::Result::ON,
@@ -93,7 +98,7 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
                 load::<_, T, M>(value, &extent, y);
             }
             if const { carries_tangents::<M>() } {
-                formula.forward(origins.blocks(&stores), y, result.size.dims().0);
+                formula.forward(origins.blocks(stores), y, result.size.dims().0);
                 result.each(shadow, y, |y, leaf| leaf.update(|leaf| leaf.tangent = y.cast::<Working<T>>().tangent));
                 if is_saved {
                     load::<_, T, M>(value, &extent, y);
@@ -101,13 +106,43 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
             }
             saved = Saved::of(&store);
         }
-        let outcome = Outcome {
+        Outcome {
             y: saved,
             has_result: <Y::ShadowShape as Dense>::Optional::keep(extent.is_present),
             is_fresh: Varies::<Y::ShadowShape>::keep(is_fresh),
             result,
-        };
-        Pulled { formula, origins, x: O::save(&stores), outcome }
+        }
+    }
+}
+
+/// The reverse half of `+=` or `-=`. The target's adjoints stay as they are, so it counts as a constant operand.
+#[derive(Clone, Copy)]
+pub struct Added<P>(P);
+
+type Passive<D, Rest, M> = (Origin<D, No, M>, Rest);
+
+impl<F: Formula<2>, D: Dense, Active: Flag, Rest: Origins<D::Real, M>, M: Mode>
+    Application<F, (Origin<D, Active, M>, Rest), D::Real, M, 2>
+{
+    /// [`Application::fills`] for an operation that has added something to its first operand.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn adds_to<Y: Numbers<D::Real>>(
+        self,
+        target: &Y,
+        mut link: ShadowOf<Y, M>,
+    ) -> Swept<(), M, Added<Pulled<F, Passive<D, Rest, M>, Y::ShadowShape, M, 2>>> {
+        let (outcome, origins) = (self.finish(target, &mut link, false), (self.origins.0.passive(), self.origins.1));
+        let application = Application { tape: self.tape, formula: self.formula, origins, stores: self.stores };
+        ((), ((), Added(application.pulled(outcome))))
+    }
+}
+
+impl<P: Copy> Indivisible for Added<P> {}
+
+impl<F: Formula<2>, O: Origins<Y::Real, M>, Y: Dense, M: Mode> Back<M> for Added<Pulled<F, O, Y, M, 2>> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
+        if const { records::<M>() } { Out::from_list(self.0.pull::<false>(tape, recast(seed))) } else { Out::ZEROS }
     }
 }
 
@@ -142,28 +177,28 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> B
         if !(const { records::<M>() } && Y::Optional::kept(self.outcome.has_result).unwrap_or(true)) {
             return Out::ZEROS;
         }
-        Out::from_list(self.pull(tape, recast(seed)))
+        Out::from_list(self.pull::<true>(tape, recast(seed)))
     }
 }
 
 impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Pulled<F, O, Y, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull(self, tape: Tape<M>, seed: Y::In<M>) -> O::Adjoints {
+    fn pull<const DRAINS: bool>(self, tape: Tape<M>, seed: Y::In<M>) -> O::Adjoints {
         let Self { formula, origins, outcome: Outcome { y, result, .. }, .. } = self;
         let (x, y) = (origins.restore(self.x), y.restore(result.size));
         tape.scratch_if(
             O::VARIES || Varies::<Y>::ON,
             #[cfg_attr(not(debug_assertions), inline(always))]
             || {
-                let (y, mut seed) = (Block::new(y.as_ref(), result.size.dims()), self.seeds(tape, seed));
+                let (y, mut seed) = (Block::new(y.as_ref(), result.size.dims()), self.seeds::<DRAINS>(tape, seed));
                 formula.send(tape, Reversal { x: origins.blocks(&x), y, seed: seed.as_mut() }, origins)
             },
         )
     }
 
-    /// Takes the adjoints of the result.
+    /// The adjoints of the result, which it takes away if it `DRAINS`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn seeds(self, tape: Tape<M>, mut inline: Y::In<M>) -> Store<Y, M> {
+    fn seeds<const DRAINS: bool>(self, tape: Tape<M>, mut inline: Y::In<M>) -> Store<Y, M> {
         let Outcome { result, is_fresh, .. } = self.outcome;
         if const { !carries_tangents::<M>() && size_of::<Precision<Y::Real>>() == size_of::<f64>() }
             && Varies::<Y>::kept(is_fresh) == Some(true)
@@ -175,7 +210,9 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> P
             return own;
         }
         let mut store = result.zeros(tape, true);
-        result.each(&mut inline, store.as_mut(), |seed, leaf| *seed = leaf.drain().adjoint().cast());
+        result.each(&mut inline, store.as_mut(), |seed, leaf| {
+            *seed = if DRAINS { leaf.drain() } else { leaf.read() }.adjoint().cast()
+        });
         store
     }
 }

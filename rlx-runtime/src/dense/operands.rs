@@ -76,6 +76,11 @@ impl<D: Dense, Used: Flag, M: Mode> Origin<D, Used, M> {
         Self { size: D::size(extent), link: And::<Used, D::Indirect>::keep(link), used: PhantomData }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn passive(self) -> Origin<D, No, M> {
+        Origin { size: self.size, link: (), used: PhantomData }
+    }
+
     /// Calls `job` for each of `items` and its leaf, which is either in shadow memory or in `inline`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn each<X>(

@@ -2,9 +2,10 @@
 
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
+use super::apply::Added;
 use super::formulas::{Elementwise, Joined};
 use super::{Application, Dense, Formula, Kind, Numbers, Operand, Origin, Pulled, Single, Size};
-use crate::call::{CONVERT, Operands, Operator, Role, Swept};
+use crate::call::{CONVERT, Off, Operands, Operator, Role, Swept};
 use crate::flag::Flag;
 use crate::key::key;
 use crate::memory::Tape;
@@ -104,11 +105,13 @@ type RealOf<X> = <Shape<X> as Dense>::Real;
 type Shape<X> = <X as Differentiable>::ShadowShape;
 type From<X, F, M> = Origin<Shape<X>, <F as Role>::Active, M>;
 type Binary<F, L, R, Out, M, F0, F1> = Pulled<F, (From<L, F0, M>, (From<R, F1, M>, ())), Shape<Out>, M, 2>;
+type Updating<F, L, R, M, F0, F1> = Binary<F, L, R, L, M, F0, F1>;
+type Adding<F, L, R, M, F1> = Added<Updating<F, L, R, M, Off, F1>>;
 type Unary<F, X, Out, M, F0> = Pulled<F, (From<X, F0, M>, ()), Shape<Out>, M, 1>;
 type Chosen<const OP: u64, L, R> = <Kind<L> as Combines<OP, Kind<R>>>::Formula;
 
 macro_rules! binary {
-    ($($trait:ident $name:ident $assigns:ident $assign:ident),*) => {$(
+    ($($trait:ident $name:ident $assigns:ident $assign:ident => $back:ident $(<$role:ident>)? $finish:ident),*) => {$(
         binary!(@ $trait $name true [L: Foreign]);
         binary!(@ $trait $name false [R: Foreign, Shape<L>: Dense<Kind = Single>]);
 
@@ -118,8 +121,7 @@ macro_rules! binary {
         where
             Kind<L>: Combines<{ key(stringify!($name)) }, Kind<R>>,
         {
-            type Back<M: Mode, F0: Role, F1: Role> =
-                Binary<Chosen<{ key(stringify!($name)) }, L, R>, &'a mut L, R, &'a mut L, M, F0, F1>;
+            type Back<M: Mode, F0: Role, F1: Role> = $back<Chosen<{ key(stringify!($name)) }, L, R>, &'a mut L, R, M, $($role,)? F1>;
 
             #[inline(always)]
             #[track_caller]
@@ -137,7 +139,7 @@ macro_rules! binary {
                 if <<Shape<L> as Dense>::Size as Size>::Varies::ON && L::table_extent_of(a).lens != before.lens {
                     place.write(fresh_shadow(tape, &*a));
                 }
-                application.fills(&a, place)
+                application.$finish(&a, place)
             }
         }
     )*};
@@ -165,7 +167,12 @@ macro_rules! binary {
     };
 }
 
-binary!(Add add AddAssign add_assign, Sub sub SubAssign sub_assign, Mul mul MulAssign mul_assign, Div div DivAssign div_assign);
+binary! {
+    Add add AddAssign add_assign => Adding adds_to,
+    Sub sub SubAssign sub_assign => Adding adds_to,
+    Mul mul MulAssign mul_assign => Updating<F0> fills,
+    Div div DivAssign div_assign => Updating<F0> fills
+}
 
 macro_rules! unary {
     ($($key:expr, $formula:ty, |$value:ident| $result:expr, where [$($bounds:tt)*];)*) => {$(

@@ -62,6 +62,13 @@ pub fn zeros<T: Real>(count: usize) -> Vec<T> {
     alloc::vec![T::zero(); count]
 }
 
+/// Pushes onto a vector that has room. Nothing takes its address to grow it, so it can stay in registers.
+#[inline(always)]
+pub fn push_reserved<T>(vector: &mut Vec<T>, value: T) {
+    assert!(vector.len() < vector.capacity(), "an iterator has more items than its length");
+    vector.push(value);
+}
+
 /// An iterator, about to become a sequence. Std's slice and array iterators have their own `sequence`.
 pub struct Source<I>(pub I);
 

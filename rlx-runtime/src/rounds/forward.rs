@@ -73,11 +73,11 @@ impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> 
     }
 
     /// For a loop without scratch: if it is long, keeps the first round short, and reverses the second early already.
-    /// The first cannot be empty, since it shows whether the total is moderate.
+    /// The first shows whether the `total` is moderate, so it is empty only if that has terms already.
     #[inline(always)]
-    pub fn hurry(&mut self, limit: usize) {
+    pub fn hurry<T: Real>(&mut self, limit: usize, total: T) {
         if records::<M>() && limit > SURELY_LONG {
-            (self.len, self.is_hurried) = (self.len.min(LANES), true);
+            (self.len, self.is_hurried) = (if total == T::zero() { self.len.min(LANES) } else { 0 }, true);
         }
     }
 
@@ -149,7 +149,7 @@ impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> 
     /// Starts the next round, if the loop has one.
     #[inline(never)]
     pub fn advance(&mut self, tape: Tape<M>, limit: usize, is_moderate: bool, read: Roots, scratch: Roots) -> bool {
-        let (is_in_place, each) = (self.is_in_place, (self.after - self.before).div_ceil(self.len).max(1));
+        let (is_in_place, each) = (self.is_in_place, (self.after - self.before).div_ceil(self.len.max(1)).max(1));
         if let Some(early) = self.running() {
             early.close_round(tape, is_in_place);
         }
@@ -194,7 +194,7 @@ impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> 
             }
         };
         // Later iterations may cost much more than earlier ones. Whole blocks of lanes vectorise best.
-        let len = wanted.clamp(1, self.len.saturating_mul(4));
+        let len = if self.len == 0 { FIRST.min(LANES) } else { wanted.clamp(1, self.len.saturating_mul(4)) };
         self.len = left.min(if len < LANES { len } else { len - len % LANES });
         self.before = tape.used();
         true

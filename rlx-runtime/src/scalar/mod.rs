@@ -16,7 +16,7 @@ mod unrolled;
 
 pub(crate) use algebra::series::{Point, Terms};
 pub use algebra::{Algebra, Conventional, Direction, Directions, Nested, Perturbation, Taylor};
-pub(crate) use algebra::{Layers, Offset};
+pub(crate) use algebra::{Layers, Offset, chained, slopes};
 pub use guard::Guard;
 pub use number::Number;
 pub(crate) use primitive::{Primitive, Working, cast, neutral};

@@ -38,9 +38,6 @@ pub type Reverse<I, S = Yes, A = ()> = Run<I, S, A, Yes>;
 /// The options of `M`, with the algebra `A` and a reverse sweep if `R`.
 pub type With<M, A, R> = Run<<M as Mode>::Isa, <M as Mode>::NanSafe, A, R>;
 
-/// The mode `M` without the guard on products.
-pub(crate) type Unguarded<M> = Run<<M as Mode>::Isa, No, <M as Mode>::Algebra, <M as Mode>::Reverse>;
-
 /// What a `T` carries in mode `M`.
 pub type Tangents<T, M> = <<M as Mode>::Algebra as Algebra>::Of<T>;
 

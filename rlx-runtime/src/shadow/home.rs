@@ -5,11 +5,12 @@
 //! such link is saved or handed to a call: a variable for which that could happen gets a cell. That is in the arena,
 //! unless both sweeps of its block run within the life of one room, or no reverse sweep follows. A [`Lodging`] lasts as
 //! long as its variable, which rustc lets no reference outlive. A link whose reference is dead may be left over, but
-//! only a survey meets that, and it does not look into a shadow without links.
+//! only a survey meets that, and it does not look into a shadow without links. A [`Reused`] cell is in the store that
+//! its loop runs in, which lasts through that loop's reverse.
 
 use core::mem::MaybeUninit;
 
-use super::{Among, Elements, Exactly, Fields, Link, Ptr, Shadow, Standard, field};
+use super::{Among, Elements, Exactly, Fields, Link, Opaque, Ptr, Shadow, Standard, field};
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
 use crate::memory::{Tape, Witness};
 use crate::scalar::mode::{Mode, records};
@@ -45,13 +46,13 @@ impl Lodging {
     pub const VACANT: Self = Self { _room: MaybeUninit::uninit() };
 }
 
-/// The housing that is the `lodging` if the shadow may live there, and else the arena.
+/// The housing that is the `lodging` if the shadow may live there.
 #[inline(always)]
-pub fn lodged<M: Mode>(tape: Tape<M>, lodging: *mut Lodging) -> (Tape<M>, *mut Lodging) {
-    (tape, lodging)
+pub fn lodged<M: Mode, H>(tape: Tape<M>, lodging: *mut Lodging, otherwise: H) -> (Tape<M>, *mut Lodging, H) {
+    (tape, lodging, otherwise)
 }
 
-impl<S: Shadow, M: Mode> Housing<S> for (Tape<M>, *mut Lodging) {
+impl<S: Shadow, M: Mode, H: Housing<S>> Housing<S> for (Tape<M>, *mut Lodging, H) {
     #[inline(always)]
     fn place(self) -> Ptr<S> {
         if const {
@@ -60,11 +61,40 @@ impl<S: Shadow, M: Mode> Housing<S> for (Tape<M>, *mut Lodging) {
                 || size_of::<S>() > size_of::<Lodging>()
                 || align_of::<S>() > align_of::<Lodging>()
         } {
-            return self.0.place();
+            return self.2.place();
         }
         // SAFETY: generated code passes the address of a lodging that only this cell uses, and the shadow fits.
         unsafe { self.1.cast::<S>().write(S::ZERO) };
         Ptr::local(self.1.cast())
+    }
+}
+
+/// The cell that the receivers of one method call have in all iterations of a loop, once the first has needed it.
+pub struct Reused(Option<Ptr<Opaque>>);
+
+impl Reused {
+    /// Before the loop.
+    pub const VACANT: Self = Self(None);
+}
+
+/// The housing that is that cell, unless the call's `_result` could keep a link to it. Each reverse leaves it cleared.
+#[inline(always)]
+pub fn reusing<M: Mode, R>(
+    tape: Tape<M>,
+    cell: *mut Reused,
+    _result: Witness<R>,
+) -> (Tape<M>, Witness<R>, *mut Reused) {
+    (tape, _result, cell)
+}
+
+impl<S: Shadow, M: Mode, R: Shadow> Housing<S> for (Tape<M>, Witness<R>, *mut Reused) {
+    #[inline(always)]
+    fn place(self) -> Ptr<S> {
+        if const { !records::<M>() || S::LINKS || R::LINKS || size_of::<S>() == 0 } {
+            return self.0.place();
+        }
+        // SAFETY: generated code passes the address of a variable that only this call uses.
+        unsafe { &mut *self.2 }.0.get_or_insert_with(|| Ptr::<S>::zeroed(self.0).cast()).cast()
     }
 }
 

@@ -275,6 +275,17 @@ fn parse_cap(value: &str) -> Level {
     }
 }
 
+/// Makes the function around it align its frame. Otherwise that spills vectors to places that split cache lines.
+#[inline(always)]
+pub(crate) fn align_frame() {
+    #[repr(align(64))]
+    struct CacheLine {
+        _byte: u8,
+    }
+
+    core::hint::black_box(&core::mem::MaybeUninit::<CacheLine>::uninit());
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

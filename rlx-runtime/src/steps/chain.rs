@@ -19,7 +19,7 @@ impl<T: Real, M: Mode> Factor<T, M> {
 
 /// The operands and the result, as a rule's slopes take them.
 #[inline(always)]
-fn point<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub(super) fn point<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     rule: R,
     operands: [Factor<T, M>; N],
     Factor(mut result): Factor<T, M>,

@@ -16,6 +16,7 @@ pub const PUT_OFF: usize = 256;
 /// Room for a scalar of each lane.
 #[inline(always)]
 pub fn blank_lanes<T: Copy>() -> [T; LANES] {
+    crate::simd::align_frame();
     [crate::memory::blank(); LANES]
 }
 

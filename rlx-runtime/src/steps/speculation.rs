@@ -4,16 +4,16 @@
 //! up terms runs again, with the guard, only if one comes out. That holds at the first order alone: from the second on,
 //! a NaN could pick the wrong side of a tie and vanish.
 
-use super::tangent;
-use crate::flag::Flag;
+use super::chain::point;
+use super::{Factor, number, tangent};
 use crate::memory::Tape;
-use crate::scalar::mode::{Mode, Unguarded, order, records};
-use crate::scalar::{Algebra, Perturbation, Rule, unrolled};
+use crate::scalar::mode::{Mode, order, records};
+use crate::scalar::{Algebra, Guard, Perturbation, Rule, chained, slopes, unrolled};
 use crate::shadow::{Leaf, Shadow};
 use crate::tangent::Real;
 
 const fn speculates<M: Mode>() -> bool {
-    !cfg!(debug_assertions) && order::<M>() == 1 && !records::<M>() && M::NanSafe::ON
+    !cfg!(debug_assertions) && order::<M>() == 1 && !records::<M>()
 }
 
 /// Returns the totals after `sum`, which is told whether to guard, and tells whether it has met a NaN.
@@ -42,11 +42,16 @@ pub fn speculative_tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     if const { !speculates::<M>() } || is_guarded {
         return tangent(tape, rule, operands, value, tracked, shadows);
     }
-    let mut unguarded = [Leaf::<T, Unguarded<M>>::ZERO; N];
+    let mut numbers = [Factor::NEUTRAL; N];
     unrolled!(N, |i| {
-        unguarded[i].tangent = shadows[i].tangent;
+        numbers[i] = number(tape, operands[i], shadows[i]);
     });
-    Leaf::of_tangent(tangent(tape.in_mode(), rule, operands, value, tracked, unguarded).tangent)
+    let (numbers, own) = point(rule, numbers, number(tape, value, Leaf::ZERO));
+    let (slopes, mut result) = (slopes(rule, numbers, own.value, tracked), Leaf::<T, M>::ZERO);
+    unrolled!(M::Algebra::LEN, |position| {
+        result.tangent.set(position, chained::<R, _, M, N>(Guard::Smooth, position, &numbers, &slopes, tracked));
+    });
+    result
 }
 
 /// Whether any tangent of `total` is NaN.

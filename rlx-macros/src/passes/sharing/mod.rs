@@ -82,7 +82,10 @@ impl Sharing<'_> {
                         self.call(call, around.as_ref());
                     }
                     around.iter_mut().for_each(|around| around.define(stmt));
-                    self.numbering.forget(stmt);
+                    // A product reborrows nothing, whatever its operands may be.
+                    if !matches!(stmt, Stmt::Call(call) if is_product(call)) {
+                        self.numbering.forget(stmt);
+                    }
                     stmt.blocks().into_iter().for_each(|inner| self.block(inner, around));
                 }
             }
@@ -104,7 +107,7 @@ impl Sharing<'_> {
     }
 
     fn call(&mut self, call: &Call, around: Option<&Invariants>) {
-        let is_product = matches!(call.callee, Callee::Operator(operator) if operator == key("mul"));
+        let is_product = is_product(call);
         let receiver = match &call.callee {
             Callee::Method { name, .. } if real_operands(&name.to_string()).is_some() => return,
             Callee::Method { receiver, .. } => Some(receiver),
@@ -150,7 +153,7 @@ impl Sharing<'_> {
 
     /// A factor of a product, which is `needed` where the other is active.
     fn factor(&mut self, argument: Argument, factor: &Var, needed: Activity, is_early: bool) {
-        if factor.inline.is_some() || factor.can_change() {
+        if factor.inline.is_some() || factor.mutable.get() {
             return;
         }
         let value = self.numbering.variable(factor);
@@ -173,6 +176,10 @@ impl Sharing<'_> {
         let kept = self.kept.entry(argument);
         kept.or_insert_with(|| Kept::Apart(self.vars.auxiliary("operand", Ty::Inert, of.span()))).part().clone()
     }
+}
+
+fn is_product(call: &Call) -> bool {
+    matches!(call.callee, Callee::Operator(operator) if operator == key("mul"))
 }
 
 fn may_be_kept(ty: &Ty) -> bool {

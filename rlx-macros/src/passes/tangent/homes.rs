@@ -6,7 +6,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Tangent;
-use crate::ir::{Define, Expr, Function, Linear, Op, Receiver, Replay, Step, Stmt, Target, Ty, Var, intrinsic};
+use crate::ir::{
+    Call, Callee, Define, Expr, Function, Linear, Op, Receiver, Replay, Step, Stmt, Target, Ty, Var, intrinsic,
+};
+use crate::names::real_operands;
 use crate::passes::analysis::uses::{Use, place_of};
 
 /// What decides whether a variable with an address is a local. It is one anyway if its shadow is only a link.
@@ -119,6 +122,19 @@ impl Tangent<'_> {
         let settled = Define::plain(&link, intrinsic!("Home::settle", &cell, Expr::Address(room), shadow));
         self.out.push(Define { when: active.into(), replay: Some(Replay::of(again)), ..settled }.into());
         link
+    }
+
+    /// Where the receiver of `call` gets its cell. In a loop one serves all iterations, if only the `result` could keep it.
+    pub(super) fn housing(&mut self, call: &Call, result: &Var) -> Expr {
+        let is_of_number =
+            matches!(&call.callee, Callee::Method { name, .. } if real_operands(&name.to_string()).is_some());
+        let may_keep = |(arg, _): &(Var, _)| arg.is_active() && arg.ty().can_lend();
+        if self.reused.is_none() || is_of_number || !call.callbacks.is_empty() || call.args.iter().any(may_keep) {
+            return Expr::Tape;
+        }
+        let cell = self.vars.auxiliary("reused", Ty::Inert, call.span);
+        self.reused.get_or_insert_default().push(Define::plain(&cell, Expr::Constant("Reused::VACANT")).into());
+        intrinsic!("reusing", Expr::Tape, Expr::Address(cell), self.witness(result))
     }
 
     fn witness(&mut self, var: &Var) -> Var {

@@ -35,6 +35,7 @@ pub(super) fn run(function: &mut Function) {
         read_from: HashMap::new(),
         declared: HashMap::new(),
         backs: HashMap::new(),
+        reused: None,
         out: Vec::new(),
     };
     for param in &mut function.params {
@@ -89,6 +90,8 @@ struct Tangent<'a> {
     declared: HashMap<usize, Var>,
     /// For the result of each call: its reverse half.
     backs: HashMap<usize, Var>,
+    /// In a loop: the definitions of the cells that its method calls reuse.
+    reused: Option<Vec<Stmt>>,
     out: Vec<Stmt>,
 }
 
@@ -126,7 +129,10 @@ impl Tangent<'_> {
                 } else if let Stmt::Rounds(rounds) = &mut stmt {
                     self.find_shadows(rounds);
                 }
+                let outer = matches!(stmt, Stmt::Loop(_)).then(|| self.reused.replace(Vec::new()));
                 stmt.blocks_mut().into_iter().for_each(|block| self.block(block));
+                self.out
+                    .extend(outer.and_then(|outer| std::mem::replace(&mut self.reused, outer)).into_iter().flatten());
                 self.hoisted.truncate(depth);
                 self.compared.truncate(compared);
                 self.out.push(stmt);
@@ -299,7 +305,7 @@ impl Tangent<'_> {
             callback.shadows = callback.captures.iter().map(|capture| self.shadow(capture)).collect();
         }
         let args: Vec<_> = call.args.iter().map(|(arg, _)| self.shadow(arg)).collect();
-        let receiver = match &call.callee {
+        let mut receiver = match &call.callee {
             Callee::Method { receiver, .. } if receiver.root.is_active() => {
                 self.check_bounds(receiver);
                 let receipt = self.vars.auxiliary("receipt", Ty::Receipt, call.span);
@@ -313,6 +319,9 @@ impl Tangent<'_> {
             return self.definition(&result, Some(call.original), &Op::Constant, false);
         }
         let to = self.shadow_like(&result, result.activity.get());
+        if let Some(Receiver { source: Target::Variable(_), housing, .. }) = &mut receiver {
+            *housing = self.housing(&call, &to);
+        }
         let back = self.vars.auxiliary("back", Ty::Inert, call.span);
         back.witness.replace(call.witness.clone());
         let (saved, division) = self.divide(&call, &back);

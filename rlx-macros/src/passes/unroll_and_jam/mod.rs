@@ -47,18 +47,17 @@ fn jam(Loop { counter, body, .. }: &Loop, limit: &Var, plan: &Plan, vars: &mut V
     let blocks = integer(vars, counter, limit / LANES, &mut out);
     let left = integer(vars, counter, limit % LANES, &mut out);
 
+    // What is left over comes first. Its terms show the size of a total, so that no block has to keep its frames.
+    let (step, mut stmts, mut copier) = (vars.fresh("i", Ty::Discrete, span), Vec::new(), Copier::new(vars));
+    copier.rename(counter, &step);
+    copier.block(body, &mut stmts);
+    out.push(Stmt::Loop(Box::new(counted(vars, step, left.clone(), stmts))));
+
     let (block, mut stmts) = (vars.fresh("block", Ty::Discrete, span), Vec::new());
     let arrays = plan.crossing.iter().map(|var| (var.id, array(vars, var, &mut stmts))).collect();
-    let mut lanes = Lanes { copier: Copier::new(vars), counter, block: block.clone(), arrays };
+    let mut lanes = Lanes { copier: Copier::new(vars), counter, block: block.clone(), first: left, arrays };
     lanes.parts(&plan.parts, &mut stmts);
     out.push(Stmt::Loop(Box::new(counted(vars, block, blocks, stmts))));
-
-    let (step, mut stmts) = (vars.fresh("i", Ty::Discrete, span), Vec::new());
-    let current = integer(vars, counter, limit - &left + &step, &mut stmts);
-    let mut copier = Copier::new(vars);
-    copier.rename(counter, &current);
-    copier.block(body, &mut stmts);
-    out.push(Stmt::Loop(Box::new(counted(vars, step, left, stmts))));
     out
 }
 
@@ -76,6 +75,8 @@ struct Lanes<'a> {
     /// That of the loop as it was, and that of the loop over blocks.
     counter: &'a Var,
     block: Var,
+    /// The iteration that the first block starts with.
+    first: Var,
     arrays: HashMap<usize, Var>,
 }
 
@@ -101,7 +102,7 @@ impl Lanes<'_> {
     fn stretch(&mut self, stmts: &[&Stmt], loads: &[Var], stores: &[Var]) -> Loop {
         let (vars, block, mut out) = (&mut *self.copier.vars, &self.block, Vec::new());
         let lane = vars.fresh("lane", Ty::Discrete, self.counter.span());
-        let current = integer(vars, self.counter, block * LANES + &lane, &mut out);
+        let current = integer(vars, self.counter, block * LANES + &self.first + &lane, &mut out);
         self.copier.rename(self.counter, &current);
         let element = |var: &Var| Place::whole(&self.arrays[&var.id]).element(&lane, var.ty());
         // A total that is only added to stays in its array, so that the reverse only reads its adjoint.

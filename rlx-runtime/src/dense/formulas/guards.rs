@@ -2,10 +2,13 @@
 //!
 //! It changes only a product that would be NaN. So a sum runs without it first, and again only if a NaN comes out.
 
-use crate::scalar::mode::Mode;
-pub(crate) use crate::scalar::mode::Unguarded;
+use crate::flag::No;
+use crate::scalar::mode::{Mode, Run};
 use crate::scalar::{Algebra, Guard, Number, Perturbation, rules, unrolled};
 use crate::tangent::Real;
+
+/// The mode `M` without the guard on products.
+pub(crate) type Unguarded<M> = Run<<M as Mode>::Isa, No, <M as Mode>::Algebra, <M as Mode>::Reverse>;
 
 /// The guard that the mode gives a product.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -48,20 +51,22 @@ pub(crate) fn in_mode<T: Real, From: Mode, To: Mode<Algebra = From::Algebra>>(
 /// Whether `results` of [`unguarded`] products must be computed again.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn need_guard<T: Real, M: Mode>(results: &[Number<T, M>]) -> bool {
-    have_nan(results, true)
+    is_guarded::<M>() && has_nan(results, true)
 }
 
 /// The same in the forward sweep, whose values have no guard. The optimiser can then drop those that nothing reads.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn tangents_need_guard<T: Real, M: Mode>(results: &[Number<T, M>]) -> bool {
-    have_nan(results, false)
+    is_guarded::<M>() && has_nan(results, false)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn have_nan<T: Real, M: Mode>(results: &[Number<T, M>], with_values: bool) -> bool {
-    if matches!(of_products::<M>(), Guard::Smooth) {
-        return false;
-    }
+fn is_guarded<M: Mode>() -> bool {
+    !matches!(of_products::<M>(), Guard::Smooth)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn has_nan<T: Real, M: Mode>(results: &[Number<T, M>], with_values: bool) -> bool {
     let mut has_nan = false;
     for number in results {
         has_nan |= with_values && number.value.is_nan();

@@ -2,8 +2,8 @@
 
 use core::marker::PhantomData;
 
-use super::guards::{by_constant, singular, tangents_need_guard, unguarded};
-use super::product::{add_multiple, dot, sum_of_products};
+use super::guards::{by_constant, has_nan, singular, tangents_need_guard, unguarded};
+use super::product::{add_multiple, dot, dot_of, sum_of_products};
 use super::{formula, times};
 use crate::dense::Block;
 use crate::dense::reads::{Each, Everything, Others};
@@ -20,7 +20,7 @@ formula! {
     impl [] 2 for Dot, reads Others;
 
     forward |_, [a, b], y, _| {
-        y[0] = dot(&a, &b);
+        y[0] = dot_of(&a, &b, (a.varies, b.varies));
     }
 
     reverse |_, [a, b], _, seed, [of_a, of_b]| {
@@ -68,7 +68,12 @@ fn squares<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Number<T, 
 /// Whether the squares of a `length`'s components have kept their digits.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn is_moderate<T: Real>(length: T) -> bool {
-    length * length > T::min_positive_value() / T::epsilon() && length * length < T::infinity()
+    length > least_moderate() && length < T::max_value().sqrt()
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn least_moderate<T: Real>() -> T {
+    (T::min_positive_value() / T::epsilon()).sqrt()
 }
 
 /// The length without any square, and with the sides that `hypot` takes at the origin.
@@ -115,6 +120,17 @@ formula! {
     impl [Squared: Flag, const N: usize] N for Norm<Squared>, reads Each<Yes, No, Not<Squared>>;
 
     forward |_, x, y, _| {
+        if const { !Squared::ON && order::<M>() == 1 } {
+            let mut along = Number::NEUTRAL;
+            for position in 0..x[0].count() {
+                along += by_constant(component(&x, position), component(&x, position));
+            }
+            along = by_constant(along, Number::constant(y[0].value.recip()));
+            if is_moderate(y[0].value) && !has_nan(&[along], false) {
+                return y[0].tangent = along.tangent;
+            }
+            core::hint::cold_path();
+        }
         y[0] = match Squared::ON {
             true => squares(&x),
             false if is_moderate(y[0].value) => squares(&x).sqrt(),
@@ -123,16 +139,18 @@ formula! {
     }
 
     reverse |_, x, y, seed, mut adjoints| {
-        if !Squared::ON && !is_moderate(y[0].value) {
-            return pull_carefully(&x, seed[0], &mut adjoints);
-        }
-        let scale = if Squared::ON { seed[0] + seed[0] } else { singular(seed[0], y[0].recip()) };
-        if scale.is_ordinary() {
+        // A length that has overflowed leaves no ordinary scale.
+        let scale = if Squared::ON { seed[0] + seed[0] } else { by_constant(seed[0], y[0].recip()) };
+        if scale.is_ordinary() && (Squared::ON || y[0].value > least_moderate()) {
             for position in 0..x[0].count() {
                 set(&mut adjoints, position, unguarded(scale, component(&x, position)));
             }
             return;
         }
+        if !Squared::ON && !is_moderate(y[0].value) {
+            return pull_carefully(&x, seed[0], &mut adjoints);
+        }
+        let scale = if Squared::ON { scale } else { singular(seed[0], y[0].recip()) };
         for position in 0..x[0].count() {
             let own = component(&x, position);
             let term = match const { !Squared::ON && carries_tangents::<M>() } && own.value.abs() > y[0].value * T::nearest_to_f64(0.99) {

@@ -71,7 +71,18 @@ pub(super) fn add_products<T: Real, M: Mode>(
 /// The dot product of two operands.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn dot<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>]) -> Number<T, M> {
-    let total = sum_of_products(a, b, unguarded);
+    dot_of(a, b, (true, true))
+}
+
+/// The same, where one of them may not vary.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn dot_of<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>], varies: (bool, bool)) -> Number<T, M> {
+    let total = sum_of_products(
+        a,
+        b,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        move |a, b| product(a, b, varies),
+    );
     if tangents_need_guard(&[total]) {
         let mut total = Number::NEUTRAL;
         for at in 0..a.len() {
@@ -111,6 +122,7 @@ pub(super) fn multiply<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T,
     let with_values = !matches!(factors, Factors::Operands);
     multiply_unguarded(total, a, b, with_values);
     if if with_values { need_guard(total) } else { tangents_need_guard(total) } {
+        crate::simd::align_frame();
         // Only the copies need addresses, so small operands can stay in registers.
         let (left, right, mut product) = (copied(&a), copied(&b), copied(total));
         multiply_guarded(&mut product, Block { items: &left, ..a }, Block { items: &right, ..b }, factors);

@@ -15,10 +15,11 @@ pub struct Direction;
 #[repr(transparent)]
 pub struct Single<T>(T);
 
-/// The sum of the tangents of the `tracked` operands times their `slopes`, of which a factored one has two factors.
+/// The sum of the tangents at `position` of the `tracked` operands times their `slopes`, of which a factored one has two factors.
 #[inline(always)]
-fn chained<R: Rule<N>, T: Primitive, M: Mode<Algebra = Direction>, const N: usize>(
+pub(crate) fn chained<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(
     guard: Guard,
+    position: usize,
     operands: &[Number<T, M>; N],
     slopes: &[[T; 2]; N],
     tracked: [bool; N],
@@ -26,7 +27,7 @@ fn chained<R: Rule<N>, T: Primitive, M: Mode<Algebra = Direction>, const N: usiz
     let mut total = T::NEUTRAL;
     unrolled!(N, |i| {
         if tracked[i] {
-            let term = guard.scale(operands[i].tangent.0, slopes[i][0]);
+            let term = guard.scale(operands[i].tangent.get(position), slopes[i][0]);
             total = total + if i == R::Factored::POSITION { guard.scale(term, slopes[i][1]) } else { term };
         }
     });
@@ -52,15 +53,15 @@ impl Algebra for Direction {
         }
         let (guard, slopes) = (Guard::of::<R, M, N>(), slopes(rule, operands, value, tracked));
         if !matches!(guard, Guard::Singular) {
-            return Single(chained::<R, T, M, N>(guard, &operands, &slopes, tracked));
+            return Single(chained::<R, T, M, N>(guard, 0, &operands, &slopes, tracked));
         }
         // The guard changes only a product that would be NaN, so one test serves all.
-        let total = chained::<R, T, M, N>(Guard::Smooth, &operands, &slopes, tracked);
+        let total = chained::<R, T, M, N>(Guard::Smooth, 0, &operands, &slopes, tracked);
         if !total.is_nan() {
             return Single(total);
         }
         core::hint::cold_path();
-        Single(chained::<R, T, M, N>(Guard::InLanes, &operands, &slopes, tracked))
+        Single(chained::<R, T, M, N>(Guard::InLanes, 0, &operands, &slopes, tracked))
     }
 
     #[inline(always)]

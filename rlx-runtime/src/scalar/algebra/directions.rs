@@ -40,7 +40,7 @@ fn scaled<T: Primitive, const W: usize>(guard: Guard, changes: [T; W], slope: T)
 
 /// The slope for each of the `tracked` operands. A factored one has two factors.
 #[inline(always)]
-pub(super) fn slopes<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(
+pub(crate) fn slopes<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(
     rule: R,
     operands: [Number<T, M>; N],
     value: T,

@@ -39,7 +39,7 @@ fn extreme_components() {
         Vector2::new(x, y).norm()
     }
 
-    for scale in [1e-200, 1e-160, 1e200] {
+    for scale in [1e-200, 1e-160, 2e-147, 3e-147, 2e153, 3e153, 1e200] {
         let (gradient, tangent) = (grad_f(3.0 * scale, 4.0 * scale), jvp_f(3.0 * scale, 4.0 * scale, 1.0, 0.0).1);
         assert_relative_eq!([gradient.0, gradient.1, tangent][..], [0.6, 0.8, 0.6], max_relative = 1e-14);
     }

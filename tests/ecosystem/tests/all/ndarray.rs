@@ -1,5 +1,7 @@
 //! ndarray.
 
+use std::ops::SubAssign;
+
 use ndarray::prelude::*;
 use rlx_ad::{Differentiable, Parameters, RuleCheck, differentiate};
 
@@ -28,6 +30,23 @@ checked! {
         changed -= &m;
         let results = [&m + &row, &m / &column, &column * &row, m.clone() - &m * k, k / &m, 2.0 - -&m, changed];
         [results.map(|it| all(it.view())).to_vec(), vec![all((&cube * &column).view()), all((&m.t() + &column.t()).view())]].concat()
+    }
+
+    sums_in_place(x) {
+        let (m, mut total) = (matrix(x), 0.0);
+        let (mut carried, mut scratch) = (m.row(0).to_owned(), Array1::zeros(4));
+        for i in 0..600 {
+            scratch.fill(x[i % 12]);
+            scratch -= &m.row(i % 3);
+            scratch += x[1];
+            total += scratch.dot(&scratch) / 600.0;
+        }
+        for row in m.rows() {
+            total *= carried[1];
+            carried += &(&row * &carried);
+            carried.slice_mut(s![1..]).sub_assign(&row.slice(s![..3]));
+        }
+        [total, all(carried.view())]
     }
 
     reductions(x) {
