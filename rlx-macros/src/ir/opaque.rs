@@ -110,7 +110,7 @@ fn is_in_comparison(mark: &proc_macro2::Punct, before: &[TokenTree], after: &[To
 
 /// Whether a method that follows `path` is called on something of the runtime's.
 fn is_generated(path: &[TokenTree]) -> bool {
-    matches!(path.first(), Some(TokenTree::Ident(first)) if first == "__rt" || first.to_string().starts_with("sizing__v"))
+    matches!(path.first(), Some(TokenTree::Ident(first)) if first == "__rt")
 }
 
 /// What a group may do, given the tokens `before` it: it may be the arguments of a call, or the fields of a literal.
@@ -144,7 +144,7 @@ fn effect_of_call(before: &[TokenTree], delimiter: Delimiter) -> Effect {
             }
         }
         "len" | "iter" | "sequence" | "shares_state" => Effect::Computes,
-        "strip" | "sizing" | "length" if is_generated(path) => Effect::Computes,
+        "strip" | "sizing" if is_generated(path) => Effect::Computes,
         _ if real_operands(&name).is_some() => Effect::Computes,
         _ if name == "into_iter" || is_conventionally_shared(&name) => Effect::Unlikely,
         _ => Effect::Any,

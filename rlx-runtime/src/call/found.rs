@@ -36,11 +36,14 @@ impl<R: Copy> Found<R> {
         wanted: bool,
         result: &T,
         (shadow, back): (ShadowOf<T, M>, B),
-    ) -> (ShadowOf<T, M>, Ran<And<M::Reverse, I::Any>, B>) {
+    ) -> (ShadowOf<T, M>, Ran<Reversed<M, I>, B>) {
         let shadow = if wanted && !I::Any::ON { constant_shadow(tape, result) } else { shadow };
-        (shadow, Ran(And::<M::Reverse, I::Any>::keep(back)))
+        (shadow, Ran(Reversed::<M, I>::keep(back)))
     }
 }
+
+/// Whether a call with the inputs `I` is reversed.
+type Reversed<M, I> = And<<M as Mode>::Reverse, <I as Inputs>::Any>;
 
 /// The callee has no rule. The call compiles only if no argument can carry a derivative.
 #[derive(Clone, Copy)]

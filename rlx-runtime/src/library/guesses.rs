@@ -16,7 +16,7 @@ use crate::flag::{Flag, No, Yes};
 use crate::memory::{Tape, Witness};
 use crate::scalar::mode::Mode;
 use crate::shadow::{Leaf, Link, Ptr, Shadow, Slice};
-use crate::steps::{AtRunTime, OfArray};
+use crate::steps::OfArray;
 use crate::tangent::Real;
 
 /// That a `Found` is a `Wanted` or a reference to one; or with a link `L`, that it can be seen as a slice of them.
@@ -165,7 +165,7 @@ inspections! {
     strip[T: ?Sized] &'a Box<T> => Inspected<&'a T> = |it| Inspected(it);
     strip[T: ?Sized] &'a mut &mut T => Inspected<&'a mut T> = |it| Inspected(it);
     strip[T: ?Sized] &'a mut Box<T> => Inspected<&'a mut T> = |it| Inspected(it);
-    sizing[T, const N: usize] &'a [T; N] => OfArray<N> = |_array| OfArray;
+    sizing[T, const N: usize] &'a [T; N] => Witness<OfArray<N>> = |_array| Witness::NEW;
     elements[T] &'a Vec<T> => &'a [T] = |it| it;
     elements[T] &'a mut Vec<T> => &'a mut [T] = |it| it;
     elements[T, const N: usize] &'a [T; N] => &'a [T] = |it| it;
@@ -197,8 +197,8 @@ pub trait Unrecognised: Sized {
 
     /// It is no array.
     #[inline(always)]
-    fn sizing(self) -> AtRunTime {
-        AtRunTime
+    fn sizing(self) -> Witness<usize> {
+        Witness::NEW
     }
 
     /// It has no `Deref`.

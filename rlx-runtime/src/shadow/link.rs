@@ -232,6 +232,11 @@ impl<S: Shadow> Ptr<S> {
     pub(crate) fn as_slice(self) -> Slice<S> {
         Slice { first: self.0, len: 1, provenance: self.1 }
     }
+
+    #[inline(always)]
+    pub(crate) fn cast<Other>(self) -> Ptr<Other> {
+        Ptr(self.0.cast(), self.1)
+    }
 }
 
 /// For tables of leaves. The caller knows from the value that the place which it arrives at exists.
@@ -240,11 +245,6 @@ impl<S: Shadow> Ptr<S> {
     #[inline(always)]
     pub(crate) fn offset(self, count: isize) -> Self {
         Self(self.0.wrapping_offset(count), self.1)
-    }
-
-    #[inline(always)]
-    pub(crate) fn cast<Part>(self) -> Ptr<Part> {
-        Ptr(self.0.cast(), self.1)
     }
 
     /// This place and those after it.

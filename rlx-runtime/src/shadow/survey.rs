@@ -11,9 +11,9 @@ use core::slice::from_raw_parts_mut;
 
 use super::{Leaf, Link, Shadow, Slice, varies};
 use crate::memory::{Constants, Provenance, Tape, blank};
-use crate::scalar::mode::{Mode, Reverse, carries_tangents};
+use crate::scalar::mode::{Mode, Reverse, carries_tangents, records};
 use crate::scalar::{Guard, Number, Primitive};
-use crate::simd::Portable;
+use crate::simd::{Isa, Portable};
 
 /// Something to do for each number of a shadow, given the same number of another.
 pub trait EachLeaf {
@@ -134,6 +134,7 @@ impl Region {
     }
 }
 
+#[inline(always)]
 fn work<S: Shadow>(region: &Region, job: Job) -> bool {
     // SAFETY: see the module's argument.
     let items = unsafe { from_raw_parts_mut(region.first.cast::<S>(), region.capacity) };
@@ -160,6 +161,7 @@ fn work<S: Shadow>(region: &Region, job: Job) -> bool {
 }
 
 /// [`work`] for shadows that hold nothing but adjoints. As plain numbers, they fill vectors whatever their structure.
+#[inline(always)]
 fn work_on_adjoints(region: &Region, job: Job) -> bool {
     let len = region.bytes() / size_of::<f64>();
     // SAFETY: as in `work`. Without tangents a leaf is an `f64`, and without links a shadow is made of leaves.
@@ -179,13 +181,25 @@ fn work_on_adjoints(region: &Region, job: Job) -> bool {
     true
 }
 
+/// [`work_on_adjoints`] with the instruction set `I`.
+fn work_in_vectors<I: Isa>(region: &Region, job: Job) -> bool {
+    // SAFETY: only a survey names this function, with the instruction set of a tape, which the CPU supports.
+    unsafe {
+        I::run(
+            #[inline(always)]
+            || work_on_adjoints(region, job),
+        )
+    }
+}
+
 /// A walk along links that lists the regions it meets, and gives up if they are too large.
 pub struct Survey {
     pub(crate) regions: Vec<Region>,
     /// How many more bytes it may meet, or `None` once it has given up.
     pub(crate) allowance: Option<usize>,
     constants: Constants,
-    has_tangents: bool,
+    /// What works on a region without links, unless shadows have tangents.
+    flat_work: Option<fn(&Region, Job) -> bool>,
 }
 
 impl Survey {
@@ -196,7 +210,11 @@ impl Survey {
             regions,
             allowance: Some(bytes),
             constants: tape.constants(),
-            has_tangents: carries_tangents::<M>(),
+            flat_work: if const { records::<M>() && !carries_tangents::<M>() } {
+                Some(work_in_vectors::<M::Isa>)
+            } else {
+                None
+            },
         };
         survey.regions.clear();
         let result = job(&mut survey);
@@ -233,7 +251,7 @@ impl Survey {
             layout,
             has_links: S::LINKS,
             aside,
-            work: if S::LINKS || self.has_tangents { work::<S> } else { work_on_adjoints },
+            work: self.flat_work.filter(|_| !S::LINKS).unwrap_or(work::<S>),
         });
         for position in 0..if S::LINKS { len } else { 0 } {
             if self.allowance.is_some() {

@@ -1,6 +1,7 @@
 //! Loops whose length is a small constant. Their reverse is unrolled, since its guards keep the optimiser from that.
 
 use crate::flag::{Flag, No, Yes};
+use crate::memory::Witness;
 
 /// The number of items in a container or a range, which bounds a loop.
 pub trait Length: Copy {
@@ -17,26 +18,6 @@ pub trait Length: Copy {
 /// That of an array.
 #[derive(Clone, Copy)]
 pub struct OfArray<const N: usize>;
-
-impl<const N: usize> OfArray<N> {
-    /// The length of the array, which has so many items.
-    #[inline(always)]
-    pub fn length(self, _count: usize) -> Self {
-        self
-    }
-}
-
-/// Stands for a container that is no array.
-#[derive(Clone, Copy)]
-pub struct AtRunTime;
-
-impl AtRunTime {
-    /// Its length, if it has so many items.
-    #[inline(always)]
-    pub fn length(self, count: usize) -> usize {
-        count
-    }
-}
 
 /// One that is computed from constants on the spot.
 #[derive(Clone, Copy)]
@@ -82,6 +63,12 @@ impl Length for usize {
     fn get(self) -> usize {
         self
     }
+}
+
+/// [`Length::of`], for the kind of length that a container's `_sizing` has seen.
+#[inline(always)]
+pub fn length_as<L: Length>(_sizing: Witness<L>, count: usize) -> L {
+    L::of(count)
 }
 
 /// [`Length::get`], where rustc may not know the type yet.

@@ -300,7 +300,9 @@ impl Lowerer {
         let sequence = self.constant(quote_at!(span=> #source.sequence(#shares)), Ty::Inert, span);
         let count = quote_at!(span=> __rt::Sequence::count(&#sequence));
         let count = match sizing {
-            Some((sizing, is_array)) => self.count_of(quote_at!(span=> #sizing.length(#count)), is_array, span),
+            Some((sizing, is_array)) => {
+                self.count_of(quote_at!(span=> __rt::length_as(#sizing, #count)), is_array, span)
+            }
             None => self.constant(count, Ty::Discrete, span),
         };
         (sequence, count)
