@@ -10,12 +10,10 @@ const FEW_TRIPS: f64 = 16.0;
 /// A limit on a loop's iterations that the optimiser may know, also in the reverse sweep.
 #[derive(Clone)]
 pub(crate) struct Bound {
-    /// The runtime's `Length`.
+    /// The runtime's `Length`. That of a container is a constant if it turns out to be an array.
     pub(crate) length: Expr,
     /// The number of iterations, from constants and lengths as far as it can be.
     pub(crate) count: Expr,
-    /// Whether that length is a constant. Otherwise it is if a container turns out to be an array.
-    pub(crate) is_constant: bool,
 }
 
 impl Block {
@@ -35,11 +33,11 @@ impl Block {
             looped.trips = count.as_ref().and_then(literal);
             looped.bound = count.and_then(|count| {
                 let count = looped.trips.map_or(count, Expr::from);
-                let (length, is_constant) = match count.variables().is_empty() {
-                    true => (intrinsic!("Folded", &count), true),
-                    false => length(&count).map(|length| (length.clone(), is_of_array(length)))?,
+                let length = match count.variables().is_empty() {
+                    true => intrinsic!("Folded", &count),
+                    false => length(&count)?.clone(),
                 };
-                Some(Bound { length, count, is_constant })
+                Some(Bound { length, count })
             });
         });
     }

@@ -100,8 +100,8 @@ macro_rules! intrinsic {
 pub(crate) use intrinsic;
 
 /// The intrinsics that are arithmetic on integers.
-const ARITHMETIC: [&str; 9] =
-    ["length_of", "opposite", "as_index", "range_len", "range_item", "size", "least", "surplus", "runs"];
+const ARITHMETIC: [&str; 10] =
+    ["length_of", "slot_of", "opposite", "as_index", "range_len", "range_item", "size", "least", "surplus", "runs"];
 
 /// The parts of an expression, with `$borrow` in front of each.
 macro_rules! parts {

@@ -77,7 +77,7 @@ impl Rule {
 impl Block {
     /// Whether it does a little arithmetic, with few calls, of which none may be of its `own` name.
     ///
-    /// It may have loops if they seem short: its `params` are values, or they are no slices and the counts are constants.
+    /// It may have loops if they seem short: its `params` are values, or they are no slices and the counts may be constants.
     /// A call would then move all values through memory.
     pub(crate) fn is_small(&self, own: &Ident, params: &[Ty]) -> bool {
         let is_value = |ty: &Ty| matches!(ty, Ty::Real | Ty::Unknown | Ty::Array(_) | Ty::Tuple(_));
@@ -96,7 +96,7 @@ impl Block {
                     _ => SMALL,
                 },
                 Stmt::Loop(_) if takes_values => 2,
-                Stmt::Loop(it) if !has_slices && it.bound.as_ref().is_some_and(|bound| bound.is_constant) => 2,
+                Stmt::Loop(it) if !has_slices && it.bound.is_some() => 2,
                 Stmt::Loop(_) => SMALL,
                 _ => 0,
             }

@@ -7,7 +7,7 @@ use syn::{Expr, ExprMethodCall, ExprPath};
 
 use super::analysis::Change;
 use super::{Item, Lowerer, Want};
-use crate::ir::{Callee, Op, Place, Subscript, Ty, Var};
+use crate::ir::{Callee, Op, Place, Subscript, Ty, Var, intrinsic};
 use crate::names::{key, quote_at, stand_in};
 
 fn array_of(element: Ty) -> Ty {
@@ -91,7 +91,10 @@ impl Lowerer {
         self.repeat(Some(count), span, |this, call| {
             let position = &match is_array {
                 true => call.clone(),
-                false => this.constant(quote_at!(span=> __rt::Shell::position(&#shell, #call)), Ty::Discrete, span),
+                false => {
+                    let order = this.constant(quote_at!(span=> __rt::Shell::order(&#shell, #call)), Ty::Receipt, span);
+                    this.integer(intrinsic!("slot_of", order, call), span)
+                }
             };
             let value = element(this, position);
             ty = value.ty();

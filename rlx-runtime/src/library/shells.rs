@@ -18,6 +18,8 @@ pub trait Shell {
     type Layout: 'static;
     /// The type of the number of elements, which is a constant for an array.
     type Length: Length;
+    /// What tells the slot of a call.
+    type Order: SlotOrder;
     /// How many slots it has.
     fn count(&self) -> usize;
     /// All of them, empty.
@@ -27,11 +29,37 @@ pub trait Shell {
     fn length(&self, count: usize) -> Self::Length {
         Length::of(count)
     }
-    /// The slot that the closure fills in its `call`.
+    /// Where the result of the closure's `call` goes.
     #[inline(always)]
-    fn position(&self, call: usize) -> usize {
+    fn order(&self, _call: usize) -> Self::Order {
+        Default::default()
+    }
+}
+
+/// The slot that a call of the closure fills: a position, or nothing if that is the call's own number.
+pub trait SlotOrder: Copy + Default {
+    /// The position for `call`.
+    fn slot(self, call: usize) -> usize;
+}
+
+impl SlotOrder for () {
+    #[inline(always)]
+    fn slot(self, call: usize) -> usize {
         call
     }
+}
+
+impl SlotOrder for usize {
+    #[inline(always)]
+    fn slot(self, _: usize) -> usize {
+        self
+    }
+}
+
+/// [`SlotOrder::slot`], where rustc may not know the type yet.
+#[inline(always)]
+pub fn slot_of(order: impl SlotOrder, call: usize) -> usize {
+    order.slot(call)
 }
 
 /// A shell that can hold elements of type `T`.
@@ -58,6 +86,7 @@ macro_rules! shell {
             type Slots<Element> = [Option<Element>; $len];
             type Layout = $layout;
             type Length = $length;
+            type Order = ();
 
             #[inline(always)]
             fn count(&self) -> usize {
@@ -75,6 +104,7 @@ macro_rules! shell {
             type Slots<Element> = alloc::vec::Vec<Option<Element>>;
             type Layout = $layout;
             type Length = usize;
+            type Order = ();
 
             #[inline(always)]
             fn count(&self) -> usize {

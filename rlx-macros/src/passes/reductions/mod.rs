@@ -55,7 +55,9 @@ impl Divider<'_> {
     fn block(&mut self, block: &mut Block, nesting: Nesting) {
         for stmt in &mut block.stmts {
             // The frames of a loop over an input take about as much room as the shadows that would be set aside.
-            let is_small = |sum: &Sum| sum.walks_input && (sum.is_flat || nesting == Nesting::Sum && sum.is_innermost);
+            let is_small = |sum: &Sum| {
+                sum.walks_input && (sum.is_flat || sum.flattens || nesting == Nesting::Sum && sum.is_innermost)
+            };
             let most_totals = if nesting == Nesting::None { MAX_TOTALS } else { 1 };
             let is_worthwhile = |sum: &Sum| !is_small(sum) && sum.totals.len() <= most_totals;
             let sum = match stmt {

@@ -23,6 +23,8 @@ pub(super) struct Sum {
     pub(super) calls: bool,
     /// Whether it reads active memory at a position that follows its counter.
     pub(super) walks_input: bool,
+    /// Whether it reads only one container, and its inner loops go once over the row that its counter picks.
+    pub(super) flattens: bool,
 }
 
 struct Search<'a> {
@@ -30,6 +32,8 @@ struct Search<'a> {
     inside: HashSet<usize>,
     /// The counter, and the integers that are computed from it.
     positions: HashSet<usize>,
+    /// The active elements at those positions, and all that follows from them.
+    rows: HashSet<usize>,
     uses: Uses,
     /// Those just before an exit from the loop. That code is never reversed early.
     last_uses: Uses,
@@ -51,7 +55,7 @@ impl Sum {
     /// `cells` are the variables whose shadow has an address.
     pub(super) fn of(looped: &Loop, cells: &HashSet<usize>) -> Option<Self> {
         let (positions, (inside, uses, last_uses)) = (HashSet::from([looped.counter.id]), Default::default());
-        let mut search = Search { cells, inside, positions, uses, last_uses };
+        let mut search = Search { cells, inside, positions, rows: HashSet::new(), uses, last_uses };
         let (mut is_innermost, mut is_short, mut calls) = (true, looped.trips.is_some(), false);
         looped.body.walk(&mut |stmt| {
             is_innermost &= !matches!(stmt, Stmt::Loop(_));
@@ -59,6 +63,13 @@ impl Sum {
             calls |= matches!(stmt, Stmt::Call(call) if !matches!(call.callee, Callee::Operator(_)));
         });
         search.block(&looped.body, &mut Vec::new());
+        let mut flattens = !is_innermost && !calls && search.uses.read.len() == 1;
+        looped.body.walk(&mut |stmt| {
+            if let Stmt::Loop(inner) = stmt {
+                flattens &= inner.limit.as_ref().is_some_and(|limit| search.rows.contains(&limit.id));
+                inner.body.walk(&mut |stmt| flattens &= !matches!(stmt, Stmt::Loop(_)));
+            }
+        });
         let (Uses { totals, mut read, scratch, mut receivers, walks_input, carries }, last) =
             (search.uses, search.last_uses);
         let is_used = |var: &Var| [&read, &scratch, &receivers].iter().any(|list| list.contains(var));
@@ -80,6 +91,7 @@ impl Sum {
             is_flat: is_innermost && !calls,
             calls,
             walks_input,
+            flattens,
         })
     }
 }
@@ -113,6 +125,9 @@ impl Search<'_> {
             && value.variables().iter().any(|read| self.positions.contains(&read.id))
         {
             self.positions.insert(var.id);
+        }
+        if stmt.variables().iter().any(|read| self.rows.contains(&read.id)) {
+            self.rows.extend(stmt.defines().iter().map(|var| var.id));
         }
         if let Some((place, used)) = place_of(stmt).filter(|(place, _)| self.is_outside(&place.root)) {
             self.place(stmt, place, used);
@@ -151,6 +166,7 @@ impl Search<'_> {
             note(&mut self.uses.scratch, root);
         } else {
             self.uses.walks_input |= walks;
+            self.rows.extend(stmt.defines().iter().filter(|_| walks).map(|var| var.id));
             note(&mut self.uses.read, root);
         }
     }

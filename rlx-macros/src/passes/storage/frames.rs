@@ -118,7 +118,8 @@ impl Layout<'_> {
                     self.lay_out(looped.body.id, inner, limit.as_ref().map(|_| looped.position()));
                     for Frame { witness, slots, row, .. } in &self.frames[&looped.body.id] {
                         let (Some((rows, _)), Some(limit)) = (row, &limit) else { continue };
-                        let size: usize = slots.iter().map(|(var, _)| self.sizes.get(&var.id).unwrap_or(&1)).sum();
+                        let sized = slots.iter().filter(|(var, _)| var.ty() != Ty::Receipt);
+                        let size: usize = sized.map(|(var, _)| self.sizes.get(&var.id).unwrap_or(&1)).sum();
                         let few = looped.trips.filter(|trips| trips * size <= MAX_INLINE);
                         let mut room = intrinsic!("Witness::rows", witness, Expr::Tape, limit);
                         if let Some(trips) = few {

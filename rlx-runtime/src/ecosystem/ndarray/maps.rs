@@ -42,6 +42,7 @@ pub struct ArrayShell<X, D, const IN_PLACE: bool>(Array<X, D>, Visits);
 
 impl<X, D: Dimension, const IN_PLACE: bool> Shell for ArrayShell<X, D, IN_PLACE> {
     type Length = usize;
+    type Order = usize;
     type Slots<T> = Vec<Option<T>>;
     type Layout = Indexed;
 
@@ -56,7 +57,7 @@ impl<X, D: Dimension, const IN_PLACE: bool> Shell for ArrayShell<X, D, IN_PLACE>
     }
 
     #[inline(always)]
-    fn position(&self, call: usize) -> usize {
+    fn order(&self, call: usize) -> usize {
         self.1.position(call)
     }
 }
