@@ -5,13 +5,16 @@ use std::collections::HashMap;
 use crate::ir::{Activity, Block, Callee, Condition, Kept, Linear, Room, Stmt, Ty, Var};
 use crate::names::{key, real_operands};
 
+/// For each array of rows, by its id: how many it has, and the slots of one.
+pub(super) type FewRows = HashMap<usize, (usize, Vec<(Var, Condition)>)>;
+
 /// When each word of a variable that a call leaves is needed, by its id.
 pub(super) struct Words(HashMap<usize, Vec<Activity>>);
 
 impl Words {
-    /// A function with a loop is seldom inlined. Its caller would then copy the frame as a whole just after the function
-    /// has written its parts, which stalls the processor. So it carries nothing.
-    pub(super) fn of(forward: &Block) -> Option<Self> {
+    /// A function with a loop is seldom inlined unless it `is_small`. Its caller would then copy the frame as a whole just
+    /// after the function has written its parts, which stalls the processor. So it carries nothing.
+    pub(super) fn of(forward: &Block, is_small: bool) -> Option<Self> {
         let (mut words, mut loops) = (Self(HashMap::new()), false);
         forward.walk(&mut |stmt| {
             loops |= matches!(stmt, Stmt::Loop(_));
@@ -19,7 +22,7 @@ impl Words {
                 words.estimate(linear);
             }
         });
-        (!loops).then_some(words)
+        (is_small || !loops).then_some(words)
     }
 
     /// Those of a call whose operands are numbers or structs of them. A frame that turns out larger goes on the stack.
@@ -50,10 +53,14 @@ impl Words {
     }
 
     /// The room for a frame with these `slots`, if that can be told.
-    pub(super) fn room(&self, slots: &[(Var, Condition)]) -> Option<Room> {
+    pub(super) fn room(&self, slots: &[(Var, Condition)], few_rows: &FewRows) -> Option<Room> {
         let mut room = Room::new();
         for (var, needed) in slots {
             let words = match var.ty() {
+                _ if let Some((trips, row)) = few_rows.get(&var.id) => {
+                    let row = self.room(row, few_rows)?.into_iter();
+                    row.flat_map(|(when, count)| vec![when; trips * count]).collect()
+                }
                 Ty::Receipt => Vec::new(),
                 Ty::Ref { to, .. } if matches!(*to, Ty::Slice(_)) => vec![needed.clone(); 2],
                 Ty::Number | Ty::Real | Ty::Discrete | Ty::Ref { .. } => vec![needed.clone()],

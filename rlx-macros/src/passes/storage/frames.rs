@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::Span;
 use syn::Lifetime;
 
-use super::carried::Words;
+use super::carried::{FewRows, Words};
 use super::plan::{Plan, Provision};
 use crate::ir::{
     Annotation, Block, BlockId, Carried, Carrier, Condition, Define, Expr, Frame, Function, Linear, Order, Room, Stmt,
@@ -37,6 +37,7 @@ pub(super) fn apply(function: &mut Function, plan: Plan) {
         marked: HashSet::new(),
         listed: HashSet::new(),
         sizes: HashMap::new(),
+        few_rows: HashMap::new(),
     };
     reverse.walk(&mut |stmt| {
         if let Stmt::Loop(looped) = stmt
@@ -71,6 +72,7 @@ struct Layout<'a> {
     listed: HashSet<BlockId>,
     /// How many slots each array of rows has in all.
     sizes: HashMap<usize, usize>,
+    few_rows: FewRows,
 }
 
 /// What an exit passes on its way out.
@@ -127,6 +129,7 @@ impl Layout<'_> {
                             rows.ty.replace(Ty::Array(Box::new(Ty::Inert)));
                             self.sizes.insert(rows.id, trips * size);
                             self.marked.insert(rows.id);
+                            self.few_rows.insert(rows.id, (trips, slots.clone()));
                             after.push(Stmt::Mark { var: rows.clone(), value: rows.into() });
                         }
                         block.stmts.push(Define::plain(rows, room).into());
@@ -163,7 +166,7 @@ impl Layout<'_> {
 
     /// Lays out the frames of the function itself, and hands those to its caller whose size can be told.
     fn carry(&mut self, forward: &Block, mut saved: Vec<(Var, Condition)>) {
-        let Some(words) = Words::of(forward).filter(|_| self.function.carried.is_some()) else {
+        let Some(words) = Words::of(forward, self.function.is_small).filter(|_| self.function.carried.is_some()) else {
             return self.lay_out(forward.id, saved, None);
         };
         let mut carried = Carried::default();
@@ -171,7 +174,7 @@ impl Layout<'_> {
             let belongs =
                 |(var, _): &mut (Var, _)| !matches!(carrier, Carrier::Part(at) if var.origin.get() != Some(at));
             let slots: Vec<_> = saved.extract_if(.., belongs).collect();
-            let room = words.room(&slots).filter(|_| (1..=MAX_SLOTS).contains(&slots.len()));
+            let room = words.room(&slots, &self.few_rows).filter(|_| (1..=MAX_SLOTS).contains(&slots.len()));
             self.lay_out(forward.id, slots, None);
             let Some((room, frame)) = room.zip(self.frames.get_mut(&forward.id).and_then(|it| it.last_mut())) else {
                 continue;
