@@ -53,6 +53,7 @@ mod rule_check;
 mod rules;
 mod second_order;
 mod shared_operands;
+mod short_arrays;
 mod signatures;
 mod simd;
 mod singular;

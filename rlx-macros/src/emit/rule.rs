@@ -38,7 +38,7 @@ impl Unit<'_> {
             quote!(__rt::Carried<(#(#slots,)*)>)
         };
         let Carried { parts, rest } = self.function.carried.clone().unwrap_or_default();
-        let (parts, rest) = (list(parts.iter().map(room)), room(&rest));
+        let (parts, rest) = (list(parts.iter().map(room)), list(rest.iter().map(room)));
         quote!((#parts, #rest))
     }
 

@@ -22,11 +22,11 @@ impl ToTokens for Block {
 
 impl ToTokens for Carrier {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let mut path = vec![1];
-        if let Carrier::Part(position) = *self {
-            path = [vec![0], vec![1; position], vec![0]].concat();
-        }
-        let path = path.into_iter().map(syn::Index::from);
+        let (list, position) = match *self {
+            Carrier::Part(position) => (0, position),
+            Carrier::Rest(position) => (1, position),
+        };
+        let path = [vec![list], vec![1; position], vec![0]].concat().into_iter().map(syn::Index::from);
         tokens.extend(quote!(__carried #(.#path)*));
     }
 }
@@ -133,7 +133,7 @@ fn statement(stmt: &Stmt, declared: bool) -> TokenStream {
             quote!(__rt::Slot::set(&mut #frame.#slot, #value);)
         }
         Stmt::Push(frame @ Frame { var, witness, row: Some((rows, counter)), .. }) if frame.has_few_rows() => {
-            quote!(__rt::Witness::write_among(#witness, &mut #rows, #counter, #var);)
+            quote!(__rt::Witness::write_among(#witness, &mut #rows, __tape, #counter, #var);)
         }
         Stmt::Pop(frame @ Frame { var, witness, row: Some((rows, counter)), .. }) if frame.has_few_rows() => {
             quote!(let #var = __rt::Witness::read_among(#witness, &#rows, #counter);)

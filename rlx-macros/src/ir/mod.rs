@@ -68,11 +68,11 @@ pub(crate) struct Function {
 /// How many words are needed under each condition.
 pub(crate) type Room = Vec<(Condition, usize)>;
 
-/// The room for what follows from each of the first parameters alone, and for the rest of a function's frame.
+/// The room for what follows from each of the first parameters alone, and for a function's other frames.
 #[derive(Clone, Default)]
 pub(crate) struct Carried {
     pub(crate) parts: Vec<Room>,
-    pub(crate) rest: Room,
+    pub(crate) rest: Vec<Room>,
 }
 
 #[derive(Clone)]

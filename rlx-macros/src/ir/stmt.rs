@@ -213,7 +213,7 @@ pub(crate) struct Frame {
 #[derive(Clone, Copy)]
 pub(crate) enum Carrier {
     Part(usize),
-    Rest,
+    Rest(usize),
 }
 
 impl Frame {

@@ -119,7 +119,7 @@ impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Applicat
 #[derive(Clone, Copy)]
 pub struct Added<P>(P);
 
-type AddedTo<F, D, Rest, Y, M> = Added<Pulled<F, (Origin<D, No, M>, Rest), Y, M, 2>>;
+type AddedTo<F, D, Rest, Y, M> = Swept<(), M, Added<Pulled<F, (Origin<D, No, M>, Rest), Y, M, 2>>>;
 
 impl<F: Formula<2>, D: Dense, Active: Flag, Rest: Origins<D::Real, M>, M: Mode>
     Application<F, (Origin<D, Active, M>, Rest), D::Real, M, 2>
@@ -130,7 +130,7 @@ impl<F: Formula<2>, D: Dense, Active: Flag, Rest: Origins<D::Real, M>, M: Mode>
         self,
         target: &Y,
         mut link: ShadowOf<Y, M>,
-    ) -> Swept<(), M, AddedTo<F, D, Rest, Y::ShadowShape, M>> {
+    ) -> AddedTo<F, D, Rest, Y::ShadowShape, M> {
         let (outcome, origins) = (self.finish(target, &mut link, false), (self.origins.0.passive(), self.origins.1));
         let application = Application { tape: self.tape, formula: self.formula, origins, stores: self.stores };
         ((), ((), Added(application.pulled(outcome))))

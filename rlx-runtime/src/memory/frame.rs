@@ -110,14 +110,76 @@ impl<T: Copy> Witness<T> {
 
     /// Stores the frame of iteration `trip`.
     #[inline]
-    pub fn write_among<const TRIPS: usize>(self, rows: &mut [T; TRIPS], trip: usize, frame: T) {
-        rows[trip] = frame;
+    pub fn write_among<M: Mode>(self, rows: &mut impl FewRows<T>, tape: Tape<M>, trip: usize, frame: T) {
+        rows.write(tape, trip, frame);
     }
 
     /// The frame of iteration `trip`.
     #[inline]
-    pub fn read_among<const TRIPS: usize>(self, rows: &[T; TRIPS], trip: usize) -> T {
-        rows[trip]
+    pub fn read_among(self, rows: &impl FewRows<T>, trip: usize) -> T {
+        rows.read(trip)
+    }
+}
+
+/// The frames of a loop that may have only a few iterations.
+pub trait FewRows<T>: Copy {
+    /// Stores that of iteration `trip`.
+    fn write<M: Mode>(&mut self, tape: Tape<M>, trip: usize, frame: T);
+    /// That of iteration `trip`.
+    fn read(&self, trip: usize) -> T;
+}
+
+impl<T: Copy, const TRIPS: usize> FewRows<T> for [T; TRIPS] {
+    #[inline]
+    fn write<M: Mode>(&mut self, _: Tape<M>, trip: usize, frame: T) {
+        self[trip] = frame;
+    }
+
+    #[inline]
+    fn read(&self, trip: usize) -> T {
+        self[trip]
+    }
+}
+
+impl<T: Copy> FewRows<T> for Rows {
+    #[inline]
+    fn write<M: Mode>(&mut self, tape: Tape<M>, trip: usize, frame: T) {
+        Witness::NEW.write(*self, tape, trip, frame);
+    }
+
+    #[inline]
+    fn read(&self, trip: usize) -> T {
+        Witness::NEW.read(*self, trip)
+    }
+}
+
+/// The longest array whose loop keeps its frames in the frame around it. The macro counts on as many.
+const SHORT_ARRAY: usize = 4;
+
+/// The frames of a loop over an array of `N` elements. No type can depend on whether those are few, so it has both kinds.
+#[derive(Clone, Copy)]
+pub struct ArrayRows<T, const N: usize> {
+    few: [T; SHORT_ARRAY],
+    many: Rows,
+}
+
+impl<T: Copy, const N: usize> ArrayRows<T, N> {
+    /// Room for one frame for each of `trips` iterations.
+    #[inline]
+    pub(crate) fn reserve<M: Mode>(tape: Tape<M>, trips: usize) -> Self {
+        Self { few: blank(), many: if N > SHORT_ARRAY { Witness::<T>::NEW.rows(tape, trips) } else { Rows::NONE } }
+    }
+}
+
+impl<T: Copy, const N: usize> FewRows<T> for ArrayRows<T, N> {
+    #[inline]
+    fn write<M: Mode>(&mut self, tape: Tape<M>, trip: usize, frame: T) {
+        if N > SHORT_ARRAY { self.many.write(tape, trip, frame) } else { self.few.write(tape, trip, frame) }
+    }
+
+    #[inline]
+    fn read(&self, trip: usize) -> T {
+        if N > SHORT_ARRAY { self.many.read(trip) } else { self.few.read(trip) }
     }
 }
 

@@ -16,7 +16,7 @@ pub use address::{Address, Addressable};
 pub(crate) use constants::Constants;
 pub(crate) use deferred::Deferred;
 pub use erased::Erased;
-pub use frame::{Carried, Rooms, Rows, Slot, Witness, Words, blank};
+pub use frame::{ArrayRows, Carried, FewRows, Rooms, Rows, Slot, Witness, Words, blank};
 pub(crate) use provenance::{Provenance, check_block};
 pub use session::{Session, release_memory};
 pub(crate) use store::StoreId;

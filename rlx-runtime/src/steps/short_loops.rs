@@ -1,12 +1,19 @@
 //! Loops whose length is a small constant. Their reverse is unrolled, since its guards keep the optimiser from that.
 
 use crate::flag::{Flag, No, Yes};
-use crate::memory::Witness;
+use crate::memory::{ArrayRows, FewRows, Rows, Tape, Witness};
+use crate::scalar::mode::Mode;
 
 /// The number of items in a container or a range, which bounds a loop.
 pub trait Length: Copy {
     /// Whether the optimiser knows it wherever it is used.
     type IsConstant: Flag;
+
+    /// Where a loop that it bounds keeps its frames.
+    type Rows<T: Copy>: FewRows<T>;
+
+    /// Room for the frames of so many `trips`.
+    fn rows<T: Copy, M: Mode>(tape: Tape<M>, trips: usize) -> Self::Rows<T>;
 
     /// That of `count` items.
     fn of(count: usize) -> Self;
@@ -25,6 +32,12 @@ pub struct Folded(pub usize);
 
 impl<const N: usize> Length for OfArray<N> {
     type IsConstant = Yes;
+    type Rows<T: Copy> = ArrayRows<T, N>;
+
+    #[inline(always)]
+    fn rows<T: Copy, M: Mode>(tape: Tape<M>, trips: usize) -> ArrayRows<T, N> {
+        ArrayRows::reserve(tape, trips)
+    }
 
     #[inline(always)]
     fn of(_: usize) -> Self {
@@ -39,6 +52,12 @@ impl<const N: usize> Length for OfArray<N> {
 
 impl Length for Folded {
     type IsConstant = Yes;
+    type Rows<T: Copy> = Rows;
+
+    #[inline(always)]
+    fn rows<T: Copy, M: Mode>(tape: Tape<M>, trips: usize) -> Rows {
+        Witness::<T>::NEW.rows(tape, trips)
+    }
 
     #[inline(always)]
     fn of(count: usize) -> Self {
@@ -53,6 +72,12 @@ impl Length for Folded {
 
 impl Length for usize {
     type IsConstant = No;
+    type Rows<T: Copy> = Rows;
+
+    #[inline(always)]
+    fn rows<T: Copy, M: Mode>(tape: Tape<M>, trips: usize) -> Rows {
+        Witness::<T>::NEW.rows(tape, trips)
+    }
 
     #[inline(always)]
     fn of(count: usize) -> usize {
@@ -75,6 +100,17 @@ pub fn length_as<L: Length>(_sizing: Witness<L>, count: usize) -> L {
 #[inline(always)]
 pub fn length_of(length: impl Length) -> usize {
     length.get()
+}
+
+/// [`Length::rows`] for the frames that `_frame` has seen, in a loop with that `_bound`.
+#[inline(always)]
+pub fn rows_within<T: Copy, L: Length, M: Mode>(
+    _frame: Witness<T>,
+    _bound: L,
+    tape: Tape<M>,
+    trips: usize,
+) -> L::Rows<T> {
+    L::rows(tape, trips)
 }
 
 /// Gives a closure the signature of an iteration, which takes its number and the totals, and returns the totals.

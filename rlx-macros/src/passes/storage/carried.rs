@@ -5,8 +5,14 @@ use std::collections::HashMap;
 use crate::ir::{Activity, Block, Callee, Condition, Kept, Linear, Room, Stmt, Ty, Var};
 use crate::names::{key, real_operands};
 
-/// For each array of rows, by its id: how many it has, and the slots of one.
-pub(super) type FewRows = HashMap<usize, (usize, Vec<(Var, Condition)>)>;
+/// The rows of a short loop, which are a part of the frame around it.
+pub(super) struct FewRows {
+    pub(super) trips: usize,
+    /// Those of one row.
+    pub(super) slots: Vec<(Var, Condition)>,
+    /// Whether it also has the address of rows in the arena, in case the loop is longer.
+    pub(super) may_be_more: bool,
+}
 
 /// When each word of a variable that a call leaves is needed, by its id.
 pub(super) struct Words(HashMap<usize, Vec<Activity>>);
@@ -38,14 +44,15 @@ impl Words {
                     match call.kept.get(position).and_then(Option::as_ref) {
                         None => each.extend(needed),
                         Some(Kept::Apart(part)) => drop(self.0.insert(part.id, needed.collect())),
-                        Some(_) => {}
+                        Some(Kept::Invariant { outside, .. }) => drop(self.0.insert(outside.id, needed.collect())),
+                        Some(Kept::Alike(_)) => {}
                     }
                 }
             }
             // The slope for a divisor has two factors.
             Callee::Operator(it) if *it == key("div") => each.extend(args[1].iter().map(|it| it.activity.get())),
             Callee::Operator(_) if call.args[0].0.ty().is_mutable_reference() => each.truncate(1),
-            Callee::Operator(_) => each.clear(),
+            Callee::Operator(_) | Callee::Builtin("filled") => each.clear(),
             Callee::Method { name, .. } if real_operands(&name.to_string()).is_some() || each.len() == 1 => {}
             _ => return,
         }
@@ -53,13 +60,14 @@ impl Words {
     }
 
     /// The room for a frame with these `slots`, if that can be told.
-    pub(super) fn room(&self, slots: &[(Var, Condition)], few_rows: &FewRows) -> Option<Room> {
+    pub(super) fn room(&self, slots: &[(Var, Condition)], few_rows: &HashMap<usize, FewRows>) -> Option<Room> {
         let mut room = Room::new();
         for (var, needed) in slots {
             let words = match var.ty() {
-                _ if let Some((trips, row)) = few_rows.get(&var.id) => {
-                    let row = self.room(row, few_rows)?.into_iter();
-                    row.flat_map(|(when, count)| vec![when; trips * count]).collect()
+                _ if let Some(FewRows { trips, slots, may_be_more }) = few_rows.get(&var.id) => {
+                    let row = self.room(slots, few_rows)?.into_iter();
+                    let words = row.flat_map(|(when, count)| vec![when; trips * count]);
+                    words.chain(may_be_more.then(|| needed.clone())).collect()
                 }
                 Ty::Receipt => Vec::new(),
                 Ty::Ref { to, .. } if matches!(*to, Ty::Slice(_)) => vec![needed.clone(); 2],

@@ -8,8 +8,8 @@ use syn::Lifetime;
 use super::carried::{FewRows, Words};
 use super::plan::{Plan, Provision};
 use crate::ir::{
-    Annotation, Block, BlockId, Carried, Carrier, Condition, Define, Expr, Frame, Function, Linear, Order, Room, Stmt,
-    Ty, Var, intrinsic,
+    Annotation, Block, BlockId, Bound, Carried, Carrier, Condition, Define, Expr, Frame, Function, Linear, Order, Room,
+    Stmt, Ty, Var, intrinsic,
 };
 
 /// A longer frame is split, since rustc's time for each access grows with the length of the tuple.
@@ -20,6 +20,9 @@ const MAX_SHARED: usize = 12;
 
 /// The most slots that a loop with a literal count adds to the frame around it, where they can stay in registers.
 const MAX_INLINE: usize = 96;
+
+/// The runtime's `SHORT_ARRAY`: how many rows a loop over an array has there.
+const SHORT_ARRAY: usize = 4;
 
 pub(super) fn apply(function: &mut Function, plan: Plan) {
     let mut provisions: HashMap<BlockId, Vec<Provision>> = HashMap::new();
@@ -72,7 +75,7 @@ struct Layout<'a> {
     listed: HashSet<BlockId>,
     /// How many slots each array of rows has in all.
     sizes: HashMap<usize, usize>,
-    few_rows: FewRows,
+    few_rows: HashMap<usize, FewRows>,
 }
 
 /// What an exit passes on its way out.
@@ -122,14 +125,24 @@ impl Layout<'_> {
                         let (Some((rows, _)), Some(limit)) = (row, &limit) else { continue };
                         let sized = slots.iter().filter(|(var, _)| var.ty() != Ty::Receipt);
                         let size: usize = sized.map(|(var, _)| self.sizes.get(&var.id).unwrap_or(&1)).sum();
-                        let few = looped.trips.filter(|trips| trips * size <= MAX_INLINE);
+                        let may_be_array =
+                            |bound: &&Bound| !looped.is_immediate && matches!(bound.length, Expr::Var(_));
+                        let array = looped.bound.as_ref().filter(may_be_array);
+                        let few =
+                            looped.trips.or(array.map(|_| SHORT_ARRAY)).filter(|trips| trips * size <= MAX_INLINE);
                         let mut room = intrinsic!("Witness::rows", witness, Expr::Tape, limit);
                         if let Some(trips) = few {
-                            room = intrinsic!("Witness::few_rows"; [trips as u64], 0, witness);
+                            room = match array {
+                                Some(bound) => {
+                                    intrinsic!("rows_within", witness, bound.length.clone(), Expr::Tape, limit)
+                                }
+                                None => intrinsic!("Witness::few_rows"; [trips as u64], 0, witness),
+                            };
                             rows.ty.replace(Ty::Array(Box::new(Ty::Inert)));
                             self.sizes.insert(rows.id, trips * size);
                             self.marked.insert(rows.id);
-                            self.few_rows.insert(rows.id, (trips, slots.clone()));
+                            self.few_rows
+                                .insert(rows.id, FewRows { trips, slots: slots.clone(), may_be_more: array.is_some() });
                             after.push(Stmt::Mark { var: rows.clone(), value: rows.into() });
                         }
                         block.stmts.push(Define::plain(rows, room).into());
@@ -170,7 +183,7 @@ impl Layout<'_> {
             return self.lay_out(forward.id, saved, None);
         };
         let mut carried = Carried::default();
-        for carrier in (0..self.function.params.len()).map(Carrier::Part).chain([Carrier::Rest]) {
+        for carrier in (0..self.function.params.len()).map(Carrier::Part).chain([Carrier::Rest(0)]) {
             let belongs =
                 |(var, _): &mut (Var, _)| !matches!(carrier, Carrier::Part(at) if var.origin.get() != Some(at));
             let slots: Vec<_> = saved.extract_if(.., belongs).collect();
@@ -185,10 +198,35 @@ impl Layout<'_> {
                     carried.parts.resize(position, Room::new());
                     carried.parts.push(room);
                 }
-                Carrier::Rest => carried.rest = room,
+                Carrier::Rest(_) => carried.rest.push(room),
             }
         }
+        self.carry_versions(forward, &words, &mut carried.rest);
         self.function.carried = Some(carried);
+    }
+
+    /// Adds one of the `rooms` for each loop with versions that runs at most once. Whichever version runs has it.
+    fn carry_versions(&mut self, block: &Block, words: &Words, rooms: &mut Vec<Room>) {
+        for stmt in &block.stmts {
+            match stmt {
+                Stmt::Branch { scrutinee: Expr::Confirmed(_), arms } => {
+                    let mut needed = Vec::new();
+                    for arm in arms {
+                        if let Some([frame]) = self.frames.get_mut(&arm.body.id).map(Vec::as_mut_slice)
+                            && let Some(room) = words.room(&frame.slots, &self.few_rows)
+                        {
+                            frame.carrier = Some(Carrier::Rest(rooms.len()));
+                            needed.push(room);
+                        }
+                    }
+                    rooms.extend(
+                        needed.into_iter().max_by_key(|room| room.iter().map(|(_, count)| count).sum::<usize>()),
+                    );
+                }
+                Stmt::Scope { body, .. } | Stmt::Rest(body) => self.carry_versions(body, words, rooms),
+                _ => {}
+            }
+        }
     }
 
     /// Adds the forward sweep's part to `block`, at whose start `entry` is defined.

@@ -92,6 +92,9 @@ impl Tangent<'_> {
         let is_local = link.is_local.get() && again.is_some();
         let next = self.define_link(root, next, again, span);
         next.is_local.set(is_local);
+        if matches!(step, Step::View(_) | Step::Elements(_)) {
+            next.ty.replace(Ty::Slice(Box::new(Ty::Unknown)).reference(false));
+        }
         if let Some(receipt) = receipt {
             let crossed = Define::plain(&receipt, intrinsic!("crossed", link, &next));
             self.out.push(Define { when: root.activity.get().into(), optional: true, ..crossed }.into());
