@@ -1,7 +1,5 @@
 //! ndarray.
 
-use std::ops::SubAssign;
-
 use ndarray::prelude::*;
 use rlx_ad::{Differentiable, Parameters, RuleCheck, differentiate};
 
@@ -41,10 +39,12 @@ checked! {
             scratch += x[1];
             total += scratch.dot(&scratch) / 600.0;
         }
-        for row in m.rows() {
+        for i in 0..3 {
+            let row = m.row(i);
             total *= carried[1];
             carried += &(&row * &carried);
-            carried.slice_mut(s![1..]).sub_assign(&row.slice(s![..3]));
+            let mut tail = carried.slice_mut(s![1..]);
+            tail -= &row.slice(s![..3]);
         }
         [total, all(carried.view())]
     }
