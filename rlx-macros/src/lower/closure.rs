@@ -87,6 +87,17 @@ impl Lowerer {
         if let Some(closure) = self.closure_in(expr) {
             return self.moved(&closure);
         }
+        if let Some(var) = self.variable(expr).cloned() {
+            // A closure that was left as written may be `Copy`, and calls of the copy must not change the original.
+            let (code, taken) = (bare(expr).clone(), Binding::Var(self.copy(&var, var.ty())));
+            let name = code.to_token_stream().to_string();
+            return Rc::new(Closure { code, captures: vec![(name.clone(), taken)], owned: vec![name] });
+        }
+        self.captured(expr)
+    }
+
+    /// [`Self::callable`] for anything but an inlined closure in a variable. Any other variable stays where it is.
+    fn captured(&mut self, expr: &Expr) -> Rc<Closure> {
         let code = match bare(expr) {
             Expr::Reference(reference) => return self.lent_callable(&reference.expr),
             known @ (Expr::Closure(_) | Expr::Path(_)) => known.clone(),
@@ -130,6 +141,7 @@ impl Lowerer {
     pub(super) fn lent_callable(&mut self, expr: &Expr) -> Rc<Closure> {
         match self.binding(expr) {
             Some(Binding::Closure(closure)) => closure.clone(),
+            Some(Binding::Var(_)) => self.captured(expr),
             _ => self.callable(expr),
         }
     }

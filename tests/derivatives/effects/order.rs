@@ -22,6 +22,36 @@ fn closure_is_copied_into_an_adaptor() {
 }
 
 #[test]
+fn closure_that_meets_no_input_is_copied_into_adaptors() {
+    fn counter() -> impl FnMut(usize) -> f64 + Copy {
+        let mut calls = 0;
+        move |step| {
+            calls += step;
+            calls as f64
+        }
+    }
+
+    #[differentiate(wrt(x))]
+    fn f(x: &[f64], given: impl FnMut(usize) -> f64 + Copy) -> f64 {
+        let (mut made, mut calls) = (counter(), 0);
+        let written = move |step: usize| {
+            calls += step;
+            calls as f64
+        };
+        let mut total: f64 = x.iter().map(|_| 1).map(&mut made).sum();
+        for _ in 0..2 {
+            total += x.iter().map(|_| 1).map(made).sum::<f64>();
+            total += x.iter().map(|_| 1).map(written).sum::<f64>();
+            total += x.iter().map(|_| 1).map(given).sum::<f64>();
+        }
+        total * x[0]
+    }
+
+    assert_eq!(f(&[2.0, 5.0], counter()), 58.0);
+    assert_eq!(value_and_grad_f(&[2.0, 5.0], counter()), (58.0, vec![29.0, 0.0]));
+}
+
+#[test]
 fn closure_is_lent_to_an_adaptor() {
     #[differentiate]
     fn f(x: &[f64]) -> f64 {
