@@ -68,6 +68,14 @@ pub(crate) fn real_operands(name: &str) -> Option<usize> {
         .map(|position| position + 1)
 }
 
+/// Methods of an integer that give an integer.
+pub(crate) fn is_integer_method(name: &str) -> bool {
+    let list = "min max clamp abs abs_diff signum pow isqrt ilog2 div_ceil div_euclid rem_euclid count_ones count_zeros
+        leading_zeros trailing_zeros next_power_of_two is_power_of_two is_multiple_of unsigned_abs saturating_add
+        saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul";
+    list.split_whitespace().any(|known| known == name)
+}
+
 /// Names that hardly anybody gives to a method that takes `&mut self`.
 pub(crate) fn is_conventionally_shared(name: &str) -> bool {
     matches!(name, "len" | "iter" | "clone")

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::conditions::guarded;
 use super::rivals;
-use crate::ir::{Activity, Call, Callee, MethodUse, Receiver, Stability, Step, Target, Ty, Var};
+use crate::ir::{Activity, Call, Callee, MethodUse, Receiver, Seeded, Stability, Step, Target, Ty, Var};
 use crate::names::{is_of_libm, key, quote_at, without_generics};
 use crate::tokens::list;
 
@@ -133,6 +133,11 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
     let screen: TokenStream = sources.map(|shadow| quote!(__rt::screen(__tape, #is_unknown, &#shadow);)).collect();
     let trace = result.is_traced.get().then(|| quote!(__rt::value(__tape, &__value).trace();));
     let (inputs, wanted, receipt) = (list(inputs), to.activity.get(), receiver.map(|_| quote!(__receipt)));
+    let operands = quote_at!(*span=> #site, __tape, (#(#values,)*), __inputs);
+    let swept = match &call.seeded {
+        None => quote_at!(*span=> __found.rule().sweep(#operands)),
+        Some(Seeded { seed, adjoints }) => quote_at!(*span=> __found.rule().joint(#operands, #seed, &mut #adjoints)),
+    };
     quote_at!(*span=>
     {
                 #named
@@ -145,7 +150,7 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
                     #trace
                     (__value, __rt::blank())
                 } else {
-                    __found.rule().sweep(#site, __tape, (#(#values,)*), __inputs)
+                    #swept
                 };
                 #settle
                 let (__shadow, __back) = __found.outcome(__tape, &__inputs, #wanted, &__value, __swept);

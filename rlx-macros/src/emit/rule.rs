@@ -8,7 +8,7 @@ use super::Unit;
 use super::conditions::role;
 use super::generics::Generics;
 use super::stmt::witnessed;
-use crate::ir::{Carried, Room};
+use crate::ir::{Block, Carried, Room};
 use crate::names::quote_at;
 use crate::syntax::{Kind, Parameter};
 use crate::tokens::{list, mentions};
@@ -86,16 +86,57 @@ impl Unit<'_> {
         // The optimiser seldom inlines a function with its own instruction set, so a small one runs in its caller's.
         let [run, run_on] =
             if self.function.is_small { [quote!(inline), quote!(inline_on)] } else { [quote!(run), quote!(run_on)] };
-        let forward = quote! {
-            let mut __carried = <#carried as __rt::Rooms>::EMPTY;
-            let (__value, __shadow) = __sweeps::<#all_arguments __M, #(#roles,)* _, (), true>(
-                __tape, ::core::option::Option::Some((__args, __inputs)), __rt::Opaque, &mut __carried,
-            ).0.unwrap();
-            (__value, (__shadow, __rt::Carrying::new(__carried)))
-        };
         // Without an active input, callers run the original. This keeps the sweeps from being compiled for that case.
         let unless_active =
             quote!(if const { !(false #(|| <#roles::Active as __rt::Flag>::ON)*) } { ::core::unreachable!() });
+        let entry = |name: TokenStream, generics: TokenStream, params: TokenStream, call: TokenStream| {
+            let body = quote! {
+                let mut __carried = <#carried as __rt::Rooms>::EMPTY;
+                let (__value, __shadow) = #call.unwrap();
+                (__value, (__shadow, __rt::Carrying::new(__carried)))
+            };
+            quote! {
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                #visibility fn #name<#lifetimes #own_params __M: __rt::Mode, #(#roles: __rt::Role,)* #generics>(
+                    self,
+                    __site: __rt::Site<__Given<#given>>,
+                    __tape: __rt::Tape<__M>,
+                    __args: (#(#types,)*),
+                    __inputs: #inputs,
+                    #params
+                ) -> (#result, (#result_shadow, #back))
+                where #outer_predicates #predicates
+                {
+                    #unless_active
+                    #identity
+                    #defer_forward
+                    // A debug build inlines no sweep, so switching the instruction set on would only deepen its stack.
+                    #[cfg(debug_assertions)]
+                    { #body }
+                    #[cfg(not(debug_assertions))]
+                    {
+                        let #spread = (__args, __inputs);
+                        __tape.#run_on(#apart #[inline(always)] move |__tape, #apart| {
+                            let (__args, __inputs) = #spread;
+                            #body
+                        })
+                    }
+                }
+            }
+        };
+        let (sweeps, given_args) =
+            (quote!(#all_arguments __M, #(#roles,)*), quote!(::core::option::Option::Some((__args, __inputs))));
+        let forward = quote!(__sweeps::<#sweeps _, (), true, false>(__tape, #given_args, __rt::Opaque, &mut __carried).0);
+        let sweep = entry(quote!(sweep), quote!(), quote!(), forward);
+        let joint = self.function.joint.is_some().then(|| {
+            let both = quote!({
+                let __outcome;
+                (__outcome, *__adjoints) = __sweeps::<#sweeps _, _, true, true>(__tape, #given_args, __seed, &mut __carried);
+                __outcome
+            });
+            let generics = quote!(__Seed: __rt::Shadow, __Out: __rt::List);
+            entry(quote!(joint), generics, quote!(__seed: __Seed, __adjoints: &mut __Out), both)
+        });
 
         quote! {
             #(#markers)*
@@ -106,31 +147,8 @@ impl Unit<'_> {
                     site.given()
                 }
 
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                #visibility fn sweep<#lifetimes #own_params __M: __rt::Mode, #(#roles: __rt::Role,)*>(
-                    self,
-                    __site: __rt::Site<__Given<#given>>,
-                    __tape: __rt::Tape<__M>,
-                    __args: (#(#types,)*),
-                    __inputs: #inputs,
-                ) -> (#result, (#result_shadow, #back))
-                where #outer_predicates #predicates
-                {
-                    #unless_active
-                    #identity
-                    #defer_forward
-                    // A debug build inlines no sweep, so switching the instruction set on would only deepen its stack.
-                    #[cfg(debug_assertions)]
-                    { #forward }
-                    #[cfg(not(debug_assertions))]
-                    {
-                        let #spread = (__args, __inputs);
-                        __tape.#run_on(#apart #[inline(always)] |__tape, #apart| {
-                            let (__args, __inputs) = #spread;
-                            #forward
-                        })
-                    }
-                }
+                #sweep
+                #joint
             }
 
             impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Resume<__M>
@@ -144,7 +162,7 @@ impl Unit<'_> {
                     #unless_active
                     #defer_reverse
                     __tape.#run(#[inline(always)] move || {
-                        __sweeps::<#all_arguments __M, #(#roles,)* _, _, false>(
+                        __sweeps::<#sweeps _, _, false, true>(
                             __tape, ::core::option::Option::None, __seed, &mut __carried,
                         ).1
                     })
@@ -156,7 +174,7 @@ impl Unit<'_> {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __sweeps<
                 #lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*
-                __Seed: __rt::Shadow, __Out: __rt::List, const __FORWARD: bool,
+                __Seed: __rt::Shadow, __Out: __rt::List, const __FORWARD: bool, const __REVERSE: bool,
             >(
                 __tape: __rt::Tape<__M>,
                 __forward: ::core::option::Option<((#(#types,)*), #inputs)>,
@@ -190,7 +208,7 @@ impl Unit<'_> {
     }
 
     fn sweeps(&self) -> TokenStream {
-        let crate::ir::Function { params, result, result_shadow, forward, reverse, .. } = self.function;
+        let crate::ir::Function { params, result, result_shadow, forward, reverse, joint, .. } = self.function;
         let witnesses = witnesses(self.function);
         let demanded = self.demanded_callables();
         let values = params.iter().map(|param| &param.value);
@@ -201,21 +219,28 @@ impl Unit<'_> {
         }));
         let shown = self.function.entry_vars().map(witnessed);
         let adjoints = adjoints(params);
-        let mut forward = quote!(#forward);
-        if self.signature.has_field_scalar() {
-            let calls = super::unambiguous::disambiguate(forward);
-            forward = quote!(use __rt::Disambiguate as _; #calls);
-        }
+        let shown: TokenStream = shown.collect();
+        let adjoints = quote!(<__Out as __rt::List>::from_list(#adjoints));
+        let start = quote!(let ((#(mut #values,)*), #inputs) = __forward.unwrap(); #shown);
+        let with_values = |sweep: &Block, adjoints: &TokenStream| {
+            let mut sweep = quote!(#sweep);
+            if self.signature.has_field_scalar() {
+                let calls = super::unambiguous::disambiguate(sweep);
+                sweep = quote!(use __rt::Disambiguate as _; #calls);
+            }
+            quote!(#start #sweep (::core::option::Option::Some((#result, #result_shadow)), #adjoints))
+        };
+        let forward = with_values(forward, &quote!(<__Out as __rt::List>::ZEROS));
+        let joint = joint.iter().map(|joint| with_values(joint, &adjoints));
         quote! {
             #witnesses
-            if __FORWARD {
-                let ((#(mut #values,)*), #inputs) = __forward.unwrap();
-                #(#shown)*
+            if const { !__REVERSE } {
                 #forward
-                (::core::option::Option::Some((#result, #result_shadow)), <__Out as __rt::List>::ZEROS)
-            } else {
+            } #(else if __FORWARD {
+                #joint
+            })* else {
                 #reverse
-                (::core::option::Option::None, <__Out as __rt::List>::from_list(#adjoints))
+                (::core::option::Option::None, #adjoints)
             }
         }
     }

@@ -26,6 +26,18 @@ pub(crate) struct Call {
     pub(crate) access: Option<Var>,
     /// For its first arguments, from a method's receiver on: where its reverse finds them, unless it keeps them itself.
     pub(crate) kept: Vec<Option<Kept>>,
+    /// Whether the callee is the function that makes the call.
+    pub(crate) is_recursive: bool,
+    pub(crate) seeded: Option<Seeded>,
+}
+
+/// Says that a call runs the [joint](Function::joint) sweep of its callee.
+#[derive(Clone)]
+pub(crate) struct Seeded {
+    /// The adjoint of its result.
+    pub(crate) seed: Expr,
+    /// Takes those of its arguments.
+    pub(crate) adjoints: Var,
 }
 
 /// Where the part of a call's reverse half is that depends on one argument alone.
@@ -62,6 +74,8 @@ impl Call {
             witness: None,
             access: None,
             kept: Vec::new(),
+            is_recursive: false,
+            seeded: None,
         }
     }
 

@@ -23,7 +23,7 @@ pub(crate) mod verify;
 use std::collections::HashMap;
 
 pub(crate) use bounds::Bound;
-pub(crate) use call::{Call, Callable, Callback, Callee, Kept, MethodUse, Nested, Written};
+pub(crate) use call::{Call, Callable, Callback, Callee, Kept, MethodUse, Nested, Seeded, Written};
 pub(crate) use condition::{Activity, Condition, Stability};
 pub(crate) use effects::Effect;
 pub(crate) use expr::{Expr, Intrinsic, Literal, intrinsic};
@@ -51,6 +51,8 @@ pub(crate) struct Function {
     /// Runs first: the function itself, with its tangents and what it saves.
     pub(crate) forward: Block,
     pub(crate) reverse: Block,
+    /// Both sweeps in one, for a recursive call that knows its seed beforehand.
+    pub(crate) joint: Option<Block>,
     /// Variables that carry a type from the forward sweep to the reverse sweep.
     pub(crate) witnesses: Vec<Var>,
     /// What its caller keeps for it, or `None` if its callers cannot.

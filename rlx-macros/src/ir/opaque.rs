@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
-use super::{Effect, Expr, Var, Vars};
-use crate::names::{is_conventionally_shared, real_operands};
+use super::{Effect, Expr, Ty, Var, Vars};
+use crate::names::{is_conventionally_shared, is_integer_method, real_operands};
 use crate::tokens::is_punct;
 
 #[derive(Clone)]
@@ -88,7 +88,9 @@ impl Opaque {
                     self.assigns |= !std::mem::take(&mut binds);
                 }
                 TokenTree::Group(group) => {
-                    self.calls = self.calls.max(effect_of_call(before, group.delimiter()));
+                    if !is_method_of_integer(before, vars) {
+                        self.calls = self.calls.max(effect_of_call(before, group.delimiter()));
+                    }
                     self.scan(group.stream(), vars, false);
                 }
                 _ => {}
@@ -111,6 +113,13 @@ fn is_in_comparison(mark: &proc_macro2::Punct, before: &[TokenTree], after: &[To
 /// Whether a method that follows `path` is called on something of the runtime's.
 fn is_generated(path: &[TokenTree]) -> bool {
     matches!(path.first(), Some(TokenTree::Ident(first)) if first == "__rt")
+}
+
+/// Whether the tokens `before` a group call one of std's methods on a variable that is an integer.
+fn is_method_of_integer(before: &[TokenTree], vars: &Vars) -> bool {
+    let [.., TokenTree::Ident(receiver), dot, TokenTree::Ident(name)] = before else { return false };
+    let is_integer = vars.named(&receiver.to_string()).is_some_and(|var| var.ty() == Ty::Discrete);
+    is_integer && is_punct(Some(dot), '.') && is_integer_method(&name.to_string())
 }
 
 /// What a group may do, given the tokens `before` it: it may be the arguments of a call, or the fields of a literal.

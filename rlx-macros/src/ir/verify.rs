@@ -10,7 +10,7 @@ pub(crate) fn scopes(function: &Function, is_provided: bool) -> Result<(), Strin
     function.witnesses.iter().for_each(|witness| scope.define(witness));
     let witnesses = scope.defined.len();
     function.entry_vars().for_each(|var| scope.define(var));
-    scope.block(&function.forward)?;
+    function.joint.iter().chain([&function.forward]).try_for_each(|sweep| scope.block(sweep))?;
     if is_provided {
         scope.leave(witnesses);
     } else if !function.reverse.stmts.is_empty() {

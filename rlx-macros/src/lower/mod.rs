@@ -110,6 +110,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
             flows: tracker.flows,
             inputs: Activity::NEVER,
             reverse: Block::default(),
+            joint: None,
             witnesses: Vec::new(),
             carried: None,
             is_small: false,
@@ -132,16 +133,25 @@ struct Surroundings {
     /// Whether rustc is asked which function a bare `constant` is. Otherwise it is taken for ours, and a run confirms that.
     asks_for_constant: bool,
     is_kernel: bool,
+    /// The function's name, if that means the function itself throughout its body and its result is a number.
+    own_name: Option<Ident>,
 }
 
 impl Surroundings {
     fn of(signature: &Signature, body: &syn::Block) -> Self {
         let (scalars, survey) = (signature.scalars.clone(), Rc::new(Survey::of(body)));
-        Self { scalars, survey, callables: Activity::NEVER, depth: 0, asks_for_constant: false, is_kernel: false }
+        let has_items = mentions(body, |word| ["fn", "use", "const", "static", "struct"].iter().any(|it| word == it));
+        let is_named = signature.is_called_by_name && !has_items && ty_of(&signature.result, &scalars) == Ty::Real;
+        let (own_name, callables) = (is_named.then(|| signature.name.clone()), Activity::NEVER);
+        Self { scalars, survey, callables, depth: 0, asks_for_constant: false, is_kernel: false, own_name }
     }
 
     fn nested(&self) -> Self {
-        Self { callables: Activity::NEVER, depth: self.depth + 1, asks_for_constant: false, ..self.clone() }
+        Self { callables: Activity::NEVER, depth: self.depth + 1, asks_for_constant: false, own_name: None, ..self.clone() }
+    }
+
+    fn is_own_name(&self, path: &syn::Path) -> bool {
+        self.own_name.as_ref().is_some_and(|name| path.is_ident(name))
     }
 }
 

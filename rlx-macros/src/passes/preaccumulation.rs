@@ -12,7 +12,7 @@ use crate::ir::{Block, Cost, Define, Expr, Function, Linear, Operand, Stmt, Ty, 
 const MAX_RULES: usize = 32;
 
 pub(super) fn run(function: &mut Function) {
-    let (uses, vars) = (count_shadow_uses(function), &mut function.vars);
+    let (uses, vars) = (count_shadow_uses(&function.forward, function.result_shadow.as_ref()), &mut function.vars);
     function.forward.rewrite(&mut |block| shorten(block, &uses, vars));
 }
 

@@ -2,7 +2,7 @@
 
 use proc_macro2::Span;
 
-use crate::ir::{Effect, Expr, Function, Linear, Loop, Speculation, Stmt, Summed, Target, Ty, Var};
+use crate::ir::{Function, Linear, Loop, Speculation, Stmt, Summed, Target, Ty, Var};
 
 pub(super) fn run(function: &mut Function) {
     function.forward.rewrite_loops(|looped, _| {
@@ -30,7 +30,7 @@ fn totals(looped: &Loop) -> Option<(Vec<Var>, Vec<Var>)> {
             Stmt::Linear(_, Linear::Sum { target: Target::Variable(total), .. }) => (&mut shadows, total),
             _ => {
                 multiplies |= matches!(stmt, Stmt::Linear(_, Linear::Rule { rule, .. }) if !rule.is_sum());
-                is_repeatable(stmt).then_some(())?;
+                stmt.is_repeatable().then_some(())?;
                 continue;
             }
         };
@@ -39,25 +39,4 @@ fn totals(looped: &Loop) -> Option<(Vec<Var>, Vec<Var>)> {
         }
     }
     (multiplies && !shadows.is_empty()).then_some((values, shadows))
-}
-
-fn is_repeatable(stmt: &Stmt) -> bool {
-    match stmt {
-        Stmt::Define(define) if let Expr::Opaque(code) = &define.value => {
-            // A sequence hands out any item but a shared reference only once.
-            let takes_item = code.reads().any(|var| var.ty() == Ty::Inert);
-            let is_shared = matches!(define.var.ty(), Ty::Ref { mutable: false, .. });
-            define.var.ty().is_known()
-                && code.effect() == Effect::Computes
-                && !code.assigns
-                && (is_shared || !takes_item)
-        }
-        Stmt::Define(define) => !define.var.is_value || define.var.ty().is_known(),
-        Stmt::Verbatim(code) => matches!(code, Expr::Opaque(code) if code.never_runs),
-        Stmt::Do(_, code) => !matches!(code, Expr::Binary(..)),
-        Stmt::Linear(_, linear) => {
-            matches!(linear, Linear::Rule { .. } | Linear::Copy { .. } | Linear::Adapt { .. } | Linear::Read { .. })
-        }
-        other => matches!(other, Stmt::Let { .. } | Stmt::Open(_) | Stmt::Save { .. } | Stmt::Push(_)),
-    }
 }

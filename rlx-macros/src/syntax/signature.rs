@@ -52,6 +52,8 @@ pub(crate) struct Signature {
     /// Whether it is a trait's method, whose parameters must get the same shadows in the trait and in every impl.
     pub(crate) is_of_trait: bool,
     pub(crate) is_operator: bool,
+    /// Whether a call by its bare name finds this rule.
+    pub(crate) is_called_by_name: bool,
     /// Whether to spend code on vectorising. `explain` reports on loops as they were written.
     pub(crate) simd: bool,
     pub(crate) no_fusion: bool,
@@ -214,6 +216,7 @@ impl Signature {
             result,
             is_of_trait,
             is_operator,
+            is_called_by_name: context.is_none() && options.name.is_none() && !options.has_rules(),
             simd: options.simd && !options.explain,
             no_fusion: options.no_fusion,
             defers_refusal: options.is_slopes,

@@ -89,6 +89,11 @@ impl Stack {
         unsafe { self.bytes.set_len(height) }
     }
 
+    #[inline(always)]
+    pub(super) fn truncate(&mut self, height: usize) {
+        self.bytes.truncate(height);
+    }
+
     /// Releases all values.
     #[inline(always)]
     pub(super) fn clear(&mut self) {

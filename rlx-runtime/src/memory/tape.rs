@@ -244,8 +244,14 @@ impl<M: Mode> Tape<M> {
 
     /// Goes back to an earlier `height`.
     #[inline(always)]
-    pub fn set_height(self, height: usize) {
+    pub(crate) fn set_height(self, height: usize) {
         self.with_store(|store| store.stack.set_height(height));
+    }
+
+    /// Drops what has been pushed above `height`. If that is nothing, the optimiser leaves no code.
+    #[inline(always)]
+    pub fn truncate(self, height: usize) {
+        self.with_store(|store| store.stack.truncate(height));
     }
 
     /// Whether what the current store records may be reversed twice.

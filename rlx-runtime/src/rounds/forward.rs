@@ -10,8 +10,8 @@ use super::ALWAYS_EARLY;
 use super::early::{Early, Roots};
 use crate::memory::Tape;
 use crate::scalar::cast;
-use crate::scalar::mode::{Mode, records};
-use crate::shadow::Shadow;
+use crate::scalar::mode::{Mode, carries_tangents, records};
+use crate::shadow::{Link, Shadow};
 use crate::steps::LANES;
 use crate::tangent::Real;
 
@@ -23,6 +23,9 @@ const LONG_PATIENCE: usize = 32 * PATIENCE;
 
 /// The frames of a round should stay in the first-level cache.
 const ROUND_BYTES: usize = if ALWAYS_EARLY { 48 } else { 16 << 10 };
+
+/// A round that keeps no frames still ends, since the total has to stay moderate.
+const LONGEST_ROUND: usize = if ALWAYS_EARLY { 3 } else { 16 << 10 };
 
 /// Setting adjoints aside takes a few passes over them, so the frames must be this many times as large.
 const MARGIN: usize = 2;
@@ -42,6 +45,13 @@ const MODERATE: Range<f64> = 1e-30..1e30;
 pub fn is_moderate<T: Real>(total: T) -> bool {
     let size = Float::abs(cast::<T, f64>(total));
     size == 0.0 || !size.is_finite() || MODERATE.contains(&size)
+}
+
+/// [`Link::accumulate`] for what comes from the seed of an early round. If that is zero, so is the partial derivative, and
+/// the place may as well stay untouched. With tangents, the value alone would not tell.
+#[inline(always)]
+pub fn add_partial<L: Link, M: Mode>(_: Tape<M>, link: L, adjoint: L::Target) {
+    if carries_tangents::<M>() { link.accumulate(adjoint) } else { link.update(|place| place.add(&adjoint)) }
 }
 
 /// The rounds of one run of a loop. `FIRST` iterations show what an iteration costs.
@@ -102,7 +112,7 @@ impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> 
     /// In a loop that is not counted: whether the round ends before the iteration `next`.
     #[inline(always)]
     pub fn is_full(&mut self, tape: Tape<M>, next: usize) -> bool {
-        let is_full = records::<M>() && tape.used() > self.mark;
+        let is_full = records::<M>() && (tape.used() > self.mark || next - self.start >= LONGEST_ROUND);
         if is_full {
             self.len = next - self.start;
         }

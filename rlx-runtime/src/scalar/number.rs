@@ -69,9 +69,8 @@ impl<T: Primitive, M: Mode> Number<T, M> {
 
     /// Whether a product with it needs no guard: it is neither zero nor infinite, and carries nothing.
     #[inline(always)]
-    #[allow(clippy::eq_op, reason = "x - x is NaN unless x is finite, and a test of the class takes longer")]
     pub(crate) fn is_ordinary(self) -> bool {
-        M::Algebra::LEN == 0 && self.value - self.value < self.value.abs()
+        M::Algebra::LEN == 0 && self.value.is_ordinary()
     }
 
     /// The same in another precision.

@@ -10,6 +10,14 @@ use crate::simd::VectorMath;
 pub trait Primitive: Float + VectorMath + Debug + 'static {
     /// Negative zero: `x + NEUTRAL` is `x` for every `x`, so the optimiser removes the addition.
     const NEUTRAL: Self;
+
+    /// Whether it is neither zero, infinite nor NaN.
+    #[inline(always)]
+    #[allow(clippy::eq_op, reason = "x - x is NaN unless x is finite, and a test of the class takes longer")]
+    fn is_ordinary(self) -> bool {
+        self - self < self.abs()
+    }
+
     /// The precision of its slopes and tangents: its own, but at least `f32`.
     type WorkingPrecision: Primitive;
     /// The nearest value to `value`.

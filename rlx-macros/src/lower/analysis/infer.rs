@@ -120,6 +120,7 @@ impl Lowerer {
     pub(in crate::lower) fn function_type(&self, callee: &ExprPath, first: Option<Ty>) -> Ty {
         let constants = "zero one epsilon infinity neg_infinity nan max_value min_value min_positive_value PI TAU E";
         match (self.owner_type(callee), &*names::last(&callee.path)) {
+            _ if self.surroundings.is_own_name(&callee.path) => Ty::Real,
             (Ty::Real, name) if names::real_operands(name).is_some() || constants.split(' ').any(|it| it == name) => {
                 Ty::Real
             }

@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 use syn::{Macro, Path};
 
 use crate::ir::Ty;
-pub(in crate::lower) use crate::names::{is_conventionally_shared, real_operands};
+pub(in crate::lower) use crate::names::{is_conventionally_shared, is_integer_method, real_operands};
 
 pub(in crate::lower) const CLOSURE_AS_VALUE: &str = "this closure carries a derivative, so #[differentiate] must see where it is called: \
     call it here, or pass it to a method of an iterator, an array or an `Option`";
@@ -64,14 +64,6 @@ pub(in crate::lower) fn takes_type_from_use(expr: &syn::Expr) -> bool {
 /// Methods of a real number that answer yes or no.
 pub(in crate::lower) fn is_real_query(name: &str) -> bool {
     is_in("is_nan is_finite is_infinite is_normal is_subnormal is_sign_positive is_sign_negative is_zero", name)
-}
-
-/// Methods of an integer that give an integer.
-pub(in crate::lower) fn is_integer_method(name: &str) -> bool {
-    let list = "min max clamp abs abs_diff signum pow isqrt ilog2 div_ceil div_euclid rem_euclid count_ones count_zeros
-        leading_zeros trailing_zeros next_power_of_two is_power_of_two is_multiple_of unsigned_abs saturating_add
-        saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul";
-    is_in(list, name)
 }
 
 /// Methods that start an iterator over a borrowed slice.

@@ -20,7 +20,7 @@ use lanes::Lanes;
 use scaling::{Guarding, Scaling};
 
 pub(super) fn run(function: &mut Function) {
-    let (homes, uses) = (function.homes(), count_shadow_uses(function));
+    let (homes, uses) = (function.homes(), count_shadow_uses(&function.forward, function.result_shadow.as_ref()));
     let mut forward = std::mem::take(&mut function.forward);
     let mut pass = Adjoint {
         function,
@@ -306,7 +306,7 @@ impl Adjoint<'_> {
             Linear::Copy { from: Some(from), .. } => self.contribute(from, adjoint.into(), Typed::Yes),
             Linear::Adapt { from: Some(from), .. } => self.contribute(from, intrinsic!("recast", adjoint), Typed::No),
             Linear::Read { link, .. } => {
-                self.out.stmts.push(Stmt::Send { when, link: link.clone(), adjoint: adjoint.clone() })
+                self.out.stmts.push(Stmt::Send { when, link: link.clone(), adjoint: adjoint.clone(), marks: true })
             }
             Linear::Bind { link, .. } => self.run(when, intrinsic!("unbind", link, adjoint)),
             Linear::Pick { receipt, from, key, .. } => {

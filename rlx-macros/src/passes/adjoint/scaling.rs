@@ -38,6 +38,10 @@ impl Scaling {
         Self { guard, factors, is_negated: matches!((&*rule.name, position), ("neg", _) | ("sub", 1)) }
     }
 
+    pub(in crate::passes) fn negation() -> Self {
+        Self { guard: Rule { name: "neg".into(), parameter: None }, factors: Vec::new(), is_negated: true }
+    }
+
     /// What the operand gets of the result's `adjoint`.
     pub(in crate::passes) fn pull(&self, adjoint: &Var, guarding: Guarding) -> Expr {
         self.scale(adjoint, self.factors.iter().rev(), guarding)

@@ -148,6 +148,11 @@ impl Numbering {
             (Stmt::Let { var, value: Some(expr @ Expr::Len(place)), .. }, _) if place.root.is_accounted_for() => {
                 (var, expr)
             }
+            (Stmt::Let { var, value: Some(expr), op: Op::Read(from) }, _)
+                if from.steps.is_empty() && !from.root.mutable.get() && from.ty == Ty::Discrete =>
+            {
+                (var, expr)
+            }
             // A number without variables may have a different type each time.
             (_, Some((var, expr))) if var.ty() == Ty::Discrete || !expr.variables().is_empty() => (var, expr),
             _ => return,

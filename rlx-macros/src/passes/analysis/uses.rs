@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::{Block, Callee, Function, Op, Place, Step, Stmt};
+use crate::ir::{Block, Callee, Op, Place, Step, Stmt, Var};
 
 /// How a statement uses a place.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,9 +58,9 @@ pub(in crate::passes) fn addressed(body: &Block) -> HashSet<usize> {
 }
 
 /// After the tangent pass: how often each shadow's tangent is taken.
-pub(in crate::passes) fn count_shadow_uses(function: &Function) -> HashMap<usize, usize> {
-    let mut uses: HashMap<usize, usize> = function.result_shadow.iter().map(|result| (result.id, 1)).collect();
-    function.forward.walk(&mut |stmt| {
+pub(in crate::passes) fn count_shadow_uses(forward: &Block, result: Option<&Var>) -> HashMap<usize, usize> {
+    let mut uses: HashMap<usize, usize> = result.iter().map(|result| (result.id, 1)).collect();
+    forward.walk(&mut |stmt| {
         if let Stmt::Linear(_, linear) = stmt {
             linear.sources().iter().for_each(|source| *uses.entry(source.id).or_default() += 1);
         }

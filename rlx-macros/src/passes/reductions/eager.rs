@@ -12,14 +12,15 @@ use crate::ir::{Arm, Block, Define, Expr, Frame, Function, Linear, Literal, Loop
 use crate::passes::tangent::each_housing;
 
 /// Before the tangent pass: marks `stmt`, a loop that adds to `total`, and the loops that it reaches into.
-pub(super) fn mark(stmt: &mut Stmt, total: &Var, cells: &HashSet<usize>) {
+pub(super) fn mark(stmt: &mut Stmt, total: &Var, cells: &HashSet<usize>, is_outermost: bool) {
     let can_exit = stmt.can_exit();
     let body = match stmt {
         Stmt::Loop(looped) => {
             let sum = Sum::of(looped, cells)
                 .filter(|sum| sum.totals == [total.clone()] && sum.scratch.is_empty() && sum.receivers.is_empty());
-            looped.is_immediate = sum.is_some() && !can_exit && looped.limit.is_some() && looped.body.can_be_copied();
-            if !looped.is_immediate {
+            let is_whole = if looped.limit.is_some() { !can_exit } else { is_outermost && is_while(&looped.body) };
+            looped.is_immediate = sum.is_some() && is_whole && looped.body.can_be_copied();
+            if !looped.is_immediate || can_exit {
                 return;
             }
             &mut looped.body
@@ -28,8 +29,15 @@ pub(super) fn mark(stmt: &mut Stmt, total: &Var, cells: &HashSet<usize>) {
         _ => return,
     };
     if !body.stmts.iter().any(Stmt::can_exit) {
-        body.stmts.last_mut().into_iter().for_each(|last| mark(last, total, cells));
+        body.stmts.last_mut().into_iter().for_each(|last| mark(last, total, cells, false));
     }
+}
+
+/// Whether `body` is a test, after which the iteration either runs whole or ends the loop and does nothing else.
+fn is_while(body: &Block) -> bool {
+    let [Stmt::Branch { arms, .. }] = &body.stmts[..] else { return false };
+    let [repeats, ends] = &arms[..] else { return false };
+    !repeats.body.stmts.iter().any(Stmt::can_exit) && matches!(ends.body.stmts[..], [Stmt::Exit(_)])
 }
 
 /// After the other passes: gives each loop's forward sweep the reverse of one round.
@@ -45,16 +53,20 @@ pub(in crate::passes) fn run(function: &mut Function) {
             if let Stmt::Rounds(rounds) = stmt
                 && let Some(reverse) = reverses.get(&rounds.body.id)
             {
-                let mut merger = Merger { vars: &mut function.vars, seed: &rounds.seeds[0], held: HashMap::new() };
+                let mut merger = Merger { vars: &mut function.vars, seed: &rounds.seeds[0] };
                 let inner = merger.nested(&rounds.body, reverse);
                 rounds.is_immediate = inner.is_some();
                 rounds.early.stmts.extend(match inner {
                     Some(_) => merger.merged(&rounds.body, reverse, inner),
                     None => reverse.stmts.clone(),
                 });
+                if rounds.is_immediate {
+                    send_unmarked(&mut rounds.early.stmts);
+                }
             }
         }
     });
+    super::recursion::run(function);
 }
 
 fn marked_loop(stmt: &Stmt) -> Option<&Loop> {
@@ -70,8 +82,6 @@ struct Merger<'a> {
     vars: &'a mut Vars,
     /// The adjoint of the total.
     seed: &'a Var,
-    /// The room of each frame that is not pushed.
-    held: HashMap<usize, Var>,
 }
 
 impl Merger<'_> {
@@ -82,6 +92,11 @@ impl Merger<'_> {
         let mirrors = |stmt: &Stmt| stmt.blocks().first().is_some_and(|block| block.id == inner.id);
         let back = reverse.stmts.iter().position(mirrors)?;
         let mirror = reverse.stmts[back].blocks()[0];
+        if let Stmt::Loop(looped) = &forward.stmts[at]
+            && looped.limit.is_none()
+        {
+            return Some((at, back, self.merged_while(looped, mirror)?));
+        }
         let innermost = self.nested(inner, mirror);
         let body = Block { id: inner.id, stmts: self.merged(inner, mirror, innermost) };
         let both = match (&forward.stmts[at], &reverse.stmts[back]) {
@@ -98,6 +113,27 @@ impl Merger<'_> {
             _ => return None,
         };
         Some((at, back, both))
+    }
+
+    /// A `while` loop, whose arm that repeats has its `mirror` in it.
+    fn merged_while(&mut self, looped: &Loop, mirror: &Block) -> Option<Stmt> {
+        let ([Stmt::Scope { body: mirror, .. }], mut looped) = (&mirror.stmts[..], looped.clone()) else { return None };
+        let arms = looped.body.stmts.iter_mut().find(|stmt| matches!(stmt, Stmt::Branch { .. }))?.blocks_mut();
+        let [repeats, ends] = <[_; 2]>::try_from(arms).ok().filter(|[repeats, _]| repeats.id == mirror.id)?;
+        // The count of its trips stays zero, so that nothing is reversed again when it ends within a round.
+        let mut own = HashSet::new();
+        repeats.walk(&mut |stmt| own.extend(stmt.defines().iter().map(|var| var.id)));
+        repeats.stmts.retain(|stmt| !matches!(stmt, Stmt::Save { frame, .. } if !own.contains(&frame.id)));
+        repeats.stmts = self.merged(repeats, mirror, None);
+        // Within a round, each partial derivative is that of one total.
+        for stmt in &mut ends.stmts {
+            if let Stmt::Do(_, Expr::Intrinsic(call)) = stmt
+                && let (".keep", [.., partial]) = (call.name, &mut call.args[..])
+            {
+                *partial = Expr::array([&*partial]);
+            }
+        }
+        Some(Stmt::Loop(Box::new(looped)))
     }
 
     /// `forward` and then `reverse`, which finds the block's frames where they were filled.
@@ -153,8 +189,10 @@ impl Merger<'_> {
                 *housing = Expr::Address(room);
             }
         });
-        self.hold_frames(&mut out, &mut rooms);
-        self.hold_frames(&mut rest, &mut rooms);
+        let mut holder = Holder::default();
+        holder.hold(&mut out, self.vars);
+        holder.hold(&mut rest, self.vars);
+        rooms.extend(holder.rooms);
         let mut pushes = false;
         let may_push =
             |stmt: &Stmt| matches!(stmt, Stmt::Push(_) | Stmt::Loop(_) | Stmt::Linear(_, Linear::Call { .. }));
@@ -164,27 +202,6 @@ impl Merger<'_> {
             rooms.extend(height.map(|height| Define::plain(&height, intrinsic!("Tape::height", Expr::Tape)).into()));
         }
         [rooms, out, rest].concat()
-    }
-
-    /// Leaves the frames of the arms in `stmts` in `rooms`, instead of on the stack.
-    fn hold_frames(&mut self, stmts: &mut [Stmt], rooms: &mut Vec<Stmt>) {
-        for stmt in stmts {
-            match stmt {
-                Stmt::Loop(_) | Stmt::Rounds(_) | Stmt::Rewind(_) => {}
-                Stmt::Push(Frame { var, row: None, .. }) => {
-                    let room = self.held.entry(var.id).or_insert_with(|| {
-                        let room = self.vars.auxiliary("held", Ty::Inert, Span::call_site());
-                        rooms.push(Define::plain(&room, intrinsic!("blank")).into());
-                        room
-                    });
-                    *stmt = Expr::binary("=", &*room, &*var).into();
-                }
-                Stmt::Pop(Frame { var, .. }) if let Some(room) = self.held.get(&var.id) => {
-                    *stmt = Define::plain(var, room).into();
-                }
-                other => other.blocks_mut().into_iter().for_each(|inner| self.hold_frames(&mut inner.stmts, rooms)),
-            }
-        }
     }
 
     /// Ends the `reverse` of an iteration early if that has added no term, as one beyond a cutoff. All its adjoints are zero.
@@ -206,10 +223,53 @@ impl Merger<'_> {
             }
             _ => return None,
         };
-        let dropped = height.map(|height| intrinsic!("Tape::set_height", Expr::Tape, height).into());
+        let dropped = height.map(|height| intrinsic!("Tape::truncate", Expr::Tape, height).into());
         let arms = [(Some(Expr::Literal(Literal::Byte(0))), Vec::from_iter(dropped)), (None, reverse.split_off(at))]
             .map(|(pattern, stmts)| Arm { pattern, body: Block { id: self.vars.block_id(), stmts } });
         reverse.push(Stmt::Branch { scrutinee: taken, arms: arms.into() });
         Some(())
+    }
+}
+
+/// Leaves frames in variables, instead of on the stack.
+#[derive(Default)]
+pub(super) struct Holder {
+    /// Whether each frame in a loop is pushed at most once.
+    pub(super) enters_loops: bool,
+    /// The definitions of those variables.
+    pub(super) rooms: Vec<Stmt>,
+    pub(super) held: HashMap<usize, Var>,
+}
+
+impl Holder {
+    pub(super) fn hold(&mut self, stmts: &mut [Stmt], vars: &mut Vars) {
+        for stmt in stmts {
+            match stmt {
+                Stmt::Loop(_) | Stmt::Rounds(_) | Stmt::Rewind(_) if !self.enters_loops => {}
+                Stmt::Push(Frame { var, row: None, .. }) => {
+                    let room = self.held.entry(var.id).or_insert_with(|| {
+                        let room = vars.auxiliary("held", Ty::Inert, Span::call_site());
+                        self.rooms.push(Define::plain(&room, intrinsic!("blank")).into());
+                        room
+                    });
+                    *stmt = Expr::binary("=", &*room, &*var).into();
+                }
+                Stmt::Pop(Frame { var, .. }) if let Some(room) = self.held.get(&var.id) => {
+                    *stmt = Define::plain(var, room).into();
+                }
+                other => other.blocks_mut().into_iter().for_each(|inner| self.hold(&mut inner.stmts, vars)),
+            }
+        }
+    }
+}
+
+/// Lets the adjoints in `stmts` leave no mark, outside of other sums. They all come from a seed of one, and go to no scratch.
+fn send_unmarked(stmts: &mut [Stmt]) {
+    for stmt in stmts {
+        match stmt {
+            Stmt::Send { marks, .. } => *marks = false,
+            Stmt::Rounds(_) | Stmt::Rewind(_) => {}
+            other => other.blocks_mut().into_iter().for_each(|inner| send_unmarked(&mut inner.stmts)),
+        }
     }
 }

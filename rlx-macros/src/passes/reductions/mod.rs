@@ -2,6 +2,7 @@
 //! its `rounds` module.
 
 pub(super) mod eager;
+mod recursion;
 mod sums;
 
 use std::collections::HashSet;
@@ -76,7 +77,7 @@ impl Divider<'_> {
                 if let [total] = &sum.totals[..]
                     && !self.is_better_in_two_sweeps(stmt)
                 {
-                    eager::mark(stmt, total, &self.cells);
+                    eager::mark(stmt, total, &self.cells, true);
                 }
                 *stmt = self.divide(std::mem::replace(stmt, Stmt::Cut), sum);
             }

@@ -2,7 +2,7 @@
 
 use super::directions::slopes;
 use super::{Algebra, Perturbation, along_piece, has_sides};
-use crate::flag::{No, Yes};
+use crate::flag::{Flag, No, Yes};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Factored, Guard, Number, Primitive, Rule, cast, unrolled};
 
@@ -61,6 +61,10 @@ impl Algebra for Direction {
             return Single(total);
         }
         core::hint::cold_path();
+        // In this form the whole test disappears for a product with an ordinary constant.
+        if R::Bilinear::ON && tracked[0] != tracked[N - 1] && operands[usize::from(tracked[0])].value.is_ordinary() {
+            return Single(total);
+        }
         Single(chained::<R, T, M, N>(Guard::InLanes, 0, &operands, &slopes, tracked))
     }
 
