@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::ir::{Expr, Loop, Order, Speculation, Split, Stage, Summed, Var};
+use crate::ir::{Expr, Loop, Order, Speculation, Split, Stage, Stmt, Summed, Var};
 
 fn lanes(total: &Var) -> Ident {
     format_ident!("lanes_{}", total.name)
@@ -72,6 +72,14 @@ impl Loop {
                 ::core::option::Option::None => { #otherwise }
             }
         };)
+    }
+
+    /// Whether it runs backwards around a long loop. LLVM would test that loop's pointers for overlap only once, in front of
+    /// this one, in a way that always fails for a negative stride. So it must not see how the counter moves.
+    fn hides_steps(&self) -> bool {
+        let mut has_long_loop = false;
+        self.body.walk(&mut |stmt| has_long_loop |= matches!(stmt, Stmt::Loop(it) if it.trips.is_none()));
+        self.order == Order::Backwards && self.trips.is_none() && has_long_loop
     }
 
     /// The counter at a `position`.
@@ -144,7 +152,8 @@ impl Loop {
     fn steps(&self, count: TokenStream, start: TokenStream, body: TokenStream) -> TokenStream {
         let Loop { split, fits, .. } = self;
         if split.is_empty() {
-            return quote!(for __step in 0..#count { #start #body });
+            let hidden = self.hides_steps().then(|| quote!(let __step = ::core::hint::black_box(__step);));
+            return quote!(for __step in 0..#count { #hidden #start #body });
         }
         let (totals, lanes): (Vec<_>, Vec<_>) = split.iter().map(|it| (&it.total, lanes(&it.total))).unzip();
         let is_used = |Split { total, of, .. }: &Split| {

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::ir::{Function, Loop, Op, Stmt, Ty};
+use crate::ir::{Expr, Function, Loop, Op, Stmt, Ty, Var};
 use crate::passes::analysis::indices::Strides;
 
 /// Marks the reads whose adjoints are put off.
@@ -41,23 +41,36 @@ pub(in crate::passes) fn run(function: &mut Function) {
 
 fn stages(looped: &Loop) -> Option<Vec<Vec<Stmt>>> {
     let (stmts, mut definitions) = (looped.body.straight()?, HashMap::<usize, Vec<usize>>::new());
-    let mut stages = vec![Vec::new()];
+    let (mut stages, mut originals) = (vec![Vec::new()], HashMap::<usize, &Var>::new());
     for (at, stmt) in stmts.iter().copied().enumerate() {
         stmt.defines().iter().for_each(|var| definitions.entry(var.id).or_default().push(at));
-        let Some(link) =
-            (if let Stmt::Send { link, .. } = stmt { Some(link) } else { None }).filter(|it| it.is_put_off.get())
-        else {
-            stages[0].push(stmt.clone());
-            continue;
+        let (when, link, adjoint) = match stmt {
+            Stmt::Send { when, link, adjoint, .. } if link.is_put_off.get() => (*when, link, adjoint),
+            _ => {
+                // The terms of a sum all have its adjoint, which then waits only once.
+                match stmt {
+                    Stmt::Define(it) if let Expr::Var(from) = &it.value => {
+                        let original = originals.get(&from.id).copied().unwrap_or(from);
+                        originals.extend(definitions.contains_key(&from.id).then_some((it.var.id, original)));
+                    }
+                    Stmt::Add(add) => originals.retain(|id, from| *id != add.total.id && **from != add.total),
+                    Stmt::Do(..) => originals.clear(),
+                    _ => {}
+                }
+                stages[0].push(stmt.clone());
+                continue;
+            }
         };
         // The statements that lead to the link only read frames and compute positions, so they can run again.
-        let (mut needed, mut pending) = (BTreeSet::from([at]), vec![link]);
+        let (mut needed, mut pending) = (BTreeSet::new(), vec![link]);
         while let Some(var) = pending.pop() {
             for &at in definitions.get(&var.id).into_iter().flatten().filter(|&&at| needed.insert(at)) {
                 pending.extend(stmts[at].variables());
             }
         }
-        stages.push(needed.into_iter().map(|at| stmts[at].clone()).collect());
+        let adjoint = originals.get(&adjoint.id).copied().unwrap_or(adjoint).clone();
+        let send = Stmt::Send { when, link: link.clone(), adjoint, marks: true };
+        stages.push(needed.into_iter().map(|at| stmts[at].clone()).chain([send]).collect());
     }
     (stages.len() > 1).then_some(stages)
 }
