@@ -29,7 +29,7 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 24] = [
+const PIPELINE: [Pass; 25] = [
     ("activity", analysis::activity::run),
     ("row positions", simplify::invariants::hoist_row_positions),
     ("versioning", versioning::run),
@@ -53,6 +53,7 @@ const PIPELINE: [Pass; 24] = [
     ("reclamation", reclamation::run),
     ("bundles", bundles::run),
     ("eager reversal", reductions::eager::run),
+    ("sinking", storage::sinking::run),
     ("speculation", speculation::run),
 ];
 

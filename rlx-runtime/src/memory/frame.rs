@@ -90,13 +90,16 @@ impl<T: Copy> Witness<T> {
 
     /// The frame of iteration `trip`.
     #[inline]
-    pub fn read(self, rows: Rows, trip: usize) -> T {
-        if size_of::<T>() == 0 {
-            return blank();
-        }
-        rows.check(trip, size_of::<T>());
-        // SAFETY: a loop with rows has no early exit, so the forward sweep wrote every row.
-        unsafe { rows.0.cast::<T>().add(trip).read() }
+    pub fn read<'a>(self, rows: Rows, trip: usize) -> &'a T {
+        let row = if size_of::<T>() == 0 {
+            core::ptr::dangling()
+        } else {
+            rows.check(trip, size_of::<T>());
+            rows.0.cast::<T>().cast_const().wrapping_add(trip)
+        };
+        // SAFETY: a loop with rows has no early exit, so the forward sweep wrote every row. Nothing writes to one again,
+        // and generated code keeps the reference for one iteration.
+        unsafe { &*row }
     }
 }
 
@@ -149,7 +152,7 @@ impl<T: Copy> FewRows<T> for Rows {
 
     #[inline]
     fn read(&self, trip: usize) -> T {
-        Witness::NEW.read(*self, trip)
+        *Witness::NEW.read(*self, trip)
     }
 }
 

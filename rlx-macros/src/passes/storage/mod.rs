@@ -7,6 +7,7 @@
 mod carried;
 mod frames;
 mod plan;
+pub(super) mod sinking;
 
 use crate::ir::Function;
 
