@@ -48,6 +48,7 @@ mod other_crate;
 mod ownership;
 mod places;
 mod precision;
+mod recursion;
 mod roots;
 mod rule_check;
 mod rules;

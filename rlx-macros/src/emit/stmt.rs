@@ -106,10 +106,10 @@ fn statement(stmt: &Stmt, declared: bool) -> TokenStream {
         }
         Stmt::Linear(when, linear) => define(super::linear::code(*when, linear)),
         Stmt::Add(add) => sum(add),
-        Stmt::Send { when, link, adjoint, marks: false } => {
-            conditional(*when, quote!(__rt::add_partial(__tape, #link, #adjoint);))
+        Stmt::Send { when, link, adjoint, is_unwatched } => {
+            let is_unwatched = is_unwatched.flag();
+            conditional(*when, quote!(__rt::send::<#is_unwatched, _, _>(__tape, #link, #adjoint);))
         }
-        Stmt::Send { when, link, adjoint, .. } => conditional(*when, quote!(__rt::Link::accumulate(#link, #adjoint);)),
 
         Stmt::Branch { scrutinee, arms } => {
             let arms = arms.iter().map(|Arm { pattern, body }| match pattern {

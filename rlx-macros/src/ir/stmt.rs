@@ -99,8 +99,8 @@ pub(crate) enum Stmt {
         when: Activity,
         link: Var,
         adjoint: Var,
-        /// Whether even a zero has to show that it has got there.
-        marks: bool,
+        /// When no sum watches whether it gets there, as one does with its scratch.
+        is_unwatched: Stability,
     },
 
     /// Records which way control went, in a variable that only the reverse sweep reads.

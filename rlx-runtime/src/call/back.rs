@@ -17,6 +17,13 @@ pub trait Back<M: Mode>: Divisible {
     /// Those of what the arguments point to are accumulated in place.
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out;
 
+    /// [`Back::reverse`] for the product of a value with itself. The squares in a length have one adjoint, so a test of that
+    /// can guard them all.
+    #[inline(always)]
+    fn reverse_square<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
+        self.reverse(tape, seed)
+    }
+
     /// The row of the rule table, if the call was that of a number's method.
     #[inline(always)]
     fn rule() -> Option<TypeId> {
@@ -136,6 +143,19 @@ pub struct Ran<Any: Flag, B: Copy>(pub(super) Keep<Any, B>);
 pub fn reverse<Any: Flag, B: Back<M>, M: Mode, Out: List>(back: Ran<Any, B>, tape: Tape<M>, seed: impl Shadow) -> Out {
     match Any::kept(back.0) {
         Some(back) => back.reverse(tape, seed),
+        None => Out::ZEROS,
+    }
+}
+
+/// See [`Back::reverse_square`].
+#[inline(always)]
+pub fn reverse_square<Any: Flag, B: Back<M>, M: Mode, Out: List>(
+    back: Ran<Any, B>,
+    tape: Tape<M>,
+    seed: impl Shadow,
+) -> Out {
+    match Any::kept(back.0) {
+        Some(back) => back.reverse_square(tape, seed),
         None => Out::ZEROS,
     }
 }

@@ -25,7 +25,7 @@ mod rivals;
 mod scope;
 mod traits;
 
-pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse};
+pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse, reverse_square};
 pub use callback::*;
 pub use found::{Found, Missing, Never, Plain, Site, again, candidate, site, site_of};
 pub use input::{Input, Inputs, Off, Role, input};

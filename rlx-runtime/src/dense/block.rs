@@ -68,7 +68,7 @@ impl<T: Real, M: Mode, const N: usize> Reversal<'_, T, M, N> {
             |operand, start, leaves| {
                 let terms = &adjoints[operand][start..][..leaves.len()];
                 for (at, term) in terms.iter().enumerate() {
-                    leaves.at(at).send(term.cast());
+                    leaves.send(at, term.cast());
                 }
             },
         )

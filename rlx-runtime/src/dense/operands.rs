@@ -144,6 +144,28 @@ pub(super) fn load<X: Differentiable, T: Real, M: Mode>(
     });
 }
 
+/// Some leaves of an operand, which take its adjoints.
+#[derive(Clone, Copy)]
+pub struct Recipients<T: Real, M: Mode> {
+    leaves: Slice<Leaf<T, M>>,
+    /// Otherwise they are returned by value, and need no mark for having been reached.
+    are_in_memory: bool,
+}
+
+impl<T: Real, M: Mode> Recipients<T, M> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn len(self) -> usize {
+        self.leaves.len()
+    }
+
+    /// Adds to the adjoint at `position`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn send(self, position: usize, adjoint: Number<f64, M>) {
+        let leaf = self.leaves.at(position);
+        if self.are_in_memory { leaf.send(adjoint) } else { leaf.add_unmarked(Leaf::of_adjoint(adjoint)) }
+    }
+}
+
 /// What the reverse sweep knows about the arguments.
 pub trait Origins<T: Real, M: Mode>: Copy {
     /// Whether any operand is active.
@@ -169,7 +191,7 @@ pub trait Origins<T: Real, M: Mode>: Copy {
     fn lend<'a>(stores: &'a mut Self::Stores, slices: &mut [&'a mut [Number<Precision<T>, M>]]);
     /// Lets `send` add to the adjoints of the active operands, the first of which has the number `operand`. It gets
     /// that number, a position in the operand, and leaves from there on.
-    fn scatter(self, operand: usize, send: impl Fn(usize, usize, Slice<Leaf<T, M>>) + Copy) -> Self::Adjoints;
+    fn scatter(self, operand: usize, send: impl Fn(usize, usize, Recipients<T, M>) + Copy) -> Self::Adjoints;
 
     /// The stores as blocks.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -198,7 +220,7 @@ impl<T: Real, M: Mode> Origins<T, M> for () {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn lend<'a>((): &'a mut (), _: &mut [&'a mut [Number<Precision<T>, M>]]) {}
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn scatter(self, _: usize, _: impl Fn(usize, usize, Slice<Leaf<T, M>>) + Copy) {}
+    fn scatter(self, _: usize, _: impl Fn(usize, usize, Recipients<T, M>) + Copy) {}
 }
 
 /// An argument that is held constant is no operand.
@@ -235,7 +257,7 @@ impl<T: Real, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn scatter(self, operand: usize, send: impl Fn(usize, usize, Slice<Leaf<T, M>>) + Copy) -> Self::Adjoints {
+    fn scatter(self, operand: usize, send: impl Fn(usize, usize, Recipients<T, M>) + Copy) -> Self::Adjoints {
         (Opaque, self.1.scatter(operand, send))
     }
 }
@@ -281,13 +303,13 @@ impl<D: Dense, Active: Flag, M: Mode, Rest: Origins<D::Real, M>> Origins<D::Real
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn scatter(self, operand: usize, send: impl Fn(usize, usize, Slice<Leaf<D::Real, M>>) + Copy) -> Self::Adjoints {
+    fn scatter(self, operand: usize, send: impl Fn(usize, usize, Recipients<D::Real, M>) + Copy) -> Self::Adjoints {
         let mut inline = Shadow::ZERO;
         if Active::ON {
             self.0.leaves(Ptr::to(&mut inline)).each_run(
                 self.0.size.len(),
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                |start, leaves| send(operand, start, leaves),
+                |start, leaves| send(operand, start, Recipients { leaves, are_in_memory: D::Indirect::ON }),
             );
         }
         (inline, self.1.scatter(operand + 1, send))

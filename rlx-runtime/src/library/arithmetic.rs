@@ -107,6 +107,12 @@ impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F
         let [left, right, _] = self.slopes.pull(recast(seed));
         Out::from_list((self.left.send(left), (self.right.send(right), ())))
     }
+
+    #[inline(always)]
+    fn reverse_square<Seed: Shadow, Out: List>(self, _: Tape<M>, seed: Seed) -> Out {
+        let [left, right] = self.slopes.pull_square(recast(seed));
+        Out::from_list((self.left.send(left), (self.right.send(right), ())))
+    }
 }
 
 /// The reverse half of a compound assignment.

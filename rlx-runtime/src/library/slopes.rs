@@ -5,10 +5,10 @@ use core::marker::PhantomData;
 use crate::call::{ArgumentPart, Back, Divisible, List, Role};
 use crate::flag::{And, Flag, Keep, Not, Yes};
 use crate::memory::{Tape, blank};
-use crate::scalar::mode::Mode;
+use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Factored, Rule};
 use crate::shadow::{Leaf, Shadow, recast};
-use crate::steps::{Factor, factors, number, pull, pull_both, slope, tangent};
+use crate::steps::{Factor, factors, number, pull, pull_both, pull_shared, slope, tangent};
 use crate::tangent::Real;
 
 type Kept<R, const N: usize, F> = And<<F as Role>::Active, <R as Rule<N>>::Curved>;
@@ -67,6 +67,18 @@ impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role>
             self.pull_one::<F1>(1, self.1, adjoint),
             self.pull_one::<F2>(2, self.2, adjoint),
         ]
+    }
+
+    /// [`Slopes::pull`] for a product of two equal operands.
+    #[inline(always)]
+    pub(super) fn pull_square(self, adjoint: Leaf<T, M>) -> [Leaf<T, M>; 2] {
+        if const { R::Bilinear::ON && !carries_tangents::<M>() }
+            && let (Some(operand), true) = (Kept::<R, N, F0>::kept(self.0), F1::Active::ON)
+        {
+            return [pull_shared(blank::<R>(), adjoint, operand, true); 2];
+        }
+        let [left, right, _] = self.pull(adjoint);
+        [left, right]
     }
 
     #[inline(always)]

@@ -10,8 +10,8 @@ use super::ALWAYS_EARLY;
 use super::early::{Early, Roots};
 use crate::memory::Tape;
 use crate::scalar::cast;
-use crate::scalar::mode::{Mode, carries_tangents, records};
-use crate::shadow::{Link, Shadow};
+use crate::scalar::mode::{Mode, records};
+use crate::shadow::Shadow;
 use crate::steps::LANES;
 use crate::tangent::Real;
 
@@ -45,13 +45,6 @@ const MODERATE: Range<f64> = 1e-30..1e30;
 pub fn is_moderate<T: Real>(total: T) -> bool {
     let size = Float::abs(cast::<T, f64>(total));
     size == 0.0 || !size.is_finite() || MODERATE.contains(&size)
-}
-
-/// [`Link::accumulate`] for what comes from the seed of an early round. If that is zero, so is the partial derivative, and
-/// the place may as well stay untouched. With tangents, the value alone would not tell.
-#[inline(always)]
-pub fn add_partial<L: Link, M: Mode>(_: Tape<M>, link: L, adjoint: L::Target) {
-    if carries_tangents::<M>() { link.accumulate(adjoint) } else { link.update(|place| place.add(&adjoint)) }
 }
 
 /// The rounds of one run of a loop. `FIRST` iterations show what an iteration costs.

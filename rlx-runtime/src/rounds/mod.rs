@@ -16,7 +16,7 @@ mod early;
 mod forward;
 mod rewind;
 
-pub use forward::{Rounds, add_partial, is_moderate};
+pub use forward::{Rounds, is_moderate};
 pub use rewind::{Rewind, seed_of_round, weight_of};
 
 /// A build with this variable set reverses even the shortest loops early, so that small tests reach that path.

@@ -50,7 +50,13 @@ pub trait Link: Shadow {
     fn accumulate(self, adjoint: Self::Target) {
         let mut term: Self::Target = blank();
         term.add(&adjoint);
-        self.update(|place| place.add(&term));
+        self.add_unmarked(term);
+    }
+
+    /// [`Link::accumulate`] where a place that gets a zero may as well look untouched.
+    #[inline]
+    fn add_unmarked(self, adjoint: Self::Target) {
+        self.update(|place| place.add(&adjoint));
     }
 
     /// Returns the place's adjoint and leaves zero.

@@ -4,7 +4,7 @@ use crate::flag::Flag;
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule, Working, cast, unrolled};
-use crate::shadow::{Leaf, Shadow};
+use crate::shadow::{Leaf, Link, Shadow};
 use crate::tangent::Real;
 
 /// A `T` with its tangent, in the precision that slopes are computed in.
@@ -159,6 +159,13 @@ pub fn pull_shared<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 #[inline(always)]
 pub fn pull_through<T: Real, M: Mode>(adjoint: Leaf<T, M>, slope: Number<f64, M>) -> Leaf<T, M> {
     Leaf::of_adjoint(adjoint.adjoint().scaled(slope, Guard::Singular))
+}
+
+/// Adds `adjoint` to that at `link`. A zero need leave no mark in an `Unwatched` place: one that never changes and so is no
+/// scratch, or one that takes a sum's partial derivative. With tangents, its value alone would not tell that it is zero.
+#[inline(always)]
+pub fn send<Unwatched: Flag, L: Link, M: Mode>(_: Tape<M>, link: L, adjoint: L::Target) {
+    if const { Unwatched::ON && !carries_tangents::<M>() } { link.add_unmarked(adjoint) } else { link.accumulate(adjoint) }
 }
 
 /// An adjoint of one, of the type of `_like`.

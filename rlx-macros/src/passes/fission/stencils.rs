@@ -44,8 +44,8 @@ fn stages(looped: &Loop) -> Option<Vec<Vec<Stmt>>> {
     let (mut stages, mut originals) = (vec![Vec::new()], HashMap::<usize, &Var>::new());
     for (at, stmt) in stmts.iter().copied().enumerate() {
         stmt.defines().iter().for_each(|var| definitions.entry(var.id).or_default().push(at));
-        let (when, link, adjoint) = match stmt {
-            Stmt::Send { when, link, adjoint, .. } if link.is_put_off.get() => (*when, link, adjoint),
+        let link = match stmt {
+            Stmt::Send { link, .. } if link.is_put_off.get() => link,
             _ => {
                 // The terms of a sum all have its adjoint, which then waits only once.
                 match stmt {
@@ -68,8 +68,10 @@ fn stages(looped: &Loop) -> Option<Vec<Vec<Stmt>>> {
                 pending.extend(stmts[at].variables());
             }
         }
-        let adjoint = originals.get(&adjoint.id).copied().unwrap_or(adjoint).clone();
-        let send = Stmt::Send { when, link: link.clone(), adjoint, marks: true };
+        let mut send = stmt.clone();
+        if let Stmt::Send { adjoint, .. } = &mut send {
+            originals.get(&adjoint.id).inspect(|&&original| *adjoint = original.clone());
+        }
         stages.push(needed.into_iter().map(|at| stmts[at].clone()).chain([send]).collect());
     }
     (stages.len() > 1).then_some(stages)

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::Span;
 
 use super::sums::Sum;
-use crate::ir::{Arm, Block, Define, Expr, Frame, Function, Linear, Literal, Loop, Stmt, Ty, Var, Vars, intrinsic};
+use crate::ir::{Arm, Block, Define, Expr, Frame, Function, Linear, Literal, Loop, Stability, Stmt, Ty, Var, Vars, intrinsic};
 use crate::passes::tangent::each_housing;
 
 /// Before the tangent pass: marks `stmt`, a loop that adds to `total`, and the loops that it reaches into.
@@ -92,7 +92,7 @@ impl Merger<'_> {
         let mirrors = |stmt: &Stmt| stmt.blocks().first().is_some_and(|block| block.id == inner.id);
         let back = reverse.stmts.iter().position(mirrors)?;
         let mirror = reverse.stmts[back].blocks()[0];
-        if let Stmt::Loop(looped) = &forward.stmts[at]
+        if let (Stmt::Loop(looped), Stmt::Loop(mirror)) = (&forward.stmts[at], &reverse.stmts[back])
             && looped.limit.is_none()
         {
             return Some((at, back, self.merged_while(looped, mirror)?));
@@ -116,8 +116,9 @@ impl Merger<'_> {
     }
 
     /// A `while` loop, whose arm that repeats has its `mirror` in it.
-    fn merged_while(&mut self, looped: &Loop, mirror: &Block) -> Option<Stmt> {
-        let ([Stmt::Scope { body: mirror, .. }], mut looped) = (&mirror.stmts[..], looped.clone()) else { return None };
+    fn merged_while(&mut self, looped: &Loop, mirror: &Loop) -> Option<Stmt> {
+        let (mut looped, has_lanes) = (looped.clone(), !mirror.split.is_empty());
+        let ([Stmt::Scope { body: mirror, .. }], []) = (&mirror.body.stmts[..], &mirror.later[..]) else { return None };
         let arms = looped.body.stmts.iter_mut().find(|stmt| matches!(stmt, Stmt::Branch { .. }))?.blocks_mut();
         let [repeats, ends] = <[_; 2]>::try_from(arms).ok().filter(|[repeats, _]| repeats.id == mirror.id)?;
         // The count of its trips stays zero, so that nothing is reversed again when it ends within a round.
@@ -125,6 +126,14 @@ impl Merger<'_> {
         repeats.walk(&mut |stmt| own.extend(stmt.defines().iter().map(|var| var.id)));
         repeats.stmts.retain(|stmt| !matches!(stmt, Stmt::Save { frame, .. } if !own.contains(&frame.id)));
         repeats.stmts = self.merged(repeats, mirror, None);
+        // Only the mirror is counted. If it has lanes, it has no loop in it.
+        repeats.rewrite(&mut |block| {
+            for stmt in &mut block.stmts {
+                if let Stmt::Add(add) = stmt {
+                    add.split &= !has_lanes;
+                }
+            }
+        });
         // Within a round, each partial derivative is that of one total.
         for stmt in &mut ends.stmts {
             if let Stmt::Do(_, Expr::Intrinsic(call)) = stmt
@@ -267,7 +276,7 @@ impl Holder {
 fn send_unmarked(stmts: &mut [Stmt]) {
     for stmt in stmts {
         match stmt {
-            Stmt::Send { marks, .. } => *marks = false,
+            Stmt::Send { is_unwatched, .. } => *is_unwatched = Stability::Always,
             Stmt::Rounds(_) | Stmt::Rewind(_) => {}
             other => other.blocks_mut().into_iter().for_each(|inner| send_unmarked(&mut inner.stmts)),
         }

@@ -202,6 +202,9 @@ impl Tangent<'_> {
                 let link = self.link(place);
                 self.read_from.insert(var.id, link.clone());
                 link.is_put_off.set(var.is_put_off.get());
+                if place.is_behind_reference() {
+                    link.stability.set(place.root.stability.get());
+                }
                 Linear::Read { to: to.clone(), link }
             }
             (Op::Bind(_), ..) => Linear::Bind { to: to.clone(), value: var.clone(), link: self.link(place) },

@@ -2,13 +2,14 @@
 
 use super::formula;
 use super::guards::{Unguarded, in_mode, need_guard, tangents_need_guard};
+use crate::dense::operands::Recipients;
 use crate::dense::reads::Each;
 use crate::dense::{Block, Origins, Reversal};
 use crate::flag::{And, Flag, Not};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Algebra, Guard, Number, Rule, unrolled};
-use crate::shadow::{AXES, Leaf, Slice};
+use crate::shadow::AXES;
 use crate::tangent::{Extent, Real};
 
 /// An operand with one number serves every position.
@@ -172,7 +173,7 @@ impl<R> Elementwise<R> {
         to.scatter(
             0,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |operand, start, leaves: Slice<Leaf<T, M>>| {
+            |operand, start, leaves: Recipients<T, M>| {
                 let (start, len) = if operand == single { (0, from.seed.len()) } else { (start, leaves.len()) };
                 let are_read =
                     [is_general || R::Bilinear::ON && operand != 0, is_general || R::Bilinear::ON && operand == 0];
@@ -186,7 +187,7 @@ impl<R> Elementwise<R> {
                 if operand == single {
                     let total = terms.total(if R::Bilinear::ON { Guard::Smooth } else { guard });
                     let total = if R::Bilinear::ON && need_guard(&[total]) { terms.total(guard) } else { total };
-                    leaves.at(0).send(total.cast());
+                    leaves.send(0, total.cast());
                 } else if R::Bilinear::ON && single < N && from.x[single][0].is_ordinary() {
                     terms.send(leaves, Guard::Smooth);
                 } else {
@@ -222,9 +223,9 @@ impl<R: Rule<N>, T: Real, M: Mode, const N: usize> Terms<'_, R, T, M, N> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn send<Stored: Real>(&self, leaves: Slice<Leaf<Stored, M>>, guard: Guard) {
+    fn send<Stored: Real>(&self, leaves: Recipients<Stored, M>, guard: Guard) {
         for at in 0..self.seeds.len() {
-            leaves.at(at).send(self.at(at, guard).cast());
+            leaves.send(at, self.at(at, guard).cast());
         }
     }
 }
