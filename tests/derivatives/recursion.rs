@@ -48,7 +48,8 @@ fn option_value(spot: f64, growth: f64, weights: &[f64], steps: usize) -> f64 {
         return (spot - 0.5).tanh();
     }
     let discount = (-growth * growth).exp();
-    let outcomes = (0..3).map(|k| weights[k] * option_value(spot * (1.0 + growth * k as f64), growth, weights, steps - 1));
+    let outcomes =
+        (0..3).map(|k| weights[k] * option_value(spot * (1.0 + growth * k as f64), growth, weights, steps - 1));
     discount * outcomes.sum::<f64>() + spot * growth
 }
 

@@ -126,7 +126,8 @@ impl Unit<'_> {
         };
         let (sweeps, given_args) =
             (quote!(#all_arguments __M, #(#roles,)*), quote!(::core::option::Option::Some((__args, __inputs))));
-        let forward = quote!(__sweeps::<#sweeps _, (), true, false>(__tape, #given_args, __rt::Opaque, &mut __carried).0);
+        let forward =
+            quote!(__sweeps::<#sweeps _, (), true, false>(__tape, #given_args, __rt::Opaque, &mut __carried).0);
         let sweep = entry(quote!(sweep), quote!(), quote!(), forward);
         let joint = self.function.joint.is_some().then(|| {
             let both = quote!({

@@ -85,6 +85,11 @@ impl Call {
             || self.args.iter().any(|(arg, _)| arg.is_active())
     }
 
+    /// Whether it multiplies a value by itself.
+    pub(crate) fn is_square(&self) -> bool {
+        matches!(&self.kept[..], [Some(first), Some(Kept::Alike(second))] if first.part() == second)
+    }
+
     /// Visits the variables of its receiver, and returns its arguments and what they capture.
     pub(super) fn operands<'a>(&'a self, visit: &mut dyn FnMut(&'a Var)) -> Vec<&'a Var> {
         if let Callee::Method { receiver, .. } = &self.callee {

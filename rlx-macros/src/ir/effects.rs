@@ -188,27 +188,27 @@ impl Stmt {
         found
     }
 
-/// After the tangent pass: whether it can run twice without anything showing it.
-pub(crate) fn is_repeatable(&self) -> bool {
-    match self {
-        Stmt::Define(define) if let Expr::Opaque(code) = &define.value => {
-            // A sequence hands out any item but a shared reference only once.
-            let takes_item = code.reads().any(|var| var.ty() == Ty::Inert);
-            let is_shared = matches!(define.var.ty(), Ty::Ref { mutable: false, .. });
-            define.var.ty().is_known()
-                && code.effect() == Effect::Computes
-                && !code.assigns
-                && (is_shared || !takes_item)
+    /// After the tangent pass: whether it can run twice without anything showing it.
+    pub(crate) fn is_repeatable(&self) -> bool {
+        match self {
+            Stmt::Define(define) if let Expr::Opaque(code) = &define.value => {
+                // A sequence hands out any item but a shared reference only once.
+                let takes_item = code.reads().any(|var| var.ty() == Ty::Inert);
+                let is_shared = matches!(define.var.ty(), Ty::Ref { mutable: false, .. });
+                define.var.ty().is_known()
+                    && code.effect() == Effect::Computes
+                    && !code.assigns
+                    && (is_shared || !takes_item)
+            }
+            Stmt::Define(define) => !define.var.is_value || define.var.ty().is_known(),
+            Stmt::Verbatim(code) => matches!(code, Expr::Opaque(code) if code.never_runs),
+            Stmt::Do(_, code) => !matches!(code, Expr::Binary(..)),
+            Stmt::Linear(_, linear) => {
+                matches!(linear, Linear::Rule { .. } | Linear::Copy { .. } | Linear::Adapt { .. } | Linear::Read { .. })
+            }
+            other => matches!(other, Stmt::Let { .. } | Stmt::Open(_) | Stmt::Save { .. } | Stmt::Push(_)),
         }
-        Stmt::Define(define) => !define.var.is_value || define.var.ty().is_known(),
-        Stmt::Verbatim(code) => matches!(code, Expr::Opaque(code) if code.never_runs),
-        Stmt::Do(_, code) => !matches!(code, Expr::Binary(..)),
-        Stmt::Linear(_, linear) => {
-            matches!(linear, Linear::Rule { .. } | Linear::Copy { .. } | Linear::Adapt { .. } | Linear::Read { .. })
-        }
-        other => matches!(other, Stmt::Let { .. } | Stmt::Open(_) | Stmt::Save { .. } | Stmt::Push(_)),
     }
-}
 }
 
 impl Block {

@@ -150,7 +150,9 @@ fn line(stmt: &Stmt) -> String {
         Stmt::Scope { label, .. } => format!("scope {}", text(label)),
         Stmt::Exit(label) => format!("exit {label}"),
         Stmt::NonEmpty { count, .. } => format!("unless {} is zero", text(count)),
-        Stmt::Send { when: active, link, adjoint, .. } => format!("*{} += {}{}", text(link), text(adjoint), when(*active)),
+        Stmt::Send { when: active, link, adjoint, .. } => {
+            format!("*{} += {}{}", text(link), text(adjoint), when(*active))
+        }
         Stmt::Cut => "cut".to_owned(),
         Stmt::Enter => "enter".to_owned(),
         Stmt::Leave(kept) | Stmt::Dropping { exports: kept, .. } => format!("drop all but [{}]", list(kept)),

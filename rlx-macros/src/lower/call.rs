@@ -223,7 +223,10 @@ impl Lowerer {
         let original = self.opaque(quote_at!(span=> #path(#(#values),*)));
         let args = values.into_iter().zip(args.iter().map(|arg| anchor(arg))).collect();
         let (is_recursive, path) = (self.surroundings.is_own_name(&path.path), Some(path.to_token_stream()));
-        self.emit_call(Call { turbofish, path, callbacks, is_recursive, ..Call::new(result, callee, args, original, span) }, None)
+        self.emit_call(
+            Call { turbofish, path, callbacks, is_recursive, ..Call::new(result, callee, args, original, span) },
+            None,
+        )
     }
 
     /// A call of `path`, which should be the function `name` of one of std's conversion traits.

@@ -147,7 +147,13 @@ impl Surroundings {
     }
 
     fn nested(&self) -> Self {
-        Self { callables: Activity::NEVER, depth: self.depth + 1, asks_for_constant: false, own_name: None, ..self.clone() }
+        Self {
+            callables: Activity::NEVER,
+            depth: self.depth + 1,
+            asks_for_constant: false,
+            own_name: None,
+            ..self.clone()
+        }
     }
 
     fn is_own_name(&self, path: &syn::Path) -> bool {

@@ -165,7 +165,11 @@ pub fn pull_through<T: Real, M: Mode>(adjoint: Leaf<T, M>, slope: Number<f64, M>
 /// scratch, or one that takes a sum's partial derivative. With tangents, its value alone would not tell that it is zero.
 #[inline(always)]
 pub fn send<Unwatched: Flag, L: Link, M: Mode>(_: Tape<M>, link: L, adjoint: L::Target) {
-    if const { Unwatched::ON && !carries_tangents::<M>() } { link.add_unmarked(adjoint) } else { link.accumulate(adjoint) }
+    if const { Unwatched::ON && !carries_tangents::<M>() } {
+        link.add_unmarked(adjoint)
+    } else {
+        link.accumulate(adjoint)
+    }
 }
 
 /// An adjoint of one, of the type of `_like`.

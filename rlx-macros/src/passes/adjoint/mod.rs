@@ -13,7 +13,7 @@ use proc_macro2::Span;
 
 use super::analysis::uses::count_shadow_uses;
 use crate::ir::{
-    Activity, Add, Annotation, Arm, Block, BlockId, Define, Expr, Function, Kept, Linear, Literal, Loop, Op, Operand, Order,
+    Activity, Add, Annotation, Arm, Block, BlockId, Define, Expr, Function, Linear, Literal, Loop, Op, Operand, Order,
     Rewind, Rounds, Stmt, Summed, Target, Ty, Var, intrinsic,
 };
 use lanes::Lanes;
@@ -243,8 +243,7 @@ impl Adjoint<'_> {
                 let wanted = |arg: &Option<Var>| arg.as_ref().is_some_and(|shadow| shadow.ty().has_adjoint());
                 let types = method.then_some(receiver.is_some()).into_iter().chain(args.iter().map(wanted));
                 let types = Some(Annotation::Adjoints(types.collect()));
-                let is_square = matches!(&call.kept[..], [Some(first), Some(Kept::Alike(second))] if first.part() == second);
-                let reverse = if is_square { "reverse_square" } else { "reverse" };
+                let reverse = if call.is_square() { "reverse_square" } else { "reverse" };
                 let list = self.define(intrinsic!(reverse, &saved.back, Expr::Tape, seed), when, types);
                 let item = |position: usize| {
                     let rest = (0..position).fold((&list).into(), |pair, _| Expr::Field(Box::new(pair), 1));

@@ -1,14 +1,17 @@
 //! Eager reversal: the code of a round that is reversed early.
 //!
 //! Where a loop has no scratch, each iteration is reversed as soon as it has run, so that its frame and its cells stay in
-//! registers. That reaches into the loop that ends the body, if that adds to the same total, since the total's adjoint is the seed there too.
+//! registers. That reaches into the loop that ends the body, if that adds to the same total, since the total's adjoint is
+//! the seed there too.
 
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
 
 use super::sums::Sum;
-use crate::ir::{Arm, Block, Define, Expr, Frame, Function, Linear, Literal, Loop, Stability, Stmt, Ty, Var, Vars, intrinsic};
+use crate::ir::{
+    Arm, Block, Define, Expr, Frame, Function, Linear, Literal, Loop, Stability, Stmt, Ty, Var, Vars, intrinsic,
+};
 use crate::passes::tangent::each_housing;
 
 /// Before the tangent pass: marks `stmt`, a loop that adds to `total`, and the loops that it reaches into.

@@ -129,7 +129,13 @@ impl Seeder<'_> {
 
     /// The adjoint of `shadow`, if the statements `after` it lead it to `end` and nowhere else; and those up to there.
     /// `seed` is the adjoint of `end`.
-    fn adjoint<'s>(&mut self, shadow: &Var, after: &'s [&Stmt], end: &Var, seed: Expr) -> Option<(Expr, &'s [&'s Stmt])> {
+    fn adjoint<'s>(
+        &mut self,
+        shadow: &Var,
+        after: &'s [&Stmt],
+        end: &Var,
+        seed: Expr,
+    ) -> Option<(Expr, &'s [&'s Stmt])> {
         let (mut current, mut scalings, mut left) = (shadow, Vec::new(), after.iter());
         while current != end {
             (self.uses.get(&current.id) == Some(&1)).then_some(())?;
@@ -137,7 +143,8 @@ impl Seeder<'_> {
                 linear.sources().contains(&current)
                     || matches!(linear, Linear::Assign { target, .. } if target.var() == current)
             };
-            let mut linears = left.by_ref().filter_map(|stmt| if let Stmt::Linear(_, it) = stmt { Some(it) } else { None });
+            let mut linears =
+                left.by_ref().filter_map(|stmt| if let Stmt::Linear(_, it) = stmt { Some(it) } else { None });
             current = match linears.find(meets)? {
                 Linear::Rule { to, rule, operands, shortcut: None, .. } => {
                     let position = operands.iter().position(|it| it.shadow.as_ref() == Some(current))?;
@@ -200,7 +207,8 @@ impl Seeder<'_> {
         let (mut later, mut ahead) = (call.defines(), Vec::new());
         for stmt in after[..count].iter().filter(|stmt| !matches!(stmt, Stmt::Save { .. })) {
             let may_panic = matches!(stmt, Stmt::Do(..)) || stmt.defines().iter().any(|var| var.is_value);
-            (is_recursive(stmt) || stmt.is_repeatable()).then_some(())?;
+            let may_move = stmt.defines().iter().any(|var| var.is_value && var.may_drop());
+            (is_recursive(stmt) || stmt.is_repeatable() && !may_move).then_some(())?;
             if is_recursive(stmt) || stmt.variables().iter().any(|var| later.contains(var)) {
                 later.extend(stmt.defines());
             } else if self.is_pure || !may_panic {

@@ -6,7 +6,7 @@ use crate::ir::{Activity, Block, Callee, Condition, Kept, Linear, Room, Stmt, Ty
 use crate::names::{key, real_operands};
 
 /// The rows of a short loop, which are a part of the frame around it.
-pub(super) struct FewRows {
+pub(super) struct InlineRows {
     pub(super) trips: usize,
     /// Those of one row.
     pub(super) slots: Vec<(Var, Condition)>,
@@ -60,11 +60,11 @@ impl Words {
     }
 
     /// The room for a frame with these `slots`, if that can be told.
-    pub(super) fn room(&self, slots: &[(Var, Condition)], few_rows: &HashMap<usize, FewRows>) -> Option<Room> {
+    pub(super) fn room(&self, slots: &[(Var, Condition)], few_rows: &HashMap<usize, InlineRows>) -> Option<Room> {
         let mut room = Room::new();
         for (var, needed) in slots {
             let words = match var.ty() {
-                _ if let Some(FewRows { trips, slots, may_be_more }) = few_rows.get(&var.id) => {
+                _ if let Some(InlineRows { trips, slots, may_be_more }) = few_rows.get(&var.id) => {
                     let row = self.room(slots, few_rows)?.into_iter();
                     let words = row.flat_map(|(when, count)| vec![when; trips * count]);
                     words.chain(may_be_more.then(|| needed.clone())).collect()

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::Span;
 use syn::Lifetime;
 
-use super::carried::{FewRows, Words};
+use super::carried::{InlineRows, Words};
 use super::plan::{Plan, Provision};
 use crate::ir::{
     Annotation, Block, BlockId, Bound, Carried, Carrier, Condition, Define, Expr, Frame, Function, Linear, Order, Room,
@@ -75,7 +75,7 @@ struct Layout<'a> {
     listed: HashSet<BlockId>,
     /// How many slots each array of rows has in all.
     sizes: HashMap<usize, usize>,
-    few_rows: HashMap<usize, FewRows>,
+    few_rows: HashMap<usize, InlineRows>,
 }
 
 /// What an exit passes on its way out.
@@ -141,8 +141,10 @@ impl Layout<'_> {
                             rows.ty.replace(Ty::Array(Box::new(Ty::Inert)));
                             self.sizes.insert(rows.id, trips * size);
                             self.marked.insert(rows.id);
-                            self.few_rows
-                                .insert(rows.id, FewRows { trips, slots: slots.clone(), may_be_more: array.is_some() });
+                            self.few_rows.insert(
+                                rows.id,
+                                InlineRows { trips, slots: slots.clone(), may_be_more: array.is_some() },
+                            );
                             after.push(Stmt::Mark { var: rows.clone(), value: rows.into() });
                         }
                         block.stmts.push(Define::plain(rows, room).into());
