@@ -61,6 +61,19 @@ gradient_tests! {
         total
     }
 
+    a_stencil_whose_terms_join_a_variable_that_changes(x) {
+        let wave: Vec<f64> = (0..300).map(|i| (x[i % 3] + i as f64).sin()).collect();
+        let mut smooth = wave.clone();
+        for i in 1..wave.len() - 1 {
+            let mut height = wave[i];
+            height += wave[i + 1];
+            height = height.sin();
+            height += wave[i - 1] + wave[i];
+            smooth[i] = height;
+        }
+        smooth.iter().map(|height| height * height).sum::<f64>() / 100.0
+    }
+
     an_outer_loop_in_lanes_with_some_left_over(x) {
         let mut total = 0.0;
         for i in 0..75 {

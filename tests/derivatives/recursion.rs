@@ -81,7 +81,7 @@ fn scaled_afterwards(x: &[f64], depth: usize) -> f64 {
     for k in 0..depth {
         total += x[k % 5] * scaled_afterwards(x, depth - 1);
     }
-    if depth % 2 == 0 { total.sin() } else { total * x[1] }
+    if depth.is_multiple_of(2) { total.sin() } else { total * x[1] }
 }
 
 all_mode_tests! {

@@ -41,38 +41,52 @@ pub(in crate::passes) fn run(function: &mut Function) {
 
 fn stages(looped: &Loop) -> Option<Vec<Vec<Stmt>>> {
     let (stmts, mut definitions) = (looped.body.straight()?, HashMap::<usize, Vec<usize>>::new());
-    let (mut stages, mut originals) = (vec![Vec::new()], HashMap::<usize, &Var>::new());
+    let (mut stages, originals) = (vec![Vec::new()], originals(&stmts));
     for (at, stmt) in stmts.iter().copied().enumerate() {
         stmt.defines().iter().for_each(|var| definitions.entry(var.id).or_default().push(at));
-        let link = match stmt {
-            Stmt::Send { link, .. } if link.is_put_off.get() => link,
+        let mut send = stmt.clone();
+        let link = match &mut send {
+            Stmt::Send { link, adjoint, .. } if link.is_put_off.get() => {
+                originals.get(&adjoint.id).inspect(|&&original| *adjoint = original.clone());
+                link.clone()
+            }
             _ => {
-                // The terms of a sum all have its adjoint, which then waits only once.
-                match stmt {
-                    Stmt::Define(it) if let Expr::Var(from) = &it.value => {
-                        let original = originals.get(&from.id).copied().unwrap_or(from);
-                        originals.extend(definitions.contains_key(&from.id).then_some((it.var.id, original)));
-                    }
-                    Stmt::Add(add) => originals.retain(|id, from| *id != add.total.id && **from != add.total),
-                    Stmt::Do(..) => originals.clear(),
-                    _ => {}
-                }
-                stages[0].push(stmt.clone());
+                stages[0].push(send);
                 continue;
             }
         };
         // The statements that lead to the link only read frames and compute positions, so they can run again.
-        let (mut needed, mut pending) = (BTreeSet::new(), vec![link]);
+        let (mut needed, mut pending) = (BTreeSet::new(), vec![&link]);
         while let Some(var) = pending.pop() {
             for &at in definitions.get(&var.id).into_iter().flatten().filter(|&&at| needed.insert(at)) {
                 pending.extend(stmts[at].variables());
             }
         }
-        let mut send = stmt.clone();
-        if let Stmt::Send { adjoint, .. } = &mut send {
-            originals.get(&adjoint.id).inspect(|&&original| *adjoint = original.clone());
-        }
         stages.push(needed.into_iter().map(|at| stmts[at].clone()).chain([send]).collect());
     }
     (stages.len() > 1).then_some(stages)
+}
+
+/// For each adjoint that is a copy of another from start to end: that one. All terms of a sum then wait as one number.
+fn originals<'a>(stmts: &[&'a Stmt]) -> HashMap<usize, &'a Var> {
+    fn lends(expr: &Expr) -> bool {
+        matches!(expr, Expr::Borrow { mutable: true, .. }) || expr.parts().into_iter().any(lends)
+    }
+    let changed = stmts.iter().flat_map(|stmt| match stmt {
+        Stmt::Add(add) => vec![&add.total],
+        Stmt::Define(define) if !lends(&define.value) => Vec::new(),
+        Stmt::Send { .. } => Vec::new(),
+        other => other.variables(),
+    });
+    let (changed, mut originals): (HashSet<usize>, HashMap<_, _>) =
+        (changed.map(|var| var.id).collect(), HashMap::new());
+    for stmt in stmts {
+        if let Stmt::Define(define) = stmt
+            && !changed.contains(&define.var.id)
+        {
+            let copied = if let Expr::Var(from) = &define.value { originals.get(&from.id).copied() } else { None };
+            originals.insert(define.var.id, copied.unwrap_or(&define.var));
+        }
+    }
+    originals
 }
