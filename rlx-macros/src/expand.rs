@@ -14,6 +14,7 @@ use crate::ir::Function;
 use crate::names::key;
 use crate::syntax::accessors::Effects;
 use crate::syntax::helpers::{self, Helper};
+use crate::syntax::strides::Strides;
 use crate::syntax::{
     ImplContext, Options, Signature, check_adds_up, check_nesting, checkpoints, coercions, custom, is_our_attribute,
     projection, resolve, spell_out_consumers,
@@ -233,7 +234,9 @@ fn derive(
     if let (Some("Index"), Some(effects)) = (accessor.as_deref(), &effects) {
         errors.extend(effects.check_repeatable().err().map(Error::into_compile_error));
     }
+    let is_followed = effects.is_some() && errors.is_empty() && !options.has_rules();
     let mut generated = Unit {
+        strides: is_followed.then(|| Strides::of(&signature, body)).flatten(),
         effects,
         signature: &signature,
         function: &function,

@@ -62,6 +62,7 @@ mod slices;
 mod solvers;
 mod special;
 mod std_methods;
+mod strided;
 mod sums;
 mod tangents;
 mod ties;

@@ -66,6 +66,7 @@ impl ToTokens for Expr {
                 quote!({ #(#bound)* #result })
             }
             Expr::Array(elements) => quote!([#(#elements),*]),
+            Expr::Tuple(parts) => quote!((#(#parts,)*)),
             Expr::List(items) => list(items),
             Expr::Field(whole, position) => {
                 let position = syn::Index::from(*position);

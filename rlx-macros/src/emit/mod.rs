@@ -20,6 +20,7 @@ mod rounds;
 mod rule;
 mod scope;
 mod stmt;
+mod strided;
 mod traits;
 mod unambiguous;
 
@@ -34,6 +35,7 @@ pub(crate) use traits::{default_methods, implementation, unhidden_defaults};
 use crate::ir::Function;
 use crate::names::{facade, runtime};
 use crate::syntax::accessors::Effects;
+use crate::syntax::strides::Strides;
 use crate::syntax::{ImplContext, Options, Parameter, Relation, Signature};
 
 /// One function, under one `#[differentiate]`.
@@ -48,6 +50,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) operator: Option<String>,
     /// The field of `self` that it returns, if that is all it does.
     pub(crate) projection: Option<Vec<u64>>,
+    /// Where its elements are, if it implements `Index` or `IndexMut` on one slice.
+    pub(crate) strides: Option<Strides>,
     /// What it does beside finding a place, if it implements a trait that place expressions use.
     pub(crate) effects: Option<Effects>,
 }
@@ -91,7 +95,7 @@ impl Unit<'_> {
                 use #facade::__private::unoptimised as __rt;
                 #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
-                use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unrecognised as _, Unshadowed as _};
+                use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unrecognised as _, Unshadowed as _, Unstrided as _};
                 use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, UnshadowedWorkspace as _};
                 #rule #registration #drivers #gradient_rules #inside
             };

@@ -67,12 +67,12 @@ impl Unit<'_> {
             self.provision(),
             self.place_impl(context),
         );
-        let scope = self.scope_checks(context);
+        let (strided, scope) = (self.strided_impl(context), self.scope_checks(context));
         quote! {
             #(impl #params __rt::Method<#name, __rt::#levels, #rule, __rt::#takes, #ty> for () #predicates {
                 const RULE: #rule = #value;
             })*
-            #operator #provision #place #scope
+            #operator #provision #place #strided #scope
         }
     }
 

@@ -19,6 +19,7 @@ pub(crate) enum Expr {
     /// Variables of its own, in order, and the result.
     Let(Vec<(Var, Expr)>, Box<Expr>),
     Array(Vec<Expr>),
+    Tuple(Vec<Expr>),
     /// Nested pairs.
     List(Vec<Expr>),
     /// A part of a tuple, or an element of an array.
@@ -100,8 +101,19 @@ macro_rules! intrinsic {
 pub(crate) use intrinsic;
 
 /// The intrinsics that are arithmetic on integers.
-const ARITHMETIC: [&str; 10] =
-    ["length_of", "slot_of", "opposite", "as_index", "range_len", "range_item", "size", "least", "surplus", "runs"];
+const ARITHMETIC: [&str; 11] = [
+    "position_in",
+    "length_of",
+    "slot_of",
+    "opposite",
+    "as_index",
+    "range_len",
+    "range_item",
+    "size",
+    "least",
+    "surplus",
+    "runs",
+];
 
 /// The parts of an expression, with `$borrow` in front of each.
 macro_rules! parts {
@@ -113,7 +125,9 @@ macro_rules! parts {
             Expr::Binary(_, left, right) => vec![$($borrow)+ **left, $($borrow)+ **right],
             Expr::If(parts) => parts.$iter().collect(),
             Expr::OrElse(parts) => parts.$iter().collect(),
-            Expr::Array(parts) | Expr::List(parts) | Expr::Confirmed(parts) => parts.$iter().collect(),
+            Expr::Array(parts) | Expr::Tuple(parts) | Expr::List(parts) | Expr::Confirmed(parts) => {
+                parts.$iter().collect()
+            }
             Expr::Let(bound, result) => bound.$iter().map(|(_, value)| value).chain([$($borrow)+ **result]).collect(),
             Expr::Intrinsic(call) => call.args.$iter().collect(),
             _ => Vec::new(),
@@ -201,6 +215,7 @@ impl Expr {
         let is_arithmetic = match self {
             Expr::Var(var) => !var.mutable.get() && matches!(var.ty(), Ty::Real | Ty::Discrete | Ty::Receipt),
             Expr::Literal(_) | Expr::Constant(_) | Expr::Cast(..) | Expr::If(_) | Expr::Unary(..) => true,
+            Expr::Array(_) | Expr::Tuple(_) => true,
             Expr::Binary(symbol, ..) => !matches!(*symbol, "=" | "+="),
             Expr::Intrinsic(call) => ARITHMETIC.contains(&call.name),
             Expr::Opaque(code) => code.is_constant(),

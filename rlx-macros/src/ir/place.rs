@@ -36,8 +36,13 @@ pub(crate) enum Step {
         /// Its brackets.
         written: Option<Span>,
     },
-    /// The same numbers as a slice, under the guess that has this witness.
-    View(Var),
+    /// The same numbers as a slice.
+    View {
+        /// The witness of that guess.
+        guess: Var,
+        /// If they are the elements of a container that may be strided: the witness of its type.
+        container: Option<Var>,
+    },
 }
 
 /// One element or a range of them.

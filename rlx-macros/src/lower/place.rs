@@ -6,7 +6,7 @@ use syn::{Expr, ExprIndex, Member, UnOp};
 
 use super::analysis::{anchor, bare, names};
 use super::{Binding, Lowerer};
-use crate::ir::{Place, Step, Stmt, Subscript, Ty, Var};
+use crate::ir::{self, Place, Step, Stmt, Subscript, Ty, Var};
 use crate::names::field_key;
 use crate::syntax::sites;
 
@@ -99,6 +99,10 @@ impl Lowerer {
         let index = if container.ty.element().is_some() && self.variable(index).is_none() && !self.is_kernel() {
             let index = self.with_integer_operands(index);
             self.index(&index)
+        } else if *container.ty.peeled() == Ty::Unknown
+            && let Some(index) = self.multi_index(index)
+        {
+            Subscript::Position(index)
         } else {
             self.index(index)
         };
@@ -119,6 +123,19 @@ impl Lowerer {
             writes,
         });
         Some(var)
+    }
+
+    /// An index that is written as a tuple or an array, with a variable for each axis.
+    fn multi_index(&mut self, index: &Expr) -> Option<Var> {
+        let (axes, join): (_, fn(_) -> _) = match bare(index) {
+            Expr::Tuple(tuple) => (&tuple.elems, ir::Expr::Tuple),
+            Expr::Array(array) => (&array.elems, ir::Expr::Array),
+            _ => return None,
+        };
+        let are_integers = axes.iter().all(|axis| self.infer_index(axis) == Ty::Discrete);
+        (are_integers && axes.len() > 1 && !self.is_kernel()).then_some(())?;
+        let axes = axes.iter().map(|axis| self.integer_value(axis).into()).collect();
+        Some(self.integer(join(axes), index.span()))
     }
 
     /// Evaluates an index, so that it can be used again.

@@ -17,6 +17,7 @@ mod projection;
 mod resolve;
 mod signature;
 pub(crate) mod sites;
+pub(crate) mod strides;
 mod sums;
 mod traits;
 mod types;

@@ -23,7 +23,8 @@ fn viewed(expr: &Expr) -> &Expr {
     }
 }
 
-fn fields(expr: &Expr) -> Option<Vec<u64>> {
+/// The keys of the fields that lead from `self` to `expr`.
+pub(super) fn fields(expr: &Expr) -> Option<Vec<u64>> {
     match expr {
         Expr::Path(path) if path.path.is_ident("self") => Some(Vec::new()),
         Expr::Field(field) => Some([fields(&field.base)?, vec![field_key(&field.member)]].concat()),

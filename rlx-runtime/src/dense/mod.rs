@@ -24,5 +24,5 @@ pub(crate) use apply::{Application, Pulled};
 pub(crate) use block::{Block, Formula, Precision, Reversal, with_scratch};
 pub(crate) use generate::{Generated, Generator};
 pub(crate) use operands::{Operand, Origin, Origins, constant};
-pub(crate) use shapes::{Dense, Gridded, Kind, Leaves, Listed, Numbers, Packing, Single};
+pub(crate) use shapes::{Dense, Flattens, Gridded, Kind, Leaves, Listed, Numbers, Packing, Single};
 pub(crate) use size::{Constant, Size, Varying};

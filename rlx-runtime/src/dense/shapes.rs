@@ -6,7 +6,7 @@ use core::mem::offset_of;
 use super::{Constant, Size, Varying};
 use crate::flag::{Flag, No, Yes};
 use crate::scalar::mode::Mode;
-use crate::shadow::{Buffer, Elements, Grid, Leaf, Link, Packed, Payload, Ptr, Shadow, Shape, Slice};
+use crate::shadow::{Buffer, Elements, Grid, Leaf, Link, Opaque, Packed, Payload, Ptr, Shadow, Shape, Slice, Tracked};
 use crate::tangent::{Differentiable, Extent, Real};
 
 /// The shape of a table of reals, or of a reference to one.
@@ -96,6 +96,33 @@ impl<S: Shadow, const N: usize> Leaves<S> for Grid<S, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn plane(self, _: (usize, usize)) -> Grid<S, 2> {
         self.with_axes([Some(0), Some(1)])
+    }
+}
+
+/// The link to the elements of an owned table.
+pub trait Flattens {
+    /// Its leaves as a slice, if it has any.
+    fn flattened(self) -> impl Shadow;
+}
+
+impl<S: Tracked, const R: usize, const C: usize> Flattens for Ptr<Packed<S, R, C>> {
+    #[inline(always)]
+    fn flattened(self) -> impl Shadow {
+        self.cast::<S>().run(R * C)
+    }
+}
+
+impl<S: Shadow, const N: usize> Flattens for Grid<S, N> {
+    #[inline(always)]
+    fn flattened(self) -> impl Shadow {
+        self.as_slice().expect("the leaves of an owned table follow each other")
+    }
+}
+
+impl Flattens for Opaque {
+    #[inline(always)]
+    fn flattened(self) -> impl Shadow {
+        self
     }
 }
 

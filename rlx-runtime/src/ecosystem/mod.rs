@@ -15,6 +15,7 @@ mod nalgebra_0_34 {
     mod decompositions;
     mod geometry;
     mod matrices;
+    mod strided;
     mod types;
     mod views;
 }
@@ -28,6 +29,7 @@ mod nalgebra_0_35 {
     mod decompositions;
     mod geometry;
     mod matrices;
+    mod strided;
     mod types;
     mod views;
 }

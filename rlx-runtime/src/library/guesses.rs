@@ -15,7 +15,7 @@ use crate::call::{Back, Ran, Unchanged};
 use crate::flag::{Flag, No, Yes};
 use crate::memory::{Tape, Witness};
 use crate::scalar::mode::Mode;
-use crate::shadow::{Leaf, Link, Ptr, Shadow, Slice};
+use crate::shadow::{Leaf, Link, Ptr, Slice};
 use crate::steps::OfArray;
 use crate::tangent::Real;
 
@@ -26,7 +26,7 @@ const WRONG: &str = "#[differentiate] ran a loop whose types it had guessed wron
 
 /// Whether the types are the same apart from their lifetimes.
 #[inline(always)]
-fn same<A: ?Sized, B: ?Sized>() -> bool {
+pub(super) fn same<A: ?Sized, B: ?Sized>() -> bool {
     typeid::of::<A>() == typeid::of::<B>()
 }
 
@@ -122,7 +122,7 @@ pub fn view_mut<Found: ?Sized, T: Real, L>(_: Guess<Found, T, L>, found: &mut Fo
 
 /// The shadow of a view, from the `link` to its place.
 #[inline(always)]
-pub fn view_link<Found: ?Sized, T: Real, L: Shadow, M: Mode>(
+pub fn view_link<Found: ?Sized, T: Real, L: Any, M: Mode>(
     _: Guess<Found, T, L>,
     _: Tape<M>,
     link: L,
@@ -138,7 +138,7 @@ pub fn diverge() -> ! {
 }
 
 /// A borrow of a container, or of a struct on the way to a field. Its inherent methods come before [`Unrecognised`]'s.
-pub struct Inspected<Reference>(Reference);
+pub struct Inspected<Reference>(pub(super) Reference);
 
 /// Starts to look at what `reference` leads to.
 #[inline(always)]
@@ -149,7 +149,7 @@ pub fn inspected<Reference>(reference: Reference) -> Inspected<Reference> {
 macro_rules! inspections {
     ($($name:ident[$($generics:tt)*] $from:ty => $to:ty = |$it:ident| $body:expr;)*) => {$(
         impl<'a, $($generics)*> Inspected<$from> {
-            /// Looks behind a pointer, or at the length or the elements of a container of std.
+            /// Looks behind a pointer, at the length or the elements of a container of std, or at a size.
             #[inline(always)]
             pub fn $name(self) -> $to {
                 let $it = self.0;
@@ -173,6 +173,16 @@ inspections! {
     elements[T] &'a Shared<'_, T> => &'a [T] = |it| it.0;
     elements[T] &'a Exclusive<'_, T> => &'a [T] = |it| it.all();
     elements[T] &'a mut Exclusive<'_, T> => &'a mut [T] = |it| it.all_mut();
+    size[] &'a usize => Option<usize> = |it| Some(*it);
+    count[T] &'a [T] => Option<usize> = |it| Some(it.len());
+}
+
+impl Inspected<&[usize]> {
+    /// The size at `position`.
+    #[inline(always)]
+    pub fn size_at(self, position: usize) -> Option<usize> {
+        self.0.get(position).copied()
+    }
 }
 
 impl<T: Deref + ?Sized> Inspected<&T> {
@@ -199,6 +209,21 @@ pub trait Unrecognised: Sized {
     #[inline(always)]
     fn sizing(self) -> Witness<usize> {
         Witness::NEW
+    }
+
+    /// It is no `usize`.
+    fn size(self) -> Option<usize> {
+        None
+    }
+
+    /// It is no slice of them.
+    fn size_at(self, _position: usize) -> Option<usize> {
+        None
+    }
+
+    /// It is no slice.
+    fn count(self) -> Option<usize> {
+        None
     }
 
     /// It has no `Deref`.

@@ -171,6 +171,36 @@ impl<L: Link, Items, I> Located<Items, I> for Exactly<L> {
     }
 }
 
+/// The link to a container whose shadow is a `Whole`, or to one in a skipped field.
+#[diagnostic::on_unimplemented(message = "#[differentiate] cannot index or iterate this value")]
+pub trait LeadsTo<Whole> {
+    /// `Found`, or [`Standard`] if there is no shadow to look in.
+    type Answer<Found: Copy + 'static>: Copy + 'static;
+    /// Lets `find` look in the shadow.
+    fn look<Found: Copy + 'static>(self, find: impl FnOnce(Ptr<Whole>) -> Found) -> Self::Answer<Found>;
+}
+
+impl<S, Whole: Shadow> LeadsTo<Whole> for Ptr<S>
+where
+    Self: Coerce<Ptr<Whole>>,
+{
+    type Answer<Found: Copy + 'static> = Found;
+
+    #[inline(always)]
+    fn look<Found: Copy + 'static>(self, find: impl FnOnce(Ptr<Whole>) -> Found) -> Found {
+        find(deref_target(self))
+    }
+}
+
+impl<Whole> LeadsTo<Whole> for Opaque {
+    type Answer<Found: Copy + 'static> = Standard;
+
+    #[inline(always)]
+    fn look<Found: Copy + 'static>(self, _: impl FnOnce(Ptr<Whole>) -> Found) -> Standard {
+        Standard
+    }
+}
+
 /// Finds out how a `T` is indexed by an `I`. Each `STEP` dereferences to the next, and the first that applies answers.
 pub struct Locator<const STEP: u8, T: ?Sized, I, Rule>(PhantomData<(*const T, I, Rule)>);
 
@@ -220,14 +250,14 @@ impl<T: Indexes<I, Rule> + ?Sized, I: Clone, Rule> Locator<0, T, I, Rule> {
 
     /// The sweep only computes a link, so nothing that it saves is needed.
     #[inline]
-    pub fn locate<M: Mode>(
+    pub fn locate<M: Mode, L: LeadsTo<T::Whole<M>>>(
         &self,
         tape: Tape<M>,
         container: &T,
         index: &I,
-        place: impl Coerce<Ptr<T::Whole<M>>>,
-    ) -> Exactly<T::Element<M>> {
-        Exactly(tape.unrecorded(|| container.locate(tape, index.clone(), deref_target(place))))
+        link: L,
+    ) -> L::Answer<Exactly<T::Element<M>>> {
+        link.look(|place| Exactly(tape.unrecorded(|| container.locate(tape, index.clone(), place))))
     }
 }
 
@@ -251,17 +281,17 @@ impl<T: HasDeref + ?Sized, I> Locator<2, T, I, ()> {
 
     /// See the other steps.
     #[inline]
-    pub fn locate<M: Mode>(
+    pub fn locate<M: Mode, L: LeadsTo<T::Whole>>(
         &self,
         _: Tape<M>,
         _: &T,
         _: &I,
-        place: impl Coerce<Ptr<T::Whole>>,
-    ) -> Among<<T::To as Elements>::Items>
+        link: L,
+    ) -> L::Answer<Among<<T::To as Elements>::Items>>
     where
         T: Derefs<M, To: Elements>,
     {
-        Among(T::link(deref_target(place)).elements())
+        link.look(|place| Among(T::link(place).elements()))
     }
 }
 

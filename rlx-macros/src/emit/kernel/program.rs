@@ -292,7 +292,7 @@ impl Printer {
             Step::Field { variant, .. } if *variant == key("Err") => lacks(span, "the payload of an `Err`"),
             Step::Field { key, .. } => Ok(list("field", [whole, key.to_string()])),
             Step::Index { index, .. } => self.element(whole, index, step.is_written()),
-            Step::Elements(_) | Step::View(_) => Ok(whole),
+            Step::Elements(_) | Step::View { .. } => Ok(whole),
         })
     }
 

@@ -87,6 +87,12 @@ impl Numbering {
                 return Value { constant: number as i64, ..Value::default() };
             }
             Expr::Binary(symbol, ..) => is_integer && matches!(*symbol, "+" | "-" | "*"),
+            Expr::Intrinsic(call)
+                if call.name == "position_in"
+                    && let Some(along) = self.along(&call.args) =>
+            {
+                return along;
+            }
             Expr::Intrinsic(call) => matches!(call.name, "range_item" | "size" | "as_index"),
             _ => false,
         };
@@ -104,6 +110,16 @@ impl Numbering {
             parts.extend(rule.parameter.iter().map(|parameter| self.variable(parameter)));
         }
         combined.unwrap_or_else(|| self.apply(expr.label(), parts))
+    }
+
+    /// A position in a strided container, if only one axis varies. The stride of that is not zero, and counts as one.
+    fn along(&mut self, args: &[Expr]) -> Option<Value> {
+        let [layout, Expr::Array(index)] = args else { return None };
+        let mut parts: Vec<Value> = [layout].into_iter().chain(index).map(|part| self.value(part, true)).collect();
+        let varying: Vec<usize> = (0..parts.len()).filter(|&at| self.varies(&parts[at], None)).collect();
+        let [axis @ (1..)] = varying[..] else { return None };
+        let moving = parts.remove(axis);
+        self.apply(format!("line along {axis}"), parts).plus(&moving, 1)
     }
 
     fn length(&mut self, container: &Var) -> Value {
@@ -127,7 +143,7 @@ impl Numbering {
     fn step(&mut self, whole: Value, step: &Step) -> Value {
         let (name, indices) = match step {
             Step::Deref { .. } => ("*".to_owned(), Vec::new()),
-            Step::Elements(_) | Step::View(_) => return whole,
+            Step::Elements(_) | Step::View { .. } => return whole,
             Step::Field { variant, key, .. } => (format!("{variant}.{key}"), Vec::new()),
             Step::Index { index: Subscript::Position(position), .. } => {
                 ("[]".to_owned(), vec![self.variable(position)])

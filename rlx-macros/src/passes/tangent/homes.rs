@@ -30,10 +30,10 @@ pub(super) fn locals(function: &Function) -> HashMap<usize, Local> {
         let local = locals.entry(place.root.id).or_default();
         let is_arithmetic = |step: &Step| match step {
             Step::Index { index, .. } => index.offset().is_some(),
-            other => !matches!(other, Step::Deref { is_written: true } | Step::View(_)),
+            other => !matches!(other, Step::Deref { is_written: true } | Step::View { .. }),
         };
         let is_lent = used == Use::Receiver || matches!(stmt, Stmt::Let { op: Op::Borrow(_), .. });
-        if is_lent && matches!(place.steps.first(), None | Some(Step::View(_))) {
+        if is_lent && matches!(place.steps.first(), None | Some(Step::View { container: None, .. })) {
             cells.insert(place.root.id);
         }
         local.escapes |= is_lent || !place.steps.iter().all(is_arithmetic);

@@ -17,7 +17,7 @@ pub(super) fn prefix(place: &Place) -> Prefix {
         Step::Field { variant: 0, key, .. } => Some((1, *key)),
         Step::Elements(_) => Some((2, 0)),
         // The links in a variant that is not the current one lead nowhere.
-        Step::Field { .. } | Step::Index { .. } | Step::View(_) => None,
+        Step::Field { .. } | Step::Index { .. } | Step::View { .. } => None,
     };
     place.steps.iter().map_while(comparable).collect()
 }
@@ -63,7 +63,10 @@ impl Tangent<'_> {
         let mut kept = |this: &mut Self| receipt.insert(this.vars.auxiliary("crossed", Ty::Receipt, span)).clone();
         let (next, again) = match step {
             Step::Deref { .. } => (intrinsic!(span=> "deref", &link), None),
-            Step::View(guess) => (intrinsic!("view_link", guess, Expr::Tape, &link), None),
+            Step::View { guess, container } => {
+                let leaves = container.as_ref().map(|it| intrinsic!("strided_link", it, Expr::Tape, &link));
+                (intrinsic!("view_link", guess, Expr::Tape, leaves.unwrap_or((&link).into())), None)
+            }
             Step::Field { variant, key, .. } => (
                 intrinsic!(span=> "field"; [*variant, *key], 2, &link),
                 Some(intrinsic!(span=> "field_again"; [*variant, *key], 2, &link, kept(self))),
@@ -92,7 +95,7 @@ impl Tangent<'_> {
         let is_local = link.is_local.get() && again.is_some();
         let next = self.define_link(root, next, again, span);
         next.is_local.set(is_local);
-        if matches!(step, Step::View(_) | Step::Elements(_)) {
+        if matches!(step, Step::View { .. } | Step::Elements(_)) {
             next.ty.replace(Ty::Slice(Box::new(Ty::Unknown)).reference(false));
         }
         if let Some(receipt) = receipt {

@@ -6,6 +6,7 @@
 
 mod constants;
 mod statements;
+mod strided;
 mod views;
 
 use std::collections::{HashMap, HashSet};
@@ -22,6 +23,8 @@ use views::View;
 struct Survey {
     mentions: HashMap<usize, usize>,
     counters: HashSet<usize>,
+    /// The indices with several axes.
+    tuples: HashMap<usize, Expr>,
 }
 
 pub(super) fn run(function: &mut Function) {
@@ -29,6 +32,9 @@ pub(super) fn run(function: &mut Function) {
     forward.walk(&mut |stmt| {
         stmt.reads(&mut |var| *survey.mentions.entry(var.slot).or_default() += 1);
         survey.counters.extend(stmt.binds().iter().map(|var| var.slot));
+        if let Some((var, index @ (Expr::Tuple(_) | Expr::Array(_)))) = stmt.pure() {
+            survey.tuples.insert(var.slot, index.clone());
+        }
     });
     search(&mut forward, function, &survey);
     function.forward = forward;
@@ -36,14 +42,17 @@ pub(super) fn run(function: &mut Function) {
 
 /// Versions the outermost loops that allow it.
 fn search(block: &mut Block, function: &mut Function, survey: &Survey) {
-    for stmt in &mut block.stmts {
-        if version(stmt, function, survey).is_none() {
-            stmt.blocks_mut().into_iter().for_each(|inner| search(inner, function, survey));
+    for mut stmt in std::mem::take(&mut block.stmts) {
+        match version(&mut stmt, function, survey) {
+            Some(before) => block.stmts.extend(before),
+            None => stmt.blocks_mut().into_iter().for_each(|inner| search(inner, function, survey)),
         }
+        block.stmts.push(stmt);
     }
 }
 
-fn version(stmt: &mut Stmt, function: &mut Function, survey: &Survey) -> Option<()> {
+/// Returns the statements that have to come before the two versions.
+fn version(stmt: &mut Stmt, function: &mut Function, survey: &Survey) -> Option<Vec<Stmt>> {
     let Stmt::Loop(looped) = &*stmt else { return None };
     let (count, precision) = (looped.limit.clone()?, function.precision.clone()?);
     (!stmt.can_exit() && looped.body.can_be_copied()).then_some(())?;
@@ -58,17 +67,21 @@ fn version(stmt: &mut Stmt, function: &mut Function, survey: &Survey) -> Option<
         converter.guesses.push(intrinsic!("has_precision", guess, Expr::Witness(precision.clone())));
     }
 
-    let Converter { mut guesses, witnesses, rules, copies, indices, .. } = converter;
+    let Converter { mut guesses, witnesses, rules, copies, indices, mut questions, views, .. } = converter;
     function.witnesses.extend(witnesses);
     for (old, new) in copies {
         new.witness.replace(Some(function.witness(&old)));
     }
     guesses.extend(indices.iter().map(|index| intrinsic!("is_index", function.witness(index))));
+    let measurements = strided::measure(&views, &count, &mut guesses, &mut function.vars);
     stmt.blocks_mut()[0].rewrite(&mut |block| {
-        for stmt in &mut block.stmts {
-            if let Stmt::Call(call) = stmt {
+        for mut stmt in std::mem::take(&mut block.stmts) {
+            if let Stmt::Call(call) = &mut stmt {
                 call.witness = rules.get(&call.result.id).cloned();
             }
+            let located = if let Stmt::Locate { var, .. } = &stmt { Some(var.id) } else { None };
+            block.stmts.push(stmt);
+            block.stmts.extend(questions.extract_if(.., |(id, _)| Some(*id) == located).map(|(_, question)| question));
         }
     });
     let mut block = |stmts| Block { id: function.vars.block_id(), stmts };
@@ -77,7 +90,7 @@ fn version(stmt: &mut Stmt, function: &mut Function, survey: &Survey) -> Option<
     let arms = [(false, std::mem::replace(stmt, Stmt::Cut)), (true, fast)]
         .map(|(holds, version)| Arm { pattern: Some(holds.into()), body: block(vec![version]) });
     *stmt = Stmt::Branch { scrutinee: Expr::Confirmed(guesses), arms: arms.into() };
-    Some(())
+    Some(measurements)
 }
 
 /// What stands for a variable that has no copy of its own type.
@@ -124,6 +137,8 @@ struct Converter<'a> {
     /// Numbers and their copies, which must have the same types, and the integers that are taken for `usize`.
     copies: Vec<(Var, Var)>,
     indices: Vec<Var>,
+    /// What the general version shows to witnesses, after the `Locate` of the variable with each id.
+    questions: Vec<(usize, Stmt)>,
 }
 
 impl<'a> Converter<'a> {
@@ -132,10 +147,11 @@ impl<'a> Converter<'a> {
         looped.walk(&mut |stmt| inside.extend(stmt.defines().into_iter().chain(stmt.binds()).map(|var| var.slot)));
         let (numbering, depth, stands, formulas, replaced, views, hoisted, hoisted_roots) = Default::default();
         let (open, harmless, gains, entry, out, guesses, witnesses, rules, copies, indices) = Default::default();
+        let questions = Vec::new();
         let (changed, integers) = (looped.all_writes(), constants::integers(looped));
         #[rustfmt::skip]
         return Self {
-            copier, numbering, survey, inside, changed, integers, depth, stands, formulas, replaced, views,
+            copier, numbering, survey, inside, changed, integers, depth, stands, formulas, replaced, views, questions,
             hoisted, hoisted_roots, open, harmless, gains, entry, out, guesses, witnesses, rules, copies, indices,
         };
     }

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use super::strided::Strided;
 use super::{Converter, Stand};
 use crate::ir::{Expr, Lending, Op, Place, Stability, Step, Stmt, Subscript, Ty, Var, intrinsic};
 use crate::passes::analysis::indices::Value;
@@ -14,11 +15,13 @@ pub(super) struct View {
     /// Where the shadow is. That of a container ends in its elements.
     place: Place,
     /// What is borrowed for the values: that container, or the sequence of its items.
-    lender: Place,
+    pub(super) lender: Place,
+    /// For a container that may have an `Index` of its own.
+    pub(super) strided: Option<Strided>,
     /// For a variable that is one number: its copy, which stands for it during the loop.
     local: Option<Var>,
     is_read: bool,
-    is_written: bool,
+    pub(super) is_written: bool,
 }
 
 /// What pointers `borrow` leads through.
@@ -32,7 +35,7 @@ fn fields(place: &Place) -> Vec<u64> {
     path.filter_map(|step| if let Step::Field { key, .. } = step { Some(*key) } else { None }).collect()
 }
 
-fn element(view: &Var, position: &Var) -> Place {
+pub(super) fn element(view: &Var, position: &Var) -> Place {
     Place::whole(view).element(position, Ty::Real)
 }
 
@@ -45,7 +48,7 @@ impl Converter<'_> {
             (Some(_), _) => return None,
             _ => {}
         }
-        let [path @ .., Step::Elements(container), Step::Index { index, .. }] = &place.steps[..] else {
+        let [path @ .., Step::Elements(container), Step::Index { index, located, .. }] = &place.steps[..] else {
             return if place.ty == Ty::Real { self.known(place) } else { self.scalar(place) };
         };
         // The link to a row is worth finding only once.
@@ -58,8 +61,12 @@ impl Converter<'_> {
             }
             return Some(known);
         }
-        let (container, position) = (place.container(path.len() + 1), self.index(position)?);
+        let container = place.container(path.len() + 1);
         self.gains = true;
+        if located.is_some() {
+            return self.strided_element(place, container, position);
+        }
+        let position = self.index(position)?;
         Some(element(&self.view(place, container)?.var, &position))
     }
 
@@ -104,7 +111,7 @@ impl Converter<'_> {
     }
 
     /// The view that has `place`, or the container that this is an element of.
-    fn view(&mut self, place: &Place, lender: Place) -> Option<&View> {
+    pub(super) fn view(&mut self, place: &Place, lender: Place) -> Option<&mut View> {
         let mut place = place.clone();
         place.steps.pop_if(|step| matches!(step, Step::Index { .. }));
         self.is_invariant(&place).then_some(())?;
@@ -122,12 +129,13 @@ impl Converter<'_> {
                 key: key.clone(),
                 place,
                 lender,
+                strided: None,
                 local: None,
                 is_read: false,
                 is_written: false,
             });
         }
-        self.views.iter().find(|view| view.key == key)
+        self.views.iter_mut().find(|view| view.key == key)
     }
 
     /// Asks anew, before the loop, how the containers on the way to `place` are indexed.
@@ -175,7 +183,7 @@ impl Converter<'_> {
         fast.mentions(&mut |var| named.extend([var.slot]));
         self.hoisted_roots.iter().all(|root| !changed.contains(&root.slot)).then_some(())?;
         let (mut before, mut after) = (Vec::new(), Vec::new());
-        for view @ View { var, guess, place, lender, local, is_written, .. } in &self.views {
+        for view @ View { var, guess, place, lender, strided, local, is_written, .. } in &self.views {
             let overlaps = |other: &View| {
                 let [ours, theirs] = [view, other].map(|it| fields(&it.lender));
                 other.var != *var
@@ -190,8 +198,15 @@ impl Converter<'_> {
             if matches!(place.steps.last(), Some(Step::Elements(_))) {
                 found = intrinsic!(".elements", inspected(found));
             }
+            let mut place = place.clone();
+            if let Some(strided) = strided {
+                found = intrinsic!(".numbers", strided.subscripted(intrinsic!("inspected", found)));
+                place.steps.pop();
+                before.extend(strided.layout());
+            }
             let value = Some(intrinsic!(if *is_written { "view_mut" } else { "view" }, guess, found));
-            let op = Op::Borrow(place.clone().then(Step::View(guess.clone()), Ty::Slice(Box::new(Ty::Real))));
+            let step = Step::View { guess: guess.clone(), container: strided.as_ref().map(|it| it.guess.clone()) };
+            let op = Op::Borrow(place.clone().then(step, Ty::Slice(Box::new(Ty::Real))));
             before.push(Stmt::Let { var: var.clone(), value, op });
             self.guesses.push(intrinsic!("is_viewed", guess, Expr::Tape, *is_written));
             let Some(local) = local else { continue };

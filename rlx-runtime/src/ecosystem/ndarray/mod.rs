@@ -2,6 +2,7 @@
 
 mod maps;
 mod methods;
+mod strided;
 mod views;
 
 use alloc::format;

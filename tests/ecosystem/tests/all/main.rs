@@ -11,3 +11,4 @@ mod half;
 mod lengths;
 mod nalgebra;
 mod ndarray;
+mod strided;
