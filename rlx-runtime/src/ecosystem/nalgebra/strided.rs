@@ -1,6 +1,6 @@
 //! An owned matrix is one slice, column after column.
 
-use core::any::Any;
+use ::core::any::Any;
 
 use super::nalgebra::*;
 use super::types::{Field, Heap};
