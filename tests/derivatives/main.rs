@@ -37,6 +37,7 @@ mod higher_order;
 mod idioms;
 mod iterators;
 mod jacobians;
+mod keys;
 mod last_resort;
 mod loops;
 mod memory;

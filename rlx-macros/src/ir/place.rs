@@ -54,7 +54,7 @@ pub(crate) enum Subscript {
         end: Option<Var>,
         inclusive: bool,
     },
-    /// An index of any other type.
+    /// An index that may have any type. No frame can hold that, so the link that it leads to is saved instead.
     Other(Var),
     /// In a slice pattern: an element counted from the end, and the `..` with so many before and after it.
     FromEnd(usize),

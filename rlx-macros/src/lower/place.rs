@@ -99,10 +99,8 @@ impl Lowerer {
         let index = if container.ty.element().is_some() && self.variable(index).is_none() && !self.is_kernel() {
             let index = self.with_integer_operands(index);
             self.index(&index)
-        } else if *container.ty.peeled() == Ty::Unknown
-            && let Some(index) = self.multi_index(index)
-        {
-            Subscript::Position(index)
+        } else if *container.ty.peeled() == Ty::Unknown && !self.is_kernel() {
+            self.any_index(index)
         } else {
             self.index(index)
         };
@@ -125,17 +123,24 @@ impl Lowerer {
         Some(var)
     }
 
-    /// An index that is written as a tuple or an array, with a variable for each axis.
-    fn multi_index(&mut self, index: &Expr) -> Option<Var> {
-        let (axes, join): (_, fn(_) -> _) = match bare(index) {
-            Expr::Tuple(tuple) => (&tuple.elems, ir::Expr::Tuple),
-            Expr::Array(array) => (&array.elems, ir::Expr::Array),
-            _ => return None,
+    /// The index of a container that may take any type. One that is written as a tuple or an array has a variable for each axis.
+    fn any_index(&mut self, index: &Expr) -> Subscript {
+        let (axes, join): (Vec<&Expr>, fn(_) -> _) = match bare(index) {
+            Expr::Tuple(tuple) if tuple.elems.len() > 1 => (tuple.elems.iter().collect(), ir::Expr::Tuple),
+            Expr::Array(array) if array.elems.len() > 1 => (array.elems.iter().collect(), ir::Expr::Array),
+            _ => (vec![index], ir::Expr::Tuple),
         };
-        let are_integers = axes.iter().all(|axis| self.infer_index(axis) == Ty::Discrete);
-        (are_integers && axes.len() > 1 && !self.is_kernel()).then_some(())?;
-        let axes = axes.iter().map(|axis| self.integer_value(axis).into()).collect();
-        Some(self.integer(join(axes), index.span()))
+        let are_integers = axes.iter().all(|axis| self.infer(axis) == Ty::Discrete);
+        let subscript = if axes.len() > 1 && axes.iter().all(|axis| self.infer_index(axis) == Ty::Discrete) {
+            let axes = axes.iter().map(|axis| self.integer_value(axis).into()).collect();
+            Subscript::Position(self.integer(join(axes), index.span()))
+        } else {
+            self.index(index)
+        };
+        match subscript {
+            Subscript::Position(index) if !are_integers => Subscript::Other(index),
+            known => known,
+        }
     }
 
     /// Evaluates an index, so that it can be used again.

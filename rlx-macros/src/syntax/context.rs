@@ -59,6 +59,7 @@ impl ImplContext {
         if let Some(path) = &context.trait_path {
             context.trait_path = Some(syn::parse2(context.spell_self(path))?);
         }
+        context.associated.extend(context.inherited());
         Ok(context)
     }
 
@@ -69,6 +70,16 @@ impl ImplContext {
         block.generics.params.push(parse_quote!(__Self));
         block.generics.make_where_clause().predicates.push(parse_quote!(__Self: #name #arguments #(+ #supertraits)*));
         Ok(Self { relation: Relation::Declares(id), ..Self::of(&block)? })
+    }
+
+    /// The associated type that one of std's traits has from its supertrait.
+    fn inherited(&self) -> Option<(Ident, Type)> {
+        let arguments = &self.trait_path.as_ref()?.segments.last()?.arguments;
+        Some(match &*self.trait_name()? {
+            "IndexMut" => (parse_quote!(Output), parse_quote!(<Self as ::core::ops::Index #arguments>::Output)),
+            "DerefMut" => (parse_quote!(Target), parse_quote!(<Self as ::core::ops::Deref>::Target)),
+            _ => return None,
+        })
     }
 
     pub(crate) fn trait_name(&self) -> Option<String> {
@@ -134,7 +145,7 @@ impl VisitMut for Associated<'_> {
     }
 
     fn visit_path_mut(&mut self, path: &mut Path) {
-        if let Some(Type::Path(definition)) = self.definition(path) {
+        if let Some(Type::Path(definition @ syn::TypePath { qself: None, .. })) = self.definition(path) {
             let rest = path.segments.iter().skip(2).cloned();
             let mut spelled = definition.path.clone();
             spelled.segments.extend(rest);

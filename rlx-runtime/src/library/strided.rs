@@ -7,7 +7,7 @@ use core::num::Wrapping;
 
 use super::guesses::{Guess, Inspected, same};
 use crate::flag::{Flag, Keep, No, Or};
-use crate::memory::{Tape, Witness, blank};
+use crate::memory::{Tape, blank};
 use crate::scalar::mode::Mode;
 use crate::shadow::Elements;
 
@@ -192,7 +192,7 @@ pub fn position_in<const N: usize>(layout: impl Positions, index: [usize; N]) ->
 
 /// Whether the user's index has the type that the container is strided for.
 #[inline(always)]
-pub fn is_indexed_by<T: ?Sized, I, Found>(_: Guess<T, I>, _: Witness<Found>) -> bool {
+pub fn is_indexed_by<T: ?Sized, I, Found: ?Sized>(_: Guess<T, I>, _: Guess<Found, usize>) -> bool {
     same::<I, Found>()
 }
 

@@ -63,21 +63,25 @@ impl Converter<'_> {
     /// A container may have an `Index` for each type of integer. Only the general version has the user's index.
     fn confirm_index(&mut self, place: &Place, guess: Var) {
         let mut place = place.clone();
-        let Some(Step::Index { index: Subscript::Position(index), located: Some(located), .. }) =
-            place.steps.last_mut()
+        let Some(Step::Index {
+            index: Subscript::Position(index) | Subscript::Other(index),
+            located: Some(located),
+            ..
+        }) = place.steps.last_mut()
         else {
             return;
         };
-        let (witness, located) = (self.witness(), located.id);
-        let mut shown = intrinsic!("Witness::sees", &witness, &*index);
+        let (witness, located) = (self.guess(), located.id);
+        let show = |index: &Var| intrinsic!("assumed_index", &witness, Expr::shared(index));
+        let mut shown = show(index);
         // A literal gets its type from its use.
         if index.inline.is_some() {
             let copy = self.copier.vars.auxiliary("index", Ty::Discrete, index.span());
             let bound = vec![(copy.clone(), std::mem::replace(index, copy.clone()).into())];
-            let uses = Expr::Tuple(vec![Expr::shared(place), intrinsic!("Witness::sees", &witness, copy)]);
+            let uses = Expr::Tuple(vec![Expr::shared(place), show(&copy)]);
             shown = Expr::Let(bound, Box::new(Expr::Field(Box::new(uses), 1)));
         }
-        let shown = self.unreached(shown, Expr::Tuple(Vec::new()));
+        let shown = self.unreached(shown, 0.into());
         self.questions.push((located, shown.into()));
         self.guesses.push(intrinsic!("is_indexed_by", guess, witness));
     }
