@@ -79,6 +79,10 @@ struct Model {
     rates: HashMap<&'static str, f64>,
 }
 
+fn following(position: usize) -> usize {
+    position + 1
+}
+
 all_mode_tests! {
     an_enum(x) {
         let (mut counts, order) = (Counts(x.to_vec()), [Species::Predator, Species::Prey]);
@@ -107,6 +111,14 @@ gradient_tests! {
             total *= counts["a".repeat(len)].cos();
         }
         total
+    }
+
+    a_call_that_may_give_a_range(x) {
+        let mut counts = Counts(x.to_vec());
+        for step in 0..2 {
+            counts.0[step] = x[following(step)];
+        }
+        digest(&counts.0)
     }
 
     a_map_in_a_skipped_field(x) {

@@ -54,7 +54,8 @@ impl Converter<'_> {
         // The link to a row is worth finding only once.
         let is_row = !matches!(container, Ty::Array(_)) && path.iter().any(|step| matches!(step, Step::Index { .. }));
         let (Subscript::Position(position) | Subscript::Other(position)) = index else { return None };
-        (position.ty() != Ty::Inert).then_some(())?;
+        // A call may give a range.
+        (position.ty() == Ty::Discrete).then_some(())?;
         if place.ty == Ty::Real && !(is_row && self.is_invariant(&place.container(path.len() + 1))) {
             let mut known = self.known(place)?;
             if let Some(Step::Index { index, .. }) = known.steps.last_mut() {
