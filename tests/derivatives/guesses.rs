@@ -120,30 +120,7 @@ all_mode_tests! {
     }
 }
 
-#[derive(Differentiable)]
-struct Wrapped(Vec<f64>);
-
-#[differentiate]
-impl Deref for Wrapped {
-    type Target = [f64];
-
-    fn deref(&self) -> &[f64] {
-        &self.0
-    }
-}
-
-#[derive(Differentiable)]
-struct Weighted(Vec<f64>, #[differentiable(skip)] Wrapped);
-
 gradient_tests! {
-    a_skipped_field_with_a_deref_is_a_constant(x) {
-        let (terms, mut total) = (Weighted(x.to_vec(), Wrapped(vec![0.5, 1.5])), 0.0);
-        for j in 0..2 {
-            total += terms.0[j].sin() * terms.1[j];
-        }
-        total
-    }
-
     a_number_is_negated_before_anything_tells_its_precision(x) {
         let (pair, shift, mut total) = (both(x), Pair { first: 0.25, second: 2.0 }, 0.0);
         for j in 0..x.len() {

@@ -1,4 +1,4 @@
-//! Containers that are indexed by something other than integers.
+//! Containers that are indexed by something other than integers, or through `Deref`.
 
 use std::collections::HashMap;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
@@ -73,6 +73,9 @@ impl DerefMut for Series {
 }
 
 #[derive(Differentiable)]
+struct Weighted(Vec<f64>, #[differentiable(skip)] Series);
+
+#[derive(Differentiable)]
 struct Model {
     scale: f64,
     #[differentiable(skip)]
@@ -127,6 +130,14 @@ gradient_tests! {
         for step in 0..3 {
             let name = names[step % 2];
             total = (total * model.rates[name]).sin() * model.scale;
+        }
+        total
+    }
+
+    a_skipped_field_with_a_deref_is_a_constant(x) {
+        let (terms, mut total) = (Weighted(x.to_vec(), Series(vec![0.5, 1.5])), 0.0);
+        for j in 0..2 {
+            total += terms.0[j].sin() * terms.1[j];
         }
         total
     }

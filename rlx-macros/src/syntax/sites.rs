@@ -34,9 +34,12 @@ pub(crate) fn mark(body: &mut Block) {
 /// The number among the `attributes` of an expression.
 pub(crate) fn among(attributes: &[Attribute]) -> Option<usize> {
     let mark = attributes.iter().find(|attribute| attribute.path().is_ident("site"))?;
-    let Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) = &mark.meta.require_name_value().ok()?.value else {
-        return None;
-    };
+    number(&mark.meta.require_name_value().ok()?.value)
+}
+
+/// The value of `expr`, if it is an integer literal.
+pub(super) fn number(expr: &Expr) -> Option<usize> {
+    let Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) = expr else { return None };
     number.base10_parse().ok()
 }
 

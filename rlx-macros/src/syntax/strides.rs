@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::{BinOp, Block, Expr, Lit, Member, Pat, Stmt, Type};
+use syn::{BinOp, Block, Expr, Member, Pat, Stmt, Type};
 
 use super::Signature;
 use super::projection::fields;
+use super::sites::number;
 use crate::names::key;
 use crate::tokens::{for_each_ident, is_punct, is_same, mentions};
 
@@ -101,11 +102,6 @@ fn components(ty: &Type) -> Option<(TokenStream, usize)> {
     }
 }
 
-fn number(expr: &Expr) -> Option<usize> {
-    let Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) = expr else { return None };
-    number.base10_parse().ok()
-}
-
 fn axis(axis: usize) -> Affine {
     Affine { formula: quote!(__at[#axis]), is_constant: false, unit: Some(axis) }
 }
@@ -180,18 +176,19 @@ impl Reader {
             Expr::Path(_) => match self.meaning(expr) {
                 Some(Meaning::Integer(known)) => Some(known.clone()),
                 Some(_) => None,
-                None => {
-                    let position = self.size(Size { written: quote!(#expr), query: (quote!(#expr), quote!(size())) });
-                    Some(constant(quote!(__sizes[#position])))
-                }
+                None => Some(self.measured(Size { written: quote!(#expr), query: (quote!(#expr), quote!(size())) })),
             },
             _ => {
                 let tokens: Vec<TokenTree> = expr.to_token_stream().into_iter().collect();
                 let (size, _) = field(&tokens).filter(|(_, len)| *len == tokens.len())?;
-                let position = self.size(size);
-                Some(constant(quote!(__sizes[#position])))
+                Some(self.measured(size))
             }
         }
+    }
+
+    fn measured(&mut self, size: Size) -> Affine {
+        let position = self.size(size);
+        constant(quote!(__sizes[#position]))
     }
 
     fn size(&mut self, size: Size) -> usize {

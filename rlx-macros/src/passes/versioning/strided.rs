@@ -42,13 +42,14 @@ impl Converter<'_> {
             parts if parts.is_empty() => sample = 0.into(),
             parts => parts.into_iter().for_each(|part| *part = 0.into()),
         }
-        if self.view(place, container.clone())?.strided.is_none() {
+        let view = self.view(place, container)?;
+        if self.views[view].strided.is_none() {
             let guess = self.guess();
             let mut receipt = |stem| self.copier.vars.fresh(stem, Ty::Receipt, place.span);
             let (measured, layout) = (receipt("measured"), (axes.len() > 1).then(|| receipt("layout")));
-            self.view(place, container.clone())?.strided = Some(Strided { guess, sample, measured, layout });
+            self.views[view].strided = Some(Strided { guess, sample, measured, layout });
         }
-        let View { var, strided, .. } = self.view(place, container)?;
+        let View { var, strided, .. } = &self.views[view];
         let (view, Strided { guess, sample, measured, layout }) = (var.clone(), strided.clone()?);
         (sample.parts().len().max(1) == axes.len()).then_some(())?;
         self.confirm_index(place, guess);

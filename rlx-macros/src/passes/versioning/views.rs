@@ -69,7 +69,7 @@ impl Converter<'_> {
             return self.strided_element(place, container, position);
         }
         let position = self.index(position)?;
-        Some(element(&self.view(place, container)?.var, &position))
+        self.viewed_element(place, container, &position)
     }
 
     /// A place whose type is known, and all of whose indices but the last have copies.
@@ -87,21 +87,26 @@ impl Converter<'_> {
         let Some(Step::Index { index: Subscript::Position(position), .. }) = place.steps.last() else { return None };
         (self.survey.mentions.get(&sequence.slot) == Some(&2) && !self.inside.contains(&sequence.slot)).then_some(())?;
         let position = self.copier.var(position);
-        Some(element(&self.view(place, Place::whole(sequence))?.var, &position))
+        self.viewed_element(place, Place::whole(sequence), &position)
+    }
+
+    fn viewed_element(&mut self, place: &Place, lender: Place, position: &Var) -> Option<Place> {
+        let view = self.view(place, lender)?;
+        Some(element(&self.views[view].var, position))
     }
 
     /// A place of an unknown type that is no element.
     fn scalar(&mut self, place: &Place) -> Option<Place> {
         (*place.ty.peeled() == Ty::Unknown && place.root.is_active() && !place.is_indexed()).then_some(())?;
         let (first, count) = (self.copier.vars.inline(0, Ty::Discrete, place.span), self.views.len());
-        let view = self.view(place, place.clone())?.var.clone();
+        let view = self.view(place, place.clone())?;
         // Through any other place, a destructor could see the number after a panic.
-        if place.steps.is_empty() && self.views.len() > count {
-            self.views[count].local = self.number(&place.root, &place.root);
+        if place.steps.is_empty() && view == count {
+            self.views[view].local = self.number(&place.root, &place.root);
         }
-        let local = self.views.iter().find(|it| it.var == view)?.local.as_ref();
-        local.inspect(|local| local.mutable.set(place.root.mutable.get()));
-        Some(local.map_or_else(|| element(&view, &first), Place::whole))
+        let View { var, local, .. } = &self.views[view];
+        let local = local.as_ref().inspect(|local| local.mutable.set(place.root.mutable.get()));
+        Some(local.map_or_else(|| element(var, &first), Place::whole))
     }
 
     /// Whether all iterations find the same at `place`, and it can be looked for before the first.
@@ -112,8 +117,8 @@ impl Converter<'_> {
             && place.indices().all(|index| self.depth == 1 && index.operands().all(is_fixed))
     }
 
-    /// The view that has `place`, or the container that this is an element of.
-    pub(super) fn view(&mut self, place: &Place, lender: Place) -> Option<&mut View> {
+    /// Which of the views has `place`, or the container that this is an element of.
+    pub(super) fn view(&mut self, place: &Place, lender: Place) -> Option<usize> {
         let mut place = place.clone();
         place.steps.pop_if(|step| matches!(step, Step::Index { .. }));
         self.is_invariant(&place).then_some(())?;
@@ -137,7 +142,7 @@ impl Converter<'_> {
                 is_written: false,
             });
         }
-        self.views.iter_mut().find(|view| view.key == key)
+        self.views.iter().position(|view| view.key == key)
     }
 
     /// Asks anew, before the loop, how the containers on the way to `place` are indexed.
