@@ -60,6 +60,7 @@ mod signatures;
 mod simd;
 mod singular;
 mod slices;
+mod snapshots;
 mod solvers;
 mod special;
 mod std_methods;

@@ -1,6 +1,6 @@
 //! Loops, and the rounds that some are divided into.
 
-use super::{Block, Bound, Expr, Stmt, Summed, Var, intrinsic};
+use super::{Block, Bound, Expr, Place, Stmt, Summed, Var, intrinsic};
 
 #[derive(Clone)]
 pub(crate) struct Loop {
@@ -15,6 +15,8 @@ pub(crate) struct Loop {
     pub(crate) unrolled: Option<(Expr, usize)>,
     pub(crate) speculation: Option<Speculation>,
     pub(crate) round: Option<Round>,
+    /// Until the tangent pass.
+    pub(crate) snapshots: Vec<Snapshot>,
     pub(crate) order: Order,
     /// Whether its iterations are known to share nothing but sums.
     pub(crate) is_independent: bool,
@@ -34,6 +36,16 @@ pub(crate) struct Loop {
     pub(crate) block_len: &'static str,
     /// The values of unknown types that those work on. Unless all are real numbers, a block has one iteration.
     pub(crate) presumed: Vec<Var>,
+}
+
+/// Says that what a loop reads of a slice is copied once for all iterations of the loop around it.
+#[derive(Clone)]
+pub(crate) struct Snapshot {
+    /// The runtime's `Snapshot`.
+    pub(crate) state: Var,
+    /// The element at the loop's counter, and the variables that it is read into.
+    pub(crate) element: Place,
+    pub(crate) readers: Vec<Var>,
 }
 
 /// Says that a loop runs without guards first.
@@ -133,6 +145,7 @@ impl Loop {
             speculation: None,
             is_scattered: false,
             round: None,
+            snapshots: Vec::new(),
             order: Order::Forwards,
             is_independent: false,
             is_serial: false,

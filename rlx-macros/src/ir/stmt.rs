@@ -167,6 +167,8 @@ pub(crate) struct Define {
     pub(crate) when: Condition,
     /// Whether it can be dropped if nothing reads it.
     pub(crate) optional: bool,
+    /// Whether it takes memory, and so runs only where it is saved.
+    pub(crate) is_on_demand: bool,
     pub(crate) replay: Option<Replay>,
 }
 
@@ -376,7 +378,8 @@ impl Block {
 impl Define {
     /// A definition that always runs, and cannot be replayed.
     pub(crate) fn plain(var: &Var, value: impl Into<Expr>) -> Self {
-        Self { var: var.clone(), value: value.into(), when: Condition::always(), optional: false, replay: None }
+        let (var, value) = (var.clone(), value.into());
+        Self { var, value, when: Condition::always(), optional: false, is_on_demand: false, replay: None }
     }
 }
 

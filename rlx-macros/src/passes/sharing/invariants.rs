@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::{BlockId, Call, Callee, Expr, Lending, Loop, Op, Place, Stmt, Subscript, Ty, Var};
+use crate::ir::{BlockId, Call, Callee, Expr, Lending, Loop, Op, Place, Step, Stmt, Subscript, Ty, Var};
 
 /// What has to hold for a value to be invariant. Calls are named by their results.
 #[derive(Clone, Default)]
@@ -76,6 +76,9 @@ impl Invariants {
         let provisos = match stmt {
             Stmt::Let { value: Some(Expr::Place(_)) | None, op: Op::Read(place), .. } => self.place(place),
             Stmt::Let { value: Some(Expr::Borrow { mutable: false, .. }), op: Op::Borrow(place), .. } => {
+                self.borrowed(place)
+            }
+            Stmt::Let { op: Op::Borrow(place), .. } if matches!(place.steps.last(), Some(Step::View { .. })) => {
                 self.borrowed(place)
             }
             Stmt::Let { op: Op::Rule { .. }, .. } => self.all(stmt.variables()),

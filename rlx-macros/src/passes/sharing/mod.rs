@@ -4,11 +4,12 @@
 
 mod invariants;
 mod origins;
+mod snapshots;
 
 use std::collections::HashMap;
 
 use super::analysis::indices::{Numbering, Value};
-use crate::ir::{Activity, Block, BlockId, Call, Callee, Expr, Function, Kept, Op, Stmt, Ty, Var, Vars};
+use crate::ir::{Activity, Block, BlockId, Call, Callee, Expr, Function, Kept, Op, Snapshot, Stmt, Ty, Var, Vars};
 use crate::names::{key, real_operands};
 use invariants::Invariants;
 
@@ -21,8 +22,9 @@ type Argument = (usize, usize);
 pub(super) fn run(function: &mut Function) {
     let early = origins::mark(function);
     let Function { vars, witnesses, forward, .. } = function;
-    let (numbering, firsts, added, kept, accesses, outside) = Default::default();
-    let mut pass = Sharing { vars, witnesses, early, numbering, firsts, added, kept, accesses, outside };
+    let (numbering, firsts, added, kept, accesses, outside, snapshots, states) = Default::default();
+    let mut pass =
+        Sharing { vars, witnesses, early, numbering, firsts, added, kept, accesses, outside, snapshots, states };
     forward.walk(&mut |stmt| {
         if let Stmt::Call(call) = stmt {
             pass.accesses.extend(call.access.clone().map(|access| (call.result.id, access)));
@@ -40,6 +42,10 @@ pub(super) fn run(function: &mut Function) {
                 Stmt::Loop(looped) => {
                     let parts = pass.outside.remove(&looped.body.id).into_iter().flatten();
                     block.stmts.extend(parts.map(|var| Stmt::Let { var, value: None, op: Op::Constant }));
+                    let states = pass.states.remove(&looped.body.id).into_iter().flatten();
+                    let empty = Some(Expr::Constant("Snapshot::EMPTY"));
+                    block.stmts.extend(states.map(|var| Stmt::Let { var, value: empty.clone(), op: Op::Constant }));
+                    looped.snapshots = pass.snapshots.remove(&looped.body.id).unwrap_or_default();
                 }
                 _ => {}
             }
@@ -62,6 +68,9 @@ struct Sharing<'a> {
     accesses: HashMap<usize, Var>,
     /// For the body of a loop: the parts that are saved in front of it.
     outside: HashMap<BlockId, Vec<Var>>,
+    /// Its snapshots, and the states of those of its inner loops.
+    snapshots: HashMap<BlockId, Vec<Snapshot>>,
+    states: HashMap<BlockId, Vec<Var>>,
 }
 
 impl Sharing<'_> {
@@ -76,6 +85,9 @@ impl Sharing<'_> {
                     // A round that is reversed early finds nothing in the frame around its loop.
                     let is_recorded = looped.round.is_none() && !looped.is_immediate;
                     self.block(&looped.body, &mut is_recorded.then(|| Invariants::of(looped)));
+                    if let Some(around) = around.as_ref().filter(|_| is_recorded) {
+                        self.find_snapshots(looped, around);
+                    }
                 }
                 _ => {
                     if let Stmt::Call(call) = stmt {

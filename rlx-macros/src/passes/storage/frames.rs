@@ -243,8 +243,16 @@ impl Layout<'_> {
         enclosing.push(Enclosing::Frames(frames.clone()));
 
         for mut stmt in std::mem::take(&mut block.stmts) {
-            match &stmt {
+            match &mut stmt {
                 Stmt::Define(define) if define.optional && !kept.contains(&define.var.id) => continue,
+                Stmt::Define(define) if define.is_on_demand => {
+                    let provisions = self.provisions.get(&block.id).into_iter().flatten();
+                    define.when = provisions
+                        .filter(|it| it.var == define.var)
+                        .map(|it| it.saved.clone())
+                        .next()
+                        .unwrap_or_default();
+                }
                 Stmt::Mark { var, value } => {
                     out.extend(save(var, value.clone()));
                     continue;
@@ -304,7 +312,7 @@ impl Layout<'_> {
             if saved.is_possible() {
                 value = Expr::select(Expr::Holds(std::mem::replace(&mut when, Condition::always())), value, &var);
             }
-            out.push(Define { var, value, when, optional: false, replay: Some(replay) }.into());
+            out.push(Define { when, replay: Some(replay), ..Define::plain(&var, value) }.into());
         }
         block.stmts.splice(0..0, out);
     }

@@ -11,8 +11,8 @@ mod parts;
 use std::collections::{HashMap, HashSet};
 
 use crate::ir::{
-    Activity, Add, Block, Call, Callee, Define, Expr, Function, Linear, Op, Place, Receiver, Replay, Rounds, Step,
-    Stmt, Summed, Target, Ty, Var, Vars, intrinsic,
+    Activity, Add, Block, Call, Callee, Define, Expr, Function, Linear, Op, Place, Receiver, Replay, Rounds, Stability,
+    Step, Stmt, Summed, Target, Ty, Var, Vars, intrinsic,
 };
 
 pub(super) use homes::each_housing;
@@ -31,6 +31,7 @@ pub(super) fn run(function: &mut Function) {
         homes: HashMap::new(),
         numbers: HashMap::new(),
         addresses: HashMap::new(),
+        copied: HashMap::new(),
         hoisted: Vec::new(),
         read_from: HashMap::new(),
         declared: HashMap::new(),
@@ -78,6 +79,8 @@ struct Tangent<'a> {
     numbers: HashMap<usize, Var>,
     /// For each stable reference: where it points.
     addresses: HashMap<usize, Var>,
+    /// For each number that a snapshot has: how to get it from there, and the stability that makes that needless.
+    copied: HashMap<usize, (Expr, Stability)>,
     /// Links that the enclosing loops cannot change: the root, the steps, and the link.
     hoisted: Vec<(usize, links::Prefix, Var)>,
     /// The containers that are compared with their shadows where they are defined.
@@ -124,8 +127,10 @@ impl Tangent<'_> {
             Stmt::Locate { var, place, index, writes } => self.locate(&var, &place, &index, writes),
             _ => {
                 let (depth, compared) = (self.hoisted.len(), self.compared.len());
-                if let Stmt::Loop(looped) = &stmt {
-                    self.hoist(&looped.body, stmt.can_exit());
+                let can_exit = matches!(stmt, Stmt::Loop(_)) && stmt.can_exit();
+                if let Stmt::Loop(looped) = &mut stmt {
+                    self.hoist(&looped.body, can_exit);
+                    self.take_snapshots(looped);
                 } else if let Stmt::Rounds(rounds) = &mut stmt {
                     self.find_shadows(rounds);
                 }

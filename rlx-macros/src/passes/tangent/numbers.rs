@@ -3,7 +3,10 @@
 //! Everything here is optional. The storage pass keeps what the reverse sweep needs, and drops the rest.
 
 use super::Tangent;
-use crate::ir::{Cost, Define, Expr, Linear, Op, Operand, Place, Replay, Rule, Step, Stmt, Target, Ty, Var, intrinsic};
+use crate::ir::{
+    Condition, Cost, Define, Expr, Linear, Loop, Op, Operand, Place, Replay, Rule, Snapshot, Stability, Step, Stmt,
+    Target, Ty, Var, intrinsic,
+};
 
 impl Tangent<'_> {
     /// Defines the number of a real value, or the address of a stable reference, that has just been defined by `op`.
@@ -14,7 +17,7 @@ impl Tangent<'_> {
         match var.ty() {
             Ty::Real => {
                 let replay = match op {
-                    Some(Op::Read(place)) => self.reread(var, place),
+                    Some(Op::Read(place)) => self.recover(var, place),
                     _ => is_replayable.then(|| Replay::of(number(var, intrinsic!("zero")))),
                 };
                 self.define_number(var, replay);
@@ -73,7 +76,34 @@ impl Tangent<'_> {
         place.is_behind_reference().then_some(address)
     }
 
-    /// How to get the number at `place` again.
+    /// In front of `looped`.
+    pub(super) fn take_snapshots(&mut self, looped: &mut Loop) {
+        let Some(count) = &looped.limit else { return };
+        for Snapshot { state, element, readers } in std::mem::take(&mut looped.snapshots) {
+            let (root, index) = (&element.root, element.steps.len() - 1);
+            let leaves = if root.is_active() { self.link_through(&element, index).into() } else { intrinsic!("blank") };
+            let (values, active) = (Expr::shared(element.container(index)), Expr::Holds(root.activity.get().into()));
+            let copy = self.vars.auxiliary("copy", Ty::Inert.reference(false), root.span());
+            let taken = intrinsic!(".cover", state, Expr::Tape, values, leaves, active, count);
+            let replay = Some(Replay { needs: root.stability.get(), ..Replay::of(intrinsic!("blank")) });
+            self.out.push(Define { optional: true, is_on_demand: true, replay, ..Define::plain(&copy, taken) }.into());
+            let number = intrinsic!("Address::load", intrinsic!("Address::offset", copy, &looped.counter));
+            self.copied.extend(readers.iter().map(|reader| (reader.id, (number.clone(), root.stability.get()))));
+        }
+    }
+
+    /// How to get the number at `place` again, from there or from a snapshot.
+    fn recover(&self, var: &Var, place: &Place) -> Option<Replay> {
+        let value = match (self.copied.get(&var.id), self.reread(var, place)) {
+            (Some((copy, Stability::Never)), _) => copy.clone(),
+            (Some((copy, stability)), Some(again)) if again.needs == *stability => {
+                again.value.only_if(Condition::always().and(*stability, true), copy.clone())
+            }
+            (_, again) => return again,
+        };
+        Some(Replay { is_address: true, ..Replay::of(value) })
+    }
+
     fn reread(&self, var: &Var, place: &Place) -> Option<Replay> {
         if place.steps.is_empty() {
             return self.numbers.get(&place.root.id).map(|number| Replay::of(number.into()));
