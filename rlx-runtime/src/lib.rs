@@ -25,6 +25,7 @@ mod kernel;
 mod key;
 mod library;
 mod memory;
+mod parallel;
 mod rounds;
 mod scalar;
 mod shadow;

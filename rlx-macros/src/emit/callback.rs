@@ -56,6 +56,10 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
             code = super::checkpoint::steps(step, callback);
             quote!((__rt::zero::<__rt::Callback<__M>>(), __rt::Yes, ()))
         }
+        (Callable::Task(task), _) => {
+            code = super::tasks::task(task, callback);
+            quote!((__rt::zero::<__rt::Callback<__M>>(), __rt::Yes, ()))
+        }
         (Callable::Closure(nested), _) => {
             let channel = format_ident!("__channel{}", callback.position);
             let (witnesses, reverse) = (witnesses(&nested.function), &nested.function.reverse);

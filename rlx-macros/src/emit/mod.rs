@@ -21,6 +21,7 @@ mod rule;
 mod scope;
 mod stmt;
 mod strided;
+mod tasks;
 mod traits;
 mod unambiguous;
 

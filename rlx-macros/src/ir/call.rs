@@ -121,6 +121,7 @@ pub(crate) enum Callable {
     Closure(Box<Nested>),
     /// One step of a checkpointed loop, as a function of its captures.
     Step(Box<Function>),
+    Task(Box<Task>),
 }
 
 impl Callable {
@@ -129,6 +130,7 @@ impl Callable {
         match self {
             Callable::Closure(nested) => Some(&mut nested.function),
             Callable::Step(step) => Some(step),
+            Callable::Task(task) => Some(&mut task.function),
             _ => None,
         }
     }
@@ -144,6 +146,23 @@ pub(crate) struct Nested {
     pub(crate) prefix: TokenStream,
     /// Whether it changes what it captures. Copies of it would then share that, so there must be none.
     pub(crate) is_unique: bool,
+}
+
+/// What one thread does for rayon, as a function of its captures and then of the two ends of its range of items.
+#[derive(Clone)]
+pub(crate) struct Task {
+    pub(crate) function: Function,
+    pub(crate) divisions: Vec<Division>,
+}
+
+/// Says that a task gets only its part of a slice. It names captures by their positions.
+#[derive(Clone)]
+pub(crate) struct Division {
+    pub(crate) source: usize,
+    /// That of an item, unless it is one element.
+    pub(crate) size: Option<usize>,
+    /// Whether each item starts one element after the one before.
+    pub(crate) overlaps: bool,
 }
 
 /// A method call as the user wrote it.

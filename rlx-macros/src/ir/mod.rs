@@ -23,7 +23,7 @@ pub(crate) mod verify;
 use std::collections::HashMap;
 
 pub(crate) use bounds::Bound;
-pub(crate) use call::{Call, Callable, Callback, Callee, Kept, MethodUse, Nested, Seeded, Written};
+pub(crate) use call::{Call, Callable, Callback, Callee, Division, Kept, MethodUse, Nested, Seeded, Task, Written};
 pub(crate) use condition::{Activity, Condition, Stability};
 pub(crate) use effects::Effect;
 pub(crate) use expr::{Expr, Intrinsic, Literal, intrinsic};

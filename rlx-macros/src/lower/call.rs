@@ -124,6 +124,9 @@ impl Lowerer {
             (Expr::Path(callee), None) => callee,
             (function, _) => return self.opaque_closure_call(function, &args),
         };
+        if let Some(results) = self.join(call, want) {
+            return results;
+        }
         let name = names::last(&callee.path);
         match args[..] {
             // It may be the user's own, if its argument compiles either way.

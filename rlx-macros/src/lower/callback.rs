@@ -149,10 +149,7 @@ impl Lowerer {
             let mut place = self.place(&expr);
             let (root, is_whole) = (place.root.clone(), place.steps.is_empty() && !place.root.mutable.get());
             // No borrow checker would confirm the guess for a kernel, or object to a `&mut`.
-            let mutable = self.is_kernel()
-                || changed.contains(&name)
-                    && !lent.contains(&root)
-                    && (root.mutable.get() || root.lending.get() != Lending::No);
+            let mutable = self.is_kernel() || changed.contains(&name) && !lent.contains(&root) && root.can_change();
             let is_copied = match &place.ty {
                 Ty::Ref { mutable: false, .. } | Ty::Callable(_) | Ty::Discrete => true,
                 other => *other == Ty::Real && !self.tracker.is_tracked(&root),

@@ -22,6 +22,9 @@ impl Lowerer {
         if let Some(answer) = self.is_kernel().then(|| self.range_test(call)).flatten() {
             return answer;
         }
+        if let Some(value) = self.parallel_call(call, want) {
+            return value;
+        }
         if self.consumes(call) {
             // The others take the iterator, and drop what is left of it.
             let lower = |this: &mut Self| this.consume(call, want);

@@ -23,6 +23,7 @@ mod macros;
 mod mapping;
 mod method;
 mod observations;
+mod parallel;
 mod pattern;
 mod place;
 mod resumable;

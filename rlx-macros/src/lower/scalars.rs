@@ -63,6 +63,7 @@ fn collect(function: &Function, names: &mut BTreeSet<String>) {
                 match &callback.callable {
                     Callable::Closure(nested) => collect(&nested.function, names),
                     Callable::Step(step) => collect(step, names),
+                    Callable::Task(task) => collect(&task.function, names),
                     _ => {}
                 }
             }

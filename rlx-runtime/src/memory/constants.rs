@@ -90,7 +90,7 @@ impl Pool {
 }
 
 /// A handle to a session's [`Pool`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Constants(NonNull<Memory>);
 
 impl<M> Tape<M> {
@@ -135,6 +135,11 @@ impl Constants {
     /// Whether `place` is in a [`Constants::sink`].
     pub(crate) fn is_in_sink<T>(self, place: *const T) -> bool {
         self.with(|pool| pool.sinks.iter().any(|sink| place.addr().wrapping_sub(sink.first.addr()) < sink.bytes))
+    }
+
+    /// Whether `place` is in any of its blocks.
+    pub(crate) fn holds<T>(self, place: *const T) -> bool {
+        self.with(|pool| (0..pool.arena.opened).any(|chunk| pool.arena.chunk(chunk).contains(&place.addr())))
     }
 
     /// A copy of `items`, or of the first that came with the same key. `describe` appends the key's words.

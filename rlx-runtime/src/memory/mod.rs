@@ -11,6 +11,7 @@ mod session;
 mod stack;
 mod store;
 mod tape;
+mod workers;
 
 pub use address::{Address, Addressable};
 pub(crate) use constants::Constants;

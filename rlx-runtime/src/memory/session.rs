@@ -28,6 +28,18 @@ pub(super) struct Memory {
     pub(super) has_error: bool,
     /// In code that will run again: a hash of the constants that it has met.
     pub(super) trace: Option<u64>,
+    /// For a worker: its share of the threads.
+    pub(super) threads: Option<usize>,
+}
+
+impl Memory {
+    /// Forgets everything, and returns the bytes that it keeps.
+    #[inline]
+    pub(super) fn reset(&mut self) -> usize {
+        (self.call, self.largest_shadow, self.order) = (None, 0, None);
+        (self.has_error, self.trace) = (false, None);
+        self.stores.reset() + self.constants.reset()
+    }
 }
 
 #[cfg(feature = "std")]
@@ -72,9 +84,7 @@ fn take_memory() -> NonNull<Memory> {
 }
 
 fn give_back(mut memory: Box<Memory>) {
-    (memory.call, memory.largest_shadow, memory.order) = (None, 0, None);
-    (memory.has_error, memory.trace) = (false, None);
-    if memory.stores.reset() + memory.constants.reset() <= KEPT_BYTES {
+    if memory.reset() <= KEPT_BYTES {
         swap_spare(Some(memory));
     }
 }

@@ -6,6 +6,7 @@ use core::ptr::NonNull;
 
 use super::arena::Arena;
 use super::stack::Stack;
+use super::workers::Worker;
 
 /// Any value, seen only as something to drop.
 pub(super) trait Owned {}
@@ -38,6 +39,7 @@ pub(super) struct Store {
     pub(super) shadows: Vec<Shadows>,
     /// The stores that are released with it.
     children: Vec<StoreId>,
+    pub(super) workers: Vec<Worker>,
 }
 
 /// Names a store that is not the current one.
@@ -59,6 +61,7 @@ impl Store {
         self.stack.clear();
         self.arena.reset();
         self.shadows.clear();
+        self.workers.iter_mut().for_each(Worker::reset);
     }
 
     #[inline(always)]
@@ -67,7 +70,7 @@ impl Store {
     }
 
     fn capacity(&self) -> usize {
-        self.stack.capacity() + self.arena.capacity()
+        self.stack.capacity() + self.arena.capacity() + self.workers.iter().map(|it| it.capacity).sum::<usize>()
     }
 }
 
@@ -103,10 +106,18 @@ impl Stores {
 
     /// Undoes what a reverse sweep has done to the shadows in a repeatable store.
     pub(super) fn clear_adjoints(&self, id: StoreId) {
-        let store = &self.others[id.0];
+        self.clear_adjoints_in(&self.others[id.0]);
+    }
+
+    pub(super) fn clear_current_adjoints(&self) {
+        self.clear_adjoints_in(&self.current);
+    }
+
+    fn clear_adjoints_in(&self, store: &Store) {
         // SAFETY: each entry describes a block of this store's arena, which has not been reset since.
         store.shadows.iter().for_each(|&(first, len, clear)| unsafe { clear(first, len) });
         store.children.iter().for_each(|&child| self.clear_adjoints(child));
+        store.workers.iter().for_each(Worker::clear_adjoints);
     }
 
     /// Empties all stores, whichever a panic has left current, and returns the bytes that they keep.

@@ -26,7 +26,7 @@ pub struct Tape<M> {
 
 impl<M: Mode> Tape<M> {
     #[inline(always)]
-    fn with<R>(self, job: impl FnOnce(&mut Memory) -> R) -> R {
+    pub(super) fn with<R>(self, job: impl FnOnce(&mut Memory) -> R) -> R {
         // SAFETY: generated code drops its session last, a tape is not `Send`, and no `job` re-enters.
         job(unsafe { &mut *self.memory.as_ptr() })
     }

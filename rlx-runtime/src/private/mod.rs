@@ -18,6 +18,7 @@ pub use crate::flag::{And, Flag, No, Not, Or, Yes};
 pub use crate::kernel::generated as kernel;
 pub use crate::library::*;
 pub use crate::memory::*;
+pub use crate::parallel::*;
 pub use crate::rounds::*;
 pub use crate::scalar::mode::*;
 pub use crate::scalar::*;
@@ -37,4 +38,5 @@ pub mod functions {
     pub use crate::checkpoint::checkpoint;
     pub use crate::custom::{custom, sloped};
     pub use crate::library::functions::*;
+    pub use crate::parallel::{joined, parallel};
 }

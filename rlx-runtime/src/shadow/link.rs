@@ -310,6 +310,11 @@ impl<S: Shadow> Slice<S> {
         self.is_lazy() || constants.is_in_sink(self.first)
     }
 
+    /// Whether it is the shadow of a constant that `constants` has made, which may hold links too.
+    pub(crate) fn is_among(self, constants: Constants) -> bool {
+        self.is_lazy() || constants.holds(self.first)
+    }
+
     #[inline]
     pub(super) fn start(self) -> (*mut S, Provenance) {
         (self.first, self.provenance)

@@ -33,6 +33,8 @@ enum Purpose {
     Snapshot,
     /// A snapshot that nothing will write to.
     ReadOnlySnapshot,
+    /// A copy of everything, for another thread. Those of the constants `from` the first are made anew.
+    Transfer { from: Constants, is_result: bool },
 }
 
 /// How a value holds the memory behind a link.
@@ -82,6 +84,16 @@ impl<M: Mode> Linker<M> {
         Self { router: Router::new(tape), purpose: if records::<M>() { purpose } else { Purpose::Copy } }
     }
 
+    /// For what a task takes from its `caller`.
+    pub(crate) fn to_worker(worker: Tape<M>, caller: Tape<M>) -> Self {
+        Self { router: Router::new(worker), purpose: Purpose::Transfer { from: caller.constants(), is_result: false } }
+    }
+
+    /// For what a task leaves to its `caller`.
+    pub(crate) fn from_worker(worker: Tape<M>, caller: Tape<M>) -> Self {
+        Self { router: Router::new(caller), purpose: Purpose::Transfer { from: worker.constants(), is_result: true } }
+    }
+
     /// The new target for a link to `values` that points to `current`.
     #[inline]
     pub(crate) fn relink<T: Differentiable>(
@@ -96,6 +108,7 @@ impl<M: Mode> Linker<M> {
             // It would go on reading the values that it was made of.
             (Purpose::Snapshot | Purpose::ReadOnlySnapshot, _) if current.is_lazy() => BORROWED,
             (Purpose::Snapshot, Hold::Shared) => Purpose::ReadOnlySnapshot,
+            (Purpose::Transfer { from, .. }, _) if current.is_among(from) => BORROWED,
             _ => outer,
         };
         let items = match self.purpose {
@@ -161,6 +174,17 @@ impl<M: Mode> Linker<M> {
         current: Grid<S, N>,
         hold: Hold,
     ) -> Grid<S, N> {
+        if let Purpose::Transfer { from, is_result } = self.purpose {
+            let (tape, len, mut is_constant) = (self.router.tape, lens.iter().product(), true);
+            current.each_run(|_, run| is_constant &= run.is_among(from));
+            let leaves =
+                if is_constant && len != 0 { Slice::sink(tape.constants(), len) } else { Slice::zeroed(tape, len) };
+            if !is_constant {
+                check_transfer(is_result, hold, "array");
+                current.each_run(|start, run| self.router.copy(run, leaves.part(start, start + run.len())));
+            }
+            return Grid::contiguous(leaves.first(), core::array::from_fn(|axis| lens[axis]));
+        }
         if self.copies() && hold == Hold::Shared {
             return current;
         }
@@ -192,6 +216,7 @@ impl<M: Mode> Linker<M> {
                 return (Slice::sink(tape.constants(), len), false);
             }
             (Purpose::Constant, Hold::Mutable) => untracked_mutable(name),
+            (Purpose::Transfer { is_result, .. }, _) if len != 0 => check_transfer(is_result, hold, name),
             _ => {}
         }
         let fresh = Slice::zeroed(tape, len);
@@ -203,7 +228,7 @@ impl<M: Mode> Linker<M> {
 
     #[inline(always)]
     fn copies(&self) -> bool {
-        matches!(self.purpose, Purpose::Copy | Purpose::Snapshot | Purpose::ReadOnlySnapshot)
+        matches!(self.purpose, Purpose::Copy | Purpose::Snapshot | Purpose::ReadOnlySnapshot | Purpose::Transfer { .. })
     }
 
     /// Links the shadow of each of `values`.
@@ -220,6 +245,15 @@ impl<M: Mode> Linker<M> {
 /// Whether it has links that can lead to numbers.
 const fn has_deep_links<S: Shadow>() -> bool {
     S::LINKS && varies::<S>()
+}
+
+/// A reference that comes back from a task leads to a copy, and not to the shadow that it was made of.
+fn check_transfer(is_result: bool, hold: Hold, ty: &str) {
+    assert!(
+        !is_result || hold == Hold::Owned,
+        "#[differentiate] cannot follow a reference to `{ty}` values out of a closure that rayon runs, \
+         in its result or in what it changes: copy the values, or pass their positions"
+    );
 }
 
 /// A derivative written through such a reference would be missing when its owner is read.
