@@ -1,4 +1,4 @@
-//! What `gradients` and `spellings` share: inputs, checks, measurements and the command line.
+//! What `gradients`, `spellings` and `threads` share: inputs, checks, measurements and the command line.
 
 mod heap;
 mod jobs;

@@ -1,4 +1,4 @@
-//! The options that both benchmarks take.
+//! The options that those benchmarks take.
 
 use std::error::Error;
 use std::time::Duration;

@@ -5,9 +5,9 @@ use rlx_ad::differentiate;
 use super::Rng;
 
 pub struct Sighting {
-    camera: usize,
-    point: usize,
-    pixel: [f64; 2],
+    pub camera: usize,
+    pub point: usize,
+    pub pixel: [f64; 2],
 }
 
 #[differentiate]
@@ -16,7 +16,7 @@ fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
 }
 
 #[differentiate]
-fn project(camera: &[f64], point: &[f64]) -> [f64; 2] {
+pub fn project(camera: &[f64], point: &[f64]) -> [f64; 2] {
     let angle = (camera[0] * camera[0] + camera[1] * camera[1] + camera[2] * camera[2]).sqrt();
     let axis = [camera[0] / angle, camera[1] / angle, camera[2] / angle];
     let p = [point[0] - camera[3], point[1] - camera[4], point[2] - camera[5] + 5.0];

@@ -11,14 +11,14 @@ pub struct Sample {
 }
 
 #[differentiate]
-fn log_sum_exp(x: &[f64]) -> f64 {
+pub fn log_sum_exp(x: &[f64]) -> f64 {
     let top = x.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     top + x.iter().map(|v| (v - top).exp()).sum::<f64>().ln()
 }
 
 /// `out = L x`, with `L` given as its diagonal and the columns below it.
 #[differentiate]
-fn triangular_product(diagonal: &[f64], below: &[f64], x: &[f64], out: &mut [f64]) {
+pub fn triangular_product(diagonal: &[f64], below: &[f64], x: &[f64], out: &mut [f64]) {
     let dim = x.len();
     for i in 0..dim {
         out[i] = diagonal[i] * x[i];
