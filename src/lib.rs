@@ -39,5 +39,6 @@ pages! {
     higher_order "higher-order",
     tangents "tangents",
     custom_rules "custom-rules",
+    threads "threads",
     kernels "kernels",
 }

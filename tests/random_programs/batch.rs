@@ -72,7 +72,7 @@ impl Compiler {
         let prelude = prelude(&all);
         write("oracle.rs".into(), format!("use support::*;\n{}{duals}", prelude.on_duals()));
         let main = format!(
-            "use rlx_ad::{{Differentiable, differentiate}};\nuse support::*;\nmod oracle;\n{}{floats}\
+            "use rlx_ad::{{Differentiable, differentiate}};\nuse support::{{*, rayon::prelude::*}};\nmod oracle;\n{}{floats}\
              const PROGRAMS: &[(u64, Program)] = &[\n{arms}];\n\
              fn main() {{\n    let seed = std::env::args().nth(1).unwrap().parse::<u64>().unwrap();\n    \
              PROGRAMS.iter().find(|program| program.0 == seed).unwrap().1.check()\n}}\n",
@@ -91,6 +91,7 @@ impl Compiler {
     /// Runs a program in a process of its own, so that a crash is blamed on the right seed.
     fn run(&self, seed: u64) -> Outcome {
         let mut program = Command::new(self.folder.join("main"));
-        outcome(program.arg(seed.to_string()).env("RUST_BACKTRACE", "0").output().unwrap())
+        program.env("RUST_BACKTRACE", "0").env("RAYON_NUM_THREADS", (2 + seed % 4).to_string());
+        outcome(program.arg(seed.to_string()).output().unwrap())
     }
 }

@@ -39,7 +39,8 @@ pub fn prepare(settings: &Settings, build: Build) -> Vec<String> {
         "[workspace]\n\
          [package]\nname = 'support'\nedition = '2024'\n\
          [lib]\npath = '{ROOT}/tests/random_programs/support/lib.rs'\n\
-         [dependencies]\nrlx-ad.path = '{}'\nnum-dual = {{ version = '*', default-features = false }}\n\
+         [dependencies]\nrlx-ad = {{ path = '{}', features = ['rayon'] }}\nrayon = '*'\n\
+         num-dual = {{ version = '*', default-features = false }}\n\
          [profile.dev]\ndebug = false\nincremental = false\npanic = 'abort'\n\
          [profile.dev.build-override]\ndebug-assertions = true\noverflow-checks = true\n",
         settings.checkout.display()

@@ -43,7 +43,7 @@ impl Program {
     }
 
     fn is_about_loops(&self) -> bool {
-        ["looping", "guessing", "precision"].contains(&&*self.theme)
+        ["looping", "guessing", "precision", "threading"].contains(&&*self.theme)
     }
 
     /// `simd` compiles a function for each of three instruction sets, so it is kept for where it changes most.
@@ -76,7 +76,8 @@ impl Program {
             (text.on_floats("").replace("#[differentiate(checkpoint)]", ""), &[][..])
         };
         let operators: String = operators.iter().map(|operator| format!("Operator::{operator}, ")).collect();
-        let facts = format!("seed: {seed}, has_simd: {has_simd}, is_about_loops: {}", self.is_about_loops());
+        let reorders = has_simd || text.has_parallel_sum();
+        let facts = format!("seed: {seed}, reorders: {reorders}, is_about_loops: {}", self.is_about_loops());
         format!(
             "use super::*;\n{code}pub const PROGRAM: Program = \
              Program {{ {facts}, plain: f, oracle: oracle::seed_{seed}::f, operators: &[{operators}] }};\n"

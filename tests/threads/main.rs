@@ -13,6 +13,7 @@ mod check;
 mod chains;
 mod data;
 mod joins;
+mod memory;
 mod nesting;
 
 const AT: &[f64] = &[0.6, 1.2, -0.3, 0.9, 0.45, -0.7, 0.25];

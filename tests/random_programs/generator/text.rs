@@ -2,7 +2,8 @@
 
 /// Rust with marks for what cannot be overloaded. `«1.5»` is a constant or a cast of an integer, `⌊x⌋` and `⌈x⌉` are
 /// casts to `f32` and to `f64`, and `‹place¦+=¦value›` is a compound assignment, which evaluates its right side first
-/// only for primitives.
+/// only for primitives. The oracle, whose record belongs to one thread, reads `⟦par_⟧` and `⟦rayon::⟧` as nothing.
+/// `⟦⟧` stands before a sum whose order is free.
 pub struct Text(pub(super) String);
 
 impl Text {
@@ -12,7 +13,7 @@ impl Text {
 
     pub fn on_floats(&self, attribute: &str) -> String {
         let casts = [("⌊", "(("), ("⌋", ") as f32)"), ("⌈", "(("), ("⌉", ") as f64)"), ("INFINITY", "f64::INFINITY")];
-        let text = self.changed(&casts).replace(['«', '»', '‹', '›'], "").replace('¦', " ");
+        let text = self.changed(&casts).replace(['«', '»', '‹', '›', '⟦', '⟧'], "").replace('¦', " ");
         text.replace("#[differentiate]", attribute)
     }
 
@@ -20,6 +21,9 @@ impl Text {
         self.changed(&[
             ("_f64»", "»"),
             (" as f64»", " as Float»"),
+            ("⟦⟧", ""),
+            ("⟦par_⟧", ""),
+            ("⟦rayon::⟧", ""),
             ("f64", "Dual"),
             ("f32", "Single"),
             ("INFINITY", "f64::INFINITY"),
@@ -34,6 +38,11 @@ impl Text {
             ("rlx_ad::constant", "Dual::detached"),
         ])
         .replace(['»', '›', '⌋', '⌉'], ")")
+    }
+
+    /// Whether rayon decides the order of a sum.
+    pub fn has_parallel_sum(&self) -> bool {
+        self.0.contains("⟦⟧")
     }
 
     /// Whether `simd` would be free to change more than the oracle allows for.

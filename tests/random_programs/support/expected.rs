@@ -35,16 +35,16 @@ fn run(oracle: Oracle, point: &Point, side: Option<[f64; AXES]>) -> (Number, Fin
 
 impl Expected {
     /// `None` where no comparison would be fair.
-    pub fn at(oracle: Oracle, point: &Point, has_simd: bool) -> Option<Expected> {
+    pub fn at(oracle: Oracle, point: &Point, reorders: bool) -> Option<Expected> {
         let (Number { value, slopes, curvatures, .. }, findings) = run(oracle, point, None);
         // With `simd` the slopes are also taken at slightly different values.
-        let drift = if has_simd { 1e-14 * findings.peaks[0] } else { 0.0 };
+        let drift = if reorders { 1e-14 * findings.peaks[0] } else { 0.0 };
         let single = if findings.single_roundings > 0 { 2e-7 * (findings.single_roundings + 3) as f64 } else { 0.0 };
         let [of_value, of_slope, of_curvature] = findings.peaks.map(|peak| peak.max(1.0));
         let unit = 1e-11 + single + drift;
         let tolerances =
             [1e-12 * of_value, unit * of_slope + drift * of_curvature.sqrt(), unit * (of_slope + of_curvature)];
-        let is_unfair = findings.is_unfair || has_simd && findings.has_equality || tolerances[1] > WIDEST;
+        let is_unfair = findings.is_unfair || reorders && findings.has_equality || tolerances[1] > WIDEST;
         (!is_unfair && value.is_finite()).then_some(Expected { value, slopes, tolerances, curvatures, findings })
     }
 

@@ -14,6 +14,7 @@ use effects::Effects;
 pub use effects::{DROPPED, Guard, begin, draw, flip, note, pick};
 use expected::{Expected, Oracle};
 use points::Point;
+pub use rayon;
 use record::{AXES, DIRECTION, dot};
 pub use single::Single;
 
@@ -28,6 +29,11 @@ macro_rules! update {
             value => $place $operator value,
         }
     };
+}
+
+/// The oracle's `rayon::join`.
+pub fn join<A, B>(a: impl FnOnce() -> A, b: impl FnOnce() -> B) -> (A, B) {
+    (a(), b())
 }
 
 type Gradient = (f64, f64, Vec<f64>);
@@ -50,7 +56,8 @@ pub enum Operator {
 
 pub struct Program {
     pub seed: u64,
-    pub has_simd: bool,
+    /// Whether `simd` or rayon may change its last digits.
+    pub reorders: bool,
     pub is_about_loops: bool,
     pub plain: At<f64>,
     pub oracle: Oracle,
@@ -110,7 +117,7 @@ impl Program {
         });
         for point in Point::all(self.seed, self.is_about_loops) {
             eprintln!("at {}", point.name);
-            let (Some(expected), of_oracle) = Effects::of(|| Expected::at(self.oracle, &point, self.has_simd)) else {
+            let (Some(expected), of_oracle) = Effects::of(|| Expected::at(self.oracle, &point, self.reorders)) else {
                 println!("skipped");
                 continue;
             };
@@ -132,7 +139,7 @@ impl Program {
         effects.compare(name, &plain.1);
         if let Answer::Slopes(value, _) | Answer::Slope(value, _) = answer {
             assert_eq!(effects.runs, 1, "{name} runs the function once");
-            let tolerance = if self.has_simd { expected.tolerances[0] } else { 0.0 };
+            let tolerance = if self.reorders { expected.tolerances[0] } else { 0.0 };
             compare(&format!("the value of {name}"), value, plain.0, tolerance);
         }
         let [_, of_slope, of_curvature] = expected.tolerances;
