@@ -22,4 +22,16 @@ fn closure_parameter(x: &[f64], g: impl Fn(f64) -> f64 + Sync) -> f64 {
     x.par_iter().map(|v| g(*v)).sum()
 }
 
+#[differentiate]
+fn sorting(x: &[f64]) -> f64 {
+    let mut sorted = x.to_vec();
+    sorted.par_sort_by(f64::total_cmp);
+    sorted[0]
+}
+
+#[differentiate]
+fn tuple(x: &[f64]) -> f64 {
+    (x, x).into_par_iter().map(|(a, b)| a * b).sum()
+}
+
 fn main() {}

@@ -41,6 +41,7 @@ mod keys;
 mod last_resort;
 mod loops;
 mod memory;
+mod moved_captures;
 mod mutation;
 mod namesakes;
 mod never_wrong;

@@ -100,6 +100,37 @@ threaded_tests! {
         });
         digest(&values) * counts[0] as f64
     }
+
+    items_that_are_mutable_references(x) {
+        let mut values = x.to_vec();
+        let rows: Vec<&mut [f64]> = values.chunks_exact_mut(2).collect();
+        rows.into_par_iter().for_each(|row| row[0] *= row[1]);
+        let mut rows: Vec<&mut [f64]> = values.chunks_exact_mut(3).collect();
+        rows.par_iter_mut().for_each(|row| row[2] += row[0].sin());
+        let (left, right) = values.split_at_mut(4);
+        [left, right].into_par_iter().for_each(|half| half[1] *= half[0]);
+        digest(&values)
+    }
+
+    constants_behind_a_pointer(x) {
+        let samples = std::sync::Arc::new(samples(20));
+        let mut terms = Vec::new();
+        samples.par_iter().map(|sample| (x[sample.label] * sample.at).exp()).collect_into_vec(&mut terms);
+        digest(&terms)
+    }
+
+    senders_that_are_dropped_with_the_chain(x) {
+        let (mut values, (sender, receiver)) = (x.to_vec(), std::sync::mpsc::channel());
+        let second = sender.clone();
+        values.par_iter_mut().for_each_with(sender, |sender, value| {
+            *value *= x[0];
+            sender.send(1_usize).unwrap();
+        });
+        let total: f64 = values.par_iter().map(move |value| { second.send(1).unwrap(); value * value }).sum();
+        let count = receiver.try_iter().count();
+        assert_eq!(receiver.try_recv(), Err(std::sync::mpsc::TryRecvError::Disconnected));
+        total * count as f64
+    }
 }
 
 #[test]
@@ -135,7 +166,7 @@ fn a_panic_in_a_worker_reaches_the_caller_and_the_next_call_is_right() {
 }
 
 #[test]
-#[should_panic(expected = "cannot follow a reference to `f64` values out of a closure that rayon runs")]
+#[should_panic(expected = "cannot follow a reference to numbers out of a closure that rayon runs")]
 fn a_reference_to_an_input_cannot_leave_a_task() {
     #[differentiate]
     fn f(x: &[f64]) -> f64 {

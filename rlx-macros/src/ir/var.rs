@@ -68,6 +68,8 @@ pub(crate) struct VarInfo {
     pub(crate) has_temporaries: Cell<bool>,
     /// For a number that is read from memory, and its link: whether its adjoint is sent there after the loop's others.
     pub(crate) is_put_off: Cell<bool>,
+    /// Whether it refers to a variable that can change, in the function around its own, and stands for that.
+    pub(crate) stands_for_target: Cell<bool>,
     /// For a variable of a checkpointed loop: whether the loop does nothing with it but `push`.
     pub(crate) is_only_pushed_to: Cell<bool>,
     /// For a link, or the shadow that it leads to: whether that may be on the machine's stack, where each sweep has its own.
@@ -253,6 +255,7 @@ impl Vars {
             is_bound: Cell::default(),
             is_put_off: Cell::default(),
             is_local: Cell::default(),
+            stands_for_target: Cell::default(),
             is_only_pushed_to: Cell::default(),
             is_filled_in_order: Cell::default(),
             origin: Cell::default(),

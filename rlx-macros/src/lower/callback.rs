@@ -154,6 +154,7 @@ impl Lowerer {
                 Ty::Ref { mutable: false, .. } | Ty::Callable(_) | Ty::Discrete => true,
                 other => *other == Ty::Real && !self.tracker.is_tracked(&root),
             };
+            let stands_for_target = !(is_whole && matches!(place.ty, Ty::Ref { .. })) || root.stands_for_target.get();
             let var = if is_copied && is_whole {
                 root
             } else if is_whole && matches!(place.ty, Ty::Ref { .. }) {
@@ -165,6 +166,7 @@ impl Lowerer {
             };
             if mutable {
                 self.tracker.mark(&var);
+                var.stands_for_target.set(stands_for_target);
             }
             captures.push((name, var));
         }
@@ -221,6 +223,7 @@ impl Lowerer {
             value.lending.set(outer.lending.get());
             value.calls_mutate.set(outer.calls_mutate.get());
             value.stability.set(outer.stability.get());
+            value.stands_for_target.set(outer.stands_for_target.get());
             inner.bind(name.to_string(), Binding::Var(value.clone()));
             inner.nested_parameter(&value, self.tracker.is_tracked(outer))
         };

@@ -98,7 +98,7 @@ impl Lowerer {
 
     /// [`Self::callable`] for anything but an inlined closure in a variable. Any other variable stays where it is.
     fn captured(&mut self, expr: &Expr) -> Rc<Closure> {
-        let code = match bare(expr) {
+        let mut code = match bare(expr) {
             Expr::Reference(reference) => return self.lent_callable(&reference.expr),
             known @ (Expr::Closure(_) | Expr::Path(_)) => known.clone(),
             other => {
@@ -108,6 +108,9 @@ impl Lowerer {
             }
         };
         let moves = matches!(&code, Expr::Closure(closure) if closure.capture.is_some());
+        if moves {
+            self.copy_moved_places(&mut code);
+        }
         let mut names = Vec::new();
         for_each_ident(code.to_token_stream(), &mut |name| names.push(name.to_string()));
         names.sort();

@@ -22,6 +22,7 @@ mod kernels;
 mod macros;
 mod mapping;
 mod method;
+mod moves;
 mod observations;
 mod parallel;
 mod pattern;

@@ -99,15 +99,19 @@ impl<T, L: Divides> Capture<[T], L> {
 pub trait Captures<M: Mode>: Copy {
     /// What the run for these `items` gets.
     fn part(self, items: Range<usize>) -> Self;
-    /// The same values, with copies of their shadows.
-    fn with_copied_shadows(self, linker: &mut Linker<M>) -> Self;
+    /// The same values, with copies of their shadows. One that is lent must hold no references, which could not come back.
+    fn with_copied_shadows(self, linker: &mut Linker<M>) -> Option<Self>;
     /// Overwrites the shadows of the `originals` that are lent with copies of these.
     fn give_back(self, originals: Self, linker: &mut Linker<M>);
 }
 
 impl<M: Mode> Captures<M> for () {
     fn part(self, _: Range<usize>) {}
-    fn with_copied_shadows(self, _: &mut Linker<M>) {}
+
+    fn with_copied_shadows(self, _: &mut Linker<M>) -> Option<()> {
+        Some(())
+    }
+
     fn give_back(self, (): (), _: &mut Linker<M>) {}
 }
 
@@ -116,8 +120,10 @@ impl<T: ?Sized, L: Follows<T, M>, Rest: Captures<M>, M: Mode> Captures<M> for (C
         ((self.0.part)(self.0, items.clone()), self.1.part(items))
     }
 
-    fn with_copied_shadows(self, linker: &mut Linker<M>) -> Self {
-        (Capture { link: self.0.link.copied(self.0.get(), linker), ..self.0 }, self.1.with_copied_shadows(linker))
+    fn with_copied_shadows(self, linker: &mut Linker<M>) -> Option<Self> {
+        let link = self.0.link.copied(self.0.get(), linker);
+        (!(linker.has_met_reference() && self.0.is_lent)).then_some(())?;
+        Some((Capture { link, ..self.0 }, self.1.with_copied_shadows(linker)?))
     }
 
     fn give_back(self, originals: Self, linker: &mut Linker<M>) {

@@ -8,7 +8,7 @@ use super::{Captures, Task, threads};
 use crate::call::{Back, Callback, Found, Indivisible, Input, List, Role, Site, Swept};
 use crate::memory::{Deferred, Tape};
 use crate::scalar::mode::{Mode, records};
-use crate::shadow::{Buffer, Fixed, Shadow, Slice};
+use crate::shadow::{Buffer, Fixed, Route, Shadow, Slice};
 use crate::tangent::{Differentiable, Digest, Linker, ShadowOf};
 
 /// The reverse half of both rules.
@@ -29,58 +29,65 @@ fn threads_of<M: Mode>(tape: Tape<M>) -> usize {
 }
 
 fn run_all<M: Mode>(tape: Tape<M>, runs: &[&dyn Runs<M>], threads: usize) -> Gathered<M> {
-    Gathered(if threads.min(runs.len()) > 1 { side_by_side(tape, runs, threads) } else { in_turn(tape, runs) })
-}
-
-fn in_turn<M: Mode>(tape: Tape<M>, runs: &[&dyn Runs<M>]) -> Deferred<M> {
-    runs.iter().fold(crate::memory::blank(), |earlier: Deferred<M>, run| {
-        run.forward(tape);
-        let reversal = run.deliver(None);
-        if const { !records::<M>() } {
-            return earlier;
-        }
-        Deferred::new(tape, move |tape| {
-            reversal.run(tape);
-            earlier.run(tape);
-        })
-    })
-}
-
-fn side_by_side<M: Mode>(tape: Tape<M>, runs: &[&dyn Runs<M>], threads: usize) -> Deferred<M> {
+    if threads.min(runs.len()) == 1 {
+        return Gathered(in_turn(tape, runs));
+    }
     // Without a reverse sweep, the workers are those of a store that is released at once.
     let transient = (!records::<M>()).then(|| tape.acquire(false));
     transient.inspect(|&store| tape.switch(store));
     let workers: Vec<_> = (0..runs.len()).map(|at| tape.engage(at, threads.div_ceil(runs.len()))).collect();
     transient.inspect(|&store| tape.switch(store));
 
-    let entries: Vec<_> =
-        runs.iter().zip(&workers).map(|(run, &worker)| (worker.used(), run.move_to(worker, tape))).collect();
-    // SAFETY: each run has a tape and shadows of its own. See `Capture` for the values.
-    unsafe { threads::run_each(runs.len(), &|at| runs[at].forward(workers[at])) };
-
-    let mut exit = Linker::copying(tape).router;
-    let finish = |((run, worker), (before, entry)): ((&&dyn Runs<M>, Tape<M>), (usize, _))| {
-        let mut linker = Linker::from_worker(worker, tape);
-        let reversal = run.deliver(Some(&mut linker));
-        exit.follow(linker.router);
+    let before: Vec<usize> = workers.iter().map(|worker| worker.used()).collect();
+    let entries: Option<Vec<Route>> =
+        runs.iter().zip(&workers).map(|(run, &worker)| run.move_to(worker, tape)).collect();
+    let reverse = entries.map(|entries| side_by_side(tape, runs, &workers, entries));
+    for (worker, before) in workers.into_iter().zip(before) {
         let kept = if records::<M>() { worker.used().saturating_sub(before) } else { 0 };
         Digest::of_trace(tape.dismiss(worker, kept)).add_to_trace(tape);
-        (worker, worker.height(), reversal, entry)
-    };
-    let finished: Vec<_> = runs.iter().zip(workers).zip(entries).map(finish).collect();
+    }
     transient.inspect(|&store| tape.release(store));
+    Gathered(reverse.unwrap_or_else(|| in_turn(tape, runs)))
+}
 
-    let exit = exit.finish();
+fn in_turn<M: Mode>(tape: Tape<M>, runs: &[&dyn Runs<M>]) -> Deferred<M> {
+    let mut reversals = Vec::new();
+    for run in runs {
+        run.forward(tape, false);
+        reversals.extend(Some(run.deliver(None)).filter(|_| records::<M>()));
+    }
+    Deferred::owning(tape, move |tape| reversals.iter().rev().for_each(|reversal| reversal.run(tape)))
+}
+
+/// Each run has moved to its worker, along one of the `entries`.
+fn side_by_side<M: Mode>(
+    tape: Tape<M>,
+    runs: &[&dyn Runs<M>],
+    workers: &[Tape<M>],
+    entries: Vec<Route>,
+) -> Deferred<M> {
+    // SAFETY: each run has a tape and shadows of its own. See `Capture` for the values.
+    unsafe { threads::run_each(runs.len(), &|at| runs[at].forward(workers[at], true)) };
+
+    let mut exit = Route::NONE;
+    let finish = |(run, &worker): (&&dyn Runs<M>, &Tape<M>)| {
+        let mut linker = Linker::transfer(worker, tape);
+        let reversal = run.deliver(Some(&mut linker));
+        exit = exit.and(linker.router.finish());
+        (worker, worker.height(), reversal)
+    };
+    let finished: Vec<_> = runs.iter().zip(workers).map(finish).collect();
+
     Deferred::owning(tape, move |tape| {
         exit.undo(tape);
         let reverse = |at: usize| {
-            let (worker, height, reversal, _) = finished[at];
+            let (worker, height, reversal) = finished[at];
             worker.set_height(height);
             reversal.run(worker);
         };
         // SAFETY: likewise, and each takes the adjoint of its own result. Inputs that it reads again are shared by then.
         unsafe { threads::run_each(finished.len(), &reverse) };
-        finished.iter().rev().for_each(|&(worker, _, _, entry)| crate::shadow::Route::undo(entry, worker));
+        finished.iter().zip(&entries).rev().for_each(|((worker, ..), entry)| entry.undo(*worker));
     })
 }
 

@@ -7,7 +7,7 @@ use super::Captures;
 use crate::call::stateless;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::shadow::{Link, Nil, Ptr, Route};
+use crate::shadow::{Link, Nil, Ptr, Route, Shadow};
 use crate::tangent::{Differentiable, Linker, ShadowOf};
 
 /// What a task captures, and its sweeps. It gives an `R` with the shadow `S`.
@@ -21,7 +21,7 @@ pub struct Task<V, R, S, M> {
 /// Takes the place of the result's adjoint, without its type.
 type Reverse<M> = fn(Tape<M>, Ptr<Nil>);
 
-impl<V: Captures<M>, R, S: crate::shadow::Shadow, M: Mode> Task<V, R, S, M> {
+impl<V: Captures<M>, R, S: Shadow, M: Mode> Task<V, R, S, M> {
     /// The sweeps capture nothing, so they can outlast the function.
     #[inline(always)]
     pub fn new<Forward, Backward>(_: Tape<M>, captures: V, _: Forward, _: Backward) -> Self
@@ -51,8 +51,9 @@ impl<V: Captures<M>, R, S: crate::shadow::Shadow, M: Mode> Task<V, R, S, M> {
 pub(super) struct Run<'a, V, R: Differentiable, M: Mode> {
     task: &'a Task<V, R, ShadowOf<R, M>, M>,
     items: Range<usize>,
-    /// With the shadows that its forward sweep uses.
-    captures: Cell<V>,
+    /// Its part of the task's, and the same with a worker's shadows.
+    captures: V,
+    moved: Cell<V>,
     result: Cell<Option<(R, ShadowOf<R, M>)>>,
     /// Where the caller has the result's shadow.
     place: Ptr<ShadowOf<R, M>>,
@@ -64,7 +65,8 @@ impl<'a, V: Captures<M>, R: Differentiable, M: Mode> Run<'a, V, R, M> {
         items: Range<usize>,
         place: Ptr<ShadowOf<R, M>>,
     ) -> Self {
-        Self { task, captures: Cell::new(task.captures.part(items.clone())), items, result: Cell::new(None), place }
+        let captures = task.captures.part(items.clone());
+        Self { task, captures, moved: Cell::new(captures), items, result: Cell::new(None), place }
     }
 
     pub(super) fn into_value(self) -> R {
@@ -74,30 +76,37 @@ impl<'a, V: Captures<M>, R: Differentiable, M: Mode> Run<'a, V, R, M> {
 
 /// The steps of a [`Run`], apart from its types.
 pub(super) trait Runs<M: Mode> {
-    /// Gives it shadows in the memory of the `worker`, where the way back is recorded.
-    fn move_to(&self, worker: Tape<M>, caller: Tape<M>) -> Route;
-    /// The forward sweep.
-    fn forward(&self, tape: Tape<M>);
+    /// Gives it shadows in the memory of the `worker`, where the way back is recorded, if it can have any there.
+    fn move_to(&self, worker: Tape<M>, caller: Tape<M>) -> Option<Route>;
+    /// The forward sweep, on the shadows that it has been given if it `has_moved`.
+    fn forward(&self, tape: Tape<M>, has_moved: bool);
     /// Puts the result's shadow in its place. If it has moved, the `linker` brings back all that it has written.
     fn deliver(&self, linker: Option<&mut Linker<M>>) -> Reversal<M>;
 }
 
 impl<V: Captures<M>, R: Differentiable, M: Mode> Runs<M> for Run<'_, V, R, M> {
-    fn move_to(&self, worker: Tape<M>, caller: Tape<M>) -> Route {
-        let mut linker = Linker::to_worker(worker, caller);
-        self.captures.set(self.captures.get().with_copied_shadows(&mut linker));
-        linker.router.finish()
+    fn move_to(&self, worker: Tape<M>, caller: Tape<M>) -> Option<Route> {
+        let mut linker = Linker::transfer(caller, worker);
+        self.moved.set(self.captures.with_copied_shadows(&mut linker)?);
+        Some(linker.router.finish())
     }
 
-    fn forward(&self, tape: Tape<M>) {
-        self.result.set(Some((self.task.forward)(tape, self.captures.get(), self.items.start, self.items.end)));
+    fn forward(&self, tape: Tape<M>, has_moved: bool) {
+        let captures = if has_moved { self.moved.get() } else { self.captures };
+        self.result.set(Some((self.task.forward)(tape, captures, self.items.start, self.items.end)));
     }
 
     fn deliver(&self, linker: Option<&mut Linker<M>>) -> Reversal<M> {
         let (value, mut shadow) = self.result.take().expect("the task has run");
         if let Some(linker) = linker {
-            self.captures.get().give_back(self.task.captures.part(self.items.clone()), linker);
+            self.moved.get().give_back(self.captures, linker);
             value.link_shadow(&mut shadow, linker);
+            // It leads to a private copy, and not to the shadow that this was made of.
+            assert!(
+                !linker.has_met_reference(),
+                "#[differentiate] cannot follow a reference to numbers out of a closure that rayon runs: \
+                 let it give their values, or their positions"
+            );
         }
         self.place.write(shadow);
         self.result.set(Some((value, shadow)));

@@ -55,7 +55,10 @@ pub use confirmations::*;
 
 #[cfg(feature = "rayon")]
 mod confirmations {
+    use alloc::borrow::Cow;
     use alloc::boxed::Box;
+    use alloc::rc::Rc;
+    use alloc::sync::Arc;
     use alloc::vec::Vec;
     use core::ops::{Range, RangeInclusive};
 
@@ -72,16 +75,22 @@ mod confirmations {
     impl<T> ParallelSource for [T] {}
     impl<T, const N: usize> ParallelSource for [T; N] {}
     impl<T> ParallelSource for Vec<T> {}
-    impl<T> ParallelSource for Box<[T]> {}
+    impl<T: Clone> ParallelSource for Cow<'_, [T]> {}
     impl<T> ParallelSource for Range<T> {}
     impl<T> ParallelSource for RangeInclusive<T> {}
-    #[diagnostic::do_not_recommend]
-    impl<S: ParallelSource + ?Sized> ParallelSource for &S {}
-    #[diagnostic::do_not_recommend]
-    impl<S: ParallelSource + ?Sized> ParallelSource for &mut S {}
 
-    /// Compiles only for such a type, and gives a function that takes only rayon's iterators.
-    pub fn is_parallel_source<S: ParallelSource + ?Sized, I: rayon::iter::ParallelIterator>(_: &S) -> fn(I) {
-        drop
+    macro_rules! pointers {
+        ($($pointer:ty),*) => {$(
+            #[diagnostic::do_not_recommend]
+            impl<S: ParallelSource + ?Sized> ParallelSource for $pointer {}
+        )*};
     }
+
+    pointers!(&S, &mut S, Box<S>, Rc<S>, Arc<S>);
+
+    /// Compiles only for such a type.
+    pub fn is_parallel_source(_: &(impl ParallelSource + ?Sized)) {}
+
+    /// Compiles only for one of rayon's iterators.
+    pub fn is_parallel(_: impl rayon::iter::ParallelIterator) {}
 }

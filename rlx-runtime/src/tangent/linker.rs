@@ -34,7 +34,7 @@ enum Purpose {
     /// A snapshot that nothing will write to.
     ReadOnlySnapshot,
     /// A copy of everything, for another thread. Those of the constants `from` the first are made anew.
-    Transfer { from: Constants, is_result: bool },
+    Transfer { from: Constants },
 }
 
 /// How a value holds the memory behind a link.
@@ -59,39 +59,45 @@ impl Hold {
 pub struct Linker<M> {
     pub(crate) router: Router<M>,
     purpose: Purpose,
+    has_met_reference: bool,
 }
 
 impl<M: Mode> Linker<M> {
     #[inline(always)]
+    fn new(tape: Tape<M>, purpose: Purpose) -> Self {
+        Self { router: Router::new(tape), purpose, has_met_reference: false }
+    }
+
+    #[inline(always)]
     pub(crate) fn input(tape: Tape<M>) -> Self {
-        Self { router: Router::new(tape), purpose: Purpose::Input }
+        Self::new(tape, Purpose::Input)
     }
 
     #[inline(always)]
     pub(crate) fn constant(tape: Tape<M>) -> Self {
-        Self { router: Router::new(tape), purpose: Purpose::Constant }
+        Self::new(tape, Purpose::Constant)
     }
 
     #[inline(always)]
     pub(crate) fn copying(tape: Tape<M>) -> Self {
-        Self { router: Router::new(tape), purpose: Purpose::Copy }
+        Self::new(tape, Purpose::Copy)
     }
 
     /// For a value that is used again after what it borrows has changed or gone, and that `is_read_only` then.
     #[inline(always)]
     pub(crate) fn snapshot(tape: Tape<M>, is_read_only: bool) -> Self {
         let purpose = if is_read_only { Purpose::ReadOnlySnapshot } else { Purpose::Snapshot };
-        Self { router: Router::new(tape), purpose: if records::<M>() { purpose } else { Purpose::Copy } }
+        Self::new(tape, if records::<M>() { purpose } else { Purpose::Copy })
     }
 
-    /// For what a task takes from its `caller`.
-    pub(crate) fn to_worker(worker: Tape<M>, caller: Tape<M>) -> Self {
-        Self { router: Router::new(worker), purpose: Purpose::Transfer { from: caller.constants(), is_result: false } }
+    /// For a value that goes `from` the memory of one thread `to` that of another.
+    pub(crate) fn transfer(from: Tape<M>, to: Tape<M>) -> Self {
+        Self::new(to, Purpose::Transfer { from: from.constants() })
     }
 
-    /// For what a task leaves to its `caller`.
-    pub(crate) fn from_worker(worker: Tape<M>, caller: Tape<M>) -> Self {
-        Self { router: Router::new(caller), purpose: Purpose::Transfer { from: worker.constants(), is_result: true } }
+    /// Whether a transfer has copied what a reference leads to, since this was last asked.
+    pub(crate) fn has_met_reference(&mut self) -> bool {
+        core::mem::take(&mut self.has_met_reference)
     }
 
     /// The new target for a link to `values` that points to `current`.
@@ -108,7 +114,7 @@ impl<M: Mode> Linker<M> {
             // It would go on reading the values that it was made of.
             (Purpose::Snapshot | Purpose::ReadOnlySnapshot, _) if current.is_lazy() => BORROWED,
             (Purpose::Snapshot, Hold::Shared) => Purpose::ReadOnlySnapshot,
-            (Purpose::Transfer { from, .. }, _) if current.is_among(from) => BORROWED,
+            (Purpose::Transfer { from }, _) if current.is_among(from) => BORROWED,
             _ => outer,
         };
         let items = match self.purpose {
@@ -139,8 +145,8 @@ impl<M: Mode> Linker<M> {
             // SAFETY: a lazy slice passes the address that it was given and a position there, while they are borrowed.
             let value = unsafe { &*values.cast::<T>().add(at) };
             // SAFETY: the slice was made in this mode.
-            let router = Router::new(unsafe { constants.tape() });
-            Linker::<M> { router, purpose: BORROWED }.interned::<T, 1>(from_ref(value)).at(0)
+            let tape = unsafe { constants.tape() };
+            Linker::<M>::new(tape, BORROWED).interned::<T, 1>(from_ref(value)).at(0)
         }
         self.purpose = Purpose::Borrowed { allowance: allowance.saturating_sub(values.len()) };
         if values.len() <= 1 {
@@ -174,13 +180,13 @@ impl<M: Mode> Linker<M> {
         current: Grid<S, N>,
         hold: Hold,
     ) -> Grid<S, N> {
-        if let Purpose::Transfer { from, is_result } = self.purpose {
+        if let Purpose::Transfer { from } = self.purpose {
             let (tape, len, mut is_constant) = (self.router.tape, lens.iter().product(), true);
             current.each_run(|_, run| is_constant &= run.is_among(from));
             let leaves =
                 if is_constant && len != 0 { Slice::sink(tape.constants(), len) } else { Slice::zeroed(tape, len) };
             if !is_constant {
-                check_transfer(is_result, hold, "array");
+                self.has_met_reference |= hold != Hold::Owned;
                 current.each_run(|start, run| self.router.copy(run, leaves.part(start, start + run.len())));
             }
             return Grid::contiguous(leaves.first(), core::array::from_fn(|axis| lens[axis]));
@@ -216,7 +222,7 @@ impl<M: Mode> Linker<M> {
                 return (Slice::sink(tape.constants(), len), false);
             }
             (Purpose::Constant, Hold::Mutable) => untracked_mutable(name),
-            (Purpose::Transfer { is_result, .. }, _) if len != 0 => check_transfer(is_result, hold, name),
+            (Purpose::Transfer { .. }, Hold::Shared | Hold::Mutable) => self.has_met_reference |= len != 0,
             _ => {}
         }
         let fresh = Slice::zeroed(tape, len);
@@ -245,15 +251,6 @@ impl<M: Mode> Linker<M> {
 /// Whether it has links that can lead to numbers.
 const fn has_deep_links<S: Shadow>() -> bool {
     S::LINKS && varies::<S>()
-}
-
-/// A reference that comes back from a task leads to a copy, and not to the shadow that it was made of.
-fn check_transfer(is_result: bool, hold: Hold, ty: &str) {
-    assert!(
-        !is_result || hold == Hold::Owned,
-        "#[differentiate] cannot follow a reference to `{ty}` values out of a closure that rayon runs, \
-         in its result or in what it changes: copy the values, or pass their positions"
-    );
 }
 
 /// A derivative written through such a reference would be missing when its owner is read.

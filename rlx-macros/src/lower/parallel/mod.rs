@@ -1,0 +1,131 @@
+//! rayon's iterators and `join` become calls that get *tasks*: functions of what they capture and of a range of items.
+//! The runtime's `parallel` module runs them.
+
+mod chains;
+mod join;
+mod spelling;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::Expr;
+
+use super::analysis::{anchor, bare};
+use super::builder::Outcome;
+use super::callback::Expand;
+use super::{Binding, Lowerer, Want};
+use crate::ir::{Activity, Callable, Callback, Division, Param, Task, Ty, Var};
+use crate::names::{generated, quote_at};
+use crate::tokens::{for_each_ident, replace_idents};
+use crate::walk::visit_mut::VisitMut;
+
+/// A slice of which each task gets a part.
+struct Source {
+    name: Ident,
+    /// That of its items, unless they are elements.
+    size: Option<Ident>,
+    overlaps: bool,
+}
+
+/// What a task does, on variables of the function around it.
+struct Work<'a> {
+    body: Expr,
+    output: Option<&'a syn::Type>,
+    /// The names of its first position and of the one after its last.
+    range: &'a [Ident; 2],
+    /// The variables that it cannot change, whatever its spelling suggests.
+    shared: &'a [Var],
+    sources: &'a [Source],
+}
+
+impl Lowerer {
+    /// A name that no task around this one has.
+    fn task_name(&self, stem: &str, span: Span) -> Ident {
+        format_ident!("{stem}_{}_{}__task", self.surroundings.depth, self.vars.len(), span = generated(span))
+    }
+
+    /// Evaluates an argument of rayon's, which tasks must not do again. A closure takes over here what it owns.
+    fn evaluated(&mut self, arg: &Expr) -> Expr {
+        let is_function = self.is_function(arg) || matches!(bare(arg), Expr::Path(_)) && self.binding(arg).is_none();
+        if !is_function {
+            let value = self.value(arg);
+            let value = if self.variable(arg) == Some(&value) { self.copy(&value, value.ty()) } else { value };
+            let value = self.name(&value);
+            return syn::parse_quote!(#value);
+        }
+        let closure = if self.variable(arg).is_some() { self.lent_callable(arg) } else { self.callable(arg) };
+        let (outside, mut owned) = (self.env.clone(), Vec::new());
+        let code = self.scoped(|this| {
+            let mut code = this.install(&closure);
+            if let Expr::Closure(code) = &mut code {
+                code.capture = None;
+            }
+            Expand(this).visit_expr_mut(&mut code);
+            replace_idents(code.into_token_stream(), &mut |_, name, _| {
+                let Binding::Var(var) = this.env.get(&name.to_string())? else { return None };
+                let is_same = matches!(outside.get(&name.to_string()), Some(Binding::Var(outer)) if outer == var);
+                (!is_same).then(|| {
+                    owned.push(var.clone());
+                    var.at(name.span()).into_token_stream()
+                })
+            })
+        });
+        owned.iter().for_each(|var| drop(self.name(var)));
+        syn::parse_quote!(#code)
+    }
+
+    /// The closure that runs `plain`, the task that stands for it, and the type of their result.
+    fn task(&mut self, plain: TokenStream, work: Work) -> Option<(Var, Callback, Ty)> {
+        let Work { mut body, output, range, shared, sources } = work;
+        self.can_send_variables(&body).then_some(())?;
+        let (span, captures, mut ty) = (anchor(&body), self.capture(&mut body, shared), Ty::Unknown);
+        let function = super::converge(&self.surroundings.nested(), |inner| {
+            let mut params = self.captured_parameters(inner, &captures);
+            for name in range {
+                let position = inner.vars.fresh("position", Ty::Discrete, span);
+                inner.bind(name.to_string(), Binding::Var(position.clone()));
+                params.push(Param::new(&position, Activity::NEVER));
+            }
+            let result = inner.vars.fresh("result", Ty::Unknown, span);
+            result.annotate(output);
+            inner.returning(Outcome::typed(&result), |inner| {
+                let value = inner.tail(&body, Want::Value);
+                ty = Some(value.ty()).filter(|ty| ty.is_known() && ty.peeled() == ty).unwrap_or_default();
+                result.ty.replace(ty.clone());
+                value
+            });
+            (params, result)
+        });
+        let function = function.map_err(|errors| self.errors.push(errors)).ok()?;
+        let position = |name: &Ident| captures.iter().position(|(captured, _)| captured == name);
+        let division = |Source { name, size, overlaps }: &Source| {
+            Some(Division { source: position(name)?, size: size.as_ref().and_then(position), overlaps: *overlaps })
+        };
+        let divisions = sources.iter().filter_map(division).collect();
+        let value = self.standing_for(quote_at!(span=> || #plain), Ty::Closure, span);
+        let captures: Vec<Var> = captures.into_iter().map(|(_, var)| var).collect();
+        captures.iter().for_each(|capture| self.tracker.derive(capture, &value, capture.lending.get()));
+        let callable = Callable::Task(Box::new(Task { function, divisions }));
+        Some((value, Callback { position: 0, callable, captures, shadows: Vec::new() }, ty))
+    }
+
+    /// Refuses what `body` uses and no other thread can have.
+    fn can_send_variables(&mut self, body: &Expr) -> bool {
+        let mut can = true;
+        for_each_ident(quote!(#body), &mut |name| match self.env.get(&name.to_string()) {
+            Some(Binding::Var(var)) if var.ty() == Ty::Closure => self.tracker.inline_next_time(name.to_string()),
+            Some(Binding::Var(var)) if !matches!(var.ty(), Ty::Callable(_)) => {}
+            Some(Binding::Var(_) | Binding::Stream(..)) if std::mem::take(&mut can) => {
+                let message =
+                    "#[differentiate] cannot hand rayon an iterator in a variable, or a closure that is a parameter";
+                self.errors.add(name.span(), message);
+            }
+            _ => {}
+        });
+        can
+    }
+
+    /// Code that rustc checks, and that needs the feature `rayon`.
+    fn check_with_rayon(&mut self, code: TokenStream, span: Span) {
+        self.check(quote_at!(span=> __rt::with_rayon!({ #code })));
+    }
+}
