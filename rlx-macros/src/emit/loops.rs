@@ -41,10 +41,13 @@ impl ToTokens for Loop {
 }
 
 /// A `sum` that runs without guards first.
-fn speculative(sum: TokenStream, Speculation { is_guarded, values, shadows }: &Speculation) -> TokenStream {
+fn speculative(
+    sum: TokenStream,
+    Speculation { is_guarded, values, shadows, is_polynomial }: &Speculation,
+) -> TokenStream {
     let totals: Vec<&Var> = values.iter().chain(shadows).collect();
     quote! {
-        (#(#totals,)*) = __rt::speculate(__tape, (#(#totals,)*), #[inline(always)] |#is_guarded, (#(mut #totals,)*)| {
+        (#(#totals,)*) = __rt::speculate::<#is_polynomial, _, _>(__tape, (#(#totals,)*), #[inline(always)] |#is_guarded, (#(mut #totals,)*)| {
             #sum
             ((#(#totals,)*), #(__rt::has_nan(#shadows))|*)
         });

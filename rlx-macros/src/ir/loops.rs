@@ -55,6 +55,8 @@ pub(crate) struct Speculation {
     /// All that it changes: the totals, and the shadows of those that have one.
     pub(crate) values: Vec<Var>,
     pub(crate) shadows: Vec<Var>,
+    /// Whether its terms are, and a second run would overwrite the frames of the first.
+    pub(crate) is_polynomial: bool,
 }
 
 /// One of the loops that fission makes.

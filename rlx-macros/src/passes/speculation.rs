@@ -2,7 +2,7 @@
 
 use proc_macro2::Span;
 
-use crate::ir::{Function, Linear, Loop, Speculation, Stmt, Summed, Target, Ty, Var};
+use crate::ir::{Expr, Function, Linear, Loop, Speculation, Stmt, Summed, Target, Ty, Var};
 
 pub(super) fn run(function: &mut Function) {
     function.forward.rewrite_loops(|looped, _| {
@@ -15,8 +15,18 @@ pub(super) fn run(function: &mut Function) {
                 }
             }
         });
-        looped.speculation = Some(Speculation { is_guarded, values, shadows });
+        looped.speculation = Some(Speculation { is_guarded, values, shadows, is_polynomial: is_polynomial(looped) });
     });
+}
+
+/// Whether `looped` only adds and multiplies, keeps its frames in rows, and has no reverse in it.
+fn is_polynomial(looped: &Loop) -> bool {
+    looped.straight().into_iter().flatten().all(|stmt| match stmt {
+        Stmt::Linear(_, Linear::Rule { rule, .. }) => rule.is_sum() || matches!(&*rule.name, "mul" | "powi"),
+        Stmt::Push(frame) => frame.row.is_some(),
+        Stmt::Do(_, code) => matches!(code, Expr::Borrow { mutable: false, .. }),
+        _ => true,
+    })
 }
 
 /// The values and the shadows that `looped` adds to, if it has a product and can run twice.

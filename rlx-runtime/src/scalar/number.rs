@@ -46,7 +46,16 @@ impl<T: Primitive, M: Mode> Number<T, M> {
     /// `self * slope` for an adjoint or a tangent.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn scaled(self, slope: Self, guard: Guard) -> Self {
-        let mut tangent = self.tangent;
+        // The guard changes only a product that would be NaN, so one test serves all three.
+        let is_tested_once = const { M::Algebra::LEN == 1 } && matches!(guard, Guard::Singular);
+        if is_tested_once {
+            let (value, tangent) = (self.value * slope.value, M::Algebra::product(self, slope, Guard::Smooth));
+            if !(value.is_nan() | tangent.get(0).is_nan()) {
+                return Self { value, tangent };
+            }
+            core::hint::cold_path();
+        }
+        let (mut tangent, guard) = (self.tangent, if is_tested_once { Guard::InLanes } else { guard });
         if matches!(guard, Guard::Constant) {
             unrolled!(M::Algebra::LEN, |position| {
                 tangent.set(position, self.tangent.get(position) * slope.value);

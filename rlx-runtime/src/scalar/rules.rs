@@ -162,7 +162,7 @@ rules! {
     hypot(a, b) -> y = a.hypot(b);               Singular [share(a, b, y), share(b, a, y)] by length;
     powf(x, p) -> y = x.powf(p), vector x.vector_powf::<I>(p);
         Singular [power_slope(x, p), exponent_slope(x, y)]
-        factors(0) { power_factors([x, p, y], || power_slope(x, p)) } by general_power;
+        factors(0) { power_factors([x, p, y], #[inline(always)] || power_slope(x, p)) } by general_power;
     mul_add(a, b, c) -> _ = a.mul_add(b, c);     Smooth [b, a, 1.0];
     rem_euclid(a, b) -> y = euclid(a, b).1;      Singular [1.0, -((a - y) / b).round()] by linear;
 
@@ -274,7 +274,11 @@ impl Rule<1> for powi {
 
     #[inline(always)]
     fn factors<T: Primitive, M: Mode>(self, [x]: [Number<T, M>; 1], y: Number<T, M>) -> [Number<T, M>; 2] {
-        power_factors([x, Number::literal(self.0.into()), y], || self.slope(0, [x], y))
+        power_factors(
+            [x, Number::literal(self.0.into()), y],
+            #[inline(always)]
+            || self.slope(0, [x], y),
+        )
     }
 
     #[inline]

@@ -1,25 +1,30 @@
 //! Sums whose tangents are computed without the guard against zero times infinity first.
 //!
 //! The guard changes only a product that would be NaN, and a NaN reaches the total. So a loop that does nothing but add
-//! up terms runs again, with the guard, only if one comes out. That holds at the first order alone: from the second on,
-//! a NaN could pick the wrong side of a tie and vanish.
+//! up terms runs again, with the guard, only if one comes out. From the second order on, a NaN could pick the wrong side
+//! of a tie and vanish, so there the terms have to be polynomials.
 
 use super::chain::point;
 use super::{Factor, number, tangent};
 use crate::memory::Tape;
-use crate::scalar::mode::{Mode, order, records};
+use crate::scalar::mode::{Mode, records};
 use crate::scalar::{Algebra, Guard, Perturbation, Rule, chained, slopes, unrolled};
 use crate::shadow::{Leaf, Shadow};
 use crate::tangent::Real;
 
-const fn speculates<M: Mode>() -> bool {
-    !cfg!(debug_assertions) && order::<M>() == 1 && !records::<M>()
+const fn can_speculate<M: Mode>() -> bool {
+    !cfg!(debug_assertions) && <M::Algebra as Algebra>::ORDER == 1
 }
 
-/// Returns the totals after `sum`, which is told whether to guard, and tells whether it has met a NaN.
+/// Returns the totals after `sum`, which is told whether to guard, and tells whether it has met a NaN. It may
+/// run twice before a reverse sweep only if it `IS_POLYNOMIAL`, and overwrites its frames.
 #[inline(always)]
-pub fn speculate<T: Copy, M: Mode>(_: Tape<M>, totals: T, mut sum: impl FnMut(bool, T) -> (T, bool)) -> T {
-    if const { speculates::<M>() } {
+pub fn speculate<const IS_POLYNOMIAL: bool, T: Copy, M: Mode>(
+    _: Tape<M>,
+    totals: T,
+    mut sum: impl FnMut(bool, T) -> (T, bool),
+) -> T {
+    if const { can_speculate::<M>() && (IS_POLYNOMIAL || !records::<M>()) } {
         if let (totals, false) = sum(false, totals) {
             return totals;
         }
@@ -39,7 +44,7 @@ pub fn speculative_tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     tracked: [bool; N],
     shadows: [Leaf<T, M>; N],
 ) -> Leaf<T, M> {
-    if const { !speculates::<M>() } || is_guarded {
+    if const { !can_speculate::<M>() } || is_guarded {
         return tangent(tape, rule, operands, value, tracked, shadows);
     }
     let mut numbers = [Factor::NEUTRAL; N];
