@@ -1,6 +1,7 @@
 //! A formula under the calling convention.
 
 use super::operands::{Arguments, Origins, Saved, Store, load};
+use super::outlining::{Sizes, outlined};
 use super::reads::Reads;
 use super::{Block, Dense, Formula, Leaves, Numbers, Origin, Precision, Reversal, Size};
 use crate::call::{Back, Divisible, Indivisible, List, Swept};
@@ -139,6 +140,14 @@ impl<F: Formula<2>, D: Dense, Active: Flag, Rest: Origins<D::Real, M>, M: Mode>
 
 impl<P: Copy> Indivisible for Added<P> {}
 
+impl<P: Sizes> Sizes for Added<P> {
+    const VARY: bool = P::VARY;
+}
+
+impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Sizes for Pulled<F, O, Y, M, N> {
+    const VARY: bool = O::VARIES || Varies::<Y>::ON;
+}
+
 impl<F: Formula<2>, O: Origins<Y::Real, M>, Y: Dense, M: Mode> Back<M> for Added<Pulled<F, O, Y, M, 2>> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
@@ -184,14 +193,21 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> B
 impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Pulled<F, O, Y, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<const DRAINS: bool>(self, tape: Tape<M>, seed: Y::In<M>) -> O::Adjoints {
-        let Self { formula, origins, outcome: Outcome { y, result, .. }, .. } = self;
-        let (x, y) = (origins.restore(self.x), y.restore(result.size));
-        tape.scratch_if(
-            O::VARIES || Varies::<Y>::ON,
+        outlined::<Self, M, _>(
+            tape,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            || {
-                let (y, mut seed) = (Block::new(y.as_ref(), result.size.dims()), self.seeds::<DRAINS>(tape, seed));
-                formula.send(tape, Reversal { x: origins.blocks(&x), y, seed: seed.as_mut() }, origins)
+            move || {
+                let Self { formula, origins, outcome: Outcome { y, result, .. }, .. } = self;
+                let (x, y) = (origins.restore(self.x), y.restore(result.size));
+                tape.scratch_if(
+                    Self::VARY,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    || {
+                        let (y, mut seed) =
+                            (Block::new(y.as_ref(), result.size.dims()), self.seeds::<DRAINS>(tape, seed));
+                        formula.send(tape, Reversal { x: origins.blocks(&x), y, seed: seed.as_mut() }, origins)
+                    },
+                )
             },
         )
     }

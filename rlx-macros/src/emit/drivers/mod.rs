@@ -127,7 +127,7 @@ impl Unit<'_> {
         }
         if let Some(sweep) = options.jacobian {
             let bounds = if sweep == Sweep::Reverse { quote!() } else { self.rerun_bounds() };
-            let body = self.matrix_driver(&names, sweep, options.chunk.is_none());
+            let body = self.matrix_driver(&names, sweep, options.chunk.is_none() && self.suits_wide_chunks());
             all.extend(self.driver(&names, "jacobian", &table, &value, bounds, body));
         }
         if options.hessian {

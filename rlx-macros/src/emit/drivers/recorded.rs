@@ -6,7 +6,8 @@ use quote::{ToTokens, format_ident, quote};
 use super::Names;
 use crate::emit::Unit;
 use crate::emit::generics::Generics;
-use crate::names::{quote_at, runtime};
+use crate::ir::{Callee, Linear, Stmt, Ty};
+use crate::names::{quote_at, real_operands, runtime};
 use crate::syntax::{Parameter, Sweep, has_lifetimes};
 use crate::tokens::{list, mentions};
 
@@ -73,6 +74,22 @@ impl Unit<'_> {
             #add
             (#run, __rt::Pullback::new(__recorder))
         }
+    }
+
+    /// Whether the function seems to work on numbers and slices. For other types, wide chunks take too long to compile.
+    pub(super) fn suits_wide_chunks(&self) -> bool {
+        let mut is_plain = true;
+        self.function.forward.walk(&mut |stmt| {
+            let Stmt::Linear(_, Linear::Call { call, .. }) = stmt else { return };
+            is_plain &= match &call.callee {
+                Callee::Associated { .. } => call.result.ty().is_known(),
+                Callee::Method { receiver, name, .. } => {
+                    *receiver.ty.peeled() != Ty::Unknown || real_operands(&name.to_string()).is_some()
+                }
+                _ => true,
+            }
+        });
+        is_plain
     }
 
     /// Fills `__table`. The first run gets the arguments themselves, and any later one copies.

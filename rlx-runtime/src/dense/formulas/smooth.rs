@@ -5,12 +5,13 @@
 
 use super::formula;
 use super::guards::{Multiplies, Unguarded, in_mode, need_guard, singular, tangents_need_guard, times, unguarded};
-use super::parts::{Part, Parts, from_fn, part_of, put};
+use super::parts::{Part, Parts, from_fn, put};
 use crate::dense::Block;
 use crate::dense::reads::Operands;
 use crate::flag::No;
-use crate::scalar::mode::{Mode, With, carries_tangents};
+use crate::scalar::mode::{Mode, Run, With, carries_tangents};
 use crate::scalar::{Directions, Guard, Layers, Nested, Number, Perturbation, unrolled};
+use crate::simd::Exact;
 use crate::tangent::Real;
 
 /// A function of `N` operands.
@@ -61,17 +62,20 @@ formula! {
             y.tangent = result.at(at).tangent;
         }
         if tangents_need_guard(y) {
-            let x = operands(&x);
-            put(out_of_line(move || function.evaluate::<T, M>(x)), y);
+            let guarded = guarded_forward::<F, T, Anywhere<M>, N>(function, operands(&x));
+            put(like(|| function.evaluate::<T, M>(operands(&x)), |at| in_mode(guarded.at(at))), y);
         }
     }
 
     reverse |this, blocks, _, seed, mut adjoints| {
         let (function, x, vary) = (this.0, operands(&blocks), Block::which_vary(&blocks));
-        let seed = like(|| function.evaluate::<T, M>(x), seed);
+        let seed = like(|| function.evaluate::<T, M>(x), |at| seed.get(at).copied().unwrap_or(Number::NEUTRAL));
         function.reverse::<T, M, Unguarded<M>, _>(x, vary, seed, unguarded).scatter(&mut adjoints);
         if const { F::HAS_REVERSE || !carries_tangents::<M>() } && any_needs_guard(&adjoints) {
-            out_of_line(move || function.reverse::<T, M, M, _>(x, vary, seed, times)).scatter(&mut adjoints);
+            let x = operands(&blocks);
+            let seed = like(|| function.evaluate::<T, Anywhere<M>>(x), |at| in_mode(seed.at(at)));
+            let guarded = guarded_reverse(function, x, vary, seed);
+            <F::Operands<T, M>>::gather(|operand, at| in_mode(guarded.number(operand, at))).scatter(&mut adjoints);
         }
     }
 }
@@ -91,10 +95,10 @@ fn len_of<P: Part<T, M>, T: Real, M: Mode>(_: &P) -> usize {
     P::LEN
 }
 
-/// `numbers`, in the form that a function returns.
+/// The numbers of `get`, in the form that a function returns.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn like<P: Part<T, M>, T: Real, M: Mode>(_: impl FnOnce() -> P, numbers: &[Number<T, M>]) -> P {
-    part_of(numbers)
+fn like<P: Part<T, M>, T: Real, M: Mode>(_: impl FnOnce() -> P, get: impl Fn(usize) -> Number<T, M>) -> P {
+    from_fn(get)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -106,11 +110,28 @@ fn any_needs_guard<T: Real, M: Mode, const N: usize>(adjoints: &[&mut [Number<T,
     any
 }
 
-/// A `job` that owns its numbers lets the caller keep its own in registers.
+/// The mode `M` for code that seldom runs, which is then compiled once for all instruction sets.
+type Anywhere<M> = Run<Exact, <M as Mode>::NanSafe, <M as Mode>::Algebra, <M as Mode>::Reverse>;
+
+/// It owns its numbers, which lets the caller keep its own in registers.
 #[cold]
 #[inline(never)]
-fn out_of_line<R>(job: impl FnOnce() -> R) -> R {
-    job()
+fn guarded_forward<F: Function<N>, T: Real, M: Mode, const N: usize>(
+    function: F,
+    x: F::Operands<T, M>,
+) -> impl Part<T, M> {
+    function.evaluate(x)
+}
+
+#[cold]
+#[inline(never)]
+fn guarded_reverse<F: Function<N>, T: Real, M: Mode, const N: usize>(
+    function: F,
+    x: F::Operands<T, M>,
+    vary: [bool; N],
+    seed: impl Part<T, M>,
+) -> F::Operands<T, M> {
+    function.reverse::<T, M, M, _>(x, vary, seed, times)
 }
 
 /// Numbers the inputs, which are the numbers of the operands that `vary`. Returns each operand's first, and their count.
