@@ -1,4 +1,4 @@
-//! What `gradients`, `spellings` and `threads` share: inputs, checks, measurements and the command line.
+//! What the benchmarks of derivatives share: inputs, checks, measurements and the command line.
 
 mod heap;
 mod jobs;

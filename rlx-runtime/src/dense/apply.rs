@@ -1,7 +1,7 @@
 //! A formula under the calling convention.
 
 use super::operands::{Arguments, Origins, Saved, Store, load};
-use super::outlining::{Sizes, outlined};
+use super::outlining::{Effort, outlined};
 use super::reads::Reads;
 use super::{Block, Dense, Formula, Leaves, Numbers, Origin, Precision, Reversal, Size};
 use crate::call::{Back, Divisible, Indivisible, List, Swept};
@@ -140,12 +140,14 @@ impl<F: Formula<2>, D: Dense, Active: Flag, Rest: Origins<D::Real, M>, M: Mode>
 
 impl<P: Copy> Indivisible for Added<P> {}
 
-impl<P: Sizes> Sizes for Added<P> {
-    const VARY: bool = P::VARY;
+impl<P: Effort> Effort for Added<P> {
+    const VARIES: bool = P::VARIES;
+    const IS_LINEAR: bool = P::IS_LINEAR;
 }
 
-impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Sizes for Pulled<F, O, Y, M, N> {
-    const VARY: bool = O::VARIES || Varies::<Y>::ON;
+impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Effort for Pulled<F, O, Y, M, N> {
+    const VARIES: bool = O::VARIES || Varies::<Y>::ON;
+    const IS_LINEAR: bool = F::Reads::IS_LINEAR;
 }
 
 impl<F: Formula<2>, O: Origins<Y::Real, M>, Y: Dense, M: Mode> Back<M> for Added<Pulled<F, O, Y, M, 2>> {
@@ -200,7 +202,7 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> P
                 let Self { formula, origins, outcome: Outcome { y, result, .. }, .. } = self;
                 let (x, y) = (origins.restore(self.x), y.restore(result.size));
                 tape.scratch_if(
-                    Self::VARY,
+                    Self::VARIES,
                     #[cfg_attr(not(debug_assertions), inline(always))]
                     || {
                         let (y, mut seed) =

@@ -1,46 +1,46 @@
 //! Where the code of an operation goes.
 //!
 //! LLVM's time grows faster than a function's length, and a model has hundreds of operations with a dozen loops each. As a
-//! function of its own, each is optimised once for all its uses. But its operands then go through memory, which can
-//! double the time of one on a few numbers.
+//! function of its own, each is optimised once for all its uses. But its operands then go through memory, which adds
+//! a third to the time of a model on small vectors.
 
 use crate::memory::Tape;
 use crate::scalar::Algebra;
-use crate::scalar::mode::Mode;
+use crate::scalar::mode::{Mode, has_free_lanes, records};
 use crate::simd::Isa;
 
-/// The reverse half of an operation.
-pub(crate) trait Sizes {
-    /// Whether that of any operand or of the result is known only at run time.
-    const VARY: bool;
+/// The reverse half of an operation, which tells how much work that is.
+pub(crate) trait Effort {
+    /// Whether the size of any operand or of the result is known only at run time.
+    const VARIES: bool;
+    /// Whether it only adds and moves numbers.
+    const IS_LINEAR: bool;
 }
 
 /// With more tangents than this, each number takes longer than a call.
 const MOST_INLINED: usize = 8;
 
-/// Whether the mode serves only the few processors that have no wider instruction set.
-const fn is_last_resort<M: Mode>() -> bool {
-    cfg!(all(target_arch = "x86_64", feature = "std")) && !M::Isa::FMA
+const fn is_outlined<B: Effort, M: Mode>() -> bool {
+    // Few processors lack the wider instruction sets.
+    let is_last_resort = cfg!(all(target_arch = "x86_64", feature = "std")) && !M::Isa::FMA;
+    let is_of_hessian = records::<M>() && !has_free_lanes::<M>();
+    B::VARIES || M::Algebra::LEN > MOST_INLINED || is_of_hessian && !B::IS_LINEAR || is_last_resort
 }
 
 /// Runs one sweep of the operation that leaves a `B`.
 #[inline(always)]
-pub(crate) fn outlined<B: Sizes, M: Mode, R>(tape: Tape<M>, sweep: impl FnOnce() -> R) -> R {
+pub(crate) fn outlined<B: Effort, M: Mode, R>(tape: Tape<M>, sweep: impl FnOnce() -> R) -> R {
     #[inline(never)]
     fn apart<M: Mode, R>(tape: Tape<M>, sweep: impl FnOnce() -> R) -> R {
         tape.run(sweep)
     }
 
-    if const { !cfg!(debug_assertions) && (B::VARY || M::Algebra::LEN > MOST_INLINED || is_last_resort::<M>()) } {
-        apart(tape, sweep)
-    } else {
-        sweep()
-    }
+    if const { !cfg!(debug_assertions) && is_outlined::<B, M>() } { apart(tape, sweep) } else { sweep() }
 }
 
 /// [`outlined`] for the forward sweep.
 #[inline(always)]
-pub(crate) fn outlined_forward<Y, S, B: Sizes, M: Mode>(
+pub(crate) fn outlined_forward<Y, S, B: Effort, M: Mode>(
     tape: Tape<M>,
     sweep: impl FnOnce() -> (Y, (S, B)),
 ) -> (Y, (S, B)) {
