@@ -58,6 +58,19 @@ fn a_sum_that_meets_zero_times_infinity_runs_again_with_the_guard() {
     assert!(jvp_weighted_roots(&x, &weights, &[f64::NAN, 0.0, 1.0]).1.is_nan());
 }
 
+#[test]
+fn so_does_a_polynomial_sum_in_a_hessian_product() {
+    #[differentiate(wrt(x), hessian)]
+    fn squared_product(x: &[f64], weights: &[f64]) -> f64 {
+        let total: f64 = x.iter().zip(weights).map(|(x, weight)| x * x * weight).sum();
+        total * total
+    }
+
+    // The direction is infinite only where the weight is zero.
+    let product = hvp_squared_product(&[1.0, 2.0], &[3.0, 0.0], &[1.0, f64::INFINITY]);
+    assert_eq!(product, [108.0, 0.0]);
+}
+
 #[differentiate]
 fn horner<const N: usize>(coefficients: [f64; N], at: f64) -> f64 {
     let mut value = 0.0;

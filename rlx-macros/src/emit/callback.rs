@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::rule::{adjoints, witnesses};
 use super::stmt::witnessed;
-use crate::ir::{Activity, Callable, Callback, Callee, Linear, Nested, Stmt, Ty, Var};
+use crate::ir::{Activity, Callable, Callback, Callee, Linear, Nested, Param, Stmt, Ty, Var};
 use crate::names::quote_at;
 use crate::tokens::list;
 
@@ -38,6 +38,10 @@ pub(super) struct Passed {
 pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Span) -> Passed {
     let (name, mut code, mut setup) =
         (format_ident!("__callback{}", callback.position), quote!(#value), TokenStream::new());
+    let mut in_place_of_closure = |sweeps| {
+        code = sweeps;
+        quote!((__rt::zero::<__rt::Callback<__M>>(), __rt::Yes, ()))
+    };
     let rule = match (&callback.callable, callback.captures.first().zip(callback.shadows.first())) {
         (Callable::Parameter, Some((parameter, Some(shadow)))) => {
             let ready = parameter.stability.get().flag();
@@ -52,14 +56,8 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
                 __found.callback(__tape, &__callee, |rule, site, tape, args, inputs| rule.sweep(site, tape, args, inputs))
             })
         }
-        (Callable::Step(step), _) => {
-            code = super::checkpoint::steps(step, callback);
-            quote!((__rt::zero::<__rt::Callback<__M>>(), __rt::Yes, ()))
-        }
-        (Callable::Task(task), _) => {
-            code = super::tasks::task(task, callback);
-            quote!((__rt::zero::<__rt::Callback<__M>>(), __rt::Yes, ()))
-        }
+        (Callable::Step(step), _) => in_place_of_closure(super::checkpoint::steps(step, callback)),
+        (Callable::Task(task), _) => in_place_of_closure(super::tasks::task(task, callback)),
         (Callable::Closure(nested), _) => {
             let channel = format_ident!("__channel{}", callback.position);
             let (witnesses, reverse) = (witnesses(&nested.function), &nested.function.reverse);
@@ -84,6 +82,15 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
         setup,
         value: code,
         input: quote_at!(span=> __rt::callback_input::<#active, #captures, _, _, _, _>(#name)),
+    }
+}
+
+/// The shadow that the `param` of a step or a task gets of the capture at `position`.
+pub(super) fn captured_link(callback: &Callback, position: usize, param: &Param) -> TokenStream {
+    let (outer, source) = (&callback.captures[position], super::linear::source(callback.shadows[position].as_ref()));
+    match param.shadow {
+        Some(_) => quote_at!(param.value.span()=> __rt::value(__tape, &#outer).adapt(#source)),
+        None => quote!(__rt::Opaque),
     }
 }
 

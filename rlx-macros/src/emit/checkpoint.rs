@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
+use super::callback::captured_link;
 use super::rule::witnesses;
 use super::stmt::witnessed;
 use crate::ir::{Callback, Function, Ty};
@@ -14,14 +15,8 @@ pub(super) fn steps(step: &Function, callback: &Callback) -> TokenStream {
     let (mut changed, mut read, mut entry) = (Vec::new(), Vec::new(), TokenStream::new());
     for (position, (param, outer)) in step.params.iter().zip(&callback.captures).enumerate() {
         let (inner, name, span) = (&param.value, format_ident!("__variable{position}"), param.value.span());
-        let link = match &param.shadow {
-            Some(shadow) => {
-                let source = super::linear::source(callback.shadows[position].as_ref());
-                entry.extend(quote!(let #shadow = #name.link;));
-                quote_at!(span=> __rt::value(__tape, &#outer).adapt(#source))
-            }
-            None => quote!(__rt::Opaque),
-        };
+        let link = captured_link(callback, position, param);
+        entry.extend(param.shadow.iter().map(|shadow| quote!(let #shadow = #name.link;)));
         let stable = outer.stability.get().flag();
         let outer = if outer.inline.is_some() { quote!(#outer) } else { outer.at(span).into_token_stream() };
         let facts = |value| quote_at!(span=> (__rt::Subject(#value).keeping(), __rt::nature!(#value)));

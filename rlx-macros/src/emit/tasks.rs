@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use super::callback::captured_link;
 use super::rule::witnesses;
 use super::stmt::witnessed;
 use crate::ir::{Callback, Division, Function, Task, Ty};
@@ -15,14 +16,8 @@ pub(super) fn task(Task { function, divisions }: &Task, callback: &Callback) -> 
     let (mut names, mut captures, mut entry) = (Vec::new(), Vec::new(), TokenStream::new());
     for (position, (param, outer)) in captured.iter().zip(&callback.captures).enumerate() {
         let (inner, name, span) = (&param.value, format_ident!("__capture{position}"), param.value.span());
-        let link = match &param.shadow {
-            Some(shadow) => {
-                let source = super::linear::source(callback.shadows[position].as_ref());
-                entry.extend(quote!(let #shadow = #name.link;));
-                quote_at!(span=> __rt::value(__tape, &#outer).adapt(#source))
-            }
-            None => quote!(__rt::Opaque),
-        };
+        let link = captured_link(callback, position, param);
+        entry.extend(param.shadow.iter().map(|shadow| quote!(let #shadow = #name.link;)));
         let (capture, value) = match inner.ty() {
             Ty::Ref { mutable: true, .. } => (quote_at!(span=> lent(#link, #outer)), quote!(#name.get_mut())),
             Ty::Ref { .. } => (quote_at!(span=> shared(#link, #outer)), quote!(#name.get())),

@@ -129,6 +129,34 @@ impl Lowerer {
         }
     }
 
+    /// Whether all that `body` uses is a value that the runtime can hold. Otherwise it is refused with this `message`.
+    pub(super) fn can_capture_values(&mut self, body: &Expr, message: &str) -> bool {
+        let mut can = true;
+        for_each_ident(quote!(#body), &mut |name| match self.env.get(&name.to_string()) {
+            Some(Binding::Var(var)) if var.ty() == Ty::Closure => self.tracker.inline_next_time(name.to_string()),
+            Some(Binding::Var(var)) if !matches!(var.ty(), Ty::Callable(_)) => {}
+            Some(Binding::Var(_) | Binding::Stream(..)) if std::mem::take(&mut can) => {
+                self.errors.add(name.span(), message)
+            }
+            _ => {}
+        });
+        can
+    }
+
+    /// The first argument of a call of the runtime: a `plain` closure, for which the rule gets `callable`.
+    pub(super) fn stand_in(
+        &mut self,
+        plain: TokenStream,
+        callable: Callable,
+        captures: Vec<(Ident, Var)>,
+        span: proc_macro2::Span,
+    ) -> (Var, Callback) {
+        let value = self.standing_for(plain, Ty::Closure, span);
+        let captures: Vec<Var> = captures.into_iter().map(|(_, var)| var).collect();
+        captures.iter().for_each(|capture| self.tracker.derive(capture, &value, capture.lending.get()));
+        (value, Callback { position: 0, callable, captures, shadows: Vec::new() })
+    }
+
     /// Evaluates what `body` captures, and makes it refer to that by the returned names.
     pub(super) fn capture(&mut self, body: &mut Expr, lent: &[Var]) -> Vec<(Ident, Var)> {
         let mut places = Vec::new();

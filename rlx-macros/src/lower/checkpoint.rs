@@ -9,7 +9,7 @@ use super::analysis::bare;
 use super::builder::Outcome;
 use super::callback::Expand;
 use super::{Binding, Lowerer};
-use crate::ir::{Call, Callable, Callback, Callee, Function, Lending, Place, Stability, Ty, Var};
+use crate::ir::{Call, Callable, Callee, Function, Lending, Place, Stability, Ty, Var};
 use crate::names::quote_at;
 use crate::tokens::for_each_ident;
 use crate::walk::visit::{self, Visit};
@@ -37,7 +37,8 @@ impl Lowerer {
         }
         self.scoped(|this| {
             Expand(this).visit_expr_mut(&mut whole);
-            if !this.can_copy_variables(&whole) {
+            let refusal = "a checkpointed loop cannot keep a copy of an iterator in a variable, or of a closure that is a parameter";
+            if !this.can_capture_values(&whole, refusal) {
                 return;
             }
             this.reborrow_bound_variables(&whole);
@@ -48,15 +49,11 @@ impl Lowerer {
                 Ok(step) => step,
                 Err(errors) => return this.errors.push(errors),
             };
-            let value = this.standing_for(quote!(|| #plain), Ty::Closure, span);
-            let captures: Vec<Var> = captures.into_iter().map(|(_, var)| var).collect();
-            captures.iter().for_each(|capture| this.tracker.derive(capture, &value, capture.lending.get()));
-            let callable = Callable::Step(Box::new(step));
-            let callbacks = vec![Callback { position: 0, callable, captures, shadows: Vec::new() }];
+            let (value, callback) = this.stand_in(quote!(|| #plain), Callable::Step(Box::new(step)), captures, span);
             let (result, original) =
                 (this.vars.fresh("t", this.unit.ty(), span), this.opaque(quote!(__rt::checkpoint(#value))));
             let call = Call::new(result, Callee::Builtin("checkpoint"), vec![(value, span)], original, span);
-            this.emit_call(Call { callbacks, ..call }, None);
+            this.emit_call(Call { callbacks: vec![callback], ..call }, None);
         });
         self.unit.clone()
     }
@@ -72,21 +69,6 @@ impl Lowerer {
                 self.bind(name.to_string(), Binding::Var(target));
             }
         });
-    }
-
-    /// Refuses what `looped` uses and cannot keep a copy of, as far as the macro can tell.
-    fn can_copy_variables(&mut self, looped: &Expr) -> bool {
-        let mut can = true;
-        for_each_ident(quote!(#looped), &mut |name| match self.env.get(&name.to_string()) {
-            Some(Binding::Var(var)) if var.ty() == Ty::Closure => self.tracker.inline_next_time(name.to_string()),
-            Some(Binding::Var(var)) if !matches!(var.ty(), Ty::Callable(_)) => {}
-            Some(Binding::Var(_) | Binding::Stream(..)) if std::mem::take(&mut can) => {
-                let message = "a checkpointed loop cannot keep a copy of an iterator in a variable, or of a closure that is a parameter";
-                self.errors.add(name.span(), message);
-            }
-            _ => {}
-        });
-        can
     }
 
     /// One test of the condition and one run of the body. It returns whether the loop goes on.

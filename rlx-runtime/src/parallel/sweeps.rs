@@ -115,6 +115,7 @@ impl parallel {
     }
 
     /// The forward sweep, for `count` items of which each run gets at least the `fewest`.
+    #[allow(clippy::type_complexity)]
     pub fn sweep<V: Captures<M>, R: Differentiable, M: Mode>(
         self,
         _: Site<()>,

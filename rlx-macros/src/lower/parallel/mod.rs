@@ -6,7 +6,7 @@ mod join;
 mod spelling;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident};
 use syn::Expr;
 
 use super::analysis::{anchor, bare};
@@ -15,7 +15,7 @@ use super::callback::Expand;
 use super::{Binding, Lowerer, Want};
 use crate::ir::{Activity, Callable, Callback, Division, Param, Task, Ty, Var};
 use crate::names::{generated, quote_at};
-use crate::tokens::{for_each_ident, replace_idents};
+use crate::tokens::replace_idents;
 use crate::walk::visit_mut::VisitMut;
 
 /// A slice of which each task gets a part.
@@ -76,7 +76,8 @@ impl Lowerer {
     /// The closure that runs `plain`, the task that stands for it, and the type of their result.
     fn task(&mut self, plain: TokenStream, work: Work) -> Option<(Var, Callback, Ty)> {
         let Work { mut body, output, range, shared, sources } = work;
-        self.can_send_variables(&body).then_some(())?;
+        let refusal = "#[differentiate] cannot hand rayon an iterator in a variable, or a closure that is a parameter";
+        self.can_capture_values(&body, refusal).then_some(())?;
         let (span, captures, mut ty) = (anchor(&body), self.capture(&mut body, shared), Ty::Unknown);
         let function = super::converge(&self.surroundings.nested(), |inner| {
             let mut params = self.captured_parameters(inner, &captures);
@@ -101,27 +102,9 @@ impl Lowerer {
             Some(Division { source: position(name)?, size: size.as_ref().and_then(position), overlaps: *overlaps })
         };
         let divisions = sources.iter().filter_map(division).collect();
-        let value = self.standing_for(quote_at!(span=> || #plain), Ty::Closure, span);
-        let captures: Vec<Var> = captures.into_iter().map(|(_, var)| var).collect();
-        captures.iter().for_each(|capture| self.tracker.derive(capture, &value, capture.lending.get()));
         let callable = Callable::Task(Box::new(Task { function, divisions }));
-        Some((value, Callback { position: 0, callable, captures, shadows: Vec::new() }, ty))
-    }
-
-    /// Refuses what `body` uses and no other thread can have.
-    fn can_send_variables(&mut self, body: &Expr) -> bool {
-        let mut can = true;
-        for_each_ident(quote!(#body), &mut |name| match self.env.get(&name.to_string()) {
-            Some(Binding::Var(var)) if var.ty() == Ty::Closure => self.tracker.inline_next_time(name.to_string()),
-            Some(Binding::Var(var)) if !matches!(var.ty(), Ty::Callable(_)) => {}
-            Some(Binding::Var(_) | Binding::Stream(..)) if std::mem::take(&mut can) => {
-                let message =
-                    "#[differentiate] cannot hand rayon an iterator in a variable, or a closure that is a parameter";
-                self.errors.add(name.span(), message);
-            }
-            _ => {}
-        });
-        can
+        let (value, callback) = self.stand_in(quote_at!(span=> || #plain), callable, captures, span);
+        Some((value, callback, ty))
     }
 
     /// Code that rustc checks, and that needs the feature `rayon`.
