@@ -1,8 +1,8 @@
 //! Where the code of an operation goes.
 //!
 //! LLVM's time grows faster than a function's length, and a model has hundreds of operations with a dozen loops each. As a
-//! function of its own, each is optimised once for all its uses. But its operands then go through memory, which adds
-//! a third to the time of a model on small vectors.
+//! function of its own, each is optimised once for all its uses. But its operands then go through memory, which slows
+//! one on a few numbers.
 
 use crate::memory::Tape;
 use crate::scalar::Algebra;
@@ -30,12 +30,7 @@ const fn is_outlined<B: Effort, M: Mode>() -> bool {
 /// Runs one sweep of the operation that leaves a `B`.
 #[inline(always)]
 pub(crate) fn outlined<B: Effort, M: Mode, R>(tape: Tape<M>, sweep: impl FnOnce() -> R) -> R {
-    #[inline(never)]
-    fn apart<M: Mode, R>(tape: Tape<M>, sweep: impl FnOnce() -> R) -> R {
-        tape.run(sweep)
-    }
-
-    if const { !cfg!(debug_assertions) && is_outlined::<B, M>() } { apart(tape, sweep) } else { sweep() }
+    if const { !cfg!(debug_assertions) && is_outlined::<B, M>() } { tape.run_apart(sweep) } else { sweep() }
 }
 
 /// [`outlined`] for the forward sweep.

@@ -43,6 +43,13 @@ impl<M: Mode> Tape<M> {
         unsafe { M::Isa::run(job) }
     }
 
+    /// [`Tape::run`] for a job that takes long to compile. See [`Isa::run_apart`].
+    #[inline(always)]
+    pub fn run_apart<R>(self, job: impl FnOnce() -> R) -> R {
+        // SAFETY: `Session::open` checked that the CPU supports it.
+        unsafe { M::Isa::run_apart(job) }
+    }
+
     /// [`Tape::run`] for a job that takes this tape, six values and six inputs.
     #[inline(always)]
     #[allow(clippy::too_many_arguments)]

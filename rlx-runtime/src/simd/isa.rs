@@ -68,6 +68,14 @@ pub trait Isa: Copy + 'static {
         }
     }
 
+    /// [`Isa::run`] in a function that is never inlined. Those of each level are in a unit of code generation of their
+    /// own, since its type is in a module of its own, so rustc optimises them side by side.
+    ///
+    /// # Safety
+    ///
+    /// [`Self::is_supported`] must return `true`.
+    unsafe fn run_apart<R>(job: impl FnOnce() -> R) -> R;
+
     run_on! {
         /// [`Isa::run`] for a job with arguments. As parameters of their own they travel in registers, and the
         /// optimiser knows that a `&mut` among them overlaps nothing else.
@@ -96,6 +104,11 @@ macro_rules! baseline_level {
                 true
             }
 
+            #[inline(never)]
+            unsafe fn run_apart<R>(job: impl FnOnce() -> R) -> R {
+                job()
+            }
+
             // Everything around this call is always inlined, so here the optimiser decides, and recursion ends.
             run_on!(#[inline] run_on = |job, call| { call!(job) });
         }
@@ -105,10 +118,14 @@ macro_rules! baseline_level {
 /// Defines a level from one list of features, so that what is detected and what is enabled cannot differ.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! feature_level {
-    ($(#[$doc:meta])* $level:ident, $name:literal, $detect:ident, [$($feature:tt),+]) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default)]
-        pub struct $level;
+    ($(#[$doc:meta])* $module:ident::$level:ident, $name:literal, $detect:ident, [$($feature:tt),+]) => {
+        mod $module {
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, Default)]
+            pub struct $level;
+        }
+
+        pub use $module::$level;
 
         impl Isa for $level {
             const NAME: &'static str = $name;
@@ -122,6 +139,12 @@ macro_rules! feature_level {
                 #[cfg(not(feature = "std"))]
                 let found = [$(cfg!(target_feature = $feature)),+];
                 !found.contains(&false)
+            }
+
+            #[inline(never)]
+            $(#[target_feature(enable = $feature)])+
+            unsafe fn run_apart<R>(job: impl FnOnce() -> R) -> R {
+                job()
             }
 
             run_on!(#[inline] $(#[target_feature(enable = $feature)])+ run_on = |job, call| { call!(job) });
@@ -143,6 +166,12 @@ impl<Base: Isa> Isa for Exact<Base> {
         Base::is_supported()
     }
 
+    #[inline(always)]
+    unsafe fn run_apart<R>(job: impl FnOnce() -> R) -> R {
+        // SAFETY: both levels are supported together.
+        unsafe { Base::run_apart(job) }
+    }
+
     run_on!(
         #[inline(always)]
         run_on = |job, call| {
@@ -162,20 +191,20 @@ baseline_level! {
 #[cfg(target_arch = "x86_64")]
 feature_level! {
     /// 256-bit vectors: AVX2, FMA, BMI1 and BMI2.
-    Avx2, "AVX2", is_x86_feature_detected, ["avx2", "fma", "bmi1", "bmi2"]
+    avx2::Avx2, "AVX2", is_x86_feature_detected, ["avx2", "fma", "bmi1", "bmi2"]
 }
 
 #[cfg(target_arch = "x86_64")]
 feature_level! {
     /// 512-bit vectors: AVX-512 F, DQ, VL and BW, on top of [`Avx2`].
-    Avx512, "AVX-512", is_x86_feature_detected,
+    avx512::Avx512, "AVX-512", is_x86_feature_detected,
     ["avx512f", "avx512dq", "avx512vl", "avx512bw", "avx2", "fma", "bmi1", "bmi2"]
 }
 
 #[cfg(target_arch = "aarch64")]
 feature_level! {
     /// 128-bit NEON vectors.
-    Neon, "NEON", is_aarch64_feature_detected, ["neon"]
+    neon::Neon, "NEON", is_aarch64_feature_detected, ["neon"]
 }
 
 /// The widest level of this architecture.

@@ -234,14 +234,18 @@ impl Unit<'_> {
         }));
         let own = Generics::of(self.signature).own.arguments();
         let roles = names.iter().map(|_| quote!(_));
-        let mut sweep = quote!(self.sweep::<#own __M, #(#roles,)*>(__rt::site(), __tape, (#(#args,)*), #inputs));
-        if self.function.is_small {
-            sweep = quote!(__tape.run(#[inline(always)] || #sweep));
-        }
+        let sweep = quote!(self.sweep::<#own __M, #(#roles,)*>(__rt::site(), __tape, (#(#args,)*), #inputs));
+        let sweep = self.entered(sweep);
         quote! {
             #(#shadows)*
             let (__result, (mut __result_shadow, __back)) = #sweep;
         }
+    }
+
+    /// A `sweep` of the whole function, with the instruction set switched on.
+    fn entered(&self, sweep: TokenStream) -> TokenStream {
+        let run = if self.function.is_small { quote!(run) } else { quote!(run_apart) };
+        quote!(__tape.#run(#[inline(always)] || #sweep))
     }
 
     fn forward(&self, names: &[Names]) -> TokenStream {
@@ -300,13 +304,14 @@ impl Unit<'_> {
         let settle = inputs().rev().map(|Names { origin, shadow, .. }| quote!(#origin.settle(__tape, #shadow);));
         let write =
             inputs().map(|Names { origin, tangent, .. }| quote!(#origin.write(__tape, #tangent, __rt::Part::#part);));
+        let reverse = self.entered(quote!(__rt::Back::reverse(__back, __tape, __result_shadow)));
         quote! {
             #sweep
             if let ::core::option::Option::Some(__seed) = __seed(&__result) {
                 let __seed = __rt::buffer(&__result, &__seed);
                 __rt::import(__tape, ("seed", "result"), &__result, __seed, &mut __result_shadow, __rt::Part::Adjoint);
                 #(#seeds)*
-                let #adjoints = __rt::Back::reverse(__back, __tape, __result_shadow);
+                let #adjoints = #reverse;
                 #(#settle)*
             }
             #(#write)*

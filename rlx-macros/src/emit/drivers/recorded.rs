@@ -42,13 +42,14 @@ impl Unit<'_> {
         );
         let settle =
             inputs.iter().map(|Names { origin, shadow, .. }| quote!(__rt::Link::accumulate(#origin, #shadow);));
+        let reverse = self.entered(quote!(__rt::Back::reverse(__back, __tape, __rt::Link::read(__seed))));
         quote! {
             let __tape = __recorder.begin();
             #sweep
             let __seed = __recorder.result(&__result, __result_shadow);
             #(#results)*
             __recorder.end(move |__tape| {
-                let #adjoints = __rt::Back::reverse(__back, __tape, __rt::Link::read(__seed));
+                let #adjoints = #reverse;
                 #(#settle)*
             });
             __result
