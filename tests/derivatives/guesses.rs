@@ -121,6 +121,17 @@ all_mode_tests! {
 }
 
 gradient_tests! {
+    only_a_comparison_meets_a_known_number(x) {
+        let (mut pair, bound) = (both(x), 0.5 * x[1] + 0.1);
+        for i in 0..x.len() {
+            let value = pair.first[i];
+            if value < bound {
+                pair.second[i] *= value * value;
+            }
+        }
+        digest(&pair.second)
+    }
+
     a_number_is_negated_before_anything_tells_its_precision(x) {
         let (pair, shift, mut total) = (both(x), Pair { first: 0.25, second: 2.0 }, 0.0);
         for j in 0..x.len() {

@@ -209,9 +209,12 @@ impl<'a> Converter<'a> {
             let is_real = |var: &&Var| *var.ty().element().unwrap_or(var.ty().peeled()) == Ty::Real;
             let mut group: Vec<&Var> =
                 Stmt::variables(stmt).into_iter().chain(stmt.defines()).filter(is_real).collect();
-            // What a constant is computed from may have any precision.
-            if matches!(stmt, Stmt::Let { value: Some(Expr::Opaque(_)), op: Op::Constant, .. } | Stmt::Verbatim(_)) {
-                return;
+            // What a constant is computed from may have any precision, and a comparison settles none.
+            match stmt {
+                Stmt::Let { value: Some(Expr::Opaque(_)), op: Op::Constant, .. } | Stmt::Verbatim(_) => return,
+                Stmt::Let { var, op: Op::Constant, .. } if var.ty() == Ty::Discrete => return,
+                Stmt::Branch { .. } => return,
+                _ => {}
             }
             let met: Vec<_> = groups.extract_if(.., |other| other.iter().any(|var| group.contains(var))).collect();
             group.extend(met.into_iter().flatten());
