@@ -141,12 +141,12 @@ impl<F: Formula<2>, D: Dense, Active: Flag, Rest: Origins<D::Real, M>, M: Mode>
 impl<P: Copy> Indivisible for Added<P> {}
 
 impl<P: Effort> Effort for Added<P> {
-    const VARIES: bool = P::VARIES;
+    const IS_LONG: bool = P::IS_LONG;
     const IS_LINEAR: bool = P::IS_LINEAR;
 }
 
 impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> Effort for Pulled<F, O, Y, M, N> {
-    const VARIES: bool = O::VARIES || Varies::<Y>::ON;
+    const IS_LONG: bool = Varies::<Y>::ON || O::VARIES && !Self::IS_LINEAR;
     const IS_LINEAR: bool = F::Reads::IS_LINEAR;
 }
 
@@ -202,7 +202,7 @@ impl<F: Formula<N>, O: Origins<Y::Real, M>, Y: Dense, M: Mode, const N: usize> P
                 let Self { formula, origins, outcome: Outcome { y, result, .. }, .. } = self;
                 let (x, y) = (origins.restore(self.x), y.restore(result.size));
                 tape.scratch_if(
-                    Self::VARIES,
+                    O::VARIES || Varies::<Y>::ON,
                     #[cfg_attr(not(debug_assertions), inline(always))]
                     || {
                         let (y, mut seed) =

@@ -88,12 +88,12 @@ macro_rules! formulas {
                 $($result: $crate::dense::Numbers<$real>,)?
                 $($bounds)*
             {
-                $crate::dense::outlined_forward(tape, #[cfg_attr(not(debug_assertions), inline(always))] move || {
-                let args = nested!(values [$first $(: $first_ty)? $(= $first_fixed)?] $([$arg $(: $ty)? $(= $fixed)?])*);
-                let formula: $formula = formulas!(@value $($value)?);
-                let application = $crate::dense::Application::<_, _, $real, M, $arity>::new(tape, formula, args, inputs);
-                formulas!(@call application tape inputs $takes $owner, $name $first ($($arg),*) $($result)?)
-})
+                $crate::dense::forward_sweep!(tape, {
+                    let args = nested!(values [$first $(: $first_ty)? $(= $first_fixed)?] $([$arg $(: $ty)? $(= $fixed)?])*);
+                    let formula: $formula = formulas!(@value $($value)?);
+                    let application = $crate::dense::Application::<_, _, $real, M, $arity>::new(tape, formula, args, inputs);
+                    formulas!(@call application tape inputs $takes $owner, $name $first ($($arg),*) $($result)?)
+                })
             }
         }
 

@@ -25,6 +25,6 @@ pub(crate) use apply::{Application, Pulled};
 pub(crate) use block::{Block, Formula, Precision, Reversal, with_scratch};
 pub(crate) use generate::{Generated, Generator};
 pub(crate) use operands::{Operand, Origin, Origins, constant};
-pub(crate) use outlining::outlined_forward;
+pub(crate) use outlining::{forward_sweep, outlined_forward};
 pub(crate) use shapes::{Dense, Flattens, Gridded, Kind, Leaves, Listed, Numbers, Packing, Single};
 pub(crate) use size::{Constant, Size, Varying};

@@ -4,7 +4,7 @@ use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAss
 
 use super::apply::Added;
 use super::formulas::{Elementwise, Joined};
-use super::{Application, Dense, Formula, Kind, Numbers, Operand, Origin, Pulled, Single, Size, outlined_forward};
+use super::{Application, Dense, Formula, Kind, Numbers, Operand, Origin, Pulled, Single, Size, forward_sweep};
 use crate::call::{CONVERT, Off, Operands, Operator, Role, Swept};
 use crate::flag::Flag;
 use crate::key::key;
@@ -130,18 +130,18 @@ macro_rules! binary {
                 (a, b): (Self, R),
                 inputs: Operands<Self, R, M, F0, F1>,
             ) -> Swept<(), M, Self::Back<M, F0, F1>> {
-                outlined_forward(tape, #[cfg_attr(not(debug_assertions), inline(always))] move || {
-                let before = L::table_extent_of(a);
-                let formula = Kind::<L>::formula(&before, &R::table_extent_of(&b));
-                let application = Application::new(tape, formula, (Operand(&a), (Operand(&b), ())), inputs);
-                L::$assign(a, b);
-                let place = inputs.0.or_constant(tape, &a);
-                // `*=` replaces a dynamic matrix by the product, which may have another size.
-                if <<Shape<L> as Dense>::Size as Size>::Varies::ON && L::table_extent_of(a).lens != before.lens {
-                    place.write(fresh_shadow(tape, &*a));
-                }
-                application.$finish(&a, place)
-})
+                forward_sweep!(tape, {
+                    let before = L::table_extent_of(a);
+                    let formula = Kind::<L>::formula(&before, &R::table_extent_of(&b));
+                    let application = Application::new(tape, formula, (Operand(&a), (Operand(&b), ())), inputs);
+                    L::$assign(a, b);
+                    let place = inputs.0.or_constant(tape, &a);
+                    // `*=` replaces a dynamic matrix by the product, which may have another size.
+                    if <<Shape<L> as Dense>::Size as Size>::Varies::ON && L::table_extent_of(a).lens != before.lens {
+                        place.write(fresh_shadow(tape, &*a));
+                    }
+                    application.$finish(&a, place)
+                })
             }
         }
     )*};
@@ -162,10 +162,10 @@ macro_rules! binary {
                 (a, b): (L, R),
                 inputs: Operands<L, R, M, F0, F1>,
             ) -> Swept<Out, M, Self::Back<M, F0, F1>> {
-                outlined_forward(tape, #[cfg_attr(not(debug_assertions), inline(always))] move || {
-                let formula = Kind::<L>::formula(&L::table_extent_of(&a), &R::table_extent_of(&b));
-                Application::new(tape, formula, (Operand(&a), (Operand(&b), ())), inputs).gives(a.$name(b))
-})
+                forward_sweep!(tape, {
+                    let formula = Kind::<L>::formula(&L::table_extent_of(&a), &R::table_extent_of(&b));
+                    Application::new(tape, formula, (Operand(&a), (Operand(&b), ())), inputs).gives(a.$name(b))
+                })
             }
         }
     };
@@ -190,7 +190,9 @@ macro_rules! unary {
                 ($value, ()): (X, ()),
                 (input, _): Operands<X, (), M, F0, F1>,
             ) -> Swept<Out, M, Self::Back<M, F0, F1>> {
-                outlined_forward(tape, #[cfg_attr(not(debug_assertions), inline(always))] move || Application::new(tape, <$formula>::default(), (Operand(&$value), ()), (input, ())).gives($result))
+                forward_sweep!(tape, {
+                    Application::new(tape, <$formula>::default(), (Operand(&$value), ()), (input, ())).gives($result)
+                })
             }
         }
     )*};

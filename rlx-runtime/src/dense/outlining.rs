@@ -11,8 +11,8 @@ use crate::simd::Isa;
 
 /// The reverse half of an operation, which tells how much work that is.
 pub(crate) trait Effort {
-    /// Whether the size of any operand or of the result is known only at run time.
-    const VARIES: bool;
+    /// Whether it has loops of a length that is known only at run time, beyond one that reads its operands.
+    const IS_LONG: bool;
     /// Whether it only adds and moves numbers.
     const IS_LINEAR: bool;
 }
@@ -24,7 +24,7 @@ const fn is_outlined<B: Effort, M: Mode>() -> bool {
     // Few processors lack the wider instruction sets.
     let is_last_resort = cfg!(all(target_arch = "x86_64", feature = "std")) && !M::Isa::FMA;
     let is_of_hessian = records::<M>() && !has_free_lanes::<M>();
-    B::VARIES || M::Algebra::LEN > MOST_INLINED || is_of_hessian && !B::IS_LINEAR || is_last_resort
+    B::IS_LONG || M::Algebra::LEN > MOST_INLINED || is_of_hessian && !B::IS_LINEAR || is_last_resort
 }
 
 /// Runs one sweep of the operation that leaves a `B`.
@@ -41,3 +41,16 @@ pub(crate) fn outlined_forward<Y, S, B: Effort, M: Mode>(
 ) -> (Y, (S, B)) {
     outlined::<B, M, _>(tape, sweep)
 }
+
+/// [`outlined_forward`] of a block.
+macro_rules! forward_sweep {
+    ($tape:ident, $sweep:expr) => {
+        $crate::dense::outlined_forward(
+            $tape,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            move || $sweep,
+        )
+    };
+}
+
+pub(crate) use forward_sweep;
