@@ -1,32 +1,15 @@
-//! Prints Markdown tables of the time for each item of a batch. The features `rayon` and `gpu` each add figures.
+//! Prints a Markdown table of the time for each item of a batch. The feature `rayon` adds a column.
 //!
 //! Each time is the best of many runs, which compute values and gradients into buffers that exist already.
 
-#[cfg(feature = "gpu")]
-mod device;
 mod models;
+mod timing;
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
 
 use models::*;
 use rlx_ad::Real;
-
-/// The seconds of the fastest run of each job. They take turns, so that a slow spell of the machine hits them alike.
-fn best<const N: usize>(turns: usize, mut jobs: [&mut (dyn FnMut() + Send); N]) -> [f64; N] {
-    let mut times = [f64::INFINITY; N];
-    for _ in 0..turns {
-        for (time, job) in times.iter_mut().zip(&mut jobs) {
-            let turn = Instant::now();
-            while turn.elapsed() < Duration::from_millis(120) {
-                let start = Instant::now();
-                job();
-                *time = time.min(start.elapsed().as_secs_f64());
-            }
-        }
-    }
-    times
-}
+use timing::best;
 
 #[cfg(feature = "rayon")]
 fn on_threads<R: Send>(threads: usize, job: impl FnOnce() -> R + Send) -> Option<R> {
@@ -129,6 +112,4 @@ fn main() {
     greeks::<f32>();
     fit::<f64>();
     fit::<f32>();
-    #[cfg(feature = "gpu")]
-    device::print_table().unwrap();
 }

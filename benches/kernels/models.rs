@@ -1,6 +1,6 @@
 //! The kernels that are timed, and their inputs. `jax_peer.py` has the same.
 
-use num_traits::Float;
+use num_traits::{Float, NumCast};
 use rlx_ad::differentiate;
 
 pub const ITEMS: usize = 1 << 20;
@@ -40,9 +40,11 @@ pub fn misfit<T: Float>(time: T, measured: T, wave: &[T; 4]) -> T {
 /// Five columns of numbers that are spread evenly over the ranges of `price`'s parameters.
 pub fn columns<T: Float>() -> [Vec<T>; 5] {
     let ranges = [(2.0, 80.0, 120.0), (3.0, 80.0, 120.0), (5.0, 0.1, 2.0), (7.0, 0.0, 0.05), (11.0, 0.1, 0.5)];
-    ranges.map(|(prime, low, high): (f64, f64, f64)| {
-        (0..ITEMS).map(|at| T::from(low + (high - low) * (at as f64 * prime.sqrt()).fract()).unwrap()).collect()
-    })
+    ranges.map(|(prime, low, high)| spread(prime, low, high, ITEMS))
+}
+
+pub fn spread<T: NumCast>(prime: f64, low: f64, high: f64, count: usize) -> Vec<T> {
+    (0..count).map(|at| T::from(low + (high - low) * (at as f64 * prime.sqrt()).fract()).unwrap()).collect()
 }
 
 pub fn wave<T: Float>() -> [T; 4] {

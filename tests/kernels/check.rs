@@ -81,7 +81,7 @@ pub fn assert_close<T: Copy + Into<f64>>(what: &str, found: &[T], expected: &[T]
 #[cfg(feature = "gpu")]
 pub fn gpu() -> &'static Gpu {
     static GPU: std::sync::LazyLock<Gpu> =
-        std::sync::LazyLock::new(|| Gpu::new().expect("these tests need an adapter"));
+        std::sync::LazyLock::new(|| Gpu::allowing_software().expect("these tests need an adapter"));
     &GPU
 }
 

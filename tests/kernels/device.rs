@@ -6,15 +6,18 @@ use rlx_ad::gpu::{Error, Gpu, wgpu};
 use crate::check::{assert_close, download, gpu, samples, upload};
 
 /// A device of its own, without `f64`.
-fn open(required_limits: wgpu::Limits) -> (wgpu::Device, Gpu) {
+pub fn open(required_limits: wgpu::Limits) -> (wgpu::Device, Gpu) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let adapter = adapters.iter().find(|adapter| adapter.get_info().name == gpu().name()).unwrap();
+    let required_limits = wgpu::Limits { max_immediate_size: 128, ..required_limits };
+    let descriptor =
+        wgpu::DeviceDescriptor { required_limits, required_features: wgpu::Features::IMMEDIATES, ..Default::default() };
     let (device, _queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    (device.clone(), Gpu::from_device(device))
+    (device.clone(), Gpu::from_device(device).unwrap())
 }
 
-fn small() -> Gpu {
+pub fn small() -> Gpu {
     let limits = wgpu::Limits {
         max_storage_buffer_binding_size: 16 << 10,
         max_buffer_size: 1 << 20,
@@ -24,7 +27,7 @@ fn small() -> Gpu {
     open(limits).1
 }
 
-fn singles(len: usize, seed: u32) -> Vec<f32> {
+pub fn singles(len: usize, seed: u32) -> Vec<f32> {
     samples(len, seed).into_iter().map(|x| x as f32).collect()
 }
 
@@ -78,7 +81,7 @@ fn a_stack_grows_until_the_device_has_no_room() {
         let steps: Vec<u32> = (0..150).map(|item| longest * item / 149).collect();
         let (own, shared) = gpu_grad_relax(&gpu.upload(&start)?, &gpu.upload(&steps)?, &gpu.upload(&[pull])?)?;
         let (expected, expected_shared) = batch_grad_relax(&start, &steps, &pull);
-        assert_close("own", &download(&own), &expected, 1e-4);
+        assert_close("own", &own.download()?, &expected, 1e-4);
         assert_close("shared", &download(&shared)[0], &expected_shared, 1e-4);
         Ok(())
     };
@@ -90,8 +93,10 @@ fn a_stack_grows_until_the_device_has_no_room() {
 #[test]
 fn a_very_long_loop_is_right_or_an_error() {
     for steps in [30_000, 40_000, 200_000] {
-        match gpu_grad_relax(&upload(&[0.1]), &upload(&[steps]), &upload(&[[1e-3, 1e-3]])) {
-            Ok((own, _)) => assert_close("slope", &download(&own), &[grad_relax(0.1, steps, &[1e-3, 1e-3]).0], 1e-2),
+        match gpu_grad_relax(&upload(&[0.1]), &upload(&[steps]), &upload(&[[1e-3, 1e-3]]))
+            .and_then(|it| it.0.download())
+        {
+            Ok(own) => assert_close("slope", &own, &[grad_relax(0.1, steps, &[1e-3, 1e-3]).0], 1e-2),
             Err(error) => {
                 assert!(steps > 30_000 && error.to_string().contains("stopped a long loop"), "{steps}: {error}")
             }
@@ -139,8 +144,11 @@ fn what_does_not_fit_is_an_error() {
 #[test]
 fn a_lost_device_is_an_error() {
     type Call = fn(&Gpu, &rlx_ad::gpu::Buffer<f32>) -> Option<Error>;
-    let calls: [Call; 3] =
-        [|_, x| gpu_descend(x, x, x).err(), |_, x| x.download().err(), |gpu, _| gpu.upload(&[1.0]).err()];
+    let calls: [Call; 3] = [
+        |_, x| gpu_descend(x, x, x).and_then(|it| it.wait()).err(),
+        |_, x| x.download().err(),
+        |gpu, _| gpu.upload(&[1.0]).and_then(|it| it.wait()).err(),
+    ];
     for call in calls {
         let (device, gpu) = open(wgpu::Limits::default());
         let x = gpu.upload(&[1.0]).unwrap();
@@ -149,14 +157,38 @@ fn a_lost_device_is_an_error() {
     }
 }
 
+/// Whether this process has the environment `variable`. If not, it runs the `test` in another that has.
+fn is_under(variable: &str, value: &str, test: &str) -> bool {
+    if std::env::var(variable).is_ok_and(|found| found == value) {
+        return true;
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = again.args(["--exact", test]).env_remove("WGPU_ADAPTER_NAME").env(variable, value).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+    false
+}
+
 #[test]
 fn no_adapter_is_an_error() {
-    if std::env::var_os("WGPU_BACKEND").is_some_and(|backends| backends == "noop") {
-        return assert!(matches!(Gpu::new(), Err(Error::NoAdapter(_))));
+    // This build has no such back end.
+    if is_under("WGPU_BACKEND", "noop", "device::no_adapter_is_an_error") {
+        assert!(matches!(Gpu::allowing_software(), Err(Error::NoAdapter(_))));
     }
-    // This build has no such back end. The choice is made for a process, so the test runs itself in another.
-    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
-    let output =
-        again.args(["--exact", "device::no_adapter_is_an_error"]).env("WGPU_BACKEND", "noop").output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+}
+
+#[test]
+fn an_adapter_is_chosen_by_name() {
+    if is_under("WGPU_ADAPTER_NAME", &gpu().name(), "device::an_adapter_is_chosen_by_name") {
+        assert_eq!(Gpu::new().unwrap().name(), gpu().name());
+    }
+}
+
+#[test]
+fn a_software_driver_is_not_taken_unasked() {
+    if is_under("WGPU_POWER_PREF", "high", "device::a_software_driver_is_not_taken_unasked") {
+        match Gpu::new() {
+            Ok(gpu) => assert!(!gpu.is_software() || std::env::var_os("WGPU_ADAPTER_NAME").is_some()),
+            Err(error) => assert!([&gpu().name(), "allowing_software"].iter().all(|it| error.to_string().contains(it))),
+        }
+    }
 }

@@ -13,7 +13,10 @@ fn assert_fails(x: &[f32], at: &[i32], message: &str) {
     let panic = std::panic::catch_unwind(|| batch_grad_lookup(x, at, &[1.0; 5])).unwrap_err();
     assert_eq!(panic.downcast_ref::<String>().unwrap(), message);
     #[cfg(feature = "gpu")]
-    assert_eq!(gpu_grad_lookup(&upload(x), &upload(at), &upload(&[1.0; 5])).unwrap_err().to_string(), message);
+    {
+        let slopes = gpu_grad_lookup(&upload(x), &upload(at), &upload(&[1.0; 5])).and_then(|it| it.1.download());
+        assert_eq!(slopes.unwrap_err().to_string(), message);
+    }
 }
 
 #[test]

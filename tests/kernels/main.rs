@@ -14,4 +14,8 @@ mod functions;
 mod iterators;
 mod operators;
 mod options;
+#[cfg(feature = "gpu")]
+mod queue;
 mod reproducible;
+#[cfg(feature = "gpu")]
+mod sums;

@@ -59,7 +59,7 @@ impl Array {
         }
     }
 
-    /// Its type as a result, its zeros, and the result that is made of them.
+    /// Its type as a result, its buffer, and the result that is made of them.
     fn returned(&self, backend: Backend) -> (TokenStream, TokenStream, TokenStream) {
         let (facade, runtime, Array { name, element, .. }) = (facade(), runtime(), self);
         let len = match (&self.model, self.sharing) {
@@ -68,7 +68,7 @@ impl Array {
             _ => quote!(1),
         };
         match (backend, self.sharing) {
-            (Backend::Gpu, _) => (quote!(#facade::gpu::Buffer<#element>), quote!(__call.zeros(#len)?), quote!(#name)),
+            (Backend::Gpu, _) => (quote!(#facade::gpu::Buffer<#element>), quote!(__call.result(#len)?), quote!(#name)),
             (_, Sharing::One) => (element.clone(), quote!(__k::zeros(#len)), quote!(#name.swap_remove(0))),
             _ => (quote!(#runtime::Vec<#element>), quote!(__k::zeros(#len)), quote!(#name)),
         }

@@ -1,14 +1,21 @@
 //! Runs the functions of the option `gpu` as compute shaders, through wgpu.
 //!
 //! Open a [`Gpu`], [`upload`](Gpu::upload) the arguments once, and pass the [`Buffer`]s to `gpu_grad_f` and its
-//! relatives. Results stay on the device until they are [`download`](Buffer::download)ed.
+//! relatives. A call returns as soon as it is queued. Its results stay on the device until they are
+//! [`download`](Buffer::download)ed, which also reports what went wrong on the way to them.
 
+mod adapter;
 mod buffer;
+mod call;
 mod device;
 mod error;
+mod kernel;
 pub(super) mod launch;
 mod pipeline;
+mod pool;
+mod queue;
 mod shader;
+mod status;
 mod sums;
 mod windows;
 

@@ -1,59 +1,104 @@
-//! Adds up the shared gradients of all threads. There are no atomics, so the order of a sum is fixed.
+//! The gradients of shared parameters, which are sums over all items.
 //!
-//! Scratch memory has a row for each word of a gradient and a column for each thread. A pass folds every row to a
-//! fraction of its length, and the last one writes the totals.
+//! Each number has a slot with an accumulator: an integer that is long enough for every float, after Kulisch. Threads add
+//! to it with atomics. That is exact, so the total does not depend on their order, and it is rounded at the end.
 
+use alloc::string::String;
 use alloc::vec::Vec;
+use std::collections::HashMap;
 
-use super::pipeline::{Pipeline, WORKGROUP};
-use super::{Error, Gpu};
+use super::Error;
+use super::device::Device;
+use super::pipeline::Pipeline;
+use super::shader::{Format, LARGE_WORKGROUP};
 use crate::kernel::ir::Target;
-use crate::tangent::form::{Form, Ty};
+use crate::kernel::ports::Ports;
 
-/// How many columns a pass folds into one.
-const FOLD: usize = 32;
+/// The words of all accumulators. For more slots, the batch runs several times.
+const MOST_WORDS: usize = 128 << 20;
+/// Few accumulators come in copies, so that threads do not wait for each other.
+const MOST_COPIES: usize = 64;
+const MOST_COPIED_WORDS: usize = 1 << 18;
 
-pub(super) struct Adder {
-    pipeline: Pipeline,
-    /// For each word of an element, the words of the number that starts there, if one does.
-    widths: wgpu::Buffer,
-    words: usize,
+/// Those that one run of the batch adds up.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slots {
+    pub(super) first: usize,
+    pub(super) count: usize,
+    /// A power of two.
+    pub(super) copies: usize,
 }
 
-impl Adder {
-    /// For a gradient whose elements have this form.
-    pub(super) fn new(gpu: &Gpu, form: &Form) -> Result<Adder, Error> {
-        let leaves = form.leaves();
-        let widths = leaves.iter().flat_map(|leaf| if leaf.ty == Ty::F64 { &[2, 0][..] } else { &[1] });
-        let words: Vec<u32> = widths.copied().collect();
-        let lines = include_str!("sums.wgsl").lines().filter(|line| words.contains(&2) || !line.contains("f64"));
-        let pipeline = Pipeline::new(gpu, lines.collect::<Vec<_>>().join("\n"), &[false, true, true])?;
-        let widths = gpu.storage(words.len())?;
-        gpu.fill(&widths, &words);
-        Ok(Adder { pipeline, widths, words: form.extent(Target::Gpu)[0] })
+impl Slots {
+    /// At least one run.
+    pub(super) fn of(device: &Device, sums: Option<&Sums>, ports: &Ports) -> impl Iterator<Item = Slots> + use<> {
+        let (words, stride) = sums.map_or((1, 1), |sums| (sums.format.words(), sums.format.stride));
+        let all = ports.sums(Target::Gpu).last().map_or(0, |(_, words)| words.end / stride);
+        let threads = LARGE_WORKGROUP.saturating_mul(device.limits.max_compute_workgroups_per_dimension as usize);
+        let most = (MOST_WORDS.min(device.binding()) / words).min(threads);
+        let copied = MOST_COPIED_WORDS.min(device.binding()).min(threads);
+        (0..all.max(1)).step_by(most).map(move |first| {
+            let count = most.min(all - first);
+            Slots { first, count, copies: 1 << (copied / (words * count).max(1)).clamp(1, MOST_COPIES).ilog2() }
+        })
+    }
+}
+
+/// The shaders that turn a kernel's accumulators into its gradients, and leave zeros.
+pub(super) struct Sums {
+    format: Format,
+    merge: Pipeline,
+    /// One for each gradient.
+    totals: Vec<Pipeline>,
+}
+
+impl Sums {
+    pub(super) fn new(
+        device: &Device,
+        format: Format,
+        ports: &Ports,
+        common: &mut HashMap<String, Pipeline>,
+    ) -> Result<Sums, Error> {
+        let mut compile = |source: String, writes: &[bool], parameters| {
+            if !common.contains_key(&source) {
+                common.insert(source.clone(), Pipeline::new(device, source.clone(), writes, parameters)?);
+            }
+            Ok(common[&source].clone())
+        };
+        let merge = compile(format.merge(), &[true], 2)?;
+        let totals = ports.sums(Target::Gpu).into_iter();
+        let totals = totals.map(|(port, _)| compile(format.totals(ports.0[port].form), &[false, true, true], 4));
+        Ok(Sums { format, merge, totals: totals.collect::<Result<_, _>>()? })
     }
 
-    /// Adds up these rows of `scratch`, which has `threads` columns.
-    pub(super) fn add(
+    pub(super) fn words(&self, slots: Slots) -> usize {
+        slots.copies * slots.count * self.format.words()
+    }
+
+    /// Writes the totals of `slots` to the `buffers` of their ports.
+    pub(super) fn finish(
         &self,
-        gpu: &Gpu,
-        commands: &mut wgpu::CommandEncoder,
-        (scratch, threads): (wgpu::BufferSlice<'_>, usize),
-        rows: core::ops::Range<usize>,
-        totals: &wgpu::Buffer,
-    ) -> Result<(), Error> {
-        let mut columns = threads;
-        loop {
-            let folded = columns.div_ceil(FOLD);
-            let groups = (rows.len() * folded).div_ceil(WORKGROUP);
-            let across = groups.min(gpu.0.limits.max_compute_workgroups_per_dimension as usize);
-            let parameters = [rows.start, rows.len(), self.words, threads, columns, folded].map(|it| it as u32);
-            let storage = [self.widths.slice(..), scratch, totals.slice(..)];
-            self.pipeline.dispatch(gpu, commands, &parameters, storage, [across, groups.div_ceil(across)])?;
-            if folded == 1 {
-                return Ok(());
+        device: &Device,
+        pass: &mut wgpu::ComputePass<'_>,
+        slots: Slots,
+        [status, accumulators]: [wgpu::BufferSlice<'_>; 2],
+        ports: &Ports,
+        buffers: &[wgpu::Buffer],
+    ) {
+        let spare = self.words(slots) - self.words(slots) / slots.copies;
+        if spare > 0 {
+            let parameters = [slots.count, spare].map(|it| it as u32);
+            self.merge.dispatch(device, pass, &parameters, &[accumulators], spare.div_ceil(LARGE_WORKGROUP));
+        }
+        for ((port, words), totals) in ports.sums(Target::Gpu).into_iter().zip(&self.totals) {
+            let [start, end] = [words.start, words.end].map(|word| word / self.format.stride);
+            let own = start.max(slots.first)..end.min(slots.first + slots.count);
+            if !own.is_empty() {
+                let parameters =
+                    [slots.count, own.start - slots.first, own.start - start, own.len()].map(|it| it as u32);
+                let storage = [status, accumulators, buffers[port].slice(..)];
+                totals.dispatch(device, pass, &parameters, &storage, own.len().div_ceil(LARGE_WORKGROUP));
             }
-            columns = folded;
         }
     }
 }

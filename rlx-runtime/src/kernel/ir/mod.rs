@@ -153,6 +153,12 @@ impl core::ops::Index<Id> for Program {
 }
 
 impl Program {
+    /// The nodes that pruning has left.
+    #[cfg(feature = "gpu")]
+    pub(super) fn live(&self) -> impl Iterator<Item = Id> {
+        self.blocks.iter().flatten().copied()
+    }
+
     /// The values that a block carries.
     pub(super) fn carried(&self, block: usize) -> impl Iterator<Item = Id> {
         self.blocks[block].iter().copied().filter(|&id| self[id].op == Op::Carried)

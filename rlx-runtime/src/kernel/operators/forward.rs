@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Sweep;
-use crate::kernel::ir::{Binary, Builder, Comparison, Id, Op, Ty};
+use crate::kernel::ir::{Binary, Builder, Comparison, Id, Op, Target, Ty};
 
 /// Where the inputs' tangents come from.
 pub(super) enum Seeds {
@@ -107,10 +107,17 @@ impl Sweep<'_> {
             });
             self.tangents[carried.0] = tangents.collect();
         }
+        let condition = primal[id].args[0];
+        let running = self.values[condition.0];
+        // A thread leaves the loop on its own, so inside it the condition holds.
+        if self.out.target == Target::Gpu {
+            self.values[condition.0] = Builder::TRUE;
+        }
         self.forward(body, seeds);
         for carried in primal.carried(body) {
             let next = primal[carried].args[1];
-            self.out.set_next(self.values[carried.0], self.values[next.0]);
+            let own = if carried == condition { running } else { self.values[carried.0] };
+            self.out.set_next(own, self.values[next.0]);
             for (direction, own) in self.tangents[carried.0].clone().into_iter().flatten().enumerate() {
                 let next = self.or_zero(self.tangent(next, direction), primal[carried].ty);
                 self.out.set_next(own, next);
@@ -118,7 +125,7 @@ impl Sweep<'_> {
         }
         let more = self.out.offset(trips, 1);
         self.out.set_next(trips, more);
-        self.out.close_loop(Some(self.values[primal[id].args[0].0]));
+        self.out.close_loop(Some(running));
         self.values[id.0] = self.out.exit(trips);
     }
 }

@@ -7,7 +7,7 @@ use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use super::Sweep;
-use crate::kernel::ir::{Builder, Comparison, Id, Op, Ty};
+use crate::kernel::ir::{Binary, Builder, Comparison, Id, Op, Target, Ty};
 use crate::kernel::ports::Sharing;
 
 impl Sweep<'_> {
@@ -123,7 +123,8 @@ impl Sweep<'_> {
             own
         });
         let own: Vec<Id> = own.collect();
-        self.replay(body);
+        let fewer = self.out.offset(left, -1);
+        self.replay(id, body, fewer);
         for (&id, &own) in carried.iter().zip(&own) {
             self.add_adjoint(primal[id].args[1], Some(own), Builder::TRUE);
         }
@@ -132,7 +133,6 @@ impl Sweep<'_> {
             let next = self.or_zero(self.adjoints[id.0], self.adjoint_ty);
             self.out.set_next(own, next);
         }
-        let fewer = self.out.offset(left, -1);
         let has_more = self.out.compare(Comparison::Less, zero, fewer);
         self.out.set_next(left, fewer);
         self.out.set_next(running, has_more);
@@ -146,14 +146,22 @@ impl Sweep<'_> {
         }
     }
 
-    /// Gives each node of `body` its value in the iteration that is being reversed. Pruning drops the unused ones.
-    fn replay(&mut self, body: usize) {
-        let mut pops = Vec::new();
+    /// Gives each node of `body` its value in the `iteration` that is being reversed. Pruning drops the unused ones.
+    fn replay(&mut self, repetition: Id, body: usize, iteration: Id) {
+        let (mut pops, condition) = (Vec::new(), self.primal[repetition].args[0]);
+        let goes_on = self.values[self.primal[condition].args[1].0];
         for &id in &self.primal.blocks[body] {
             let value = self.values[id.0];
             let is_saved = match self.primal[id].op {
                 _ if self.out.program[value].block == 0 => continue,
-                Op::Rule(rule) => !self.rules[rule].is_cheap(),
+                Op::Carried if let Some(step) = self.step(value, goes_on) => {
+                    let steps = self.out.cast(iteration, self.out.ty(value));
+                    let way = self.out.binary(Binary::Mul, steps, step);
+                    self.values[id.0] = self.out.binary(Binary::Add, self.values[self.primal[id].args[0].0], way);
+                    continue;
+                }
+                // A GPU computes a function in less time than it takes to save it.
+                Op::Rule(rule) => !self.rules[rule].is_cheap() && self.out.target == Target::Cpu,
                 op => matches!(op, Op::Carried | Op::Exit | Op::Loop(_)),
             };
             self.values[id.0] =
@@ -164,5 +172,29 @@ impl Sweep<'_> {
             let push = self.out.append(self.bodies[body], Op::Push, Ty::Bool, &[value]);
             self.out.program.nodes[pop.0].args.push(push);
         }
+    }
+
+    /// What every iteration adds to a counter, unless it is the last. Then `goes_on` is false.
+    fn step(&self, counter: Id, goes_on: Id) -> Option<Id> {
+        let program = &self.out.program;
+        let mut next = program[counter].args[1];
+        while program[next].op == Op::Select && self.implies(goes_on, program[next].args[0]) {
+            next = program[next].args[1];
+        }
+        match (program[next].op, &program[next].args[..]) {
+            _ if program[counter].ty.is_real() => None,
+            (Op::Binary(Binary::Add), &[own, step]) if own == counter && program[step].block == 0 => Some(step),
+            _ => None,
+        }
+    }
+
+    fn implies(&self, premise: Id, conclusion: Id) -> bool {
+        let (mut open, mut seen) = (alloc::vec![premise], BTreeSet::new());
+        while let Some(id) = open.pop() {
+            if seen.insert(id) && self.out.program[id].op == Op::Binary(Binary::And) {
+                open.extend(&self.out.program[id].args);
+            }
+        }
+        seen.contains(&conclusion)
     }
 }

@@ -5,7 +5,9 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::f64::consts;
 
-use crate::kernel::ir::Ty;
+use super::fill;
+use super::numbers::name;
+use crate::kernel::ir::{Target, Ty};
 use crate::simd::Tables;
 
 /// The body of a function of `x` that evaluates `c[0] + c[1] x + ..`.
@@ -14,14 +16,21 @@ fn polynomial(coefficients: &[f64]) -> String {
     terms.reduce(|higher, lower| format!("fma({higher}, x, {lower})")).unwrap_or_default()
 }
 
+fn tables(ty: Ty) -> Tables {
+    if ty == Ty::F32 { Tables::of::<f32>() } else { Tables::of::<f64>() }
+}
+
+fn word(ty: Ty, bits: u64) -> String {
+    format!("{bits}{}", if ty == Ty::F32 { "u" } else { "lu" })
+}
+
 pub(super) fn library(ty: Ty) -> String {
-    let (tables, width, suffix) =
-        if ty == Ty::F32 { (Tables::of::<f32>(), 32, "u") } else { (Tables::of::<f64>(), 64, "lu") };
-    let (fraction, word) = (tables.fraction_bits, |bits: u64| format!("{bits}{suffix}"));
+    let tables = tables(ty);
+    let fraction = tables.fraction_bits;
     // The series of `(atan(t) / t - 1) / t²`, to the last bit for `|t| <= tan(π/12)`.
     let arctangent: Vec<f64> =
         (1..=fraction as i32 / 4 + 1).map(|n| (-1.0_f64).powi(n) / f64::from(2 * n + 1)).collect();
-    let turns = (0..).zip(tables.turns).map(|(at, &bits)| format!("case {at}u: {{ return {}; }} ", word(bits)));
+    let turns = (0..).zip(tables.turns).map(|(at, &bits)| format!("case {at}u: {{ return {}; }} ", word(ty, bits)));
     let real = |value: f64| format!("$T({value:e})");
     // The series of `erf(x) / x` in `x²` for `|x| <= 1/2`, and the terms of `tail` that reach the last bit.
     let factorial = |n: i32| (1..=n).map(f64::from).product::<f64>();
@@ -52,16 +61,22 @@ pub(super) fn library(ty: Ty) -> String {
         ("QUARTER_1", real(tables.quarter_turn[1])),
         ("QUARTER_2", real(tables.quarter_turn[2])),
         ("QUARTER_3", real(tables.quarter_turn[3])),
-        ("SIGN_BIT", word(1 << (width - 1))),
-        ("INFINITY_BITS", word((1 << (width - 1)) - (1 << fraction))),
+    ];
+    for_precision(ty, &fill(include_str!("math.wgsl"), &values))
+}
+
+/// Fills in the names of a real type, and the layout of its bits.
+pub(super) fn for_precision(ty: Ty, source: &str) -> String {
+    let (width, fraction) = (Target::Gpu.bits(ty) as usize, tables(ty).fraction_bits);
+    let values = [
+        ("SIGN_BIT", word(ty, 1 << (width - 1))),
+        ("INFINITY_BITS", word(ty, (1 << (width - 1)) - (1 << fraction))),
         ("FRACTION", format!("{fraction}u")),
         ("BIAS", format!("{}i", (1 << (width - fraction - 2)) - 1)),
         ("WIDTH", format!("{width}u")),
-        ("T", super::name(ty).to_string()),
+        ("T", name(ty).to_string()),
         ("U", format!("u{width}")),
         ("I", format!("i{width}")),
     ];
-    values.iter().fold(include_str!("math.wgsl").into(), |source: String, (name, value)| {
-        source.replace(&format!("${name}"), value)
-    })
+    fill(source, &values)
 }

@@ -1,22 +1,37 @@
 // The functions of real numbers, for the type `T` with the bits `U`. `math.rs` fills in what follows a dollar sign.
 //
 // WGSL's own have no doubles, little accuracy, and no defined special values. A shader compiler may also regroup sums
-// and assume that numbers are finite, so nothing here rounds by adding a constant, and NaN is told by its bits.
+// and assume that numbers are finite, as Metal's and DirectX's do. So nothing here rounds by adding a constant, NaN is
+// told by its bits, and reals are compared only by `less`, `at_most` and `equal`.
 
 fn bits_$T(x: $T) -> $U { return bitcast<$U>(x); }
+// With a constant mask, LLVM would know a test for NaN when it saw one.
+fn magnitude_$T(x: $T) -> $U { return bits_$T(x) & (~$SIGN_BIT ^ $U(window.zero)); }
 fn infinity_$T() -> $T { return bitcast<$T>($INFINITY_BITS | $U(window.zero)); }
 fn nan_$T() -> $T { return bitcast<$T>($INFINITY_BITS | ($U(1u + window.zero) << ($FRACTION - 1u))); }
-fn is_nan_$T(x: $T) -> bool { return (bits_$T(x) & ~$SIGN_BIT) > $INFINITY_BITS; }
-fn is_finite_$T(x: $T) -> bool { return (bits_$T(x) & ~$SIGN_BIT) < $INFINITY_BITS; }
-fn is_infinite_$T(x: $T) -> bool { return (bits_$T(x) & ~$SIGN_BIT) == $INFINITY_BITS; }
+fn is_nan_$T(x: $T) -> bool { return magnitude_$T(x) > $INFINITY_BITS; }
+fn is_finite_$T(x: $T) -> bool { return magnitude_$T(x) < $INFINITY_BITS; }
+fn is_infinite_$T(x: $T) -> bool { return magnitude_$T(x) == $INFINITY_BITS; }
 fn is_negative_$T(x: $T) -> bool { return bits_$T(x) >= $SIGN_BIT; }
 fn negated_$T(x: $T) -> $T { return bitcast<$T>(bits_$T(x) ^ $SIGN_BIT); }
 fn copysign_$T(x: $T, s: $T) -> $T { return bitcast<$T>((bits_$T(x) & ~$SIGN_BIT) | (bits_$T(s) & $SIGN_BIT)); }
 fn low_bits_$T(bits: $U, count: u32) -> $U { return bits & (($U(1) << count) - $U(1)); }
 fn two_to_$T(k: i32) -> $T { return bitcast<$T>($U(u32(k + $BIAS)) << $FRACTION); }
 
-fn min_$T(a: $T, b: $T) -> $T { return select(a, b, (b < a) | is_nan_$T(a)); }
-fn max_$T(a: $T, b: $T) -> $T { return select(a, b, (b > a) | is_nan_$T(a)); }
+fn are_ordered_$T(a: $T, b: $T) -> bool { return !(is_nan_$T(a) | is_nan_$T(b)); }
+fn less_$T(a: $T, b: $T) -> bool { return (a < b) & are_ordered_$T(a, b); }
+fn at_most_$T(a: $T, b: $T) -> bool { return (a <= b) & are_ordered_$T(a, b); }
+fn equal_$T(a: $T, b: $T) -> bool { return (a == b) & are_ordered_$T(a, b); }
+fn is_zero_$T(x: $T) -> bool { return equal_$T(x, 0.0); }
+
+// The zero is hidden, or the whole would be taken for the product.
+fn scale_$T(change: $T, slope: $T) -> $T {
+    let vanishes = !is_nan_$T(change) & (is_zero_$T(change) | is_zero_$T(slope));
+    return select(change * slope, bitcast<$T>($U(window.zero)), vanishes);
+}
+
+fn min_$T(a: $T, b: $T) -> $T { return select(a, b, less_$T(b, a) | is_nan_$T(a)); }
+fn max_$T(a: $T, b: $T) -> $T { return select(a, b, less_$T(a, b) | is_nan_$T(a)); }
 
 fn midpoint_$T(a: $T, b: $T) -> $T {
     let sum = a + b;
@@ -33,14 +48,14 @@ fn trunc_$T(x: $T) -> $T {
 
 fn floor_$T(x: $T) -> $T {
     let whole = trunc_$T(x);
-    return select(whole, whole - 1.0, is_finite_$T(x) & (x < whole));
+    return select(whole, whole - 1.0, is_finite_$T(x) & less_$T(x, whole));
 }
 
 fn ceil_$T(x: $T) -> $T { return negated_$T(floor_$T(negated_$T(x))); }
 
 fn round_$T(x: $T) -> $T {
     let whole = trunc_$T(x);
-    return select(whole, whole + copysign_$T(1.0, x), is_finite_$T(x) & (abs(x - whole) >= 0.5));
+    return select(whole, whole + copysign_$T(1.0, x), is_finite_$T(x) & at_most_$T(0.5, abs(x - whole)));
 }
 
 fn next_up_$T(x: $T) -> $T {
@@ -52,7 +67,7 @@ fn next_up_$T(x: $T) -> $T {
 
 // Long division, which is exact. Positive numbers are ordered like their bits.
 fn rem_$T(x: $T, y: $T) -> $T {
-    if !is_finite_$T(x) | is_nan_$T(y) | (y == 0.0) { return nan_$T(); }
+    if !is_finite_$T(x) | is_nan_$T(y) | is_zero_$T(y) { return nan_$T(); }
     let divisor = bits_$T(abs(y));
     if divisor >> $FRACTION == $U(0) { return x - y * trunc_$T(x / y); }
     var rest = bits_$T(abs(x));
@@ -79,7 +94,7 @@ fn hypot_$T(a: $T, b: $T) -> $T {
     if is_nan_$T(a) | is_nan_$T(b) { return nan_$T(); }
     let large = max(abs(a), abs(b));
     let ratio = min(abs(a), abs(b)) / large;
-    return select(large * sqrt(fma(ratio, ratio, $T(1))), large, large == 0.0);
+    return select(large * sqrt(fma(ratio, ratio, $T(1))), large, is_zero_$T(large));
 }
 
 // Exponentials and logarithms
@@ -109,8 +124,8 @@ fn exp2_$T(x: $T) -> $T {
 }
 
 fn exp_m1_$T(x: $T) -> $T {
-    if x == 0.0 { return x; }
-    return select(exp_$T(x) - 1.0, small_exp_m1_$T(x), abs(x) < 0.346);
+    if is_zero_$T(x) { return x; }
+    return select(exp_$T(x) - 1.0, small_exp_m1_$T(x), less_$T(abs(x), 0.346));
 }
 
 // For `√½ <= 1 + f <= √2`.
@@ -122,13 +137,13 @@ fn small_ln_1p_$T(f: $T) -> $T {
 
 // The logarithm of `x` is `k` times that of 2, plus `ln m` times that of `e`.
 fn logarithm_$T(x: $T, of_two: $T, of_e: $T) -> $T {
-    if x == 0.0 { return -infinity_$T(); }
+    if is_zero_$T(x) { return -infinity_$T(); }
     if is_negative_$T(x) { return nan_$T(); }
     if !is_finite_$T(x) { return x; }
     let is_subnormal = bits_$T(x) >> $FRACTION == $U(0);
     let bits = bits_$T(select(x, x * two_to_$T(60), is_subnormal));
     let m = bitcast<$T>(low_bits_$T(bits, $FRACTION) | bits_$T(1.0));
-    let is_high = m > 1.4142;
+    let is_high = bits_$T(m) > bits_$T(1.4142);
     let k = i32(u32(bits >> $FRACTION)) - $BIAS - select(0, 60, is_subnormal) + select(0, 1, is_high);
     return fma($T(k), of_two, small_ln_1p_$T(select(m, m * 0.5, is_high) - 1.0) * of_e);
 }
@@ -138,22 +153,22 @@ fn log2_$T(x: $T) -> $T { return logarithm_$T(x, 1.0, $LOG2_E); }
 fn log10_$T(x: $T) -> $T { return logarithm_$T(x, $LN_2 * $LOG10_E, $LOG10_E); }
 
 fn ln_1p_$T(x: $T) -> $T {
-    if (x > -0.29) & (x < 0.41) { return copysign_$T(small_ln_1p_$T(x), x); }
+    if less_$T(-0.29, x) & less_$T(x, 0.41) { return copysign_$T(small_ln_1p_$T(x), x); }
     return ln_$T(1.0 + x);
 }
 
 fn powf_$T(x: $T, y: $T) -> $T {
-    if (y == 0.0) | (x == 1.0) | ((x == -1.0) & is_infinite_$T(y)) { return 1.0; }
+    if is_zero_$T(y) | equal_$T(x, 1.0) | (equal_$T(x, -1.0) & is_infinite_$T(y)) { return 1.0; }
     if is_nan_$T(x) | is_nan_$T(y) { return nan_$T(); }
-    let is_whole = trunc_$T(y) == y;
-    if is_whole & (abs(y) <= 8.0) { return powi_$T(x, i32(y)); }
-    if !is_whole & (x < 0.0) & is_finite_$T(x) { return nan_$T(); }
+    let is_whole = equal_$T(trunc_$T(y), y);
+    if is_whole & at_most_$T(abs(y), 8.0) { return powi_$T(x, i32(y)); }
+    if !is_whole & less_$T(x, 0.0) & is_finite_$T(x) { return nan_$T(); }
     let size = exp_$T(y * ln_$T(abs(x)));
-    return select(size, copysign_$T(size, x), is_whole & (trunc_$T(y * 0.5) != y * 0.5));
+    return select(size, copysign_$T(size, x), is_whole & !equal_$T(trunc_$T(y * 0.5), y * 0.5));
 }
 
 fn cbrt_$T(x: $T) -> $T {
-    if (x == 0.0) | !is_finite_$T(x) { return x; }
+    if is_zero_$T(x) | !is_finite_$T(x) { return x; }
     let rough = copysign_$T(exp_$T(ln_$T(abs(x)) / 3.0), x);
     return fma(x / (rough * rough) - rough, $T(1.0 / 3.0), rough);
 }
@@ -176,18 +191,18 @@ fn cosh_$T(x: $T) -> $T { return half_sum_$T(abs(x), 1.0); }
 
 fn sinh_$T(x: $T) -> $T {
     let growth = exp_m1_$T(abs(x));
-    return copysign_$T(select(half_sum_$T(abs(x), -1.0), 0.5 * (growth + growth / (growth + 1.0)), abs(x) < 1.0), x);
+    return copysign_$T(select(half_sum_$T(abs(x), -1.0), 0.5 * (growth + growth / (growth + 1.0)), less_$T(abs(x), 1.0)), x);
 }
 
 fn asinh_$T(x: $T) -> $T {
     let size = abs(x);
-    if size > 1e9 { return copysign_$T(ln_$T(size) + $LN_2, x); }
+    if less_$T(1e9, size) { return copysign_$T(ln_$T(size) + $LN_2, x); }
     return copysign_$T(ln_1p_$T(size + size * size / (1.0 + sqrt(fma(size, size, $T(1))))), x);
 }
 
 fn acosh_$T(x: $T) -> $T {
-    if x < 1.0 { return nan_$T(); }
-    if x > 1e9 { return ln_$T(x) + $LN_2; }
+    if less_$T(x, 1.0) { return nan_$T(); }
+    if less_$T(1e9, x) { return ln_$T(x) + $LN_2; }
     return ln_1p_$T(fma(sqrt(x - 1.0), sqrt(x + 1.0), x - 1.0));
 }
 
@@ -238,7 +253,7 @@ fn large_angle_$T(x: $T) -> Angle_$T {
 
 fn angle_$T(x: $T) -> Angle_$T {
     if !is_finite_$T(x) { return Angle_$T(0u, nan_$T()); }
-    if x >= $SMALL_ANGLE { return large_angle_$T(x); }
+    if at_most_$T($SMALL_ANGLE, x) { return large_angle_$T(x); }
     let k = floor(fma(x, 2.0 / $PI, $T(0.5)));
     return Angle_$T(u32(k), fma(-k, $QUARTER_3, fma(-k, $QUARTER_2, fma(-k, $QUARTER_1, fma(-k, $QUARTER_0, x)))));
 }
@@ -262,12 +277,12 @@ fn tan_$T(x: $T) -> $T {
 fn atan2_$T(y: $T, x: $T) -> $T {
     if is_nan_$T(x) | is_nan_$T(y) { return nan_$T(); }
     var ratio = min(abs(x), abs(y)) / max(abs(x), abs(y));
-    if abs(x) == abs(y) { ratio = select($T(1), $T(0), x == 0.0); }
+    if equal_$T(abs(x), abs(y)) { ratio = select($T(1), $T(0), is_zero_$T(x)); }
     // Above `tan(π/12)`, the angle is measured from `π/6`.
-    let is_turned = ratio > 0.2679;
+    let is_turned = less_$T(0.2679, ratio);
     let t = select(ratio, fma(ratio, $SQRT_3, $T(-1)) / (ratio + $SQRT_3), is_turned);
     var angle = fma(t * (t * t), atan_series_$T(t * t), t) + select($T(0), $PI / 6.0, is_turned);
-    if abs(y) > abs(x) { angle = $PI / 2.0 - angle; }
+    if less_$T(abs(x), abs(y)) { angle = $PI / 2.0 - angle; }
     if is_negative_$T(x) { angle = $PI - angle; }
     return copysign_$T(angle, y);
 }
@@ -287,18 +302,18 @@ fn tail_$T(size: $T) -> $T {
     let x = min(size, $T(30));
     let high = floor(x * 64.0) / 64.0;
     let bell = exp_$T(-high * high) * exp_$T((high - x) * (high + x));
-    return x / $PI * erfc_poles_$T(x * x) * bell - select($T(0), 2.0 / exp_m1_$T(4.0 * $PI * x), x < 2.0 * $PI);
+    return x / $PI * erfc_poles_$T(x * x) * bell - select($T(0), 2.0 / exp_m1_$T(4.0 * $PI * x), less_$T(x, 2.0 * $PI));
 }
 
 fn erf_$T(x: $T) -> $T {
-    if is_nan_$T(x) | (abs(x) < 0.5) { return x * erf_series_$T(x * x); }
+    if !at_most_$T(0.5, abs(x)) { return x * erf_series_$T(x * x); }
     return copysign_$T(1.0 - tail_$T(abs(x)), x);
 }
 
 fn erfc_$T(x: $T) -> $T {
-    if is_nan_$T(x) | (abs(x) < 0.5) { return 1.0 - x * erf_series_$T(x * x); }
+    if !at_most_$T(0.5, abs(x)) { return 1.0 - x * erf_series_$T(x * x); }
     let tail = tail_$T(abs(x));
-    return select(tail, 2.0 - tail, x < 0.0);
+    return select(tail, 2.0 - tail, is_negative_$T(x));
 }
 
 fn normal_cdf_$T(x: $T) -> $T { return 0.5 * erfc_$T(x * -$FRAC_1_SQRT_2); }

@@ -39,7 +39,7 @@ pub(super) fn to_words(ty: Ty, value: &str) -> Vec<String> {
     }
 }
 
-fn constant(ty: Ty, pattern: u64) -> String {
+pub(super) fn constant(ty: Ty, pattern: u64) -> String {
     let value = if ty == Ty::F32 { f32::from_bits(pattern as u32).into() } else { f64::from_bits(pattern) };
     // A shader compiler takes `x * 0` for zero, and may reject an infinity.
     let hidden = if ty.is_real() && (value == 0.0 || !value.is_finite()) { "window.zero" } else { "0u" };
@@ -66,7 +66,8 @@ fn cast(from: Ty, to: Ty, value: &str) -> String {
         return format!("bitcast<{target}>({}{}({value}))", &source[..1], bits(to));
     }
     let limit = f64::from(bits(to) - u32::from(to.is_signed())).exp2();
-    let saturated = format!("select({target}({value}), {}, {value} >= {source}({limit:e}))", extremes(to)[1]);
+    let saturated =
+        format!("select({target}({value}), {}, at_most_{source}({source}({limit:e}), {value}))", extremes(to)[1]);
     format!("select({saturated}, {target}(0), is_nan_{source}({value}))")
 }
 
@@ -110,13 +111,16 @@ pub(super) fn expression(op: Op, from: Ty, to: Ty, operands: &[String]) -> Strin
         (Op::Binary(op), [a, b]) => binary(op, from, a, b),
         (Op::Overflows(op), [a, b]) => overflows(op, from, a, b),
         (Op::Compare(comparison), [a, b]) => {
-            let ty = if from == Ty::Bool { "u32" } else { ty };
-            let symbol = match comparison {
-                Comparison::Less => "<",
-                Comparison::LessOrEqual => "<=",
-                Comparison::Equal => "==",
+            let (function, symbol) = match comparison {
+                Comparison::Less => ("less", "<"),
+                Comparison::LessOrEqual => ("at_most", "<="),
+                Comparison::Equal => ("equal", "=="),
             };
-            format!("({ty}({a})) {symbol} ({ty}({b}))")
+            match from {
+                Ty::F32 | Ty::F64 => format!("{function}_{ty}({a}, {b})"),
+                Ty::Bool => format!("(u32({a})) {symbol} (u32({b}))"),
+                _ => format!("({a}) {symbol} ({b})"),
+            }
         }
         (Op::Function(function @ (Function::abs | Function::sqrt)), [a]) => format!("{function:?}({a})"),
         (Op::Function(Function::mul_add), _) => format!("fma({})", operands.join(", ")),
@@ -125,10 +129,7 @@ pub(super) fn expression(op: Op, from: Ty, to: Ty, operands: &[String]) -> Strin
         (Op::IsNan, [a]) => format!("is_nan_{ty}({a})"),
         (Op::Cast, [a]) => cast(from, to, a),
         (Op::Select, [condition, yes, no]) => format!("select({no}, {yes}, {condition})"),
-        (Op::Scale, [change, slope]) => {
-            let vanishes = format!("({change} == 0.0) | (({slope} == 0.0) & !is_nan_{ty}({change}))");
-            format!("select({change} * {slope}, {}, {vanishes})", constant(to, 0))
-        }
+        (Op::Scale, [change, slope]) => format!("scale_{ty}({change}, {slope})"),
         _ => unreachable!("{op:?} is no pure operation with these operands"),
     }
 }
