@@ -1,6 +1,10 @@
 //! Compares every operator of a kernel, on every back end, with the scalar derivatives.
 
 #[cfg(feature = "gpu")]
+#[path = "portable.rs"]
+pub mod portable;
+
+#[cfg(feature = "gpu")]
 use rlx_ad::gpu::{Buffer, Error, Gpu};
 
 /// Puts `#[differentiate(batch, ..)]` on an item, and `gpu` too if the feature is on.
@@ -90,8 +94,10 @@ pub fn upload<T: rlx_ad::Differentiable>(values: &[T]) -> Buffer<T> {
     gpu().upload(values).unwrap()
 }
 
+/// It also checks the shaders that are new.
 #[cfg(feature = "gpu")]
 pub fn download<T: rlx_ad::Differentiable>(buffer: &Buffer<T>) -> Vec<T> {
+    buffer.gpu().take_shaders().iter().for_each(|shader| portable::check(shader));
     buffer.download().unwrap()
 }
 

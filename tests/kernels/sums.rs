@@ -98,9 +98,11 @@ fn series(x: f32, weights: &[f32]) -> f32 {
 fn a_sum_over_all_weights_needs_no_stack() {
     let gpu = open(Default::default()).1;
     let (x, weights) = ([2.5; 130], singles(3000, 2).iter().map(|it| it * 1e-4).collect::<Vec<_>>());
-    let slopes = download(&gpu_grad_series(&gpu.upload(&x).unwrap(), &gpu.upload(&weights).unwrap()).unwrap());
-    assert_close("slopes", &slopes, &batch_grad_series(&x, &weights), 1e-4);
-    assert!(gpu.take_shaders().iter().all(|shader| !shader.contains("fn push")));
+    let slopes = gpu_grad_series(&gpu.upload(&x).unwrap(), &gpu.upload(&weights).unwrap()).unwrap();
+    let shaders = gpu.take_shaders().concat();
+    assert!(shaders.contains("\nadd_together("));
+    assert!(!shaders.contains("fn push"));
+    assert_close("slopes", &download(&slopes), &batch_grad_series(&x, &weights), 1e-4);
 }
 
 #[differentiate(batch, gpu)]

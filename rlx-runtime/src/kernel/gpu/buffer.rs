@@ -83,6 +83,11 @@ impl<T: Differentiable> Buffer<T> {
         self.len == 0
     }
 
+    /// The device that has it.
+    pub fn gpu(&self) -> &Gpu {
+        &self.memory.gpu
+    }
+
     /// Replaces all elements. Calls that are queued see the old ones.
     pub fn overwrite(&mut self, values: &[T]) -> Result<(), Error> {
         if values.len() != self.len {
