@@ -235,7 +235,13 @@ fn derive(
         errors.extend(effects.check_repeatable().err().map(Error::into_compile_error));
     }
     let is_followed = effects.is_some() && errors.is_empty() && !options.has_rules();
+    let is_free = signature.is_called_by_name && context.is_none() && signature.generics.params.is_empty();
+    let in_lanes = match is_free && errors.is_empty() && !options.has_rules() {
+        true => in_lanes(&declared, body),
+        false => Err(Error::new(signature.name.span(), "a method, a generic function or a custom rule")),
+    };
     let mut generated = Unit {
+        in_lanes,
         strides: is_followed.then(|| Strides::of(&signature, body)).flatten(),
         effects,
         signature: &signature,
@@ -250,6 +256,13 @@ fn derive(
     generated.items = kernel.emit(errors.is_empty().then_some(body), generated.items);
     generated.errors = errors;
     Ok(generated)
+}
+
+fn in_lanes(signature: &Signature, body: &Block) -> Result<crate::ir::lanes::Callee> {
+    let (mut signature, mut body) = (signature.clone(), body.clone());
+    checkpoints::mark(&mut body)?;
+    resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
+    lower::lanes::callee(&signature, &body)
 }
 
 /// Lowers a function and runs every pass. `inspect` sees the IR after each stage.

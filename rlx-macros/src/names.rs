@@ -126,3 +126,15 @@ pub(crate) fn stand_in(name: &Ident, arity: usize, receiver: TokenStream, others
         impl<T> __StandIn for T {}
     )
 }
+
+/// An expression for the rule beside the function at `path`. Without one, it is that of `builtin` or else `Plain`.
+pub(crate) fn rule_by_name(path: &syn::Path, builtin: Option<TokenStream>, span: Span) -> TokenStream {
+    // `use` imports every namespace that has the name. Without a hidden type, the outer alias stays visible.
+    let (name, mut found) = (without_generics(path), quote_at!(span=> __Twin::__rlx_rule()));
+    if let (None, Some(last)) = (&builtin, name.segments.last()) {
+        // After `mod f; use f::*;` the name is the module's, and the hidden type is inside it.
+        found = quote_at!(span=> { use __Twin as #last; { use __Twin::*; #last::__rlx_rule() } });
+    }
+    let fallback = builtin.unwrap_or(quote!(__rt::Missing));
+    quote_at!(span=> { use #fallback as __Twin; { use #name as __Twin; #found } })
+}

@@ -23,6 +23,7 @@ mod ecosystem;
 mod flag;
 mod kernel;
 mod key;
+mod lanes;
 mod library;
 mod memory;
 mod parallel;

@@ -6,7 +6,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::conditions::guarded;
 use super::rivals;
 use crate::ir::{Activity, Call, Callee, MethodUse, Receiver, Seeded, Stability, Step, Target, Ty, Var};
-use crate::names::{is_of_libm, key, quote_at, without_generics};
+use crate::names::{is_of_libm, key, quote_at, rule_by_name, without_generics};
 use crate::tokens::list;
 
 /// The result, its shadow `to`, the reverse half, and the receipt of an active receiver.
@@ -17,6 +17,11 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
         .map(|((value, span), shadow)| {
             let active = shadow.as_ref().map_or(Activity::NEVER, |shadow| shadow.activity.get());
             let shadow = shadow.as_ref().map_or(quote!(__rt::Opaque), |shadow| shadow.at(*span).into_token_stream());
+            // The rules for lanes take what they are lent as it is, whatever its type.
+            if matches!(callee, Callee::Builtin("role" | "resumed" | "attached")) && value.ty() != Ty::Real {
+                let active = active.flag();
+                return quote!(__rt::input_as_it_is::<#active, _>(#shadow));
+            }
             input(call, active, value.stability.get(), shadow, *span)
         })
         .collect();
@@ -197,14 +202,7 @@ fn receiver_value(place: &TokenStream, movable: bool) -> TokenStream {
 pub(super) fn lookup_by_name(callee: &Callee, span: proc_macro2::Span) -> TokenStream {
     match callee {
         Callee::Function { path, builtin } => {
-            let (fallback, name) = (builtin.map_or(quote!(__rt::Missing), builtin_rule), without_generics(path));
-            // `use` imports every namespace that has the name. Without a hidden type, the outer alias stays visible.
-            let mut found = quote_at!(span=> __Twin::__rlx_rule());
-            if let (None, Some(last)) = (builtin, name.segments.last()) {
-                // After `mod f; use f::*;` the name is the module's, and the hidden type is inside it.
-                found = quote_at!(span=> { use __Twin as #last; { use __Twin::*; #last::__rlx_rule() } });
-            }
-            found = quote_at!(span=> { use #fallback as __Twin; { use #name as __Twin; #found } });
+            let (found, name) = (rule_by_name(path, builtin.map(builtin_rule), span), without_generics(path));
             match name.segments.last().map(|last| &last.ident).filter(|last| is_of_libm(&last.to_string())) {
                 Some(last) => quote_at!(span=> let __found = {
                     use __rt::libm::Namesake as _;

@@ -95,6 +95,7 @@ impl ToTokens for Expr {
             }
             Expr::Roots(shadows) => super::rounds::roots(shadows, TokenStream::new()),
             Expr::Confirmed(guesses) => quote!(true #(&& #guesses)*),
+            Expr::Lanes(program) => super::lanes::terms(program),
             Expr::Tape => quote!(__tape),
             Expr::Seed => quote!(__seed),
         });

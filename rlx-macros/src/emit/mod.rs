@@ -12,6 +12,7 @@ mod generics;
 mod gradient_rule;
 mod identity;
 mod kernel;
+mod lanes;
 mod linear;
 mod loops;
 mod register;
@@ -55,6 +56,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) strides: Option<Strides>,
     /// What it does beside finding a place, if it implements a trait that place expressions use.
     pub(crate) effects: Option<Effects>,
+    /// How lanes call it, or why they cannot.
+    pub(crate) in_lanes: syn::Result<crate::ir::lanes::Callee>,
 }
 
 /// The code generated for one or more functions.
@@ -73,6 +76,7 @@ impl Unit<'_> {
     pub(crate) fn emit(&self) -> Generated {
         let (facade, runtime, allow) = (facade(), runtime(), allow_lints());
         let (rule, registration) = (self.rule(), self.registration());
+        let in_lanes = self.in_lanes.as_ref().ok().map(|callee| lanes::callee(&self.signature.name, callee));
         let is_public = self.signature.has_inputs()
             && !(self.options.is_slopes || self.options.is_only_callee)
             && self.context.is_none_or(|context| context.relation != Relation::Implements);
@@ -98,12 +102,12 @@ impl Unit<'_> {
                 use #runtime as __rt;
                 use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unrecognised as _, Unshadowed as _, Unstrided as _};
                 use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, UnshadowedWorkspace as _};
-                #rule #registration #drivers #gradient_rules #inside
+                #rule #registration #in_lanes #drivers #gradient_rules #inside
             };
             #outside
         };
         if self.options.explain {
-            let explanation = self.explanation(explain::report(self.signature, self.function, &items));
+            let explanation = self.explanation(explain::report(self, &items));
             match self.context {
                 Some(ImplContext { relation: Relation::Declares(_), .. }) => methods.extend(explanation),
                 Some(ImplContext { self_ty, generics, .. }) => {

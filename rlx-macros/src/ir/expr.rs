@@ -52,6 +52,8 @@ pub(crate) enum Expr {
     Roots(Vec<Var>),
     /// Whether all these guesses about types hold, which both sweeps can tell.
     Confirmed(Vec<Expr>),
+    /// A closure that runs a block of the terms of a sum.
+    Lanes(std::rc::Rc<super::lanes::Program>),
     Tape,
     /// The adjoint of the function's result.
     Seed,

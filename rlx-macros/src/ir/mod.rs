@@ -8,6 +8,7 @@ mod call;
 mod condition;
 mod effects;
 mod expr;
+pub(crate) mod lanes;
 mod linear;
 mod loops;
 mod opaque;
@@ -65,6 +66,8 @@ pub(crate) struct Function {
     pub(crate) fuses: bool,
     /// The witness of the type that its numbers probably have, unless it mixes precisions.
     pub(crate) precision: Option<Annotation>,
+    /// For each loop that could be a sum: where it is, and what keeps it from lanes.
+    pub(crate) verdicts: Vec<(proc_macro2::Span, Option<syn::Error>)>,
 }
 
 /// How many words are needed under each condition.

@@ -175,7 +175,8 @@ impl Lowerer {
         args: Vec<Item>,
         lower: impl FnOnce(&mut Self, &Expr) -> R,
     ) -> R {
-        self.scoped(|this| {
+        let outer = std::mem::replace(&mut self.outside_repetition, self.vars.len());
+        let result = self.scoped(|this| {
             this.install(closure);
             if let Expr::Closure(ExprClosure { inputs, body, .. }) = &closure.code {
                 for (pattern, arg) in inputs.iter().zip(args) {
@@ -190,7 +191,9 @@ impl Lowerer {
             let named = |arg| Ident::new(&this.name(arg).to_string(), generated(span));
             let args: Vec<Ident> = args.iter().map(named).collect();
             lower(this, &parse_quote_spanned!(generated(span)=> #function(#(#args),*)))
-        })
+        });
+        self.outside_repetition = outer;
+        result
     }
 
     /// `arg` in variables of the closure's own, so that it is dropped when that returns.

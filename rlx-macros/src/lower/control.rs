@@ -230,7 +230,9 @@ impl Lowerer {
     /// Builds a loop of `limit` iterations, or one that only an exit ends. `body` gets the counter.
     pub(super) fn repeat(&mut self, limit: Option<Var>, span: Span, body: impl FnOnce(&mut Self, &Var)) {
         let counter = self.vars.fresh("i", Ty::Discrete, span);
+        let outer = std::mem::replace(&mut self.outside_repetition, counter.id);
         let body = self.block(|this| body(this, &counter));
+        self.outside_repetition = outer;
         self.out.push(Stmt::Loop(Box::new(Loop::new(counter, limit, body))));
     }
 

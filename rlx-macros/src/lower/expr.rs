@@ -96,7 +96,7 @@ impl Lowerer {
             Expr::While(looped) if is_marked(&looped.body) => self.checkpointed_while(looped),
             Expr::ForLoop(looped) if is_marked(&looped.body) => self.checkpointed_for(looped),
             Expr::While(looped) => self.while_loop(looped),
-            Expr::ForLoop(looped) => self.for_loop(looped),
+            Expr::ForLoop(looped) => self.for_loop_in_lanes(looped),
             Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) => self.jump(expr),
 
             Expr::Closure(_) => self.refuse(span, names::CLOSURE_AS_VALUE),

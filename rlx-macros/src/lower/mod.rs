@@ -19,6 +19,7 @@ mod expr;
 mod fallible;
 mod iterators;
 mod kernels;
+pub(crate) mod lanes;
 mod macros;
 mod mapping;
 mod method;
@@ -98,7 +99,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
         let mut lowerer = Lowerer::new(surroundings.clone(), facts);
         lowerer.tracker.enter();
         let (params, result) = build(&mut lowerer);
-        let Lowerer { mut vars, out, tracker, errors, .. } = lowerer;
+        let Lowerer { mut vars, out, tracker, errors, verdicts, .. } = lowerer;
         if tracker.learned && !surroundings.is_kernel {
             facts = tracker.facts;
             continue;
@@ -119,6 +120,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
             simd: false,
             fuses: false,
             precision: None,
+            verdicts,
         });
     }
 }
@@ -216,6 +218,11 @@ struct Lowerer {
     /// The value of an expression that does not return.
     never: Var,
     errors: Errors,
+    /// Whether the code is in a loop that tries lanes, and what became of each loop that might.
+    has_lanes: bool,
+    verdicts: Vec<(proc_macro2::Span, Option<syn::Error>)>,
+    /// How many variables come before the innermost loop or closure.
+    outside_repetition: usize,
 }
 
 impl Lowerer {
@@ -237,6 +244,9 @@ impl Lowerer {
             out: Vec::new(),
             real_calls: Vec::new(),
             errors: Errors::default(),
+            has_lanes: false,
+            verdicts: Vec::new(),
+            outside_repetition: 0,
         }
     }
 

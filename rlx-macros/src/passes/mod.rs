@@ -7,6 +7,7 @@ mod copy;
 mod drop_scopes;
 mod exits;
 mod fission;
+pub(crate) mod lanes;
 mod partial_sums;
 mod preaccumulation;
 mod reclamation;

@@ -16,7 +16,8 @@ pub(crate) fn spell_out(body: &mut Block) -> Result<()> {
     macros.0.or(())
 }
 
-fn plain(invocation: &Macro) -> Result<Expr> {
+/// The code for an assertion, a panic or `matches!`.
+pub(crate) fn plain(invocation: &Macro) -> Result<Expr> {
     let name = invocation.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
     let args = invocation.parse_body::<MacroArgs>().map(|body| body.args).unwrap_or_default();
     let condition = match (name.trim_start_matches("debug_"), &args[..]) {

@@ -223,7 +223,7 @@ impl<F, Args, R> super::Unchanged for Candidate<F, Args, R> {}
 
 /// A function's name without its own generic arguments.
 #[inline]
-fn path(name: &str) -> &str {
+pub(crate) fn path(name: &str) -> &str {
     let (mut depth, bytes) = (0, name.as_bytes());
     let start = (0..bytes.len()).rev().find(|&at| {
         depth += i32::from(bytes[at] == b'>' && !name[..at].ends_with('-')) - i32::from(bytes[at] == b'<');

@@ -57,6 +57,12 @@ pub fn input<Active: Flag, Stable: Flag, From: Coerce<To>, To: Shadow>(
     Input::new(if active { coerce(shadow) } else { To::ZERO })
 }
 
+/// [`input`] for a callee that takes any shadow.
+#[inline]
+pub fn input_as_it_is<Active: Flag, S: Shadow>(shadow: S) -> Input<(And<Active, S::Varies>, No), S> {
+    Input::new(shadow)
+}
+
 /// A list of [`Input`]s, as nested pairs.
 pub trait Inputs: Copy {
     /// Whether any is active.

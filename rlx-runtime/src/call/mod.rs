@@ -27,8 +27,9 @@ mod traits;
 
 pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse, reverse_square};
 pub use callback::*;
+pub(crate) use found::path;
 pub use found::{Found, Missing, Never, Plain, Site, again, candidate, site, site_of};
-pub use input::{Input, Inputs, Off, Role, input};
+pub use input::{Input, Inputs, Off, Role, input, input_as_it_is};
 pub use invoke::{Invoke, Invoked};
 pub use method::*;
 pub use observed::*;

@@ -20,7 +20,7 @@ pub(super) struct Memory {
     /// The call of a closure that is about to start.
     pub(super) call: Option<Erased>,
     /// A buffer of a higher layer, kept for its capacity.
-    pub(super) spare: Option<Box<dyn Any>>,
+    pub(super) spare: alloc::vec::Vec<Box<dyn Any>>,
     pub(super) largest_shadow: usize,
     /// Inside a user's slopes: the order to which they are needed.
     pub(super) order: Option<usize>,

@@ -161,11 +161,14 @@ impl<M: Mode> Tape<M> {
         Tape { memory: self.memory, mode: PhantomData }
     }
 
-    /// Lends out the session's spare buffer, or takes it back.
+    /// Lends out the session's spare buffer of this type, or takes it back.
     pub(crate) fn exchange_spare<T: Any + Default>(self, buffer: T) -> T {
         self.with(|memory| {
-            let spare = memory.spare.get_or_insert_with(|| Box::new(T::default()));
-            spare.downcast_mut().map(|spare| core::mem::replace(spare, buffer)).unwrap_or_default()
+            if let Some(spare) = memory.spare.iter_mut().find_map(|spare| spare.downcast_mut()) {
+                return core::mem::replace(spare, buffer);
+            }
+            memory.spare.push(Box::new(buffer));
+            T::default()
         })
     }
 

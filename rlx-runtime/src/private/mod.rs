@@ -27,6 +27,12 @@ pub use crate::simd::{Exact, Level, Portable, Wide, Widest, level};
 pub use crate::steps::*;
 pub use crate::tangent::*;
 
+/// What the sweeps for lanes use.
+pub mod lanes {
+    pub use crate::lanes::*;
+    pub use crate::simd::Isa;
+}
+
 /// Importing all of this clashes with any other trait named `Float`.
 pub mod float {
     pub use num_traits::Float;
@@ -37,6 +43,7 @@ pub mod functions {
     pub use crate::broadcast::{conj, converted, element, imaginary_part, real_part};
     pub use crate::checkpoint::checkpoint;
     pub use crate::custom::{custom, sloped};
+    pub use crate::lanes::{attached, resumed, role};
     pub use crate::library::functions::*;
     pub use crate::parallel::{joined, parallel};
 }

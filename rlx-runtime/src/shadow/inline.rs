@@ -80,6 +80,7 @@ impl<T: Primitive, M: Mode> Shadow for Leaf<T, M> {
         Self { tangent: Perturbation::ZERO, adjoint: crate::flag::keep::<M::Reverse, _>(Number::<f64, M>::NEUTRAL) };
     const NUMBERS: bool = true;
     const LINKS: bool = false;
+    const LEAVES: Option<usize> = Some(1);
     type Varies = Yes;
     type Indirect = No;
     type Link = Ptr<Self>;
@@ -204,6 +205,7 @@ crate::for_each_tuple!(tuple_shadow);
 
 impl<S: Tracked, const N: usize> Shadow for [S; N] {
     const ZERO: Self = [S::ZERO; N];
+    const LEAVES: Option<usize> = if let Some(each) = S::LEAVES { Some(each * N) } else { None };
     const NUMBERS: bool = S::NUMBERS;
     const LINKS: bool = S::LINKS;
     const MAY_FAIL: bool = S::MAY_FAIL;

@@ -130,6 +130,16 @@ macro_rules! link_shadow {
             }
 
             #[inline]
+            fn leaves(&self) -> Option<Slice<Nil>> {
+                let $link = *self;
+                let (items, _) = $block;
+                match S::LEAVES {
+                    Some(each) => Some(Slice { len: items.len * each, ..items.erased() }),
+                    None => (items.len() == 1 && S::Indirect::ON).then(|| items.at(0).read().leaves()).flatten(),
+                }
+            }
+
+            #[inline]
             fn describe_links(&self, key: &mut alloc::vec::Vec<usize>) {
                 let $link = *self;
                 let (items, _) = $block;

@@ -55,6 +55,8 @@ pub trait Shadow: Copy + 'static {
     const LINKS: bool;
     /// Whether it holds or reaches an `Option` or a `Result`, outside any derived type.
     const MAY_FAIL: bool = false;
+    /// How many leaves it has, if it holds nothing else.
+    const LEAVES: Option<usize> = None;
     /// Whether it can hold or reach a number at all.
     type Varies: Flag;
     /// Whether it is a link itself, so that its fields live elsewhere.
@@ -78,6 +80,12 @@ pub trait Shadow: Copy + 'static {
     /// Shows `survey` where its links lead.
     #[inline(always)]
     fn survey(&self, _survey: &mut Survey) {}
+
+    /// The leaves that it leads to, if they are all in one row.
+    #[inline(always)]
+    fn leaves(&self) -> Option<Slice<Nil>> {
+        None
+    }
 
     /// Appends words that tell its links from any others. A shadow with links must have this.
     #[inline(always)]

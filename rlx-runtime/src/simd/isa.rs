@@ -34,6 +34,8 @@ pub trait Isa: Copy + 'static {
     /// Whether `mul_add` is one instruction, not a library call. Always `false` without `std`, where stable Rust has
     /// only the library call.
     const FMA: bool;
+    /// The width of its vectors, as far as code may rely on it.
+    const BITS: usize = 128;
 
     /// Whether this processor has the level: detected with `std`, taken from the build's target features without.
     fn is_supported() -> bool;
@@ -118,7 +120,7 @@ macro_rules! baseline_level {
 /// Defines a level from one list of features, so that what is detected and what is enabled cannot differ.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! feature_level {
-    ($(#[$doc:meta])* $module:ident::$level:ident, $name:literal, $detect:ident, [$($feature:tt),+]) => {
+    ($(#[$doc:meta])* $module:ident::$level:ident, $name:literal, $bits:literal, $detect:ident, [$($feature:tt),+]) => {
         mod $module {
             $(#[$doc])*
             #[derive(Clone, Copy, Debug, Default)]
@@ -130,6 +132,7 @@ macro_rules! feature_level {
         impl Isa for $level {
             const NAME: &'static str = $name;
             const VECTOR: bool = true;
+            const BITS: usize = $bits;
             const FMA: bool = cfg!(feature = "std");
 
             #[inline]
@@ -160,6 +163,7 @@ impl<Base: Isa> Isa for Exact<Base> {
     const NAME: &'static str = Base::NAME;
     const VECTOR: bool = false;
     const FMA: bool = Base::FMA;
+    const BITS: usize = Base::BITS;
 
     #[inline(always)]
     fn is_supported() -> bool {
@@ -191,20 +195,20 @@ baseline_level! {
 #[cfg(target_arch = "x86_64")]
 feature_level! {
     /// 256-bit vectors: AVX2, FMA, BMI1 and BMI2.
-    avx2::Avx2, "AVX2", is_x86_feature_detected, ["avx2", "fma", "bmi1", "bmi2"]
+    avx2::Avx2, "AVX2", 256, is_x86_feature_detected, ["avx2", "fma", "bmi1", "bmi2"]
 }
 
 #[cfg(target_arch = "x86_64")]
 feature_level! {
     /// 512-bit vectors: AVX-512 F, DQ, VL and BW, on top of [`Avx2`].
-    avx512::Avx512, "AVX-512", is_x86_feature_detected,
+    avx512::Avx512, "AVX-512", 512, is_x86_feature_detected,
     ["avx512f", "avx512dq", "avx512vl", "avx512bw", "avx2", "fma", "bmi1", "bmi2"]
 }
 
 #[cfg(target_arch = "aarch64")]
 feature_level! {
     /// 128-bit NEON vectors.
-    neon::Neon, "NEON", is_aarch64_feature_detected, ["neon"]
+    neon::Neon, "NEON", 128, is_aarch64_feature_detected, ["neon"]
 }
 
 /// The widest level of this architecture.

@@ -164,7 +164,7 @@ impl Printer {
                     [rule.name.clone(), OMITTED.to_owned(), self.rule(&rule.name)].into_iter().chain(operands),
                 )
             }
-            (Op::Constant, Some(Expr::Opaque(_))) if matches!(var.ty(), Ty::Vec(_)) => {
+            (Op::Constant, Some(_)) if matches!(var.ty(), Ty::Vec(_)) => {
                 return lacks(var.span(), VECTOR);
             }
             (Op::Constant, Some(Expr::Opaque(_))) => return lacks(var.span(), "this expression"),

@@ -1,6 +1,6 @@
 //! What is true of a function's body as a whole.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Ident;
 use syn::{Block, Expr, Item, Macro};
@@ -17,13 +17,22 @@ pub(in crate::lower) struct Survey {
     pub(in crate::lower) has_items: bool,
     /// The variables that are used other than in messages and errors.
     computed_with: HashSet<String>,
+    /// How often it has each word, and the variables that it declares.
+    mentions: HashMap<String, usize>,
+    declared: HashSet<String>,
 }
 
 impl Survey {
     pub(in crate::lower) fn of(body: &Block) -> Self {
         let mut survey = Self::default();
         survey.visit_block(body);
+        for_each_ident(quote::quote!(#body), &mut |word| *survey.mentions.entry(word.to_string()).or_default() += 1);
         survey
+    }
+
+    /// How often the body names `variable` after declaring it. A parameter has `None`.
+    pub(in crate::lower) fn uses(&self, variable: &str) -> Option<usize> {
+        self.declared.contains(variable).then(|| self.mentions[variable] - 1)
     }
 
     pub(in crate::lower) fn computes_with(&self, variable: &Ident) -> bool {
@@ -50,6 +59,10 @@ impl Visit<'_> for Survey {
             _ => {}
         }
         visit::visit_expr(self, expr);
+    }
+
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        self.declared.insert(binding.ident.to_string());
     }
 
     fn visit_macro(&mut self, invocation: &Macro) {

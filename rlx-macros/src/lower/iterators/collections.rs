@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall};
 
 use super::{Counted, Owner, Stream};
-use crate::ir::{Callee, Op, Place, Stmt, Ty, Var};
+use crate::ir::{Callee, Op, Place, Stmt, Ty, Var, intrinsic};
 use crate::lower::{Binding, Lowerer, Want};
 use crate::names::quote_at;
 
@@ -27,7 +27,8 @@ impl Lowerer {
         vector.mutable.set(true);
         vector.annotate(given);
         let definition = self.out.len();
-        self.define(&vector, quote_at!(span=> __rt::Vec::with_capacity(#capacity)), Op::Constant);
+        let empty = self.meaning(intrinsic!("zeros", 0), quote_at!(span=> __rt::Vec::with_capacity(#capacity)));
+        self.define(&vector, empty, Op::Constant);
         let mut stored = None;
         let mut add = |this: &mut Self, item, position: Option<&Var>| {
             let value = this.whole(item, span);
@@ -43,8 +44,11 @@ impl Lowerer {
             Stream::Counted(counted) => self.count(counted, |this, item, position| add(this, item, Some(position))),
             other => self.drive(other, &mut |this, item| add(this, item, None)),
         }
-        let zeros = self.opaque(quote_at!(span=> __rt::zeros(#capacity)));
+        let (zeros, is_kernel) = (self.opaque(quote_at!(span=> __rt::zeros(#capacity))), self.is_kernel());
         match (stored, stream, &mut self.out[definition]) {
+            (Some(_), Stream::Counted(Counted { count, .. }), Stmt::Let { value, .. }) if is_kernel => {
+                *value = Some(intrinsic!("zeros", count));
+            }
             (Some(Ty::Real), _, Stmt::Let { value, .. }) => *value = Some(zeros),
             (Some(_), Stream::Counted(Counted { count, .. }), _) => {
                 vector.is_filled_in_order.set(true);

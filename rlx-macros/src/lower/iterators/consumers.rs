@@ -213,7 +213,7 @@ impl Lowerer {
         total.mutable.set(true);
         total.annotate(given);
         self.define(&total, start, Op::Constant);
-        self.drive(stream, &mut |this, item| {
+        let mut add = |this: &mut Self, item| {
             let term = this.whole(item, span);
             total.ty.replace(total.ty().refined(term.ty().peeled()));
             let term = this.scalar(term, total.ty());
@@ -224,7 +224,14 @@ impl Lowerer {
             let old = this.read(Place::whole(&total), span);
             let new = this.arithmetic(name, &operator, old, term);
             this.store(Place::whole(&total), &new);
-        });
+        };
+        match self.plan_sum(call) {
+            Some(sum) => {
+                let scalar = self.without_lanes(|this| this.drive(stream, &mut add));
+                self.try_lanes(sum, &total, scalar);
+            }
+            None => self.drive(stream, &mut add),
+        }
         self.read(Place::whole(&total), span)
     }
 }

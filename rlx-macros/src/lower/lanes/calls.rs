@@ -1,0 +1,248 @@
+//! The operators, methods and functions that lanes know.
+
+use std::collections::BTreeSet;
+
+use syn::Result;
+
+use super::source::{CALLEE, FILLED, TERM};
+use super::translate::Translator;
+use super::values::{UNIT, Value};
+use crate::ir::lanes::{Exponent, Id, Kind, Op, Stmt};
+use crate::ir::{Call, Callee, Expr, Ty, Var};
+use crate::names::{key, real_operands};
+
+/// The methods of a number that may be called on a reference to one, where a trait's would be preferred.
+pub(super) type Probes = BTreeSet<String>;
+
+/// The methods that change their receivers.
+pub(super) const IN_PLACE: [&str; 7] = ["fill", "copy_from_slice", "swap", "push", "clear", "split_at_mut", "as_mut_slice"];
+
+const ARITHMETIC: [(&str, &str); 5] = [("add", "+"), ("sub", "-"), ("mul", "*"), ("div", "/"), ("rem", "%")];
+
+/// Whether the result of `call` shares no memory.
+pub(super) fn allocates(call: &Call) -> bool {
+    match &call.callee {
+        Callee::Function { path, .. } => path.is_ident(FILLED),
+        Callee::Method { name, .. } => name == "clone" || name == "to_vec",
+        _ => false,
+    }
+}
+
+impl Translator {
+    pub(super) fn binary(&mut self, symbol: &str, a: Id, b: Id) -> Result<Id> {
+        let op = match symbol {
+            _ if let Some((name, _)) = ARITHMETIC.iter().find(|it| symbol == it.0 || symbol == it.1) => Op::Arithmetic(name, a, b),
+            "<" => Op::Compare("lt", a, b),
+            ">" => Op::Compare("lt", b, a),
+            "<=" => Op::Compare("le", a, b),
+            ">=" => Op::Compare("le", b, a),
+            "==" => Op::Compare("eq", a, b),
+            "!=" => Op::Not(self.binary("==", a, b)?),
+            _ => return self.out.lacks("this operator"),
+        };
+        self.out.define(op)
+    }
+
+    /// `target += value` and its relatives.
+    pub(super) fn update(&mut self, name: &str, target: Value, value: Id) -> Result<()> {
+        let (target, _) = self.peel(target)?;
+        match (name, &target) {
+            ("add", _) => self.assign(target, Value::Register(value), true),
+            // Only reals are stored, and `a - b` has the bits of `a + -b`.
+            ("sub", Value::Element(..)) => self.rule("neg", vec![value], None).and_then(|it| self.assign(target, it, true)),
+            ("sub", _) if self.out.program[value].kind == Kind::Real => {
+                self.rule("neg", vec![value], None).and_then(|it| self.assign(target, it, true))
+            }
+            _ => {
+                let old = self.register(target.clone())?;
+                self.binary(name, old, value).and_then(|new| self.assign(target, Value::Register(new), false))
+            }
+        }
+    }
+
+    pub(super) fn rule(&mut self, name: &str, operands: Vec<Id>, exponent: Option<&Var>) -> Result<Value> {
+        let exponent = exponent.map(|exponent| match Expr::from(exponent).literal() {
+            Some(written) => Ok(Exponent::Written(written as i32)),
+            None => self.operand(exponent).map(Exponent::Computed),
+        });
+        let op = match (name, &operands[..], exponent.transpose()?) {
+            ("add" | "sub" | "mul" | "div" | "rem", &[a, b], _) => return self.binary(name, a, b).map(Value::Register),
+            ("identity", &[only], _) => return Ok(Value::Register(only)),
+            ("powi", &[base], Some(Exponent::Written(2))) => Op::Arithmetic("mul", self.out.require(base, Kind::Real)?, base),
+            ("min", &[a, b], _) => Op::Arithmetic("min", a, b),
+            ("max", &[a, b], _) => Op::Arithmetic("max", a, b),
+            ("sin" | "cos", &[angle], _) => return Ok(Value::Register(self.sin_cos(angle)?[usize::from(name == "cos")])),
+            (_, _, exponent) if name == "neg" || real_operands(name) == Some(operands.len()) => {
+                Op::Rule(name.into(), operands, exponent)
+            }
+            _ => return self.out.lacks(&format!("`{name}`")),
+        };
+        self.out.define(op).map(Value::Register)
+    }
+
+    /// Each is the other's slope, so both are always computed.
+    fn sin_cos(&mut self, of: Id) -> Result<[Id; 2]> {
+        let known = self.out.block.stmts.iter().find_map(|stmt| match *stmt {
+            Stmt::SinCos { sine, cosine, angle } if angle == of => Some([sine, cosine]),
+            _ => None,
+        });
+        known.map(Ok).unwrap_or_else(|| {
+            let [sine, cosine] = [(); 2].map(|()| self.out.register(Kind::Real, self.out.block.id, false));
+            self.out.push(Stmt::SinCos { sine, cosine, angle: of }).map(|()| [sine, cosine])
+        })
+    }
+
+    /// The arithmetic with which lowering counts items, and the like.
+    pub(super) fn intrinsic(&mut self, name: &str, args: &[Expr]) -> Result<Value> {
+        if name == "unreadable" {
+            return Ok(UNIT);
+        }
+        let args = args.iter().map(|arg| self.evaluate(arg)).collect::<Result<Vec<_>>>()?;
+        let op = match (name, &args[..]) {
+            ("size" | "is_on", &[only]) => return Ok(Value::Register(only)),
+            ("empty_sum", []) => Op::Real(-0.0),
+            ("empty_product", []) => Op::Real(1.0),
+            ("is_overloaded", []) => Op::Truth(false),
+            ("zeros", &[len]) => Op::Allocate(len),
+            ("least", &[a, b]) => Op::Arithmetic("min", a, b),
+            ("surplus", &[a, b]) => Op::Arithmetic("surplus", a, b),
+            ("range_item", &[start, position]) => Op::Arithmetic("add", start, position),
+            // A division by zero stops the lanes.
+            ("positive", &[size]) => return self.binary("/", size, size).map(|_| Value::Register(size)),
+            ("runs", &[count, len]) => {
+                let (one, both) = (self.out.integer(1)?, self.binary("+", count, len)?);
+                Op::Arithmetic("div", self.binary("-", both, one)?, len)
+            }
+            ("range_len", &[start, end, is_closed]) => {
+                let is_open = self.is_false(is_closed);
+                let more = self.out.integer(usize::from(!is_open))?;
+                Op::Arithmetic("surplus", self.binary("+", end, more)?, start)
+            }
+            _ => return self.out.lacks("an `Option`, an order, or this adaptor"),
+        };
+        self.out.define(op).map(Value::Register)
+    }
+
+    pub(super) fn is_false(&self, truth: Id) -> bool {
+        self.out.block.stmts.iter().rev().any(|stmt| matches!(stmt, Stmt::Let(id, Op::Truth(false)) if *id == truth))
+    }
+
+    pub(super) fn call(&mut self, call: &Call) -> Result<Value> {
+        let args: Vec<&Var> = call.args.iter().map(|(arg, _)| arg).collect();
+        match (&call.callee, &args[..]) {
+            _ if !call.callbacks.is_empty() => self.out.lacks("a closure that is passed on"),
+            (Callee::Operator(operator), _) => self.operator(*operator, &args, &call.result),
+            (Callee::Method { receiver, name, .. }, _) => {
+                let receiver = self.locate(receiver)?;
+                self.method(&name.to_string(), receiver, &args)
+            }
+            (Callee::Builtin("panic"), _) => self.out.push(Stmt::Fail).map(|()| UNIT),
+            (Callee::Builtin("push"), [vector, value]) => {
+                self.variable(vector).and_then(|vector| self.method("push", (vector, None), &[value]))
+            }
+            (Callee::Function { path, .. }, _) if let Some(name) = path.get_ident() => {
+                let args = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
+                let name = name.to_string();
+                match (name.strip_prefix(CALLEE).and_then(|position| position.parse().ok()), &args[..]) {
+                    (Some(position), _) => self.out.define(Op::Call(position, args)).map(Value::Register),
+                    (_, &[term]) if name == TERM => self.out.push(Stmt::Term(term)).map(|()| UNIT),
+                    (_, &[value, len]) if name == FILLED => {
+                        let sequence = self.out.define(Op::Allocate(len))?;
+                        self.fill(sequence, value).map(|()| Value::Register(sequence))
+                    }
+                    _ => self.out.lacks("this function"),
+                }
+            }
+            _ => self.out.lacks("this function"),
+        }
+    }
+
+    fn operator(&mut self, operator: u64, args: &[&Var], result: &Var) -> Result<Value> {
+        let is = |name: &str| operator == key(name);
+        let op = match args {
+            [target, value] if let Some((name, _)) = ARITHMETIC.iter().find(|it| is(&format!("{}_assign", it.0))) => {
+                let (target, value) = (self.variable(target)?, self.operand(value)?);
+                return self.update(name, target, value).map(|()| UNIT);
+            }
+            [a, b] if let Some((name, _)) = ARITHMETIC.iter().find(|it| is(it.0)) => {
+                Op::Arithmetic(name, self.operand(a)?, self.operand(b)?)
+            }
+            [only] if is("neg") => Op::Rule("neg".into(), vec![self.operand(only)?], None),
+            [only] if is("not") => Op::Not(self.operand(only)?),
+            [only] if is("from") && result.ty() == Ty::Real => Op::Convert(self.operand(only)?),
+            [only] if is("scalar") || is("from") && result.ty() == Ty::Discrete => {
+                let kind = if is("scalar") { Kind::Number } else { Kind::Integer };
+                return self.operand(only).and_then(|it| self.out.require(it, kind)).map(Value::Register);
+            }
+            _ => return self.out.lacks("this operator or conversion"),
+        };
+        self.out.define(op).map(Value::Register)
+    }
+
+    fn fill(&mut self, sequence: Id, value: Id) -> Result<()> {
+        let len = self.out.define(Op::Len(sequence))?;
+        self.repeat((Some(len), Vec::new()), |this, position| {
+            this.out.push(Stmt::Store { sequence, position, value, adds: false })
+        })
+    }
+
+    /// The `receiver` is what [`Self::locate`] has found.
+    fn method(&mut self, name: &str, (receiver, behind): (Value, Option<bool>), args: &[&Var]) -> Result<Value> {
+        let (place, references) = self.peel(receiver)?;
+        let own = self.register(place.clone())?;
+        if real_operands(name) == Some(args.len() + usize::from(name != "powi")) {
+            // An input may be a reference too.
+            if references.or(behind).is_some() || self.frozen.contains(&own) {
+                self.probes.insert(name.to_owned());
+            }
+            let others = args.iter().filter(|_| name != "powi").map(|arg| self.operand(arg));
+            let operands = [Ok(own)].into_iter().chain(others).collect::<Result<_>>()?;
+            return self.rule(name, operands, args.first().copied().filter(|_| name == "powi"));
+        }
+        let operands = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
+        let lent = |part| if name.contains("mut") { Value::Exclusive(part) } else { Value::Shared(part) };
+        let op = match (name, &operands[..], &place) {
+            ("sin_cos", [], _) => return Ok(Value::Tuple(self.sin_cos(own)?.map(Value::Register).into())),
+            ("is_nan", [], _) => Op::Not(self.out.require(own, Kind::Real).and_then(|it| self.binary("==", it, it))?),
+            ("saturating_sub", &[other], _) => Op::Arithmetic("surplus", self.out.require(own, Kind::Integer)?, other),
+            ("len", [], _) => Op::Len(own),
+            ("is_empty", [], _) => Op::Compare("eq", self.out.define(Op::Len(own))?, self.out.integer(0)?),
+            ("clone", [], _) => Op::Duplicate(own, None),
+            ("to_vec", [], _) => Op::Duplicate(self.out.require(own, Kind::Sequence)?, None),
+            ("as_slice" | "as_mut_slice", [], _) => return Ok(lent(Box::new(Value::Register(own)))),
+            ("split_at" | "split_at_mut", &[middle], _) => {
+                let start = self.out.integer(0)?;
+                let parts = [self.part(own, start, Some(middle))?, self.part(own, middle, None)?];
+                return Ok(Value::Tuple(parts.map(|part| lent(Box::new(Value::Register(part)))).into()));
+            }
+            ("fill", &[value], _) => return self.fill(own, value).map(|()| UNIT),
+            ("copy_from_slice", &[from], _) => return self.out.push(Stmt::Overwrite { to: own, from }).map(|()| UNIT),
+            ("swap", &[a, b], _) => {
+                let places = Value::Tuple([a, b].map(|at| Value::Element(own, at)).into());
+                let values = self.read(Value::Tuple([b, a].map(|at| Value::Element(own, at)).into()))?;
+                return self.assign(places, values, false).map(|()| UNIT);
+            }
+            ("clear", [], Value::Variable(_)) => {
+                let empty = self.out.integer(0).and_then(|len| self.out.define(Op::Resized(own, len)))?;
+                return self.assign(place, Value::Register(empty), false).map(|()| UNIT);
+            }
+            ("push", &[value], Value::Variable(_)) => return self.append(place, own, value).map(|()| UNIT),
+            _ => return self.out.lacks(&format!("the method `{name}` on this value")),
+        };
+        self.out.define(op).map(Value::Register)
+    }
+
+    /// Pushes `value` to the vector `old`, which is in `variable`.
+    fn append(&mut self, variable: Value, old: Id, value: Id) -> Result<()> {
+        let (position, one, is_full) = (self.out.define(Op::Len(old))?, self.out.integer(1)?, self.out.define(Op::IsFull(old))?);
+        let len = self.binary("+", position, one)?;
+        self.under(is_full, |this| {
+            let room = this.binary("+", len, len)?;
+            let moved = this.out.define(Op::Duplicate(old, Some(room)))?;
+            this.assign(variable.clone(), Value::Register(moved), false)
+        })?;
+        let sequence = self.register(variable.clone()).and_then(|roomy| self.out.define(Op::Resized(roomy, len)))?;
+        self.assign(variable, Value::Register(sequence), false)?;
+        self.out.push(Stmt::Store { sequence, position, value, adds: false })
+    }
+}

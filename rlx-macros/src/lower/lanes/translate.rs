@@ -1,0 +1,354 @@
+//! From a function that was lowered as for a kernel to a program for lanes. An error names what lanes lack.
+
+use std::collections::{HashMap, HashSet};
+
+use syn::{Lifetime, Lit, Result};
+
+use super::builder::Builder;
+use super::calls::{IN_PLACE, Probes};
+use super::source::Source;
+use super::values::{UNIT, Value};
+use crate::ir::lanes::{self, Id, Input, Kind, Op, Program};
+use crate::ir::{self, Arm, Block, Callee, Expr, Function, Literal, Place, Step, Stmt, Ty, Var};
+
+pub(super) struct Translator {
+    pub(super) out: Builder,
+    /// By their slots.
+    pub(super) variables: HashMap<usize, Value>,
+    /// The sequences that nothing can change.
+    pub(super) frozen: HashSet<Id>,
+    pub(super) probes: Probes,
+    /// The slots of the variables whose elements may change.
+    written: HashSet<usize>,
+    /// Those of new arrays that only one statement names.
+    fresh: HashSet<usize>,
+    /// For each scope that has exits: which lanes are still in it.
+    flags: HashMap<Lifetime, Id>,
+}
+
+/// The flags of the scopes that a statement may leave.
+type Exits = Vec<Id>;
+
+pub(super) fn translate(function: &Function, source: &Source, inputs: &[Input]) -> Result<(Program, Probes)> {
+    let (written, fresh) = (written(&function.forward), fresh(&function.forward));
+    let (variables, frozen, probes, flags) = Default::default();
+    let out = Builder::new(function.result.span());
+    let mut this = Translator { out, variables, frozen, probes, written, fresh, flags };
+    for (position, ir::Param { value: var, .. }) in function.params.iter().enumerate() {
+        let Some(&input) = inputs.get(position) else {
+            let id = this.out.define(Op::Constant(source.constants[position - inputs.len()].1.clone()))?;
+            this.frozen.insert(id);
+            this.variables.insert(var.slot, Value::Register(id));
+            continue;
+        };
+        let id = this.out.define(Op::Input(position))?;
+        let is_written = input.is_written && (this.written.contains(&var.slot) || var.ty().is_mutable_reference());
+        this.out.program.inputs.push(Input { is_written, ..input });
+        this.frozen.extend((!is_written).then_some(id));
+        match (var.ty(), Value::Register(id)) {
+            (Ty::Ref { mutable: true, .. }, value) => this.bind(var, Value::Exclusive(Box::new(value)), true)?,
+            (Ty::Ref { .. }, value) => this.bind(var, Value::Shared(Box::new(value)), true)?,
+            (_, value) => this.bind(var, value, !var.mutable.get())?,
+        }
+    }
+    this.block(&function.forward.stmts)?;
+    let result = match this.variable(&function.result)? {
+        Value::Tuple(parts) if parts.is_empty() => None,
+        Value::Tuple(parts) => Some(this.array(parts).and_then(|array| this.register(array))?),
+        value => Some(this.register(value)?),
+    };
+    Ok((this.out.finish(result), this.probes))
+}
+
+fn written(body: &Block) -> HashSet<usize> {
+    let mut slots = HashSet::new();
+    body.walk(&mut |stmt| {
+        slots.extend(match stmt {
+            Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } if !place.steps.is_empty() => Some(place.root.slot),
+            Stmt::Let { var, op: ir::Op::Borrow(place), .. } if var.ty().is_mutable_reference() => Some(place.root.slot),
+            Stmt::Call(call) if let Callee::Method { receiver, name, .. } = &call.callee => {
+                IN_PLACE.iter().any(|known| name == known).then_some(receiver.root.slot)
+            }
+            _ => None,
+        });
+    });
+    slots
+}
+
+fn fresh(body: &Block) -> HashSet<usize> {
+    let mut fresh = HashSet::new();
+    for pair in [body].into_iter().chain(blocks(body)).flat_map(|block| block.stmts.windows(2)) {
+        let made = match &pair[0] {
+            Stmt::Let { var, op: ir::Op::Build { .. }, .. } if matches!(var.ty(), Ty::Array(_)) => var,
+            Stmt::Call(call) if super::calls::allocates(call) => &call.result,
+            _ => continue,
+        };
+        fresh.extend(pair[1].variables().contains(&made).then_some(made.slot));
+    }
+    let mut uses = HashMap::<usize, usize>::new();
+    body.walk(&mut |stmt| {
+        let named: HashSet<usize> = stmt.variables().iter().map(|var| var.slot).collect();
+        named.into_iter().for_each(|slot| *uses.entry(slot).or_default() += 1);
+    });
+    fresh.retain(|slot| uses[slot] == 1);
+    fresh
+}
+
+fn blocks(body: &Block) -> Vec<&Block> {
+    let mut all = Vec::new();
+    body.walk(&mut |stmt| all.extend(stmt.blocks()));
+    all
+}
+
+impl Translator {
+    /// Arrays are shared until a variable is written to. `is_own` says that `value` needs no copy for that.
+    fn bind(&mut self, var: &Var, value: Value, is_own: bool) -> Result<()> {
+        let value = if is_own { value } else { self.for_variable(var, value)? };
+        if var.mutable.get() {
+            let place = self.variable_like(&value, self.out.block.id);
+            self.variables.insert(var.slot, place.clone());
+            return self.assign(place, value, false);
+        }
+        self.variables.insert(var.slot, value);
+        Ok(())
+    }
+
+    fn for_variable(&mut self, var: &Var, value: Value) -> Result<Value> {
+        let may_be_array = !matches!(var.ty(), Ty::Ref { .. } | Ty::Real | Ty::Discrete);
+        if may_be_array && self.written.contains(&var.slot) { self.owned(value, |_, _| true) } else { Ok(value) }
+    }
+
+    /// The value at `place`, which later changes of that do not reach.
+    fn copy(&mut self, place: &Place, found: Value) -> Result<Value> {
+        let value = self.read(found)?;
+        let may_change = self.written.contains(&place.root.slot) || place.steps.iter().any(|it| matches!(it, Step::Deref { .. }));
+        let is_moved = matches!(place.ty, Ty::Vec(_) | Ty::Ref { .. } | Ty::Real | Ty::Discrete) || place.is_indexed();
+        if may_change && !is_moved { self.owned(value, |this, id| !this.frozen.contains(&id)) } else { Ok(value) }
+    }
+
+    fn block(&mut self, stmts: &[Stmt]) -> Result<Exits> {
+        for (at, stmt) in stmts.iter().enumerate() {
+            let mut exits = self.statement(stmt)?;
+            if !exits.is_empty() {
+                if !matches!(stmt, Stmt::Exit(_)) && at + 1 < stmts.len() {
+                    let stays = self.all_of(&exits)?;
+                    exits.extend(self.under(stays, |this| this.block(&stmts[at + 1..]))?);
+                }
+                exits.sort();
+                exits.dedup();
+                return Ok(exits);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn all_of(&mut self, flags: &[Id]) -> Result<Id> {
+        let first = self.out.define(Op::Copy(flags[0]))?;
+        flags[1..].iter().try_fold(first, |all, flag| {
+            let flag = self.out.define(Op::Copy(*flag))?;
+            self.out.define(Op::And(all, flag))
+        })
+    }
+
+    pub(super) fn under<R>(&mut self, condition: Id, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+        let outer = self.out.open();
+        let result = build(self)?;
+        let body = self.out.close(outer);
+        if !body.stmts.is_empty() {
+            self.out.push(lanes::Stmt::If(condition, body))?;
+        }
+        Ok(result)
+    }
+
+    /// A loop that ends early for the lanes that leave one of the scopes with these `flags`. `build` gets the counter.
+    pub(super) fn repeat(
+        &mut self,
+        (limit, flags): (Option<Id>, Exits),
+        build: impl FnOnce(&mut Self, Id) -> Result<()>,
+    ) -> Result<()> {
+        let outer = self.out.open();
+        let counter = self.out.register(Kind::Integer, self.out.block.id, false);
+        if flags.is_empty() {
+            build(self, counter)?;
+        } else {
+            self.all_of(&flags).and_then(|stays| self.under(stays, |this| build(this, counter)))?;
+        }
+        let body = self.out.close(outer);
+        self.out.push(lanes::Stmt::Loop { counter, limit, flags, body })
+    }
+
+    fn flags_of(&self, stmt: &Stmt) -> Exits {
+        let mut flags = Vec::new();
+        stmt.walk(&mut |inner| {
+            if let Stmt::Exit(label) = inner {
+                flags.extend(self.flags.get(label).filter(|flag| !flags.contains(*flag)));
+            }
+        });
+        flags
+    }
+
+    fn statement(&mut self, stmt: &Stmt) -> Result<Exits> {
+        match stmt {
+            Stmt::Let { var, .. } if var.inline.is_some() => {}
+            Stmt::Let { var, value, op } => {
+                self.out.span = var.span();
+                let is_own = match op {
+                    ir::Op::Read(place) => self.fresh.contains(&place.root.slot),
+                    ir::Op::Constant => matches!(var.ty(), Ty::Vec(_)),
+                    _ => false,
+                };
+                self.definition(var, value.as_ref(), op).and_then(|value| self.bind(var, value, is_own))?;
+            }
+            Stmt::Call(call) => {
+                self.out.span = call.span;
+                self.call(call).and_then(|value| self.bind(&call.result, value, false))?;
+            }
+            Stmt::Declare(var) => drop(self.variables.insert(var.slot, Value::Declared(self.out.block.id))),
+            Stmt::Store { place, value } => {
+                self.out.span = place.span;
+                let mut value = self.variable(value)?;
+                if !place.is_indexed() && !place.steps.iter().any(|step| matches!(step, Step::Deref { .. })) {
+                    value = self.for_variable(&place.root, value)?;
+                }
+                if let Some(&Value::Declared(home)) = self.variables.get(&place.root.slot) {
+                    let variable = self.variable_like(&value, home);
+                    self.variables.insert(place.root.slot, variable);
+                }
+                match self.locate(place)?.0 {
+                    // The variable's other uses may share the new array.
+                    target @ Value::Variable(_) if !place.steps.is_empty() && !matches!(place.ty, Ty::Real | Ty::Discrete) => {
+                        self.owned(value, |_, _| true).and_then(|value| self.assign(target, value, false))?;
+                    }
+                    target => self.assign(target, value, false)?,
+                }
+            }
+            Stmt::Accumulate { place, value, negate } => {
+                self.out.span = place.span;
+                let (target, value) = (self.locate(place)?.0, self.operand(value)?);
+                self.out.require(value, Kind::Real)?;
+                self.update(if *negate { "sub" } else { "add" }, target, value)?;
+            }
+            Stmt::Do(_, code) | Stmt::Verbatim(code) => drop(self.expression(code)?),
+            Stmt::Branch { scrutinee, arms } => return self.arms(scrutinee, arms),
+            Stmt::Loop(looped) => {
+                let limit = looped.limit.as_ref().map(|limit| self.operand(limit)).transpose()?;
+                self.repeat((limit, self.flags_of(stmt)), |this, counter| {
+                    this.variables.insert(looped.counter.slot, Value::Register(counter));
+                    this.block(&looped.body.stmts).map(drop)
+                })?;
+                return Ok(self.flags_of(stmt));
+            }
+            Stmt::Scope { label, end, body } => return self.scope(label.as_ref(), end.as_ref(), body),
+            Stmt::Exit(label) => {
+                let Some(&flag) = self.flags.get(label) else { return self.out.lacks("this jump") };
+                let value = self.out.define(Op::Truth(false))?;
+                return self.out.push(lanes::Stmt::Assign { variable: flag, value, adds: false }).map(|()| vec![flag]);
+            }
+            Stmt::Locate { .. } | Stmt::Enter | Stmt::Leave(_) => {}
+            _ => return self.out.lacks("this statement"),
+        }
+        Ok(Vec::new())
+    }
+
+    fn scope(&mut self, label: Option<&Lifetime>, end: Option<&Var>, body: &Block) -> Result<Exits> {
+        let mut is_left = false;
+        body.walk(&mut |stmt| is_left |= matches!(stmt, Stmt::Exit(to) if Some(to) == label));
+        if let Some(label) = label.filter(|_| is_left) {
+            let (variable, value) = (self.out.register(Kind::Truth, self.out.block.id, true), self.out.define(Op::Truth(true))?);
+            self.out.push(lanes::Stmt::Assign { variable, value, adds: false })?;
+            self.flags.insert(label.clone(), variable);
+        }
+        let mut exits = self.block(&body.stmts)?;
+        let own = label.and_then(|label| self.flags.remove(label));
+        exits.retain(|flag| Some(*flag) != own);
+        self.variables.extend(end.map(|end| (end.slot, UNIT)));
+        Ok(exits)
+    }
+
+    /// The last arm takes all that is left.
+    fn arms(&mut self, scrutinee: &Expr, arms: &[Arm]) -> Result<Exits> {
+        let (arm, others) = match arms {
+            [] => return self.out.push(lanes::Stmt::Fail).map(|()| Vec::new()),
+            [last] => return self.block(&last.body.stmts),
+            [arm, others @ ..] => (arm, others),
+        };
+        let is_condition = matches!(others[0].pattern, Some(Expr::Literal(Literal::Bool(false))));
+        let test = self.evaluate(arm.pattern.as_ref().filter(|_| !is_condition).unwrap_or(scrutinee))?;
+        // No operator is overloaded here, and the other arm has an `Option`.
+        if self.is_false(test) {
+            return self.arms(scrutinee, others);
+        }
+        let (opposite, mut exits) = (self.out.define(Op::Not(test))?, self.under(test, |this| this.block(&arm.body.stmts))?);
+        exits.extend(self.under(opposite, |this| this.arms(scrutinee, others))?);
+        Ok(exits)
+    }
+
+    fn definition(&mut self, var: &Var, value: Option<&Expr>, op: &ir::Op) -> Result<Value> {
+        match (op, value) {
+            (ir::Op::Rule { rule, operands }, _) => {
+                let operands = operands.iter().map(|operand| self.operand(operand)).collect::<Result<Vec<_>>>()?;
+                operands.iter().try_for_each(|operand| self.out.require(*operand, Kind::Real).map(drop))?;
+                self.rule(&rule.name, operands, rule.parameter.as_ref())
+            }
+            (ir::Op::Constant, Some(value)) => self.expression(value),
+            (ir::Op::Constant, None) => self.out.lacks("this value"),
+            (ir::Op::Read(place), _) => self.locate(place).and_then(|(found, _)| self.copy(place, found)),
+            (ir::Op::Borrow(place), _) => {
+                self.locate(place).and_then(|(found, _)| self.borrow(found, var.ty().is_mutable_reference()))
+            }
+            (ir::Op::Bind(place), _) => match self.locate(place)? {
+                (found, Some(is_exclusive)) => self.borrow(found, is_exclusive),
+                (found, None) => self.copy(place, found),
+            },
+            (ir::Op::Build { variant: 0, fields, base: None }, _) => {
+                let parts = fields.iter().map(|(_, part)| self.variable(part)).collect::<Result<_>>()?;
+                if matches!(var.ty(), Ty::Array(_)) { self.array(parts) } else { Ok(Value::Tuple(parts)) }
+            }
+            (ir::Op::Build { .. }, _) => self.out.lacks("a struct or an enum"),
+        }
+    }
+
+    pub(super) fn evaluate(&mut self, expr: &Expr) -> Result<Id> {
+        self.expression(expr).and_then(|value| self.register(value))
+    }
+
+    pub(super) fn expression(&mut self, expr: &Expr) -> Result<Value> {
+        let op = match expr {
+            Expr::Var(var) => return self.variable(var),
+            Expr::Place(place) => return self.locate(place).and_then(|(found, _)| self.copy(place, found)),
+            Expr::List(parts) if parts.is_empty() => return Ok(UNIT),
+            Expr::Literal(Literal::Written(Lit::Float(it))) => Op::Real(it.base10_parse()?),
+            Expr::Literal(Literal::Written(Lit::Int(it))) if it.suffix() == "f64" => Op::Real(it.base10_parse()?),
+            Expr::Literal(Literal::Written(Lit::Int(it))) => Op::Integer(it.base10_parse()?),
+            Expr::Literal(Literal::Size(size)) => Op::Integer(*size),
+            Expr::Literal(Literal::Bool(truth)) => Op::Truth(*truth),
+            Expr::Unary("-", of) => Op::Rule("neg".into(), vec![self.evaluate(of)?], None),
+            Expr::Unary("!", of) => Op::Not(self.evaluate(of)?),
+            Expr::Len(place) => Op::Len(self.locate(place).and_then(|(found, _)| self.register(found))?),
+            Expr::If(parts) => return self.choice(&parts[0], &parts[1], &parts[2]),
+            Expr::Binary("&&", left, right) => return self.choice(left, right, &false.into()),
+            Expr::Binary("||", left, right) => return self.choice(left, &true.into(), right),
+            Expr::Binary(symbol @ ("=" | "+="), counter, value) => {
+                let Expr::Var(counter) = &**counter else { return self.out.lacks("this assignment") };
+                let (target, value) = (self.locate(&Place::whole(counter))?.0, self.evaluate(value)?);
+                let done = if *symbol == "=" { self.assign(target, Value::Register(value), false) } else { self.update("add", target, value) };
+                return done.map(|()| UNIT);
+            }
+            Expr::Binary(symbol, left, right) => {
+                let (left, right) = (self.evaluate(left)?, self.evaluate(right)?);
+                return self.binary(symbol, left, right).map(Value::Register);
+            }
+            Expr::Intrinsic(call) => return self.intrinsic(call.name, &call.args),
+            _ => return self.out.lacks("this expression"),
+        };
+        self.out.define(op).map(Value::Register)
+    }
+
+    fn choice(&mut self, condition: &Expr, yes: &Expr, no: &Expr) -> Result<Value> {
+        let (test, variable) = (self.evaluate(condition)?, self.out.register(Kind::Any, self.out.block.id, true));
+        for (test, side) in [(test, yes), (self.out.define(Op::Not(test))?, no)] {
+            self.under(test, |this| this.expression(side).and_then(|it| this.assign(Value::Variable(variable), it, false)))?;
+        }
+        self.read(Value::Variable(variable))
+    }
+}
