@@ -50,6 +50,7 @@ pub(crate) enum Op {
     Load(Id, Id),
     /// From a start, to an end or its own.
     Part(Id, Id, Option<Id>),
+    Array(Vec<Id>),
     /// So many zeros.
     Allocate(Id),
     /// A value that shares no memory with this one, with room for so many elements.
@@ -110,7 +111,7 @@ pub(crate) struct Program {
 pub(crate) struct Callee {
     pub(crate) program: Program,
     /// Whether its names mean what the program takes them for.
-    pub(crate) confirmation: TokenStream,
+    pub(crate) confirmation: Option<TokenStream>,
 }
 
 impl std::ops::Index<Id> for Program {
@@ -122,6 +123,20 @@ impl std::ops::Index<Id> for Program {
 }
 
 impl Op {
+    /// What tells it from others with the same operands, if it depends on nothing else.
+    pub(crate) fn label(&self) -> Option<String> {
+        Some(match self {
+            Op::Real(value) => format!("{value:?}"),
+            Op::Integer(value) => format!("{value}"),
+            Op::Arithmetic(name, ..) | Op::Compare(name, ..) => (*name).to_owned(),
+            Op::Rule(name, _, Some(Exponent::Written(exponent))) => format!("{name} {exponent}"),
+            Op::Rule(name, ..) => name.clone(),
+            Op::Convert(_) => "convert".into(),
+            Op::Len(_) => "len".into(),
+            _ => return None,
+        })
+    }
+
     pub(crate) fn operands(&self) -> Vec<Id> {
         match self {
             Op::Real(_) | Op::Integer(_) | Op::Truth(_) | Op::Input(_) | Op::Constant(_) => Vec::new(),
@@ -130,7 +145,7 @@ impl Op {
                 vec![*a, *b]
             }
             Op::Rule(_, operands, Some(Exponent::Computed(exponent))) => [&operands[..], &[*exponent]].concat(),
-            Op::Rule(_, operands, _) | Op::Call(_, operands) => operands.clone(),
+            Op::Rule(_, operands, _) | Op::Call(_, operands) | Op::Array(operands) => operands.clone(),
             Op::Part(whole, start, end) => [*whole, *start].into_iter().chain(*end).collect(),
             Op::Duplicate(value, room) => [*value].into_iter().chain(*room).collect(),
         }

@@ -60,7 +60,7 @@ impl<'a> Facts<'a> {
                     Op::Compare(_, operand, _) => (varies || self.program[*operand].kind == Kind::Real, false),
                     Op::Load(..) => (true, is_active),
                     Op::Call(..) => (is_truth, true),
-                    Op::Allocate(_) | Op::Duplicate(..) => (varies, true),
+                    Op::Array(_) | Op::Allocate(_) | Op::Duplicate(..) => (varies, true),
                     _ => (varies, is_active),
                 };
                 (vec![*id], varies, is_active)
@@ -105,7 +105,7 @@ impl<'a> Facts<'a> {
             Some(Op::Copy(from) | Op::Part(from, ..) | Op::Resized(from, _)) => self.root(*from),
             Some(Op::Input(at)) if !self.program.inputs[*at].is_written => Root::Frozen,
             Some(Op::Constant(_)) => Root::Frozen,
-            Some(Op::Input(_) | Op::Allocate(_) | Op::Duplicate(..)) => Root::Own(id),
+            Some(Op::Input(_) | Op::Array(_) | Op::Allocate(_) | Op::Duplicate(..)) => Root::Own(id),
             _ => Root::Unknown,
         }
     }

@@ -1,6 +1,7 @@
 //! How lanes find the code of a callee, and confirm that it is the one that is called.
 
 use core::any::type_name;
+use core::sync::atomic::{AtomicU8, Ordering};
 
 use super::machine::Machine;
 use super::pack::{Mask, Pack};
@@ -54,6 +55,28 @@ pub trait NoLanes: Sized {
 }
 
 impl<T> NoLanes for T {}
+
+/// Remembers whether the names in a function mean what its lanes take them for.
+#[derive(Default)]
+pub struct Confirmed(AtomicU8);
+
+impl Confirmed {
+    /// It is not known yet.
+    pub const fn new() -> Self {
+        Self(AtomicU8::new(0))
+    }
+
+    /// Stops unless they do, which `test` tells once.
+    #[inline(always)]
+    pub fn check(&self, test: fn() -> bool) -> Step<()> {
+        if self.0.load(Ordering::Relaxed) == 1 { Ok(()) } else { self.find_out(test) }
+    }
+
+    #[cold]
+    fn find_out(&self, test: fn() -> bool) -> Step<()> {
+        test().then(|| self.0.store(1, Ordering::Relaxed)).ok_or(Stop::Failed)
+    }
+}
 
 /// Learns the type of a function from a call of it, in a copy of the user's code that never runs.
 pub struct Identity<F>(Witness<*const F>);

@@ -3,7 +3,7 @@
 //! Their types are unknown, but have at least 32 bits. So any result that is negative or does not fit an `i32` is a
 //! reason to stop.
 
-use super::pack::{LANES, Mask, Pack};
+use super::pack::{LANES, Mask, Pack, each_lane};
 use super::value::{Step, Stop};
 
 pub(super) const LARGEST: usize = i32::MAX as usize;
@@ -24,7 +24,7 @@ macro_rules! operations {
             pub fn $name(self, other: Integer, _: Mask) -> Step<Integer> {
                 let ($a, $b) = (self.0 as u64, other.0 as u64);
                 let result: u64 = $result;
-                if result <= LARGEST as u64 { Ok(Integer(result as usize)) } else { Err(Stop::Failed) }
+                if result <= LARGEST as u64 { Ok(Integer(result as usize)) } else { Stop::Failed.raise() }
             }
         )*}
 
@@ -41,7 +41,7 @@ macro_rules! operations {
                 if all > LARGEST as u64 && (mask & Mask::from_fn(|lane| results[lane] > LARGEST as u64)).any() {
                     return Err(Stop::Failed);
                 }
-                Ok(Integers(results.map(|result| result as u32 & LARGEST as u32)))
+                Ok(Integers(each_lane!(|lane| results[lane] as u32 & LARGEST as u32)))
             }
         )*}
     };
@@ -121,7 +121,7 @@ impl Integers {
     /// `self` in the lanes of `mask`, and `other` in the rest.
     #[inline(always)]
     pub fn or(self, mask: Mask, other: Integers) -> Integers {
-        Integers(core::array::from_fn(|lane| if mask.has(lane) { self.0[lane] } else { other.0[lane] }))
+        Integers(each_lane!(|lane| if mask.has(lane) { self.0[lane] } else { other.0[lane] }))
     }
 
     /// `self < other`.
@@ -146,19 +146,26 @@ impl Integers {
     /// `self as f64`.
     #[inline(always)]
     pub fn real(self) -> Pack {
-        Pack(self.0.map(|integer| f64::from(integer as i32)))
+        Pack(each_lane!(|lane| f64::from(self.0[lane] as i32)))
     }
 
     /// From reals that hold integers exactly.
     #[inline(always)]
     pub(super) fn of_whole(reals: Pack) -> Integers {
-        Integers(reals.0.map(|real| (real + 4503599627370496.0).to_bits() as u32 & LARGEST as u32))
+        // Adding 2⁵² leaves the integer in the low bits.
+        Integers(each_lane!(|lane| (reals.0[lane] + 4503599627370496.0).to_bits() as u32 & LARGEST as u32))
+    }
+
+    /// The same, where the lanes outside `mask` have that of its first.
+    #[inline(always)]
+    pub(super) fn like_first(self, mask: Mask) -> Integers {
+        if mask == Mask::ALL { self } else { self.or(mask, Integers([self.0[mask.0.trailing_zeros() as usize % LANES]; LANES])) }
     }
 
     /// Positions below `len`, where the lanes outside `mask` get one too.
     #[inline(always)]
     pub(super) fn below(self, len: usize, mask: Mask) -> Step<Integers> {
         let positions = if mask == Mask::ALL { self } else { self.or(mask, Integer(0).spread()) };
-        if positions.0.iter().all(|&at| (at as usize) < len) { Ok(positions) } else { Err(Stop::Failed) }
+        if (positions.0.into_iter().fold(0, u32::max) as usize) < len { Ok(positions) } else { Stop::Diverged.raise() }
     }
 }

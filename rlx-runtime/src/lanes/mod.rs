@@ -5,7 +5,9 @@
 //! as values arrive. Nothing outside the machine changes before the last term is done, so whatever goes wrong, the
 //! scalar loop can run instead. That also raises any panic, and applies the guards against zero times infinity.
 
+mod access;
 mod attach;
+mod buffer;
 mod callee;
 mod input;
 mod integers;
@@ -17,7 +19,7 @@ mod sum;
 mod value;
 
 pub use attach::{Outcome, attached, resumed, role};
-pub use callee::{Identity, Lanewise, NoLanes, agrees};
+pub use callee::{Confirmed, Identity, Lanewise, NoLanes, agrees};
 pub use input::Input;
 pub use integers::{Integer, Integers};
 pub use machine::Machine;

@@ -10,12 +10,26 @@ use core::marker::PhantomData;
 use core::mem::transmute;
 use core::ops::{BitAnd, BitOr, Not};
 
+use super::integers::Integers;
 use super::value::{Step, Stop};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::simd::Isa;
 
 pub(super) const LANES: usize = 16;
+
+/// An array with an element for each lane. std's functions for that are not always inlined.
+macro_rules! each_lane {
+    (|$lane:ident| $element:expr) => {{
+        let mut all = [Default::default(); $crate::lanes::pack::LANES];
+        for $lane in 0..all.len() {
+            all[$lane] = $element;
+        }
+        all
+    }};
+}
+
+pub(super) use each_lane;
 
 /// An `f64` for each lane.
 #[derive(Clone, Copy)]
@@ -56,7 +70,7 @@ impl Mask {
     /// Confirms that it has all lanes of `other`.
     #[inline(always)]
     pub fn covers(self, other: Mask) -> Step<()> {
-        if self & other == other { Ok(()) } else { Err(Stop::Diverged) }
+        if self & other == other { Ok(()) } else { Stop::Diverged.raise() }
     }
 
     #[inline(always)]
@@ -132,7 +146,7 @@ macro_rules! operators {
         #[inline(always)]
         pub fn $name(self, a: Pack, b: Pack) -> Pack {
             on_x86!(a, b => registers!(wide |at| $wide(a[at], b[at])), registers!(narrow |at| $narrow(a[at], b[at])));
-            Pack(core::array::from_fn(|lane| a.0[lane] $symbol b.0[lane]))
+            Pack(each_lane!(|lane| a.0[lane] $symbol b.0[lane]))
         }
     )*};
 }
@@ -187,6 +201,33 @@ impl<I: Isa> Vector<I> {
         Pack([x; LANES])
     }
 
+    /// `*pack`, as registers.
+    #[inline(always)]
+    pub(super) fn load(self, pack: &Pack) -> Pack {
+        on_x86!(=>
+            registers!(wide |at| _mm512_load_pd(pack.0.as_ptr().add(8 * at))),
+            registers!(narrow |at| _mm256_load_pd(pack.0.as_ptr().add(4 * at)))
+        );
+        *pack
+    }
+
+    /// # Safety
+    /// There must be a number at each of the `offsets` from `first`.
+    #[inline(always)]
+    pub(super) unsafe fn gather(self, first: *const f64, offsets: &Integers) -> Pack {
+        // SAFETY: the caller's contract.
+        let number = |lane: usize| unsafe { first.add(offsets.0[lane] as usize).read_unaligned() };
+        #[cfg(target_arch = "x86_64")]
+        macro_rules! four {
+            ($lane:expr) => { _mm256_setr_pd(number($lane), number($lane + 1), number($lane + 2), number($lane + 3)) };
+        }
+        on_x86!(=>
+            registers!(wide |at| _mm512_insertf64x4::<1>(_mm512_castpd256_pd512(four!(8 * at)), four!(8 * at + 4))),
+            registers!(narrow |at| four!(4 * at))
+        );
+        Pack(each_lane!(|lane| number(lane)))
+    }
+
     operators! {
         add + _mm512_add_pd _mm256_add_pd;
         sub - _mm512_sub_pd _mm256_sub_pd;
@@ -207,7 +248,7 @@ impl<I: Isa> Vector<I> {
             registers!(wide |at| _mm512_xor_pd(a[at], _mm512_set1_pd(-0.0))),
             registers!(narrow |at| _mm256_xor_pd(a[at], _mm256_set1_pd(-0.0)))
         );
-        Pack(a.0.map(|x| -x))
+        Pack(each_lane!(|lane| -a.0[lane]))
     }
 
     /// `total + a * b`, for adjoints, whose rounding is free.
@@ -226,6 +267,7 @@ impl<I: Isa> Vector<I> {
         if mask == Mask::ALL {
             return yes;
         }
+        core::hint::cold_path();
         on_x86!(yes, no =>
             registers!(wide |at| _mm512_mask_blend_pd((mask.0 >> (8 * at)) as u8, no[at], yes[at])),
             registers!(narrow |at| {
@@ -233,7 +275,7 @@ impl<I: Isa> Vector<I> {
                 _mm256_blendv_pd(no[at], yes[at], _mm256_castsi256_pd(signs))
             })
         );
-        Pack(core::array::from_fn(|lane| if mask.has(lane) { yes.0[lane] } else { no.0[lane] }))
+        Pack(each_lane!(|lane| if mask.has(lane) { yes.0[lane] } else { no.0[lane] }))
     }
 
     /// `a` in the lanes of `mask`, and nothing in the others.

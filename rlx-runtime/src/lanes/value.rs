@@ -11,6 +11,17 @@ pub enum Stop {
     Diverged,
     /// A guess was wrong, or the function would panic.
     Failed,
+    /// A buffer has to grow first.
+    Full,
+}
+
+impl Stop {
+    /// It as an error, on a path that is known to be rare.
+    #[inline(always)]
+    pub fn raise<T>(self) -> Step<T> {
+        core::hint::cold_path();
+        Err(self)
+    }
 }
 
 /// The result of an operation that may have to stop.
@@ -34,7 +45,7 @@ macro_rules! guesses {
         #[doc = concat!("Confirms that it is a [`Value::", stringify!($variant), "`].")]
         #[inline(always)]
         pub fn $name(&self, _: Mask) -> Step<$ty> {
-            if let Value::$variant(found) = self { Ok(*found) } else { Err(Stop::Failed) }
+            if let Value::$variant(found) = self { Ok(*found) } else { Stop::Failed.raise() }
         }
     )*};
 }

@@ -39,7 +39,7 @@ impl Sweeps<'_> {
             }
             Stmt::Overwrite { to, from } => quote!(__m.copy(#to, #from, #mask)?;),
             Stmt::Term(term) => quote!(__m.add_term(#term, #mask)?;),
-            Stmt::Fail => quote!(::core::result::Result::<(), _>::Err(__rt::lanes::Stop::Failed)?;),
+            Stmt::Fail => quote!(__rt::lanes::Stop::Failed.raise::<()>()?;),
             Stmt::If(condition, ref body) => self.branch((condition, block), body.id, self.forward(body)),
             Stmt::Loop { counter, limit, ref flags, ref body } => {
                 let (body, limit) = (self.forward(body), limit.map(|limit| self.common(limit, block)));
@@ -135,6 +135,7 @@ impl Sweeps<'_> {
                 let end = quote!(::core::option::Option::#end);
                 if varies { quote!(__m.parts(#whole, #start, #end, #mask)?) } else { quote!(#whole.part(#start, #end)?) }
             }
+            Op::Array(ref elements) => quote!(__m.array([#(#elements),*])?),
             Op::Allocate(len) => {
                 let len = self.common(len, block);
                 quote!(__m.allocate(#len)?)

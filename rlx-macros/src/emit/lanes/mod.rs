@@ -95,6 +95,7 @@ pub(super) fn terms(program: &Program) -> TokenStream {
     quote!(|__m| __m.run(#[inline(always)] |__m| {
         let (__k, __mask0) = (__m.vector, __rt::lanes::Mask::ALL);
         { #forward }
+        let __seed = __m.turn();
         #reverse
         ::core::result::Result::Ok(())
     }))
@@ -107,6 +108,9 @@ pub(super) fn callee(name: &Ident, Callee { program, confirmation }: &Callee) ->
     let reverse = sweeps.reverse(&program.body, seed);
     let forward = sweeps.forward(&program.body);
     let result = program.result.map_or(quote!(__rt::lanes::Value::Other), |result| sweeps.value(result));
+    let confirmation = confirmation.as_ref().map(|test| {
+        quote!(static __CONFIRMED: __rt::lanes::Confirmed = __rt::lanes::Confirmed::new(); __CONFIRMED.check(|| #test)?;)
+    });
     let (machine, mask) = (quote!(__m: &mut __rt::lanes::Machine<__I>), quote!(__mask0: __rt::lanes::Mask));
     quote! {
         impl __rt::lanes::Lanewise for __Rule {
@@ -120,9 +124,7 @@ pub(super) fn callee(name: &Ident, Callee { program, confirmation }: &Callee) ->
                 self, #machine, #mask, __arguments: &[__rt::lanes::Value],
             ) -> __rt::lanes::Step<__rt::lanes::Value> {
                 __m.run(#[inline(always)] move |__m| {
-                    if !#confirmation {
-                        return ::core::result::Result::Err(__rt::lanes::Stop::Failed);
-                    }
+                    #confirmation
                     let __k = __m.vector;
                     #forward
                     ::core::result::Result::Ok(#result)

@@ -105,7 +105,7 @@ impl Sweeps<'_> {
                 self.need([to, from]);
                 quote!(__m.uncopy(#to, #from, #mask)?;)
             }
-            Stmt::Term(term) => self.add(term, block, quote!(__k.only(#mask, __m.seed()))),
+            Stmt::Term(term) => self.add(term, block, quote!(__k.only(#mask, __seed))),
             Stmt::If(condition, ref body) => {
                 let code = self.reverse(body, TokenStream::new());
                 self.need((!code.is_empty()).then_some(condition));
@@ -166,6 +166,11 @@ impl Sweeps<'_> {
             Op::Duplicate(from, _) if self.kind(id) == Kind::Sequence => {
                 self.need([id, from]);
                 quote!(__m.unduplicate(#id, #from, #mask)?;)
+            }
+            Op::Array(ref elements) => {
+                self.need([id]);
+                let each = elements.iter().enumerate().map(|(at, it)| self.add(*it, block, quote!(__m.adjoint(#id, #at)?)));
+                each.collect()
             }
             _ if !self.has_adjoint(id) => TokenStream::new(),
             Op::Input(position) if self.is_sum => quote!(__m.send_input(#position, #own);),

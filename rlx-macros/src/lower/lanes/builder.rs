@@ -1,5 +1,7 @@
 //! Builds a program for lanes, and infers the kind of each register from its uses.
 
+use std::collections::{HashMap, HashSet};
+
 use proc_macro2::Span;
 use syn::{Error, Result};
 
@@ -8,7 +10,13 @@ use crate::ir::lanes::{Block, Id, Kind, Op, Program, Register, Stmt};
 pub(super) struct Builder {
     pub(super) program: Program,
     pub(super) block: Block,
+    /// The blocks around it, each with whether the next one is a loop's.
+    outer: Vec<(Block, bool)>,
     blocks: usize,
+    /// The sequences that nothing can change.
+    pub(super) frozen: HashSet<Id>,
+    /// The registers of the open blocks that need not be computed again, by their labels and operands.
+    known: HashMap<(String, Vec<Id>), Id>,
     /// For each register, an earlier one of the same kind, or itself.
     alike: Vec<usize>,
     /// Where the user's statement is.
@@ -17,7 +25,8 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn new(span: Span) -> Self {
-        Self { program: Program::default(), block: Block::default(), blocks: 0, alike: Vec::new(), span }
+        let (program, block, outer, frozen, known, alike) = Default::default();
+        Self { program, block, outer, blocks: 0, frozen, known, alike, span }
     }
 
     pub(super) fn lacks<T>(&self, what: &str) -> Result<T> {
@@ -59,7 +68,13 @@ impl Builder {
         self.define(Op::Integer(value))
     }
 
+    /// What depends only on its operands is computed once, and in front of the loops that do not change those.
     pub(super) fn define(&mut self, op: Op) -> Result<Id> {
+        let is_stable = matches!(op, Op::Load(sequence, _) if self.frozen.contains(&sequence));
+        let key = op.label().or(is_stable.then(|| "load".into())).map(|label| (label, op.operands()));
+        if let Some(known) = key.as_ref().and_then(|key| self.known.get(key)) {
+            return Ok(*known);
+        }
         use Kind::{Any, Integer, Number, Real, Sequence, Truth};
         let (kind, of_operands): (_, &[Kind]) = match &op {
             Op::Integer(value) if *value > i32::MAX as usize => return self.lacks("an integer above `i32::MAX`"),
@@ -77,6 +92,7 @@ impl Builder {
             Op::Load(..) => (Number, &[Sequence, Integer]),
             Op::Part(..) | Op::Resized(..) => (Sequence, &[Sequence, Integer, Integer]),
             Op::Allocate(_) => (Sequence, &[Integer]),
+            Op::Array(_) => (Sequence, &[]),
             Op::Duplicate(..) => (Any, &[Any, Integer]),
         };
         let id = self.register(kind, self.block.id, false);
@@ -87,7 +103,14 @@ impl Builder {
             Op::Compare(_, a, b) => self.unify(a, b)?,
             _ => {}
         }
-        self.block.stmts.push(Stmt::Let(id, op));
+        // In front of a loop that never runs, arithmetic on integers could stop the lanes for nothing.
+        let may_stop = matches!(op, Op::Arithmetic(..)) && self.program.registers[self.first_alike(id)].kind != Real;
+        let latest = op.operands().iter().map(|it| self.program[*it].home).max().unwrap_or(0);
+        let is_left = |(outer, is_loop): &&mut (Block, bool)| key.is_some() && !may_stop && *is_loop && latest <= outer.id;
+        let home = self.outer.iter_mut().rev().take_while(is_left).last().map_or(&mut self.block, |(outer, _)| outer);
+        self.program.registers[id.0].home = home.id;
+        home.stmts.push(Stmt::Let(id, op));
+        self.known.extend(key.map(|key| (key, id)));
         Ok(id)
     }
 
@@ -106,13 +129,15 @@ impl Builder {
         Ok(())
     }
 
-    /// Starts an inner block, and returns the one around it.
-    pub(super) fn open(&mut self) -> Block {
+    /// Starts an inner block.
+    pub(super) fn open(&mut self, is_loop: bool) {
         self.blocks += 1;
-        std::mem::replace(&mut self.block, Block { id: self.blocks, stmts: Vec::new() })
+        self.outer.push((std::mem::replace(&mut self.block, Block { id: self.blocks, stmts: Vec::new() }), is_loop));
     }
 
-    pub(super) fn close(&mut self, outer: Block) -> Block {
+    pub(super) fn close(&mut self) -> Block {
+        self.known.retain(|_, id| self.program[*id].home != self.block.id);
+        let outer = self.outer.pop().unwrap_or_default().0;
         std::mem::replace(&mut self.block, outer)
     }
 

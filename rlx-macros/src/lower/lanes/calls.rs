@@ -192,7 +192,7 @@ impl Translator {
         let own = self.register(place.clone())?;
         if real_operands(name) == Some(args.len() + usize::from(name != "powi")) {
             // An input may be a reference too.
-            if references.or(behind).is_some() || self.frozen.contains(&own) {
+            if references.or(behind).is_some() || self.out.frozen.contains(&own) {
                 self.probes.insert(name.to_owned());
             }
             let others = args.iter().filter(|_| name != "powi").map(|arg| self.operand(arg));

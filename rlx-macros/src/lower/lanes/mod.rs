@@ -195,8 +195,8 @@ impl Lowerer {
         }
 
         let copy = |code| quote!(use ::core::mem::drop as __term; #label for #pattern in #iterator #code);
-        let (confirmation, containers) = (source.confirmation((body, copy), &probes)?, items.confirmation());
-        let count = quote!(if #containers && #confirmation {
+        let (confirmation, containers) = (source.confirmation((body, copy), &probes)?.into_iter(), items.confirmation());
+        let count = quote!(if #containers #(&& #confirmation)* {
             ::core::iter::Iterator::size_hint(&::core::iter::IntoIterator::into_iter(#iterator)).0
         } else { 0 });
         let parts = parts.iter().map(|(_, place)| quote!(__rt::lanes::Input::of(&raw const #place)));

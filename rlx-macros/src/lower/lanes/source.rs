@@ -85,7 +85,7 @@ impl Source {
         &self,
         (mut code, copy): (Block, impl FnOnce(Block) -> TokenStream),
         probes: &Probes,
-    ) -> Result<TokenStream> {
+    ) -> Result<Option<TokenStream>> {
         let mut tests = Vec::new();
         for name in probes {
             let others = match (&**name, real_operands(name)) {
@@ -109,11 +109,11 @@ impl Source {
             return Err(Error::new(code.span(), "a call inside a macro"));
         }
         let (copy, macros) = ((!identities.is_empty()).then(|| copy(code)), &self.macros);
-        Ok(quote!({
+        Ok((!tests.is_empty() || !macros.is_empty()).then(|| quote!({
             #(let #identities = __rt::lanes::Identity::NEW;)*
             if false { #macros __rt::diverge(); #copy };
             true #(&& #tests)*
-        }))
+        })))
     }
 }
 

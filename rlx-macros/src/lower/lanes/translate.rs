@@ -15,8 +15,6 @@ pub(super) struct Translator {
     pub(super) out: Builder,
     /// By their slots.
     pub(super) variables: HashMap<usize, Value>,
-    /// The sequences that nothing can change.
-    pub(super) frozen: HashSet<Id>,
     pub(super) probes: Probes,
     /// The slots of the variables whose elements may change.
     written: HashSet<usize>,
@@ -31,20 +29,20 @@ type Exits = Vec<Id>;
 
 pub(super) fn translate(function: &Function, source: &Source, inputs: &[Input]) -> Result<(Program, Probes)> {
     let (written, fresh) = (written(&function.forward), fresh(&function.forward));
-    let (variables, frozen, probes, flags) = Default::default();
+    let (variables, probes, flags) = Default::default();
     let out = Builder::new(function.result.span());
-    let mut this = Translator { out, variables, frozen, probes, written, fresh, flags };
+    let mut this = Translator { out, variables, probes, written, fresh, flags };
     for (position, ir::Param { value: var, .. }) in function.params.iter().enumerate() {
         let Some(&input) = inputs.get(position) else {
             let id = this.out.define(Op::Constant(source.constants[position - inputs.len()].1.clone()))?;
-            this.frozen.insert(id);
+            this.out.frozen.insert(id);
             this.variables.insert(var.slot, Value::Register(id));
             continue;
         };
         let id = this.out.define(Op::Input(position))?;
         let is_written = input.is_written && (this.written.contains(&var.slot) || var.ty().is_mutable_reference());
         this.out.program.inputs.push(Input { is_written, ..input });
-        this.frozen.extend((!is_written).then_some(id));
+        this.out.frozen.extend((!is_written).then_some(id));
         match (var.ty(), Value::Register(id)) {
             (Ty::Ref { mutable: true, .. }, value) => this.bind(var, Value::Exclusive(Box::new(value)), true)?,
             (Ty::Ref { .. }, value) => this.bind(var, Value::Shared(Box::new(value)), true)?,
@@ -123,7 +121,7 @@ impl Translator {
         let value = self.read(found)?;
         let may_change = self.written.contains(&place.root.slot) || place.steps.iter().any(|it| matches!(it, Step::Deref { .. }));
         let is_moved = matches!(place.ty, Ty::Vec(_) | Ty::Ref { .. } | Ty::Real | Ty::Discrete) || place.is_indexed();
-        if may_change && !is_moved { self.owned(value, |this, id| !this.frozen.contains(&id)) } else { Ok(value) }
+        if may_change && !is_moved { self.owned(value, |this, id| !this.out.frozen.contains(&id)) } else { Ok(value) }
     }
 
     fn block(&mut self, stmts: &[Stmt]) -> Result<Exits> {
@@ -151,9 +149,9 @@ impl Translator {
     }
 
     pub(super) fn under<R>(&mut self, condition: Id, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
-        let outer = self.out.open();
+        self.out.open(false);
         let result = build(self)?;
-        let body = self.out.close(outer);
+        let body = self.out.close();
         if !body.stmts.is_empty() {
             self.out.push(lanes::Stmt::If(condition, body))?;
         }
@@ -166,14 +164,14 @@ impl Translator {
         (limit, flags): (Option<Id>, Exits),
         build: impl FnOnce(&mut Self, Id) -> Result<()>,
     ) -> Result<()> {
-        let outer = self.out.open();
+        self.out.open(true);
         let counter = self.out.register(Kind::Integer, self.out.block.id, false);
         if flags.is_empty() {
             build(self, counter)?;
         } else {
             self.all_of(&flags).and_then(|stays| self.under(stays, |this| build(this, counter)))?;
         }
-        let body = self.out.close(outer);
+        let body = self.out.close();
         self.out.push(lanes::Stmt::Loop { counter, limit, flags, body })
     }
 

@@ -133,7 +133,7 @@ impl Translator {
 
     pub(super) fn part(&mut self, whole: Id, start: Id, end: Option<Id>) -> Result<Id> {
         let part = self.out.define(Op::Part(whole, start, end))?;
-        self.frozen.extend(self.frozen.contains(&whole).then_some(part));
+        self.out.frozen.extend(self.out.frozen.contains(&whole).then_some(part));
         Ok(part)
     }
 
@@ -185,11 +185,8 @@ impl Translator {
 
     /// An array of these reals.
     pub(super) fn array(&mut self, elements: Vec<Value>) -> Result<Value> {
-        let sequence = self.out.integer(elements.len()).and_then(|len| self.out.define(Op::Allocate(len)))?;
-        for (position, element) in elements.into_iter().enumerate() {
-            let position = self.out.integer(position)?;
-            self.assign(Value::Element(sequence, position), element, false)?;
-        }
-        Ok(Value::Register(sequence))
+        let elements = elements.into_iter().map(|it| self.register(it).and_then(|id| self.out.require(id, Kind::Real)));
+        let elements = elements.collect::<Result<_>>()?;
+        self.out.define(Op::Array(elements)).map(Value::Register)
     }
 }
