@@ -15,8 +15,7 @@ use crate::simd::Isa;
 /// The cell at `position` and its state.
 #[inline(always)]
 fn cell<'a>(of: Sequence, position: Integer) -> Step<(&'a mut Cell, &'a mut State)> {
-    of.check(position)?;
-    if of.home != Home::Cells {
+    if position.0 >= of.cells as usize {
         return Stop::Failed.raise();
     }
     // SAFETY: see the module's argument. No caller holds two at once.
@@ -27,11 +26,10 @@ impl<I: Isa> Machine<I> {
     /// The real at `position`. If the reverse sweep `PINS` it, that can call this again.
     #[inline(always)]
     pub fn load<const PINS: bool>(&mut self, of: Sequence, position: Integer) -> Step<Pack> {
-        of.check(position)?;
-        if of.home == Home::Shared {
+        if position.0 < of.shared as usize {
             // SAFETY: see the module's argument.
             Ok(self.vector.all(unsafe { of.first.cast::<f64>().add(position.0).read_unaligned() }))
-        } else if of.home == Home::Cells {
+        } else if position.0 < of.cells as usize {
             let (cell, state) = cell(of, position)?;
             if *state == State::Stale {
                 return Stop::Failed.raise();
@@ -39,34 +37,34 @@ impl<I: Isa> Machine<I> {
                 *state = State::Pinned;
             }
             Ok(self.vector.load(&cell.value))
-        } else if of.home == Home::Item {
+        } else if position.0 < of.item as usize {
             // SAFETY: see the module's argument.
             Ok(self.vector.load(unsafe { &*of.first.cast::<Pack>().add(position.0) }))
-        } else if of.home == Home::Scattered {
+        } else if of.home == Home::Scattered && position.0 < of.len as usize {
+            core::hint::cold_path();
             // SAFETY: see the module's argument.
-            Ok(unsafe { self.vector.gather(of.first.cast::<f64>().add(position.0), self.offsets(of)) })
+            Ok(self.vector.load(&unsafe { self.vector.gather(of.first.cast::<f64>().add(position.0), self.offsets(of)) }))
         } else {
-            Stop::Failed.raise()
+            Stop::Diverged.raise()
         }
     }
 
     /// The reverse of [`Machine::load`].
     #[inline(always)]
     pub fn send(&mut self, to: Sequence, position: Integer, adjoint: Pack) -> Step<()> {
-        to.check(position)?;
-        if to.home == Home::Cells {
+        let partial = to.second.cast::<f64>().wrapping_add(position.0);
+        if position.0 < to.cells as usize {
             let own = &mut cell(to, position)?.0.adjoint;
             *own = self.vector.add(*own, adjoint);
-        } else if !to.second.is_null() {
-            let partial = to.second.cast::<f64>().wrapping_add(position.0);
+        } else if to.second.is_null() {
+        } else if position.0 < to.shared as usize {
             // SAFETY: see the module's argument.
-            unsafe {
-                if to.home == Home::Shared {
-                    *partial += self.vector.total(adjoint);
-                } else {
-                    scatter(partial, self.offsets(to), &{ adjoint });
-                }
-            }
+            unsafe { *partial += self.vector.total(adjoint) };
+        } else {
+            core::hint::cold_path();
+            to.check(position)?;
+            // SAFETY: see the module's argument.
+            unsafe { scatter(partial, self.offsets(to), &self.vector.load(&adjoint)) };
         }
         Ok(())
     }

@@ -61,6 +61,12 @@ impl<I: Isa> Machine<I> {
         self.vector.run(self, job)
     }
 
+    /// [`Machine::run`] in place.
+    #[inline(always)]
+    pub fn inline<R>(&mut self, job: impl FnOnce(&mut Self) -> R) -> R {
+        job(self)
+    }
+
     /// Keeps a number for the reverse sweep.
     #[inline(always)]
     pub fn save_real(&mut self, pack: Pack) -> Step<()> {

@@ -215,6 +215,12 @@ impl<I: Isa> Vector<I> {
     /// There must be a number at each of the `offsets` from `first`.
     #[inline(always)]
     pub(super) unsafe fn gather(self, first: *const f64, offsets: &Integers) -> Pack {
+        // SAFETY: the contract is the same.
+        self.apart(#[inline(always)] move || unsafe { self.gather_here(first, offsets) })
+    }
+
+    #[inline(always)]
+    unsafe fn gather_here(self, first: *const f64, offsets: &Integers) -> Pack {
         // SAFETY: the caller's contract.
         let number = |lane: usize| unsafe { first.add(offsets.0[lane] as usize).read_unaligned() };
         #[cfg(target_arch = "x86_64")]

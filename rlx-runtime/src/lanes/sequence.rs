@@ -4,6 +4,8 @@
 //! A sequence is made only here, within the cells, the items or the user's slice, all of which last until the next run.
 //! Generated code keeps none for that long.
 
+use core::ptr::null_mut;
+
 use super::input::{Element, Input};
 use super::integers::{Integer, Integers, LARGEST};
 use super::machine::Machine;
@@ -27,9 +29,8 @@ pub(super) enum State {
     Pinned,
 }
 
-/// Where the numbers are. The common ones come first.
+/// Where the numbers are.
 #[derive(Clone, Copy, PartialEq)]
-#[repr(u32)]
 pub(super) enum Home {
     /// Reals of the user's that all lanes share.
     Shared,
@@ -50,26 +51,43 @@ pub struct Sequence {
     pub(super) first: *mut u8,
     /// The states of cells, or the partial derivatives for the user's reals. It is null for constants.
     pub(super) second: *mut u8,
-    pub(super) home: Home,
     pub(super) len: u32,
+    /// The length if that is its home, and else zero. One comparison then tests both the home and the bounds.
+    pub(super) shared: u32,
+    pub(super) cells: u32,
+    pub(super) item: u32,
     /// Of cells: how many it may grow to. Of the user's: one more than the position of the lanes' offsets, or zero.
     extra: u32,
-    /// Not zero if lanes have other lengths, of which `len` is the least.
-    raggedness: u32,
+    pub(super) home: Home,
+    /// Whether lanes have other lengths, of which `len` is the least.
+    is_ragged: bool,
+    /// The bytes of an element at `first` as a power of two, and those at `second`.
+    steps: [u8; 2],
 }
 
 impl Sequence {
     /// One without numbers.
-    pub const EMPTY: Sequence = {
-        let null = core::ptr::null_mut();
-        Sequence { first: null, second: null, home: Home::Cells, len: 0, extra: 0, raggedness: 0 }
-    };
+    pub const EMPTY: Sequence = Sequence::new(Home::Cells, null_mut(), null_mut(), 0);
+
+    #[inline(always)]
+    const fn new(home: Home, first: *mut u8, second: *mut u8, len: u32) -> Sequence {
+        let (size, step, [shared, cells, item]) = match home {
+            Home::Shared | Home::Scattered => (8, if second.is_null() { 0 } else { 8 }, [len, 0, 0]),
+            Home::Cells => (size_of::<Cell>(), 1, [0, len, 0]),
+            Home::Item => (size_of::<Pack>(), 0, [0, 0, len]),
+            Home::IntegerItem => (size_of::<Pack>(), 0, [0; 3]),
+            Home::Integers => (size_of::<usize>(), 0, [0; 3]),
+            Home::NarrowIntegers => (4, 0, [0; 3]),
+        };
+        let steps = [size.ilog2() as u8, step];
+        Sequence { first, second, len, shared, cells, item, extra: cells, home, is_ragged: false, steps }
+    }
 
     /// Its length.
     #[inline(always)]
     #[allow(clippy::len_without_is_empty)]
     pub fn len(self) -> Step<Integer> {
-        if self.raggedness != 0 { Err(Stop::Diverged) } else { Ok(Integer(self.len as usize)) }
+        if self.is_ragged { Err(Stop::Diverged) } else { Ok(Integer(self.len as usize)) }
     }
 
     /// Confirms that it has an element at `position`. If not, each lane alone will tell whether that is a panic.
@@ -95,20 +113,17 @@ impl Sequence {
         if start.0 > last || last > self.len as usize {
             return Stop::Diverged.raise();
         }
-        let [first, second] = match self.home {
-            Home::Shared | Home::Scattered => [8, if self.second.is_null() { 0 } else { 8 }],
-            Home::Cells => [size_of::<Cell>(), 1],
-            Home::Item | Home::IntegerItem => [size_of::<Pack>(), 0],
-            Home::Integers => [size_of::<usize>(), 0],
-            Home::NarrowIntegers => [4, 0],
-        };
+        let len = (last - start.0) as u32;
         Ok(Sequence {
-            first: self.first.wrapping_add(first * start.0),
-            second: self.second.wrapping_add(second * start.0),
-            home: self.home,
-            len: (last - start.0) as u32,
+            first: self.first.wrapping_add(start.0 << self.steps[0]),
+            second: self.second.wrapping_add(start.0 * usize::from(self.steps[1])),
+            len,
+            shared: self.shared.min(len),
+            cells: self.cells.min(len),
+            item: self.item.min(len),
             extra: if self.home == Home::Cells { 0 } else { self.extra },
-            raggedness: if end.is_none() { self.raggedness } else { 0 },
+            is_ragged: self.is_ragged && end.is_none(),
+            ..self
         })
     }
 
@@ -122,13 +137,13 @@ impl Sequence {
     #[inline(always)]
     pub fn resized(self, len: Integer) -> Step<Sequence> {
         let fits = self.home == Home::Cells && len.0 <= self.len.max(self.extra) as usize;
-        if fits { Ok(Sequence { len: len.0 as u32, ..self }) } else { Stop::Failed.raise() }
+        if fits { Ok(Sequence { len: len.0 as u32, cells: len.0 as u32, ..self }) } else { Stop::Failed.raise() }
     }
 
     /// The numbers of a part of the items.
     pub(super) fn of_items(numbers: &[Pack], element: Element) -> Sequence {
         let home = if element == Element::Real { Home::Item } else { Home::IntegerItem };
-        Sequence { home, first: numbers.as_ptr().cast_mut().cast(), len: numbers.len() as u32, ..Sequence::EMPTY }
+        Sequence::new(home, numbers.as_ptr().cast_mut().cast(), null_mut(), numbers.len() as u32)
     }
 }
 
@@ -136,7 +151,7 @@ impl<I: Isa> Machine<I> {
     /// A constant of the user's.
     #[inline(always)]
     pub fn constant<T>(&self, constant: &T) -> Value {
-        self.shared(Input::of(constant), core::ptr::null_mut())
+        self.shared(Input::of(constant), null_mut())
     }
 
     /// A captured variable, with its `partials` unless those are null.
@@ -149,8 +164,7 @@ impl<I: Isa> Machine<I> {
                     Some(Element::Integer(4)) => Home::NarrowIntegers,
                     _ => Home::Integers,
                 };
-                let (first, second) = (input.first.cast_mut(), partials.cast());
-                Some(Value::Sequence(Sequence { home, first, second, len: len as u32, ..Sequence::EMPTY }))
+                Some(Value::Sequence(Sequence::new(home, input.first.cast_mut(), partials.cast(), len as u32)))
             }
             (_, Some(_)) => None,
             (Some(Element::Real), _) => input.number(0).map(|real| Value::Real(self.vector.all(real))),
@@ -173,7 +187,7 @@ impl<I: Isa> Machine<I> {
                 states.add(at).write(state);
             }
         }
-        Ok(Sequence { first: cells.cast(), second: states.cast(), len: len as u32, extra: len as u32, ..Sequence::EMPTY })
+        Ok(Sequence::new(Home::Cells, cells.cast(), states.cast(), len as u32))
     }
 
     /// So many zeros.
@@ -199,6 +213,11 @@ impl<I: Isa> Machine<I> {
     /// [`Sequence::part`] with bounds for each lane of `mask`.
     #[inline(always)]
     pub fn parts(&mut self, of: Sequence, start: Integers, end: Option<Integers>, mask: Mask) -> Step<Sequence> {
+        self.vector.apart(#[inline(always)] move || self.divide(of, start, end, mask))
+    }
+
+    #[inline(always)]
+    fn divide(&mut self, of: Sequence, start: Integers, end: Option<Integers>, mask: Mask) -> Step<Sequence> {
         if !of.is_the_users() {
             return of.part(start.common(mask)?, end.map(|end| end.common(mask)).transpose()?);
         }
@@ -212,7 +231,8 @@ impl<I: Isa> Machine<I> {
             home: if of.home == Home::Shared { Home::Scattered } else { of.home },
             len: least,
             extra: self.memory.offsets.len() as u32,
-            raggedness: (most - least) | if end.is_none() { of.raggedness } else { 0 },
+            shared: 0,
+            is_ragged: most != least || of.is_ragged && end.is_none(),
             ..of
         })
     }

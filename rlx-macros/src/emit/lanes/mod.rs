@@ -8,8 +8,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::ir::lanes::{Callee, Id, Kind, Program};
+use crate::ir::lanes::{Callee, Id, Kind, Op, Program, Stmt};
 use crate::passes::lanes::Facts;
+
+/// A function with no more statements than this, and no loops or calls, costs less than passing its arguments.
+const MOST_INLINED: usize = 32;
 
 struct Sweeps<'a> {
     program: &'a Program,
@@ -111,6 +114,12 @@ pub(super) fn callee(name: &Ident, Callee { program, confirmation }: &Callee) ->
     let confirmation = confirmation.as_ref().map(|test| {
         quote!(static __CONFIRMED: __rt::lanes::Confirmed = __rt::lanes::Confirmed::new(); __CONFIRMED.check(|| #test)?;)
     });
+    let (mut count, mut is_straight) = (0, true);
+    program.body.walk(&mut |_, stmt| {
+        count += 1;
+        is_straight &= !matches!(stmt, Stmt::Loop { .. } | Stmt::Let(_, Op::Call(..)));
+    });
+    let run = if is_straight && count <= MOST_INLINED { quote!(inline) } else { quote!(run) };
     let (machine, mask) = (quote!(__m: &mut __rt::lanes::Machine<__I>), quote!(__mask0: __rt::lanes::Mask));
     quote! {
         impl __rt::lanes::Lanewise for __Rule {
@@ -123,7 +132,7 @@ pub(super) fn callee(name: &Ident, Callee { program, confirmation }: &Callee) ->
             fn forward<__I: __rt::lanes::Isa>(
                 self, #machine, #mask, __arguments: &[__rt::lanes::Value],
             ) -> __rt::lanes::Step<__rt::lanes::Value> {
-                __m.run(#[inline(always)] move |__m| {
+                __m.#run(#[inline(always)] move |__m| {
                     #confirmation
                     let __k = __m.vector;
                     #forward
@@ -135,7 +144,7 @@ pub(super) fn callee(name: &Ident, Callee { program, confirmation }: &Callee) ->
             fn reverse<__I: __rt::lanes::Isa>(
                 self, #machine, #mask, __seed: __rt::lanes::Pack, __adjoints: &mut [__rt::lanes::Pack],
             ) -> __rt::lanes::Step<()> {
-                __m.run(#[inline(always)] move |__m| {
+                __m.#run(#[inline(always)] move |__m| {
                     let __k = __m.vector;
                     #reverse
                     ::core::result::Result::Ok(())
