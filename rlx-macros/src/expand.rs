@@ -16,8 +16,8 @@ use crate::syntax::accessors::Effects;
 use crate::syntax::helpers::{self, Helper};
 use crate::syntax::strides::Strides;
 use crate::syntax::{
-    ImplContext, Options, Signature, check_adds_up, check_nesting, checkpoints, coercions, custom, is_our_attribute,
-    projection, resolve, spell_out_consumers,
+    ImplContext, Options, Relation, Signature, check_adds_up, check_nesting, checkpoints, coercions, custom,
+    is_our_attribute, projection, resolve, spell_out_consumers,
 };
 use crate::tokens::mentions;
 use crate::{lower, passes};
@@ -235,10 +235,10 @@ fn derive(
         errors.extend(effects.check_repeatable().err().map(Error::into_compile_error));
     }
     let is_followed = effects.is_some() && errors.is_empty() && !options.has_rules();
-    let is_free = signature.is_called_by_name && context.is_none() && signature.generics.params.is_empty();
-    let in_lanes = match is_free && errors.is_empty() && !options.has_rules() {
+    let is_found = context.map_or(signature.is_called_by_name, |it| callable && it.relation == Relation::Inherent);
+    let in_lanes = match is_found && signature.generics.params.is_empty() && errors.is_empty() && !options.has_rules() {
         true => in_lanes(&declared, body),
-        false => Err(Error::new(signature.name.span(), "a method, a generic function or a custom rule")),
+        false => Err(Error::new(signature.name.span(), "generics, a trait, another name or a custom rule")),
     };
     let mut generated = Unit {
         in_lanes,

@@ -15,8 +15,9 @@ pub fn check(source: &str) {
         let name = function.name.as_deref().unwrap();
         for (_, expression) in function.expressions.iter() {
             use Operator::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
-            if let Expression::Binary { op: Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual, left, .. } =
-                *expression
+            if let Expression::Binary {
+                op: Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual, left, ..
+            } = *expression
             {
                 let is_real = info[left].ty.inner_with(&module.types).scalar_kind() == Some(ScalarKind::Float);
                 let is_guard = ["less_", "at_most_", "equal_"].iter().any(|guard| name.starts_with(guard));
@@ -35,7 +36,8 @@ pub fn check(source: &str) {
     let written = hlsl::Writer::new(&mut in_hlsl, &options, &Default::default()).write(&module, &info, None).unwrap();
     assert!(written.entry_point_names[0].is_ok(), "HLSL: {:?}", written.entry_point_names);
 
-    let (options, info) = (msl::Options { lang_version: (2, 3), ..Default::default() }, validate(msl::supported_capabilities()));
+    let (options, info) =
+        (msl::Options { lang_version: (2, 3), ..Default::default() }, validate(msl::supported_capabilities()));
     let (in_msl, written) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
     assert!(written.entry_point_names[0].is_ok(), "MSL: {:?}", written.entry_point_names);
     for test in ["isnan", "isinf", "isfinite"] {

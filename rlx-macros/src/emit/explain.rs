@@ -13,10 +13,14 @@ pub(super) fn report(Unit { signature, function, in_lanes, .. }: &Unit, items: &
     let mut report = Report { signature, text: String::new() };
     let lack = |error: &syn::Error| format!("line {} has {error}", error.span().start().line);
     for (span, error) in &function.verdicts {
-        let verdict = error.as_ref().map_or("tries lanes, which its callees need too".into(), |it| format!("gets no lanes: {}", lack(it)));
+        let verdict = error
+            .as_ref()
+            .map_or("tries lanes, which its callees need too".into(), |it| format!("gets no lanes: {}", lack(it)));
         report.line(0, &format!("The loop in line {} {verdict}.", span.start().line));
     }
-    let verdict = in_lanes.as_ref().map_or_else(|it| format!("cannot be called in lanes: {}", lack(it)), |_| "can be called in lanes".into());
+    let verdict = in_lanes
+        .as_ref()
+        .map_or_else(|it| format!("cannot be called in lanes: {}", lack(it)), |_| "can be called in lanes".into());
     report.line(0, &format!("`{}` {verdict}.", signature.name));
     report.section(&format!("Each call of `{}`", signature.name), &function.forward, 0);
     let code = syn::parse2(items.clone()).map_or_else(|_| items.to_string(), |file| prettyplease::unparse(&file));

@@ -76,7 +76,8 @@ impl Unit<'_> {
     pub(crate) fn emit(&self) -> Generated {
         let (facade, runtime, allow) = (facade(), runtime(), allow_lints());
         let (rule, registration) = (self.rule(), self.registration());
-        let in_lanes = self.in_lanes.as_ref().ok().map(|callee| lanes::callee(&self.signature.name, callee));
+        let name = self.context.is_none().then_some(&self.signature.name);
+        let in_lanes = self.in_lanes.as_ref().ok().map(|callee| lanes::callee(name, callee));
         let is_public = self.signature.has_inputs()
             && !(self.options.is_slopes || self.options.is_only_callee)
             && self.context.is_none_or(|context| context.relation != Relation::Implements);

@@ -59,6 +59,9 @@ pub(crate) enum Op {
     Resized(Id, Id),
     /// The position of the callee among the program's, and the arguments.
     Call(usize, Vec<Id>),
+    /// The same for a site, where the receiver comes first.
+    Method(usize, Vec<Id>),
+    Field(usize, Id),
 }
 
 #[derive(Clone, Copy)]
@@ -69,18 +72,39 @@ pub(crate) enum Exponent {
 
 pub(crate) enum Stmt {
     Let(Id, Op),
-    SinCos { sine: Id, cosine: Id, angle: Id },
+    SinCos {
+        sine: Id,
+        cosine: Id,
+        angle: Id,
+    },
     /// Sets a variable, or `adds` to a real one.
-    Assign { variable: Id, value: Id, adds: bool },
-    Store { sequence: Id, position: Id, value: Id, adds: bool },
-    Overwrite { to: Id, from: Id },
+    Assign {
+        variable: Id,
+        value: Id,
+        adds: bool,
+    },
+    Store {
+        sequence: Id,
+        position: Id,
+        value: Id,
+        adds: bool,
+    },
+    Overwrite {
+        to: Id,
+        from: Id,
+    },
     /// Adds to the sum.
     Term(Id),
     /// The function would panic.
     Fail,
     If(Id, Block),
     /// It also ends when no lane has all of the `flags`.
-    Loop { counter: Id, limit: Option<Id>, flags: Vec<Id>, body: Block },
+    Loop {
+        counter: Id,
+        limit: Option<Id>,
+        flags: Vec<Id>,
+        body: Block,
+    },
 }
 
 #[derive(Default)]
@@ -95,6 +119,8 @@ pub(crate) struct Input {
     /// Whether an integer may differ between lanes.
     pub(crate) varies: bool,
     pub(crate) is_written: bool,
+    /// Whether its type is not one of those that lanes have, by its spelling.
+    pub(crate) is_foreign: bool,
 }
 
 #[derive(Default)]
@@ -110,8 +136,15 @@ pub(crate) struct Program {
 /// A function as lanes call it.
 pub(crate) struct Callee {
     pub(crate) program: Program,
+    pub(crate) confirmation: Confirmation,
+}
+
+/// What rustc has to tell about the user's code.
+pub(crate) struct Confirmation {
+    /// Statements that define `__sites`, a tuple with one for each field and method.
+    pub(crate) sites: TokenStream,
     /// Whether its names mean what the program takes them for.
-    pub(crate) confirmation: Option<TokenStream>,
+    pub(crate) tests: Vec<TokenStream>,
 }
 
 impl std::ops::Index<Id> for Program {
@@ -119,6 +152,28 @@ impl std::ops::Index<Id> for Program {
 
     fn index(&self, id: Id) -> &Register {
         &self.registers[id.0]
+    }
+}
+
+impl Program {
+    fn input(&self, position: usize) -> Option<Id> {
+        self.body.stmts.iter().find_map(|stmt| match *stmt {
+            Stmt::Let(id, Op::Input(own)) if own == position => Some(id),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn kind_of_input(&self, position: usize) -> Kind {
+        self.input(position).map_or(Kind::Any, |id| self[id].kind)
+    }
+
+    /// Whether the input at `position` is a sequence, or the receiver of a method.
+    pub(crate) fn is_taken_apart(&self, position: usize) -> bool {
+        let (own, mut found) = (self.input(position), self.kind_of_input(position) == Kind::Sequence);
+        self.body.walk(&mut |_, stmt| {
+            found |= matches!(stmt, Stmt::Let(_, Op::Method(_, all)) if all.first() == own.as_ref())
+        });
+        found
     }
 }
 
@@ -140,12 +195,20 @@ impl Op {
     pub(crate) fn operands(&self) -> Vec<Id> {
         match self {
             Op::Real(_) | Op::Integer(_) | Op::Truth(_) | Op::Input(_) | Op::Constant(_) => Vec::new(),
-            Op::Copy(a) | Op::Not(a) | Op::Convert(a) | Op::Len(a) | Op::Allocate(a) | Op::IsFull(a) => vec![*a],
+            Op::Copy(a)
+            | Op::Not(a)
+            | Op::Convert(a)
+            | Op::Len(a)
+            | Op::Allocate(a)
+            | Op::IsFull(a)
+            | Op::Field(_, a) => vec![*a],
             Op::Arithmetic(_, a, b) | Op::Compare(_, a, b) | Op::And(a, b) | Op::Load(a, b) | Op::Resized(a, b) => {
                 vec![*a, *b]
             }
             Op::Rule(_, operands, Some(Exponent::Computed(exponent))) => [&operands[..], &[*exponent]].concat(),
-            Op::Rule(_, operands, _) | Op::Call(_, operands) | Op::Array(operands) => operands.clone(),
+            Op::Rule(_, operands, _) | Op::Call(_, operands) | Op::Method(_, operands) | Op::Array(operands) => {
+                operands.clone()
+            }
             Op::Part(whole, start, end) => [*whole, *start].into_iter().chain(*end).collect(),
             Op::Duplicate(value, room) => [*value].into_iter().chain(*room).collect(),
         }
@@ -157,7 +220,10 @@ impl Stmt {
     pub(crate) fn operands(&self) -> Vec<Id> {
         match self {
             Stmt::Let(_, op) => op.operands(),
-            Stmt::SinCos { angle: only, .. } | Stmt::Assign { value: only, .. } | Stmt::Term(only) | Stmt::If(only, _) => {
+            Stmt::SinCos { angle: only, .. }
+            | Stmt::Assign { value: only, .. }
+            | Stmt::Term(only)
+            | Stmt::If(only, _) => {
                 vec![*only]
             }
             Stmt::Store { sequence, position, value, .. } => vec![*sequence, *position, *value],

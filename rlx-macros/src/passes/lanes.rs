@@ -28,7 +28,8 @@ impl<'a> Facts<'a> {
     pub(crate) fn of(program: &'a Program) -> Self {
         let none = vec![false; program.registers.len()];
         let (definitions, masks) = (HashMap::new(), HashMap::from([(0, 0)]));
-        let mut facts = Facts { program, definitions, varies: none.clone(), is_active: none.clone(), is_read: none, masks };
+        let mut facts =
+            Facts { program, definitions, varies: none.clone(), is_active: none.clone(), is_read: none, masks };
         program.body.walk(&mut |_, stmt| {
             stmt.operands().into_iter().chain(program.result).for_each(|Id(at)| facts.is_read[at] = true);
             if let Stmt::Let(id, op) = stmt {
@@ -45,7 +46,8 @@ impl<'a> Facts<'a> {
     /// Returns whether anything is new.
     fn propagate(&mut self, block: usize, stmt: &Stmt) -> bool {
         let (operands, inputs) = (stmt.operands(), &self.program.inputs);
-        let (varies, is_active) = (operands.iter().any(|id| self.varies(*id)), operands.iter().any(|id| self.is_active(*id)));
+        let (varies, is_active) =
+            (operands.iter().any(|id| self.varies(*id)), operands.iter().any(|id| self.is_active(*id)));
         let (defined, varies, is_active) = match stmt {
             Stmt::If(_, body) | Stmt::Loop { body, .. } => {
                 let mask = if varies && matches!(stmt, Stmt::If(..)) { body.id } else { self.masks[&block] };
@@ -59,7 +61,8 @@ impl<'a> Facts<'a> {
                     Op::Input(at) => (inputs[*at].varies || is_truth, inputs[*at].is_active || inputs[*at].is_written),
                     Op::Compare(_, operand, _) => (varies || self.program[*operand].kind == Kind::Real, false),
                     Op::Load(..) => (true, is_active),
-                    Op::Call(..) => (is_truth, true),
+                    Op::Call(..) | Op::Method(..) => (is_truth, true),
+                    Op::Field(..) => (is_truth, is_active),
                     Op::Array(_) | Op::Allocate(_) | Op::Duplicate(..) => (varies, true),
                     _ => (varies, is_active),
                 };
@@ -104,7 +107,7 @@ impl<'a> Facts<'a> {
         match self.definition(id) {
             Some(Op::Copy(from) | Op::Part(from, ..) | Op::Resized(from, _)) => self.root(*from),
             Some(Op::Input(at)) if !self.program.inputs[*at].is_written => Root::Frozen,
-            Some(Op::Constant(_)) => Root::Frozen,
+            Some(Op::Constant(_) | Op::Field(..) | Op::Load(..)) => Root::Frozen,
             Some(Op::Input(_) | Op::Array(_) | Op::Allocate(_) | Op::Duplicate(..)) => Root::Own(id),
             _ => Root::Unknown,
         }
@@ -121,7 +124,9 @@ impl<'a> Facts<'a> {
         for stmt in block.stmts.iter().skip_while(|stmt| !matches!(stmt, Stmt::Let(id, _) if *id == load)) {
             stmt.walk(block.id, &mut |_, stmt| match stmt {
                 Stmt::Store { sequence: to, .. } | Stmt::Overwrite { to, .. } => found |= overlaps(to),
-                Stmt::Let(_, Op::Call(_, arguments)) => found |= arguments.iter().any(overlaps),
+                Stmt::Let(_, Op::Call(_, arguments) | Op::Method(_, arguments)) => {
+                    found |= arguments.iter().any(overlaps)
+                }
                 _ => {}
             });
         }
@@ -135,8 +140,10 @@ impl<'a> Facts<'a> {
             self.program[*operand].home != block.id || depth > 0 && self.is_replayed(block, *operand, depth - 1)
         };
         match self.definition(id) {
-            Some(Op::Real(_) | Op::Integer(_) | Op::Truth(_) | Op::Constant(_)) => true,
+            Some(Op::Real(_) | Op::Integer(_) | Op::Truth(_)) => true,
+            Some(Op::Constant(_)) => self.program[id].kind == Kind::Real,
             Some(Op::Copy(from)) => !self.program[*from].is_variable,
+            Some(Op::Load(..)) if self.program[id].kind != Kind::Real => false,
             _ if self.varies(id) => false,
             Some(Op::Load(sequence, position)) => !self.varies(*position) && !self.is_overwritten(block, id, *sequence),
             Some(op @ (Op::Part(..) | Op::Len(_) | Op::Convert(_) | Op::Compare(..) | Op::Not(_) | Op::And(..))) => {

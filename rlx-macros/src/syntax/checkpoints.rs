@@ -37,6 +37,11 @@ pub(crate) fn is_marked(body: &Block) -> bool {
     matches!(&*call.func, Expr::Path(callee) if callee.path.segments.last().is_some_and(|it| it.ident == "checkpoint_mark"))
 }
 
+/// Whether `body`, or any loop in it, is marked.
+pub(crate) fn has_marks(body: &Block) -> bool {
+    crate::tokens::mentions(body, |word| word == "checkpoint_mark")
+}
+
 fn marker() -> Stmt {
     parse_quote!(__rt::checkpoint_mark();)
 }

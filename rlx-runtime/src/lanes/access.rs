@@ -43,7 +43,9 @@ impl<I: Isa> Machine<I> {
         } else if of.home == Home::Scattered && position.0 < of.len as usize {
             core::hint::cold_path();
             // SAFETY: see the module's argument.
-            Ok(self.vector.load(&unsafe { self.vector.gather(of.first.cast::<f64>().add(position.0), self.offsets(of)) }))
+            Ok(self
+                .vector
+                .load(&unsafe { self.vector.gather(of.first.cast::<f64>().add(position.0), self.offsets(of)) }))
         } else {
             Stop::Diverged.raise()
         }
@@ -101,8 +103,9 @@ impl<I: Isa> Machine<I> {
     /// The integers at `positions`.
     #[inline(always)]
     pub fn gather_integers(&mut self, of: Sequence, positions: Integers, mask: Mask) -> Step<Integers> {
-        let (positions, mut found) = (self.offsets(of).add(positions.below(of.len as usize, mask)?, Mask::ALL)?, Pack::NOTHING);
-        let input = |bytes: usize| Input { first: of.first, element: Some(Element::Integer(bytes as u8)), len: None };
+        let (positions, mut found) =
+            (self.offsets(of).add(positions.below(of.len as usize, mask)?, Mask::ALL)?, Pack::NOTHING);
+        let input = |bytes: usize| Input { first: of.first, element: Element::Integer(bytes as u8), len: None };
         for (lane, position) in positions.0.into_iter().enumerate() {
             let number = match of.home {
                 // SAFETY: see the module's argument.
@@ -152,7 +155,10 @@ impl<I: Isa> Machine<I> {
     /// The adjoint of an element of a new array.
     #[inline(always)]
     pub fn adjoint(&self, of: Sequence, position: usize) -> Step<Pack> {
-        cell(of, Integer(position)).map(#[inline(always)] |(cell, _)| self.vector.load(&cell.adjoint))
+        cell(of, Integer(position)).map(
+            #[inline(always)]
+            |(cell, _)| self.vector.load(&cell.adjoint),
+        )
     }
 
     /// Cells with the numbers of `from`, and with room for `capacity`. Integers never change, and so need no copy.

@@ -13,7 +13,11 @@ use crate::simd::Isa;
 /// The rule of a function that runs in lanes.
 pub trait Lanewise: Copy {
     /// Whether it belongs to the function `F`.
-    fn is_of<F>(self, callee: Identity<F>) -> bool;
+    #[inline(always)]
+    fn is_of<F>(self, _callee: Identity<F>) -> bool {
+        false
+    }
+
     /// Runs the function in the lanes of `mask`.
     fn forward<I: Isa>(self, machine: &mut Machine<I>, mask: Mask, arguments: &[Value]) -> Step<Value>;
     /// From the adjoint of a result that is a real, sets the `adjoints` of the arguments that are.
@@ -21,11 +25,6 @@ pub trait Lanewise: Copy {
 }
 
 impl Lanewise for Plain {
-    #[inline(always)]
-    fn is_of<F>(self, _: Identity<F>) -> bool {
-        false
-    }
-
     #[inline(always)]
     fn forward<I: Isa>(self, _: &mut Machine<I>, _: Mask, _: &[Value]) -> Step<Value> {
         Err(Stop::Failed)
@@ -68,12 +67,12 @@ impl Confirmed {
 
     /// Stops unless they do, which `test` tells once.
     #[inline(always)]
-    pub fn check(&self, test: fn() -> bool) -> Step<()> {
-        if self.0.load(Ordering::Relaxed) == 1 { Ok(()) } else { self.find_out(test) }
+    pub fn check(&self, test: impl Fn() -> bool) -> Step<()> {
+        if self.0.load(Ordering::Relaxed) == 1 { Ok(()) } else { self.find_out(&test) }
     }
 
     #[cold]
-    fn find_out(&self, test: fn() -> bool) -> Step<()> {
+    fn find_out(&self, test: &dyn Fn() -> bool) -> Step<()> {
         test().then(|| self.0.store(1, Ordering::Relaxed)).ok_or(Stop::Failed)
     }
 }

@@ -1,29 +1,39 @@
 //! Tells what a value of the user's is, without asking anything of its type. The optimiser folds the comparisons.
 //!
 //! # Safety argument
-//! A pointer is followed only as the type that it has, and generated code passes those of live places.
+//! A pointer is followed only as the type that it has, and generated code passes those of live places. A field of a packed
+//! struct may be unaligned.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::any::TypeId;
+use core::ptr::slice_from_raw_parts;
 
 use super::integers::LARGEST;
 
-/// The type of a number.
-#[derive(Clone, Copy, PartialEq)]
+/// The type of a value, or of the elements of a container.
+#[derive(Clone, Copy)]
 pub(super) enum Element {
     Real,
     Truth,
     /// An integer of so many bytes. A negative one looks too large.
     Integer(u8),
+    Object {
+        ty: fn() -> TypeId,
+        size: usize,
+        /// [`Input::of`] for the address of one.
+        describe: unsafe fn(*const u8) -> Input,
+    },
+    /// One that lanes cannot get at.
+    Hidden,
 }
 
 /// A variable, a field or a constant that lanes read.
 #[derive(Clone, Copy)]
 pub struct Input {
     pub(super) first: *const u8,
-    /// `None` if it has another type.
-    pub(super) element: Option<Element>,
-    /// `None` for a single number.
+    pub(super) element: Element,
+    /// `None` unless it is a container.
     pub(super) len: Option<usize>,
 }
 
@@ -32,24 +42,49 @@ fn is<A: ?Sized, B: ?Sized>() -> bool {
     typeid::of::<A>() == typeid::of::<B>()
 }
 
+const USIZE: Element = Element::Integer(size_of::<usize>() as u8);
+
 impl Input {
-    /// What is at `place`, which must stay as it is while the lanes use it.
+    /// The number or the row of numbers at `place`, which must stay as it is while the lanes use it.
     #[inline(always)]
     pub fn of<T: ?Sized>(place: *const T) -> Input {
-        let other = Input { first: core::ptr::null(), element: None, len: None };
         (Self::of_elements::<T, f64>(place, Element::Real))
-            .or_else(|| Self::of_elements::<T, usize>(place, Element::Integer(size_of::<usize>() as u8)))
+            .or_else(|| Self::of_elements::<T, usize>(place, USIZE))
             .or_else(|| Self::of_elements::<T, u32>(place, Element::Integer(4)))
             .or_else(|| Self::of_number::<T, i32>(place, Element::Integer(4)))
             .or_else(|| Self::of_number::<T, u64>(place, Element::Integer(8)))
             .or_else(|| Self::of_number::<T, bool>(place, Element::Truth))
-            .unwrap_or(other)
+            .unwrap_or(Input { first: core::ptr::null(), element: Element::Hidden, len: None })
+    }
+
+    /// [`Input::of`] for what may also be an object.
+    #[inline(always)]
+    fn of_any<T: ?Sized>(place: *const T) -> Input {
+        match Input::of(place) {
+            Input { element: Element::Hidden, .. } if size_of::<*const T>() == size_of::<*const u8>() => {
+                let element = Element::Object { ty: typeid::of::<T>, size: 0, describe: |_| Input::of(&()) };
+                Input { first: place.cast(), element, len: None }
+            }
+            known => known,
+        }
+    }
+
+    #[inline(always)]
+    fn of_slice<T>(all: *const [T]) -> Input {
+        let describe = |element: *const u8| Input::of_any(element.cast::<T>());
+        match Input::of(all) {
+            Input { element: Element::Hidden, .. } if all.cast::<T>().is_aligned() => {
+                let element = Element::Object { ty: typeid::of::<T>, size: size_of::<T>(), describe };
+                Input { first: all.cast(), element, len: Some(all.len()) }
+            }
+            known => known,
+        }
     }
 
     /// `place` as a `U`, if it has one behind at most two references.
     #[inline(always)]
     fn find<T: ?Sized, U: ?Sized + 'static>(place: *const T) -> Option<*const U> {
-        // SAFETY: see the module's argument. A field of a packed struct may be unaligned.
+        // SAFETY: see the module's argument.
         unsafe {
             if is::<T, U>() {
                 Some(core::mem::transmute_copy(&place))
@@ -65,12 +100,12 @@ impl Input {
 
     #[inline(always)]
     fn of_number<T: ?Sized, E: 'static>(place: *const T, element: Element) -> Option<Input> {
-        Self::find::<T, E>(place).map(|first| Input { first: first.cast(), element: Some(element), len: None })
+        Self::find::<T, E>(place).map(|first| Input { first: first.cast(), element, len: None })
     }
 
     #[inline(always)]
     fn of_elements<T: ?Sized, E: 'static>(place: *const T, element: Element) -> Option<Input> {
-        let input = |all: *const [E]| Input { first: all.cast(), element: Some(element), len: Some(all.len()) };
+        let input = |all: *const [E]| Input { first: all.cast(), element, len: Some(all.len()) };
         if let Some(vector) = Self::find::<T, Vec<E>>(place).filter(|vector| vector.is_aligned()) {
             // SAFETY: see the module's argument.
             return Some(input(unsafe { &*vector }.as_slice()));
@@ -82,7 +117,7 @@ impl Input {
                 }
             )*};
         }
-        arrays!(1 2 3 4 5 6 7 8 9 10 12 16 20 24 32 64);
+        arrays!(2 3 4 6 8 9 16);
         Self::find::<T, [E]>(place).map(input).or_else(|| Self::of_number::<T, E>(place, element))
     }
 
@@ -91,13 +126,76 @@ impl Input {
     pub(super) fn number(self, position: usize) -> Option<f64> {
         // SAFETY: see the module's argument.
         let integer = unsafe {
-            match self.element? {
+            match self.element {
                 Element::Real => return Some(self.first.cast::<f64>().add(position).read_unaligned()),
                 Element::Truth => self.first.add(position).read().into(),
                 Element::Integer(4) => self.first.cast::<u32>().add(position).read_unaligned().into(),
                 Element::Integer(_) => self.first.cast::<u64>().add(position).read_unaligned(),
+                _ => return None,
             }
         };
         (integer <= LARGEST as u64).then_some(integer as i32 as f64)
+    }
+}
+
+/// A place whose type rustc already knows. Its inherent methods come before those of [`Whole`].
+pub struct Pointer<T: ?Sized>(pub *const T);
+
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<T: ?Sized> Pointer<$pointer> {
+            /// Looks behind a reference or into a box.
+            #[inline(always)]
+            pub fn behind(self) -> Pointer<T> {
+                // SAFETY: see the module's argument. Each has the layout of a raw pointer.
+                Pointer(unsafe { self.0.cast::<*const T>().read_unaligned() })
+            }
+        }
+    )*};
+}
+
+pointers!(&T, &mut T, Box<T>);
+
+impl<T> Pointer<[T]> {
+    /// Its elements.
+    #[inline(always)]
+    pub fn input(self) -> Input {
+        Input::of_slice(self.0)
+    }
+}
+
+impl<T, const N: usize> Pointer<[T; N]> {
+    /// Its elements.
+    #[inline(always)]
+    pub fn input(self) -> Input {
+        Input::of_slice(slice_from_raw_parts(self.0.cast::<T>(), N))
+    }
+}
+
+impl<T> Pointer<Vec<T>> {
+    /// Its elements.
+    #[inline(always)]
+    pub fn input(self) -> Input {
+        // SAFETY: see the module's argument.
+        if self.0.is_aligned() { Input::of_slice(unsafe { &*self.0 }.as_slice()) } else { Input::of(&()) }
+    }
+}
+
+/// [`Pointer`]'s methods for all other types.
+pub trait Whole: Sized {
+    /// It is no reference.
+    #[inline(always)]
+    fn behind(self) -> Self {
+        self
+    }
+
+    /// It is no container.
+    fn input(self) -> Input;
+}
+
+impl<T: ?Sized> Whole for Pointer<T> {
+    #[inline(always)]
+    fn input(self) -> Input {
+        Input::of_any(self.0)
     }
 }

@@ -159,7 +159,11 @@ impl Integers {
     /// The same, where the lanes outside `mask` have that of its first.
     #[inline(always)]
     pub(super) fn like_first(self, mask: Mask) -> Integers {
-        if mask == Mask::ALL { self } else { self.or(mask, Integers([self.0[mask.0.trailing_zeros() as usize % LANES]; LANES])) }
+        if mask == Mask::ALL {
+            self
+        } else {
+            self.or(mask, Integers([self.0[mask.0.trailing_zeros() as usize % LANES]; LANES]))
+        }
     }
 
     /// Positions below `len`, where the lanes outside `mask` get one too.

@@ -8,6 +8,7 @@ use core::mem::MaybeUninit;
 
 use super::buffer::Buffer;
 use super::integers::{Integer, Integers};
+use super::objects::Table;
 use super::pack::{Mask, Pack, Vector};
 use super::sequence::{Cell, State};
 use super::value::{Step, Stop, Value};
@@ -24,6 +25,7 @@ pub(super) struct Memory {
     pub(super) times: Buffer<usize>,
     /// Where the parts of slices start that differ between lanes.
     pub(super) offsets: Buffer<Integers>,
+    pub(super) tables: Buffer<Table>,
     packs: Buffer<Pack>,
     words: Buffer<MaybeUninit<u64>>,
     pub(super) terms: Buffer<Pack>,
@@ -36,9 +38,9 @@ pub(super) struct Memory {
 impl Memory {
     /// Forgets a run, and makes room where that had none.
     pub(super) fn reset(&mut self) -> Step<()> {
-        let Memory { cells, states, overwritten, times, offsets, packs, words, terms, .. } = self;
+        let Memory { cells, states, overwritten, times, offsets, tables, packs, words, terms, .. } = self;
         let stacks = [overwritten.reset(), times.reset(), packs.reset(), words.reset(), terms.reset()];
-        [cells.reset(), states.reset(), offsets.reset()].into_iter().chain(stacks).collect()
+        [cells.reset(), states.reset(), offsets.reset(), tables.reset()].into_iter().chain(stacks).collect()
     }
 }
 
@@ -83,7 +85,10 @@ impl<I: Isa> Machine<I> {
     #[inline(always)]
     pub fn save<T: Copy>(&mut self, value: T) -> Step<()> {
         // SAFETY: there is room.
-        self.memory.words.extend(size_of::<T>().div_ceil(8)).map(|room| unsafe { room.cast::<T>().write_unaligned(value) })
+        self.memory
+            .words
+            .extend(size_of::<T>().div_ceil(8))
+            .map(|room| unsafe { room.cast::<T>().write_unaligned(value) })
     }
 
     /// Takes it back.

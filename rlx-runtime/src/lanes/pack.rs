@@ -216,7 +216,10 @@ impl<I: Isa> Vector<I> {
     #[inline(always)]
     pub(super) unsafe fn gather(self, first: *const f64, offsets: &Integers) -> Pack {
         // SAFETY: the contract is the same.
-        self.apart(#[inline(always)] move || unsafe { self.gather_here(first, offsets) })
+        self.apart(
+            #[inline(always)]
+            move || unsafe { self.gather_here(first, offsets) },
+        )
     }
 
     #[inline(always)]
@@ -225,7 +228,9 @@ impl<I: Isa> Vector<I> {
         let number = |lane: usize| unsafe { first.add(offsets.0[lane] as usize).read_unaligned() };
         #[cfg(target_arch = "x86_64")]
         macro_rules! four {
-            ($lane:expr) => { _mm256_setr_pd(number($lane), number($lane + 1), number($lane + 2), number($lane + 3)) };
+            ($lane:expr) => {
+                _mm256_setr_pd(number($lane), number($lane + 1), number($lane + 2), number($lane + 3))
+            };
         }
         on_x86!(=>
             registers!(wide |at| _mm512_insertf64x4::<1>(_mm512_castpd256_pd512(four!(8 * at)), four!(8 * at + 4))),

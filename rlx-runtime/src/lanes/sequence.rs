@@ -6,11 +6,11 @@
 
 use core::ptr::null_mut;
 
-use super::input::{Element, Input};
-use super::integers::{Integer, Integers, LARGEST};
+use super::input::Element;
+use super::integers::{Integer, Integers};
 use super::machine::Machine;
 use super::pack::{LANES, Mask, Pack};
-use super::value::{Step, Stop, Value};
+use super::value::{Step, Stop};
 use crate::simd::Isa;
 
 #[derive(Clone, Copy)]
@@ -43,6 +43,8 @@ pub(super) enum Home {
     /// The user's `usize` or `u32`.
     Integers,
     NarrowIntegers,
+    /// Among the elements of a table, which are no numbers. In place of an address it counts those before it.
+    Table,
 }
 
 /// Numbers in a row. All lanes have the same length, unless it is ragged.
@@ -56,7 +58,7 @@ pub struct Sequence {
     pub(super) shared: u32,
     pub(super) cells: u32,
     pub(super) item: u32,
-    /// Of cells: how many it may grow to. Of the user's: one more than the position of the lanes' offsets, or zero.
+    /// Of cells: how many it may grow to. Else one more than the position of its table or the lanes' offsets, or zero.
     extra: u32,
     pub(super) home: Home,
     /// Whether lanes have other lengths, of which `len` is the least.
@@ -70,7 +72,7 @@ impl Sequence {
     pub const EMPTY: Sequence = Sequence::new(Home::Cells, null_mut(), null_mut(), 0);
 
     #[inline(always)]
-    const fn new(home: Home, first: *mut u8, second: *mut u8, len: u32) -> Sequence {
+    pub(super) const fn new(home: Home, first: *mut u8, second: *mut u8, len: u32) -> Sequence {
         let (size, step, [shared, cells, item]) = match home {
             Home::Shared | Home::Scattered => (8, if second.is_null() { 0 } else { 8 }, [len, 0, 0]),
             Home::Cells => (size_of::<Cell>(), 1, [0, len, 0]),
@@ -78,6 +80,7 @@ impl Sequence {
             Home::IntegerItem => (size_of::<Pack>(), 0, [0; 3]),
             Home::Integers => (size_of::<usize>(), 0, [0; 3]),
             Home::NarrowIntegers => (4, 0, [0; 3]),
+            Home::Table => (1, 0, [0; 3]),
         };
         let steps = [size.ilog2() as u8, step];
         Sequence { first, second, len, shared, cells, item, extra: cells, home, is_ragged: false, steps }
@@ -97,8 +100,8 @@ impl Sequence {
     }
 
     #[inline(always)]
-    fn is_the_users(self) -> bool {
-        !matches!(self.home, Home::Cells | Home::Item | Home::IntegerItem)
+    fn can_scatter(self) -> bool {
+        !matches!(self.home, Home::Cells | Home::Item | Home::IntegerItem | Home::Table)
     }
 
     #[inline(always)]
@@ -140,40 +143,26 @@ impl Sequence {
         if fits { Ok(Sequence { len: len.0 as u32, cells: len.0 as u32, ..self }) } else { Stop::Failed.raise() }
     }
 
+    /// The same, in the last of so many tables.
+    #[inline(always)]
+    pub(super) fn in_table(self, tables: usize) -> Sequence {
+        Sequence { extra: tables as u32, ..self }
+    }
+
+    /// The position of its table.
+    #[inline(always)]
+    pub(super) fn table(self) -> Option<usize> {
+        (self.home == Home::Table).then(|| self.extra as usize - 1)
+    }
+
     /// The numbers of a part of the items.
     pub(super) fn of_items(numbers: &[Pack], element: Element) -> Sequence {
-        let home = if element == Element::Real { Home::Item } else { Home::IntegerItem };
+        let home = if matches!(element, Element::Real) { Home::Item } else { Home::IntegerItem };
         Sequence::new(home, numbers.as_ptr().cast_mut().cast(), null_mut(), numbers.len() as u32)
     }
 }
 
 impl<I: Isa> Machine<I> {
-    /// A constant of the user's.
-    #[inline(always)]
-    pub fn constant<T>(&self, constant: &T) -> Value {
-        self.shared(Input::of(constant), null_mut())
-    }
-
-    /// A captured variable, with its `partials` unless those are null.
-    #[inline(always)]
-    pub(super) fn shared(&self, input: Input, partials: *mut f64) -> Value {
-        let value = match (input.element, input.len) {
-            (element, Some(len @ ..=LARGEST)) => {
-                let home = match element {
-                    Some(Element::Real) => Home::Shared,
-                    Some(Element::Integer(4)) => Home::NarrowIntegers,
-                    _ => Home::Integers,
-                };
-                Some(Value::Sequence(Sequence::new(home, input.first.cast_mut(), partials.cast(), len as u32)))
-            }
-            (_, Some(_)) => None,
-            (Some(Element::Real), _) => input.number(0).map(|real| Value::Real(self.vector.all(real))),
-            (Some(Element::Truth), _) => input.number(0).map(|truth| Value::Truth(Mask::of(truth != 0.0))),
-            _ => input.number(0).map(|whole| Value::Integer(Integer(whole as usize))),
-        };
-        value.unwrap_or(Value::Other)
-    }
-
     /// So many new cells, which `value` fills.
     #[inline(always)]
     pub(super) fn cells(&mut self, len: usize, state: State, value: impl Fn(usize) -> Pack) -> Step<Sequence> {
@@ -194,31 +183,45 @@ impl<I: Isa> Machine<I> {
     #[inline(always)]
     pub fn allocate(&mut self, len: Integer) -> Step<Sequence> {
         let zero = self.vector.all(0.0);
-        self.cells(len.0, State::Written, #[inline(always)] |_| zero)
+        self.cells(
+            len.0,
+            State::Written,
+            #[inline(always)]
+            |_| zero,
+        )
     }
 
     /// An array of these reals.
     #[inline(always)]
     pub fn array<const N: usize>(&mut self, elements: [Pack; N]) -> Step<Sequence> {
-        self.cells(N, State::Written, #[inline(always)] |at| elements[at])
+        self.cells(
+            N,
+            State::Written,
+            #[inline(always)]
+            |at| elements[at],
+        )
     }
 
     /// What each lane adds to its positions in `of`.
     #[inline(always)]
     pub(super) fn offsets(&self, of: Sequence) -> &Integers {
-        let own = if of.is_the_users() { self.memory.offsets.all().get((of.extra as usize).wrapping_sub(1)) } else { None };
+        let own =
+            if of.can_scatter() { self.memory.offsets.all().get((of.extra as usize).wrapping_sub(1)) } else { None };
         own.unwrap_or(&Integers([0; LANES]))
     }
 
     /// [`Sequence::part`] with bounds for each lane of `mask`.
     #[inline(always)]
     pub fn parts(&mut self, of: Sequence, start: Integers, end: Option<Integers>, mask: Mask) -> Step<Sequence> {
-        self.vector.apart(#[inline(always)] move || self.divide(of, start, end, mask))
+        self.vector.apart(
+            #[inline(always)]
+            move || self.divide(of, start, end, mask),
+        )
     }
 
     #[inline(always)]
     fn divide(&mut self, of: Sequence, start: Integers, end: Option<Integers>, mask: Mask) -> Step<Sequence> {
-        if !of.is_the_users() {
+        if !of.can_scatter() {
             return of.part(start.common(mask)?, end.map(|end| end.common(mask)).transpose()?);
         }
         let last = end.unwrap_or(Integer(of.len as usize).spread());

@@ -2,10 +2,11 @@
 
 use core::ptr::null_mut;
 
-use super::attach::Outcome;
+use super::attach::{Outcome, Partials, Runs};
 use super::input::{Element, Input};
-use super::integers::{Integers, LARGEST};
+use super::integers::Integers;
 use super::machine::{Machine, Memory};
+use super::objects::Owner;
 use super::pack::{LANES, Pack, Vector, each_lane};
 use super::sequence::{Sequence, State};
 use super::value::{Step, Stop, Value};
@@ -23,19 +24,33 @@ const SPARE_RUNS: usize = LANES + 2;
 
 /// Whether sums get lanes in mode `M`: for a gradient, unless the level is an x86 processor's last resort.
 #[inline(always)]
-const fn uses_lanes<M: Mode>() -> bool {
+pub(super) const fn uses_lanes<M: Mode>() -> bool {
     records::<M>() && !carries_tangents::<M>() && (<M::Isa as Isa>::BITS > 128 || !cfg!(target_arch = "x86_64"))
+}
+
+/// Whether a sum of so many items tries them.
+#[inline(always)]
+pub(super) fn is_worth_trying<M: Mode>(items: usize) -> bool {
+    let uses_lanes = const { uses_lanes::<M>() };
+    uses_lanes && items >= LANES
 }
 
 /// The body of a loop: both sweeps for one block of items.
 type Terms<'a, I> = &'a dyn Fn(&mut Machine<I>) -> Step<()>;
 
+/// A variable that the loop captures.
+#[derive(Clone, Copy)]
+struct Capture {
+    input: Input,
+    owner: Owner,
+    is_scratch: bool,
+}
+
 /// Takes the items of a loop.
 pub struct Feed<'a, I, const PARTS: usize> {
     machine: Machine<I>,
     terms: Terms<'a, I>,
-    /// For each captured variable that is scratch, its length.
-    scratch: &'a [Option<usize>],
+    captures: &'a [Capture],
     /// The parts of the first item of the block. Only their shapes are still valid.
     shapes: [Input; PARTS],
     /// The lanes that have an item.
@@ -50,55 +65,45 @@ pub struct Feed<'a, I, const PARTS: usize> {
 ///
 /// Each of the `captures` comes with its [`role`](super::role), and whether it is scratch. `feed` goes through the items.
 #[inline(always)]
-pub fn sum<M: Mode, const CAPTURES: usize, const PARTS: usize>(
+pub fn sum<M: Mode, Sites: Copy, const CAPTURES: usize, const PARTS: usize>(
     tape: Tape<M>,
-    (total, items): (Input, usize),
-    captures: [(Input, u8, bool); CAPTURES],
-    terms: impl Fn(&mut Machine<M::Isa>) -> Step<()>,
+    (total, items, sites): (Input, usize, Sites),
+    captures: [(Input, usize, bool); CAPTURES],
+    terms: impl Fn(&mut Machine<M::Isa>, Sites) -> Step<()>,
     mut feed: impl FnMut(&mut Feed<M::Isa, PARTS>),
 ) -> Outcome<CAPTURES> {
-    if const { uses_lanes::<M>() } {
-        if items >= LANES {
-            return run(tape, (total, items), captures, &terms, &mut feed);
-        }
+    if const { !uses_lanes::<M>() } || !is_worth_trying::<M>(items) {
+        return Outcome(None);
     }
-    Outcome::NONE
+    Outcome(run(tape, (total, items), captures, &|machine| terms(machine, sites), &mut feed))
 }
 
 #[inline(never)]
 fn run<M: Mode, const CAPTURES: usize, const PARTS: usize>(
     tape: Tape<M>,
     (total, items): (Input, usize),
-    captures: [(Input, u8, bool); CAPTURES],
+    captures: [(Input, usize, bool); CAPTURES],
     terms: Terms<M::Isa>,
     feed: &mut dyn FnMut(&mut Feed<M::Isa, PARTS>),
-) -> Outcome<CAPTURES> {
-    let (mut ends, mut numbers) = ([0; CAPTURES], 0usize);
-    for (end, (input, role, _)) in ends.iter_mut().zip(captures) {
-        numbers = numbers.saturating_add(if role == 1 { input.len.unwrap_or(1) } else { 0 });
-        *end = numbers as u32;
-    }
-    let are_known = captures.iter().all(|(input, role, _)| input.element.is_some() && *role < 2);
-    let pays = numbers <= items.saturating_mul(NUMBERS_FOR_EACH_ITEM).min(LARGEST);
-    let is_total = total.element == Some(Element::Real) && total.len.is_none();
+) -> Option<(f64, [Partials; CAPTURES])> {
+    let numbers = captures.iter().map(|(_, role, _)| Runs::of(*role).map(Runs::len)).sum::<Option<usize>>()?;
+    let is_total = matches!(total, Input { element: Element::Real, len: None, .. });
     // A run that is traced is compared with one in another mode.
-    if !pays || !is_total || !are_known || tape.is_tracing() {
-        return Outcome::NONE;
+    if numbers > items.saturating_mul(NUMBERS_FOR_EACH_ITEM) || !is_total || tape.is_tracing() {
+        return None;
     }
-    let partials = tape.reserve::<f64>(numbers);
+    let (partials, mut taken) = (tape.reserve::<f64>(numbers), 0);
     // SAFETY: the arena has just handed out room for these numbers.
     (0..numbers).for_each(|at| unsafe { partials.add(at).write(-0.0) });
-    let memory = tape.exchange_spare(Memory::default());
+    let captures = &captures.map(|(input, role, is_scratch)| {
+        let owner = Owner { runs: Runs::of(role).unwrap_or(Runs::NONE), partials: partials.wrapping_add(taken) };
+        taken += owner.runs.len();
+        Capture { input, owner, is_scratch }
+    });
+    let (shapes, total, memory) = ([total; PARTS], total.number(0)?, tape.exchange_spare(Memory::default()));
     let mut machine = Machine { vector: Vector::of(tape), memory, clock: 0, seed: Pack::NOTHING, has_turned: false };
-    machine.memory.inputs.clear();
-    for ((input, role, _), end) in captures.into_iter().zip(ends) {
-        let own = if role == 1 { partials.wrapping_add(end as usize - input.len.unwrap_or(1)) } else { null_mut() };
-        machine.memory.inputs.push((machine.vector.apart(|| machine.shared(input, own)), own));
-    }
     machine.memory.inputs.resize(CAPTURES + PARTS, (Value::Other, null_mut()));
-    let scratch = &captures.map(|(input, _, is_scratch)| input.len.filter(|_| is_scratch && input.element == Some(Element::Real)));
-    let (shapes, total) = ([total; PARTS], total.number(0).unwrap_or_default());
-    let mut lanes = Feed { machine, terms, scratch, shapes, filled: 0, items: 0, runs: 0, total, has_failed: false };
+    let mut lanes = Feed { machine, terms, captures, shapes, filled: 0, items: 0, runs: 0, total, has_failed: false };
     feed(&mut lanes);
     let is_done = !lanes.has_failed && lanes.flush().is_ok();
     tape.exchange_spare(lanes.machine.memory);
@@ -106,7 +111,9 @@ fn run<M: Mode, const CAPTURES: usize, const PARTS: usize>(
     let found = unsafe { core::slice::from_raw_parts(partials, numbers) };
     // A product that needed its guard has left a NaN.
     let is_done = is_done && !found.iter().fold(false, |any, partial| any | partial.is_nan());
-    if is_done { Outcome::new(lanes.total, partials, ends) } else { Outcome::NONE }
+    is_done.then(|| {
+        (lanes.total, captures.map(|Capture { owner, .. }| Partials { runs: owner.runs, first: owner.partials }))
+    })
 }
 
 impl<I: Isa, const PARTS: usize> Feed<'_, I, PARTS> {
@@ -173,8 +180,11 @@ impl<I: Isa, const PARTS: usize> Feed<'_, I, PARTS> {
         }
         loop {
             self.machine.memory.reset()?;
-            let (machine, scratch, shapes) = (&mut self.machine, self.scratch, &self.shapes);
-            let prepared = machine.vector.apart(#[inline(always)] || prepare(machine, scratch, shapes, count));
+            let (machine, captures, shapes) = (&mut self.machine, self.captures, &self.shapes);
+            let prepared = machine.vector.apart(
+                #[inline(always)]
+                || prepare(machine, captures, shapes, count),
+            );
             match prepared.and_then(|()| (self.terms)(machine)) {
                 Ok(()) => break,
                 Err(_) if machine.has_turned => return Err(Stop::Failed),
@@ -190,20 +200,25 @@ impl<I: Isa, const PARTS: usize> Feed<'_, I, PARTS> {
     }
 }
 
-/// Sets the inputs that differ between runs.
+/// Sets the inputs for a run in which so many lanes `count`.
 #[inline(always)]
-fn prepare<I: Isa>(machine: &mut Machine<I>, scratch: &[Option<usize>], parts: &[Input], count: usize) -> Step<()> {
+fn prepare<I: Isa>(machine: &mut Machine<I>, captures: &[Capture], parts: &[Input], count: usize) -> Step<()> {
     (machine.seed, machine.has_turned) = (Pack(each_lane!(|lane| if lane < count { 1.0 } else { 0.0 })), false);
-    for (position, len) in scratch.iter().enumerate() {
-        if let Some(len) = *len {
-            machine.memory.inputs[position].0 = Value::Sequence(machine.cells(len, State::Stale, |_| Pack::NOTHING)?);
-        }
+    for (position, &Capture { input, owner, is_scratch }) in captures.iter().enumerate() {
+        machine.memory.inputs[position] = match (input.element, input.len) {
+            (Element::Real, Some(len)) if is_scratch => {
+                (Value::Sequence(machine.cells(len, State::Stale, |_| Pack::NOTHING)?), null_mut())
+            }
+            _ => machine.shared(input, owner)?,
+        };
     }
     let Memory { inputs, items, .. } = &mut machine.memory;
     let mut packs = &items[..];
-    for (part, (value, _)) in parts.iter().zip(&mut inputs[scratch.len()..]) {
+    for (part, (value, partial)) in parts.iter().zip(&mut inputs[captures.len()..]) {
         let own = packs.split_off(..part.len.unwrap_or(1)).ok_or(Stop::Failed)?;
-        *value = match (part.element.ok_or(Stop::Failed)?, part.len) {
+        *partial = null_mut();
+        *value = match (part.element, part.len) {
+            (Element::Object { .. } | Element::Hidden, _) => return Err(Stop::Failed),
             (element, Some(_)) => Value::Sequence(Sequence::of_items(own, element)),
             (Element::Real, _) => Value::Real(machine.vector.load(&own[0])),
             (Element::Truth, _) => Value::Truth(!machine.vector.eq(own[0], Pack::NOTHING)),

@@ -1,6 +1,7 @@
 //! What passes between pieces of code that the macro has compiled apart.
 
 use super::integers::{Integer, Integers};
+use super::objects::Object;
 use super::pack::{Mask, Pack};
 use super::sequence::Sequence;
 
@@ -38,6 +39,7 @@ pub enum Value {
     Integers(Integers),
     Truth(Mask),
     Sequence(Sequence),
+    Object(Object),
 }
 
 macro_rules! guesses {

@@ -372,6 +372,12 @@ impl<S: Shadow> Slice<S> {
         (Slice { first: first.cast(), len: len / N, provenance }, all.part(len / N * N, len))
     }
 
+    /// Where it starts, with its provenance exposed.
+    #[inline]
+    pub(crate) fn address(self) -> usize {
+        self.first.expose_provenance()
+    }
+
     /// The same slice with its element type forgotten, for [`Slice::typed`] to restore.
     pub(crate) fn erased(self) -> Slice<Nil> {
         Slice { first: self.first.cast(), len: self.len, provenance: self.provenance }

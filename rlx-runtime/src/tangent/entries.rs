@@ -33,6 +33,11 @@ impl<M: Mode> Entry<M> {
         self.update(|leaf| *leaf)
     }
 
+    #[inline(always)]
+    pub(crate) fn address(&self) -> usize {
+        self.address
+    }
+
     /// Adds to its adjoint.
     pub(crate) fn send(&self, adjoint: Number<f64, M>) {
         self.update(|leaf| Ptr::to(leaf).send(adjoint));

@@ -42,6 +42,9 @@ macro_rules! reals {
 
             #[inline]
             fn visit_numbers(&self, other: Option<&$ty>, visitor: &mut impl Visitor) {
+                if size_of::<$ty>() == size_of::<f64>() {
+                    visitor.double_at(core::ptr::from_ref(self).addr());
+                }
                 visitor.number(cast(*self), other.map_or(0.0, |other| cast(*other)));
             }
 

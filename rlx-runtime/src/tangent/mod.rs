@@ -24,6 +24,7 @@ use core::fmt::Debug;
 pub use destructor::{Destructor, NoDestructor, destructor};
 pub use digest::Digest;
 pub use entries::Entries;
+pub(crate) use entries::Entry;
 pub use extent::Extent;
 pub(crate) use form::Form;
 #[cfg(feature = "ndarray-0_17")]

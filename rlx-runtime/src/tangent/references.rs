@@ -49,6 +49,7 @@ macro_rules! pointers {
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn visit_numbers(&self, other: Option<&T::TangentBuffer>, visitor: &mut impl Visitor) {
+                visitor.reference();
                 T::visit_numbers(self, other, visitor);
             }
 

@@ -26,6 +26,14 @@ pub trait Visitor {
     #[inline(always)]
     fn destructor(&mut self) {}
 
+    /// Hears of a reference, before what is behind it.
+    #[inline(always)]
+    fn reference(&mut self) {}
+
+    /// Hears where the next number is, if it is an `f64`.
+    #[inline(always)]
+    fn double_at(&mut self, _address: usize) {}
+
     /// Gets a number and that of the tangent, or zero without one. Returns what it becomes, in a walk that changes it.
     fn number(&mut self, own: f64, other: f64) -> f64;
 

@@ -9,16 +9,17 @@ use crate::ir::lanes::{Block, Exponent, Id, Kind, Op, Stmt};
 impl Sweeps<'_> {
     pub(super) fn forward(&self, block: &Block) -> TokenStream {
         let variables = (0..self.program.registers.len()).map(Id);
-        let variables = variables.filter(|&id| self.program[id].is_variable && self.program[id].home == block.id).map(|id| {
-            let blank = match self.kind(id) {
-                Kind::Integer if self.facts.varies(id) => quote!(Integer::new(0).spread()),
-                Kind::Integer => quote!(Integer::new(0)),
-                Kind::Truth => quote!(Mask::ALL),
-                Kind::Sequence => quote!(Sequence::EMPTY),
-                _ => quote!(Pack::NOTHING),
-            };
-            quote!(let mut #id = __rt::lanes::#blank;)
-        });
+        let variables =
+            variables.filter(|&id| self.program[id].is_variable && self.program[id].home == block.id).map(|id| {
+                let blank = match self.kind(id) {
+                    Kind::Integer if self.facts.varies(id) => quote!(Integer::new(0).spread()),
+                    Kind::Integer => quote!(Integer::new(0)),
+                    Kind::Truth => quote!(Mask::ALL),
+                    Kind::Sequence => quote!(Sequence::EMPTY),
+                    _ => quote!(Pack::NOTHING),
+                };
+                quote!(let mut #id = __rt::lanes::#blank;)
+            });
         let stmts = block.stmts.iter().map(|stmt| self.statement(stmt, block.id));
         let saves = self.saved[&block.id].iter().map(|&id| match self.kind(id) {
             Kind::Real => quote!(__m.save_real(#id)?;),
@@ -79,7 +80,8 @@ impl Sweeps<'_> {
 
     /// `let id = op`. A load that `pins` can be repeated by the reverse sweep.
     pub(super) fn definition(&self, id: Id, op: &Op, block: usize, pins: bool) -> TokenStream {
-        let (mask, kind, varies) = (self.mask(block), self.kind(id), op.operands().iter().any(|it| self.facts.varies(*it)));
+        let (mask, kind, varies) =
+            (self.mask(block), self.kind(id), op.operands().iter().any(|it| self.facts.varies(*it)));
         let guessed = |value: TokenStream| match self.variant(id).filter(|_| self.facts.is_read(id)) {
             Some(variant) => {
                 let guess = format_ident!("{}", variant.to_lowercase());
@@ -95,8 +97,11 @@ impl Sweeps<'_> {
             Op::Integer(value) => quote!(__rt::lanes::Integer::new(#value)),
             Op::Truth(truth) => quote!(__rt::lanes::Mask::of(#truth)),
             Op::Input(position) if self.is_sum => guessed(quote!(__m.input(#position))),
+            Op::Input(position) if self.program.inputs[position].is_foreign => {
+                guessed(quote!({ __arguments[#position].confirm_the_users()?; &__arguments[#position] }))
+            }
             Op::Input(position) => guessed(quote!(__arguments[#position])),
-            Op::Constant(ref path) => guessed(quote!(__m.constant(&#path))),
+            Op::Constant(ref path) => guessed(quote!(__m.constant(&#path)?)),
             Op::Copy(from) => quote!(#from),
             Op::Arithmetic(name @ ("add" | "sub" | "mul" | "div"), a, b) if kind == Kind::Real => {
                 let name = format_ident!("{name}");
@@ -104,17 +109,15 @@ impl Sweeps<'_> {
             }
             Op::Arithmetic(name, a, b) if kind == Kind::Real => self.application(name, &[a, b], None, block),
             Op::Arithmetic(name, a, b) => {
-                let (name, [a, b]) = (format_ident!("{name}"), [a, b].map(|it| if varies { self.spread(it) } else { quote!(#it) }));
+                let (name, [a, b]) =
+                    (format_ident!("{name}"), [a, b].map(|it| if varies { self.spread(it) } else { quote!(#it) }));
                 quote!(#a.#name(#b, #mask)?)
             }
             Op::Rule(ref name, ref operands, exponent) => self.application(name, operands, exponent, block),
             Op::Compare(name, a, b) => {
-                let (name, both) = (format_ident!("{name}"), [a, b].map(|it| self.spread(it)));
-                match (self.kind(a), both) {
-                    (Kind::Real, _) => quote!(__k.#name(#a, #b)),
-                    (_, [a, b]) if varies => quote!(#a.#name(#b)),
-                    _ => quote!(#a.#name(#b)),
-                }
+                let (name, is_real) = (format_ident!("{name}"), self.kind(a) == Kind::Real);
+                let [a, b] = [a, b].map(|it| if varies && !is_real { self.spread(it) } else { quote!(#it) });
+                if is_real { quote!(__k.#name(#a, #b)) } else { quote!(#a.#name(#b)) }
             }
             Op::Not(truth) => quote!(!#truth),
             Op::And(a, b) => quote!(#a & #b),
@@ -127,13 +130,24 @@ impl Sweeps<'_> {
                 let positions = self.spread(position);
                 quote!(__m.gather_integers(#sequence, #positions, #mask)?)
             }
+            Op::Load(sequence, position) if self.finds_any_element(id, position) => {
+                let position = self.common(position, block);
+                guessed(quote!(__m.element(#sequence, #position, #mask)?))
+            }
+            Op::Load(sequence, positions) if kind == Kind::Any => {
+                quote!(__rt::lanes::Value::Real(__m.gather(#sequence, #positions, #mask)?))
+            }
             Op::Load(sequence, positions) if varies => quote!(__m.gather(#sequence, #positions, #mask)?),
             Op::Load(sequence, position) => quote!(__m.load::<#pins>(#sequence, #position)?),
             Op::Part(whole, start, end) => {
                 let bound = |it| if varies { self.spread(it) } else { quote!(#it) };
                 let (start, end) = (bound(start), end.map(bound).map_or(quote!(None), |end| quote!(Some(#end))));
                 let end = quote!(::core::option::Option::#end);
-                if varies { quote!(__m.parts(#whole, #start, #end, #mask)?) } else { quote!(#whole.part(#start, #end)?) }
+                if varies {
+                    quote!(__m.parts(#whole, #start, #end, #mask)?)
+                } else {
+                    quote!(#whole.part(#start, #end)?)
+                }
             }
             Op::Array(ref elements) => quote!(__m.array([#(#elements),*])?),
             Op::Allocate(len) => {
@@ -149,6 +163,14 @@ impl Sweeps<'_> {
             Op::Resized(vector, len) => {
                 let len = self.common(len, block);
                 quote!(#vector.resized(#len)?)
+            }
+            Op::Field(site, whole) => {
+                let (site, whole) = (syn::Index::from(site), self.value(whole));
+                guessed(quote!(__sites.#site.of(__m, &#whole)?))
+            }
+            Op::Method(site, ref arguments) => {
+                let (site, arguments) = (syn::Index::from(site), arguments.iter().map(|it| self.value(*it)));
+                guessed(quote!(__sites.#site.call(__m, #mask, &[#(#arguments),*])?))
             }
             Op::Call(callee, ref arguments) => {
                 let (rule, arguments) = (&self.program.callees[callee], arguments.iter().map(|it| self.value(*it)));

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::ir::lanes::{Callee, Id, Kind, Op, Program, Stmt};
+use crate::ir::lanes::{Callee, Confirmation, Id, Kind, Op, Program, Stmt};
 use crate::passes::lanes::Facts;
 
 /// A function with no more statements than this, and no loops or calls, costs less than passing its arguments.
@@ -64,6 +64,14 @@ impl<'a> Sweeps<'a> {
         if self.facts.varies(id) { quote!(#id) } else { quote!(#id.spread()) }
     }
 
+    /// Whether `id`, which is loaded from `position`, may be a row or an object.
+    fn finds_any_element(&self, id: Id, position: Id) -> bool {
+        match (self.kind(id), self.facts.varies(position)) {
+            (Kind::Real | Kind::Integer, _) | (Kind::Any, true) => false,
+            (_, varies) => varies || self.facts.is_read(id),
+        }
+    }
+
     /// The name of its kind in the runtime.
     fn variant(&self, id: Id) -> Option<&'static str> {
         match self.kind(id) {
@@ -77,7 +85,9 @@ impl<'a> Sweeps<'a> {
     }
 
     fn value(&self, id: Id) -> TokenStream {
-        self.variant(id).map(|it| format_ident!("{it}")).map_or(quote!(#id), |variant| quote!(__rt::lanes::Value::#variant(#id)))
+        self.variant(id)
+            .map(|it| format_ident!("{it}"))
+            .map_or(quote!(#id), |variant| quote!(__rt::lanes::Value::#variant(#id)))
     }
 
     /// `body`, in the lanes for which `condition` holds.
@@ -95,7 +105,7 @@ pub(super) fn terms(program: &Program) -> TokenStream {
     let mut sweeps = Sweeps::new(program, true);
     let reverse = sweeps.reverse(&program.body, TokenStream::new());
     let forward = sweeps.forward(&program.body);
-    quote!(|__m| __m.run(#[inline(always)] |__m| {
+    quote!(|__m, __sites| __m.run(#[inline(always)] move |__m| {
         let (__k, __mask0) = (__m.vector, __rt::lanes::Mask::ALL);
         { #forward }
         let __seed = __m.turn();
@@ -104,36 +114,46 @@ pub(super) fn terms(program: &Program) -> TokenStream {
     }))
 }
 
-/// Lets lanes call the function `name`, whose rule is `__Rule`.
-pub(super) fn callee(name: &Ident, Callee { program, confirmation }: &Callee) -> TokenStream {
+/// Lets lanes call the function `name`, or a method, whose rule is `__Rule`.
+pub(super) fn callee(name: Option<&Ident>, Callee { program, confirmation }: &Callee) -> TokenStream {
     let mut sweeps = Sweeps::new(program, false);
     let seed = program.result.map(|result| sweeps.add(result, 0, quote!(__seed))).unwrap_or_default();
     let reverse = sweeps.reverse(&program.body, seed);
     let forward = sweeps.forward(&program.body);
     let result = program.result.map_or(quote!(__rt::lanes::Value::Other), |result| sweeps.value(result));
-    let confirmation = confirmation.as_ref().map(|test| {
-        quote!(static __CONFIRMED: __rt::lanes::Confirmed = __rt::lanes::Confirmed::new(); __CONFIRMED.check(|| #test)?;)
+    let Confirmation { sites, tests } = confirmation;
+    let check = (!tests.is_empty()).then(|| {
+        quote! {
+            static __CONFIRMED: __rt::lanes::Confirmed = __rt::lanes::Confirmed::new();
+            __CONFIRMED.check(|| #(#tests)&&*)?;
+        }
+    });
+    let is_of = name.map(|name| {
+        quote! {
+            #[inline(always)]
+            fn is_of<__F>(self, __callee: __rt::lanes::Identity<__F>) -> bool {
+                __callee.is(&#name)
+            }
+        }
     });
     let (mut count, mut is_straight) = (0, true);
     program.body.walk(&mut |_, stmt| {
         count += 1;
-        is_straight &= !matches!(stmt, Stmt::Loop { .. } | Stmt::Let(_, Op::Call(..)));
+        is_straight &= !matches!(stmt, Stmt::Loop { .. } | Stmt::Let(_, Op::Call(..) | Op::Method(..)));
     });
     let run = if is_straight && count <= MOST_INLINED { quote!(inline) } else { quote!(run) };
     let (machine, mask) = (quote!(__m: &mut __rt::lanes::Machine<__I>), quote!(__mask0: __rt::lanes::Mask));
     quote! {
         impl __rt::lanes::Lanewise for __Rule {
-            #[inline(always)]
-            fn is_of<__F>(self, __callee: __rt::lanes::Identity<__F>) -> bool {
-                __callee.is(&#name)
-            }
+            #is_of
 
             #[inline(always)]
             fn forward<__I: __rt::lanes::Isa>(
                 self, #machine, #mask, __arguments: &[__rt::lanes::Value],
             ) -> __rt::lanes::Step<__rt::lanes::Value> {
                 __m.#run(#[inline(always)] move |__m| {
-                    #confirmation
+                    #sites
+                    #check
                     let __k = __m.vector;
                     #forward
                     ::core::result::Result::Ok(#result)

@@ -27,7 +27,10 @@ impl Sweeps<'_> {
         for id in order {
             match self.facts.definition(id) {
                 _ if !self.needed.remove(&id) => {}
-                Some(op) if self.facts.is_replayed(block, id, REPLAYED_LEVELS) || self.is_sum && matches!(op, Op::Input(_)) => {
+                Some(op)
+                    if self.facts.is_replayed(block, id, REPLAYED_LEVELS)
+                        || self.is_sum && matches!(op, Op::Input(_)) =>
+                {
                     self.needed.extend(op.operands());
                     self.replayed.insert(id);
                     replays.push(self.definition(id, op, block.id, false));
@@ -38,7 +41,8 @@ impl Sweeps<'_> {
         let restores = saved.iter().rev().map(|&id| match self.variant(id) {
             Some("Real") => quote!(let #id = __m.restore_real()?;),
             variant => {
-                let ty = quote::format_ident!("{}", variant.map_or("Value", |it| if it == "Truth" { "Mask" } else { it }));
+                let ty =
+                    quote::format_ident!("{}", variant.map_or("Value", |it| if it == "Truth" { "Mask" } else { it }));
                 quote!(let #id = __m.restore::<__rt::lanes::#ty>()?;)
             }
         });
@@ -77,7 +81,11 @@ impl Sweeps<'_> {
     fn add_product(&mut self, id: Id, block: usize, change: &TokenStream, slope: Id) -> TokenStream {
         self.need(self.can_have_adjoint(id).then_some(slope));
         let (code, own) = (self.add(id, block, quote!(__k.mul(#change, #slope))), adjoint(id));
-        if code.is_empty() || self.facts.is_masked(id, block) { code } else { quote!(#own = __k.add_product(#own, #change, #slope);) }
+        if code.is_empty() || self.facts.is_masked(id, block) {
+            code
+        } else {
+            quote!(#own = __k.add_product(#own, #change, #slope);)
+        }
     }
 
     fn undo(&mut self, stmt: &Stmt, block: usize) -> TokenStream {
@@ -87,12 +95,16 @@ impl Sweeps<'_> {
             Stmt::SinCos { sine, cosine, angle } => {
                 let ([of_sine, of_cosine], mut code) = ([sine, cosine].map(adjoint), TokenStream::new());
                 code.extend(self.has_adjoint(sine).then(|| self.add_product(angle, block, &quote!(#of_sine), cosine)));
-                code.extend(self.has_adjoint(cosine).then(|| self.add_product(angle, block, &quote!(__k.neg(#of_cosine)), sine)));
+                code.extend(
+                    self.has_adjoint(cosine)
+                        .then(|| self.add_product(angle, block, &quote!(__k.neg(#of_cosine)), sine)),
+                );
                 code
             }
             Stmt::Assign { variable, value, adds } if self.has_adjoint(variable) => {
                 let (own, is_masked) = (adjoint(variable), self.facts.is_masked(variable, block));
-                let passed = self.add(value, block, if is_masked { quote!(__k.only(#mask, #own)) } else { quote!(#own) });
+                let passed =
+                    self.add(value, block, if is_masked { quote!(__k.only(#mask, #own)) } else { quote!(#own) });
                 let left = if is_masked { quote!(__k.only(!#mask, #own)) } else { quote!(__rt::lanes::Pack::NOTHING) };
                 if adds { passed } else { quote!(#passed #own = #left;) }
             }
@@ -136,13 +148,17 @@ impl Sweeps<'_> {
     fn totals(&self, body: &Block) -> Option<Vec<proc_macro2::Ident>> {
         let (mut totals, mut only_adds) = (Vec::new(), self.saved[&body.id].is_empty());
         body.walk(&mut |_, stmt| match *stmt {
-            Stmt::Assign { variable, adds, .. } if self.program[variable].home < body.id && self.has_adjoint(variable) => {
+            Stmt::Assign { variable, adds, .. }
+                if self.program[variable].home < body.id && self.has_adjoint(variable) =>
+            {
                 only_adds &= adds;
                 totals.push(adjoint(variable));
             }
-            Stmt::Let(_, Op::Call(..) | Op::Duplicate(..)) | Stmt::Store { .. } | Stmt::Overwrite { .. } | Stmt::Term(_) => {
-                only_adds = false;
-            }
+            Stmt::Let(id, Op::Load(_, position)) => only_adds &= !self.finds_any_element(id, position),
+            Stmt::Let(_, Op::Call(..) | Op::Method(..) | Op::Field(..) | Op::Duplicate(..))
+            | Stmt::Store { .. }
+            | Stmt::Overwrite { .. }
+            | Stmt::Term(_) => only_adds = false,
             Stmt::Loop { ref flags, .. } if !flags.is_empty() => only_adds = false,
             _ => only_adds &= stmt.block().is_none_or(|inner| self.saved[&inner.id].is_empty()),
         });
@@ -153,13 +169,17 @@ impl Sweeps<'_> {
         let (mask, own) = (self.mask(block), adjoint(id));
         let change = if self.has_adjoint(id) { quote!(#own) } else { quote!(__rt::lanes::Pack::NOTHING) };
         match *op {
-            Op::Call(callee, ref arguments) => {
-                let (rule, count) = (&self.program.callees[callee], arguments.len());
+            Op::Call(callee, ref arguments) | Op::Method(callee, ref arguments) => {
+                let count = arguments.len();
+                let reverse = match self.program.callees.get(callee).filter(|_| matches!(op, Op::Call(..))) {
+                    Some(rule) => quote!(__rt::lanes::Lanewise::reverse(#rule, __m, #mask, #change, &mut __passed)),
+                    None => quote!(__m.reverse_method(#mask, #change, &mut __passed)),
+                };
                 let passed = arguments.iter().enumerate().map(|(at, it)| self.add(*it, block, quote!(__passed[#at])));
                 let passed: TokenStream = passed.collect();
                 quote! {
                     let mut __passed = [__rt::lanes::Pack::NOTHING; #count];
-                    __rt::lanes::Lanewise::reverse(#rule, __m, #mask, #change, &mut __passed)?;
+                    #reverse?;
                     #passed
                 }
             }
@@ -169,8 +189,18 @@ impl Sweeps<'_> {
             }
             Op::Array(ref elements) => {
                 self.need([id]);
-                let each = elements.iter().enumerate().map(|(at, it)| self.add(*it, block, quote!(__m.adjoint(#id, #at)?)));
+                let each =
+                    elements.iter().enumerate().map(|(at, it)| self.add(*it, block, quote!(__m.adjoint(#id, #at)?)));
                 each.collect()
+            }
+            Op::Field(..) => quote!(__m.send_part(__k.only(#mask, #change))?;),
+            Op::Load(sequence, position) if self.finds_any_element(id, position) => {
+                let send = self.has_adjoint(id).then(|| {
+                    self.need([sequence, position]);
+                    let position = self.common(position, block);
+                    quote!(__m.send(#sequence, #position, __k.only(#mask, #own))?;)
+                });
+                quote!(__m.send_part(__k.only(#mask, #change))?; #send)
             }
             _ if !self.has_adjoint(id) => TokenStream::new(),
             Op::Input(position) if self.is_sum => quote!(__m.send_input(#position, #own);),
@@ -184,8 +214,12 @@ impl Sweeps<'_> {
                 }
             }
             Op::Arithmetic("add", a, b) => [a, b].map(|it| self.add(it, block, change.clone())).into_iter().collect(),
-            Op::Arithmetic("sub", a, b) => [self.add(a, block, change), self.add(b, block, quote!(__k.neg(#own)))].into_iter().collect(),
-            Op::Arithmetic("mul", a, b) => [(a, b), (b, a)].map(|(it, other)| self.add_product(it, block, &change, other)).into_iter().collect(),
+            Op::Arithmetic("sub", a, b) => {
+                [self.add(a, block, change), self.add(b, block, quote!(__k.neg(#own)))].into_iter().collect()
+            }
+            Op::Arithmetic("mul", a, b) => {
+                [(a, b), (b, a)].map(|(it, other)| self.add_product(it, block, &change, other)).into_iter().collect()
+            }
             Op::Arithmetic("div", a, b) => {
                 self.need([b].into_iter().chain(self.can_have_adjoint(b).then_some(id)));
                 let above = self.add(a, block, quote!(__k.mul(#own, __inverse)));
@@ -203,7 +237,13 @@ impl Sweeps<'_> {
     }
 
     /// Through the slopes in the rule table.
-    fn pull(&mut self, id: Id, name: &str, (operands, exponent): (&[Id], Option<Exponent>), block: usize) -> TokenStream {
+    fn pull(
+        &mut self,
+        id: Id,
+        name: &str,
+        (operands, exponent): (&[Id], Option<Exponent>),
+        block: usize,
+    ) -> TokenStream {
         let computed = if let Some(Exponent::Computed(exponent)) = exponent { Some(exponent) } else { None };
         self.need(operands.iter().copied().chain([id]).chain(computed));
         let (rule, own) = (self.rule(name, exponent, block), adjoint(id));

@@ -15,6 +15,8 @@ pub(super) struct Builder {
     blocks: usize,
     /// The sequences that nothing can change.
     pub(super) frozen: HashSet<Id>,
+    /// The registers that an input is sure to reach, whose methods the scalar sweeps confirm.
+    pub(super) reached: HashSet<Id>,
     /// The registers of the open blocks that need not be computed again, by their labels and operands.
     known: HashMap<(String, Vec<Id>), Id>,
     /// For each register, an earlier one of the same kind, or itself.
@@ -25,8 +27,8 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn new(span: Span) -> Self {
-        let (program, block, outer, frozen, known, alike) = Default::default();
-        Self { program, block, outer, blocks: 0, frozen, known, alike, span }
+        let (program, block, outer, frozen, reached, known, alike) = Default::default();
+        Self { program, block, outer, blocks: 0, frozen, reached, known, alike, span }
     }
 
     pub(super) fn lacks<T>(&self, what: &str) -> Result<T> {
@@ -50,7 +52,8 @@ impl Builder {
         let first = self.first_alike(id);
         self.program.registers[first].kind = match (self.program.registers[first].kind, kind) {
             (Kind::Any, known) | (known, Kind::Any) => known,
-            (Kind::Number, known @ (Kind::Real | Kind::Integer)) | (known @ (Kind::Real | Kind::Integer), Kind::Number) => known,
+            (Kind::Number, known @ (Kind::Real | Kind::Integer))
+            | (known @ (Kind::Real | Kind::Integer), Kind::Number) => known,
             (old, new) if old == new => old,
             _ => return self.lacks("a value that is neither a number nor a row of them"),
         };
@@ -71,6 +74,7 @@ impl Builder {
     /// What depends only on its operands is computed once, and in front of the loops that do not change those.
     pub(super) fn define(&mut self, op: Op) -> Result<Id> {
         let is_stable = matches!(op, Op::Load(sequence, _) if self.frozen.contains(&sequence));
+        let (is_part, is_reached) = (is_stable || matches!(op, Op::Field(..)), self.reaches(&op.operands()));
         let key = op.label().or(is_stable.then(|| "load".into())).map(|label| (label, op.operands()));
         if let Some(known) = key.as_ref().and_then(|key| self.known.get(key)) {
             return Ok(*known);
@@ -81,7 +85,7 @@ impl Builder {
             Op::Real(_) => (Real, &[]),
             Op::Integer(_) => (Integer, &[]),
             Op::Truth(_) | Op::Not(_) | Op::And(..) => (Truth, &[Truth, Truth]),
-            Op::Input(_) | Op::Constant(_) | Op::Copy(_) | Op::Call(..) => (Any, &[]),
+            Op::Input(_) | Op::Constant(_) | Op::Copy(_) | Op::Call(..) | Op::Method(..) | Op::Field(..) => (Any, &[]),
             Op::Arithmetic(..) => (Number, &[]),
             Op::Rule(_, _, Some(_)) => (Real, &[Real, Integer]),
             Op::Rule(..) => (Real, &[Real; 3]),
@@ -89,14 +93,17 @@ impl Builder {
             Op::Convert(_) => (Real, &[Number]),
             Op::Len(_) => (Integer, &[Sequence]),
             Op::IsFull(_) => (Truth, &[Sequence]),
-            Op::Load(..) => (Number, &[Sequence, Integer]),
+            Op::Load(..) => (Any, &[Sequence, Integer]),
             Op::Part(..) | Op::Resized(..) => (Sequence, &[Sequence, Integer, Integer]),
             Op::Allocate(_) => (Sequence, &[Integer]),
             Op::Array(_) => (Sequence, &[]),
             Op::Duplicate(..) => (Any, &[Any, Integer]),
         };
         let id = self.register(kind, self.block.id, false);
-        op.operands().into_iter().zip(of_operands).try_for_each(|(operand, kind)| self.require(operand, *kind).map(drop))?;
+        op.operands()
+            .into_iter()
+            .zip(of_operands)
+            .try_for_each(|(operand, kind)| self.require(operand, *kind).map(drop))?;
         match op {
             Op::Copy(from) | Op::Duplicate(from, _) => self.unify(id, from)?,
             Op::Arithmetic(_, a, b) => self.unify(id, a).and(self.unify(id, b))?,
@@ -106,10 +113,13 @@ impl Builder {
         // In front of a loop that never runs, arithmetic on integers could stop the lanes for nothing.
         let may_stop = matches!(op, Op::Arithmetic(..)) && self.program.registers[self.first_alike(id)].kind != Real;
         let latest = op.operands().iter().map(|it| self.program[*it].home).max().unwrap_or(0);
-        let is_left = |(outer, is_loop): &&mut (Block, bool)| key.is_some() && !may_stop && *is_loop && latest <= outer.id;
+        let is_left =
+            |(outer, is_loop): &&mut (Block, bool)| key.is_some() && !may_stop && *is_loop && latest <= outer.id;
         let home = self.outer.iter_mut().rev().take_while(is_left).last().map_or(&mut self.block, |(outer, _)| outer);
         self.program.registers[id.0].home = home.id;
         home.stmts.push(Stmt::Let(id, op));
+        self.frozen.extend(is_part.then_some(id));
+        self.reached.extend(is_reached.then_some(id));
         self.known.extend(key.map(|key| (key, id)));
         Ok(id)
     }
@@ -124,9 +134,25 @@ impl Builder {
             Stmt::Loop { limit: Some(_), .. } => &[Kind::Integer],
             Stmt::Let(..) | Stmt::Loop { .. } | Stmt::Fail => &[],
         };
-        stmt.operands().into_iter().zip(of_operands).try_for_each(|(operand, kind)| self.require(operand, *kind).map(drop))?;
+        stmt.operands()
+            .into_iter()
+            .zip(of_operands)
+            .try_for_each(|(operand, kind)| self.require(operand, *kind).map(drop))?;
+        if self.reaches(&stmt.operands()) {
+            match stmt {
+                Stmt::Assign { variable: id, .. } | Stmt::Store { sequence: id, .. } => self.reached.extend([id]),
+                Stmt::SinCos { sine, cosine, .. } => self.reached.extend([sine, cosine]),
+                _ => {}
+            }
+        }
         self.block.stmts.push(stmt);
         Ok(())
+    }
+
+    pub(super) fn reaches(&self, operands: &[Id]) -> bool {
+        let is_discrete =
+            |id: Id| matches!(self.program.registers[self.first_alike(id)].kind, Kind::Integer | Kind::Truth);
+        operands.iter().any(|id| self.reached.contains(id) && !is_discrete(*id))
     }
 
     /// Starts an inner block.
@@ -147,6 +173,7 @@ impl Builder {
         body.walk(&mut |_, stmt| match stmt {
             Stmt::Let(_, Op::Convert(operand)) => converted.push(*operand),
             Stmt::Let(id, Op::Duplicate(..)) | Stmt::Assign { variable: id, .. } => computed.push(*id),
+            Stmt::Let(id, Op::Load(sequence, _)) if !self.frozen.contains(sequence) => computed.push(*id),
             _ => {}
         });
         converted.into_iter().for_each(|id| drop(self.require(id, Kind::Integer)));
@@ -169,7 +196,9 @@ impl Builder {
     fn settle_variables(&mut self, block: &mut Block, assignments: &[usize]) {
         for stmt in &mut block.stmts {
             match *stmt {
-                Stmt::Assign { variable, value, .. } if assignments[variable.0] == 1 && self.program[variable].home == block.id => {
+                Stmt::Assign { variable, value, .. }
+                    if assignments[variable.0] == 1 && self.program[variable].home == block.id =>
+                {
                     self.program.registers[variable.0].is_variable = false;
                     *stmt = Stmt::Let(variable, Op::Copy(value));
                 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use syn::Result;
 
-use super::source::{CALLEE, FILLED, TERM};
+use super::source::{CALLEE, FIELD, FILLED, METHOD, TERM};
 use super::translate::Translator;
 use super::values::{UNIT, Value};
 use crate::ir::lanes::{Exponent, Id, Kind, Op, Stmt};
@@ -15,7 +15,11 @@ use crate::names::{key, real_operands};
 pub(super) type Probes = BTreeSet<String>;
 
 /// The methods that change their receivers.
-pub(super) const IN_PLACE: [&str; 7] = ["fill", "copy_from_slice", "swap", "push", "clear", "split_at_mut", "as_mut_slice"];
+pub(super) const IN_PLACE: [&str; 7] =
+    ["fill", "copy_from_slice", "swap", "push", "clear", "split_at_mut", "as_mut_slice"];
+
+/// The others that lanes know, beside those of numbers and iterators.
+pub(super) const OTHERS: &str = "sin_cos is_nan saturating_sub len is_empty clone to_vec as_slice split_at into_iter";
 
 const ARITHMETIC: [(&str, &str); 5] = [("add", "+"), ("sub", "-"), ("mul", "*"), ("div", "/"), ("rem", "%")];
 
@@ -31,7 +35,9 @@ pub(super) fn allocates(call: &Call) -> bool {
 impl Translator {
     pub(super) fn binary(&mut self, symbol: &str, a: Id, b: Id) -> Result<Id> {
         let op = match symbol {
-            _ if let Some((name, _)) = ARITHMETIC.iter().find(|it| symbol == it.0 || symbol == it.1) => Op::Arithmetic(name, a, b),
+            _ if let Some((name, _)) = ARITHMETIC.iter().find(|it| symbol == it.0 || symbol == it.1) => {
+                Op::Arithmetic(name, a, b)
+            }
             "<" => Op::Compare("lt", a, b),
             ">" => Op::Compare("lt", b, a),
             "<=" => Op::Compare("le", a, b),
@@ -49,7 +55,9 @@ impl Translator {
         match (name, &target) {
             ("add", _) => self.assign(target, Value::Register(value), true),
             // Only reals are stored, and `a - b` has the bits of `a + -b`.
-            ("sub", Value::Element(..)) => self.rule("neg", vec![value], None).and_then(|it| self.assign(target, it, true)),
+            ("sub", Value::Element(..)) => {
+                self.rule("neg", vec![value], None).and_then(|it| self.assign(target, it, true))
+            }
             ("sub", _) if self.out.program[value].kind == Kind::Real => {
                 self.rule("neg", vec![value], None).and_then(|it| self.assign(target, it, true))
             }
@@ -68,10 +76,14 @@ impl Translator {
         let op = match (name, &operands[..], exponent.transpose()?) {
             ("add" | "sub" | "mul" | "div" | "rem", &[a, b], _) => return self.binary(name, a, b).map(Value::Register),
             ("identity", &[only], _) => return Ok(Value::Register(only)),
-            ("powi", &[base], Some(Exponent::Written(2))) => Op::Arithmetic("mul", self.out.require(base, Kind::Real)?, base),
+            ("powi", &[base], Some(Exponent::Written(2))) => {
+                Op::Arithmetic("mul", self.out.require(base, Kind::Real)?, base)
+            }
             ("min", &[a, b], _) => Op::Arithmetic("min", a, b),
             ("max", &[a, b], _) => Op::Arithmetic("max", a, b),
-            ("sin" | "cos", &[angle], _) => return Ok(Value::Register(self.sin_cos(angle)?[usize::from(name == "cos")])),
+            ("sin" | "cos", &[angle], _) => {
+                return Ok(Value::Register(self.sin_cos(angle)?[usize::from(name == "cos")]));
+            }
             (_, _, exponent) if name == "neg" || real_operands(name) == Some(operands.len()) => {
                 Op::Rule(name.into(), operands, exponent)
             }
@@ -143,8 +155,16 @@ impl Translator {
             (Callee::Function { path, .. }, _) if let Some(name) = path.get_ident() => {
                 let args = args.iter().map(|arg| self.operand(arg)).collect::<Result<Vec<_>>>()?;
                 let name = name.to_string();
-                match (name.strip_prefix(CALLEE).and_then(|position| position.parse().ok()), &args[..]) {
+                let position = |stem| name.strip_prefix(stem).and_then(|position| position.parse().ok());
+                match (position(CALLEE), &args[..]) {
                     (Some(position), _) => self.out.define(Op::Call(position, args)).map(Value::Register),
+                    (_, &[whole]) if let Some(site) = position(FIELD) => {
+                        self.out.define(Op::Field(site, whole)).map(Value::Register)
+                    }
+                    _ if let Some(site) = position(METHOD) => match self.out.reaches(&args) {
+                        true => self.out.define(Op::Method(site, args)).map(Value::Register),
+                        false => self.out.lacks("a method that no derivative reaches"),
+                    },
                     (_, &[term]) if name == TERM => self.out.push(Stmt::Term(term)).map(|()| UNIT),
                     (_, &[value, len]) if name == FILLED => {
                         let sequence = self.out.define(Op::Allocate(len))?;
@@ -234,7 +254,8 @@ impl Translator {
 
     /// Pushes `value` to the vector `old`, which is in `variable`.
     fn append(&mut self, variable: Value, old: Id, value: Id) -> Result<()> {
-        let (position, one, is_full) = (self.out.define(Op::Len(old))?, self.out.integer(1)?, self.out.define(Op::IsFull(old))?);
+        let (position, one, is_full) =
+            (self.out.define(Op::Len(old))?, self.out.integer(1)?, self.out.define(Op::IsFull(old))?);
         let len = self.binary("+", position, one)?;
         self.under(is_full, |this| {
             let room = this.binary("+", len, len)?;

@@ -33,10 +33,16 @@ fn container(place: &Expr) -> Option<&Expr> {
 impl Lowerer {
     pub(super) fn repeatable_items<'a>(&self, items: &'a Expr, found: &mut Items<'a>) -> Result<()> {
         let is_repeatable = match bare(items) {
-            Expr::Range(range) => [&range.start, &range.end].iter().all(|end| end.as_ref().is_some_and(|it| is_count(it, found))),
-            Expr::Reference(it) if it.mutability.is_none() => container(&it.expr).map(|it| found.containers.push(it)).is_some(),
+            Expr::Range(range) => {
+                [&range.start, &range.end].iter().all(|end| end.as_ref().is_some_and(|it| is_count(it, found)))
+            }
+            Expr::Reference(it) if it.mutability.is_none() => {
+                container(&it.expr).map(|it| found.containers.push(it)).is_some()
+            }
             Expr::MethodCall(call) => match (&*call.method.to_string(), &call.args.iter().collect::<Vec<_>>()[..]) {
-                ("zip", [other]) => return self.repeatable_items(&call.receiver, found).and(self.repeatable_items(other, found)),
+                ("zip", [other]) => {
+                    return self.repeatable_items(&call.receiver, found).and(self.repeatable_items(other, found));
+                }
                 (name, args) if !args.iter().all(|arg| is_count(arg, found)) || name == "zip" => false,
                 ("iter" | "chunks" | "chunks_exact" | "windows", _) => {
                     container(&call.receiver).map(|it| found.containers.push(it)).is_some()
@@ -52,7 +58,11 @@ impl Lowerer {
             }
             _ => false,
         };
-        if is_repeatable { Ok(()) } else { Err(Error::new(items.span(), "items from anything but ranges and borrowed slices")) }
+        if is_repeatable {
+            Ok(())
+        } else {
+            Err(Error::new(items.span(), "items from anything but ranges and borrowed slices"))
+        }
     }
 }
 

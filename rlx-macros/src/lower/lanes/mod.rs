@@ -21,11 +21,11 @@ use super::analysis::bare;
 use super::{Binding, Lowerer, lower_kernel};
 use crate::ir::lanes::{self, Input, Op, Program};
 use crate::ir::{self, Callee, Lending, Place, Stmt, Ty, Var, intrinsic};
-use crate::syntax::{Kind, Options, Signature, spell_out_consumers};
+use crate::syntax::{Kind, Options, Signature, checkpoints, spell_out_consumers};
 use crate::tokens::{for_each_ident, mentions};
 use crate::walk::visit::Visit;
 use items::Items;
-use source::{Source, is_plain, root};
+use source::{Source, is_plain, known_input, root};
 
 /// The version for lanes of a function whose variables have been resolved.
 pub(crate) fn callee(signature: &Signature, body: &Block) -> Result<lanes::Callee> {
@@ -34,7 +34,7 @@ pub(crate) fn callee(signature: &Signature, body: &Block) -> Result<lanes::Calle
     for param in &signature.params {
         let is_held = param.kind == Kind::Constant && !param.known.is_inert();
         let is_changed_number = param.is_mutable_reference() && param.known.element().is_none();
-        if !is_plain(&param.ty) || !is_flat(&param.known) || is_held || is_changed_number {
+        if param.may_lend() && !(is_plain(&param.ty) && is_flat(&param.known)) || is_held || is_changed_number {
             return lacks(param.ty.span(), "a parameter of this type");
         }
     }
@@ -43,14 +43,26 @@ pub(crate) fn callee(signature: &Signature, body: &Block) -> Result<lanes::Calle
     }
     let mut code = body.clone();
     let source = Source::of(&mut code, Some(&signature.result), &|_| false, &|_| false)?;
-    let params: Vec<TokenStream> = signature.params.iter().map(|it| { let (pattern, ty) = (&it.pattern, &it.ty); quote!(#pattern: #ty) }).collect();
+    let params: Vec<TokenStream> = signature
+        .params
+        .iter()
+        .map(|it| {
+            let (pattern, ty) = (&it.pattern, &it.ty);
+            quote!(#pattern: #ty)
+        })
+        .collect();
     let inputs: Vec<Input> = (signature.params.iter())
-        .map(|param| Input { is_active: true, varies: false, is_written: param.is_mutable_reference() })
+        .map(|param| Input {
+            is_active: true,
+            varies: false,
+            is_written: param.is_mutable_reference(),
+            is_foreign: !is_plain(&param.ty),
+        })
         .collect();
     let (program, probes) = compile(&params, &signature.result, code, &source, &inputs)?;
     let result = &signature.result;
     let copy = |code| quote!(let _ = |#(#params),*| -> #result { __rt::diverge(); #code };);
-    Ok(lanes::Callee { program, confirmation: source.confirmation((body.clone(), copy), &probes)? })
+    Ok(lanes::Callee { program, confirmation: source.confirmation((body.clone(), copy), &|_| false, &probes)? })
 }
 
 fn compile(
@@ -60,38 +72,48 @@ fn compile(
     source: &Source,
     inputs: &[Input],
 ) -> Result<(Program, calls::Probes)> {
-    let mut is_conditional = false;
-    for_each_attribute(&body, &mut is_conditional);
-    if is_conditional {
+    if is_conditional(&body) {
         return Err(Error::new(body.span(), "`#[cfg]`"));
+    } else if checkpoints::has_marks(&body) {
+        return Err(Error::new(body.span(), "a checkpointed loop"));
     }
     let constants = source.constants.iter().map(|(name, _)| name);
     let declared = parse_quote!(fn lanes(#(#params,)* #(#constants: Unknown),*) -> #result);
     let signature = Signature::read(&declared, &syn::Visibility::Inherited, &Options::default(), None, false)?;
     spell_out_consumers(&mut body, result);
     let (mut program, probes) = translate::translate(&lower_kernel(&signature, &body)?, source, inputs)?;
-    let rule = |callee: &source::Callee| if let source::Callee::Annotated(rule) = callee { rule.clone() } else { quote!() };
+    let rule =
+        |callee: &source::Callee| if let source::Callee::Annotated(rule) = callee { rule.clone() } else { quote!() };
     program.callees = source.callees.iter().map(rule).collect();
     Ok((program, probes))
 }
 
-fn for_each_attribute(body: &Block, is_conditional: &mut bool) {
-    struct Finder<'a>(&'a mut bool);
-    impl Visit<'_> for Finder<'_> {
+fn is_conditional(body: &Block) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
         fn visit_attribute(&mut self, attribute: &syn::Attribute) {
-            *self.0 |= attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr");
+            self.0 |= attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr");
         }
     }
-    Finder(is_conditional).visit_block(body);
+    let mut finder = Finder(false);
+    finder.visit_block(body);
+    finder.0
+}
+
+/// A variable that a loop uses, or a path of fields from one.
+struct Capture {
+    place: Expr,
+    is_scratch: bool,
+    /// Whether its uses show that rustc knows its type, which lanes may then ask about.
+    is_known: bool,
 }
 
 /// A loop that can try lanes.
 pub(super) struct Sum {
     program: Rc<Program>,
-    /// Each with whether it is scratch.
-    captures: Vec<(Expr, bool)>,
+    captures: Vec<Capture>,
     containers: Vec<Expr>,
-    /// The number of items if all guesses hold and else zero, and the closure that hands them over.
+    /// The number of items if all guesses hold and else zero, with the sites; and the closure that hands them over.
     count: TokenStream,
     feed: TokenStream,
     span: Span,
@@ -101,7 +123,9 @@ impl Lowerer {
     /// Lowers a `for` loop.
     pub(super) fn for_loop_in_lanes(&mut self, looped: &ExprForLoop) -> Var {
         let whole = Expr::ForLoop(looped.clone());
-        let Some((sum, Some(total))) = self.plan(&whole, (&looped.pat, &looped.expr), looped.body.clone(), looped.label.as_ref()) else {
+        let Some((sum, Some(total))) =
+            self.plan(&whole, (&looped.pat, &looped.expr), looped.body.clone(), looped.label.as_ref())
+        else {
             return self.for_loop(looped);
         };
         let scalar = self.without_lanes(|this| drop(this.for_loop(looped)));
@@ -112,7 +136,9 @@ impl Lowerer {
     /// The lanes for `items.map(closure).sum()`.
     pub(super) fn plan_sum(&mut self, call: &ExprMethodCall) -> Option<Sum> {
         let Expr::MethodCall(map) = bare(&call.receiver) else { return None };
-        let (Some(Expr::Closure(closure)), true) = (map.args.first().map(bare), map.method == "map" && call.method == "sum") else {
+        let (Some(Expr::Closure(closure)), true) =
+            (map.args.first().map(bare), map.method == "map" && call.method == "sum")
+        else {
             return None;
         };
         let (pattern, body) = (closure.inputs.first()?, &closure.body);
@@ -120,7 +146,9 @@ impl Lowerer {
         // As a block of the loop, its `return` would leave the function. What it has moved is gone.
         let is_plain = closure.capture.is_none() && !mentions(body, |word| word == "return");
         let term = format_ident!("{}", source::TERM);
-        let sum = is_plain.then(|| self.plan(&Expr::MethodCall(call.clone()), (pattern, &map.receiver), parse_quote!({ #term(#body); }), None));
+        let sum = is_plain.then(|| {
+            self.plan(&Expr::MethodCall(call.clone()), (pattern, &map.receiver), parse_quote!({ #term(#body); }), None)
+        });
         sum.flatten().filter(|(_, total)| total.is_none()).map(|(sum, _)| sum)
     }
 
@@ -181,27 +209,53 @@ impl Lowerer {
             }
             let lends = var.is_some_and(|var| var.lending.get() != Lending::No || var.ty().is_mutable_reference());
             params.push(if lends { quote!(#name: &mut Unknown) } else { quote!(#name: Unknown) });
-            let is_written = var.is_some_and(|var| matches!(bare(place), Expr::Path(_)) && self.is_scratch(var, place, whole));
-            inputs.push(Input { is_active: var.is_some_and(|var| self.tracker.is_tracked(var)), varies: var.is_none(), is_written });
+            let is_written =
+                var.is_some_and(|var| matches!(bare(place), Expr::Path(_)) && self.is_scratch(var, place, whole));
+            inputs.push(Input {
+                is_active: var.is_some_and(|var| self.tracker.is_tracked(var)),
+                varies: var.is_none(),
+                is_written,
+                is_foreign: false,
+            });
         }
         // A `continue` has a loop to go on with. A `break` would end only that.
         if breaks(&body, label) {
             return lacks(span, "a `break`");
         }
-        let code = if mentions(&body, |word| word == "continue") { parse_quote!({ #label for _ in 0..1 #code }) } else { code };
+        let code = if mentions(&body, |word| word == "continue") {
+            parse_quote!({ #label for _ in 0..1 #code })
+        } else {
+            code
+        };
         let (program, probes) = compile(&params, &parse_quote!(()), code, &source, &inputs)?;
         if let Some(reason) = unprofitable(&program) {
             return lacks(span, reason);
         }
 
         let copy = |code| quote!(use ::core::mem::drop as __term; #label for #pattern in #iterator #code);
-        let (confirmation, containers) = (source.confirmation((body, copy), &probes)?.into_iter(), items.confirmation());
-        let count = quote!(if #containers #(&& #confirmation)* {
-            ::core::iter::Iterator::size_hint(&::core::iter::IntoIterator::into_iter(#iterator)).0
-        } else { 0 });
-        let parts = parts.iter().map(|(_, place)| quote!(__rt::lanes::Input::of(&raw const #place)));
+        let lanes::Confirmation { sites, tests } =
+            source.confirmation((body, copy), &|name| !inside.contains(name), &probes)?;
+        let containers = items.confirmation();
+        let count = quote!(::core::iter::Iterator::size_hint(&::core::iter::IntoIterator::into_iter(#iterator)).0);
+        let count = quote!({ #sites (if #containers #(&& #tests)* { #count } else { 0 }, __sites) });
+        let is_known = |position: usize, place: &Expr| {
+            let is_record =
+                root(place).and_then(outer).is_some_and(|var| var.is_record.get() || var.ty().element().is_some());
+            let var_is_number = matches!(
+                program.kind_of_input(position),
+                lanes::Kind::Real | lanes::Kind::Integer | lanes::Kind::Truth
+            );
+            !var_is_number && (is_record || matches!(bare(place), Expr::Field(_)) || program.is_taken_apart(position))
+        };
+        let parts =
+            (captures.len()..).zip(&parts).map(|(position, (_, place))| input(place, is_known(position, place)));
         let feed = quote!(|__feed| for #pattern in #iterator { if !__feed.item([#(#parts),*]) { break; } });
-        let captures = captures.iter().zip(&program.inputs).map(|((_, place), input)| (place.clone(), input.is_written)).collect();
+        let captures = captures.iter().enumerate().map(|(position, (_, place))| Capture {
+            place: place.clone(),
+            is_scratch: program.inputs[position].is_written,
+            is_known: is_known(position, place),
+        });
+        let captures = captures.collect();
         let containers = items.containers.into_iter().cloned().collect();
         let total = source.total.as_ref().and_then(outer).cloned();
         Ok((Sum { program: Rc::new(program), captures, containers, count, feed, span }, total))
@@ -224,15 +278,17 @@ impl Lowerer {
         if total.ty() != Ty::Real || !self.tracker.is_tracked(total) {
             return self.out.extend(scalar);
         }
-        let roles: Vec<TokenStream> = containers.iter().map(|container| self.role(container, span)).collect();
-        let inputs = captures.iter().map(|(place, is_scratch)| {
-            let (role, code) = (if *is_scratch { quote!(0) } else { self.role(place, span) }, self.substitute(place));
-            let code = if matches!(bare(place), Expr::Path(_)) { quote!(*&#code) } else { code };
-            quote!((__rt::lanes::Input::of(&raw const #code), #role, #is_scratch))
+        let start = self.constant(self.substitute(&count), Ty::Inert, span);
+        let count = self.constant(quote!(#start.0), Ty::Discrete, span);
+        let roles: Vec<TokenStream> = containers.iter().map(|container| self.role(container, false, &count)).collect();
+        let inputs = captures.iter().map(|Capture { place, is_scratch, is_known }| {
+            let role = if *is_scratch { quote!(0) } else { self.role(place, *is_known, &count) };
+            let input = input(self.place_code(place), *is_known);
+            quote!((#input, #role, #is_scratch))
         });
-        let (inputs, count): (Vec<_>, _) = (inputs.collect(), self.substitute(&count));
+        let inputs: Vec<_> = inputs.collect();
         let code = [
-            quote!((__rt::lanes::Input::of(&raw const #total), if true #(&& #roles == 0)* { #count } else { 0 })),
+            quote!((__rt::lanes::Input::of(&raw const #total), if true #(&& #roles == 0)* { #count } else { 0 }, #start.1)),
             quote!([#(#inputs),*]),
             self.substitute(&feed),
         ];
@@ -240,9 +296,10 @@ impl Lowerer {
         let run = intrinsic!("lanes::sum", ir::Expr::Tape, start, inputs, ir::Expr::Lanes(program), feed);
         let outcome = self.constant(run, Ty::Inert, span);
         let attach = |this: &mut Self| {
-            let (before, sum) = (this.read(Place::whole(total), span), this.constant(quote!(#outcome.total()), Ty::Inert, span));
+            let (before, sum) =
+                (this.read(Place::whole(total), span), this.constant(quote!(#outcome.total()), Ty::Inert, span));
             let mut current = this.lanes_call("resumed", vec![before, sum], Ty::Real, span);
-            for (position, (place, _)) in captures.iter().enumerate().filter(|(_, (_, is_scratch))| !is_scratch) {
+            for (position, Capture { place, .. }) in captures.iter().enumerate().filter(|(_, it)| !it.is_scratch) {
                 if let Some(variable) = this.lent_if_tracked(place, span) {
                     let partials = this.constant(quote!(#outcome.partials(#position)), Ty::Inert, span);
                     current = this.lanes_call("attached", vec![current, variable, partials], Ty::Real, span);
@@ -261,9 +318,22 @@ impl Lowerer {
         })
     }
 
-    /// The runtime's `role` of `place`.
-    fn role(&mut self, place: &Expr, span: Span) -> TokenStream {
-        self.lent_if_tracked(place, span).map_or(quote!(0), |lent| self.lanes_call("role", vec![lent], Ty::Discrete, span).into_token_stream())
+    /// `place`, which may stand for a literal, as the operand of `&raw const`.
+    fn place_code(&self, place: &Expr) -> TokenStream {
+        let code = self.substitute(place);
+        if matches!(bare(place), Expr::Path(_)) { quote!(*&#code) } else { code }
+    }
+
+    /// The runtime's `role` of `place`, for so many `items`.
+    fn role(&mut self, place: &Expr, may_be_object: bool, items: &Var) -> TokenStream {
+        let span = items.span();
+        let Some(lent) = self.lent_if_tracked(place, span) else { return quote!(0) };
+        let walker = match may_be_object {
+            true => quote!({ use __rt::lanes::NoWalker as _; __rt::value(__tape, #lent).walker() }),
+            false => quote!(__rt::lanes::Walker::none(__tape)),
+        };
+        let walker = self.constant(walker, Ty::Inert, span);
+        self.lanes_call("role", vec![lent, items.clone(), walker], Ty::Discrete, span).into_token_stream()
     }
 
     fn lanes_call(&mut self, name: &'static str, args: Vec<Var>, ty: Ty, span: Span) -> Var {
@@ -273,12 +343,16 @@ impl Lowerer {
     }
 }
 
+fn input(place: impl ToTokens, is_known: bool) -> TokenStream {
+    if is_known { known_input(place) } else { quote!(__rt::lanes::Input::of(&raw const #place)) }
+}
+
 /// Why the scalar loop would be as fast, or why there is no sum.
 fn unprofitable(program: &Program) -> Option<&'static str> {
     let (mut has_terms, mut has_depth) = (false, false);
     program.body.walk(&mut |_, stmt| match stmt {
         lanes::Stmt::Term(_) => has_terms = true,
-        lanes::Stmt::Loop { .. } | lanes::Stmt::Let(_, Op::Call(..)) => has_depth = true,
+        lanes::Stmt::Loop { .. } | lanes::Stmt::Let(_, Op::Call(..) | Op::Method(..)) => has_depth = true,
         _ => {}
     });
     match (has_terms, has_depth) {

@@ -8,18 +8,23 @@ use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{BinOp, Block, Error, Expr, Item, Lit, Local, Pat, Result, Stmt, Type, parse_quote};
 
-use super::calls::Probes;
+use super::calls::{IN_PLACE, OTHERS, Probes};
+use crate::ir::lanes::Confirmation;
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::call::owner;
-use crate::names::{real_operands, rule_by_name};
+use crate::names::{key, real_operands, rule_by_name};
 use crate::syntax::{MacroArgs, assertions, is_resolved};
 use crate::tokens::{is_same, mentions};
 use crate::walk::visit_mut::{self, VisitMut};
 
-/// The functions that stand for a term of the sum, for `vec![value; len]`, and with its number for a callee.
+/// The functions that stand for a term of the sum, for `vec![value; len]`, and with their numbers for a callee and
+/// the site of a method or a field.
 pub(super) const TERM: &str = "__term";
 pub(super) const FILLED: &str = "__filled";
 pub(super) const CALLEE: &str = "__callee";
+
+pub(super) const METHOD: &str = "__method";
+pub(super) const FIELD: &str = "__field";
 
 const TYPES: &str = "f64 usize isize u32 i32 u64 i64 bool Vec mut _";
 
@@ -32,6 +37,8 @@ pub(super) struct Source {
     pub(super) constants: Vec<(Ident, TokenStream)>,
     /// For each call of a function: its rule, or else the test that it is std's.
     pub(super) callees: Vec<Callee>,
+    /// For each field and method of an object, whether it is a method.
+    sites: Vec<bool>,
     /// Tests for the macros that are taken for std's.
     macros: TokenStream,
 }
@@ -84,8 +91,9 @@ impl Source {
     pub(super) fn confirmation(
         &self,
         (mut code, copy): (Block, impl FnOnce(Block) -> TokenStream),
+        is_outside: &dyn Fn(&Ident) -> bool,
         probes: &Probes,
-    ) -> Result<Option<TokenStream>> {
+    ) -> Result<Confirmation> {
         let mut tests = Vec::new();
         for name in probes {
             let others = match (&**name, real_operands(name)) {
@@ -103,18 +111,54 @@ impl Source {
             Callee::Annotated(rule) => quote!(__rt::lanes::Lanewise::is_of(#rule, #identity)),
             Callee::Standard(function) => quote!(#identity.is_instance_of(&#function)),
         }));
-        let mut witnesses = Witnesses(0);
+        let mut witnesses = Witnesses { callees: 0, sites: 0, is_outside };
         witnesses.visit_block_mut(&mut code);
-        if witnesses.0 != identities.len() {
-            return Err(Error::new(code.span(), "a call inside a macro"));
+        if (witnesses.callees, witnesses.sites) != (identities.len(), self.sites.len()) {
+            return Err(Error::new(code.span(), "a call or a field inside a macro"));
         }
-        let (copy, macros) = ((!identities.is_empty()).then(|| copy(code)), &self.macros);
-        Ok((!tests.is_empty() || !macros.is_empty()).then(|| quote!({
+        let sites: Vec<Ident> = (0..self.sites.len()).map(site).collect();
+        tests.extend(
+            sites.iter().zip(&self.sites).filter(|(_, is_method)| **is_method).map(|(site, _)| quote!(#site.exists())),
+        );
+        let kinds = self.sites.iter().map(|is_method| if *is_method { quote!(Method) } else { quote!(Field) });
+        let (copy, macros) = ((identities.len() + sites.len() > 0).then(|| copy(code)), &self.macros);
+        let sites = quote! {
+            use __rt::lanes::{NoLanes as _, Whole as _};
             #(let #identities = __rt::lanes::Identity::NEW;)*
+            #(let #sites = __rt::lanes::#kinds::NEW;)*
             if false { #macros __rt::diverge(); #copy };
-            true #(&& #tests)*
-        })))
+            let __sites = (#(#sites,)*);
+        };
+        Ok(Confirmation { sites, tests })
     }
+}
+
+fn site(position: usize) -> Ident {
+    format_ident!("__site{position}")
+}
+
+/// Whether `expr` is a field or a method of an object.
+fn has_site(expr: &Expr, is_outside: &dyn Fn(&Ident) -> bool) -> bool {
+    match expr {
+        Expr::Field(field) => matches!(field.member, syn::Member::Named(_)) && !root(expr).is_some_and(is_outside),
+        Expr::MethodCall(call) => {
+            let name = call.method.to_string();
+            let is_of_iterator = names::is_source(&name) || names::is_adaptor(&name) || names::is_consumer(&name);
+            let is_known = is_of_iterator
+                || real_operands(&name).is_some()
+                || IN_PLACE.contains(&&*name)
+                || names::is_in(OTHERS, &name);
+            !is_known
+                && call.turbofish.is_none()
+                && matches!(bare(&call.receiver), Expr::Path(_) | Expr::Field(_) | Expr::Index(_))
+        }
+        _ => false,
+    }
+}
+
+/// The runtime's `Input` for `place`, whose type rustc has to know already.
+pub(super) fn known_input(place: impl ToTokens) -> TokenStream {
+    quote!({ use __rt::lanes::Whole as _; __rt::lanes::Pointer(&raw const #place).behind().behind().input() })
 }
 
 fn identity(position: usize) -> Ident {
@@ -135,18 +179,48 @@ fn is_standard(callee: &syn::ExprPath) -> Option<TokenStream> {
 fn callee(expr: &Expr) -> Option<&syn::ExprPath> {
     let Expr::Call(syn::ExprCall { func, .. }) = expr else { return None };
     let Expr::Path(callee) = bare(func) else { return None };
-    let is_plain = callee.path.segments.iter().all(|segment| segment.arguments.is_none() && !segment.ident.to_string().starts_with("__"));
-    let is_function = owner(callee).is_none() && !names::is_capitalised(&names::last(&callee.path)) && root(func).is_none();
+    let is_plain = callee
+        .path
+        .segments
+        .iter()
+        .all(|segment| segment.arguments.is_none() && !segment.ident.to_string().starts_with("__"));
+    let is_function =
+        owner(callee).is_none() && !names::is_capitalised(&names::last(&callee.path)) && root(func).is_none();
     (is_plain && is_function || is_standard(callee).is_some()).then_some(callee)
 }
 
-/// Has each callee show its type. They count in the order of the [`Rewriter`].
-struct Witnesses(usize);
+/// Has each callee and each site show its types. They count in the order of the [`Rewriter`].
+struct Witnesses<'a> {
+    callees: usize,
+    sites: usize,
+    is_outside: &'a dyn Fn(&Ident) -> bool,
+}
 
-impl VisitMut for Witnesses {
+impl VisitMut for Witnesses<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let position = callee(expr).map(|_| (self.0, self.0 += 1).0);
+        let (position, own) =
+            (callee(expr).map(|_| self.callees), has_site(expr, self.is_outside).then(|| site(self.sites)));
+        self.callees += usize::from(position.is_some());
+        self.sites += usize::from(own.is_some());
         visit_mut::visit_expr_mut(self, expr);
+        let shown = |whole: &Expr, lesson: TokenStream| parse_quote!((*{ let __whole = &#whole; #own.learn(#lesson); __whole }));
+        match expr {
+            Expr::Field(syn::ExprField { base, member, .. }) if own.is_some() => {
+                let field = known_input(quote!(__it.#member));
+                **base = shown(
+                    base,
+                    quote!(__rt::lanes::Pointer(&raw const *__whole).behind().behind().behind(), |__it| #field),
+                );
+            }
+            Expr::MethodCall(syn::ExprMethodCall { receiver, method, .. }) if own.is_some() => {
+                let key = key(&syn::ext::IdentExt::unraw(method).to_string());
+                **receiver = shown(
+                    receiver,
+                    quote!(__rt::probe::<#key, _, _, _>(__whole).strip().strip().strip().find().0.in_lanes()),
+                );
+            }
+            _ => {}
+        }
         // A callee's type may have lifetimes, which would escape if the borrow checker saw this code.
         if let Expr::Closure(syn::ExprClosure { body, .. }) = expr {
             **body = parse_quote!({ __rt::diverge(); #body });
@@ -191,7 +265,9 @@ impl Rewriter<'_> {
     /// The term, if `expr` adds one to the total.
     fn term(&mut self, expr: &Expr) -> Option<Expr> {
         let (total, op, term) = match expr {
-            Expr::Binary(it) if matches!(it.op, BinOp::AddAssign(_) | BinOp::SubAssign(_)) => (&it.left, it.op, &it.right),
+            Expr::Binary(it) if matches!(it.op, BinOp::AddAssign(_) | BinOp::SubAssign(_)) => {
+                (&it.left, it.op, &it.right)
+            }
             Expr::Assign(it)
                 if let Expr::Binary(sum) = bare(&it.right)
                     && matches!(sum.op, BinOp::Add(_) | BinOp::Sub(_))
@@ -203,12 +279,14 @@ impl Rewriter<'_> {
         };
         let total = root(total).filter(|name| matches!(bare(total), Expr::Path(_)) && (self.can_be_total)(name))?;
         (self.source.total.get_or_insert_with(|| total.clone()) == total).then_some(())?;
-        let (function, sign) = (format_ident!("{TERM}"), matches!(op, BinOp::SubAssign(_) | BinOp::Sub(_)).then(|| quote!(-)));
+        let (function, sign) =
+            (format_ident!("{TERM}"), matches!(op, BinOp::SubAssign(_) | BinOp::Sub(_)).then(|| quote!(-)));
         Some(parse_quote!(#function(#sign(#term))))
     }
 
     fn call(&mut self, callee: &syn::ExprPath, args: Vec<&Expr>) -> Option<Expr> {
-        let (position, span, filled) = (self.source.callees.len(), callee.path.segments.last().span(), format_ident!("{FILLED}"));
+        let (position, span, filled) =
+            (self.source.callees.len(), callee.path.segments.last().span(), format_ident!("{FILLED}"));
         let Some(standard) = is_standard(callee) else {
             let rule = rule_by_name(&callee.path, None, span);
             self.source.callees.push(Callee::Annotated(quote!({ use __rt::lanes::NoLanes as _; (#rule).in_lanes() })));
@@ -233,24 +311,43 @@ impl Rewriter<'_> {
             call.is_none().then(|| self.lacks(span, "`from_fn` whose length is not written beside it"));
             return call.map(|call| (call, true));
         }
+        if has_site(expr, self.is_outside) {
+            let position = self.source.sites.len();
+            let name = |stem| format_ident!("{stem}{position}", span = span);
+            self.source.sites.push(matches!(expr, Expr::MethodCall(_)));
+            let (field, method) = (name(FIELD), name(METHOD));
+            match expr {
+                Expr::Field(syn::ExprField { base, .. }) => return Some((parse_quote!(#field(&#base)), true)),
+                Expr::MethodCall(syn::ExprMethodCall { receiver, args, .. }) => {
+                    return Some((parse_quote!(#method(&#receiver, #args)), true));
+                }
+                _ => {}
+            }
+        }
         match expr {
             Expr::Field(_) | Expr::Path(_) if root(expr).is_some_and(self.is_outside) => {
                 return Some((named(&mut self.source.places, "input", expr.clone(), span), false));
             }
             Expr::Path(path) if root(expr).is_none() && names::is_capitalised(&names::last(&path.path)) => {
                 let is_constant = !names::last(&path.path).contains(char::is_lowercase);
-                let is_concrete = owner(path).is_none_or(|owner| !mentions(&owner, |word| !TYPES.split(' ').any(|it| word == it)));
+                let is_concrete =
+                    owner(path).is_none_or(|owner| !mentions(&owner, |word| !TYPES.split(' ').any(|it| word == it)));
                 if is_constant && is_concrete {
                     return Some((named(&mut self.source.constants, "constant", quote!(#path), span), false));
                 }
                 self.lacks(span, "a struct or an enum");
             }
-            Expr::Repeat(syn::ExprRepeat { expr: value, len, .. }) => return Some((parse_quote!(#filled(#value, #len)), true)),
+            Expr::Repeat(syn::ExprRepeat { expr: value, len, .. }) => {
+                return Some((parse_quote!(#filled(#value, #len)), true));
+            }
             Expr::Macro(syn::ExprMacro { mac, .. }) => match (&*names::last(&mac.path), mac.parse_body()) {
                 ("cfg", _) => return Some((named(&mut self.source.constants, "constant", quote!(#mac), span), false)),
                 ("vec", Ok(MacroArgs { args, repeats })) => {
                     self.source.macros.extend(crate::lower::observations::identify(mac));
-                    return Some((if repeats { parse_quote!(#filled(#(#args),*)) } else { parse_quote!([#(#args),*]) }, true));
+                    return Some((
+                        if repeats { parse_quote!(#filled(#(#args),*)) } else { parse_quote!([#(#args),*]) },
+                        true,
+                    ));
                 }
                 _ => match assertions::plain(mac) {
                     Ok(Expr::Macro(panic)) => return Some((Expr::Macro(panic), false)),

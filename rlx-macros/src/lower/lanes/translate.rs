@@ -42,6 +42,7 @@ pub(super) fn translate(function: &Function, source: &Source, inputs: &[Input]) 
         let id = this.out.define(Op::Input(position))?;
         let is_written = input.is_written && (this.written.contains(&var.slot) || var.ty().is_mutable_reference());
         this.out.program.inputs.push(Input { is_written, ..input });
+        this.out.reached.extend(input.is_active.then_some(id));
         this.out.frozen.extend((!is_written).then_some(id));
         match (var.ty(), Value::Register(id)) {
             (Ty::Ref { mutable: true, .. }, value) => this.bind(var, Value::Exclusive(Box::new(value)), true)?,
@@ -62,8 +63,12 @@ fn written(body: &Block) -> HashSet<usize> {
     let mut slots = HashSet::new();
     body.walk(&mut |stmt| {
         slots.extend(match stmt {
-            Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } if !place.steps.is_empty() => Some(place.root.slot),
-            Stmt::Let { var, op: ir::Op::Borrow(place), .. } if var.ty().is_mutable_reference() => Some(place.root.slot),
+            Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } if !place.steps.is_empty() => {
+                Some(place.root.slot)
+            }
+            Stmt::Let { var, op: ir::Op::Borrow(place), .. } if var.ty().is_mutable_reference() => {
+                Some(place.root.slot)
+            }
             Stmt::Call(call) if let Callee::Method { receiver, name, .. } = &call.callee => {
                 IN_PLACE.iter().any(|known| name == known).then_some(receiver.root.slot)
             }
@@ -119,7 +124,8 @@ impl Translator {
     /// The value at `place`, which later changes of that do not reach.
     fn copy(&mut self, place: &Place, found: Value) -> Result<Value> {
         let value = self.read(found)?;
-        let may_change = self.written.contains(&place.root.slot) || place.steps.iter().any(|it| matches!(it, Step::Deref { .. }));
+        let may_change =
+            self.written.contains(&place.root.slot) || place.steps.iter().any(|it| matches!(it, Step::Deref { .. }));
         let is_moved = matches!(place.ty, Ty::Vec(_) | Ty::Ref { .. } | Ty::Real | Ty::Discrete) || place.is_indexed();
         if may_change && !is_moved { self.owned(value, |this, id| !this.out.frozen.contains(&id)) } else { Ok(value) }
     }
@@ -214,7 +220,9 @@ impl Translator {
                 }
                 match self.locate(place)?.0 {
                     // The variable's other uses may share the new array.
-                    target @ Value::Variable(_) if !place.steps.is_empty() && !matches!(place.ty, Ty::Real | Ty::Discrete) => {
+                    target @ Value::Variable(_)
+                        if !place.steps.is_empty() && !matches!(place.ty, Ty::Real | Ty::Discrete) =>
+                    {
                         self.owned(value, |_, _| true).and_then(|value| self.assign(target, value, false))?;
                     }
                     target => self.assign(target, value, false)?,
@@ -252,7 +260,8 @@ impl Translator {
         let mut is_left = false;
         body.walk(&mut |stmt| is_left |= matches!(stmt, Stmt::Exit(to) if Some(to) == label));
         if let Some(label) = label.filter(|_| is_left) {
-            let (variable, value) = (self.out.register(Kind::Truth, self.out.block.id, true), self.out.define(Op::Truth(true))?);
+            let (variable, value) =
+                (self.out.register(Kind::Truth, self.out.block.id, true), self.out.define(Op::Truth(true))?);
             self.out.push(lanes::Stmt::Assign { variable, value, adds: false })?;
             self.flags.insert(label.clone(), variable);
         }
@@ -276,7 +285,8 @@ impl Translator {
         if self.is_false(test) {
             return self.arms(scrutinee, others);
         }
-        let (opposite, mut exits) = (self.out.define(Op::Not(test))?, self.under(test, |this| this.block(&arm.body.stmts))?);
+        let (opposite, mut exits) =
+            (self.out.define(Op::Not(test))?, self.under(test, |this| this.block(&arm.body.stmts))?);
         exits.extend(self.under(opposite, |this| this.arms(scrutinee, others))?);
         Ok(exits)
     }
@@ -329,7 +339,11 @@ impl Translator {
             Expr::Binary(symbol @ ("=" | "+="), counter, value) => {
                 let Expr::Var(counter) = &**counter else { return self.out.lacks("this assignment") };
                 let (target, value) = (self.locate(&Place::whole(counter))?.0, self.evaluate(value)?);
-                let done = if *symbol == "=" { self.assign(target, Value::Register(value), false) } else { self.update("add", target, value) };
+                let done = if *symbol == "=" {
+                    self.assign(target, Value::Register(value), false)
+                } else {
+                    self.update("add", target, value)
+                };
                 return done.map(|()| UNIT);
             }
             Expr::Binary(symbol, left, right) => {
@@ -345,7 +359,9 @@ impl Translator {
     fn choice(&mut self, condition: &Expr, yes: &Expr, no: &Expr) -> Result<Value> {
         let (test, variable) = (self.evaluate(condition)?, self.out.register(Kind::Any, self.out.block.id, true));
         for (test, side) in [(test, yes), (self.out.define(Op::Not(test))?, no)] {
-            self.under(test, |this| this.expression(side).and_then(|it| this.assign(Value::Variable(variable), it, false)))?;
+            self.under(test, |this| {
+                this.expression(side).and_then(|it| this.assign(Value::Variable(variable), it, false))
+            })?;
         }
         self.read(Value::Variable(variable))
     }

@@ -116,7 +116,9 @@ impl Translator {
         let (start, end) = match index {
             Subscript::Standard => return Ok(Value::Register(whole)),
             Subscript::FromEnd(count) => return Ok(Value::Element(whole, from_end(*count)?)),
-            Subscript::Between(before, after) => from_end(*after).and_then(|end| Ok((self.out.integer(*before)?, Some(end))))?,
+            Subscript::Between(before, after) => {
+                from_end(*after).and_then(|end| Ok((self.out.integer(*before)?, Some(end))))?
+            }
             Subscript::Position(at) | Subscript::Other(at) => return Ok(Value::Element(whole, self.operand(at)?)),
             Subscript::Range { start, end, inclusive } => {
                 let start = if let Some(start) = start { self.operand(start) } else { self.out.integer(0) }?;
