@@ -1,4 +1,5 @@
-//! Writes the programs that `programs.rs` checks, with the generator of `random_programs` and a grammar of its own.
+//! Writes the programs that `programs.rs` and `sums.rs` check, with the generator of `random_programs` and grammars of
+//! their own.
 
 #![allow(dead_code)]
 
@@ -20,7 +21,8 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
-fn program(seed: u64, grammar: &Grammar) -> String {
+/// Statements on `a`, `b` and `w` that may leave by `exit`, and a result.
+fn body(seed: u64, grammar: &Grammar, exit: &str) -> (String, String) {
     let mut filler = Filler::new(seed, grammar.clone());
     let variables = [("w", "slice", Access::Read), ("b", "real", Access::Read), ("a", "real", Access::Write)];
     let variables = variables.map(|(name, kind, access)| Variable {
@@ -29,7 +31,7 @@ fn program(seed: u64, grammar: &Grammar) -> String {
         access,
         is_reference: kind == "slice",
     });
-    filler.scope = Scope { variables: variables.to_vec(), exits: vec!["return $real".to_owned()] };
+    filler.scope = Scope { variables: variables.to_vec(), exits: vec![exit.to_owned()] };
     let mut body = String::new();
     for (template, fuel) in [("$declaration", 2), ("$repetition", 7), ("$statement", 4)] {
         filler.fuel = fuel;
@@ -42,13 +44,34 @@ fn program(seed: u64, grammar: &Grammar) -> String {
         .iter()
         .skip(3)
         .map(|variable| grammar.templates(&format!("digest {}", variable.kind))[0].replace('_', &variable.name));
-    let (result, simd) =
-        (terms.fold("a * b".to_owned(), |sum, term| sum + " + " + &term), ["", "simd"][seed as usize % 2]);
+    (body, terms.fold("a * b".to_owned(), |sum, term| sum + " + " + &term))
+}
+
+fn kernel(seed: u64, grammar: &Grammar) -> String {
+    let ((body, result), simd) = (body(seed, grammar, "return $real"), ["", "simd"][seed as usize % 2]);
     format!("program!(seed_{seed} [{simd}] |a, b, w| {{\n    let mut a = a;\n{body}    {result}\n}});\n\n")
 }
 
+/// Its term is written in the loop, or is a function.
+fn sum(seed: u64, grammar: &Grammar) -> String {
+    let code = if seed.is_multiple_of(2) {
+        let (body, result) = body(seed, grammar, "continue 'items");
+        format!("{{\n{body}    total += {result};\n}}")
+    } else {
+        let (body, result) = body(seed, grammar, "return $real");
+        let signature = "fn term(mut a: f64, b: f64, k: usize, w: &[f64], m: &Model) -> f64";
+        format!("{{ total += term(a, b, k, w, m); }} {signature} {{\n{body}    {result}\n}}")
+    };
+    format!("sum!(seed_{seed} |a, b, k, w, m, total| 'items {code});\n\n")
+}
+
+fn write(file: &str, count: u64, grammar: &'static str, program: fn(u64, &Grammar) -> String) {
+    let (first, grammar) = (setting("RLX_FIRST_SEED", 0), Grammar::of(&[grammar]));
+    let programs: String = (first..first + count).map(|seed| program(seed, &grammar)).collect();
+    std::fs::write(std::env::var("OUT_DIR").unwrap() + "/" + file, programs).unwrap();
+}
+
 fn main() {
-    let (first, grammar) = (setting("RLX_FIRST_SEED", 0), Grammar::of(&[include_str!("grammar.txt")]));
-    let programs: String = (first..first + setting("RLX_KERNELS", 10)).map(|seed| program(seed, &grammar)).collect();
-    std::fs::write(std::env::var("OUT_DIR").unwrap() + "/programs.rs", programs).unwrap();
+    write("programs.rs", setting("RLX_KERNELS", 10), include_str!("grammar.txt"), kernel);
+    write("sums.rs", setting("RLX_SUMS", 10), include_str!("sums.txt"), sum);
 }

@@ -5,6 +5,7 @@
 
 mod builder;
 mod calls;
+mod confirmation;
 mod items;
 mod source;
 mod translate;
@@ -24,8 +25,9 @@ use crate::ir::{self, Callee, Lending, Place, Stmt, Ty, Var, intrinsic};
 use crate::syntax::{Kind, Options, Signature, checkpoints, spell_out_consumers};
 use crate::tokens::{for_each_ident, mentions};
 use crate::walk::visit::Visit;
+use confirmation::known_input;
 use items::Items;
-use source::{Source, is_plain, known_input, root};
+use source::{Source, is_plain, root};
 
 /// The version for lanes of a function whose variables have been resolved.
 pub(crate) fn callee(signature: &Signature, body: &Block) -> Result<lanes::Callee> {
@@ -42,7 +44,13 @@ pub(crate) fn callee(signature: &Signature, body: &Block) -> Result<lanes::Calle
         return lacks(signature.result.span(), "a result of this type");
     }
     let mut code = body.clone();
-    let source = Source::of(&mut code, Some(&signature.result), &|_| false, &|_| false)?;
+    let slices = signature.params.iter().filter_map(|param| match (&param.pattern, &param.ty) {
+        (Pat::Ident(name), syn::Type::Reference(it)) if matches!(*it.elem, syn::Type::Slice(_)) => {
+            Some(name.ident.clone())
+        }
+        _ => None,
+    });
+    let source = Source::of(&mut code, (Some(&signature.result), slices.collect()), &|_| false, &|_| false)?;
     let params: Vec<TokenStream> = signature
         .params
         .iter()
@@ -197,7 +205,7 @@ impl Lowerer {
         };
         let can_be_total = |name: &Ident| outer(name).is_some_and(|var| var.ty() == Ty::Real && var.inline.is_none());
         let mut code = body.clone();
-        let source = Source::of(&mut code, None, &|name| !inside.contains(name), &can_be_total)?;
+        let source = Source::of(&mut code, (None, Vec::new()), &|name| !inside.contains(name), &can_be_total)?;
         let is_of_item = |place: &Expr| root(place).is_some_and(|name| of_item.contains(name));
         let (parts, captures): (Vec<_>, Vec<_>) = source.places.iter().partition(|(_, place)| is_of_item(place));
 

@@ -1,4 +1,4 @@
-//! Prepares the user's code for lanes, and has rustc confirm what its names are taken for.
+//! Prepares the user's code for lanes.
 //!
 //! Lanes have one type of real and one of integer, so code that names another is refused. Constants, and the fields of
 //! what comes from outside, become parameters.
@@ -8,11 +8,11 @@ use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{BinOp, Block, Error, Expr, Item, Lit, Local, Pat, Result, Stmt, Type, parse_quote};
 
-use super::calls::{IN_PLACE, OTHERS, Probes};
-use crate::ir::lanes::Confirmation;
+use super::calls::{IN_PLACE, OTHERS};
+use super::confirmation::{Borrowed, borrowed_method};
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::call::owner;
-use crate::names::{key, real_operands, rule_by_name};
+use crate::names::{real_operands, rule_by_name};
 use crate::syntax::{MacroArgs, assertions, is_resolved};
 use crate::tokens::{is_same, mentions};
 use crate::walk::visit_mut::{self, VisitMut};
@@ -38,9 +38,13 @@ pub(super) struct Source {
     /// For each call of a function: its rule, or else the test that it is std's.
     pub(super) callees: Vec<Callee>,
     /// For each field and method of an object, whether it is a method.
-    sites: Vec<bool>,
+    pub(super) sites: Vec<bool>,
     /// Tests for the macros that are taken for std's.
-    macros: TokenStream,
+    pub(super) macros: TokenStream,
+    /// The variables that are declared as slices.
+    pub(super) slices: Vec<Ident>,
+    /// How many calls of slices' methods are made on anything else, apart from those for a length.
+    pub(super) borrowed_methods: usize,
 }
 
 pub(super) enum Callee {
@@ -69,76 +73,28 @@ pub(super) fn root(place: &Expr) -> Option<&Ident> {
 
 impl Source {
     /// Rewrites `body`. Its variables from outside pass `is_outside`, and those that may be a total `can_be_total`.
-    /// `result` is the type of its last expression.
+    /// `result` is the type of its last expression, and `slices` are the variables that are declared as such.
     pub(super) fn of(
         body: &mut Block,
-        result: Option<&Type>,
+        (result, slices): (Option<&Type>, Vec<Ident>),
         is_outside: &dyn Fn(&Ident) -> bool,
         can_be_total: &dyn Fn(&Ident) -> bool,
     ) -> Result<Source> {
         if let (Some(Stmt::Expr(tail, None)), Some(ty)) = (body.stmts.last_mut(), result) {
             give_length(tail, ty);
         }
-        let mut rewriter = Rewriter { source: Source::default(), is_outside, can_be_total, error: None };
+        let mut rewriter =
+            Rewriter { source: Source { slices, ..Source::default() }, is_outside, can_be_total, error: None };
         rewriter.visit_block_mut(body);
         let Rewriter { source, error, .. } = rewriter;
         let is_read = |total: &&Ident| source.places.iter().any(|(_, place)| root(place) == Some(total));
         let read = source.total.as_ref().filter(is_read).map(|total| Error::new(total.span(), "a total that is read"));
         error.or(read).map_or(Ok(source), Err)
     }
-
-    /// Tests that the callees and the `probes` are what they seem. `copy` puts the user's code where it never runs.
-    pub(super) fn confirmation(
-        &self,
-        (mut code, copy): (Block, impl FnOnce(Block) -> TokenStream),
-        is_outside: &dyn Fn(&Ident) -> bool,
-        probes: &Probes,
-    ) -> Result<Confirmation> {
-        let mut tests = Vec::new();
-        for name in probes {
-            let others = match (&**name, real_operands(name)) {
-                ("powi", _) => quote!(3),
-                ("clamp", _) => quote!(-1.0, 1.0),
-                (_, Some(1)) => quote!(),
-                ("max" | "min" | "powf" | "hypot" | "atan2", _) => quote!(0.75),
-                _ => return Err(Error::new(code.span(), format!("`{name}` on a reference"))),
-            };
-            let name = format_ident!("{name}");
-            tests.push(quote!(__rt::lanes::agrees(|__x: &f64| __x.#name(#others), |__x: f64| __x.#name(#others))));
-        }
-        let identities: Vec<Ident> = (0..self.callees.len()).map(identity).collect();
-        tests.extend(self.callees.iter().zip(&identities).map(|(callee, identity)| match callee {
-            Callee::Annotated(rule) => quote!(__rt::lanes::Lanewise::is_of(#rule, #identity)),
-            Callee::Standard(function) => quote!(#identity.is_instance_of(&#function)),
-        }));
-        let mut witnesses = Witnesses { callees: 0, sites: 0, is_outside };
-        witnesses.visit_block_mut(&mut code);
-        if (witnesses.callees, witnesses.sites) != (identities.len(), self.sites.len()) {
-            return Err(Error::new(code.span(), "a call or a field inside a macro"));
-        }
-        let sites: Vec<Ident> = (0..self.sites.len()).map(site).collect();
-        tests.extend(
-            sites.iter().zip(&self.sites).filter(|(_, is_method)| **is_method).map(|(site, _)| quote!(#site.exists())),
-        );
-        let kinds = self.sites.iter().map(|is_method| if *is_method { quote!(Method) } else { quote!(Field) });
-        let (copy, macros) = ((identities.len() + sites.len() > 0).then(|| copy(code)), &self.macros);
-        let sites = quote! {
-            use __rt::lanes::{NoLanes as _, Whole as _};
-            #(let #identities = __rt::lanes::Identity::NEW;)*
-            #(let #sites = __rt::lanes::#kinds::NEW;)*
-            if false { #macros __rt::diverge(); #copy };
-            let __sites = (#(#sites,)*);
-        };
-        Ok(Confirmation { sites, tests })
-    }
-}
-
-fn site(position: usize) -> Ident {
-    format_ident!("__site{position}")
 }
 
 /// Whether `expr` is a field or a method of an object.
-fn has_site(expr: &Expr, is_outside: &dyn Fn(&Ident) -> bool) -> bool {
+pub(super) fn has_site(expr: &Expr, is_outside: &dyn Fn(&Ident) -> bool) -> bool {
     match expr {
         Expr::Field(field) => matches!(field.member, syn::Member::Named(_)) && !root(expr).is_some_and(is_outside),
         Expr::MethodCall(call) => {
@@ -156,15 +112,6 @@ fn has_site(expr: &Expr, is_outside: &dyn Fn(&Ident) -> bool) -> bool {
     }
 }
 
-/// The runtime's `Input` for `place`, whose type rustc has to know already.
-pub(super) fn known_input(place: impl ToTokens) -> TokenStream {
-    quote!({ use __rt::lanes::Whole as _; __rt::lanes::Pointer(&raw const #place).behind().behind().input() })
-}
-
-fn identity(position: usize) -> Ident {
-    format_ident!("__identity{position}")
-}
-
 fn is_standard(callee: &syn::ExprPath) -> Option<TokenStream> {
     let words: Vec<String> = callee.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
     match words.iter().map(|word| &**word).collect::<Vec<_>>()[..] {
@@ -176,7 +123,7 @@ fn is_standard(callee: &syn::ExprPath) -> Option<TokenStream> {
 }
 
 /// The function that `expr` calls, if rustc has to tell which it is.
-fn callee(expr: &Expr) -> Option<&syn::ExprPath> {
+pub(super) fn callee(expr: &Expr) -> Option<&syn::ExprPath> {
     let Expr::Call(syn::ExprCall { func, .. }) = expr else { return None };
     let Expr::Path(callee) = bare(func) else { return None };
     let is_plain = callee
@@ -187,48 +134,6 @@ fn callee(expr: &Expr) -> Option<&syn::ExprPath> {
     let is_function =
         owner(callee).is_none() && !names::is_capitalised(&names::last(&callee.path)) && root(func).is_none();
     (is_plain && is_function || is_standard(callee).is_some()).then_some(callee)
-}
-
-/// Has each callee and each site show its types. They count in the order of the [`Rewriter`].
-struct Witnesses<'a> {
-    callees: usize,
-    sites: usize,
-    is_outside: &'a dyn Fn(&Ident) -> bool,
-}
-
-impl VisitMut for Witnesses<'_> {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let (position, own) =
-            (callee(expr).map(|_| self.callees), has_site(expr, self.is_outside).then(|| site(self.sites)));
-        self.callees += usize::from(position.is_some());
-        self.sites += usize::from(own.is_some());
-        visit_mut::visit_expr_mut(self, expr);
-        let shown = |whole: &Expr, lesson: TokenStream| parse_quote!((*{ let __whole = &#whole; #own.learn(#lesson); __whole }));
-        match expr {
-            Expr::Field(syn::ExprField { base, member, .. }) if own.is_some() => {
-                let field = known_input(quote!(__it.#member));
-                **base = shown(
-                    base,
-                    quote!(__rt::lanes::Pointer(&raw const *__whole).behind().behind().behind(), |__it| #field),
-                );
-            }
-            Expr::MethodCall(syn::ExprMethodCall { receiver, method, .. }) if own.is_some() => {
-                let key = key(&syn::ext::IdentExt::unraw(method).to_string());
-                **receiver = shown(
-                    receiver,
-                    quote!(__rt::probe::<#key, _, _, _>(__whole).strip().strip().strip().find().0.in_lanes()),
-                );
-            }
-            _ => {}
-        }
-        // A callee's type may have lifetimes, which would escape if the borrow checker saw this code.
-        if let Expr::Closure(syn::ExprClosure { body, .. }) = expr {
-            **body = parse_quote!({ __rt::diverge(); #body });
-        }
-        if let (Some(position), Expr::Call(syn::ExprCall { func, .. })) = (position.map(identity), expr) {
-            **func = parse_quote!(__rt::again(&#position.learn(#func), #func));
-        }
-    }
 }
 
 /// Lets `array::from_fn` know the length that its type has.
@@ -394,7 +299,11 @@ impl VisitMut for Rewriter<'_> {
                     visit_mut::visit_expr_mut(self, expr);
                 }
             }
-            None => visit_mut::visit_expr_mut(self, expr),
+            None => {
+                let is_borrowed = borrowed_method(expr, &self.source.slices) == Some(Borrowed::ByAll);
+                self.source.borrowed_methods += usize::from(is_borrowed);
+                visit_mut::visit_expr_mut(self, expr);
+            }
         }
     }
 
