@@ -79,7 +79,10 @@ fn main() -> Result<(), Error> {
 
     let (device_calls, device_volatilities) = (gpu.upload(&calls)?, gpu.upload(&volatilities)?);
     let (quotes, (greeks, vegas)) =
-        timed("Greeks on the adapter", || gpu_value_and_grad_price(&device_calls, &device_volatilities))?;
+        timed("Greeks on the adapter", || {
+        // A call returns as soon as it is queued.
+        gpu_value_and_grad_price(&device_calls, &device_volatilities).and_then(|it| it.0.wait().map(|()| it))
+    })?;
     let (prices, (own, own_vegas)) =
         timed("Greeks on the processor", || batch_value_and_grad_price(&calls, &volatilities));
     let (values, greeks, vegas) = (quotes.download()?, greeks.download()?, vegas.download()?);
@@ -95,9 +98,9 @@ fn main() -> Result<(), Error> {
     // The quotes are the prices from above, which have stayed on the device.
     let smile = Smile { level: 0.2, skew: -0.1, curvature: 0.3 };
     let device_smile = gpu.upload(&[smile])?;
-    let gradient = timed("Calibration on the adapter", || gpu_grad_loss(&device_calls, &quotes, &device_smile))?;
+    let gradient = timed("Calibration on the adapter", || gpu_grad_loss(&device_calls, &quotes, &device_smile)?.download())?;
     let expected = timed("Calibration on the processor", || batch_grad_loss(&calls, &prices, &smile));
-    let [found, expected] = [&gradient.download()?[0], &expected].map(|it| [it.level, it.skew, it.curvature]);
+    let [found, expected] = [&gradient[0], &expected].map(|it| [it.level, it.skew, it.curvature]);
     assert_agree("the gradient of the loss", found, expected);
     println!("Gradient of the loss: {found:?}\nAll results agree.");
     Ok(())

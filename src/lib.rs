@@ -39,6 +39,7 @@ pages! {
     higher_order "higher-order",
     tangents "tangents",
     custom_rules "custom-rules",
+    lanes "lanes",
     threads "threads",
     kernels "kernels",
 }
