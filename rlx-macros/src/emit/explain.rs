@@ -11,6 +11,7 @@ use crate::syntax::Signature;
 /// The whole report. `items` is the generated code.
 pub(super) fn report(Unit { signature, function, in_lanes, .. }: &Unit, items: &TokenStream) -> String {
     let mut report = Report { signature, text: String::new() };
+    report.section(&format!("Each call of `{}`", signature.name), &function.forward, 0);
     let lack = |error: &syn::Error| format!("line {} has {error}", error.span().start().line);
     for (span, error) in &function.verdicts {
         let verdict = error
@@ -22,7 +23,6 @@ pub(super) fn report(Unit { signature, function, in_lanes, .. }: &Unit, items: &
         .as_ref()
         .map_or_else(|it| format!("cannot be called in lanes: {}", lack(it)), |_| "can be called in lanes".into());
     report.line(0, &format!("`{}` {verdict}.", signature.name));
-    report.section(&format!("Each call of `{}`", signature.name), &function.forward, 0);
     let code = syn::parse2(items.clone()).map_or_else(|_| items.to_string(), |file| prettyplease::unparse(&file));
     format!("{}\n{code}", report.text)
 }
