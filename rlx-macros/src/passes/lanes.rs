@@ -4,6 +4,9 @@ use std::collections::HashMap;
 
 use crate::ir::lanes::{Block, Id, Kind, Op, Program, Stmt};
 
+/// The statements of a loop that is short enough to be compiled several times.
+const SHORT_LOOP: usize = 24;
+
 /// The memory that a sequence is a part of.
 #[derive(Clone, Copy, PartialEq)]
 enum Root {
@@ -111,6 +114,27 @@ impl<'a> Facts<'a> {
             Some(Op::Input(_) | Op::Array(_) | Op::Allocate(_) | Op::Duplicate(..)) => Root::Own(id),
             _ => Root::Unknown,
         }
+    }
+
+    /// The sequences that all lanes may share, if `body` is that of a short innermost loop which reads several.
+    pub(crate) fn shared_operands(&self, body: &Block) -> Vec<Id> {
+        let (mut read, mut count, mut is_innermost) = (Vec::new(), 0, true);
+        body.walk(&mut |_, stmt| {
+            count += 1;
+            match *stmt {
+                Stmt::Loop { .. } | Stmt::Let(_, Op::Call(..) | Op::Method(..)) => is_innermost = false,
+                Stmt::Let(id, Op::Load(sequence, position)) if self.program[id].kind == Kind::Real => {
+                    read.extend((!self.varies(position) && !read.contains(&sequence)).then_some(sequence));
+                }
+                _ => {}
+            }
+        });
+        if !is_innermost || count > SHORT_LOOP || read.len() < 2 {
+            return Vec::new();
+        }
+        read.retain(|&id| self.program[id].home < body.id && !matches!(self.root(id), Root::Own(_)));
+        read.truncate(2);
+        read
     }
 
     /// Whether a statement of `block` after the one that defines `load` may change `sequence`.

@@ -86,6 +86,13 @@ impl Sequence {
         Sequence { first, second, len, shared, cells, item, extra: cells, home, is_ragged: false, steps }
     }
 
+    /// Itself if all lanes share it, in a form that shows this to the optimiser.
+    #[inline(always)]
+    pub fn if_shared(self) -> Option<Sequence> {
+        let known = Sequence { shared: self.len, cells: 0, item: 0, home: Home::Shared, ..self };
+        if matches!(self.home, Home::Shared) { Some(known) } else { None }
+    }
+
     /// Its length.
     #[inline(always)]
     #[allow(clippy::len_without_is_empty)]

@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::Sweeps;
+use super::{Sweeps, versions};
 use crate::ir::lanes::{Block, Exponent, Id, Kind, Op, Stmt};
 
 impl Sweeps<'_> {
@@ -43,11 +43,12 @@ impl Sweeps<'_> {
             Stmt::Fail => quote!(__rt::lanes::Stop::Failed.raise::<()>()?;),
             Stmt::If(condition, ref body) => self.branch((condition, block), body.id, self.forward(body)),
             Stmt::Loop { counter, limit, ref flags, ref body } => {
+                let shared = self.facts.shared_operands(body);
                 let (body, limit) = (self.forward(body), limit.map(|limit| self.common(limit, block)));
                 let limit = limit.map_or(quote!(__rt::lanes::Integer::LARGEST), |limit| quote!(#limit.get()));
                 let body = quote!(let #counter = __rt::lanes::Integer::new(__trips); #body);
                 if flags.is_empty() {
-                    return quote!(for __trips in 0..#limit { #body });
+                    return versions(shared, quote!(for __trips in 0..#limit { #body }));
                 }
                 quote!({
                     let (mut __trips, __limit) = (0usize, #limit);

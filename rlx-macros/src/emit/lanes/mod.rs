@@ -100,6 +100,12 @@ impl<'a> Sweeps<'a> {
     }
 }
 
+/// A loop, with a version for each of the `sequences` in which that is shared. Its numbers then take one register, not four.
+fn versions(sequences: Vec<Id>, code: TokenStream) -> TokenStream {
+    let each = sequences.iter().map(|id| quote!(if let ::core::option::Option::Some(#id) = #id.if_shared() { #code } else));
+    quote!(#(#each)* { #code })
+}
+
 /// A closure that runs both sweeps for a block of items.
 pub(super) fn terms(program: &Program) -> TokenStream {
     let mut sweeps = Sweeps::new(program, true);

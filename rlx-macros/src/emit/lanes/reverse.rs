@@ -5,7 +5,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Sweeps, adjoint};
+use super::{Sweeps, adjoint, versions};
 use crate::ir::lanes::{Block, Exponent, Id, Kind, Op, Stmt};
 
 /// The levels of arithmetic on reals that are computed again.
@@ -135,6 +135,8 @@ impl Sweeps<'_> {
                     None => quote!(__m.restore::<usize>()?),
                 };
                 let code = quote!(for __trips in (0..#trips).rev() { let #counter = __rt::lanes::Integer::new(__trips); #code });
+                let shared = self.facts.shared_operands(body).into_iter().filter(|id| self.needed.contains(id));
+                let code = versions(shared.collect(), code);
                 match self.totals(body).filter(|_| flags.is_empty()) {
                     Some(totals) => quote!(if !(true #(&& __k.is_zero(#totals))*) { #code }),
                     None => code,
