@@ -78,8 +78,7 @@ fn main() -> Result<(), Error> {
         strikes.iter().zip(times).map(|(&strike, time)| Call { spot: 100.0, time, rate: 0.03, strike }).collect();
 
     let (device_calls, device_volatilities) = (gpu.upload(&calls)?, gpu.upload(&volatilities)?);
-    let (quotes, (greeks, vegas)) =
-        timed("Greeks on the adapter", || {
+    let (quotes, (greeks, vegas)) = timed("Greeks on the adapter", || {
         // A call returns as soon as it is queued.
         gpu_value_and_grad_price(&device_calls, &device_volatilities).and_then(|it| it.0.wait().map(|()| it))
     })?;
@@ -98,7 +97,8 @@ fn main() -> Result<(), Error> {
     // The quotes are the prices from above, which have stayed on the device.
     let smile = Smile { level: 0.2, skew: -0.1, curvature: 0.3 };
     let device_smile = gpu.upload(&[smile])?;
-    let gradient = timed("Calibration on the adapter", || gpu_grad_loss(&device_calls, &quotes, &device_smile)?.download())?;
+    let gradient =
+        timed("Calibration on the adapter", || gpu_grad_loss(&device_calls, &quotes, &device_smile)?.download())?;
     let expected = timed("Calibration on the processor", || batch_grad_loss(&calls, &prices, &smile));
     let [found, expected] = [&gradient[0], &expected].map(|it| [it.level, it.skew, it.curvature]);
     assert_agree("the gradient of the loss", found, expected);

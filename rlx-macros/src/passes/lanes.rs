@@ -168,6 +168,8 @@ impl<'a> Facts<'a> {
             Some(Op::Constant(_)) => self.program[id].kind == Kind::Real,
             Some(Op::Copy(from)) => !self.program[*from].is_variable,
             Some(Op::Load(..)) if self.program[id].kind != Kind::Real => false,
+            // Outside a loop it takes little room, and it may be a gather.
+            Some(Op::Load(..)) if block.id == 0 => false,
             _ if self.varies(id) => false,
             Some(Op::Load(sequence, position)) => !self.varies(*position) && !self.is_overwritten(block, id, *sequence),
             Some(op @ (Op::Part(..) | Op::Len(_) | Op::Convert(_) | Op::Compare(..) | Op::Not(_) | Op::And(..))) => {

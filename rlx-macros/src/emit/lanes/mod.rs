@@ -102,7 +102,8 @@ impl<'a> Sweeps<'a> {
 
 /// A loop, with a version for each of the `sequences` in which that is shared. Its numbers then take one register, not four.
 fn versions(sequences: Vec<Id>, code: TokenStream) -> TokenStream {
-    let each = sequences.iter().map(|id| quote!(if let ::core::option::Option::Some(#id) = #id.if_shared() { #code } else));
+    let each =
+        sequences.iter().map(|id| quote!(if let ::core::option::Option::Some(#id) = #id.if_shared() { #code } else));
     quote!(#(#each)* { #code })
 }
 
