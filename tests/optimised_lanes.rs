@@ -1,6 +1,6 @@
 //! Sums whose terms have loops or calls in them, which a gradient runs sixteen at a time. Run it with `--release` too.
 
-#[allow(unused)]
+#[allow(unused, clippy::needless_range_loop)]
 #[path = "derivatives/check.rs"]
 mod check;
 

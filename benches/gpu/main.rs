@@ -36,8 +36,9 @@ fn series<T: Float>(time: T, measured: T, weights: &[T]) -> T {
 #[differentiate(wrt(table), batch, simd, gpu)]
 fn rating<T: Float>(user: u32, film: u32, measured: T, table: &[[T; WIDTH]]) -> T {
     let mut total = T::zero();
+    let (taste, traits) = (&table[user as usize], &table[film as usize]);
     for at in 0..WIDTH {
-        total = total + table[user as usize][at] * table[film as usize][at];
+        total = total + taste[at] * traits[at];
     }
     (total - measured).powi(2)
 }

@@ -241,6 +241,8 @@ rules!(role resumed attached);
 /// An input that is held constant, or that a rule only has to hear of.
 pub trait Ignored {}
 
+type Two<A, B> = (A, (B, ()));
+
 impl<F, S> Ignored for call::Input<F, S> {}
 
 /// What lanes have to know of a variable, in a sum of so many items. It is zero for a constant.
@@ -257,7 +259,7 @@ impl role {
         _: Site<()>,
         tape: Tape<M>,
         (variable, items, Walker(walk)): (&V, usize, Walker<V, M>),
-        (link, _): (call::Input<impl Role, S>, (impl Ignored, (impl Ignored, ()))),
+        (link, _): (call::Input<impl Role, S>, Two<impl Ignored, impl Ignored>),
     ) -> Swept<usize, M, NoBack> {
         let role = match (Input::of(variable), walk) {
             _ if !is_worth_trying::<M>(items) => UNKNOWN,
@@ -309,7 +311,7 @@ impl attached {
         _: Site<()>,
         _: Tape<M>,
         (sum, _, partials): (T, &V, Partials),
-        (total, _): (call::Input<impl Role, ShadowOf<T, M>>, (impl Ignored, (impl Ignored, ()))),
+        (total, _): (call::Input<impl Role, ShadowOf<T, M>>, Two<impl Ignored, impl Ignored>),
     ) -> Swept<T, M, Attached<T>> {
         (sum, (total.shadow, Attached(partials, PhantomData)))
     }

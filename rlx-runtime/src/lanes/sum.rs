@@ -126,7 +126,7 @@ impl<I: Isa, const PARTS: usize> Feed<'_, I, PARTS> {
 
     #[inline(always)]
     fn take(&mut self, parts: [Input; PARTS]) -> Step<()> {
-        if self.filled % LANES == 0 || (0..PARTS).any(|at| parts[at].len != self.shapes[at].len) {
+        if self.filled.is_multiple_of(LANES) || (0..PARTS).any(|at| parts[at].len != self.shapes[at].len) {
             self.start(parts)?;
         }
         let (mut packs, lane) = (&mut self.machine.memory.items[..], self.filled % LANES);
