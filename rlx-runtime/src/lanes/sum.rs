@@ -63,7 +63,7 @@ pub struct Feed<'a, I, const PARTS: usize> {
 
 /// Adds the terms for so many `items` to `total`, and finds its partial derivatives, or else does nothing.
 ///
-/// Each of the `captures` comes with its [`role`](super::role), and whether it is scratch. `feed` goes through the items.
+/// Each of the `captures` comes with its `role`, and whether it is scratch. `feed` goes through the items.
 #[inline(always)]
 pub fn sum<M: Mode, Sites: Copy, const CAPTURES: usize, const PARTS: usize>(
     tape: Tape<M>,

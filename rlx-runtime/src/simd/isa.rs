@@ -29,7 +29,7 @@ macro_rules! run_on {
 pub trait Isa: Copy + 'static {
     /// The name shown to people.
     const NAME: &'static str;
-    /// Whether code may use [`VectorMath`](super::VectorMath) and reorder sums.
+    /// Whether code may use `VectorMath` and reorder sums.
     const VECTOR: bool;
     /// Whether `mul_add` is one instruction, not a library call. Always `false` without `std`, where stable Rust has
     /// only the library call.
