@@ -42,6 +42,7 @@ impl<I: Isa> Machine<I> {
             Ok(self.vector.load(unsafe { &*of.first.cast::<Pack>().add(position.0) }))
         } else if of.home == Home::Scattered && position.0 < of.len as usize {
             core::hint::cold_path();
+            self.gathers += 1;
             // SAFETY: see the module's argument.
             Ok(self
                 .vector
@@ -65,6 +66,7 @@ impl<I: Isa> Machine<I> {
         } else {
             core::hint::cold_path();
             to.check(position)?;
+            self.gathers += 1;
             // SAFETY: see the module's argument.
             unsafe { scatter(partial, self.offsets(to), &self.vector.load(&adjoint)) };
         }
@@ -76,6 +78,7 @@ impl<I: Isa> Machine<I> {
     pub fn gather(&mut self, of: Sequence, positions: Integers, mask: Mask) -> Step<Pack> {
         let (positions, mut found) = (positions.below(of.len as usize, mask)?, Pack::NOTHING);
         if matches!(of.home, Home::Shared | Home::Scattered) {
+            self.gathers += 1;
             // SAFETY: see the module's argument.
             return Ok(unsafe { self.vector.gather(of.first.cast(), &self.offsets(of).add(positions, Mask::ALL)?) });
         }
@@ -94,6 +97,7 @@ impl<I: Isa> Machine<I> {
                 cell(to, Integer(positions.0[lane] as usize))?.0.adjoint.0[lane] += adjoint.0[lane];
             }
         } else if !to.second.is_null() {
+            self.gathers += 1;
             // SAFETY: see the module's argument.
             unsafe { scatter(to.second.cast(), &self.offsets(to).add(positions, Mask::ALL)?, &adjoint) };
         }

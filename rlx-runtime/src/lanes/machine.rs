@@ -51,6 +51,9 @@ pub struct Machine<I> {
     pub(super) memory: Memory,
     /// Counts the stores.
     pub(super) clock: usize,
+    /// The gathers and scatters of all runs, and the iterations of their counted loops.
+    pub(super) gathers: usize,
+    pub(super) trips: usize,
     /// One for the lanes that have an item of their own, and zero for copies.
     pub(super) seed: Pack,
     pub(super) has_turned: bool,
@@ -96,6 +99,12 @@ impl<I: Isa> Machine<I> {
     pub fn restore<T: Copy>(&mut self) -> Step<T> {
         // SAFETY: see the module's argument.
         self.memory.words.shorten(size_of::<T>().div_ceil(8)).map(|saved| unsafe { saved.cast::<T>().read_unaligned() })
+    }
+
+    /// Notes that a loop will run so many times.
+    #[inline(always)]
+    pub fn count(&mut self, trips: usize) {
+        self.trips = self.trips.wrapping_add(trips);
     }
 
     /// Keeps how often a loop has run, unless it may have ended only because it could count no further.

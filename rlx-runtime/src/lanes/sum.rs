@@ -21,6 +21,10 @@ const FEWEST_ITEMS_FOR_EACH_RUN: usize = LANES / 2;
 /// The most that one item may have.
 const MOST_NUMBERS: usize = 1 << 16;
 const SPARE_RUNS: usize = LANES + 2;
+/// A gather or a scatter takes several times as long as in scalar code. The lanes give up at more than these allow.
+const GATHERS_FOR_EACH_RUN: usize = 8;
+const TRIPS_FOR_EACH_GATHER: usize = 4;
+const SPARE_GATHERS: usize = 64;
 
 /// Whether sums get lanes in mode `M`: for a gradient, unless the level is an x86 processor's last resort.
 #[inline(always)]
@@ -101,7 +105,15 @@ fn run<M: Mode, const CAPTURES: usize, const PARTS: usize>(
         Capture { input, owner, is_scratch }
     });
     let (shapes, total, memory) = ([total; PARTS], total.number(0)?, tape.exchange_spare(Memory::default()));
-    let mut machine = Machine { vector: Vector::of(tape), memory, clock: 0, seed: Pack::NOTHING, has_turned: false };
+    let mut machine = Machine {
+        vector: Vector::of(tape),
+        memory,
+        clock: 0,
+        gathers: 0,
+        trips: 0,
+        seed: Pack::NOTHING,
+        has_turned: false,
+    };
     machine.memory.inputs.resize(CAPTURES + PARTS, (Value::Other, null_mut()));
     let mut lanes = Feed { machine, terms, captures, shapes, filled: 0, items: 0, runs: 0, total, has_failed: false };
     feed(&mut lanes);
@@ -175,7 +187,8 @@ impl<I: Isa, const PARTS: usize> Feed<'_, I, PARTS> {
     /// Runs both sweeps on the items, of which so many lanes `count`.
     fn run(&mut self, count: usize) -> Step<()> {
         self.runs += 1;
-        if self.runs > SPARE_RUNS + self.items / FEWEST_ITEMS_FOR_EACH_RUN {
+        let allowed = SPARE_GATHERS + self.runs * GATHERS_FOR_EACH_RUN + self.machine.trips / TRIPS_FOR_EACH_GATHER;
+        if self.machine.gathers > allowed || self.runs > SPARE_RUNS + self.items / FEWEST_ITEMS_FOR_EACH_RUN {
             return Err(Stop::Failed);
         }
         loop {

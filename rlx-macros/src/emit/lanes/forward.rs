@@ -48,7 +48,7 @@ impl Sweeps<'_> {
                 let limit = limit.map_or(quote!(__rt::lanes::Integer::LARGEST), |limit| quote!(#limit.get()));
                 let body = quote!(let #counter = __rt::lanes::Integer::new(__trips); #body);
                 if flags.is_empty() {
-                    return versions(shared, quote!(for __trips in 0..#limit { #body }));
+                    return versions(shared, quote!(__m.count(#limit); for __trips in 0..#limit { #body }));
                 }
                 quote!({
                     let (mut __trips, __limit) = (0usize, #limit);
