@@ -51,7 +51,7 @@ pub struct Machine<I> {
     pub(super) memory: Memory,
     /// Counts the stores.
     pub(super) clock: usize,
-    /// The gathers and scatters of all runs, and the iterations of their counted loops.
+    /// The gathers and scatters of all runs, and their other work in iterations of a loop.
     pub(super) gathers: usize,
     pub(super) trips: usize,
     /// One for the lanes that have an item of their own, and zero for copies.
@@ -101,7 +101,7 @@ impl<I: Isa> Machine<I> {
         self.memory.words.shorten(size_of::<T>().div_ceil(8)).map(|saved| unsafe { saved.cast::<T>().read_unaligned() })
     }
 
-    /// Notes that a loop will run so many times.
+    /// Notes the work of so many iterations of a loop.
     #[inline(always)]
     pub fn count(&mut self, trips: usize) {
         self.trips = self.trips.wrapping_add(trips);

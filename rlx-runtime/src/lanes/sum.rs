@@ -23,7 +23,7 @@ const MOST_NUMBERS: usize = 1 << 16;
 const SPARE_RUNS: usize = LANES + 2;
 /// A gather or a scatter takes several times as long as in scalar code. The lanes give up at more than these allow.
 const GATHERS_FOR_EACH_RUN: usize = 8;
-const TRIPS_FOR_EACH_GATHER: usize = 4;
+const TRIPS_FOR_EACH_GATHER: usize = 8;
 const SPARE_GATHERS: usize = 64;
 
 /// Whether sums get lanes in mode `M`: for a gradient, unless the level is an x86 processor's last resort.

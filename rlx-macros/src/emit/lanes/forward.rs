@@ -25,7 +25,9 @@ impl Sweeps<'_> {
             Kind::Real => quote!(__m.save_real(#id)?;),
             _ => quote!(__m.save(#id)?;),
         });
-        variables.chain(stmts).chain(saves).collect()
+        // A statement outside the loops counts like an iteration of one.
+        let work = (block.id == 0).then_some(block.stmts.len()).map(|work| quote!(__m.count(#work);));
+        work.into_iter().chain(variables).chain(stmts).chain(saves).collect()
     }
 
     fn statement(&self, stmt: &Stmt, block: usize) -> TokenStream {
