@@ -9,9 +9,9 @@ mod check;
 mod structured;
 
 pub use check::{RuleCheck, RuleError};
-#[doc(hidden)]
-pub use rlx_ad_macros::unhidden_defaults;
 pub use rlx_ad_macros::{Differentiable, broadcast, differentiate};
+#[doc(hidden)]
+pub use rlx_ad_macros::{LenientlyDifferentiable, projections, unhidden_defaults};
 #[doc(hidden)]
 pub use rlx_ad_runtime::__private;
 #[cfg(feature = "gpu")]

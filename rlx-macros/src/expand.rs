@@ -16,8 +16,8 @@ use crate::syntax::accessors::Effects;
 use crate::syntax::helpers::{self, Helper};
 use crate::syntax::strides::Strides;
 use crate::syntax::{
-    ImplContext, Options, Relation, Signature, check_adds_up, check_nesting, checkpoints, coercions, custom,
-    is_our_attribute, projection, resolve, spell_out_consumers,
+    ImplContext, Options, Relation, Signature, check_adds_up, check_nesting, checkpoints, coercions, conversions,
+    custom, is_our_attribute, local_macros, modules, opaque, projection, resolve, spell_out_consumers,
 };
 use crate::tokens::mentions;
 use crate::{lower, passes};
@@ -29,18 +29,18 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     }
     // If the item does not parse, rustc has a better message than syn.
     let Ok(mut parsed) = syn::parse2::<Item>(item.clone()) else { return item };
-    let options = Options::parse(options);
+    let (given, options) = (options.clone(), Options::parse(options));
     let (original, derivatives) = match &mut parsed {
         Item::Fn(function) => {
             let derivatives = options.and_then(|options| match &options.skip {
                 Some(skip) => {
                     Err(Error::new(skip.span(), "`skip` is for a method in an annotated `impl` block or trait"))
                 }
-                None => {
-                    let Generated { items, errors, .. } =
-                        derive(&function.sig, &function.vis, &function.block, &options, None, true)?;
-                    Ok(quote!(#errors #items))
-                }
+                None => match derive(&function.sig, &function.vis, &function.block, &options, None, true) {
+                    Err(_) if options.defers_refusal => Ok(TokenStream::new()),
+                    generated => generated
+                        .map(|Generated { items, projections, errors, .. }| quote!(#errors #projections #items)),
+                },
             });
             // The attributes that are still to be expanded need those on the loops too.
             let is_changed = !function.attrs.iter().any(is_our_attribute) && checkpoints::strip(&mut function.block);
@@ -48,15 +48,23 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         }
         Item::Impl(block) => {
             let derivatives = impl_block(block, options);
-            (block.to_token_stream(), derivatives)
+            let context = ImplContext::of(block).ok().filter(|_| derivatives.is_ok());
+            (context.map_or_else(|| block.to_token_stream(), |context| emit::overridden(block, &context)), derivatives)
         }
         Item::Trait(declaration) => {
             let derivatives = trait_declaration(declaration, options);
             (declaration.to_token_stream(), derivatives)
         }
+        Item::Mod(module) => match options.and_then(|_| modules::annotate(module, &given)) {
+            Ok(()) => return module.to_token_stream(),
+            Err(error) => (item, Err(error)),
+        },
         _ => (
             item,
-            Err(Error::new(Span::call_site(), "#[differentiate] goes on a function, an `impl` block or a trait")),
+            Err(Error::new(
+                Span::call_site(),
+                "#[differentiate] goes on a function, an `impl` block, a trait or an inline module",
+            )),
         ),
     };
     let derivatives = derivatives.unwrap_or_else(Error::into_compile_error);
@@ -106,18 +114,36 @@ fn trait_declaration(declaration: &mut ItemTrait, options: Result<Options>) -> R
     let witnesses: BTreeSet<_> = methods.iter().map(|(method, _)| emit::scope_witness(&method.sig.ident)).collect();
     let (visibility, name) = (declaration.vis.clone(), declaration.ident.clone());
     let id = key(&format!("{} {:?}", declaration.to_token_stream(), name.span())) | 1;
-    let context = ImplContext::of_trait(declaration, id)?;
-    let Generated { items, methods, .. } = derive_methods(methods, &options?, &context, declaration.trait_token.span)?;
-    let (runtime, defaults) = (crate::names::runtime(), emit::default_methods(declaration, id, &defaults));
+    let (mut context, has_objects) = (ImplContext::of_trait(declaration, id)?, emit::objects::has_objects(declaration));
+    let dispatched =
+        methods.iter().map(|(method, _)| &method.sig).filter(|it| has_objects && emit::objects::is_dispatched(it));
+    context.dispatched = dispatched.map(|method| method.ident.clone()).collect();
+    let pointers = has_objects.then(|| emit::objects::pointers(declaration));
+    let Generated { items, methods, overrides, carried, .. } =
+        derive_methods(methods, &options?, &context, declaration.trait_token.span)?;
+    let ((associated, bounds), facts) =
+        (emit::associated::described(declaration, &carried), quote::format_ident!("__Facts{id}"));
+    let (runtime, defaults) =
+        (crate::names::runtime(), emit::default_methods(declaration, id, &defaults, (&overrides, &associated)));
+    emit::inherit_bounds(declaration, &methods);
+    let arguments = context.trait_path.as_ref().map(|path| crate::syntax::TraitRef(path).arguments(&context.generics));
     declaration.items.push(TraitItem::Verbatim(quote! {
         #methods
-        #(#[doc(hidden)] #[allow(dead_code, non_snake_case)] fn #witnesses(&self) -> #runtime::InScope<#id> { #runtime::InScope })*
+        #(#[doc(hidden)] #[allow(dead_code, non_snake_case)] fn #witnesses(&self) -> #runtime::InScope<#id, #arguments> { #runtime::anything() })*
     }));
     Ok(quote! {
         #[doc(hidden)]
         #[allow(dead_code, non_upper_case_globals, unreachable_pub)]
-        #visibility const #name: u64 = #id;
+        #visibility const #name: #facts = #facts;
+        #[doc(hidden)]
+        #[allow(dead_code, missing_copy_implementations, missing_debug_implementations, unreachable_pub)]
+        pub struct #facts;
+        impl #runtime::TraitFacts for #facts {
+            const ID: u64 = #id;
+            const BOUNDS: &'static [u64] = &[#(#bounds),*];
+        }
         #defaults
+        #pointers
         #items
     })
 }
@@ -152,8 +178,9 @@ fn derive_methods(methods: Vec<Annotated>, shared: &Options, context: &ImplConte
     }
     let (mut errors, mut generated) = (Errors::default(), Generated::default());
     for method in methods {
-        if let Err(error) = derive_method(&method, shared, context, &mut generated) {
-            errors.push(error);
+        match derive_method(&method, shared, context, &mut generated) {
+            Err(error) if !shared.defers_refusal || !method.1.is_empty() => errors.push(error),
+            _ => {}
         }
     }
     // The rules of the other methods stay, so that their callers get no errors of their own.
@@ -184,12 +211,16 @@ fn derive_method(
     let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     for (position, mut options) in sets.into_iter().enumerate() {
         options.inherit(shared);
-        let Generated { items, methods, provided, errors } =
+        options.defers_refusal &= attributes.is_empty();
+        let Generated { items, projections, carried, methods, overrides, provided, errors } =
             derive(&method.sig, &method.vis, &method.block, &options, Some(context), position == callable)?;
+        all.items.extend(projections);
+        all.carried.extend(carried);
         all.items.extend((!items.is_empty()).then(|| quote!(#(#conditions)* #items)));
         all.items.extend((!errors.is_empty()).then(|| quote!(#(#conditions)* const _: () = { #errors };)));
         if conditions.is_empty() {
             all.methods.extend(methods);
+            all.overrides.extend(overrides);
             all.provided.extend(provided);
         }
     }
@@ -204,12 +235,18 @@ fn derive(
     context: Option<&ImplContext>,
     callable: bool,
 ) -> Result<Generated> {
+    let mut body = body.clone();
+    local_macros::expand(&mut body);
+    let body = &body;
     let operator = context.and_then(|context| emit::operator_name(context, &declared.ident));
     let mut signature = Signature::read(declared, visibility, options, context, operator.is_some())?;
     let (declared, name) = (signature.clone(), operator.clone());
     let kernel = Kernel { signature: &declared, options, context, callable, operator: name.as_deref() };
     if !signature.needs_rule() {
-        return Ok(Generated { items: kernel.emit(Some(body), TokenStream::new()), ..Generated::default() });
+        return Ok(Generated {
+            items: kernel.emit((!signature.has_opaque_result).then_some(body), TokenStream::new()),
+            ..Generated::default()
+        });
     }
     // After an error the function still gets its rule and its generated functions, so that their users get no errors.
     let stated = options.has_rules().then(|| custom::body(&signature, options, body)).transpose();
@@ -223,11 +260,22 @@ fn derive(
             let body = custom::opaque_body(&signature);
             (compile(&mut signature, &body, &[], &mut |_, _| {})?, TokenStream::new())
         }
+        // Its callers find no rule, and are refused if they pass it a derivative.
+        Err(_) if options.defers_refusal => {
+            return Ok(Generated { items: kernel.emit(None, TokenStream::new()), ..Generated::default() });
+        }
         Err(errors) => (
             compile(&mut signature, &syn::parse_quote!({ ::core::unreachable!() }), &[], &mut |_, _| {})?,
             errors.into_compile_error(),
         ),
     };
+    let label =
+        (options.name.as_ref().map(ToString::to_string), context.map(|it| it.self_ty.to_token_stream().to_string()));
+    let (carried, has_body) = (
+        emit::associated::carried(&signature),
+        body.stmts.iter().any(|stmt| !crate::tokens::is_same(stmt, &quote!(::core::unreachable!()))),
+    );
+    let projections = if has_body { emit::associated::bound(&mut signature, &label) } else { TokenStream::new() };
     let accessor =
         context.and_then(ImplContext::trait_name).filter(|name| ["Index", "IndexMut", "DerefMut"].contains(&&**name));
     let effects = accessor.is_some().then(|| Effects::of(body));
@@ -236,11 +284,23 @@ fn derive(
     }
     let is_followed = effects.is_some() && errors.is_empty() && !options.has_rules();
     let is_found = context.map_or(signature.is_called_by_name, |it| callable && it.relation == Relation::Inherent);
-    let in_lanes = match is_found && signature.generics.params.is_empty() && errors.is_empty() && !options.has_rules() {
+    let in_lanes = match is_found
+        && signature.generics.params.is_empty()
+        && !signature.has_opaque_result
+        && errors.is_empty()
+        && !options.has_rules()
+    {
         true => in_lanes(&declared, body),
         false => Err(Error::new(signature.name.span(), "generics, a trait, another name or a custom rule")),
     };
+    // If that cannot be differentiated, a derivative in a constant is refused.
+    let widened =
+        declared.widened().filter(|_| !options.has_rules() && emit::has_inner_derivatives(&declared, options, context));
+    let widened = widened.map(|wide| Signature { generics: signature.generics.clone(), ..wide });
+    let widened = widened
+        .and_then(|mut wide| compile(&mut wide, body, helpers, &mut |_, _| {}).ok().map(|function| (wide, function)));
     let mut generated = Unit {
+        widened: widened.as_ref().map(|(signature, function)| (signature, function)),
         in_lanes,
         strides: is_followed.then(|| Strides::of(&signature, body)).flatten(),
         effects,
@@ -249,12 +309,13 @@ fn derive(
         options,
         context,
         callable,
+        is_dispatched: context.is_some_and(|context| context.dispatched.contains(&signature.name)),
         operator,
         projection: projection(body).filter(|_| !options.has_rules()),
     }
     .emit();
-    generated.items = kernel.emit(errors.is_empty().then_some(body), generated.items);
-    generated.errors = errors;
+    generated.items = kernel.emit((errors.is_empty() && !signature.has_opaque_result).then_some(body), generated.items);
+    (generated.projections, generated.carried, generated.errors) = (projections, carried, errors);
     Ok(generated)
 }
 
@@ -274,9 +335,15 @@ pub(crate) fn compile(
 ) -> Result<Function> {
     let mut body = body.clone();
     checkpoints::mark(&mut body)?;
+    conversions::spell_out(signature, &mut body);
     spell_out_consumers(&mut body, &signature.result);
     let variables = resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
     helpers::inline(helpers, signature, &mut body, variables);
+    if signature.has_opaque_result
+        && !body.stmts.iter().any(|stmt| crate::tokens::is_same(stmt, &quote!(::core::unreachable!())))
+    {
+        opaque::convert_results(&mut body, &signature.result);
+    }
     coercions::spell_out(&mut body, &signature.result);
     let mut function = lower::lower(signature, &body)?;
     inspect("lower", &function);

@@ -18,6 +18,8 @@ use proc_macro::TokenStream;
 
 /// Generates the derivatives of a function, or of the methods of an `impl` block or a trait. The item stays as written.
 ///
+/// On an inline module, it stands for the attribute and the derive on everything inside.
+///
 /// For `f` it generates `grad_f`, `value_and_grad_f`, `write_grad_f`, `jvp_f`, `vjp_f` and `write_vjp_f`, each with
 /// documentation of its own. A function that is only called by differentiated code needs no options.
 ///
@@ -56,7 +58,15 @@ pub fn broadcast(expression: TokenStream) -> TokenStream {
 #[proc_macro_derive(Differentiable, attributes(differentiable))]
 pub fn derive_differentiable(item: TokenStream) -> TokenStream {
     names::find_facade();
-    derive::expand(item.into()).into()
+    derive::expand(item.into(), false).into()
+}
+
+/// The derive in an annotated module, which holds the fields of types without a tangent constant.
+#[doc(hidden)]
+#[proc_macro_derive(LenientlyDifferentiable, attributes(differentiable))]
+pub fn derive_leniently(item: TokenStream) -> TokenStream {
+    names::find_facade();
+    derive::expand(item.into(), true).into()
 }
 
 /// Refuses an inherent method that hides a default method of an annotated trait.
@@ -64,6 +74,13 @@ pub fn derive_differentiable(item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn unhidden_defaults(input: TokenStream) -> TokenStream {
     emit::unhidden_defaults(input.into()).into()
+}
+
+/// Defines the associated types that a generic function bounds.
+#[doc(hidden)]
+#[proc_macro]
+pub fn projections(input: TokenStream) -> TokenStream {
+    emit::associated::projections(input.into()).into()
 }
 
 /// Makes a type of rlx-ad its own tangent.

@@ -14,7 +14,7 @@ pub(super) fn is_identical_to(item: &Item) -> TokenStream {
     let arms = item.variants.iter().map(|variant| {
         let fields = variant.fields.iter().map(|field| {
             let (own, other) = (field.binding("value"), field.binding("other"));
-            let compare = match field.skipped {
+            let compare = match field.skipped || field.has_tangent.is_some() {
                 true => quote!((#runtime::Subject(#own).nature(true).is_identical)),
                 false => projection(&field.ty, "is_identical_to"),
             };

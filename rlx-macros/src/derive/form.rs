@@ -24,6 +24,10 @@ pub(super) fn constant(item: &Item) -> Option<TokenStream> {
     let fields = variant.fields.iter().map(|field| {
         let (label, member, skipped, ty) = (field.label(), &field.member, field.skipped, &field.ty);
         let form = match field.recursion {
+            _ if field.has_tangent.is_some() => {
+                let ty = &field.written;
+                quote!(__k::Inspect::<#ty>::FORM)
+            }
             super::spelling::Recursion::None if !skipped => projection(ty, "FORM"),
             super::spelling::Recursion::None => quote!(__k::Inspect::<#ty>::FORM),
             _ => quote!(__k::Form::Refused),

@@ -48,7 +48,7 @@ fn zero_tangent(item: &Item) -> TokenStream {
     let arms = item.variants.iter().map(|variant| {
         let pattern = variant.pattern(quote!(Self), "value");
         let zeros = variant.with(&item.tangent, |field| {
-            let (zero, value) = (callee(field, "zero_tangent"), field.binding("value"));
+            let (zero, value) = (callee(field, "zero_tangent"), field.lent("value", false));
             if field.skipped { quote!(#facade::NoTangent) } else { quote!(#zero(#value)) }
         });
         quote!(#pattern => #zeros)
@@ -64,7 +64,7 @@ fn check_tangent_shape(item: &Item) -> TokenStream {
     let arms = item.variants.iter().map(|variant| {
         let (values, tangents) = (variant.pattern(quote!(Self), "value"), variant.pattern(tangent, "tangent"));
         let checks = variant.tracked().map(|field| {
-            let (check, value) = (callee(field, "check_tangent_shape"), field.binding("value"));
+            let (check, value) = (callee(field, "check_tangent_shape"), field.lent("value", false));
             let (tangent, step) = (lent(field, quote!(Borrow::borrow)), format!(".{}", field.label()));
             quote!(#check(#value, #tangent).map_err(|__mismatch| __mismatch.inside(#step))?;)
         });
@@ -87,7 +87,8 @@ fn visit(item: &Item, method: &str) -> TokenStream {
     let arms = item.variants.iter().map(|variant| {
         let (values, tangents) = (variant.pattern(quote!(Self), "value"), variant.pattern(tangent, "tangent"));
         let steps = variant.tracked().map(|field| {
-            let (visit, value, label) = (callee(field, method), field.binding("value"), field.label());
+            let (visit, value, label) =
+                (callee(field, method), field.lent("value", method.ends_with("_mut")), field.label());
             let other = lent(field, quote!(Borrow::borrow));
             quote!(#runtime::Visitor::inside(__visitor, #runtime::Step::Field(#label), |__visitor| {
                 let __other = match __other {
@@ -109,7 +110,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
     let (zero_tangent, check_tangent_shape) = (zero_tangent(item), check_tangent_shape(item));
     let (visit, visit_numbers_mut) = (visit(item, "visit_numbers"), visit(item, "visit_numbers_mut"));
     let link_one = |field: &Field| {
-        let (link, value, slot) = (projection(&field.ty, "link_shadow"), field.binding("value"), &field.slot);
+        let (link, value, slot) = (projection(&field.ty, "link_shadow"), field.lent("value", false), &field.slot);
         quote!(#link(#value, &mut __shadow.#slot, __linker);)
     };
     let link = each_field(item, false, link_one);
@@ -119,11 +120,11 @@ pub(super) fn expand(item: &Item) -> TokenStream {
     });
     let digest = each_field(item, false, |field| {
         let (digest, value, slot) =
-            (projection(&field.ty, "add_to_digest"), field.binding("value"), key(&field.slot.to_string()));
+            (projection(&field.ty, "add_to_digest"), field.lent("value", false), key(&field.slot.to_string()));
         quote!(__digest.add(#slot); #digest(#value, __digest);)
     });
     let list = each_field(item, false, |field| {
-        let (list, value, slot) = (projection(&field.ty, "list_shadow"), field.binding("value"), &field.slot);
+        let (list, value, slot) = (projection(&field.ty, "list_shadow"), field.lent("value", false), &field.slot);
         quote!(#list(#value, &mut __shadow.#slot, __entries);)
     });
     let import = each_field(item, true, |field| {
@@ -153,6 +154,13 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             #form
             #outlets
             #is_identical_to
+
+            #[inline]
+            fn try_to_clone(&self) -> ::core::option::Option<Self> where Self: ::core::marker::Sized {
+                #[allow(unused_imports)]
+                use #runtime::NoClone as _;
+                #runtime::Cloning(self).attempt()
+            }
 
             #[inline]
             fn add_to_digest(&self, __digest: &mut #runtime::Digest) {

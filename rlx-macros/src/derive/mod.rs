@@ -4,6 +4,7 @@ mod copies;
 mod form;
 mod generics;
 mod implementation;
+mod key;
 mod outlets;
 mod parse;
 mod shadow;
@@ -15,21 +16,21 @@ use quote::quote;
 
 use parse::Item;
 
-pub(crate) fn expand(item: TokenStream) -> TokenStream {
-    let item = match syn::parse2(item).and_then(Item::new) {
+pub(crate) fn expand(item: TokenStream, is_lenient: bool) -> TokenStream {
+    let item = match syn::parse2(item).and_then(|item| Item::new(item, is_lenient)) {
         Ok(item) => item,
         Err(error) => return error.into_compile_error(),
     };
     let (traits, clone) = (tangent::std_traits(&item), outlets::unhidden_clone(&item));
-    let detach = copies::detach(&item);
-    let (tangent, own) = (tangent::definition(&item), differentiable(&item, quote!(#traits #clone #detach)));
+    let (detach, key) = (copies::detach(&item), key::implementation(&item));
+    let (tangent, own) = (tangent::definition(&item), differentiable(&item, quote!(#traits #clone #detach #key)));
     let of_tangent = differentiable(&item.into_tangent(), TokenStream::new());
     quote!(#tangent #own #of_tangent)
 }
 
 /// For a type whose fields are their own tangents.
 pub(crate) fn expand_own_tangent(item: TokenStream) -> TokenStream {
-    match syn::parse2(item).and_then(Item::new) {
+    match syn::parse2(item).and_then(|item| Item::new(item, false)) {
         Ok(item) => differentiable(&Item { tangent: item.name.clone(), ..item }, TokenStream::new()),
         Err(error) => error.into_compile_error(),
     }

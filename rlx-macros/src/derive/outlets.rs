@@ -24,7 +24,9 @@ pub(super) fn items(item: &Item) -> TokenStream {
     let is_outlet = |word: &syn::Ident| {
         word == "mut" || ["Cell", "Mutex", "Lock", "Sender"].iter().any(|name| word.to_string().ends_with(name))
     };
-    let stores = skipped.iter().any(|field| {
+    let held: Vec<_> = item.tracked().filter(|field| field.has_tangent.is_some()).collect();
+    let lacks_tangent = held.iter().map(|field| &field.has_tangent);
+    let stores = skipped.iter().copied().chain(held.iter().copied()).any(|field| {
         mentions(&field.ty, is_outlet)
             && mentions(&field.ty, |word| is_real_name(&word.to_string()) || is_parameter(word))
     });
@@ -33,7 +35,7 @@ pub(super) fn items(item: &Item) -> TokenStream {
     let destructor = destructor();
     quote! {
         const WRITES_OUTSIDE: ::core::primitive::bool = #stores #(|| #tracked)*;
-        const HAS_HIDDEN_STATE: ::core::primitive::bool = #has_state;
+        const HAS_HIDDEN_STATE: ::core::primitive::bool = #has_state #(|| !#lacks_tangent)*;
 
         #[inline(always)]
         fn check_destructor() {

@@ -7,7 +7,7 @@ use syn::{Attribute, Data, DeriveInput, Error, Fields, Generics, Ident, Member, 
 
 use super::generics::{self, Detach};
 use super::spelling::{self, Recursion};
-use crate::syntax::checked;
+use crate::syntax::{checked, has_tangent, is_open};
 use crate::walk::visit_mut::VisitMut;
 
 pub(super) struct Item {
@@ -39,6 +39,8 @@ pub(super) struct Field {
     pub(super) vis: Visibility,
     pub(super) member: Member,
     pub(super) skipped: bool,
+    /// If it is held constant unless its type has a tangent: a constant that tells.
+    pub(super) has_tangent: Option<TokenStream>,
     /// The type without `Self`, as the user has written it.
     pub(super) written: Type,
     /// The same, as the impl spells it.
@@ -51,7 +53,7 @@ pub(super) struct Field {
 }
 
 impl Item {
-    pub(super) fn new(mut input: DeriveInput) -> Result<Self> {
+    pub(super) fn new(mut input: DeriveInput, is_lenient: bool) -> Result<Self> {
         no_options(&input.attrs)?;
         let (name, arguments) = (&input.ident, input.generics.split_for_impl().1);
         let own = syn::parse2(quote!(#name #arguments))?;
@@ -72,6 +74,15 @@ impl Item {
         let types = variants.iter().flat_map(Variant::tracked).map(|field| &field.detached);
         let (generics, kept) = generics::split(&input.ident, &input.generics, types);
         for field in variants.iter_mut().flat_map(|variant| &mut variant.fields).filter(|field| !field.skipped) {
+            let is_open = is_open(&field.detached, &input.generics) && !spelling::is_discrete(&field.ty);
+            if is_lenient && is_open && !spelling::names_owner(&field.ty, &input.ident) {
+                let (facade, runtime, has_tangent) =
+                    (crate::names::facade(), crate::names::runtime(), has_tangent(&field.ty));
+                let pick = |ty: &Type| syn::parse_quote!(#runtime::Pick<#has_tangent, #ty, #facade::NoTangent>);
+                (field.ty, field.detached) = (pick(&field.ty), pick(&field.detached));
+                field.has_tangent = Some(has_tangent);
+                continue;
+            }
             let check = |ty: &Type| {
                 checked(&field.detached, ty, &input.generics)
                     .filter(|_| matches!(field.recursion, Recursion::None) && !spelling::is_discrete(ty))
@@ -95,7 +106,7 @@ impl Item {
     pub(super) fn into_tangent(mut self) -> Self {
         for field in self.variants.iter_mut().flat_map(|variant| &mut variant.fields) {
             field.ty = Type::Verbatim(super::tangent::field_type(field));
-            field.detached = field.ty.clone();
+            (field.detached, field.has_tangent) = (field.ty.clone(), None);
         }
         Self { name: self.tangent.clone(), generics: self.kept.clone(), ..self }
     }
@@ -121,6 +132,7 @@ impl Variant {
                 vis: field.vis.clone(),
                 member,
                 skipped: is_skipped(&field.attrs)?,
+                has_tangent: None,
                 written: field.ty.clone(),
                 ty: field.ty.clone(),
                 detached,
@@ -159,6 +171,16 @@ impl Field {
 
     pub(super) fn binding(&self, role: &str) -> Ident {
         format_ident!("__{role}_{}", self.slot)
+    }
+
+    /// What its type's methods get of the [`Field::binding`] of this `role`, which may be `mutable`.
+    pub(super) fn lent(&self, role: &str, mutable: bool) -> TokenStream {
+        let (runtime, binding) = (crate::names::runtime(), self.binding(role));
+        let method = if mutable { quote!(kept_mut) } else { quote!(kept) };
+        match &self.has_tangent {
+            Some(has_tangent) => quote!(<#runtime::Checked<#has_tangent> as #runtime::Picks>::#method(#binding)),
+            None => quote!(#binding),
+        }
     }
 
     /// `<Type as Differentiable>::name`.

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::generics::parameters;
-use super::parse::{Field, Item, ends, located};
+use super::parse::{Field, Item, Style, ends, located};
 use super::spelling::is_discrete;
 use crate::names::{field_key, key, runtime};
 
@@ -60,6 +60,8 @@ pub(super) fn expand(item: &Item) -> TokenStream {
     });
 
     // Whether the type has a `Deref` is not known here. The impl applies if it turns out to have an annotated one.
+    let is_record = !item.is_enum && item.variants.iter().all(|variant| matches!(variant.style, Style::Named));
+    let record = is_record.then(|| quote!(impl<#generics> #runtime::Record for #shadow where #bounds {}));
     let (vis, name) = (&item.vis, &item.name);
     let lifetimes = item.generics.lifetimes().map(|_| quote!('static));
     let own = quote!(#name<#(#lifetimes,)* #(#arguments,)*>);
@@ -71,6 +73,19 @@ pub(super) fn expand(item: &Item) -> TokenStream {
                 #[inline(always)]
                 fn target(__place: #runtime::Ptr<Self>) -> Self::To {
                     <#own as #runtime::Derefs<__M>>::link(__place)
+                }
+            }
+
+            impl<const __NAME: ::core::primitive::u64, __Target, __Out, #generics>
+                #runtime::Fields<0, __NAME, #runtime::Through<__Out>> for #shadow
+            where
+                #bounds
+                #own: #runtime::Derefs<__M, Whole = Self, To = #runtime::Ptr<__Target>>,
+                __Target: #runtime::Record + #runtime::Fields<0, __NAME, __Out>,
+            {
+                #[inline(always)]
+                fn field(__place: #runtime::Ptr<Self>) -> #runtime::Through<__Out> {
+                    #runtime::field_through::<__NAME, #own, _, _, __M>(__place)
                 }
             }
         }
@@ -111,6 +126,7 @@ pub(super) fn expand(item: &Item) -> TokenStream {
         );
 
         #confirmation
+        #record
         #target
         impl<#generics> #runtime::Derived for #shadow where #bounds {}
         #(#fields)*

@@ -58,11 +58,19 @@ pub(super) fn recursion(ty: &Type, owner: &Ident) -> Recursion {
     }
 }
 
+/// Whether `ty` has `owner` among its parts, and not only a namesake.
+pub(super) fn names_owner(ty: &Type, owner: &Ident) -> bool {
+    let is_named = |part: &&Type| crate::tokens::mentions(*part, |word| word == owner);
+    outline(ty).is_none_or(|(_, inner)| inner.iter().any(is_named)) && is_named(&ty)
+}
+
 /// Whether `ty` holds an `owner` behind a pointer and outside any `Vec`. Without a pointer it is only a namesake.
 fn reaches(ty: &Type, owner: &Ident, behind_pointer: bool) -> bool {
     outline(ty).is_some_and(|(name, inner)| match name.as_str() {
         name if owner == name => behind_pointer,
         "Vec" | "[]" | "PhantomData" => false,
-        name => inner.into_iter().any(|ty| reaches(ty, owner, behind_pointer || matches!(name, "&" | "Box"))),
+        name => {
+            inner.into_iter().any(|ty| reaches(ty, owner, behind_pointer || matches!(name, "&" | "Box" | "Rc" | "Arc")))
+        }
     })
 }

@@ -6,7 +6,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::conditions::guarded;
 use super::rivals;
 use crate::ir::{Activity, Call, Callee, MethodUse, Receiver, Seeded, Stability, Step, Target, Ty, Var};
-use crate::names::{is_of_libm, key, quote_at, rule_by_name, without_generics};
+use crate::names::{is_of_libm, key, quote_at, real_operands, rule_by_name, without_generics};
 use crate::tokens::list;
 
 /// The result, its shadow `to`, the reverse half, and the receipt of an active receiver.
@@ -136,6 +136,14 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
         |shadow: &&Var| !shadow.ty().is_known() && call.path.is_some() | matches!(callee, Callee::Method { .. });
     let sources = args.iter().flatten().chain(receiver.map(|receiver| receiver.source.var())).filter(may_fail);
     let screen: TokenStream = sources.map(|shadow| quote!(__rt::screen(__tape, #is_unknown, &#shadow);)).collect();
+    let may_be_opaque = match callee {
+        Callee::Function { builtin, .. } => builtin.is_none(),
+        Callee::Method { name, .. } => real_operands(&name.to_string()).is_none(),
+        other => matches!(other, Callee::Associated { .. }),
+    };
+    if may_be_opaque && result.ty() == Ty::Unknown {
+        original = quote_at!(*span=> __found.callee().__rlx_result(#original));
+    }
     let trace = result.is_traced.get().then(|| quote!(__rt::value(__tape, &__value).trace();));
     let (inputs, wanted, receipt) = (list(inputs), to.activity.get(), receiver.map(|_| quote!(__receipt)));
     let operands = quote_at!(*span=> #site, __tape, (#(#values,)*), __inputs);

@@ -66,7 +66,8 @@ pub(super) fn passed(callback: &Callback, value: &Var, captures: bool, span: Spa
             let lent = callback.captures.iter().filter(|capture| matches!(capture.ty(), Ty::Ref { mutable: true, .. }));
             let cells = lent.map(|outer| {
                 let cell = cell(outer);
-                quote!(let #cell = ::core::cell::RefCell::new(&mut *#outer);)
+                let lent = (!nested.is_stored).then(|| quote!(&mut *));
+                quote!(let #cell = ::core::cell::RefCell::new(#lent #outer);)
             });
             let unique = nested.is_unique.then(|| format_ident!("{channel}_unique")).into_iter();
             setup = quote!(#witnesses #(#cells)* #(let mut #unique = ();)* let #channel = __rt::Channel::new(__tape););
@@ -101,7 +102,7 @@ fn cell(capture: &Var) -> proc_macro2::Ident {
 
 /// A closure that runs either the forward sweep or the body as it was written.
 fn closure(
-    Nested { function, plain, prefix, is_unique }: &Nested,
+    Nested { function, plain, prefix, is_unique, is_stored }: &Nested,
     callback: &Callback,
     channel: &proc_macro2::Ident,
 ) -> TokenStream {
@@ -113,6 +114,8 @@ fn closure(
         }
         (inner, Ty::Callable(_)) if outer.calls_mutate.get() => quote!(let mut #inner = &mut #outer;),
         (inner, Ty::Callable(_)) => quote!(let #inner = &#outer;),
+        // It may be a box.
+        (inner, Ty::Ref { .. }) if *is_stored => quote!(let mut #inner = &*#outer;),
         (inner, _) => quote!(let mut #inner = #outer;),
     });
     let capture_shadows = captures.iter().zip(&callback.shadows).filter_map(|(param, outer)| {
@@ -130,11 +133,15 @@ fn closure(
     let (output, arguments) =
         (result.annotation.borrow().clone().into_iter(), arguments.iter().map(|param| &param.value));
     let unique = is_unique.then(|| format_ident!("{channel}_unique")).into_iter();
-    quote!(#prefix |#(#header),*| #(-> #output)* {
+    let capture = is_stored.then(|| quote!(move));
+    let open = quote!(__rt::Channel::open(#channel, &__arguments));
+    let open =
+        if *is_stored { quote!(if __lease.is_valid() { #open } else { ::core::option::Option::None }) } else { open };
+    let closure = quote!(#capture |#(#header),*| #(-> #output)* {
         #(#unique = ();)*
         #(#bound)*
         let __arguments = #values;
-        let __call = __rt::Channel::open(#channel, &__arguments);
+        let __call = #open;
         let (#(mut #arguments,)*) = __arguments;
         let ::core::option::Option::Some((__call, #shadows)) = __call else { return { #plain } };
         __tape.run(#[inline(always)] || {
@@ -144,5 +151,9 @@ fn closure(
             __rt::Channel::answer(#channel, __call, #shadow);
             #result
         })
-    })
+    });
+    match is_stored {
+        true => quote!({ let __lease = __rt::Lease::of(__tape); #prefix.coerced(__rt::Box::new(#closure)) }),
+        false => quote!(#prefix #closure),
+    }
 }

@@ -89,11 +89,23 @@ impl<'a> Generics<'a> {
         }
     }
 
-    /// The arguments of a call's reverse half. It outlives the closures of the call, so function pointers stand in.
+    /// The arguments of a call's reverse half. It outlives the closures of the call, so function pointers stand in, and
+    /// empty iterators likewise.
     pub(super) fn lasting_arguments(signature: &Signature) -> TokenStream {
         let stand_in = |name: &syn::Ident| match crate::syntax::call_signature(name, &signature.generics) {
             Some((lifetimes, call)) => quote!(#lifetimes fn #call,),
-            None => quote!(#name,),
+            None => match signature
+                .params
+                .iter()
+                .find(|it| crate::tokens::is_same(&it.ty, name))
+                .and_then(|it| it.item.as_ref())
+            {
+                Some(item) => {
+                    let item = crate::syntax::with_static_lifetimes(item);
+                    quote!(::core::iter::Empty<#item>,)
+                }
+                None => quote!(#name,),
+            },
         };
         Params::of(&signature.generics).each(stand_in, |name, _| quote!(#name,))
     }

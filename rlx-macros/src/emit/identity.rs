@@ -33,6 +33,7 @@ impl Unit<'_> {
             (generics.own.len() > generics.declared.len() || self.signature.is_of_trait, &self.signature.result);
         let calls = (0..functions.len()).filter(|_| is_open).map(|function| {
             let (function, args) = (syn::Index::from(function), (0..self.signature.params.len()).map(syn::Index::from));
+            let result = if self.signature.has_opaque_result { quote!(_) } else { quote!(#result) };
             quote!(if false { let _: #result = __original.#function(#(__args.#args),*); loop {} })
         });
         let in_scope = self.context.and_then(|context| context.trait_path.as_ref()).map(|path| {

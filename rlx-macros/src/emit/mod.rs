@@ -1,20 +1,23 @@
 //! From the IR to Rust.
 
 mod api;
+pub(crate) mod associated;
 mod call;
 mod callback;
 mod checkpoint;
 mod conditions;
 mod drivers;
+mod entrance;
 mod explain;
 mod expr;
 mod generics;
-mod gradient_rule;
 mod identity;
+mod inner_rules;
 mod kernel;
 mod lanes;
 mod linear;
 mod loops;
+pub(crate) mod objects;
 mod register;
 mod rivals;
 mod rounds;
@@ -29,10 +32,11 @@ mod unambiguous;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+pub(crate) use inner_rules::has_inner_derivatives;
 pub(crate) use kernel::Kernel;
 pub(crate) use register::{operator_name, summation};
 pub(crate) use rivals::scope_witness;
-pub(crate) use traits::{default_methods, implementation, unhidden_defaults};
+pub(crate) use traits::{default_methods, implementation, inherit_bounds, overridden, unhidden_defaults};
 
 use crate::ir::Function;
 use crate::names::{facade, runtime};
@@ -48,6 +52,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) context: Option<&'a ImplContext>,
     /// Whether differentiated code that calls the function gets this rule.
     pub(crate) callable: bool,
+    /// Whether it is a method in the vtable of its trait.
+    pub(crate) is_dispatched: bool,
     /// The operator that it implements, by the name of the method in std's trait.
     pub(crate) operator: Option<String>,
     /// The field of `self` that it returns, if that is all it does.
@@ -56,6 +62,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) strides: Option<Strides>,
     /// What it does beside finding a place, if it implements a trait that place expressions use.
     pub(crate) effects: Option<Effects>,
+    /// The function with derivatives through all its parameters, if `wrt` leaves some out and its inner derivatives need them.
+    pub(crate) widened: Option<(&'a Signature, &'a Function)>,
     /// How lanes call it, or why they cannot.
     pub(crate) in_lanes: syn::Result<crate::ir::lanes::Callee>,
 }
@@ -64,8 +72,13 @@ pub(crate) struct Unit<'a> {
 #[derive(Default)]
 pub(crate) struct Generated {
     pub(crate) items: TokenStream,
+    /// The items that its bounds name, and the associated types that it needs a tangent for.
+    pub(crate) projections: TokenStream,
+    pub(crate) carried: Vec<Ident>,
     /// The provided methods that an annotated trait gains.
     pub(crate) methods: TokenStream,
+    /// The hidden methods that an impl of that trait overrides, as the body of a macro.
+    pub(crate) overrides: TokenStream,
     /// The keys of the methods of a trait impl that generic code can reach.
     pub(crate) provided: Vec<u64>,
     pub(crate) errors: TokenStream,
@@ -79,16 +92,37 @@ impl Unit<'_> {
         let name = self.context.is_none().then_some(&self.signature.name);
         let in_lanes = self.in_lanes.as_ref().ok().map(|callee| lanes::callee(name, callee));
         let is_public = self.signature.has_inputs()
+            && !self.signature.has_opaque_result
             && !(self.options.is_slopes || self.options.is_only_callee)
             && self.context.is_none_or(|context| context.relation != Relation::Implements);
-        let (drivers, mut inside, (gradient_rules, mut outside)) =
-            match is_public && !self.signature.result_holds_mutable_borrow() {
-                true => (self.drivers(), self.public_functions(), self.gradient_rules()),
-                false => Default::default(),
-            };
-        let mut methods = TokenStream::new();
+        let (drivers, mut inside) = match is_public && !self.signature.result_holds_mutable_borrow() {
+            true => (self.drivers(), self.public_functions()),
+            false => Default::default(),
+        };
+        let (inner_rules, mut outside) = match self.widened {
+            _ if !is_public || !has_inner_derivatives(self.signature, self.options, self.context) => Default::default(),
+            Some((signature, function)) => {
+                let in_lanes = Err(syn::Error::new(signature.name.span(), "an inner derivative"));
+                let wide = Unit {
+                    signature,
+                    function,
+                    callable: false,
+                    operator: None,
+                    projection: None,
+                    strides: None,
+                    effects: None,
+                    widened: None,
+                    in_lanes,
+                    ..*self
+                };
+                let (rule, record, (rules, twins)) = (wide.rule(), wide.drivers(), wide.inner_rules());
+                (quote!(const _: () = { #rule #record #rules };), twins)
+            }
+            None => self.inner_rules(),
+        };
+        let objects::Dynamic { items: dynamic, declared: mut methods, implemented: overrides } = self.dynamic();
         if self.context.is_some_and(|context| matches!(context.relation, Relation::Declares(_))) {
-            methods = std::mem::take(&mut inside);
+            methods.extend(std::mem::take(&mut inside));
         } else if self.context.is_none() {
             let (visibility, twin) = (&self.signature.visibility, self.public_name());
             outside.extend(quote!(#[doc(hidden)] #allow #visibility enum #twin { Rule }));
@@ -102,8 +136,9 @@ impl Unit<'_> {
                 #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
                 use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unrecognised as _, Unshadowed as _, Unstrided as _};
-                use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, UnshadowedWorkspace as _};
-                #rule #registration #in_lanes #drivers #gradient_rules #inside
+                use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, SameResult as _, UnshadowedWorkspace as _};
+                #rule #registration #in_lanes #drivers #inner_rules
+                #dynamic #inside
             };
             #outside
         };
@@ -120,7 +155,7 @@ impl Unit<'_> {
         }
         let provided =
             self.is_provided().then(|| crate::names::key(&syn::ext::IdentExt::unraw(&self.signature.name).to_string()));
-        Generated { items, methods, provided: provided.into_iter().collect(), errors: TokenStream::new() }
+        Generated { items, methods, overrides, provided: provided.into_iter().collect(), ..Generated::default() }
     }
 
     /// The function that returns `report`.

@@ -98,7 +98,12 @@ impl Unit<'_> {
             impl<#lifetimes #params> __Changes for #ty where #predicates { fn check(&#this) { #no_reals } }
         };
         match (context.trait_name()?.as_str(), &self.signature.params[..]) {
-            ("DerefMut", _) => Some(changes),
+            ("DerefMut", _) => {
+                let path = self.projection.iter().map(|keys| key(&format!("{keys:?}")));
+                Some(
+                    quote!(#changes #(impl<#lifetimes #params> __rt::DerefsMutably<#path> for #ty where #predicates {})*),
+                )
+            }
             ("IndexMut", [_, Parameter { ty: index, .. }]) => Some(quote! {
                 #changes
                 impl<#lifetimes #params> __rt::IndexesMutably<#index, #rule> for #ty where #predicates {}
@@ -121,6 +126,7 @@ impl Unit<'_> {
             }),
             ("Deref", [_]) => {
                 let keys = self.projection.as_ref()?;
+                let path = key(&format!("{keys:?}"));
                 Some(quote! {
                     impl<#lifetimes #params> __rt::HasDeref for #ty where #predicates {}
 
@@ -132,6 +138,11 @@ impl Unit<'_> {
                         fn link(place: __rt::Ptr<Self::Whole>) -> Self::To {
                             #(let place = __rt::field::<0, #keys, _, _>(place);)*
                             __rt::deref_target(place)
+                        }
+                        #[inline(always)]
+                        fn is_consistent() -> bool {
+                            use __rt::{Inconsistent as _, OnlyRead as _};
+                            __rt::Consistency::<#path, Self>(::core::marker::PhantomData).holds()
                         }
                     }
                 })

@@ -36,15 +36,26 @@ pub(super) fn check(receiver: &TokenStream, method: &MethodUse, operands: Option
         let args = quote!(#(#args),*);
         quote_at!(span=> #(#confirm(#receivers.#name(#args));)*)
     };
-    let unseen = quote!(fn #witness(&mut self) -> __rt::InScope<0> { __rt::InScope });
+    let unseen = quote!(fn #witness(&mut self) -> __rt::InScope<0> { __rt::anything() });
     let (last, first) = (stand_in(quote!(&mut self), unseen), stand_in(quote!(self), quote!()));
     let outer = calls(&[quote_at!(span=> __outer.0), quote_at!(span=> __outer.1), quote_at!(span=> __outer.2)]);
     let forwarded = calls(&[quote_at!(span=> __rt::forwarding::<#key, _>(__rivals.target()).own())]);
+    // The call's own arguments may be all that settles the rule's generics.
+    let (real, tie) = operands
+        .map(|_| (quote!(let __real = __rt::Owner::of(&__found);), quote!(__real.returned(&__found).settle();)))
+        .unzip();
+    let found = if name == "as_ref" || name == "as_mut" {
+        quote!(__found.callee().__rlx_rivalled(__found))
+    } else {
+        quote!(__found)
+    };
     let own = calls(&[quote_at!(span=> __rivals.own()), quote_at!(span=> __rivals.borrowed())]);
     quote_at!(span=> if false {
         use __rt::{AlwaysInScope as _, Unrivalled as _};
+        #real
         let (__found, __access) = __rt::probe::<#key, _, _, _>(&#receiver).strip().strip().strip().find();
-        let __rivals = __found.rivals(__access);
+        #tie
+        let __rivals = #found.rivals(__access);
         { #first #own }
         {
             #import
@@ -52,7 +63,7 @@ pub(super) fn check(receiver: &TokenStream, method: &MethodUse, operands: Option
             let mut __outer = __rivals.outer();
             #outer
             #forwarded
-            __found.rule().__rlx_needs(__rivals.target().#witness());
+            __found.rule().__rlx_needs(__rivals.target().#witness()).settle();
         }
         #opaque
     };)

@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 
 use super::Unit;
 use super::conditions::role;
+use super::entrance::Entrance;
 use super::generics::Generics;
 use super::stmt::witnessed;
 use crate::ir::{Block, Carried, Room};
@@ -48,6 +49,16 @@ impl Unit<'_> {
         if self.context.is_some_and(|context| context.trait_path.is_some()) { quote!(pub) } else { quote!(#visibility) }
     }
 
+    pub(super) fn result_shadow(&self) -> TokenStream {
+        let crate::syntax::Signature { result, generics, result_has_tangent, has_opaque_result, .. } = self.signature;
+        let checked = crate::syntax::checked(result, result, generics).filter(|_| !has_opaque_result);
+        let checked = checked.as_ref().unwrap_or(result);
+        match result_has_tangent {
+            Some(has_tangent) => admitted(result, has_tangent),
+            None => quote_at!(result.span()=> __rt::ShadowOf<#checked, __M>),
+        }
+    }
+
     pub(super) fn rule(&self) -> TokenStream {
         let generics = Generics::of(self.signature);
         let Generics { lifetimes, all, outer, own, declared, predicates } = &generics;
@@ -58,9 +69,8 @@ impl Unit<'_> {
             quote!(__rt::Input<#role, #shadow>)
         }));
         let result = &self.signature.result;
-        let checked =
-            crate::syntax::checked(result, result, &self.signature.generics).unwrap_or_else(|| result.clone());
-        let result_shadow = quote_at!(result.span()=> __rt::ShadowOf<#checked, __M>);
+
+        let result_shadow = self.result_shadow();
 
         let markers = [
             marker(quote!(__Rule), outer.unbounded(), outer.arguments(), outer.phantom()),
@@ -82,7 +92,9 @@ impl Unit<'_> {
         let (identity, body, (defer_forward, defer_reverse)) =
             (self.identity_check(&generics), self.sweeps(), self.deferral());
         let carried = self.carried_type();
-        let (spread, apart) = spread(types.len());
+        let Entrance { inputs: given_inputs, generics: sources, opening, kept, back, types: inner_types } =
+            self.entrance(back);
+        let (conversion, (spread, apart)) = (self.result_conversion(), spread(types.len()));
         // The optimiser seldom inlines a function with its own instruction set, so a small one runs in its caller's.
         let [run, run_on] =
             if self.function.is_small { [quote!(inline), quote!(inline_on)] } else { [quote!(run), quote!(run_on)] };
@@ -92,17 +104,18 @@ impl Unit<'_> {
         let entry = |name: TokenStream, generics: TokenStream, params: TokenStream, call: TokenStream| {
             let body = quote! {
                 let mut __carried = <#carried as __rt::Rooms>::EMPTY;
+                #opening
                 let (__value, __shadow) = #call.unwrap();
-                (__value, (__shadow, __rt::Carrying::new(__carried)))
+                (__value, (__shadow, #kept))
             };
             quote! {
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                #visibility fn #name<#lifetimes #own_params __M: __rt::Mode, #(#roles: __rt::Role,)* #generics>(
+                #visibility fn #name<#lifetimes #own_params __M: __rt::Mode, #(#roles: __rt::Role,)* #sources #generics>(
                     self,
                     __site: __rt::Site<__Given<#given>>,
                     __tape: __rt::Tape<__M>,
                     __args: (#(#types,)*),
-                    __inputs: #inputs,
+                    __inputs: #given_inputs,
                     #params
                 ) -> (#result, (#result_shadow, #back))
                 where #outer_predicates #predicates
@@ -150,6 +163,7 @@ impl Unit<'_> {
 
                 #sweep
                 #joint
+                #conversion
             }
 
             impl<#lifetimes #all_params __M: __rt::Mode, #(#roles: __rt::Role,)*> __rt::Resume<__M>
@@ -178,7 +192,7 @@ impl Unit<'_> {
                 __Seed: __rt::Shadow, __Out: __rt::List, const __FORWARD: bool, const __REVERSE: bool,
             >(
                 __tape: __rt::Tape<__M>,
-                __forward: ::core::option::Option<((#(#types,)*), #inputs)>,
+                __forward: ::core::option::Option<((#(#inner_types,)*), #inputs)>,
                 __seed: __Seed,
                 __carried: &mut #carried,
             ) -> (::core::option::Option<(#result, #result_shadow)>, __Out)
@@ -189,7 +203,7 @@ impl Unit<'_> {
         }
     }
 
-    fn shadow_type(&self, position: usize, param: &Parameter) -> TokenStream {
+    pub(super) fn shadow_type(&self, position: usize, param: &Parameter) -> TokenStream {
         let ty = &param.ty;
         let mentions_generic = |scalar: bool| {
             let mut generics = self.signature.generics.type_params().map(|param| &param.ident);
@@ -197,6 +211,8 @@ impl Unit<'_> {
         };
         match param.kind {
             _ if !self.function.params[position].is_tracked() => quote!(__rt::Fixed),
+            _ if param.item.is_some() => quote!(__rt::StoredCallback<__M>),
+            _ if let Some(has_tangent) = &param.has_tangent => admitted(ty, has_tangent),
             Kind::Callable { .. } if self.demanded_callables().contains(&position) => quote!(__rt::Demanded<__M>),
             Kind::Callable { .. } => quote!(__rt::Callback<__M>),
             Kind::Workspace if mentions_generic(false) => quote!(__rt::Opaque),
@@ -245,6 +261,11 @@ impl Unit<'_> {
             }
         }
     }
+}
+
+/// The shadow of a type that may have no tangent.
+fn admitted(ty: &syn::Type, has_tangent: &TokenStream) -> TokenStream {
+    quote!(<#ty as __rt::Workspace<#has_tangent>>::Shadow<__M>)
 }
 
 /// How many values and inputs the runtime's `run_on` takes. The last of each holds all that are left.

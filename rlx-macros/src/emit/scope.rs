@@ -18,10 +18,16 @@ impl Unit<'_> {
             _ => return None,
         };
         let (params, rule) = (Generics::of(self.signature).outer.unbounded(), self.rule_type());
-        Some(quote! {
-            const __ID: u64 = #id;
+        let arguments = context.trait_path.as_ref().map(|path| TraitRef(path).arguments(&context.generics));
+        let lifetimes = context.generics.lifetimes();
+        Some(quote! { const __ID: u64 = #id;
             impl<#params> #rule {
-                pub fn __rlx_needs(&self, _: impl __rt::Shows<__ID, { __ID != __rt::PLAIN_TRAIT }>) {}
+                pub fn __rlx_needs<#(#lifetimes,)* __Scope>(&self, _: __Scope) -> __rt::Constructed<__rt::InScope<__ID, #arguments>, __Scope>
+                where
+                    __Scope: __rt::Shows<__ID, { __ID != __rt::PLAIN_TRAIT }>,
+                {
+                    __rt::anything()
+                }
                 #opaque
             }
         })
@@ -31,7 +37,9 @@ impl Unit<'_> {
     fn opaque_receiver(&self, context: &ImplContext) -> Option<TokenStream> {
         let (ty, path, generics) = (&context.self_ty, &context.trait_path, Generics::of(self.signature));
         let (this, others) = self.signature.params.split_first().filter(|(first, _)| first.name == "self")?;
-        let own = generics.own.names();
+        // So must the arguments of a trait that the type does not name.
+        let open = generics.outer.names().into_iter().filter(|name| !mentions(ty, |word| word == *name));
+        let own: Vec<_> = generics.own.names().into_iter().chain(open).collect();
         let has = |param: &Parameter, name| mentions(&param.ty, |word| word == name);
         // A closure has no type outside its call, so a function pointer stands for it.
         let pointer = |param: &Parameter| {

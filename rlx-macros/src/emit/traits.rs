@@ -3,13 +3,13 @@
 use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{ImplItem, ItemImpl, ItemTrait, Visibility, parse_quote};
+use syn::{ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility, parse_quote};
 
 use super::generics::{Generics, Params};
 use super::{Unit, allow_lints};
 use crate::names::{facade, key, runtime, without_generics};
 use crate::syntax::{ImplContext, Relation, TraitRef};
-use crate::tokens::{list, mentions};
+use crate::tokens::{is_same, list, mentions};
 
 impl Unit<'_> {
     pub(super) fn key(&self) -> Literal {
@@ -22,7 +22,7 @@ impl Unit<'_> {
         else {
             return Default::default();
         };
-        let (key, roles, args) = (self.key(), list(self.roles()), TraitRef(path).arguments());
+        let (key, roles, args) = (self.key(), list(self.roles()), TraitRef(path).arguments(&self.signature.generics));
         let implementation = quote!(<#self_ty as __rt::Implements<#id, #args>>);
         let forward = quote! {
             if #implementation::defines(#key) {
@@ -77,22 +77,56 @@ impl Unit<'_> {
     }
 }
 
-/// The items beside an annotated trait that hand the `names` of its default methods to its impls.
-pub(crate) fn default_methods(declaration: &ItemTrait, id: u64, names: &[Ident]) -> TokenStream {
+/// The macro beside an annotated trait. It hands its impls the `names` of its default methods and their `overrides`, and
+/// generic code its `associated` types.
+pub(crate) fn default_methods(
+    declaration: &ItemTrait,
+    id: u64,
+    names: &[Ident],
+    (overrides, associated): (&TokenStream, &TokenStream),
+) -> TokenStream {
     let (visibility, name, lister) = (&declaration.vis, &declaration.ident, format_ident!("__rlx_defaults_{id}"));
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    // Those that it inherits from cannot be asked from elsewhere.
+    let has_objects =
+        super::objects::has_objects(declaration) && super::objects::unknown_supertraits(declaration).count() == 0;
+    let objects = has_objects.then(|| quote!($($items)*));
     let items = quote! {
         #[doc(hidden)]
         #[allow(non_local_definitions, unused_macros)]
         #export
         macro_rules! #lister {
+            (overrides [$($runtime:tt)*] $is_derived:block) => { #overrides };
+            (associated [$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#associated] $($rest)* } };
+            (objects $($items:tt)*) => { #objects };
             ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#(#names)*] $($rest)* } };
         }
         #[doc(hidden)]
         #[allow(unused_imports, unreachable_pub, clippy::single_component_path_imports)]
         #visibility use #lister as #name;
     };
-    if names.is_empty() { TokenStream::new() } else { items }
+    if names.is_empty() && overrides.is_empty() && associated.is_empty() && !has_objects {
+        TokenStream::new()
+    } else {
+        items
+    }
+}
+
+/// Gives each default method of `declaration` the bounds of those among the `generated` methods that it calls.
+pub(crate) fn inherit_bounds(declaration: &mut ItemTrait, generated: &TokenStream) {
+    let generated =
+        syn::parse2::<ItemTrait>(quote!(trait Generated { #generated })).map(|it| it.items).unwrap_or_default();
+    for item in &mut declaration.items {
+        let TraitItem::Fn(syn::TraitItemFn { sig, default: Some(body), .. }) = item else { continue };
+        let called = generated.iter().filter_map(|it| if let TraitItem::Fn(it) = it { Some(&it.sig) } else { None });
+        let called = called.filter(|it| it.generics.params.is_empty() && mentions(body, |word| *word == it.ident));
+        for predicate in called.flat_map(|it| &it.generics.where_clause).flat_map(|clause| &clause.predicates) {
+            let own = &mut sig.generics.make_where_clause().predicates;
+            if own.iter().all(|known| !is_same(known, predicate)) {
+                own.push(predicate.clone());
+            }
+        }
+    }
 }
 
 /// From `[defaults] [methods of the impl] header`: inherent methods that are never called, and that clash with any
@@ -113,7 +147,7 @@ pub(crate) fn unhidden_defaults(input: TokenStream) -> TokenStream {
 fn ask_for_defaults(block: &ItemImpl, context: &ImplContext, path: &syn::Path) -> TokenStream {
     let defined =
         block.items.iter().filter_map(|item| if let ImplItem::Fn(it) = item { Some(&it.sig.ident) } else { None });
-    let (runtime, facade, name, ty) = (runtime(), facade(), without_generics(path), &context.self_ty);
+    let (runtime, facade, ty) = (runtime(), facade(), &context.self_ty);
     let mut generics = context.generics.clone();
     // An inherent impl can have only the parameters that its type names.
     let is_named = |name: &Ident| mentions(ty, |word| word == name);
@@ -122,15 +156,50 @@ fn ask_for_defaults(block: &ItemImpl, context: &ImplContext, path: &syn::Path) -
     generics.make_where_clause().predicates.push(parse_quote!(for<'never> #runtime::Never: #runtime::Unimplemented));
     let (params, _, predicates) = generics.split_for_impl();
     let header = quote!(impl #params #ty #predicates);
-    let call = quote!(
-        const _: () = {
-            __Twin! { [#facade::unhidden_defaults] [#(#defined)*] #header }
-        };
-    );
+
     if !named {
         return TokenStream::new();
     }
-    quote!(const _: () = { use #runtime::nothing as __Twin; const _: () = { use #name as __Twin; #call }; };)
+    call_twin(path, quote!([#facade::unhidden_defaults] [#(#defined)*] #header))
+}
+
+/// `block`, with the hidden methods through which trait objects reach its rules, if its trait has any.
+pub(crate) fn overridden(block: &ItemImpl, context: &ImplContext) -> TokenStream {
+    let Some(path) =
+        context.trait_path.as_ref().filter(|_| context.serves_generic_code() && context.generics.params.is_empty())
+    else {
+        return quote!(#block);
+    };
+    let (runtime, is_derived, mut block) = (runtime(), crate::syntax::has_tangent(&context.self_ty), block.clone());
+    block.items.push(ImplItem::Verbatim(quote!(__Twin! { overrides [#runtime] #is_derived })));
+    through_twin(path, quote!(#block))
+}
+
+/// The items that the macro beside the trait at `path` makes of `input`.
+pub(super) fn call_twin(path: &syn::Path, input: TokenStream) -> TokenStream {
+    // In the block of the import, it might itself define what that names.
+    through_twin(
+        path,
+        quote!(
+            const _: () = {
+                __Twin! { #input }
+            };
+        ),
+    )
+}
+
+/// `items`, in which `__Twin!` is the macro beside the trait at `path`. It gives nothing unless that is annotated.
+fn through_twin(path: &syn::Path, items: TokenStream) -> TokenStream {
+    let (runtime, name) = (runtime(), without_generics(path));
+    quote!(const _: () = {
+        #[allow(unused_imports)]
+        use #runtime::nothing as __Twin;
+        const _: () = {
+            #[allow(unused_imports)]
+            use #name as __Twin;
+            #items
+        };
+    };)
 }
 
 /// The `rules` of a trait impl's methods, with what generic code needs. `provided` are the keys that it can reach.
@@ -142,7 +211,7 @@ pub(crate) fn implementation(
 ) -> TokenStream {
     let Some(path) = context.trait_path.as_ref().filter(|_| context.serves_generic_code()) else { return rules };
     let (runtime, allow, ty, id, args) =
-        (runtime(), allow_lints(), &context.self_ty, TraitRef(path).id(), TraitRef(path).arguments());
+        (runtime(), allow_lints(), &context.self_ty, TraitRef(path).id(), TraitRef(path).arguments(&context.generics));
     let outer = Params::of(&context.generics);
     let (unbounded, arguments, phantom) = (outer.unbounded(), outer.arguments(), outer.phantom());
     let (params, _, predicates) = context.generics.split_for_impl();

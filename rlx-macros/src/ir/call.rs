@@ -142,10 +142,12 @@ pub(crate) struct Nested {
     pub(crate) function: Function,
     /// Its body as it was written, on the function's parameters.
     pub(crate) plain: TokenStream,
-    /// The `&` or `&mut` before it.
+    /// The `&` or `&mut` before it, or the type of its box if it is stored.
     pub(crate) prefix: TokenStream,
     /// Whether it changes what it captures. Copies of it would then share that, so there must be none.
     pub(crate) is_unique: bool,
+    /// Whether it outlives the call that it goes to. It then holds its captures, and borrows none of them.
+    pub(crate) is_stored: bool,
 }
 
 /// What one thread does for rayon, as a function of its captures and then of the two ends of its range of items.

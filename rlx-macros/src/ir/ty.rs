@@ -32,6 +32,8 @@ pub(crate) enum Ty {
     Closure,
     /// A parameter that is a closure or a function, with its result.
     Callable(Box<Ty>),
+    /// An iterator that carries derivatives and is a value, with its item.
+    Supply(Box<Ty>),
 }
 
 impl Ty {
@@ -130,7 +132,7 @@ impl Ty {
 
     /// Whether every part of it is known.
     pub(crate) fn is_known(&self) -> bool {
-        self.all(&|ty| !matches!(ty, Ty::Unknown | Ty::Iterator | Ty::Closure | Ty::Fallible(_)))
+        self.all(&|ty| !matches!(ty, Ty::Unknown | Ty::Iterator | Ty::Closure | Ty::Supply(_) | Ty::Fallible(_)))
     }
 
     /// Whether a value of it could give mutable access to something that it does not own.
@@ -140,7 +142,7 @@ impl Ty {
             Ty::Ref { mutable, to } => *mutable && !to.is_inert(),
             Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => inner.can_lend(),
             Ty::Tuple(parts) => parts.iter().any(Ty::can_lend),
-            Ty::Unknown | Ty::Iterator | Ty::Closure => true,
+            Ty::Unknown | Ty::Iterator | Ty::Closure | Ty::Supply(_) => true,
         }
     }
 
@@ -150,7 +152,7 @@ impl Ty {
             Ty::Real | Ty::Discrete | Ty::Inert | Ty::Number | Ty::Receipt | Ty::Ref { .. } => false,
             Ty::Slice(inner) | Ty::Array(inner) | Ty::Vec(inner) | Ty::Fallible(inner) => inner.may_drop(),
             Ty::Tuple(parts) => parts.iter().any(Ty::may_drop),
-            Ty::Unknown | Ty::Iterator | Ty::Closure | Ty::Callable(_) => true,
+            Ty::Unknown | Ty::Iterator | Ty::Closure | Ty::Callable(_) | Ty::Supply(_) => true,
         }
     }
 

@@ -164,6 +164,7 @@ impl Lowerer {
 
     /// Applies the rule `name` to the number at `place` and to `value`, in place.
     pub(super) fn update_real(&mut self, place: Place, name: &str, value: Var) {
+        let value = self.alike(&place, value);
         if name == "add" || name == "sub" {
             self.tracker.flow(&value, &place.root);
             self.out.push(Stmt::Accumulate { place, value, negate: name == "sub" });

@@ -290,7 +290,17 @@ impl Lowerer {
                 self.tracker.inline_next_time(quote!(#original).to_string());
             }
         }
-        if is_closure && !stays || (is_closure || is_function) && self.tracker.is_inlined(&name) {
+        let becomes_object = self.tracker.stores_closures() && self.surroundings.survey.may_become_object(&name);
+        let stored = match init {
+            Expr::Closure(_) if becomes_object && !self.is_kernel() => Some(self.stored_closure(init, None)),
+            _ if self.tracker.is_stored(&name) && !self.keep_as_value(init) => Some(self.supply(init)),
+            _ => self.boxed_closure(init, annotation),
+        };
+        if let Some(value) = stored {
+            self.bind_value(binding, annotation, &value, false);
+        } else if let Some(source) = super::iterators::peeked(init).filter(|_| !stays) {
+            self.bind_peekable(name, source);
+        } else if is_closure && !stays || (is_closure || is_function) && self.tracker.is_inlined(&name) {
             let closure = self.callable(init);
             self.bind(name, Binding::Closure(closure));
         } else if is_range || !stays && self.is_stream(init) {
@@ -331,6 +341,7 @@ impl Lowerer {
         // A derivative that reaches a variable later must find it by its name, so only settled values are shared.
         let is_settled = self.tracker.is_tracked(value) || matches!(value.ty(), Ty::Real | Ty::Discrete);
         if is_settled
+            && !matches!(value.ty(), Ty::Supply(_))
             && binding.mutability.is_none()
             && annotation.is_none()
             && value.inline.is_none()
@@ -340,6 +351,9 @@ impl Lowerer {
             return;
         }
         let var = self.variable_for(binding, value.ty(), annotation);
+        if let (Ty::Supply(_), None) = (value.ty(), annotation) {
+            var.mutable.set(true);
+        }
         self.define(&var, crate::ir::Expr::from(Place::whole(value)), Op::Read(Place::whole(value)));
         self.publish(binding, &var, can_sleep);
     }

@@ -32,9 +32,17 @@ impl Lowerer {
                 callbacks.push(callback);
                 value
             }
+            None if self.is_lazy_argument(args[position]) => self.supply(args[position]),
             None => self.operand(args[position], &args[position + 1..]),
         });
         (values.collect(), callbacks)
+    }
+
+    /// Whether `arg` is a chain with derivatives, whose items the callee will ask for.
+    fn is_lazy_argument(&mut self, arg: &Expr) -> bool {
+        let is_chain =
+            self.is_stream(arg) && !self.is_supply(arg) && !self.is_kernel() && !self.stays(arg, Want::Value);
+        is_chain && !self.keep_as_value(arg)
     }
 
     fn operand(&mut self, arg: &Expr, later: &[&Expr]) -> Var {
@@ -111,6 +119,9 @@ impl Lowerer {
 
     pub(super) fn function_call(&mut self, call: &ExprCall, want: Want) -> Var {
         let (args, span): (Vec<&Expr>, _) = (call.args.iter().collect(), call.func.span());
+        if let Some(stored) = self.boxed_closure(&Expr::Call(call.clone()), None) {
+            return stored;
+        }
         let callee = match (bare(&call.func), self.binding(&call.func)) {
             (Expr::Closure(_), _) | (_, Some(Binding::Closure(_))) => {
                 let closure = self.lent_callable(&call.func);
@@ -151,6 +162,8 @@ impl Lowerer {
                 self.taint(&error, only);
                 return error;
             }
+            [only] if names::builtin(&callee.path) == Some("listed") => return self.returned_iterator(only, span),
+            [witness, part] if names::builtin(&callee.path) == Some("expected") => return self.expected(witness, part),
             _ if names::is_helper(&callee.path) => {
                 let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();
                 let code = quote!(#callee(#(#args),*));
@@ -166,7 +179,11 @@ impl Lowerer {
         if let Some(builtin) = names::builtin(&callee.path) {
             let values = args.iter().map(|arg| self.value(arg)).collect::<Vec<_>>();
             let original = quote_at!(span=> #callee(#(#values),*));
-            return self.call(Callee::Builtin(builtin), values, original, Ty::Unknown, span);
+            let ty = match values.first().map(|first| first.ty().peeled().clone()) {
+                Some(Ty::Supply(item)) => Ty::Fallible(item),
+                _ => Ty::Unknown,
+            };
+            return self.call(Callee::Builtin(builtin), values, original, ty, span);
         }
         if names::is_capitalised(&name) {
             return self.constructor(callee, &args);
@@ -316,8 +333,15 @@ impl Lowerer {
             let callee = self.value(function);
             return self.invoke(&callee, args, anchor(function));
         }
+        let is_inlined_later = self.variable(function).is_some_and(|var| var.ty() == Ty::Closure);
+        if !is_inlined_later && self.reach(function).tracked {
+            return self.stored_call(function, args);
+        }
         let (callee, span) = (self.place(function), anchor(function));
         let values = self.operands(args);
+        if !is_inlined_later && values.iter().any(|value| self.tracker.is_tracked(value)) {
+            self.tracker.store_closures_next_time();
+        }
         if values.iter().any(|value| self.tracker.is_tracked(value)) && self.variable(function).is_some() {
             self.tracker.inline_next_time(function.to_token_stream().to_string());
         }

@@ -9,12 +9,23 @@ use super::analysis::{Change, Operation, bare, names, operation};
 use super::builder::Outcome;
 use super::closure::uses_whole;
 use super::place::base;
-use super::{Binding, Item, Lowerer, Want};
+use super::{Binding, Item, Lowerer, Surroundings, Want};
 use crate::ir::{Activity, Call, Callable, Callback, Callee, Lending, Nested, Param, Ty, Var};
 use crate::names::{generated, key, quote_at};
 use crate::tokens::{for_each_ident, replace_idents};
 use crate::walk::visit::{self, Visit};
 use crate::walk::visit_mut::{self, VisitMut};
+
+/// How a closure is handed on.
+pub(super) struct Passing<'a> {
+    /// The `&` or `&mut` before it.
+    pub(super) prefix: TokenStream,
+    /// Its place among the arguments.
+    pub(super) position: usize,
+    pub(super) lent: &'a [Var],
+    /// Whether it outlives the call that it goes to.
+    pub(super) is_stored: bool,
+}
 
 impl Lowerer {
     /// If `arg` is something to call: its value as the original call takes it, and its rule.
@@ -27,6 +38,7 @@ impl Lowerer {
             }
             other => (other, TokenStream::new()),
         };
+        let passing = Passing { prefix: prefix.clone(), position, lent, is_stored: false };
         let (plain, callable, captures) = match (target, self.binding(target).cloned()) {
             (_, Some(Binding::Var(var))) if matches!(var.ty(), Ty::Callable(_)) => {
                 (quote!(#var), Callable::Parameter, vec![var])
@@ -37,10 +49,10 @@ impl Lowerer {
                 }
                 return None;
             }
-            (Expr::Closure(_), _) | (_, Some(Binding::Closure(_))) => self.closure_callback(target, &prefix, lent)?,
+            (Expr::Closure(_), _) | (_, Some(Binding::Closure(_))) => self.closure_callback(target, &passing)?,
             (Expr::Path(path), None) if !names::is_capitalised(&names::last(&path.path)) => {
                 match self.real_function(path) {
-                    Some(closure) => self.closure_callback(&closure, &prefix, lent)?,
+                    Some(closure) => self.closure_callback(&closure, &passing)?,
                     None if self.is_kernel() => return None,
                     None => (quote!(#path), function_callback(path), Vec::new()),
                 }
@@ -84,16 +96,18 @@ impl Lowerer {
     }
 
     /// Returns the closure as written, its rule, and what it captures. Without a rule it stays as it was written.
-    fn closure_callback(
+    pub(super) fn closure_callback(
         &mut self,
         expr: &Expr,
-        prefix: &TokenStream,
-        lent: &[Var],
+        passing: &Passing,
     ) -> Option<(TokenStream, Callable, Vec<Var>)> {
-        let stays = self.stays(expr, Want::Value);
-        let closure = (!stays).then(|| if prefix.is_empty() { self.callable(expr) } else { self.lent_callable(expr) });
+        let Passing { prefix, lent, is_stored, .. } = passing;
+        let stays = self.stays(expr, Want::Value) && self.closure_in(expr).is_none();
+        // One that is stored takes what it owns into boxes of its own.
+        let is_copied = !(stays || *is_stored && matches!(expr, Expr::Closure(_)));
+        let closure = is_copied.then(|| if prefix.is_empty() { self.callable(expr) } else { self.lent_callable(expr) });
         self.scoped(|this| {
-            if stays && matches!(expr, Expr::Closure(closure) if closure.capture.is_some()) {
+            if stays && !is_stored && matches!(expr, Expr::Closure(closure) if closure.capture.is_some()) {
                 this.copy_counters(expr);
             }
             let mut code = closure.map_or_else(|| expr.clone(), |closure| this.install(&closure));
@@ -102,14 +116,14 @@ impl Lowerer {
             let original = this.substitute(&ExprClosure { capture: code.capture.filter(|_| stays), ..code.clone() });
             let changes = |(name, _): &(Ident, Var)| this.change_of(&parse_quote!(#name), [&*code.body]) == Change::Yes;
             let is_unique = this.variables_in(&code.body).iter().any(changes);
-            let captures = this.capture(&mut code.body, lent);
-            match this.nested_function(&code, &captures, prefix) {
+            let captures = this.capture_as(&mut code.body, lent, *is_stored && code.capture.is_some());
+            match this.nested_function(&code, &captures, passing) {
                 Ok(nested) => Some((
                     original,
                     Callable::Closure(Box::new(Nested { is_unique, ..nested })),
                     captures.into_iter().map(|(_, var)| var).collect(),
                 )),
-                Err(_) if stays => None,
+                Err(_) if stays && !is_stored => None,
                 Err(errors) => {
                     this.errors.push(errors);
                     Some((original, Callable::Parameter, Vec::new()))
@@ -159,6 +173,11 @@ impl Lowerer {
 
     /// Evaluates what `body` captures, and makes it refer to that by the returned names.
     pub(super) fn capture(&mut self, body: &mut Expr, lent: &[Var]) -> Vec<(Ident, Var)> {
+        self.capture_as(body, lent, false)
+    }
+
+    /// If it `owns` what it captures, it may outlive the variables, so a box stands for each borrow.
+    fn capture_as(&mut self, body: &mut Expr, lent: &[Var], owns: bool) -> Vec<(Ident, Var)> {
         let mut places = Vec::new();
         SplitFields { lowerer: self, body: &body.clone(), places: &mut places }.visit_expr_mut(body);
         for_each_ident(body.to_token_stream(), &mut |name| {
@@ -188,6 +207,13 @@ impl Lowerer {
             } else if is_whole && matches!(place.ty, Ty::Ref { .. }) {
                 place = place.dereferenced();
                 self.borrow(place, mutable, name.span())
+            } else if owns {
+                borrowed.push(name.clone());
+                let (ty, value) = (place.ty.clone().reference(mutable), self.read(place, name.span()));
+                let boxed = quote_at!(name.span()=> __rt::Box::new(#value));
+                let var = self.call(Callee::Builtin("boxed"), vec![value], boxed, ty, name.span());
+                var.lending.set(if mutable { Lending::Yes } else { Lending::No });
+                var
             } else {
                 borrowed.push(name.clone());
                 self.borrow(place, mutable, name.span())
@@ -209,12 +235,14 @@ impl Lowerer {
         &self,
         closure: &ExprClosure,
         captures: &[(Ident, Var)],
-        prefix: &TokenStream,
+        Passing { prefix, position, is_stored, .. }: &Passing,
     ) -> syn::Result<Nested> {
         let (inputs, body) = (&closure.inputs, &*closure.body);
         let annotation = |pattern: &Pat| if let Pat::Type(typed) = pattern { Some((*typed.ty).clone()) } else { None };
         let mut plain = TokenStream::new();
-        let function = super::converge(&self.surroundings.nested(), |inner| {
+        // The closures of one call declare their witnesses side by side, so their names have to differ.
+        let nested = self.surroundings.nested();
+        let function = super::converge(&Surroundings { depth: nested.depth + position, ..nested }, |inner| {
             let mut params = self.captured_parameters(inner, captures);
             for pattern in inputs {
                 let ty = annotation(pattern);
@@ -241,7 +269,7 @@ impl Lowerer {
             inner.returning(Outcome::typed(&result), |inner| inner.tail(body, Want::Value));
             (params, result)
         })?;
-        Ok(Nested { function, plain, prefix: prefix.clone(), is_unique: false })
+        Ok(Nested { function, plain, prefix: prefix.clone(), is_unique: false, is_stored: *is_stored })
     }
 
     /// Makes `captures` the first parameters of the function that `inner` lowers.
@@ -260,7 +288,7 @@ impl Lowerer {
 
     fn nested_parameter(&mut self, value: &Var, tracked: bool) -> Param {
         if tracked {
-            self.tracker.mark(value);
+            self.tracker.mark_source(value);
         }
         Param::new(value, if tracked { Activity::ALWAYS } else { Activity::NEVER })
     }

@@ -33,6 +33,10 @@ impl Closure {
         })
     }
 
+    pub(super) fn code(&self) -> &Expr {
+        &self.code
+    }
+
     /// How many arguments it takes, if that is written out.
     pub(super) fn arity(&self) -> Option<usize> {
         match &self.code {

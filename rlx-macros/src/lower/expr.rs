@@ -50,6 +50,9 @@ impl Lowerer {
         if self.stays(expr, want) && !self.is_fresh(expr) {
             return self.untouched(expr, want);
         }
+        if let Some(value) = self.with_expected_types(expr, want) {
+            return value;
+        }
         match expr {
             Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.load(expr),
             Expr::Unary(unary) => match unary.op {
@@ -99,7 +102,13 @@ impl Lowerer {
             Expr::ForLoop(looped) => self.for_loop_in_lanes(looped),
             Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) => self.jump(expr),
 
-            Expr::Closure(_) => self.refuse(span, names::CLOSURE_AS_VALUE),
+            Expr::Closure(_) => {
+                self.tracker.store_closures_next_time();
+                self.refuse(span, names::CLOSURE_AS_VALUE)
+            }
+            Expr::Unsafe(block) if let Some(checked) = super::unchecked::with_checks(block) => {
+                self.expr(&checked, want)
+            }
             Expr::Unsafe(_) | Expr::RawAddr(_) => self.refuse(span, names::UNSAFE),
             _ => self.refuse(
                 span,
@@ -289,7 +298,11 @@ impl Lowerer {
         let (span, original) = (operator.span(), quote!(#left #operator #right));
         match left.ty().arithmetic(&right.ty()) {
             Ty::Real => {
-                let operands = vec![self.real(left), self.real(right)];
+                let (left, right) = (self.real(left), self.real(right));
+                let operands = match left.inline.is_some() && right.inline.is_none() {
+                    true => vec![self.alike(&right, left), right],
+                    false => vec![left.clone(), self.alike(&left, right)],
+                };
                 self.rule(name, None, operands, span)
             }
             ty => self.call(Callee::Operator(key(name)), vec![left, right], original, ty, span),
@@ -300,6 +313,10 @@ impl Lowerer {
         let (target, span) = (self.ty_of(ty), as_token.span);
         if matches!(**ty, Type::Ptr(_)) {
             return self.refuse(span, names::UNSAFE);
+        }
+        if crate::syntax::coercions::object_behind(ty).is_some() {
+            let value = self.boxed_closure(expr, Some(ty)).unwrap_or_else(|| self.value(expr));
+            return self.annotated(value, Some(ty));
         }
         let value = self.expr(expr, if target.is_inert() { Want::Observed } else { Want::Value });
         let original = quote!(#value #as_token #ty);

@@ -21,7 +21,7 @@ impl Lowerer {
                 "#[differentiate] cannot see what `{name}!` does with values that depend on an input: write its code out, or make it a function with #[differentiate]"
             )
         };
-        let Ok(MacroArgs { args, repeats }) = invocation.parse_body() else { return self.refuse(span, unknown()) };
+        let Ok(MacroArgs { args, repeats, .. }) = invocation.parse_body() else { return self.refuse(span, unknown()) };
         self.check(identify(invocation));
         match (&*name, &args[..]) {
             ("vec", [element, len]) if repeats => {
@@ -53,6 +53,7 @@ impl Lowerer {
                 );
                 self.unit.clone()
             }
+            _ if names::is_failing_macro(invocation) && !self.is_kernel() => self.failing_macro(invocation, &args),
             _ if names::is_reporting_macro(invocation) => self.report(invocation, &args),
             _ => self.refuse(span, unknown()),
         }
@@ -141,12 +142,14 @@ impl Lowerer {
 
     fn evaluated_first(&mut self, invocation: &Macro, args: &[Expr]) -> Var {
         let (args, path) = (self.message(args, identify(invocation).is_empty()), &invocation.path);
-        let code = quote_at!(path.span()=> #path!(#(#args),*));
+        let labels = invocation.parse_body().map(|body: MacroArgs| body.labels).unwrap_or_default();
+        let code = quote_at!(path.span()=> #path!(#(#labels #args),*));
         if names::is_diverging_macro(invocation) {
             self.run(quote_at!(path.span()=> let _: __rt::Never = #code;));
             return self.never.clone();
         }
-        self.constant(quote_at!(path.span()=> __rt::inert(#code)), Ty::Unknown, path.span())
+        let confirm = syn::Ident::new(names::confirmation(invocation), crate::names::generated(path.span()));
+        self.constant(quote_at!(path.span()=> __rt::#confirm(#code)), Ty::Unknown, path.span())
     }
 }
 

@@ -25,6 +25,11 @@ impl Lowerer {
         if let Some(value) = self.parallel_call(call, want) {
             return value;
         }
+        if let Some(value) =
+            self.peek(call).or_else(|| self.with_context(call)).or_else(|| self.entry_method(call, want))
+        {
+            return value;
+        }
         if self.consumes(call) {
             // The others take the iterator, and drop what is left of it.
             let lower = |this: &mut Self| this.consume(call, want);
@@ -55,7 +60,7 @@ impl Lowerer {
                 self.call(callee, vec![value.clone()], quote_at!(span=> #value.#method()), Ty::Unknown, span)
                     .sited(sites::among(&call.attrs))
             }
-            ("to_f32" | "to_f64" | "as_", []) if *self.infer(&call.receiver).peeled() == Ty::Real => {
+            ("to_f32" | "to_f64" | "as_", []) if self.is_converted_real(&call.receiver) => {
                 let (value, method) = (self.value(&call.receiver), &call.method);
                 let value = self.real(value);
                 let original = quote!(#value.#method());
@@ -79,6 +84,14 @@ impl Lowerer {
         }
     }
 
+    /// Whether the `receiver` of one of num-traits' conversions is a real, or arithmetic that may give one.
+    fn is_converted_real(&self, receiver: &Expr) -> bool {
+        match self.infer(receiver).peeled() {
+            Ty::Unknown => matches!(bare(receiver), Expr::Binary(_)) && !self.surroundings.scalars.is_empty(),
+            known => *known == Ty::Real,
+        }
+    }
+
     /// The method `name` of the rule table.
     pub(super) fn real_method(&mut self, name: &str, receiver: Var, args: &[&Expr], span: Span) -> Var {
         let mut operands = vec![self.real(receiver)];
@@ -88,7 +101,8 @@ impl Lowerer {
         }
         for arg in args {
             let value = self.value(arg);
-            operands.push(self.real(value));
+            let value = self.real(value);
+            operands.push(if name == "powf" || name == "log" { self.alike(&operands[0], value) } else { value });
         }
         self.rule(name, None, operands, span)
     }
@@ -142,6 +156,9 @@ impl Lowerer {
             && names::is_harmless(&name)
             && !takes_function
             && !args.iter().any(|arg| self.surely_lends(arg));
+        if let (Expr::MethodCall(map), "sum" | "product") = (bare(&call.receiver), &*name) {
+            self.totalled = Some(map);
+        }
         let mut receiver = self.receiver(call, may_look && want == Want::Observed);
         if *receiver.ty.peeled() == Ty::Real
             && names::real_operands(&name) == Some(args.len() + usize::from(name != "powi"))

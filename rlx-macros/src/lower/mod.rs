@@ -15,6 +15,9 @@ mod closure;
 mod constants;
 mod control;
 mod drops;
+mod entries;
+mod errors;
+mod expected;
 mod expr;
 mod fallible;
 mod iterators;
@@ -31,8 +34,10 @@ mod place;
 mod resumable;
 mod scalar_code;
 mod scalars;
+mod stored;
 mod totals;
 mod tracking;
+mod unchecked;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -59,9 +64,9 @@ use tracking::{Facts, Tracker};
 /// Lowers `body`, whose variables have been resolved.
 pub(crate) fn lower(signature: &Signature, body: &syn::Block) -> Result<Function> {
     let callables = signature.params.iter().enumerate();
-    let callables =
-        callables.filter(|(_, param)| signature.defers_refusal || matches!(param.kind, Kind::Callable { .. }));
-    let callables = callables.fold(Activity::NEVER, |all, (position, _)| all.or(Activity::of_param(position)));
+    let callables = callables.filter(|(_, param)| matches!(param.kind, Kind::Callable { .. }));
+    let others = if signature.defers_refusal { Activity::ALWAYS } else { Activity::NEVER };
+    let callables = callables.fold(others, |all, (position, _)| all.or(Activity::of_param(position)));
     let surroundings = Surroundings { callables, ..Surroundings::of(signature, body) };
     let attempt = |asks_for_constant| {
         let surroundings = Surroundings { asks_for_constant, ..surroundings.clone() };
@@ -137,22 +142,32 @@ struct Surroundings {
     /// Whether rustc is asked which function a bare `constant` is. Otherwise it is taken for ours, and a run confirms that.
     asks_for_constant: bool,
     is_kernel: bool,
+    mixing: scalars::Mixing,
     /// The function's name, if that means the function itself throughout its body and its result is a number.
     own_name: Option<Ident>,
 }
 
 impl Surroundings {
     fn of(signature: &Signature, body: &syn::Block) -> Self {
-        let (scalars, survey) = (signature.scalars.clone(), Rc::new(Survey::of(body)));
+        let (scalars, survey) = (signature.scalars.clone(), Rc::new(Survey::of(body).with_parameters(signature)));
         let has_items = mentions(body, |word| ["fn", "use", "const", "static", "struct"].iter().any(|it| word == it));
         let is_named = signature.is_called_by_name && !has_items && ty_of(&signature.result, &scalars) == Ty::Real;
         let (own_name, callables) = (is_named.then(|| signature.name.clone()), Activity::NEVER);
-        Self { scalars, survey, callables, depth: 0, asks_for_constant: false, is_kernel: false, own_name }
+        Self {
+            scalars,
+            survey,
+            callables,
+            depth: 0,
+            asks_for_constant: false,
+            is_kernel: false,
+            mixing: scalars::Mixing::of(signature, body),
+            own_name,
+        }
     }
 
     fn nested(&self) -> Self {
         Self {
-            callables: Activity::NEVER,
+            callables: if self.callables == Activity::ALWAYS { Activity::ALWAYS } else { Activity::NEVER },
             depth: self.depth + 1,
             asks_for_constant: false,
             own_name: None,
@@ -223,6 +238,8 @@ struct Lowerer {
     verdicts: Vec<(proc_macro2::Span, Option<syn::Error>)>,
     /// How many variables come before the innermost loop or closure.
     outside_repetition: usize,
+    /// The `map` whose result is about to be added up or multiplied whole.
+    totalled: Option<*const syn::ExprMethodCall>,
 }
 
 impl Lowerer {
@@ -247,10 +264,14 @@ impl Lowerer {
             has_lanes: false,
             verdicts: Vec::new(),
             outside_repetition: 0,
+            totalled: None,
         }
     }
 
     fn function(&mut self, signature: &Signature, body: &syn::Block) -> (Vec<Param>, Var) {
+        if signature.has_opaque_result || mentions(&signature.result, |word| word == "Fn" || word == "FnMut") {
+            self.tracker.store_closures_next_time();
+        }
         let params: Vec<Param> = (signature.params.iter().enumerate())
             .map(|(i, param)| self.parameter(i, param, signature.is_of_trait))
             .collect();
@@ -283,6 +304,7 @@ impl Lowerer {
         value.methods.replace(
             inlined.map(|(name, arity)| MethodUse { key: key(&name.unraw().to_string()), name, arity }).collect(),
         );
+        value.mutable.set(value.mutable.get() || param.item.is_some());
         if param.may_lend() {
             value.lending.set(if param.is_mutable_reference() { Lending::Yes } else { Lending::Maybe });
         }
@@ -290,7 +312,7 @@ impl Lowerer {
             value.stability.set(Stability::Param(position));
         }
         let tracked = match param.kind {
-            Kind::Input | Kind::Output => true,
+            Kind::Input | Kind::Output | Kind::Carrier => true,
             Kind::Workspace => is_of_trait || self.tracker.is_reached(&name),
             Kind::Callable { mutates } => {
                 value.mutable.set(false);
@@ -301,7 +323,7 @@ impl Lowerer {
             Kind::Constant => is_of_trait && param.known.is_inert(),
         };
         if tracked {
-            self.tracker.mark(&value);
+            self.tracker.mark_source(&value);
         } else {
             self.tracker.declare_parameter(&name, &value);
         }

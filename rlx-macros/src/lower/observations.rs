@@ -99,7 +99,7 @@ struct Confirm<'a>(&'a Lowerer);
 
 impl VisitMut for Confirm<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let (mut is_inert, mut freezes, mut check) = (false, false, TokenStream::new());
+        let (mut is_inert, mut freezes, mut check, mut confirm) = (false, false, TokenStream::new(), "inert");
         match &*expr {
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
@@ -113,7 +113,7 @@ impl VisitMut for Confirm<'_> {
             }
             Expr::Macro(syn::ExprMacro { mac, .. }) if self.0.mentions_tracked(mac) => {
                 is_inert = names::is_reporting_macro(mac) && !names::is_diverging_macro(mac);
-                check = identify(mac);
+                (check, confirm) = (identify(mac), names::confirmation(mac));
             }
             _ => {}
         }
@@ -126,7 +126,8 @@ impl VisitMut for Confirm<'_> {
             *expr = Expr::Verbatim(quote_at!(span=> ({ #check }, #expr).1));
         }
         if is_inert {
-            *expr = Expr::Verbatim(quote_at!(span=> __rt::inert(#expr)));
+            let confirm = Ident::new(confirm, crate::names::generated(span));
+            *expr = Expr::Verbatim(quote_at!(span=> __rt::#confirm(#expr)));
         }
     }
 
@@ -142,7 +143,9 @@ impl VisitMut for Confirm<'_> {
     }
 
     fn visit_macro_mut(&mut self, invocation: &mut Macro) {
-        let is_known = names::is_reporting_macro(invocation) || names::last(&invocation.path) == "vec";
+        let is_known = names::is_reporting_macro(invocation)
+            || names::is_error_macro(invocation)
+            || names::last(&invocation.path) == "vec";
         let Some(mut body) = invocation.parse_body::<MacroArgs>().ok().filter(|_| is_known) else { return };
         // Those that are identified do with their arguments what std's do.
         let is_trusted = !identify(invocation).is_empty() || !self.0.mentions_tracked(invocation);

@@ -62,8 +62,14 @@ impl Lowerer {
                         return Place { span: other.span(), ..Place::whole(var) };
                     }
                     Some(Binding::Var(var)) => var.clone(),
-                    Some(Binding::Closure(_)) => self.refuse(other.span(), names::CLOSURE_AS_VALUE),
-                    Some(Binding::Stream(..)) => self.refuse(other.span(), names::ITERATOR_AS_VALUE),
+                    Some(Binding::Closure(_)) => {
+                        self.tracker.store_closures_next_time();
+                        self.refuse(other.span(), names::CLOSURE_AS_VALUE)
+                    }
+                    Some(Binding::Stream(..)) => {
+                        self.keep_as_value(other);
+                        self.refuse(other.span(), names::ITERATOR_AS_VALUE)
+                    }
                     None => {
                         let older = self.vars.len();
                         match self.value(other) {

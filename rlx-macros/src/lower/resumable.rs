@@ -1,4 +1,4 @@
-//! The iterator of a checkpointed loop, rewritten so that all its state is in variables, which a checkpoint can copy.
+//! An iterator, rewritten so that all its state is in variables, which a checkpoint can copy and a closure can capture.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -23,6 +23,9 @@ impl Lowerer {
         let item = format_ident!("item__{}", self.vars.block_id().0, span = generated(span));
         let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
         let or_end = |option| quote_at!(span=> match #option { #some(#item) => #item, #none => break #end });
+        if self.is_supply(chain) {
+            return or_end(self.pulling(chain).into_token_stream());
+        }
         if self.is_positional(chain, false) {
             let (items, taken) = (self.restartable(chain), self.state(quote!(0usize), span));
             spent.push(quote_at!(span=> #items.nth(#taken).is_none()));
@@ -41,7 +44,7 @@ impl Lowerer {
             return next;
         }
         if !stays {
-            let message = "a checkpointed loop cannot resume this iterator: `collect` it first, or nest a second loop";
+            let message = "a checkpointed loop or a callee cannot resume this iterator: `collect` it first";
             self.refuse(span, message);
             return quote!(break #end);
         }
@@ -73,7 +76,7 @@ impl Lowerer {
             self.run(quote_at!(span=> if false { __rt::is_iterator(&(#receiver)); ::core::unreachable!() };));
         }
         Some(match (&*name, &args[..]) {
-            ("into_iter" | "fuse", []) => self.next_item(&call.receiver, end, spent),
+            ("into_iter" | "fuse" | "by_ref", []) => self.next_item(&call.receiver, end, spent),
             ("rev", []) if matches!(bare(&call.receiver), Expr::Range(_)) => {
                 let range = self.restartable(&call.receiver);
                 self.next_item(&parse_quote!(#range.#method()), end, spent)

@@ -2,13 +2,80 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::Expr;
 
-use crate::ir::{Annotation, Callable, Callee, Function, Op, Stmt};
-use crate::names::real_operands;
-use crate::syntax::Signature;
+use super::Lowerer;
+use super::analysis::bare;
+use crate::ir::{Annotation, Callable, Callee, Function, Op, Stmt, Ty, Var};
+use crate::names::{quote_at, real_operands};
+use crate::syntax::{Kind, Parameter, Signature, TraitRef};
 use crate::tokens::mentions;
+use crate::walk::visit::{self, Visit};
+
+/// Where a generic scalar may meet an `f64` or an `f32` as an operand. Its bounds then make it that very type, which
+/// rustc does not know in generic code.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mixing {
+    Nowhere,
+    Constants,
+    Everywhere,
+}
+
+impl Mixing {
+    pub(super) fn of(signature: &Signature, body: &syn::Block) -> Self {
+        let is_plain = |word: &Ident| word == "f64" || word == "f32" || word == "Primitive";
+        let is_operator = |name: &Ident| {
+            name.to_string().ends_with("Ops")
+                || crate::names::is_operator(&name.to_string().to_lowercase().replace("assign", "")) && name != "From"
+        };
+        let is_spelled =
+            signature.scalar_bounds().any(|it| is_operator(&it.ident) && mentions(&it.arguments, is_plain));
+        // A trait of the user's may hide such a bound.
+        let may_be_hidden = signature
+            .scalar_bounds()
+            .any(|it| it.ident != "RealField" && TraitRef(&it.clone().into()).may_be_annotated());
+        let mut search = LiteralOperand(false);
+        search.visit_block(body);
+        if !(is_spelled || signature.has_dual_scalar() || may_be_hidden && search.0) {
+            return Self::Nowhere;
+        }
+        let is_mixed = |param: &Parameter| param.kind != Kind::Constant && mentions(&param.ty, is_plain);
+        if signature.has_dual_scalar() || signature.params.iter().any(is_mixed) {
+            Self::Everywhere
+        } else {
+            Self::Constants
+        }
+    }
+}
+
+/// Finds an operator with a float literal on its right.
+struct LiteralOperand(bool);
+
+impl Visit<'_> for LiteralOperand {
+    fn visit_expr(&mut self, expr: &Expr) {
+        if let Expr::Binary(binary) = expr {
+            let operand =
+                if let Expr::Unary(negated) = bare(&binary.right) { bare(&negated.expr) } else { bare(&binary.right) };
+            self.0 |= matches!(operand, Expr::Lit(syn::ExprLit { lit: syn::Lit::Float(_), .. }));
+        }
+        visit::visit_expr(self, expr);
+    }
+}
+
+impl Lowerer {
+    /// The number `value`, with the type of `other`.
+    pub(super) fn alike(&mut self, other: &impl ToTokens, value: Var) -> Var {
+        let (span, code) = (value.span(), quote_at!(value.span()=> __rt::same_scalar(&#other, #value)));
+        match (self.surroundings.mixing, self.tracker.is_tracked(&value)) {
+            _ if self.is_kernel() => value,
+            (Mixing::Nowhere, _) | (Mixing::Constants, true) => value,
+            (_, false) => self.constant(code, Ty::Real, span),
+            (Mixing::Everywhere, true) => self.convert(value, code, Ty::Real, span),
+        }
+    }
+}
 
 /// Statements that panic unless each method that `function` takes from the rule table agrees with its scalars' own.
 pub(super) fn confirm_methods(signature: &Signature, function: &Function) -> TokenStream {
@@ -16,6 +83,8 @@ pub(super) fn confirm_methods(signature: &Signature, function: &Function) -> Tok
     collect(function, &mut names);
     // num-traits gives these other parameters than std does.
     names.retain(|name| !["powi", "abs_sub", "div_euclid", "rem_euclid"].contains(&&**name));
+    // num-dual gives these a plain float.
+    names.retain(|name| !signature.has_dual_scalar() || name != "powf" && name != "log");
     let checks = signature.scalars.iter().flat_map(|scalar| {
         let bounds = signature.own_bounds(scalar);
         names.iter().filter_map(move |name| {

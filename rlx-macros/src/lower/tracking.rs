@@ -21,6 +21,9 @@ pub(super) struct Facts {
     integers: HashSet<String>,
     /// Totals of unknown types that end up where Rust takes a number.
     reals: HashSet<String>,
+    /// Closures and iterators that are used as values.
+    stored: HashSet<String>,
+    stores_closures: bool,
 }
 
 struct Declaration {
@@ -46,6 +49,7 @@ pub(super) struct Tracker {
     successors: HashMap<usize, Vec<Var>>,
     tracked: HashSet<usize>,
     tracks_all: bool,
+    sources: Vec<Var>,
     declarations: HashMap<usize, Declaration>,
     /// The names of the variables of unknown types that something has been added to.
     totals: HashMap<usize, String>,
@@ -116,6 +120,37 @@ impl Tracker {
             to.lending.set(to.lending.get().max(lending));
             self.flow(to, from);
         }
+    }
+
+    /// Tracks a parameter.
+    pub(super) fn mark_source(&mut self, parameter: &Var) {
+        self.sources.push(parameter.clone());
+        self.mark(parameter);
+    }
+
+    /// Makes `var` active whenever anything is.
+    pub(super) fn activate(&mut self, var: &Var) {
+        self.sources.clone().iter().for_each(|source| self.flow(source, var));
+    }
+
+    /// Whether closures that become trait objects get rules, also if they capture no derivative.
+    pub(super) fn stores_closures(&self) -> bool {
+        self.facts.stores_closures
+    }
+
+    pub(super) fn store_closures_next_time(&mut self) {
+        self.learned |= !std::mem::replace(&mut self.facts.stores_closures, true);
+    }
+
+    pub(super) fn is_stored(&self, name: &str) -> bool {
+        self.facts.stored.contains(name)
+    }
+
+    /// Makes the closure or iterator `name` a value. Returns whether that is new.
+    pub(super) fn store_next_time(&mut self, name: String) -> bool {
+        let is_new = self.facts.stored.insert(name);
+        self.learned |= is_new;
+        is_new
     }
 
     /// Tracks `var`, and all that it reaches.

@@ -3,13 +3,20 @@
 use proc_macro2::Ident;
 use syn::{Generics, TraitBound, Type, TypePath, WherePredicate, parse_quote};
 
-use super::types::bounds_of;
+use super::types::{bounds_of, suggests_scalar, traits};
 use super::{Kind, Parameter, Signature, TraitRef};
 use crate::names::{facade, runtime};
 use crate::tokens::{is_same, mentions};
 use crate::walk::visit::{self, Visit};
 
 impl Signature {
+    /// Whether the type parameter `name` is neither a scalar nor a closure.
+    pub(crate) fn is_abstract(&self, name: &syn::Ident) -> bool {
+        let has_it =
+            |param: &Parameter| matches!(param.kind, Kind::Callable { .. }) && mentions(&param.ty, |word| word == name);
+        !self.scalars.contains(name) && !self.params.iter().any(has_it)
+    }
+
     /// The bounds that the user has given the scalar `param`, as far as they name no other parameter.
     pub(crate) fn own_bounds(&self, param: &Ident) -> Vec<&TraitBound> {
         let is_other = |word: &Ident| word != param && mentions(&names(&self.generics), |name| name == word);
@@ -20,27 +27,75 @@ impl Signature {
         bounds
     }
 
+    /// The traits that the `where` clause asks of `ty`.
+    fn bounds_on<'a>(&'a self, ty: &'a TypePath) -> impl Iterator<Item = &'a TraitBound> {
+        let predicates = self.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        predicates.flat_map(move |predicate| match predicate {
+            WherePredicate::Type(it) if is_same(&it.bounded_ty, ty) => traits(&it.bounds),
+            _ => Vec::new(),
+        })
+    }
+
     /// A generic scalar gains `Real`, and any other type parameter of an input or the result `Differentiable`.
     /// A bound by an annotated trait gains that trait's rules.
     pub(super) fn add_bounds(&mut self) {
         let carriers = self.params.iter().filter(|param| matches!(param.kind, Kind::Input | Kind::Output));
+        let (admitted, carriers): (Vec<_>, Vec<_>) = carriers.partition(|param| param.has_tangent.is_some());
         let mut carried = Carried { generics: &self.generics, found: Vec::new() };
-        let carriers: Vec<&Type> = carriers.map(Parameter::referent).chain([&self.result]).collect();
+        let mut carriers: Vec<&Type> = (carriers.into_iter().map(Parameter::referent))
+            .chain(self.result_has_tangent.is_none().then_some(&self.result))
+            .chain(self.params.iter().filter_map(|param| param.item.as_ref()))
+            .collect();
         carriers.iter().for_each(|ty| carried.visit_type(ty));
         let (facade, runtime, mut added) = (facade(), runtime(), Vec::<WherePredicate>::new());
         for ty in carried.found.iter().filter(|ty| !self.scalars.iter().any(|scalar| ty.path.is_ident(scalar))) {
-            added.push(parse_quote!(#ty: #facade::Differentiable + 'static));
+            let is_scalar = ty.path.segments.last().is_some_and(|it| suggests_scalar(&it.ident) || it.ident == "Elem");
+            let is_associated = ty.qself.is_some() || ty.path.segments.len() > 1;
+            let has_scalar_bound =
+                self.bounds_on(ty).any(|it| it.path.segments.last().is_some_and(|it| suggests_scalar(&it.ident)));
+            added.push(match is_associated && (is_scalar || has_scalar_bound) {
+                true => parse_quote!(#ty: #facade::Real),
+                false => parse_quote!(#ty: #facade::Differentiable + 'static),
+            });
         }
+        for param in admitted.iter().filter(|param| !super::is_open(&param.ty, &self.generics)) {
+            let (ty, has_tangent) = (param.referent(), &param.has_tangent);
+            added.push(parse_quote!(#runtime::Pick<#has_tangent, #ty, ()>: #facade::Differentiable + 'static));
+        }
+        // An associated type has the bounds that the function repeats.
+        let predicates = self.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        for predicate in predicates.filter_map(|it| if let WherePredicate::Type(it) = it { Some(it) } else { None }) {
+            let Type::Path(ty) = &predicate.bounded_ty else { continue };
+            let is_rooted = |it: &TypePath| {
+                it.path.segments.len() > 1
+                    && mentions(&names(&self.generics), |name| *name == it.path.segments[0].ident)
+            };
+            let bounds =
+                self.bounds_on(ty).filter(|it| is_rooted(ty) && it.lifetimes.is_none()).map(|it| TraitRef(&it.path));
+            for bound in bounds.filter(TraitRef::may_be_annotated) {
+                let (id, arguments) = (bound.id(), bound.arguments(&self.generics));
+                added.push(parse_quote!(#ty: #runtime::Implements<#id, #arguments>));
+                let is_annotated = quote::quote!({ (#id) != #runtime::PLAIN_TRAIT });
+                added.push(parse_quote!(#runtime::Pick<#is_annotated, #ty, ()>: #facade::Differentiable + 'static));
+            }
+        }
+        carriers.retain(|ty| !self.has_opaque_result || !std::ptr::eq(*ty, &self.result));
         let checks = carriers.into_iter().filter_map(|ty| super::checked(ty, &parse_quote!(()), &self.generics));
         added.extend(checks.map(|unit| parse_quote!(#unit: #facade::Differentiable)));
         for param in self.generics.type_params().map(|param| &param.ident) {
             if self.scalars.contains(param) {
                 added.push(parse_quote!(#param: #facade::Real));
+                let duals = bounds_of(param, &self.generics).into_iter().filter_map(|bound| bound.path.segments.last());
+                if duals.into_iter().any(|it| {
+                    it.ident.to_string().starts_with("DualNum") && it.ident != "DualNumFloat" && it.arguments.is_none()
+                }) {
+                    added.push(parse_quote!(#param::Primitive: #facade::Real));
+                }
                 continue;
             }
             let bounds = bounds_of(param, &self.generics).into_iter().filter(|bound| bound.lifetimes.is_none());
             for bound in bounds.map(|bound| TraitRef(&bound.path)).filter(TraitRef::may_be_annotated) {
-                let (id, arguments) = (bound.id(), bound.arguments());
+                let (id, arguments) = (bound.id(), bound.arguments(&self.generics));
                 added.push(parse_quote!(#param: #runtime::Implements<#id, #arguments>));
             }
         }

@@ -1,10 +1,14 @@
-//! Spells out the coercions to a slice that Rust applies to each branch of an `if` or a `match`.
+//! Spells out the coercions to a slice or a trait object that Rust applies to each branch of an `if` or a `match`.
 //!
 //! Lowering gives the branches one variable, whose type would otherwise be that of the first.
 
+use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Block, Expr, Item, Local, Pat, Stmt, Type, TypeReference, parse_quote_spanned};
 
+use super::MacroArgs;
+use super::types::{bare, first_argument, last_segment};
+use crate::tokens::mentions;
 use crate::walk::visit_mut::{self, VisitMut};
 
 /// `result` is the type of `body`.
@@ -12,6 +16,74 @@ pub(crate) fn spell_out(body: &mut Block, result: &Type) {
     Locals.visit_block_mut(body);
     if let (Some(slice), Some(tail)) = (slice_reference(result), tail(body)) {
         coerce(tail, slice, false);
+    }
+    if mentions(result, |word| word == "dyn") {
+        each_result(body, &mut |expr| to_object(expr, result, true));
+    }
+}
+
+/// Visits the tail of `body`, and what it returns elsewhere.
+pub(super) fn each_result(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) {
+    struct Returns<'a>(&'a mut dyn FnMut(&mut Expr));
+    impl VisitMut for Returns<'_> {
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            match expr {
+                Expr::Closure(_) | Expr::Async(_) => {}
+                Expr::Return(syn::ExprReturn { expr: Some(value), .. }) => self.0(value),
+                _ => visit_mut::visit_expr_mut(self, expr),
+            }
+        }
+        fn visit_item_mut(&mut self, _: &mut Item) {}
+    }
+    Returns(visit).visit_block_mut(body);
+    tail(body).filter(|tail| !matches!(tail, Expr::Return(_))).into_iter().for_each(visit);
+}
+
+/// The trait object that `ty` points to.
+pub(crate) fn object_behind(ty: &Type) -> Option<&syn::TypeTraitObject> {
+    let target = match bare(ty) {
+        Type::Reference(reference) => &*reference.elem,
+        other => last_segment(other)
+            .filter(|it| ["Box", "Rc", "Arc"].iter().any(|name| it.ident == name))
+            .and_then(first_argument)?,
+    };
+    if let Type::TraitObject(object) = bare(target) { Some(object) } else { None }
+}
+
+/// Gives each part of `expr` that becomes a trait object in `ty` a variable with that type, unless `expr` has one.
+fn to_object(expr: &mut Expr, ty: &Type, is_untyped: bool) {
+    let inner = match bare(ty) {
+        Type::Array(array) => Some(&*array.elem),
+        other => last_segment(other).and_then(first_argument).filter(|_| object_behind(ty).is_none()),
+    };
+    match (expr, inner) {
+        (Expr::Paren(it), _) => to_object(&mut it.expr, ty, is_untyped),
+        (Expr::Block(it), _) => tail(&mut it.block).into_iter().for_each(|tail| to_object(tail, ty, true)),
+        (Expr::If(branch), _) => {
+            let otherwise = branch.else_branch.as_mut().map(|(_, otherwise)| &mut **otherwise);
+            tail(&mut branch.then_branch).into_iter().chain(otherwise).for_each(|tail| to_object(tail, ty, true));
+        }
+        (Expr::Match(selection), _) => selection.arms.iter_mut().for_each(|arm| to_object(&mut arm.body, ty, true)),
+        (Expr::Array(array), Some(inner)) => array.elems.iter_mut().for_each(|element| to_object(element, inner, true)),
+        (Expr::Call(call), Some(inner)) if matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Some") || it.path.is_ident("Ok")) =>
+        {
+            call.args.iter_mut().for_each(|payload| to_object(payload, inner, true));
+        }
+        (Expr::Macro(it), Some(inner)) if it.mac.path.is_ident("vec") => {
+            if let Ok(mut body @ MacroArgs { repeats: false, .. }) = it.mac.parse_body() {
+                body.args.iter_mut().for_each(|element| to_object(element, inner, true));
+                it.mac.tokens = body.into_token_stream();
+            }
+        }
+        // A temporary that it borrows would end with the new block.
+        (Expr::Reference(reference), _) if !is_place(&reference.expr) => {}
+        (leaf @ (Expr::Reference(_) | Expr::Call(_) | Expr::Path(_)), None)
+            if is_untyped && object_behind(ty).is_some() =>
+        {
+            *leaf =
+                parse_quote_spanned!(crate::names::generated(leaf.span())=> { let object__0: #ty = #leaf; object__0 });
+        }
+        _ => {}
     }
 }
 
@@ -24,6 +96,11 @@ impl VisitMut for Locals {
             && let Some(slice) = slice_reference(&typed.ty)
         {
             coerce(&mut init.expr, slice, false);
+        }
+        if let (Pat::Type(typed), Some(init)) = (&local.pat, &mut local.init)
+            && mentions(&typed.ty, |word| word == "dyn")
+        {
+            to_object(&mut init.expr, &typed.ty, false);
         }
     }
 

@@ -30,6 +30,8 @@ pub(crate) struct ImplContext {
     pub(crate) trait_path: Option<Path>,
     /// The methods that others of the block may inline.
     pub(crate) helpers: Vec<Helper>,
+    /// The methods in the vtable, if it is a trait that has objects.
+    pub(crate) dispatched: Vec<Ident>,
     associated: Vec<(Ident, Type)>,
 }
 
@@ -45,6 +47,7 @@ impl ImplContext {
             self_ty: (*block.self_ty).clone(),
             trait_path: block.trait_.as_ref().map(|(path, _)| path.clone()),
             helpers: Vec::new(),
+            dispatched: Vec::new(),
             associated: associated.collect(),
         };
         for_each_lifetime(&mut context.self_ty, |lifetime| {

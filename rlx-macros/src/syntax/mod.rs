@@ -6,12 +6,18 @@ mod bounds;
 pub(crate) mod broadcast;
 pub(crate) mod checkpoints;
 pub(crate) mod coercions;
+mod constants;
 mod context;
+pub(crate) mod conversions;
 pub(crate) mod custom;
 pub(crate) mod helpers;
 mod hints;
 mod lifetimes;
+pub(crate) mod local_macros;
+mod macro_rules;
+pub(crate) mod modules;
 mod nesting;
+pub(crate) mod opaque;
 mod options;
 mod projection;
 mod resolve;
@@ -32,4 +38,7 @@ pub(crate) use resolve::{MacroArgs, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};
 pub(crate) use sums::check_adds_up;
 pub(crate) use traits::TraitRef;
-pub(crate) use types::{as_function_pointer, call_signature, checked, is_discrete_name, is_real_name, ty_of};
+pub(crate) use types::{
+    as_function_pointer, bounds_of, call_signature, checked, has_tangent, is_discrete_name, is_open, is_real_name,
+    suggests_scalar, ty_of,
+};

@@ -51,6 +51,8 @@ pub(crate) struct Options {
     pub(crate) is_slopes: bool,
     /// Whether only differentiated code uses its derivatives, which keeps them out of rlx-ad's own public interface.
     pub(crate) is_only_callee: bool,
+    /// Whether what has no derivative is an error only where one reaches it, as in an annotated module.
+    pub(crate) defers_refusal: bool,
 }
 
 impl Options {
@@ -68,6 +70,7 @@ impl Options {
     /// Adds the options of the `impl` block or the trait around a method.
     pub(crate) fn inherit(&mut self, shared: &Options) {
         self.is_only_callee |= shared.is_only_callee;
+        self.defers_refusal |= shared.defers_refusal;
         self.simd |= shared.simd;
         self.no_fusion |= shared.no_fusion;
         self.nan_safe |= shared.nan_safe;
@@ -77,6 +80,13 @@ impl Options {
         self.higher_order |= shared.higher_order;
         (self.batch, self.gpu) = (self.batch.take().or(shared.batch.clone()), self.gpu.take().or(shared.gpu.clone()));
         (self.jacobian, self.chunk) = (self.jacobian.or(shared.jacobian), self.chunk.or(shared.chunk));
+    }
+
+    /// Whether nothing says that the function's own derivatives are wanted, so that it may be only a callee.
+    pub(crate) fn is_bare(&self) -> bool {
+        let has_operator = self.pullback || self.hessian || self.higher_order || self.jacobian.is_some();
+        let has_kernel = self.batch.is_some() || self.gpu.is_some();
+        self.wrt.is_none() && self.outputs.is_empty() && !(has_operator || has_kernel || self.has_rules())
     }
 
     /// Whether it gives the function a derivative that does not come from its body.
@@ -106,6 +116,7 @@ impl Options {
             "forward" => self.forward = Some(meta.value()?.parse()?),
             "reverse" => self.reverse = Some(meta.value()?.parse()?),
             "__slopes" => self.is_slopes = true,
+            "__defers_refusal" => self.defers_refusal = true,
             "__only_callee" => self.is_only_callee = true,
             "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {

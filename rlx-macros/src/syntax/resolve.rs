@@ -1,8 +1,9 @@
 //! Gives every local variable a name of its own, so that later stages need no scopes and no hygiene.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Block, Expr, Item, Lit, Macro, Pat, Result, Stmt, Token};
@@ -42,30 +43,59 @@ pub(crate) fn is_resolved(name: &Ident) -> bool {
 pub(crate) struct MacroArgs {
     pub(crate) args: Vec<Expr>,
     pub(crate) repeats: bool,
+    /// What stands before each, as `target:` or the `name = ?` of a field that tracing formats.
+    pub(crate) labels: Vec<TokenStream>,
+}
+
+/// Takes the label before an argument. That of `?name` is written out, since the variable will be renamed.
+fn label(input: ParseStream) -> Result<TokenStream> {
+    let sigil =
+        |input: ParseStream| (input.peek(Token![?]) || input.peek(Token![%])).then(|| input.parse::<TokenTree>());
+    let name =
+        |input: ParseStream| Punctuated::<Ident, Token![.]>::parse_separated_nonempty_with(input, Ident::parse_any);
+    if let Some(sigil) = sigil(input) {
+        let (sigil, name) = (sigil?, name(&input.fork())?);
+        return Ok(quote!(#name = #sigil));
+    }
+    let ahead = input.fork();
+    let Ok(name) = name(&ahead) else { return Ok(TokenStream::new()) };
+    let label = if ahead.peek(Token![:])
+        && !ahead.peek(Token![::])
+        && ["target", "parent", "name"].contains(&&*quote!(#name).to_string())
+    {
+        ahead.parse::<TokenTree>()?.into_token_stream()
+    } else if let (Ok(equals), Some(sigil)) = (ahead.parse::<Token![=]>(), sigil(&ahead)) {
+        let sigil = sigil?;
+        quote!(#equals #sigil)
+    } else {
+        return Ok(TokenStream::new());
+    };
+    input.advance_to(&ahead);
+    Ok(quote!(#name #label))
 }
 
 impl Parse for MacroArgs {
     fn parse(input: ParseStream) -> Result<Self> {
-        if input.is_empty() {
-            return Ok(Self { args: Vec::new(), repeats: false });
+        let mut body = Self { args: Vec::new(), repeats: false, labels: Vec::new() };
+        while !input.is_empty() {
+            body.labels.push(label(input)?);
+            body.args.push(input.parse()?);
+            if body.args.len() == 1 && input.parse::<Option<Token![;]>>()?.is_some() {
+                body.args.push(input.parse()?);
+                return Ok(Self { repeats: true, ..body });
+            }
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
         }
-        let mut args = vec![input.parse()?];
-        if input.parse::<Option<Token![;]>>()?.is_some() {
-            args.push(input.parse()?);
-            return Ok(Self { args, repeats: true });
-        }
-        if !input.is_empty() {
-            input.parse::<Token![,]>()?;
-        }
-        args.extend(Punctuated::<Expr, Token![,]>::parse_terminated(input)?);
-        Ok(Self { args, repeats: false })
+        Ok(body)
     }
 }
 
 impl ToTokens for MacroArgs {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let args = &self.args;
-        tokens.extend(if self.repeats { quote!(#(#args);*) } else { quote!(#(#args),*) });
+        let (args, labels) = (&self.args, self.labels.iter().cloned().chain(std::iter::repeat_with(TokenStream::new)));
+        tokens.extend(if self.repeats { quote!(#(#args);*) } else { quote!(#(#labels #args),*) });
     }
 }
 
@@ -144,12 +174,16 @@ impl Resolver {
     }
 
     /// Resolves the arguments of a macro, and spells out what a format string captures.
-    fn macro_args(&mut self, args: &mut Vec<Expr>) {
+    fn macro_args(&mut self, MacroArgs { args, labels, .. }: &mut MacroArgs, is_logging: bool) {
         let (mut captured, mut named): (Vec<(String, Span)>, _) = (Vec::new(), Vec::new());
         let mut after_format = false;
-        for arg in args.iter_mut() {
+        for (position, arg) in args.iter_mut().enumerate() {
             match arg {
-                Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. }) if !after_format => {
+                // It names a field.
+                Expr::Assign(assign) if is_logging && !after_format => self.visit_expr_mut(&mut assign.right),
+                Expr::Lit(syn::ExprLit { lit: Lit::Str(format), .. })
+                    if !after_format && labels.get(position).is_none_or(TokenStream::is_empty) =>
+                {
                     after_format = true;
                     captured.extend(captures(&format.value()).into_iter().map(|name| (name, format.span())));
                 }
@@ -269,7 +303,10 @@ impl VisitMut for Resolver {
     fn visit_macro_mut(&mut self, invocation: &mut Macro) {
         match invocation.parse_body::<MacroArgs>() {
             Ok(mut body) => {
-                self.macro_args(&mut body.args);
+                let is_logging = invocation.path.segments.last().is_some_and(|it| {
+                    ["trace", "debug", "info", "warn", "error", "event"].iter().any(|name| it.ident == name)
+                });
+                self.macro_args(&mut body, is_logging);
                 invocation.tokens = body.into_token_stream();
             }
             Err(_) => {

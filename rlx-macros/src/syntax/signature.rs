@@ -1,12 +1,14 @@
 //! A function's signature, with the role of each parameter.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
 use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{Error, FnArg, Generics, Pat, ReceiverKind, Result, ReturnType, Safety, Type, Visibility, parse_quote};
 
-use super::types::{bare, bounds_of, callable, is_constant_by_default, is_numeric_param, is_scalar_param, opaque_kind};
-use super::{ImplContext, Options, lifetimes, ty_of};
+use super::types::{
+    bare, bounds_of, callable, is_constant_by_default, is_numeric_param, is_scalar_param, item_type, opaque_kind,
+};
+use super::{ImplContext, Options, lifetimes, opaque, ty_of};
 use crate::errors::Errors;
 use crate::ir::{Activity, Ty};
 use crate::tokens::mentions;
@@ -23,6 +25,8 @@ pub(crate) enum Kind {
     Callable {
         mutates: bool,
     },
+    /// A trait object or an iterator. Differentiated code can pass derivatives in it, but it is no input.
+    Carrier,
     Constant,
 }
 
@@ -36,6 +40,12 @@ pub(crate) struct Parameter {
     pub(crate) kind: Kind,
     /// Its methods whose calls have been inlined, each with the number of its arguments.
     pub(crate) inlined: Vec<(Ident, usize)>,
+    /// If it may turn out to be of a type without a tangent: a constant that tells whether it has one.
+    pub(crate) has_tangent: Option<TokenStream>,
+    /// If it is an iterator that can carry derivatives: the type of its items.
+    pub(crate) item: Option<Type>,
+    /// Whether it is an input only for the callers of the function's derivatives.
+    pub(crate) is_widened: bool,
 }
 
 #[derive(Clone)]
@@ -49,6 +59,10 @@ pub(crate) struct Signature {
     pub(crate) scalars: Vec<Ident>,
     pub(crate) params: Vec<Parameter>,
     pub(crate) result: Type,
+    /// As for a [parameter](Parameter::has_tangent).
+    pub(crate) result_has_tangent: Option<TokenStream>,
+    /// Whether `result` stands for an `impl Trait`.
+    pub(crate) has_opaque_result: bool,
     /// Whether it is a trait's method, whose parameters must get the same shadows in the trait and in every impl.
     pub(crate) is_of_trait: bool,
     pub(crate) is_operator: bool,
@@ -132,10 +146,15 @@ impl Signature {
             ReturnType::Type(_, ty) => (**ty).clone(),
             ReturnType::Default => parse_quote!(()),
         };
-        if mentions(&result, |word| word == "impl") {
+        let stand_in = context.is_none_or(|it| it.trait_path.is_none()).then(|| opaque::stand_in(&result)).flatten();
+        let has_opaque_result = stand_in.is_some();
+        if let Some(stand_in) = stand_in {
+            result = stand_in;
+            opaque::outlive(&result, declared.iter_mut().map(|(_, ty)| ty), &mut generics);
+        } else if mentions(&result, |word| word == "impl") {
             errors.add(
                 result.span(),
-                "#[differentiate] needs to name the result: return a concrete type, not `impl Trait`",
+                "#[differentiate] needs to name the result: return a concrete type, an `impl Iterator` or an `impl Fn`",
             );
         }
         if let Some(lifetime) = lifetimes::name_result(&mut result, declared.iter_mut().map(|(_, ty)| ty)) {
@@ -169,21 +188,44 @@ impl Signature {
                     known: Ty::Callable(Box::new(result)),
                     kind: Kind::Callable { mutates },
                     inlined: Vec::new(),
+                    has_tangent: None,
+                    item: None,
+                    is_widened: false,
                 };
             }
-            let known = ty_of(&ty, &scalars);
+            let is_default = options.wrt.is_none() && !is_operator;
+            let (items, is_own) = (
+                item_type(&ty, &generics),
+                !mentions(&context.map(|it| &it.generics), |it| mentions(&ty, |word| word == it)),
+            );
+            let item = items.clone().filter(|item| is_default && is_own && !ty_of(item, &scalars).is_inert());
+            let known = match &item {
+                Some(item) => Ty::Supply(Box::new(ty_of(item, &scalars))),
+                None => ty_of(&ty, &scalars),
+            };
             let is_input = match &options.wrt {
                 _ if is_operator => true,
                 Some(inputs) => inputs.contains(&name),
-                None => !is_constant_by_default(&ty, &generics),
+                None => !is_constant_by_default(&ty, &generics) && (item.is_some() || items.is_none()),
             };
             let kind = match known {
                 _ if options.outputs.contains(&name) => Kind::Output,
+                _ if is_input && is_default && (item.is_some() || mentions(&ty, |word| word == "dyn")) => Kind::Carrier,
                 _ if is_input => Kind::Input,
                 Ty::Ref { mutable: true, .. } => Kind::Workspace,
                 _ => Kind::Constant,
             };
-            Parameter { pattern, name, ty, known, kind, inlined: Vec::new() }
+            Parameter {
+                pattern,
+                name,
+                ty,
+                known,
+                kind,
+                inlined: Vec::new(),
+                has_tangent: None,
+                item,
+                is_widened: false,
+            }
         });
         let params: Vec<Parameter> = params.collect();
         check_options(options, &params, &mut errors);
@@ -214,21 +256,37 @@ impl Signature {
             scalars,
             params,
             result,
+            result_has_tangent: None,
+            has_opaque_result,
             is_of_trait,
             is_operator,
             is_called_by_name: context.is_none() && options.name.is_none() && !options.has_rules(),
             simd: options.simd && !options.explain,
             no_fusion: options.no_fusion,
-            defers_refusal: options.is_slopes,
+            defers_refusal: options.is_slopes || options.defers_refusal,
         };
+        let finds_places = context
+            .and_then(ImplContext::trait_name)
+            .is_some_and(|it| it.starts_with("Index") || it.starts_with("Deref"));
+        signature.admit_constants(options.is_bare() && !is_operator && !finds_places);
         signature.add_bounds();
         errors.or(signature)
     }
 
-    /// Whether a scalar is bounded by nalgebra's `RealField`.
+    /// The names of the traits that bound its scalars, with their arguments.
+    pub(crate) fn scalar_bounds(&self) -> impl Iterator<Item = &syn::PathSegment> {
+        let bounds = self.scalars.iter().flat_map(|scalar| bounds_of(scalar, &self.generics));
+        bounds.filter_map(|bound| bound.path.segments.last())
+    }
+
+    /// Whether a scalar is bounded by num-dual's `DualNum`.
+    pub(crate) fn has_dual_scalar(&self) -> bool {
+        self.scalar_bounds().any(|name| name.ident == "DualNum" || name.ident == "DualNumCopy")
+    }
+
+    /// Whether a scalar has float methods from another trait than num-traits' `Float`.
     pub(crate) fn has_field_scalar(&self) -> bool {
-        let mut bounds = self.scalars.iter().flat_map(|scalar| bounds_of(scalar, &self.generics));
-        bounds.any(|bound| bound.path.segments.last().is_some_and(|name| name.ident == "RealField"))
+        self.has_dual_scalar() || self.scalar_bounds().any(|name| name.ident == "RealField")
     }
 
     pub(crate) fn has_inputs(&self) -> bool {
@@ -237,8 +295,9 @@ impl Signature {
 
     /// Whether a derivative can reach it at all.
     pub(crate) fn needs_rule(&self) -> bool {
-        let can_vary =
-            |param: &Parameter| !param.known.is_inert() && matches!(param.kind, Kind::Input | Kind::Callable { .. });
+        let can_vary = |param: &Parameter| {
+            !param.known.is_inert() && matches!(param.kind, Kind::Input | Kind::Carrier | Kind::Callable { .. })
+        };
         self.params.iter().any(can_vary)
     }
 

@@ -8,7 +8,7 @@ use crate::names::{runtime, without_generics};
 
 /// Traits that are known not to be annotated. Leaving them out only saves compile time.
 const COMMON: &str = "Add AddAssign Any AsMut AsRef Borrow Clone Copy Debug Default Deref DerefMut Differentiable
-    Display Div DivAssign Eq Float FloatConst Fn FnMut FnOnce From FromPrimitive Hash Index IndexMut Into IntoIterator
+    Display Div DivAssign Eq Float FloatConst Fn FnMut FnOnce From FromPrimitive Hash Implements Index IndexMut Into IntoIterator
     Iterator Mul MulAssign Neg Num One Ord PartialEq PartialOrd Product Real Rem RemAssign Send Sized Sub SubAssign
     Sum Sync ToPrimitive Zero";
 
@@ -21,20 +21,29 @@ impl TraitRef<'_> {
         !self.0.segments.last().is_some_and(is_common)
     }
 
-    /// A block for the trait's id. An annotated trait has a constant of its own name, which hides the fallback.
+    /// A block for the trait's id.
     pub(crate) fn id(&self) -> TokenStream {
-        let (runtime, name) = (runtime(), without_generics(self.0));
-        quote!({ #[allow(unused_imports)] use #runtime::PLAIN_TRAIT as __Twin; { use #name as __Twin; __Twin } })
+        let (runtime, facts) = (runtime(), self.facts());
+        quote!({ #runtime::trait_id(&#facts) })
     }
 
-    /// One type that stands for its type arguments.
-    pub(crate) fn arguments(&self) -> TokenStream {
+    /// A block for the runtime's `TraitFacts`. An annotated trait has a constant of its own name, which hides the fallback.
+    pub(crate) fn facts(&self) -> TokenStream {
+        let (runtime, name) = (runtime(), without_generics(self.0));
+        quote!({ #[allow(unused_imports)] use #runtime::PLAIN_FACTS as __Twin; { use #name as __Twin; __Twin } })
+    }
+
+    /// One type that stands for its type arguments, which may be among the `generics`.
+    pub(crate) fn arguments(&self, generics: &syn::Generics) -> TokenStream {
         let given = self.0.segments.last().into_iter().flat_map(|last| match &last.arguments {
             PathArguments::AngleBracketed(given) => given.args.iter().collect(),
             _ => Vec::new(),
         });
         // A constant cannot be told from a type by its spelling, so a bare name counts only by its use as a type.
-        let types = given.filter(|argument| matches!(argument, GenericArgument::Type(ty) if !is_constant_name(ty)));
+        let is_type = |ty: &syn::Type| {
+            !is_constant_name(ty) || generics.type_params().any(|it| crate::tokens::is_same(&it.ident, ty))
+        };
+        let types = given.filter(|argument| matches!(argument, GenericArgument::Type(ty) if is_type(ty)));
         quote!((#(*const #types,)*))
     }
 }

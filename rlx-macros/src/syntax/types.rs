@@ -8,8 +8,8 @@ use syn::{
 use crate::ir::Ty;
 
 /// The traits of num-traits and its relatives that mark a type parameter as a real scalar.
-const SCALAR_BOUNDS: [&str; 9] =
-    ["FloatCore", "RealField", "FloatConst", "Signed", "NumAssign", "NumOps", "NumRef", "Zero", "One"];
+const SCALAR_BOUNDS: [&str; 10] =
+    ["FloatCore", "RealField", "FloatConst", "Signed", "NumAssign", "NumOps", "NumRef", "Zero", "One", "DualNumCopy"];
 
 /// How the names of other such traits end, the user's own among them.
 const SCALAR_ENDINGS: [&str; 6] = ["Float", "Real", "Num", "Number", "Numeric", "Scalar"];
@@ -30,14 +30,14 @@ pub(super) fn bare(ty: &Type) -> &Type {
     }
 }
 
-fn last_segment(ty: &Type) -> Option<&PathSegment> {
+pub(super) fn last_segment(ty: &Type) -> Option<&PathSegment> {
     match bare(ty) {
         Type::Path(path) if path.qself.is_none() => path.path.segments.last(),
         _ => None,
     }
 }
 
-fn first_argument(segment: &PathSegment) -> Option<&Type> {
+pub(super) fn first_argument(segment: &PathSegment) -> Option<&Type> {
     let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
     match arguments.args.first()? {
         GenericArgument::Type(ty) => Some(ty),
@@ -76,7 +76,7 @@ pub(crate) fn ty_of(ty: &Type, scalars: &[Ident]) -> Ty {
 }
 
 /// The traits among `bounds`.
-fn traits<'a>(bounds: impl IntoIterator<Item = &'a TypeParamBound>) -> Vec<&'a TraitBound> {
+pub(super) fn traits<'a>(bounds: impl IntoIterator<Item = &'a TypeParamBound>) -> Vec<&'a TraitBound> {
     bounds
         .into_iter()
         .filter_map(|bound| if let TypeParamBound::Trait(bound) = bound { Some(bound) } else { None })
@@ -84,7 +84,7 @@ fn traits<'a>(bounds: impl IntoIterator<Item = &'a TypeParamBound>) -> Vec<&'a T
 }
 
 /// The traits that bound the type parameter `param`.
-pub(super) fn bounds_of<'a>(param: &Ident, generics: &'a Generics) -> Vec<&'a TraitBound> {
+pub(crate) fn bounds_of<'a>(param: &Ident, generics: &'a Generics) -> Vec<&'a TraitBound> {
     let declared = generics.type_params().filter(|it| it.ident == *param).flat_map(|it| &it.bounds);
     let required = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|it| match it {
         WherePredicate::Type(it) if matches!(bare(&it.bounded_ty), Type::Path(ty) if ty.path.is_ident(param)) => {
@@ -97,9 +97,29 @@ pub(super) fn bounds_of<'a>(param: &Ident, generics: &'a Generics) -> Vec<&'a Tr
 
 pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
     let names = bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last());
-    names
-        .map(|name| name.ident.to_string())
-        .any(|name| SCALAR_BOUNDS.contains(&&*name) || SCALAR_ENDINGS.iter().any(|ending| name.ends_with(ending)))
+    names.map(|name| &name.ident).any(suggests_scalar)
+}
+
+/// Whether a trait or an associated type of this `name` is likely to be that of a real scalar.
+pub(crate) fn suggests_scalar(name: &Ident) -> bool {
+    let name = name.to_string();
+    SCALAR_BOUNDS.contains(&&*name) || SCALAR_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// If `ty` is a type parameter that is bounded only as an iterator or what gives one: the type of its items.
+pub(super) fn item_type(ty: &Type, generics: &Generics) -> Option<Type> {
+    let [bound] = bounds_of(&last_segment(ty)?.ident, generics)[..] else { return None };
+    bound_item(bound, &["Iterator", "IntoIterator"])
+}
+
+/// The `Item` of `bound`, if that has one of these `names`.
+pub(super) fn bound_item(bound: &TraitBound, names: &[&str]) -> Option<Type> {
+    let last = bound.path.segments.last().filter(|last| names.iter().any(|name| last.ident == name))?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    match Vec::from_iter(&arguments.args)[..] {
+        [GenericArgument::AssocType(item)] if item.ident == "Item" => Some(item.ty.clone()),
+        _ => None,
+    }
 }
 
 /// Whether the bounds of `param` are those of a number. An integer may meet them too, so this counts only for inputs.
@@ -145,6 +165,11 @@ pub(super) fn callable(ty: &Type, generics: &Generics) -> Option<(ReturnType, bo
         Type::Reference(reference) => return callable(&reference.elem, generics),
         Type::FnPtr(function) => return Some((function.output.clone(), false)),
         Type::TraitObject(object) => traits(&object.bounds),
+        _ if let Some(boxed) = last_segment(ty).filter(|it| it.ident == "Box").and_then(first_argument)
+            && matches!(bare(boxed), Type::TraitObject(_)) =>
+        {
+            return callable(boxed, generics);
+        }
         _ => bounds_of(&last_segment(ty)?.ident, generics),
     };
     bounds.into_iter().filter_map(|bound| bound.path.segments.last()).find_map(|name| match &name.arguments {
@@ -200,13 +225,24 @@ fn converts_to_constant(param: &Ident, generics: &Generics) -> bool {
     targets.any(|target| is_constant_by_default(target, &Generics::default()))
 }
 
+/// Whether only rustc can tell if `ty` has a tangent, and can do so without knowing the `generics`.
+pub(crate) fn is_open(ty: &Type, generics: &Generics) -> bool {
+    let names = generics.type_params().map(|it| &it.ident).chain(generics.const_params().map(|it| &it.ident));
+    let names: Vec<_> = names.collect();
+    !ty_of(ty, &[]).is_known() && !crate::tokens::mentions(ty, |word| names.contains(&word))
+}
+
+/// A constant that tells whether the concrete type `ty` has a tangent.
+pub(crate) fn has_tangent(ty: &Type) -> proc_macro2::TokenStream {
+    let (runtime, ty) = (crate::names::runtime(), super::with_static_lifetimes(ty));
+    quote::quote!({ #[allow(unused_imports)] use #runtime::HasNoTangent as _; #runtime::Has::<#ty>::TANGENT })
+}
+
 /// `same`, provided that `ty` has a tangent. Otherwise it gives the only error about that.
 ///
 /// Returns `None` if `ty` is known to have one, or depends on `generics`.
 pub(crate) fn checked(ty: &Type, same: &Type, generics: &Generics) -> Option<Type> {
-    let names = generics.type_params().map(|it| &it.ident).chain(generics.const_params().map(|it| &it.ident));
-    let names: Vec<_> = names.collect();
-    let is_open = !ty_of(ty, &[]).is_known() && !crate::tokens::mentions(ty, |word| names.contains(&word));
+    let is_open = is_open(ty, generics);
     let (runtime, ty) = (crate::names::runtime(), super::with_static_lifetimes(ty));
     is_open.then(
         || syn::parse_quote!(<#runtime::Checked<{ #runtime::has_tangent::<#ty>() }> as #runtime::Passed>::Type<#same>),

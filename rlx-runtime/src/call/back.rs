@@ -101,6 +101,8 @@ pub trait List: Copy {
     fn split(self) -> (Self::Head, Self::Tail);
     /// The same adjoints in the caller's types, padded with zeros.
     fn from_list<L: List>(list: L) -> Self;
+    /// With `adjoint` at `position`.
+    fn with(self, position: usize, adjoint: impl Shadow) -> Self;
 }
 
 impl List for () {
@@ -115,6 +117,8 @@ impl List for () {
 
     #[inline(always)]
     fn from_list<L: List>(_: L) {}
+    #[inline(always)]
+    fn with(self, _: usize, _: impl Shadow) {}
 }
 
 impl<Head: Shadow, Tail: List> List for (Head, Tail) {
@@ -131,6 +135,10 @@ impl<Head: Shadow, Tail: List> List for (Head, Tail) {
     fn from_list<L: List>(list: L) -> Self {
         let (head, tail) = list.split();
         (recast(head), Tail::from_list(tail))
+    }
+    #[inline(always)]
+    fn with(self, position: usize, adjoint: impl Shadow) -> Self {
+        if position == 0 { (recast(adjoint), self.1) } else { (self.0, self.1.with(position - 1, adjoint)) }
     }
 }
 

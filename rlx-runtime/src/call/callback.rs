@@ -10,7 +10,7 @@ use super::{Back, Found, Input, List, Plain, Site, Swept, site_of};
 use crate::flag::{Flag, No, Yes};
 use crate::memory::{Erased, Tape, Witness, blank};
 use crate::scalar::mode::Mode;
-use crate::shadow::{Coerce, Fixed, NoRule, Shadow, Tracked, coerce};
+use crate::shadow::{Coerce, Fixed, Link, NoRule, Ptr, Shadow, Shape, Tracked, coerce, handle, unsized_target};
 use crate::tangent::{Differentiable, ShadowOf};
 
 pub(super) type Half<M> = Option<fn(Tape<M>, Erased)>;
@@ -29,6 +29,45 @@ crate::__shadow_of_parts!([M: Mode] Callback<M>, [], Yes, Callback { forward: No
 pub struct Demanded<M>(pub Callback<M>);
 
 crate::__shadow_of_parts!([M: Mode] Demanded<M>, [], Yes, Demanded(Callback::ZERO),);
+
+/// The shadow of a pointer to a stored closure, and of an iterator that is a value. That of a constant has no rule.
+#[derive(Clone, Copy)]
+pub struct StoredCallback<M>(pub(crate) Callback<M>);
+
+handle!([M: Mode] StoredCallback<M>, Yes, StoredCallback(Callback::ZERO), |stored| stored.0.reverse.map_or(0, |it| it as usize));
+unsized_target!([M: Mode] StoredCallback<M>);
+
+impl Shape for StoredCallback<()> {
+    type In<M: Mode> = StoredCallback<M>;
+}
+
+macro_rules! stored_as {
+    ($($to:ident $wrap:expr),*) => {$(
+        impl<M: Mode> Coerce<$to<M>> for StoredCallback<M> {
+            fn coerce(self) -> Option<$to<M>> {
+                Some($wrap(self.0))
+            }
+        }
+
+        impl<M: Mode> Coerce<$to<M>> for Ptr<StoredCallback<M>> {
+            fn coerce(self) -> Option<$to<M>> {
+                self.read().coerce()
+            }
+        }
+    )*};
+}
+stored_as!(Callback core::convert::identity, Demanded Demanded);
+
+impl<M> Callback<M> {
+    /// That of a closure which answers the calls that it finds on the tape.
+    pub(crate) fn with_reverse(reverse: fn(Tape<M>, Erased)) -> Self {
+        Self { forward: None, reverse: Some(reverse) }
+    }
+
+    pub(crate) fn has_rule(&self) -> bool {
+        self.reverse.is_some()
+    }
+}
 
 /// Says that a callable is a function without a rule.
 pub struct Ruleless;
@@ -92,17 +131,17 @@ pub(crate) fn stateless<F: Copy>() -> F {
 pub trait Function<Args, R> {}
 
 /// Makes a function's inputs from the shadows of its arguments.
-pub trait Supply<Inputs> {
+pub trait Activate<Inputs> {
     /// All of them are active.
     fn supply(self) -> Inputs;
 }
 
-impl Supply<()> for () {
+impl Activate<()> for () {
     #[inline(always)]
     fn supply(self) {}
 }
 
-impl<S: Coerce<To>, To: Shadow, Rest: Supply<Others>, Others> Supply<(Input<(S::Varies, No), To>, Others)>
+impl<S: Coerce<To>, To: Shadow, Rest: Activate<Others>, Others> Activate<(Input<(S::Varies, No), To>, Others)>
     for (S, Rest)
 {
     #[inline(always)]
@@ -122,7 +161,7 @@ impl<Rule: Copy> Found<Rule> {
     ) -> (Callback<M>, Yes, ())
     where
         F: Function<A, R> + Copy,
-        A: Arguments<M, Shadows: Supply<I>>,
+        A: Arguments<M, Shadows: Activate<I>>,
         R: Differentiable,
         B: Back<M>,
         M: Mode,
@@ -258,8 +297,8 @@ sinks!(Fixed, NoRule);
 const fn check_loss(lost: bool) {
     assert!(
         !lost,
-        "a function without #[differentiate] gets a closure that carries derivatives, or its result; \
-         or a higher derivative needs that of `slopes` which call such a function"
+        "a function without #[differentiate] gets a derivative: in a closure or from one, in an annotated module, \
+         through a parameter that an inner derivative holds constant, or in `slopes` that a higher derivative needs"
     );
 }
 

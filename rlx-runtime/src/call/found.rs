@@ -7,8 +7,8 @@ use super::{Input, Inputs, NoBack, Ran};
 use crate::flag::{And, Flag, No};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::shadow::{NoRule, Opaque};
-use crate::tangent::{Differentiable, ShadowOf, constant_shadow};
+use crate::shadow::{Fixed, NoRule, Opaque, Shape, Tracked};
+use crate::tangent::{Differentiable, constant_shadow};
 
 /// The callee has the rule `R`.
 #[derive(Clone, Copy)]
@@ -27,20 +27,65 @@ impl<R: Copy> Found<R> {
         self.0
     }
 
+    /// The same, for [`SameResult`].
+    #[inline(always)]
+    pub fn callee(self) -> R {
+        self.0
+    }
+
     /// The shadow of the result, valid if it is `wanted`, and the call's reverse half.
     #[inline]
-    pub fn outcome<I: Inputs, T: Differentiable, B: Copy, M: Mode>(
+    pub fn outcome<I: Inputs, T, S: ShadowFor<T, M>, B: Copy, M: Mode>(
         self,
         tape: Tape<M>,
         _: &I,
         wanted: bool,
         result: &T,
-        (shadow, back): (ShadowOf<T, M>, B),
-    ) -> (ShadowOf<T, M>, Ran<Reversed<M, I>, B>) {
-        let shadow = if wanted && !I::Any::ON { constant_shadow(tape, result) } else { shadow };
+        (shadow, back): (S, B),
+    ) -> (S, Ran<Reversed<M, I>, B>) {
+        let shadow = if wanted && !I::Any::ON { S::of_constant(tape, result) } else { shadow };
         (shadow, Ran(Reversed::<M, I>::keep(back)))
     }
 }
+
+/// The shadow of an argument or a result of the type `T`, which may have no tangent.
+pub trait ShadowFor<T, M> {
+    /// That of a `value` that no derivative has reached.
+    fn of_constant(tape: Tape<M>, value: &T) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Differentiable<ShadowShape: Shape<In<M> = S>>, S: Tracked, M: Mode> ShadowFor<T, M> for S {
+    #[inline(always)]
+    fn of_constant(tape: Tape<M>, value: &T) -> S {
+        constant_shadow(tape, value)
+    }
+}
+
+impl<T, M> ShadowFor<T, M> for Fixed {
+    #[inline(always)]
+    fn of_constant(_: Tape<M>, _: &T) -> Self {
+        Fixed
+    }
+}
+
+impl<T, M> ShadowFor<T, M> for Opaque {
+    #[inline(always)]
+    fn of_constant(_: Tape<M>, _: &T) -> Self {
+        Opaque
+    }
+}
+
+/// What a call gives where the function itself has run. A rule whose result stands for an `impl Trait` converts it.
+pub trait SameResult: Sized {
+    /// `value`.
+    #[inline(always)]
+    fn __rlx_result<T>(self, value: T) -> T {
+        value
+    }
+}
+
+impl<Rule> SameResult for Rule {}
 
 /// Whether a call with the inputs `I` is reversed.
 type Reversed<M, I> = And<<M as Mode>::Reverse, <I as Inputs>::Any>;
@@ -55,6 +100,10 @@ impl Plain {
     pub fn passes<I>(self, _: &I) -> bool {
         true
     }
+
+    /// See [`Found::callee`].
+    #[inline(always)]
+    pub fn callee(self) {}
 
     /// Never called. As it cannot return, the borrow checker ignores the code that follows it.
     pub fn rule(self) -> Never {

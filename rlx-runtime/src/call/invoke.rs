@@ -10,7 +10,7 @@ use crate::scalar::mode::Mode;
 use crate::shadow::{Opaque, Shadow, recast};
 use crate::tangent::{Differentiable, ShadowOf};
 
-const fn check_rule(is_known: bool) {
+pub(crate) const fn check_rule(is_known: bool) {
     assert!(
         is_known,
         "a closure or function without a derivative is called on a value that depends on an input: write the closure in a function that has #[differentiate], or put #[differentiate] on the function"
@@ -24,6 +24,11 @@ pub struct Invoke<const ARITY: usize>;
 /// The reverse half of [`Invoke`].
 #[derive(Clone, Copy)]
 pub struct Invoked<A, S, M>(Half<M>, PhantomData<(A, S)>);
+
+impl<A, S, M> Invoked<A, S, M> {
+    /// That of a constant.
+    pub(crate) const NOTHING: Self = Self(None, PhantomData);
+}
 
 impl<A: List, S: Shadow, M: Mode> Indivisible for Invoked<A, S, M> {}
 
@@ -39,7 +44,7 @@ impl<A: List, S: Shadow, M: Mode> Back<M> for Invoked<A, S, M> {
 type Invocation<A, R, M> = Swept<R, M, Invoked<<A as Arguments<M>>::Shadows, ShadowOf<R, M>, M>>;
 
 #[inline(always)]
-fn invoke<A: Arguments<M>, R: Differentiable, M: Mode>(
+pub(crate) fn invoke<A: Arguments<M>, R: Differentiable, M: Mode>(
     tape: Tape<M>,
     callback: Callback<M>,
     (arguments, shadows): (A, A::Shadows),
@@ -91,7 +96,7 @@ macro_rules! arities {
                 (callback, nested!($($input)*)):
                     (Input<F, Callback<M>>, nested_types!($(Input<$role, ShadowOf<$ty, M>>),*)),
             ) -> Swept<R, M, Invoked<nested_types!($(ShadowOf<$ty, M>),*), ShadowOf<R, M>, M>> {
-                const { check_rule(F::Stable::ON || !(false $(|| $role::Active::ON)*)) };
+                const { check_rule(F::Stable::ON || F::Active::ON || !(false $(|| $role::Active::ON)*)) };
                 $(let $input = $input.or_constant(tape, &$value);)*
                 invoke(tape, callback.shadow, (($($value,)*), nested!($($input)*)),
                     |($($value,)*)| closure($($value),*))

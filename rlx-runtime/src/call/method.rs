@@ -61,6 +61,11 @@ pub struct Owner<T: ?Sized>(PhantomData<T>);
 pub struct Constructed<T: ?Sized, R>(PhantomData<(R, T)>);
 
 impl<T: ?Sized> Owner<T> {
+    /// The type of a value.
+    pub fn of(_: &T) -> Self {
+        Self(PhantomData)
+    }
+
     /// Pairs the type with the result, from which a constructor without a rule settles the type's arguments.
     #[inline]
     pub fn returned<R>(self, _: &R) -> Constructed<T, R> {
@@ -112,7 +117,9 @@ macro_rules! pointers {
     )*};
 }
 
-pointers!(&'a T, &'a mut T, Box<T>);
+pointers!(&'a T, &'a mut T, Box<T>, alloc::rc::Rc<T>);
+#[cfg(target_has_atomic = "ptr")]
+pointers!(alloc::sync::Arc<T>);
 
 macro_rules! references {
     ($($pointer:ty),*) => {$(

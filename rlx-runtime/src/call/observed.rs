@@ -27,6 +27,16 @@ pub fn inert<T: Inert>(value: T) -> T {
     value
 }
 
+/// Panics unless `value` is tracing's `Span`, from which no number can be read. rlx-ad cannot name that type.
+pub fn span<T>(value: T) -> T {
+    let name = core::any::type_name::<T>();
+    assert!(
+        name == "tracing::span::Span",
+        "#[differentiate] takes a macro for one of tracing's, but it gives a `{name}`"
+    );
+    value
+}
+
 /// A type that is spelled like one of std's that hold no real number.
 pub struct Spelled<T: ?Sized>(pub PhantomData<T>);
 
@@ -163,6 +173,10 @@ impl Looks {
     pub fn passes<I>(self, _: &I) -> bool {
         true
     }
+
+    /// See [`Found::callee`].
+    #[inline(always)]
+    pub fn callee(self) {}
 
     /// Never called. See [`Plain::rule`].
     pub fn rule(self) -> Unused {

@@ -15,7 +15,7 @@ pub type Operands<L, R, M, F0, F1> = (Input<F0, ShadowOf<L, M>>, (Input<F1, Shad
 #[diagnostic::on_unimplemented(
     message = "this operator or conversion has no derivative for `{Self}`",
     label = "no derivative",
-    note = "put #[differentiate] on its `impl` block, or wrap the operands in `rlx_ad::constant(..)`"
+    note = "put #[differentiate] on its `impl` block; if it is not yours, apply it in a function that has a custom rule, such as `#[differentiate(slopes(x = ..))]`"
 )]
 pub trait Operator<const OP: u64, Rule, Rhs: Differentiable, Out: Differentiable>: Differentiable + Sized {
     /// The reverse half.

@@ -3,6 +3,8 @@
 //! Generated code spells out all three ways: `&place`, `&mut place` and `place`. The two that do not apply come after
 //! a call that returns [`Never`], so the borrow checker does not see them.
 
+use alloc::boxed::Box;
+use alloc::rc::Rc;
 use core::marker::PhantomData;
 
 use super::Never;
@@ -28,6 +30,28 @@ pub struct Via<Outer: ?Sized, Depth>(PhantomData<(*const Outer, Depth)>);
 /// The value is the slice of a vector or an array, which is at `Depth`.
 pub struct Sliced<Outer: ?Sized, Depth>(PhantomData<(*const Outer, Depth)>);
 
+/// The last pointer on the way to a value, or `()`.
+pub trait Innermost {
+    /// That pointer.
+    type Pointer;
+}
+
+impl Innermost for Here {
+    type Pointer = ();
+}
+
+impl<Depth, Pointer> Innermost for Behind<Depth, Pointer> {
+    type Pointer = Pointer;
+}
+
+impl<Outer: ?Sized, Depth> Innermost for Via<Outer, Depth> {
+    type Pointer = ();
+}
+
+impl<Outer: ?Sized, Depth> Innermost for Sliced<Outer, Depth> {
+    type Pointer = ();
+}
+
 /// How to get from a receiver to the `self` of a method of `T`.
 pub struct Access<T: ?Sized, Depth, Takes>(PhantomData<(*const T, Depth, Takes)>);
 
@@ -39,39 +63,72 @@ impl<T: ?Sized, Depth, Takes> Clone for Access<T, Depth, Takes> {
 
 impl<T: ?Sized, Depth, Takes> Copy for Access<T, Depth, Takes> {}
 
-/// Passes on `&place`.
-pub struct Lend<T: ?Sized>(PhantomData<T>);
-/// Passes on `&mut place`.
-pub struct LendMut<T: ?Sized>(PhantomData<T>);
-/// Passes on `place`.
-pub struct Give<T: ?Sized>(PhantomData<T>);
-/// Copies out of `&place`.
-pub struct Duplicate<T: ?Sized>(PhantomData<T>);
-
-impl<T: ?Sized> Lend<T> {
-    /// The argument coerces to the method's own type.
-    #[inline]
-    pub fn take(self, receiver: &T) -> &T {
-        receiver
-    }
-}
-
+/// Passes on `&place`, which coerces to a `&T`, or to a reference to the `Pointer` that holds it.
+///
+/// Rust would rather turn a pointer into a trait object than look behind it.
+pub struct Lend<T: ?Sized, Pointer = ()>(PhantomData<(Pointer, T)>);
+/// Passes on `&mut place`, likewise.
+pub struct LendMut<T: ?Sized, Pointer = ()>(PhantomData<(Pointer, T)>);
 /// [`LendMut`], with the address that a shared borrow leads to.
-pub struct LendMutAt<T: ?Sized>(*const T);
+pub struct LendMutAt<T: ?Sized, Pointer = ()>(*const T, PhantomData<Pointer>);
+/// Passes on `place`.
+pub struct Give<T: ?Sized, Pointer = ()>(PhantomData<(Pointer, T)>);
+/// Copies out of `&place`.
+pub struct Duplicate<T: ?Sized, Pointer = ()>(PhantomData<(Pointer, T)>);
 
-impl<T: ?Sized> LendMut<T> {
-    /// The argument coerces to the method's own type.
-    #[inline]
-    pub fn at(self, receiver: &T) -> LendMutAt<T> {
-        LendMutAt(receiver)
-    }
+macro_rules! lends {
+    ($($pointer:ty => $given:ty, $life:lifetime, |$receiver:ident| $target:expr;)*) => {$(
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'a, T: ?Sized> Lend<T, $pointer> {
+            /// The method's `self`.
+            #[inline]
+            pub fn take<'b>(self, $receiver: &'b $given) -> &$life T {
+                $target
+            }
+        }
+
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'a, T: ?Sized> LendMut<T, $pointer> {
+            /// Notes where the method's `self` should be.
+            #[inline]
+            pub fn at(self, $receiver: &$given) -> LendMutAt<T, $pointer> {
+                LendMutAt($target, PhantomData)
+            }
+        }
+    )*};
 }
+
+lends! {
+    () => T, 'b, |receiver| receiver;
+    &'a T => &'a T, 'a, |receiver| *receiver;
+    &'a mut T => &'a mut T, 'b, |receiver| &**receiver;
+    Box<T> => Box<T>, 'b, |receiver| &**receiver;
+    Rc<T> => Rc<T>, 'b, |receiver| &**receiver;
+}
+#[cfg(target_has_atomic = "ptr")]
+lends!(alloc::sync::Arc<T> => alloc::sync::Arc<T>, 'b, |receiver| &**receiver;);
 
 impl<T: ?Sized> LendMutAt<T> {
-    /// See [`Lend::take`].
+    /// The method's `self`.
     #[inline]
     pub fn take(self, receiver: &mut T) -> &mut T {
         same_place(self.0, receiver)
+    }
+}
+
+impl<T: ?Sized> LendMutAt<T, &mut T> {
+    /// The method's `self`.
+    #[inline]
+    pub fn take<'b>(self, receiver: &'b mut &mut T) -> &'b mut T {
+        same_place(self.0, *receiver)
+    }
+}
+
+impl<T: ?Sized> LendMutAt<T, Box<T>> {
+    /// The method's `self`.
+    #[inline]
+    pub fn take(self, receiver: &mut Box<T>) -> &mut T {
+        same_place(self.0, &mut **receiver)
     }
 }
 
@@ -95,8 +152,8 @@ impl<T> Duplicate<T> {
 }
 
 macro_rules! ways {
-    ($([$($depth:ident)*] $at:ty, $takes:ty: $way:ident gives $gate:ident, not $second:ident or $third:ident;)*) => {$(
-        impl<T: ?Sized $(, $depth)*> Access<T, $at, $takes> {
+    ($([$($depth:tt)*] $at:ty, $takes:ty: $way:ident gives $gate:ident $(<$pointer:ty>)?, not $second:ident or $third:ident;)*) => {$(
+        impl<T: ?Sized, $($depth)*> Access<T, $at, $takes> {
             /// Whether the receiver is passed as `&place`, and whether as `&mut place`.
             #[inline]
             pub fn way(self) -> (bool, bool) {
@@ -105,7 +162,7 @@ macro_rules! ways {
 
             /// The way that applies.
             #[inline]
-            pub fn $way(self) -> $gate<T> {
+            pub fn $way(self) -> $gate<T $(, $pointer)?> {
                 $gate(PhantomData)
             }
 
@@ -126,11 +183,11 @@ macro_rules! ways {
 }
 
 ways! {
-    [Depth] Depth, ByRef: shared gives Lend, not mutable or owned;
-    [Depth] Depth, ByMut: mutable gives LendMut, not shared or owned;
+    [Depth: Innermost] Depth, ByRef: shared gives Lend<Depth::Pointer>, not mutable or owned;
+    [Depth: Innermost] Depth, ByMut: mutable gives LendMut<Depth::Pointer>, not shared or owned;
     [] Here, ByValue: owned gives Give, not shared or mutable;
-    [Depth Pointer] Behind<Depth, Pointer>, ByValue: shared gives Duplicate, not mutable or owned;
-    [Outer Depth] Via<Outer, Depth>, ByValue: shared gives Duplicate, not mutable or owned;
+    [Depth, Pointer] Behind<Depth, Pointer>, ByValue: shared gives Duplicate, not mutable or owned;
+    [Outer, Depth] Via<Outer, Depth>, ByValue: shared gives Duplicate, not mutable or owned;
 }
 
 impl<L, Outer, Depth: Follow<L>> Follow<L> for Sliced<Outer, Depth> {
@@ -268,7 +325,10 @@ impl<T: ?Sized, Depth, How: Takes> Access<T, Depth, How> {
 
     /// The access for a place that cannot be moved out of.
     #[inline]
-    pub fn pinned(self) -> Access<T, Behind<Depth>, How> {
+    pub fn pinned(self) -> Access<T, Behind<Depth, Depth::Pointer>, How>
+    where
+        Depth: Innermost,
+    {
         Access::NEW
     }
 

@@ -71,10 +71,16 @@ precedes! {
     [Depth: Dereferenced,] Behind<Depth, &mut T>, ByRef: Self, T, Unrelated;
     [Depth: Dereferenced,] Behind<Depth, Box<T>>, ByRef: Self, T, Unrelated;
     [Depth: Dereferenced,] Behind<Depth, Box<T>>, ByMut: Self, T, T;
+    [Depth: Dereferenced,] Behind<Depth, alloc::rc::Rc<T>>, ByRef: Self, T, Unrelated;
     [Outer: ?Sized, Depth: Dereferenced,] Sliced<Outer, Depth>, ByRef: Self, Unrelated, Unrelated;
     [Outer: ?Sized, Depth: Dereferenced,] Sliced<Outer, Depth>, ByMut: Self, Unrelated, T;
     [Outer: ?Sized, Depth: Dereferenced,] Via<Outer, Depth>, ByRef: Self, T, Unrelated;
     [Outer: ?Sized, Depth: Dereferenced,] Via<Outer, Depth>, ByMut: Self, T, T;
+}
+
+#[cfg(target_has_atomic = "ptr")]
+precedes! {
+    [Depth: Dereferenced,] Behind<Depth, alloc::sync::Arc<T>>, ByRef: Self, T, Unrelated;
 }
 
 /// The receivers on which a stand-in is called, for a method of `T`.

@@ -4,10 +4,10 @@
 //! hidden method that shows this. For any other, the rule gives a receiver of the opaque type `impl Trait`, which has
 //! the method only where the trait is in scope, and else the call reaches a stand-in.
 
-use super::{StandIn, Unrelated};
+use super::{Constructed, StandIn, Unrelated};
 
 /// What a hidden method of the annotated trait with this id returns, where the trait is in scope.
-pub struct InScope<const TRAIT: u64>;
+pub struct InScope<const TRAIT: u64, Args = ()>(core::marker::PhantomData<Args>);
 
 /// Shows that the trait with this id is in scope, if it is `ANNOTATED`.
 #[diagnostic::on_unimplemented(
@@ -18,17 +18,24 @@ pub struct InScope<const TRAIT: u64>;
 pub trait Shows<const TRAIT: u64, const ANNOTATED: bool> {}
 
 #[diagnostic::do_not_recommend]
-impl<const TRAIT: u64> Shows<TRAIT, true> for InScope<TRAIT> {}
+impl<const TRAIT: u64, Args> Shows<TRAIT, true> for InScope<TRAIT, Args> {}
 
 #[diagnostic::do_not_recommend]
 impl Shows<0, true> for Unrelated {}
 
-impl<const TRAIT: u64, const OTHER: u64> Shows<TRAIT, false> for InScope<OTHER> {}
+impl<const TRAIT: u64, const OTHER: u64, Args> Shows<TRAIT, false> for InScope<OTHER, Args> {}
 
 /// The fallbacks for a rule that needs no trait.
 pub trait AlwaysInScope {
     /// Accepts anything.
-    fn __rlx_needs<Scope>(&self, _: Scope) {}
+    fn __rlx_needs<Scope>(&self, _: Scope) -> Constructed<Scope, Scope> {
+        unreachable!()
+    }
+
+    /// What tells the rivals of the rule that was `found`.
+    fn __rlx_rivalled<Found>(&self, found: Found) -> Found {
+        found
+    }
 
     /// A receiver that reaches the stand-in, and no demands on the arguments.
     fn __rlx_opaque<T: ?Sized>(&self, _: &T) -> (Unrelated, Unrelated) {

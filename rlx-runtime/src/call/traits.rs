@@ -11,6 +11,46 @@ use crate::shadow::Shadow;
 /// The id of every trait that is not annotated.
 pub const PLAIN_TRAIT: u64 = 0;
 
+/// The type of the constant beside a trait.
+pub trait TraitFacts {
+    /// The trait's id.
+    const ID: u64;
+    /// The ids of the bounds on its associated types.
+    const BOUNDS: &'static [u64];
+}
+
+/// Stands in for that constant beside a trait that is not annotated.
+pub const PLAIN_FACTS: () = ();
+
+impl TraitFacts for () {
+    const ID: u64 = PLAIN_TRAIT;
+    const BOUNDS: &'static [u64] = &[];
+}
+
+/// [`TraitFacts::ID`].
+pub const fn trait_id<F: TraitFacts>(_: &F) -> u64 {
+    F::ID
+}
+
+/// One of [`TraitFacts::BOUNDS`].
+pub const fn bound_id<F: TraitFacts>(_: &F, position: usize) -> u64 {
+    F::BOUNDS[position]
+}
+
+/// An associated type of `T` that a generic function needs derivatives of. Which of the two it is depends on its kind.
+pub trait Projects<const SLOT: usize, T: ?Sized> {
+    /// That type, or `()`.
+    type Type;
+    /// That type, or `f64`.
+    type Real;
+}
+
+/// The bound on such a type.
+pub trait ProjectedBound<const SLOT: usize> {
+    /// Its id.
+    const ID: u64;
+}
+
 /// The rules of an impl of the trait with the id `TRAIT` and the generic arguments `Args`.
 ///
 /// An impl of a plain trait has a type of its own as `Owner`, so that it breaks no orphan rule.
@@ -88,9 +128,10 @@ impl<Head: Role, Tail: Roles> Roles for (Head, Tail) {
     type Tail = Tail;
 }
 
-/// Stands in for the list of default methods beside a trait that has none.
+/// Stands in for the macro beside a trait that has none.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __nothing {
+    (associated [$($next:tt)*] $($rest:tt)*) => { $($next)*! { [] $($rest)* } };
     ($($ignored:tt)*) => {};
 }

@@ -15,7 +15,7 @@ mod types;
 pub use boundary::*;
 pub use chunks::{CHUNK, Chunks, WIDE_CHUNK};
 pub use copies::{Again, Copyable, copy_of};
-pub use inner::{First, InnerGradient, Second};
+pub use inner::{First, InnerCall, Second, check_same, has_numbers};
 pub use matrix::{Layout, Matrix, Table};
 pub use objective::{Scalar, unit_seed};
 pub use orders::{Derivative, Directional, Order, SingleInput, derivative};

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use crate::scalar::mode::Mode;
 use crate::shadow::{Opaque, Shadow};
-use crate::tangent::{Differentiable, ShadowOf};
+use crate::tangent::{Differentiable, NoTangent, ShadowOf};
 
 /// The result type of a function pointer.
 pub trait Returns {
@@ -12,7 +12,7 @@ pub trait Returns {
     type Output: ?Sized;
 }
 
-impl<T: ?Sized> Returns for fn(&'static ()) -> T {
+impl<'a, T: ?Sized> Returns for fn(&'a ()) -> T {
     type Output = T;
 }
 
@@ -35,7 +35,7 @@ pub trait HasNoTangent {
 
 impl<T: ?Sized> HasNoTangent for Has<T> {}
 
-/// Chooses the shadow of a workspace parameter, which may be of any type.
+/// Chooses the shadow of a parameter or a result that may be of any type.
 pub trait Workspace<const TANGENT: bool> {
     /// The shadow.
     type Shadow<M: Mode>: Shadow;
@@ -67,6 +67,43 @@ pub const fn has_tangent<T: Differentiable + ?Sized>() -> bool {
 /// Otherwise it is an error, which stands for every type. So rustc reports `T` once, and not again wherever generated
 /// code mentions it, or wherever a bound requires the erroneous type to have a tangent.
 pub struct Checked<const PASSED: bool>;
+
+/// `A` if `FIRST`, and else `B`.
+pub type Pick<const FIRST: bool, A, B> = <Checked<FIRST> as Picks>::Type<A, B>;
+
+/// See [`Pick`].
+pub trait Picks {
+    /// One of the two.
+    type Type<A: ?Sized, B: ?Sized>: ?Sized;
+    /// `field`, or nothing in place of one without a tangent.
+    fn kept<T: ?Sized>(field: &T) -> &Self::Type<T, NoTangent>;
+    /// See [`Picks::kept`].
+    fn kept_mut<T: ?Sized>(field: &mut T) -> &mut Self::Type<T, NoTangent>;
+}
+
+impl Picks for Checked<true> {
+    type Type<A: ?Sized, B: ?Sized> = A;
+    #[inline(always)]
+    fn kept<T: ?Sized>(field: &T) -> &T {
+        field
+    }
+    #[inline(always)]
+    fn kept_mut<T: ?Sized>(field: &mut T) -> &mut T {
+        field
+    }
+}
+
+impl Picks for Checked<false> {
+    type Type<A: ?Sized, B: ?Sized> = B;
+    #[inline(always)]
+    fn kept<T: ?Sized>(_: &T) -> &NoTangent {
+        &NoTangent
+    }
+    #[inline(always)]
+    fn kept_mut<T: ?Sized>(_: &mut T) -> &mut NoTangent {
+        alloc::boxed::Box::leak(alloc::boxed::Box::new(NoTangent))
+    }
+}
 
 /// See [`Checked`].
 pub trait Passed {

@@ -8,7 +8,7 @@ use crate::flag::{Flag, Keep, No, Yes};
 use crate::key::key;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Rule, rules};
+use crate::scalar::{Rule, cast, rules};
 use crate::shadow::{Leaf, Link, Ptr, Shadow, recast};
 use crate::tangent::{Differentiable, Real, ShadowOf};
 
@@ -60,6 +60,14 @@ impl<Referenced: Flag, F: Role, T: Real, M: Mode> Origin<Referenced, F, T, M> {
         let (leaf, home) =
             if F::Active::ON { O::leaf(shadow) } else { (Leaf::ZERO, Referenced::keep(Ptr::<Leaf<T, M>>::ZERO)) };
         (leaf, Self(F::Active::keep(home)))
+    }
+
+    /// [`Origin::of`] for the right operand. In generic code its type may have another name, but std's operators leave it
+    /// no other type.
+    #[inline(always)]
+    fn of_right<O: Operand<Referenced>>(shadow: ShadowOf<O, M>) -> (Leaf<T, M>, Self) {
+        let found = Origin::<Referenced, F, O::Real, M>::of::<O>(shadow);
+        *(&found as &dyn core::any::Any).downcast_ref().expect("#[differentiate] met operands of two precisions")
     }
 
     /// Sends `adjoint` through the link, if there is one. The caller's adjoint of a reference is empty anyway.
@@ -143,7 +151,7 @@ pub struct Reals<A, B>(PhantomData<(A, B)>);
 macro_rules! binary {
     ($($name:ident $assign:ident),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: Real, A: Flag, B: Flag, L: Operand<A, Real = T>, R: Operand<B, Real = T>>
+        impl<T: Real, A: Flag, B: Flag, L: Operand<A, Real = T>, R: Operand<B>>
             Operator<{ key(stringify!($name)) }, Reals<A, B>, R, T> for L
         {
             type Back<M: Mode, F0: Role, F1: Role> = Pulled<rules::$name, 2, A, B, T, M, F0, F1>;
@@ -154,14 +162,14 @@ macro_rules! binary {
                 (a, b): (L, R),
                 (da, (db, ())): Operands<L, R, M, F0, F1>,
             ) -> Swept<T, M, Self::Back<M, F0, F1>> {
-                let ((da, left), (db, right)) = (Origin::of::<L>(da.shadow), Origin::of::<R>(db.shadow));
-                let (value, (shadow, slopes)) = Slopes::sweep(tape, rules::$name, [a.value(), b.value()], [da, db]);
+                let ((da, left), (db, right)) = (Origin::of::<L>(da.shadow), Origin::of_right::<R>(db.shadow));
+                let (value, (shadow, slopes)) = Slopes::sweep(tape, rules::$name, [a.value(), cast(b.value())], [da, db]);
                 (value, (shadow, Pulled { slopes, left, right }))
             }
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T: Real, B: Flag, R: Operand<B, Real = T>> Operator<{ key(stringify!($assign)) }, Reals<Yes, B>, R, ()>
+        impl<T: Real, B: Flag, R: Operand<B>> Operator<{ key(stringify!($assign)) }, Reals<Yes, B>, R, ()>
             for &mut T
         {
             type Back<M: Mode, F0: Role, F1: Role> = Updated<rules::$name, B, T, M, F1>;
@@ -172,8 +180,8 @@ macro_rules! binary {
                 (a, b): (Self, R),
                 (da, (db, ())): Operands<Self, R, M, F0, F1>,
             ) -> Swept<(), M, Updated<rules::$name, B, T, M, F1>> {
-                let (target, (db, right)) = (da.or_constant(tape, &a), Origin::of::<R>(db.shadow));
-                let (value, (shadow, slopes)) = Slopes::sweep(tape, rules::$name, [*a, b.value()], [target.read(), db]);
+                let (target, (db, right)) = (da.or_constant(tape, &a), Origin::of_right::<R>(db.shadow));
+                let (value, (shadow, slopes)) = Slopes::sweep(tape, rules::$name, [*a, cast(b.value())], [target.read(), db]);
                 *a = value;
                 target.write(shadow);
                 ((), ((), Updated { slopes, target, right }))

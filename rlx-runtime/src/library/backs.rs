@@ -67,6 +67,13 @@ pub struct Replaced<S, const WRAPPED: bool>(pub(super) Ptr<S>);
 #[derive(Clone, Copy)]
 pub struct Passed;
 
+/// The argument at `AT` was written to the place, which is null if it was not used. The result was read from there before.
+#[derive(Clone, Copy)]
+pub struct Inserted<S, const AT: usize> {
+    pub(super) place: Ptr<S>,
+    pub(super) replaces: bool,
+}
+
 /// Two places were exchanged.
 #[derive(Clone, Copy)]
 pub struct Swapped<S>(pub(super) Ptr<S>, pub(super) Ptr<S>);
@@ -158,6 +165,16 @@ backs! {
         only(1, adjoint)
     }
 
+    [S: Tracked, const AT: usize] Inserted<S, AT> = |this, _, seed| {
+        if this.place.is_null() {
+            return Out::ZEROS;
+        }
+        let adjoint = this.place.drain();
+        if this.replaces {
+            this.place.accumulate(unwrapped(true, seed));
+        }
+        only(AT, adjoint)
+    }
     [S: Tracked] Swapped<S> = |this, _, _| {
         this.0.swap_adjoints(this.1);
         Out::ZEROS

@@ -70,6 +70,30 @@ pub fn fallible<F: Fallible>(value: F) -> F {
     value
 }
 
+/// A payload that no other code can read or make.
+pub struct Sealed<T>(T);
+
+/// `value` with its payload sealed. A method that takes this can only pass the payload on, or fail.
+#[inline(always)]
+pub fn sealed<T, F: Fallible<Value = T>>(value: F) -> F::With<Sealed<T>>
+where
+    F::With<Sealed<T>>: Succeed<Sealed<T>> + FromFailure<F::With<()>>,
+{
+    value.branch().map_or_else(FromFailure::from_failure, |payload| Succeed::succeed(Sealed(payload)))
+}
+
+/// What such a method has returned, with its payload unsealed.
+#[inline(always)]
+pub fn unsealed<T, E>(result: Result<Sealed<T>, E>) -> Result<T, E> {
+    result.map(|Sealed(payload)| payload)
+}
+
+/// What a macro that may return an `Err` does, in a function of its own.
+#[inline(always)]
+pub fn attempt<T, E>(code: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    code()
+}
+
 /// Makes a `Some` or an `Ok`.
 pub trait Succeed<T> {
     /// Wraps `value`.

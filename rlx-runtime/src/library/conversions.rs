@@ -1,6 +1,7 @@
 //! Conversions of real numbers and their containers: `as`, `From`, `Into`, `TryInto`, and those of num-traits.
 
 use alloc::boxed::Box;
+use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::array::TryFromSliceError;
 use core::marker::PhantomData;
@@ -16,7 +17,9 @@ use crate::key::key;
 use crate::memory::Tape;
 use crate::scalar::cast;
 use crate::scalar::mode::Mode;
-use crate::shadow::{Leaf, Link, Nil, Payload, Ptr, Route, Shadow, cast_leaf, recast};
+use crate::shadow::{
+    Buffer, Leaf, Link, Nil, Payload, Ptr, Ring, Route, Router, Shadow, cast_leaf, cell, recast, varies,
+};
 use crate::tangent::{Differentiable, Real, ShadowOf, Whole};
 
 /// The rule, and the reverse half, of a conversion between reals. `OPTIONAL` ones return an `Option`.
@@ -122,6 +125,16 @@ between_containers! {
         |tape, array, items| array_to_vec::Rule.sweep(site(), tape, (array,), (input::<Yes, No, _, _>(items), ()));
     "from" [T: Differentiable] Vec<T> => Box<[T]>, NoBack = |_, vec, buffer| (vec.into(), (buffer, NoBack));
     "from" [T: Differentiable] Box<[T]> => Vec<T>, NoBack = |_, boxed, buffer| (boxed.into(), (buffer, NoBack));
+    "from" [T: Differentiable] Vec<T> => VecDeque<T>, NoBack = |_, vec, buffer| (vec.into(), (Ring::of(buffer.items), NoBack));
+    "from" [T: Differentiable, const N: usize] [T; N] => VecDeque<T>, Stored<[ShadowOf<T, M>; N], 0> = |tape, array, items| {
+        let place = cell(tape, items);
+        (array.into(), (Ring::of(place.items()), Stored { route: Route::NONE, place }))
+    };
+    "from" [T: Differentiable] VecDeque<T> => Vec<T>, Route = |tape, queue, ring| {
+        let (mut router, capacity) = (Router::new(tape), queue.len());
+        let items = if varies::<ShadowOf<T, M>>() { ring.straightened(&mut router, capacity) } else { Shadow::ZERO };
+        (queue.into(), (Buffer { items, capacity }, router.finish()))
+    };
     "try_from" [T: Differentiable + Copy, const N: usize] &'a [T] => Result<[T; N], TryFromSliceError>,
         Loaded<[ShadowOf<T, M>; N], true> =
         |_, slice, items| {

@@ -13,6 +13,26 @@ use crate::tangent::{Differentiable, Mismatch, Part, ShadowOf, Visitor, beside};
 /// Compiles only if `S` can hold no number.
 pub fn holds_no_number<S: Shadow<Varies = No>>() {}
 
+/// A value that may be `Clone`. Its own method applies if so, and else [`NoClone`]'s.
+pub struct Cloning<'a, T>(pub &'a T);
+
+impl<T: Clone> Cloning<'_, T> {
+    /// A clone.
+    pub fn attempt(self) -> Option<T> {
+        Some(self.0.clone())
+    }
+}
+
+/// See [`Cloning`].
+pub trait NoClone<T>: Sized {
+    /// There is none.
+    fn attempt(self) -> Option<T> {
+        None
+    }
+}
+
+impl<T> NoClone<T> for Cloning<'_, T> {}
+
 /// [`Differentiable`]'s methods for a recursive field of type `T`.
 pub trait Recursive<T: Differentiable> {
     /// The field's type in the tangent.

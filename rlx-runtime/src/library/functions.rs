@@ -11,7 +11,11 @@ pub use core::mem::{drop, replace, swap, take};
 
 use super::backs::{Gathered, Repeated, Replaced, Spread, Stored, Swapped};
 use super::clone::spread;
+pub use super::closures::{expected, stored};
 use super::declare::{answer, functions};
+pub use super::listed::{collected, listed};
+pub use super::maps::{occupant, occupied, of_std};
+pub use super::supply::{pulled, supplied};
 use super::vec::{shorten, store_last};
 use super::{Closed, Closes, Indexed, Parts};
 use crate::call::NoBack;

@@ -163,6 +163,7 @@ inspections! {
     strip[T: ?Sized] &'a &T => Inspected<&'a T> = |it| Inspected(it);
     strip[T: ?Sized] &'a &mut T => Inspected<&'a T> = |it| Inspected(it);
     strip[T: ?Sized] &'a Box<T> => Inspected<&'a T> = |it| Inspected(it);
+    strip[T: ?Sized] &'a alloc::rc::Rc<T> => Inspected<&'a T> = |it| Inspected(it);
     strip[T: ?Sized] &'a mut &mut T => Inspected<&'a mut T> = |it| Inspected(it);
     strip[T: ?Sized] &'a mut Box<T> => Inspected<&'a mut T> = |it| Inspected(it);
     sizing[T, const N: usize] &'a [T; N] => Witness<OfArray<N>> = |_array| Witness::NEW;
@@ -175,6 +176,11 @@ inspections! {
     elements[T] &'a mut Exclusive<'_, T> => &'a mut [T] = |it| it.all_mut();
     size[] &'a usize => Option<usize> = |it| Some(*it);
     count[T] &'a [T] => Option<usize> = |it| Some(it.len());
+}
+
+#[cfg(target_has_atomic = "ptr")]
+inspections! {
+    strip[T: ?Sized] &'a alloc::sync::Arc<T> => Inspected<&'a T> = |it| Inspected(it);
 }
 
 impl Inspected<&[usize]> {

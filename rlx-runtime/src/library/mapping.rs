@@ -166,6 +166,16 @@ impl<T, const N: usize> Mappable<MAP> for [T; N] {
     }
 }
 
+/// Rust copies the array.
+impl<T: Copy, const N: usize> Mappable<MAP> for &[T; N] {
+    type Items = Owned<[Option<T>; N]>;
+    type Shell = ArrayShell<N>;
+    #[inline(always)]
+    fn open(self) -> (Self::Items, ArrayShell<N>) {
+        Mappable::<MAP>::open(*self)
+    }
+}
+
 impl<T> Mappable<MAP> for Option<T> {
     type Items = Lone<T>;
     type Shell = OptionShell;

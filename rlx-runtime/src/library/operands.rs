@@ -3,6 +3,8 @@
 use core::ops::Deref;
 
 use crate::flag::{Flag, No, Yes};
+use crate::scalar::cast;
+use crate::tangent::Real;
 
 /// The left operand of a comparison, which is taken early if it is `Copy`. Any other stays borrowed in the user's code, so nothing changes it.
 pub struct Compared<'a, T: ?Sized>(pub &'a T);
@@ -85,6 +87,12 @@ impl InPlace {
     pub fn is_overloaded(&self) -> Yes {
         Yes
     }
+}
+
+/// `value` as a generic scalar, whose bounds leave it no other type than that of `value`.
+#[inline(always)]
+pub fn same_scalar<T: Real>(_scalar: &T, value: impl Real) -> T {
+    cast(value)
 }
 
 /// The value of a flag whose type is inferred later.

@@ -346,6 +346,23 @@ pub fn iterator<I: Iterator>(items: I) -> I {
     items
 }
 
+/// A slice, or what Rust takes for one when it looks for a method.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] supports `get_unchecked` on slices, arrays and `Vec`: index `{Self}` instead"
+)]
+pub trait IsSlice {}
+
+impl<T> IsSlice for [T] {}
+impl<T> IsSlice for Vec<T> {}
+impl<T, const N: usize> IsSlice for [T; N] {}
+impl<S: IsSlice + ?Sized> IsSlice for &S {}
+impl<S: IsSlice + ?Sized> IsSlice for &mut S {}
+impl<S: IsSlice + ?Sized> IsSlice for alloc::boxed::Box<S> {}
+
+/// Compiles only for a slice.
+#[inline(always)]
+pub fn is_slice(_: &(impl IsSlice + ?Sized)) {}
+
 /// Compiles only for an iterator.
 #[inline(always)]
 pub fn is_iterator(_: &impl Iterator) {}

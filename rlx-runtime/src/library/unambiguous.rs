@@ -5,6 +5,7 @@
 
 use core::ops::Deref;
 
+use crate::scalar::cast;
 use crate::tangent::Real;
 
 /// The receiver of a method that has the name of a float's.
@@ -45,11 +46,26 @@ macro_rules! methods {
     };
 }
 
+/// num-dual's numbers take a plain float here.
+impl<T: Real> Unambiguous<'_, T> {
+    /// `powf`.
+    #[inline(always)]
+    pub fn powf(self, exponent: impl Real) -> T {
+        self.0.powf(cast(exponent))
+    }
+
+    /// `log`.
+    #[inline(always)]
+    pub fn log(self, base: impl Real) -> T {
+        self.0.log(cast(base))
+    }
+}
+
 methods! {
     () -> T: floor ceil round trunc fract abs signum recip sqrt cbrt exp exp2 exp_m1 ln ln_1p log2 log10
         sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh;
     () -> (T, T): sin_cos;
     (exponent: i32) -> T: powi;
-    (other: T) -> T: hypot powf log atan2 copysign max min;
+    (other: T) -> T: hypot atan2 copysign max min;
     (a: T, b: T) -> T: mul_add clamp;
 }

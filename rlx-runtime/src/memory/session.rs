@@ -30,6 +30,8 @@ pub(super) struct Memory {
     pub(super) trace: Option<u64>,
     /// For a worker: its share of the threads.
     pub(super) threads: Option<usize>,
+    /// Lives as long as the session, for the sake of leases.
+    pub(super) life: Option<super::lease::Life>,
 }
 
 impl Memory {
@@ -37,7 +39,7 @@ impl Memory {
     #[inline]
     pub(super) fn reset(&mut self) -> usize {
         (self.call, self.largest_shadow, self.order) = (None, 0, None);
-        (self.has_error, self.trace) = (false, None);
+        (self.has_error, self.trace, self.life) = (false, None, None);
         self.stores.reset() + self.constants.reset()
     }
 }

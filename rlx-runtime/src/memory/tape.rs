@@ -161,6 +161,12 @@ impl<M: Mode> Tape<M> {
         Tape { memory: self.memory, mode: PhantomData }
     }
 
+    /// The same memory, for code that runs on the instruction set that every CPU has.
+    #[inline(always)]
+    pub(crate) fn portable<Other: Mode<Isa = crate::simd::Exact>>(self) -> Tape<Other> {
+        Tape { memory: self.memory, mode: PhantomData }
+    }
+
     /// Lends out the session's spare buffer of this type, or takes it back.
     pub(crate) fn exchange_spare<T: Any + Default>(self, buffer: T) -> T {
         self.with(|memory| {

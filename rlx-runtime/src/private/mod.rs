@@ -3,10 +3,12 @@
 pub mod unoptimised;
 
 pub use alloc::boxed::Box;
+pub use alloc::collections::VecDeque;
 pub use alloc::vec::Vec;
 pub use num_traits::Signed;
 
 pub use crate::__nothing as nothing;
+pub use crate::__passes_through as passes_through;
 pub use crate::__shadow_of_parts as shadow_of_parts;
 pub use crate::__tangent_operators as tangent_operators;
 pub use crate::broadcast::{Plane, plane, precision, total, widest};

@@ -19,7 +19,12 @@ pub fn coerce<To: Shadow>(from: impl Coerce<To>) -> To {
     from.coerce().unwrap_or(To::ZERO)
 }
 
-impl<To> Coerce<To> for Opaque {
+/// What the shadow of a constant can become. Where a callee takes any shadow, this settles which.
+pub trait Vacant {}
+
+impl<S: Tracked> Vacant for S {}
+
+impl<To: Vacant> Coerce<To> for Opaque {
     #[inline]
     fn coerce(self) -> Option<To> {
         None
@@ -43,12 +48,14 @@ coercions! {
     [] Ptr<Nil> => Nil = |_| Nil;
     [S: Tracked] Ptr<Ptr<S>> => Ptr<S> = |link| link.read();
     [S: Tracked] Ptr<Ptr<Ptr<S>>> => Ptr<S> = |link| link.read().read();
+    [S: Tracked] Boxed<S> => Ptr<S> = |boxed| boxed.0;
     [S: Tracked] Ptr<Boxed<S>> => Ptr<S> = |link| link.read().0;
     [S: Tracked] Ptr<Ptr<Boxed<S>>> => Ptr<S> = |link| link.read().read().0;
     [S: Tracked] Ptr<Slice<S>> => Slice<S> = |link| link.read();
     [S: Tracked] Ptr<Ptr<Slice<S>>> => Slice<S> = |link| link.read().read();
     [S: Tracked] Ptr<Buffer<S>> => Slice<S> = |link| link.read().items;
     [S: Tracked] Ptr<Ptr<Buffer<S>>> => Slice<S> = |link| link.read().read().items;
+    [S: Tracked] Ptr<Ptr<Ptr<Buffer<S>>>> => Slice<S> = |link| link.read().read().read().items;
     [S: Tracked, const N: usize] Ptr<[S; N]> => Slice<S> = |link| link.items();
     [S: Tracked, const N: usize] Boxed<[S; N]> => Buffer<S> = |boxed| Buffer { items: boxed.0.items(), capacity: N };
 }

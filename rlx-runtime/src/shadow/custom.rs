@@ -4,10 +4,11 @@
 //! the answer is empty, so that the link stays a matter of arithmetic.
 
 use alloc::boxed::Box;
+use alloc::rc::Rc;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::{Coerce, Elements, Index, Link, Opaque, Points, Ptr, Shadow, Slice, Tracked, deref};
+use super::{Coerce, Elements, Fields, Index, Link, Opaque, Points, Ptr, Shadow, Slice, Tracked, deref};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 
@@ -26,6 +27,64 @@ pub trait Derefs<M: Mode> {
     type To: Link;
     /// Follows the field.
     fn link(place: Ptr<Self::Whole>) -> Self::To;
+    /// Whether it has no `DerefMut`, or an annotated one that returns the same field.
+    fn is_consistent() -> bool;
+}
+
+/// An annotated `DerefMut` that returns the field whose path has the key `PATH`.
+pub trait DerefsMutably<const PATH: u64> {}
+
+/// Finds out what [`Derefs::is_consistent`] tells. The first of its methods that applies answers.
+pub struct Consistency<const PATH: u64, T: ?Sized>(pub PhantomData<T>);
+
+impl<const PATH: u64, T: DerefsMutably<PATH> + ?Sized> Consistency<PATH, T> {
+    /// Both return the same field.
+    pub fn holds(self) -> bool {
+        true
+    }
+}
+
+/// See [`Consistency`].
+pub trait Inconsistent: Sized {
+    /// It has another `DerefMut`.
+    fn holds(self) -> bool {
+        false
+    }
+}
+
+impl<const PATH: u64, T: core::ops::DerefMut + ?Sized> Inconsistent for Consistency<PATH, T> {}
+
+/// See [`Consistency`].
+pub trait OnlyRead {
+    /// It has none.
+    fn holds(&self) -> bool {
+        true
+    }
+}
+
+impl<const PATH: u64, T: ?Sized> OnlyRead for Consistency<PATH, T> {}
+
+/// The shadow of a derived struct whose fields have names.
+pub trait Record: Derived {}
+
+/// The link to a field of the target of a `Deref`. Its type keeps it apart from a field of the value itself.
+pub struct Through<L>(pub(super) L);
+
+/// The field `NAME` of what the `T` whose shadow is at `place` dereferences to.
+#[inline(always)]
+pub fn field_through<const NAME: u64, T: Derefs<M, To = Ptr<S>> + ?Sized, S: Fields<0, NAME, Out>, Out, M: Mode>(
+    place: Ptr<T::Whole>,
+) -> Through<Out> {
+    let target = T::link(place);
+    // The reverse sweep finds a field again from the start of its value, so no link may lie between them.
+    let offset = target.as_slice().address().wrapping_sub(place.as_slice().address());
+    assert!(
+        (offset <= size_of::<T::Whole>() || !super::varies::<S>()) && T::is_consistent(),
+        "#[differentiate] reaches a field through the `Deref` of `{}` only if that returns a field that it holds in place, \
+         as its annotated `DerefMut` does: name that field",
+        core::any::type_name::<T>()
+    );
+    Through(S::field(target))
 }
 
 /// A type with [`Derefs`].
@@ -93,7 +152,7 @@ pub struct Standard;
 
 /// The answer for a type with `Deref`: the elements of its target.
 #[derive(Clone, Copy)]
-pub struct Among<L>(L);
+pub struct Among<L>(pub(crate) L);
 
 /// The answer for a type with `Index`: the element.
 #[derive(Clone, Copy)]
@@ -222,7 +281,9 @@ macro_rules! pointers {
     )*};
 }
 
-pointers!(&T, &mut T, Box<T>);
+pointers!(&T, &mut T, Box<T>, Rc<T>);
+#[cfg(target_has_atomic = "ptr")]
+pointers!(alloc::sync::Arc<T>);
 
 macro_rules! steps {
     ($($step:literal -> $next:literal),*) => {$(

@@ -10,7 +10,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::{Among, Elements, Exactly, Fields, Link, Opaque, Ptr, Shadow, Standard, field};
+use super::{Among, Elements, Exactly, FieldLink, Fields, Link, Opaque, Ptr, Shadow, Standard, field};
 use crate::flag::{And, Flag, Keep, No, Not, Or, Yes};
 use crate::memory::{Tape, Witness};
 use crate::scalar::mode::{Mode, records};
@@ -182,10 +182,10 @@ pub fn crossed<L: Link, Out: Copy>(_from: L, to: Out) -> Crossed<L, Out> {
 
 /// [`field`] in the reverse sweep.
 #[inline]
-pub fn field_again<const VARIANT: u64, const NAME: u64, L: Link + Fields<VARIANT, NAME, Out>, Out: Copy>(
+pub fn field_again<const VARIANT: u64, const NAME: u64, L: Link + Fields<VARIANT, NAME, Out>, Out: FieldLink>(
     place: L,
-    crossed: Crossed<L, Out>,
-) -> Out {
+    crossed: Crossed<L, Out::Link>,
+) -> Out::Link {
     match Follows::<L>::kept(crossed.0) {
         Some(link) => link,
         None => field::<VARIANT, NAME, L, Out>(place),

@@ -9,6 +9,7 @@ mod custom;
 #[cfg(feature = "dense")]
 #[cfg_attr(not(feature = "ndarray-0_17"), allow(dead_code))]
 mod grid;
+mod handles;
 mod home;
 mod inline;
 mod lazy;
@@ -17,12 +18,15 @@ mod link;
 mod packed;
 mod place;
 mod reclaimer;
+mod ring;
 mod router;
 mod survey;
 mod untracked;
 
-pub use coerce::{Coerce, coerce};
+pub use coerce::{Coerce, Vacant, coerce};
 pub use custom::*;
+pub use handles::{Directory, Object};
+pub(crate) use handles::{handle, unsized_target};
 pub use home::*;
 pub(crate) use inline::cast_leaf;
 pub use inline::{Leaf, Payload};
@@ -30,6 +34,7 @@ pub(crate) use link::varies;
 pub use link::{Boxed, Buffer, Link, Ptr, Slice};
 pub use place::*;
 pub use reclaimer::Reclaimer;
+pub use ring::Ring;
 pub(crate) use router::Moves;
 pub use router::{Route, Router};
 pub use survey::{EachLeaf, Survey};

@@ -2,7 +2,9 @@
 
 use core::ops::{Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
-use super::{Boxed, Buffer, Coerce, Custom, Link, Nil, Opaque, Payload, Ptr, Shadow, Slice, Tracked, recast, varies};
+use super::{
+    Boxed, Buffer, Coerce, Custom, Link, Nil, Opaque, Payload, Ptr, Shadow, Slice, Through, Tracked, recast, varies,
+};
 use crate::flag::{Flag, Keep};
 
 /// The shadow of something that `*` applies to.
@@ -51,7 +53,7 @@ pub fn deref<L: Link<Target: Points>>(place: L) -> <L::Target as Points>::To {
 /// `Out` is a parameter and not an associated type so that a public type may have fields of private types.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] cannot find this field in the value's derivative",
-    note = "the field must belong to a tuple or to a type with `#[derive(Differentiable)]`, and not be reached through `Deref`"
+    note = "the field must belong to a tuple or to a type with `#[derive(Differentiable)]`, which an annotated `Deref` may lead to"
 )]
 pub trait Fields<const VARIANT: u64, const NAME: u64, Out>: Shadow {
     /// The link to the field.
@@ -94,10 +96,36 @@ impl<const VARIANT: u64, const NAME: u64, S: Tracked, const N: usize> Fields<VAR
     }
 }
 
+/// What [`Fields`] gives.
+pub trait FieldLink {
+    /// The link.
+    type Link: Link;
+    /// Takes it out.
+    fn unwrapped(self) -> Self::Link;
+}
+
+impl<L: Link> FieldLink for L {
+    type Link = L;
+    #[inline(always)]
+    fn unwrapped(self) -> L {
+        self
+    }
+}
+
+impl<L: FieldLink> FieldLink for Through<L> {
+    type Link = L::Link;
+    #[inline(always)]
+    fn unwrapped(self) -> L::Link {
+        self.0.unwrapped()
+    }
+}
+
 /// The place `place.name`.
 #[inline]
-pub fn field<const VARIANT: u64, const NAME: u64, L: Fields<VARIANT, NAME, Out>, Out>(mut place: L) -> Out {
-    L::field(Ptr::to(&mut place))
+pub fn field<const VARIANT: u64, const NAME: u64, L: Fields<VARIANT, NAME, Out>, Out: FieldLink>(
+    mut place: L,
+) -> Out::Link {
+    L::field(Ptr::to(&mut place)).unwrapped()
 }
 
 /// Where the reverse of [`pick`] sends the adjoint, if not into the variable itself.
@@ -106,28 +134,30 @@ pub struct Picked<S: Shadow, Out: Copy>(Keep<S::Indirect, Out>);
 
 /// Reads `variable.name` from a variable that has no address.
 #[inline]
-pub fn pick<const NAME: u64, S: Fields<0, NAME, Out>, Out: Link>(mut variable: S) -> (Out::Target, Picked<S, Out>) {
-    let place = S::field(Ptr::to(&mut variable));
+pub fn pick<const NAME: u64, S: Fields<0, NAME, Out>, Out: FieldLink>(
+    mut variable: S,
+) -> (<Out::Link as Link>::Target, Picked<S, Out::Link>) {
+    let place = S::field(Ptr::to(&mut variable)).unwrapped();
     (place.read(), Picked(S::Indirect::keep(place)))
 }
 
 /// The reverse of [`pick`].
 #[inline]
-pub fn unpick<const NAME: u64, S: Fields<0, NAME, Out>, Out: Link>(
+pub fn unpick<const NAME: u64, S: Fields<0, NAME, Out>, Out: FieldLink>(
     variable: &mut S,
-    picked: Picked<S, Out>,
-    adjoint: Out::Target,
+    picked: Picked<S, Out::Link>,
+    adjoint: <Out::Link as Link>::Target,
 ) {
     match S::Indirect::kept(picked.0) {
         Some(place) => place.accumulate(adjoint),
-        None => S::field(Ptr::to(variable)).update(|field| field.add(&adjoint)),
+        None => S::field(Ptr::to(variable)).unwrapped().update(|field| field.add(&adjoint)),
     }
 }
 
 /// The link to something that can be indexed or iterated.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] cannot index or iterate this value",
-    note = "slices, arrays and `Vec` are supported; index the field that holds the numbers instead"
+    note = "slices, arrays, `Vec`, `VecDeque` and maps are supported; index the field that holds the numbers instead"
 )]
 pub trait Elements: Link {
     /// The link to all elements.
@@ -360,6 +390,31 @@ pub trait Bind<To>: Link {
     type Out: Shadow;
     /// Reads or borrows the place.
     fn bind(self) -> Self::Out;
+    /// The reverse of that. A variable that is bound by reference has no adjoint of its own.
+    #[inline]
+    fn unbind(self, adjoint: impl Shadow) {
+        accumulate_numbers(self, adjoint);
+    }
+}
+
+#[inline]
+fn accumulate_numbers<L: Link, S: Shadow>(place: L, adjoint: S) {
+    if S::NUMBERS {
+        place.accumulate(recast(adjoint));
+    }
+}
+
+/// A pair that a map gives up.
+impl<K: Tracked, V: Tracked> Bind<(K, V)> for Ptr<(Ptr<K>, Ptr<V>)> {
+    type Out = (K, V);
+
+    fn bind(self) -> (K, V) {
+        (self.read().0.read(), self.read().1.read())
+    }
+
+    fn unbind(self, adjoint: impl Shadow) {
+        accumulate_numbers(self.read().1, recast::<_, (K, V)>(adjoint).1);
+    }
 }
 
 macro_rules! bindings {
@@ -384,12 +439,10 @@ bindings! {
     [To] Opaque, To => Opaque = |_| Opaque;
 }
 
-/// The reverse of [`Bind::bind`]. A variable that is bound by reference has no adjoint of its own.
+/// [`Bind::unbind`].
 #[inline]
-pub fn unbind<L: Link, S: Shadow>(place: L, adjoint: S) {
-    if S::NUMBERS {
-        place.accumulate(recast(adjoint));
-    }
+pub fn unbind<L: Bind<S>, S: Shadow>(place: L, adjoint: S) {
+    place.unbind(adjoint);
 }
 
 /// Stores `shadow`, which was made from `source`. Compiles only if an untracked place loses no derivative.

@@ -40,6 +40,8 @@ macro_rules! holds_nothing {
             }
         }
 
+        impl $crate::shadow::Vacant for $name {}
+
         impl $crate::shadow::Link for $name {
             type Target = Self;
 
@@ -102,7 +104,7 @@ untracked!(
     FitsPlainCall,
     "this value depends on an input, but is passed to a function or method that has no derivative",
     "its derivative would be lost",
-    "put #[differentiate] on the callee or its `impl` block, or wrap the value in `rlx_ad::constant(..)`"
+    "put #[differentiate] on the callee or its `impl` block; if it is not yours, call it in a function that has a custom rule, such as `#[differentiate(slopes(x = ..))]`"
 );
 
 untracked!(

@@ -72,7 +72,7 @@ fn export_each<T: Differentiable, M: Mode>(shadows: Slice<ShadowOf<T, M>>, tange
 }
 
 macro_rules! sequences {
-    ($($ty:ty: $shape:ident, $hold:ident, $change:ident, |$items:ident| $shadow:expr;)*) => {$(
+    ($($ty:ty: $shape:ident, $hold:ident, $change:ident, |$items:ident| $shadow:expr $(, $cloned:ident)?;)*) => {$(
         impl<T: Differentiable> Differentiable for $ty {
             type Tangent = Vec<T::Tangent>;
             type TangentBuffer = [T::Tangent];
@@ -100,6 +100,9 @@ macro_rules! sequences {
                 are_identical::<T>(self, other)
             }
 
+            $(fn $cloned(&self) -> Option<Self> {
+                self.iter().map(T::try_to_clone).collect()
+            })?
             fn zero_tangent(&self) -> Self::Tangent {
                 self.iter().map(T::zero_tangent).collect()
             }
@@ -146,8 +149,8 @@ sequences! {
     [T]: Slice, Shared, change_each, |items| items;
     &[T]: Slice, Shared, change_none, |items| items;
     &mut [T]: Slice, Mutable, change_each, |items| items;
-    Vec<T>: Buffer, Owned, change_each, |items| Buffer { items, capacity: items.len() };
-    Box<[T]>: Buffer, Owned, change_each, |items| Buffer { items, capacity: items.len() };
+    Vec<T>: Buffer, Owned, change_each, |items| Buffer { items, capacity: items.len() }, try_to_clone;
+    Box<[T]>: Buffer, Owned, change_each, |items| Buffer { items, capacity: items.len() }, try_to_clone;
 }
 
 impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
@@ -167,6 +170,9 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
         are_identical(self, other)
     }
 
+    fn try_to_clone(&self) -> Option<Self> {
+        self.iter().map(T::try_to_clone).collect::<Option<Vec<T>>>()?.try_into().ok()
+    }
     fn zero_tangent(&self) -> Self::Tangent {
         self.each_ref().map(T::zero_tangent)
     }

@@ -30,6 +30,9 @@ macro_rules! reals {
                 self.to_bits() == other.to_bits()
             }
 
+            fn try_to_clone(&self) -> Option<Self> {
+                Some(*self)
+            }
             #[inline]
             fn zero_tangent(&self) -> $ty {
                 <$ty>::zero()
@@ -107,6 +110,9 @@ macro_rules! without_tangent {
             $(#[inline(always)]
             fn add_to_digest(&self, digest: &mut $crate::tangent::Digest) {
                 digest.add_discrete(*self as $word);
+            }
+            fn try_to_clone(&self) -> Option<Self> {
+                Some(*self)
             })?
 
             #[inline]

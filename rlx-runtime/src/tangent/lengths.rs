@@ -25,6 +25,8 @@ impl<S: Shadow, C: Differentiable + ?Sized> Meets<C> for Slice<S> {
 impl<C: ?Sized> Meets<C> for Opaque {}
 
 impl<C: ?Sized> Meets<C> for Custom {}
+/// It checks each index itself.
+impl<S, C: ?Sized> Meets<C> for crate::shadow::Ring<S> {}
 
 /// A table of constant size.
 impl<S, C: ?Sized> Meets<C> for Ptr<S> {}

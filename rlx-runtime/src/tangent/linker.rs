@@ -135,6 +135,46 @@ impl<M: Mode> Linker<M> {
         items
     }
 
+    /// [`Linker::relink`] for owned `values` that are not side by side. `current` gives their places, if they have any.
+    pub(crate) fn relink_apart<'a, T: Differentiable + 'a>(
+        &mut self,
+        values: impl ExactSizeIterator<Item = &'a T>,
+        current: impl Fn(usize) -> Option<Ptr<ShadowOf<T, M>>>,
+    ) -> Slice<ShadowOf<T, M>> {
+        let (outer, items) = (self.purpose, Slice::zeroed(self.router.tape, values.len()));
+        for (position, value) in values.enumerate().take_while(|_| varies::<ShadowOf<T, M>>()) {
+            self.purpose = outer;
+            match self.copies().then(|| current(position)).flatten() {
+                Some(place) => self.router.copy_one(place, items.at(position)),
+                None if outer == Purpose::Input => {}
+                None => self.purpose = Purpose::Constant,
+            }
+            items.at(position).update(|shadow| value.link_shadow(shadow, self));
+        }
+        self.purpose = outer;
+        items
+    }
+
+    /// Whether it walks a constant behind a shared reference.
+    pub(crate) fn is_borrowing(&self) -> bool {
+        matches!(self.purpose, Purpose::Borrowed { .. })
+    }
+
+    /// The new shadow of a `T` that hides what it leads to, so that this can be shared but not copied.
+    pub fn reseal<T: ?Sized, S: Shadow>(&self, current: S, is_shared: bool) -> S {
+        if !self.copies() {
+            return S::ZERO;
+        }
+        let mut links = alloc::vec::Vec::new();
+        current.describe_links(&mut links);
+        assert!(
+            self.purpose == Purpose::Copy && is_shared || links.iter().all(|&word| word == 0),
+            "#[differentiate] cannot copy the derivatives in a `{}`, as a clone, a checkpoint or another thread needs",
+            core::any::type_name::<T>()
+        );
+        current
+    }
+
     /// The shadow of borrowed constants that hold links.
     fn borrowed<T: Differentiable>(&mut self, values: &[T], allowance: usize) -> Slice<ShadowOf<T, M>> {
         unsafe fn make<T: Differentiable, M: Mode>(

@@ -1,15 +1,20 @@
 //! Tangent types, and how each type relates to its shadow.
 
 mod containers;
+mod counted;
+mod deque;
 mod destructor;
 mod digest;
 mod entries;
 mod extent;
 pub(crate) mod form;
+mod keys;
 mod leaves;
 mod lengths;
 mod linker;
+mod maps;
 mod mismatch;
+mod passing;
 mod real;
 mod references;
 mod space;
@@ -21,12 +26,15 @@ mod whole;
 use core::borrow::BorrowMut;
 use core::fmt::Debug;
 
+pub use counted::SharedTarget;
 pub use destructor::{Destructor, NoDestructor, destructor};
 pub use digest::Digest;
 pub use entries::Entries;
 pub(crate) use entries::Entry;
 pub use extent::Extent;
 pub(crate) use form::Form;
+pub use keys::MapKey;
+pub(crate) use keys::bytes_of;
 #[cfg(feature = "ndarray-0_17")]
 pub(crate) use leaves::without_tangent;
 pub use lengths::Meets;
@@ -34,6 +42,7 @@ pub(crate) use linker::Hold;
 pub use linker::{Linker, constant_shadow, fresh_shadow};
 pub(crate) use mismatch::Label;
 pub use mismatch::{Mismatch, check};
+pub use passing::{no_input, unlisted};
 pub use real::Real;
 pub use space::{Parameters, VectorSpace};
 pub(crate) use value::IsNumber;
@@ -49,7 +58,7 @@ use crate::shadow::Shape;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no tangent type, so it cannot carry a derivative",
     label = "not `Differentiable`",
-    note = "add `#[derive(Differentiable)]` to the type; in place of another container or an iterator, use a `Vec`",
+    note = "add `#[derive(Differentiable)]` to the type; in place of another container, use a `Vec` or a map",
     note = "or hold it constant: leave a parameter out of `#[differentiate(wrt(..))]`, or mark a field `#[differentiable(skip)]` or a method `#[differentiate(skip)]`"
 )]
 pub trait Differentiable {
@@ -115,6 +124,15 @@ pub trait Differentiable {
     #[inline]
     fn is_identical_to(&self, _other: &Self) -> bool {
         false
+    }
+
+    /// A clone, if the type is known to have one.
+    #[doc(hidden)]
+    fn try_to_clone(&self) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
     }
 
     /// Checks that `tangent` has the shape of `self`.

@@ -25,6 +25,9 @@ macro_rules! tuple {
                 true $(&& self.$index.is_identical_to(&other.$index))*
             }
 
+            fn try_to_clone(&self) -> Option<Self> {
+                Some(($(self.$index.try_to_clone()?,)*))
+            }
             fn zero_tangent(&self) -> Self::Tangent {
                 ($(self.$index.zero_tangent(),)*)
             }

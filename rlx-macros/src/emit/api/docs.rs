@@ -24,7 +24,7 @@ impl Unit<'_> {
             summary.replace("{f}", &self.signature.name.to_string()).replace("{inputs}", &listed(Parameter::is_input)),
         ];
 
-        let constants = listed(|param| param.kind == Kind::Constant);
+        let constants = listed(|param| matches!(param.kind, Kind::Constant | Kind::Carrier));
         if !constants.is_empty() {
             paragraphs.push(format!("Held constant: {constants}."));
         }

@@ -183,14 +183,16 @@ impl Unit<'_> {
             });
         let (runtime, demanded) = (runtime(), self.demanded_callables());
         let opaque = demanded.into_iter().map(|position| signature.params[position].referent());
+        let tangents = signature.tangent_bounds();
         let sized = self.context.filter(|context| context.relation != Relation::Inherent).map(|_| quote!(Self: Sized,));
         quote! {
             #[doc = #doc]
+            #[cfg_attr(doc, doc(hidden))]
             #allow
             #[inline]
             #[track_caller]
             #visibility fn #name<#(#lifetimes,)* #own #generics>(#(#params,)* #extra) -> #result
-            where #predicates #bounds #sized #(for<'called> #opaque: #runtime::Transparent,)* {
+            where #predicates #tangents #bounds #sized #(for<'called> #opaque: #runtime::Transparent,)* {
                 #body
             }
         }

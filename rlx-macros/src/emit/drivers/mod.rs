@@ -62,6 +62,7 @@ struct Names<'a> {
     seed: Ident,
     origin: Ident,
     direction: Ident,
+    role: Ident,
 }
 
 impl Names<'_> {
@@ -82,7 +83,17 @@ impl Unit<'_> {
             let [value, shadow, tangent, seed, origin, direction] =
                 ["value", "shadow", "tangent", "seed", "origin", "direction"]
                     .map(|stem| format_ident!("__{stem}{position}"));
-            Names { param, label: param.name.to_string(), value, shadow, tangent, seed, origin, direction }
+            Names {
+                param,
+                label: param.name.to_string(),
+                value,
+                shadow,
+                tangent,
+                seed,
+                origin,
+                direction,
+                role: super::conditions::role(position),
+            }
         });
         let (names, result, options): (Vec<Names>, _, _) = (names.collect(), &self.signature.result, self.options);
         let declare = |filter: fn(&Parameter) -> bool,
@@ -105,17 +116,26 @@ impl Unit<'_> {
             let ty = param.buffer_type();
             (tangent, quote!(&mut #ty))
         });
-        let seed = quote!(impl ::core::ops::FnOnce(&#result) -> ::core::option::Option<__rt::Tangent<#result>>);
+        // A bound cannot rely on those that stand in for a missing tangent.
+        let (facade, has_tangent) = (facade(), self.signature.result_has_tangent.as_ref());
+        let seeded = has_tangent.map_or(quote!(#result), |has| quote!(__rt::Pick<#has, #result, #facade::NoTangent>));
+        let seed = quote!(impl ::core::ops::FnOnce(&#result) -> ::core::option::Option<__rt::Tangent<#seeded>>);
         let (reversed, table) = (quote!(__seed: #seed, #seeds #gradients), quote!(__table: &mut __rt::Table<'_>));
         let (value, pair) = (quote!(#result), quote!((#result, __rt::Tangent<#result>)));
         let driver = |name, extra: &TokenStream, result: &TokenStream, body| {
             self.driver(&names, name, extra, result, quote!(), body)
         };
 
+        let (outer, rule) = (Generics::of(self.signature).outer.unbounded(), self.rule_type());
+        let record = || driver("record", &quote!(__recorder: &mut __rt::Recorder<__M>), &value, self.record(&names));
+        if self.signature.params.iter().any(|param| param.is_widened) {
+            let record = record();
+            return quote!(impl<#outer> #rule { #record });
+        }
         let mut all = driver("jvp", &tangents, &pair, in_session(self.forward(&names)));
         all.extend(driver("vjp", &reversed, &value, in_session(self.reverse(&names, false))));
         if options.pullback || options.hessian || options.jacobian.is_some() {
-            all.extend(driver("record", &quote!(__recorder: &mut __rt::Recorder<__M>), &value, self.record(&names)));
+            all.extend(record());
         }
         if options.pullback {
             all.extend(driver(
@@ -146,7 +166,6 @@ impl Unit<'_> {
             let unit = |Names { value, shadow, .. }: &Names| quote!(__rt::import_unit(__tape, &#value, &mut #shadow););
             all.extend(driver("series", &quote!(), &pair, in_session(self.last_coefficient(&names, unit))));
         }
-        let (outer, rule) = (Generics::of(self.signature).outer.unbounded(), self.rule_type());
         quote!(impl<#outer> #rule { #all })
     }
 
@@ -163,11 +182,12 @@ impl Unit<'_> {
         let (generics, visibility, name) = (Generics::of(self.signature), self.visibility(), format_ident!("{name}"));
         let (lifetimes, own, predicates) = (&generics.lifetimes, generics.own.bounded(), &generics.predicates);
         let values = names.iter().map(|Names { param: Parameter { ty, .. }, value, .. }| quote!(#value: #ty));
-        let outer_predicates = generics.outer_predicates();
+        let roles = names.iter().filter(|it| it.param.is_widened).map(|it| &it.role);
+        let (outer_predicates, tangents) = (generics.outer_predicates(), self.signature.tangent_bounds());
         quote! {
             #[track_caller]
-            #visibility fn #name<#lifetimes #own __M: __rt::Mode>(self, #(#values,)* #extra) -> #result
-            where #outer_predicates #predicates #bounds
+            #visibility fn #name<#lifetimes #own __M: __rt::Mode, #(#roles: __rt::Role),*>(self, #(#values,)* #extra) -> #result
+            where #outer_predicates #predicates #tangents #bounds
             {
                 #body
             }
@@ -211,7 +231,7 @@ impl Unit<'_> {
         let position = self.signature.params.iter().position(|other| std::ptr::eq(other, param));
         match param.kind {
             _ if !position.is_some_and(|at| self.function.params[at].is_tracked()) => quote!(__rt::Opaque),
-            Kind::Callable { .. } | Kind::Constant => quote!(__rt::Opaque),
+            Kind::Callable { .. } | Kind::Carrier | Kind::Constant => quote!(__rt::Opaque),
             Kind::Workspace => quote!(__rt::value(__tape, &#value).workspace()),
             _ => quote!(__rt::fresh_shadow(__tape, &#value)),
         }
@@ -228,17 +248,21 @@ impl Unit<'_> {
             false => quote!(#value),
         });
         // What the caller has lent, shared, cannot change before this call returns.
-        let inputs = list(names.iter().map(|Names { param, shadow, .. }| {
+        let inputs = list(names.iter().map(|Names { param, shadow, role, .. }| {
+            let active = param.is_recorded(role);
             let stable = if matches!(param.known, Ty::Ref { mutable: false, .. }) { quote!(Yes) } else { quote!(No) };
-            quote!(__rt::input::<__rt::Yes, __rt::#stable, _, _>(#shadow))
+            quote!(__rt::input::<#active, __rt::#stable, _, _>(#shadow))
         }));
         let own = Generics::of(self.signature).own.arguments();
-        let roles = names.iter().map(|_| quote!(_));
+        let roles = self.roles().into_iter().chain(self.sources()).map(|_| quote!(_));
         let sweep = quote!(self.sweep::<#own __M, #(#roles,)*>(__rt::site(), __tape, (#(#args,)*), #inputs));
         let sweep = self.entered(sweep);
+        let adapted = (self.signature.result_has_tangent.is_some())
+            .then(|| quote!(let mut __result_shadow = __rt::value(__tape, &__result).adapt(true, __result_shadow);));
         quote! {
             #(#shadows)*
             let (__result, (mut __result_shadow, __back)) = #sweep;
+            #adapted
         }
     }
 

@@ -31,9 +31,10 @@ impl Unit<'_> {
     /// The body of `record`.
     pub(super) fn record(&self, names: &[Names]) -> TokenStream {
         let inputs: Vec<&Names> = names.iter().filter(|names| names.param.is_input()).collect();
-        let sweep = self.sweep_from(names, |Names { param, value, shadow, origin, .. }| {
+        let sweep = self.sweep_from(names, |Names { param, value, shadow, origin, role, .. }| {
             let position = inputs.iter().position(|input| input.param.name == param.name)?;
-            Some(quote!(let (mut #shadow, #origin) = __recorder.input(#position, &#value);))
+            let (is_recorded, value) = (param.is_recorded(role), param.carried(value));
+            Some(quote!(let (mut #shadow, #origin) = __recorder.input_if::<#is_recorded, _>(#position, #value);))
         });
         let results = names.iter().filter(|names| names.param.has_seed());
         let results = results.map(|Names { value, shadow, .. }| quote!(__recorder.result(&#value, #shadow);));

@@ -47,7 +47,12 @@ impl Kernel<'_> {
             }
             // Such a method of a trait has not been checked against inherent ones of its name.
             _ if context.relation == Relation::Implements && !self.signature.needs_rule() => return TokenStream::new(),
-            _ if own_params.len() > 0 => return self.qualified(context, &name),
+            // Nor can the receiver settle the generic arguments.
+            _ if own_params.len() > 0
+                || all.names().iter().any(|name| !crate::tokens::mentions(ty, |word| word == *name)) =>
+            {
+                return self.qualified(context, &name);
+            }
             _ => {
                 let (key, level) = (key(&name), u8::from(context.relation == Relation::Implements));
                 quote!(__k::Defines<#key, #level, #own, #ty>)

@@ -10,9 +10,9 @@ use crate::ir::Ty;
 pub(in crate::lower) use crate::names::{is_conventionally_shared, is_integer_method, real_operands};
 
 pub(in crate::lower) const CLOSURE_AS_VALUE: &str = "this closure carries a derivative, so #[differentiate] must see where it is called: \
-    call it here, or pass it to a method of an iterator, an array or an `Option`";
+    call it here, pass it to a function, or store it in a `Box<dyn Fn>`";
 pub(in crate::lower) const ITERATOR_AS_VALUE: &str = "this iterator carries derivatives, so #[differentiate] must see where it is consumed: \
-    consume it in this function, or `collect` it into a `Vec` first";
+    consume it here, pass it to a function, or `collect` it into a `Vec` first";
 pub(in crate::lower) const UNSAFE: &str = "#[differentiate] cannot follow a derivative through unsafe code or a raw pointer: use references and safe indexing";
 
 pub(in crate::lower) fn is_in(list: &str, name: &str) -> bool {
@@ -78,7 +78,7 @@ pub(in crate::lower) fn is_view(name: &str) -> bool {
 
 /// Adaptors that pass on the items, or some of them, as they are.
 pub(in crate::lower) fn is_selection(name: &str) -> bool {
-    is_in("rev cycle skip take step_by enumerate fuse filter take_while skip_while inspect", name)
+    is_in("rev cycle skip take step_by enumerate fuse peekable filter take_while skip_while inspect", name)
 }
 
 pub(in crate::lower) fn is_adaptor(name: &str) -> bool {
@@ -166,10 +166,23 @@ pub(in crate::lower) fn is_diverging_macro(invocation: &Macro) -> bool {
 pub(in crate::lower) fn is_reporting_macro(invocation: &Macro) -> bool {
     let list = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne print println eprint eprintln
         format write writeln matches";
-    let starts_with_text =
-        invocation.tokens.to_string().starts_with('"') || invocation.tokens.to_string().starts_with("target");
-    let is_logging = is_in("trace debug info warn error", &last(&invocation.path)) && starts_with_text;
+    let is_logging = is_in("trace debug info warn error event span", last(&invocation.path).trim_end_matches("_span"));
     is_diverging_macro(invocation) || is_logging || is_in(list, &last(&invocation.path))
+}
+
+/// The runtime's function that confirms the value of such a macro to hold no number.
+pub(in crate::lower) fn confirmation(invocation: &Macro) -> &'static str {
+    if last(&invocation.path).ends_with("span") { "span" } else { "inert" }
+}
+
+/// Macros that may return an `Err` from the function around them.
+pub(in crate::lower) fn is_failing_macro(invocation: &Macro) -> bool {
+    is_in("bail ensure", &last(&invocation.path))
+}
+
+/// Macros that make the payload of an `Err`, which carries no derivative.
+pub(in crate::lower) fn is_error_macro(invocation: &Macro) -> bool {
+    is_in("anyhow eyre format_err", &last(&invocation.path))
 }
 
 /// Whether `path` names `variant` of `Option` or `Result`, as opposed to one of another enum.
@@ -202,12 +215,14 @@ pub(in crate::lower) fn is_constant_marker(path: &Path) -> bool {
 
 /// Whether `path` names a helper that a template calls. None of them returns a derivative.
 pub(in crate::lower) fn is_helper(path: &Path) -> bool {
-    path.segments.first().is_some_and(|first| first.ident == "__rt") && builtin(path).is_none()
+    path.segments.first().is_some_and(|first| first.ident == "__rt")
+        && builtin(path).is_none()
+        && path.segments.iter().all(|it| it.ident != "Box")
 }
 
 /// The rule that `path` names, if it is one of the runtime's `functions` that a template calls.
 pub(in crate::lower) fn builtin(path: &Path) -> Option<&'static str> {
-    let list = "filled element converted conj real_part imaginary_part sloped custom";
+    let list = "filled element converted conj real_part imaginary_part sloped custom pulled listed expected of_std occupied occupant";
     let is_function =
         path.segments.len() == 3 && path.segments[0].ident == "__rt" && path.segments[1].ident == "functions";
     list.split(' ').find(|name| is_function && path.segments[2].ident == name)

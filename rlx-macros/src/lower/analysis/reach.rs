@@ -122,6 +122,11 @@ impl Search<'_> {
             Expr::Path(path) => {
                 self.found.tracked |= path.path.get_ident().is_some_and(|name| self.lowerer.is_tracked_name(name))
             }
+            Expr::Call(syn::ExprCall { func, .. }) => {
+                let is_returned = matches!(&**func, Expr::Path(it) if names::builtin(&it.path) == Some("listed"));
+                self.found.tracked |= is_returned || self.lowerer.closure_to_store(expr).is_some();
+            }
+            Expr::Macro(it) => self.found.escapes |= self.closures == 0 && names::is_failing_macro(&it.mac),
             Expr::Verbatim(code) => self.found.tracked |= self.lowerer.mentions_tracked(code),
             Expr::Return(_) | Expr::Try(_) => self.found.escapes |= self.closures == 0,
             Expr::Break(syn::ExprBreak { label, .. }) | Expr::Continue(syn::ExprContinue { label, .. }) => {
@@ -281,7 +286,9 @@ impl Visit<'_> for Observer<'_> {
     }
 
     fn visit_macro(&mut self, invocation: &Macro) {
-        let is_known = names::is_reporting_macro(invocation) || names::last(&invocation.path) == "vec";
+        let is_known = names::is_reporting_macro(invocation)
+            || names::is_error_macro(invocation)
+            || names::last(&invocation.path) == "vec";
         self.holds &= is_known || !self.is_suspect(&invocation.tokens);
         for arg in invocation.parse_body::<MacroArgs>().iter().flat_map(|body| &body.args) {
             match arg {

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Ident;
-use syn::{Block, Expr, Item, Macro};
+use syn::{Block, Expr, Item, Macro, Pat};
 
 use super::names;
-use crate::tokens::for_each_ident;
+use crate::syntax::Signature;
+use crate::tokens::{for_each_ident, mentions};
 use crate::walk::visit::{self, Visit};
 
 #[derive(Default)]
@@ -20,6 +21,44 @@ pub(in crate::lower) struct Survey {
     /// How often it has each word, and the variables that it declares.
     mentions: HashMap<String, usize>,
     declared: HashSet<String>,
+    /// The variables that a `&` goes before.
+    borrowed: HashSet<String>,
+    /// The last names in the containers whose items are taken apart like those of a map.
+    keyed: HashSet<String>,
+    names_maps: bool,
+    /// The last names in the receivers of a queue's own methods.
+    queues: HashSet<String>,
+}
+
+/// The variable or the field that `container` ends in.
+fn last_name(container: &Expr) -> Option<String> {
+    match super::bare(container) {
+        Expr::Reference(syn::ExprReference { expr, .. }) | Expr::Unary(syn::ExprUnary { expr, .. }) => last_name(expr),
+        Expr::MethodCall(call)
+            if names::is_adaptor(&call.method.to_string()) || call.method.to_string().contains("iter") =>
+        {
+            last_name(&call.receiver)
+        }
+        Expr::MethodCall(call) => Some(call.method.to_string()),
+        Expr::Field(field) => Some(quote::ToTokens::to_token_stream(&field.member).to_string()),
+        Expr::Path(path) => Some(names::last(&path.path)),
+        _ => None,
+    }
+}
+
+/// Whether `pattern` is spelled like a key beside its value.
+fn is_keyed(pattern: &Pat) -> bool {
+    let Pat::Tuple(pair) = pattern else { return false };
+    let is_key = |name: &str| name.starts_with('_') || names::is_in("k key name id label", name);
+    match Vec::from_iter(&pair.elems)[..] {
+        [Pat::Wild(_) | Pat::Reference(_), _] | [_, Pat::Reference(_)] => true,
+        [Pat::Ident(first), _] => is_key(crate::syntax::source_name(&first.ident.to_string())),
+        _ => false,
+    }
+}
+
+fn is_map_name(word: &Ident) -> bool {
+    word == "HashMap" || word == "BTreeMap"
 }
 
 impl Survey {
@@ -27,7 +66,30 @@ impl Survey {
         let mut survey = Self::default();
         survey.visit_block(body);
         for_each_ident(quote::quote!(#body), &mut |word| *survey.mentions.entry(word.to_string()).or_default() += 1);
+        survey.names_maps |= mentions(body, is_map_name);
         survey
+    }
+
+    pub(in crate::lower) fn with_parameters(mut self, signature: &Signature) -> Self {
+        self.names_maps |= signature.params.iter().any(|param| mentions(&param.ty, is_map_name));
+        self
+    }
+
+    /// Whether the items of `container` may be a map's pairs of references, and not references themselves.
+    ///
+    /// Code for such items serves any container, but is slower. A map that is missed fails to compile.
+    pub(in crate::lower) fn may_be_map(&self, container: &Expr) -> bool {
+        self.names_maps || last_name(container).is_some_and(|name| self.keyed.contains(&name))
+    }
+
+    /// Whether `container` is used like a `VecDeque`.
+    pub(in crate::lower) fn is_queue(&self, container: &Expr) -> bool {
+        last_name(container).is_some_and(|name| self.queues.contains(&name))
+    }
+
+    /// Whether the closure `variable` may become a `&dyn Fn`.
+    pub(in crate::lower) fn may_become_object(&self, variable: &str) -> bool {
+        self.borrowed.contains(variable) && self.mentions.contains_key("dyn")
     }
 
     /// How often the body names `variable` after declaring it. A parameter has `None`.
@@ -45,7 +107,24 @@ impl Visit<'_> for Survey {
         match expr {
             Expr::Unsafe(_) | Expr::RawAddr(_) => self.has_unsafe = true,
             Expr::Cast(cast) => self.has_unsafe |= matches!(*cast.ty, syn::Type::Ptr(_)),
-            Expr::MethodCall(call) => self.has_unsafe |= call.method.to_string().contains("ptr"),
+            Expr::MethodCall(call) => {
+                self.has_unsafe |= call.method.to_string().contains("ptr");
+                self.names_maps |= call.method == "into_values";
+                let is_of_queue = call.method.to_string().ends_with("front")
+                    || call.method == "push_back"
+                    || call.method == "pop_back";
+                self.queues.extend(last_name(&call.receiver).filter(|_| is_of_queue));
+                let is_paired = mentions(&call.receiver, |word| word == "zip" || word == "enumerate");
+                let keyed =
+                    matches!(call.args.last(), Some(Expr::Closure(it)) if it.inputs.last().is_some_and(is_keyed));
+                self.keyed.extend(last_name(&call.receiver).filter(|_| keyed && !is_paired));
+            }
+            Expr::ForLoop(looped)
+                if is_keyed(&looped.pat) && !mentions(&looped.expr, |word| word == "zip" || word == "enumerate") =>
+            {
+                self.keyed.extend(last_name(&looped.expr));
+            }
+            Expr::Reference(reference) => self.borrowed.extend(last_name(&reference.expr)),
             Expr::Path(path) => self.computed_with.extend(path.path.get_ident().map(Ident::to_string)),
             Expr::Call(call) => {
                 if matches!(&*call.func, Expr::Path(callee) if names::last(&callee.path) == "Err" || names::is_constant_marker(&callee.path))
@@ -66,9 +145,12 @@ impl Visit<'_> for Survey {
     }
 
     fn visit_macro(&mut self, invocation: &Macro) {
+        let is_message = names::is_reporting_macro(invocation)
+            || names::is_error_macro(invocation)
+            || names::last(&invocation.path) == "bail";
         for_each_ident(invocation.tokens.clone(), &mut |word| {
             self.has_unsafe |= word == "unsafe";
-            self.computed_with.extend((!names::is_reporting_macro(invocation)).then(|| word.to_string()));
+            self.computed_with.extend((!is_message).then(|| word.to_string()));
         });
     }
 

@@ -36,6 +36,13 @@ impl Stream {
                 };
                 Stream::Foreign { iterator, element, make: Rc::new(make) }
             }
+            Stream::Pulled(pull) => Stream::Pulled(Rc::new(move |this, sink, end| {
+                let mut changed = |this: &mut Lowerer, item| {
+                    let item = change(this, item);
+                    sink(this, item);
+                };
+                pull(this, &mut changed, end);
+            })),
             pushed => {
                 let stage = move |this: &mut Lowerer, item, sink: Sink| {
                     let item = change(this, item);
@@ -69,7 +76,7 @@ impl Lowerer {
         let (name, span, args): (_, _, Vec<&Expr>) =
             (call.method.to_string(), call.method.span(), call.args.iter().collect());
         match (&*name, &args[..]) {
-            ("fuse", []) => source,
+            ("fuse" | "peekable", []) => source,
             ("cycle", []) if let Stream::Counted(counted @ Counted { has_state: false, .. }) = &source => {
                 Stream::Counted(counted.cycled(self))
             }
@@ -214,6 +221,7 @@ impl Lowerer {
                 self.tracker.flow(&reversed, &iterator);
                 Some(Stream::Foreign { iterator: reversed, element, make })
             }
+            Stream::Pulled(_) => None,
             ref pushed @ Stream::Pushed { ref reverse, .. } => Some(reverse.as_ref()?(self)?.with_exactness_of(pushed)),
         }
     }
@@ -290,7 +298,7 @@ fn flattened(source: Stream, span: Span, inner: impl Fn(&mut Lowerer, Item) -> S
 }
 
 /// The payloads of what `step` makes of each item, up to the first `None`.
-pub(super) fn until_none(source: Stream, step: impl Fn(&mut Lowerer, Item) -> Var + 'static) -> Stream {
+fn until_none(source: Stream, step: impl Fn(&mut Lowerer, Item) -> Var + 'static) -> Stream {
     Stream::pushed(move |this, sink| {
         this.labelled(|this, end| {
             this.drive(&source, &mut |this, item| {

@@ -12,7 +12,7 @@ use crate::names::quote_at;
 
 impl Lowerer {
     /// `collect`, into a `Vec`. The user may have `given` its type.
-    pub(super) fn collect(&mut self, stream: &Stream, given: Option<TokenStream>, span: Span) -> Var {
+    pub(in crate::lower) fn collect(&mut self, stream: &Stream, given: Option<TokenStream>, span: Span) -> Var {
         if given.as_ref().is_some_and(|given| given.to_string().starts_with("Box")) {
             let vector = self.collect(stream, None, span);
             return self.convert(
@@ -59,6 +59,20 @@ impl Lowerer {
             _ => {}
         }
         self.read(Place::whole(&vector), span)
+    }
+
+    /// `collect` into the `given` type, which is spelled like a map or a `VecDeque`.
+    pub(super) fn collect_into(&mut self, stream: Stream, given: TokenStream, span: Span) -> Var {
+        let add = match crate::tokens::mentions(&given, |word| word == "HashMap" || word == "BTreeMap") {
+            true => quote_at!(span=> for (key_, value_) in items_ { all_.insert(key_, value_); }),
+            false => quote_at!(span=> for item_ in items_ { all_.push_back(item_); }),
+        };
+        let empty = self.constant(quote_at!(span=> __rt::empty_collection::<#given>()), Ty::Unknown, span);
+        let bindings = vec![
+            ("all", Binding::Var(self.accumulator("collected", &empty))),
+            ("items", Binding::Stream(stream, None)),
+        ];
+        self.template(bindings, quote_at!(span=> #add all_), Want::Value, span)
     }
 
     /// Calls one of the runtime's `functions` that take a `&mut` to a vector and one more argument.
@@ -125,6 +139,18 @@ impl Lowerer {
                     ("f", Binding::Closure(self.callable(arg))),
                 ];
                 self.template(bindings.into_iter().chain(len).collect(), code, Want::Nothing, span);
+            }
+            "extend" if self.surroundings.survey.is_queue(&call.receiver) => {
+                let queue = self.place_for(&call.receiver, true);
+                let (queue, items) = (self.borrow(queue, true, span), self.iterable(arg));
+                self.check(quote_at!(span=> let _: &__rt::VecDeque<_> = &#queue;));
+                let bindings = vec![("queue", Binding::Var(queue)), ("items", Binding::Stream(items, None))];
+                self.template(
+                    bindings,
+                    quote_at!(span=> for item_ in items_ { queue_.push_back(item_); }),
+                    Want::Nothing,
+                    span,
+                );
             }
             "extend" => {
                 let vector = self.container(call, Owner::Vec);

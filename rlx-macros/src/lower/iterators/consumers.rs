@@ -26,7 +26,32 @@ impl Lowerer {
             && (self.is_stream(receiver)
                 || matches!(receiver, Expr::Range(_))
                 || is_foreign
+                || self.is_imported_source(receiver)
+                || self.consumes_result(call)
                 || is_adapted && !matches!(&*name, "last" | "max" | "min"))
+    }
+
+    /// Whether `call` is on what another call returns, and is spelled as only an iterator's method would be there.
+    fn consumes_result(&self, call: &ExprMethodCall) -> bool {
+        let (name, receiver) = (call.method.to_string(), bare(&call.receiver));
+        let is_shared_name = names::is_in("sum product min max last next", &name) && call.turbofish.is_none();
+        let is_likely = match receiver {
+            Expr::MethodCall(inner) => {
+                inner.method == "map"
+                    || names::is_in("values values_mut keys", &inner.method.to_string())
+                    || name == "collect"
+            }
+            _ => true,
+        };
+        !is_shared_name
+            && is_likely
+            && self.may_return_iterator(receiver)
+            && (name != "fold" || !self.is_method_result(receiver))
+    }
+
+    /// Whether `expr` is, or maps, the result of a method that may well be a table.
+    fn is_method_result(&self, expr: &Expr) -> bool {
+        matches!(bare(expr), Expr::MethodCall(call) if if call.method == "map" { self.is_method_result(&call.receiver) } else { !call.method.to_string().starts_with("values") })
     }
 
     /// Whether `call` gives an iterator, if its result has a consumer's method. A table's `map` gives a table.
@@ -50,6 +75,7 @@ impl Lowerer {
         let is_fallible = matches!(self.given_type(&call.turbofish), Ty::Fallible(_));
         let can_resume = names::borrows_iterator(&name);
         if let Some(Binding::Stream(_, Some(_))) = self.binding(&call.receiver).filter(|_| can_resume) {
+            self.keep_as_value(&call.receiver);
             return self.refuse(span, format!("#[differentiate] cannot resume this iterator after `{name}`: `collect` it first, or call `{name}` where it is made"));
         }
         // These take `&mut self`, so a variable can be used again.
@@ -95,8 +121,14 @@ impl Lowerer {
                 let ty = if is_real { Ty::Real } else { self.given_type(&call.turbofish) };
                 return self.total(&stream, call, ty, given);
             }
+            ("collect", [])
+                if let Some(given) =
+                    given.clone().filter(|it| is_named(it, "HashMap BTreeMap VecDeque") && !self.is_kernel()) =>
+            {
+                return self.collect_into(stream, given, span);
+            }
             ("collect", []) if given.as_ref().is_some_and(is_other_collection) => {
-                return self.refuse(span, "only a `Vec` or a boxed slice can collect values that depend on an input: collect into one of those");
+                return self.refuse(span, "only a `Vec`, a boxed slice, a `VecDeque` or a map can collect values that depend on an input: collect into one of those");
             }
             ("collect", []) => return self.collect(&stream, given, span),
             ("fold", [start, function]) => {
@@ -234,6 +266,11 @@ impl Lowerer {
         }
         self.read(Place::whole(&total), span)
     }
+}
+
+/// Whether `ty` has one of the `names`.
+fn is_named(ty: &TokenStream, names: &str) -> bool {
+    matches!(syn::parse2(ty.clone()), Ok(syn::Type::Path(ty)) if names::is_in(names, &names::last(&ty.path)))
 }
 
 fn is_other_collection(ty: &TokenStream) -> bool {

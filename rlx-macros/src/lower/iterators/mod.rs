@@ -6,6 +6,7 @@ mod adaptors;
 mod collections;
 mod consumers;
 mod counted;
+mod peeking;
 mod sources;
 mod zip;
 
@@ -16,7 +17,8 @@ use quote::quote;
 use syn::Lifetime;
 
 use counted::Counted;
-pub(super) use sources::Owner;
+pub(super) use peeking::peeked;
+pub(super) use sources::{Owner, may_be_endless};
 
 use super::{Item, Lowerer};
 use crate::ir::{Effect, Expr, Lending, Op, Ty, Var};
@@ -28,6 +30,7 @@ pub(super) type Sink<'a> = &'a mut dyn FnMut(&mut Lowerer, Item);
 /// Lowers the code that makes an item from one of an iterator.
 type Make = Rc<dyn Fn(&mut Lowerer, &Var) -> Item>;
 type Drive = Rc<dyn Fn(&mut Lowerer, Sink)>;
+type Pull = Rc<dyn Fn(&mut Lowerer, Sink, &Lifetime)>;
 type Reverse = Rc<dyn Fn(&mut Lowerer) -> Option<Stream>>;
 
 #[derive(Clone)]
@@ -36,6 +39,8 @@ pub(super) enum Stream {
     Counted(Counted),
     /// It draws on an iterator that no derivative reaches.
     Foreign { iterator: Var, element: Ty, make: Make },
+    /// It lowers the code that hands its next item to a sink, or exits to a label.
+    Pulled(Pull),
     /// It can only hand all its items to a sink. Its length may be exact all the same, as far as std's `zip` knows.
     Pushed { drive: Drive, reverse: Option<Reverse>, is_exact: bool },
 }
@@ -43,6 +48,14 @@ pub(super) enum Stream {
 impl Stream {
     fn pushed(drive: impl Fn(&mut Lowerer, Sink) + 'static) -> Self {
         Stream::Pushed { drive: Rc::new(drive), reverse: None, is_exact: false }
+    }
+
+    /// The payloads of what `step` gives, up to the first `None`.
+    fn stepped(step: impl Fn(&mut Lowerer) -> Var + 'static) -> Self {
+        Stream::Pulled(Rc::new(move |this, sink, end| {
+            let optional = step(this);
+            this.on_payload(&optional, |this, payload| sink(this, Item::Value(payload)), |this, _| this.exit(end));
+        }))
     }
 
     fn is_exact(&self) -> bool {
@@ -70,8 +83,10 @@ impl Lowerer {
     pub(super) fn drive(&mut self, stream: &Stream, sink: Sink) {
         match stream {
             Stream::Counted(counted) => self.count(counted, |this, item, _| sink(this, item)),
-            Stream::Foreign { iterator, .. } => self.labelled(|this, end| {
-                this.repeat(None, iterator.span(), |this, _| this.pull(stream, None, sink, end));
+            Stream::Foreign { .. } | Stream::Pulled(_) => self.labelled(|this, end| {
+                let span =
+                    if let Stream::Foreign { iterator, .. } = stream { iterator.span() } else { Span::call_site() };
+                this.repeat(None, span, |this, _| this.pull(stream, None, sink, end));
             }),
             Stream::Pushed { drive, .. } => drive(self, sink),
         }
@@ -121,12 +136,13 @@ impl Lowerer {
                 let arms = vec![next, self.arm(quote!(::core::option::Option::None), |this| this.exit(end))];
                 self.branch(quote_at!(span=> ::core::iter::Iterator::next(&mut #iterator)), arms);
             }
+            Stream::Pulled(pull) => pull(self, sink, end),
             Stream::Pushed { .. } => self.exit(end),
         }
     }
 
     /// Whether somebody could tell when the items of `stream` are made, beyond what operators and numbers' methods do.
-    fn has_effects(&mut self, stream: &Stream) -> bool {
+    pub(super) fn has_effects(&mut self, stream: &Stream) -> bool {
         let older = self.vars.len();
         let (stmts, ()) = self.nested(Vec::new(), |this| this.drive(stream, &mut |_, _| {}));
         stmts.iter().any(|stmt| stmt.is_noticeable(Effect::Unlikely, older))

@@ -27,7 +27,39 @@ fn iter_function(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
     let Expr::Call(call) = expr else { return None };
     let Expr::Path(callee) = &*call.func else { return None };
     let is_std = callee.path.segments.iter().rev().nth(1).is_some_and(|module| module.ident == "iter");
-    is_std.then(|| (names::last(&callee.path), call.args.iter().collect()))
+    // No other well-known function of these names takes such a closure.
+    let is_imported = match (callee.path.get_ident().map(ToString::to_string).as_deref(), call.args.last()) {
+        (Some("from_fn" | "repeat_with"), Some(Expr::Closure(closure))) => closure.inputs.is_empty(),
+        (Some("successors"), Some(Expr::Closure(_))) => call.args.len() == 2,
+        _ => false,
+    };
+    (is_std || is_imported).then(|| (names::last(&callee.path), call.args.iter().collect()))
+}
+
+/// [`iter_function`] where only an iterator, or what gives one, can stand.
+fn imported_function(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
+    let Expr::Call(call) = bare(expr) else { return None };
+    let Expr::Path(callee) = &*call.func else { return None };
+    let name = callee.path.get_ident()?.to_string();
+    let list = if call.args.len() == 1 { "once repeat repeat_with from_fn" } else { "zip repeat_n successors" };
+    let is_array = name == "from_fn" && matches!(call.args.first(), Some(Expr::Closure(it)) if it.inputs.len() == 1);
+    (names::is_in(list, &name) && !is_array && call.args.len() <= 2).then(|| (name, call.args.iter().collect()))
+}
+
+/// Whether `chain` is spelled like one without an end.
+pub(in crate::lower) fn may_be_endless(chain: &Expr) -> bool {
+    match bare(chain) {
+        Expr::MethodCall(call) => match &*call.method.to_string() {
+            "take" => false,
+            "zip" => may_be_endless(&call.receiver) && call.args.iter().all(may_be_endless),
+            "chain" => may_be_endless(&call.receiver) || call.args.iter().any(may_be_endless),
+            name => name == "cycle" || may_be_endless(&call.receiver),
+        },
+        Expr::Range(range) => range.end.is_none(),
+        other => iter_function(other)
+            .or_else(|| imported_function(other))
+            .is_some_and(|(name, _)| !names::is_in("once repeat_n zip", &name)),
+    }
 }
 
 impl Lowerer {
@@ -35,7 +67,10 @@ impl Lowerer {
     pub(in crate::lower) fn is_stream(&self, expr: &Expr) -> bool {
         match bare(expr) {
             Expr::MethodCall(call) => match &*call.method.to_string() {
-                "into_iter" => call.args.is_empty(),
+                "into_iter" | "into_values" => call.args.is_empty(),
+                "by_ref" => {
+                    self.is_supply(&call.receiver) || matches!(self.binding(&call.receiver), Some(Binding::Stream(..)))
+                }
                 "drain" => {
                     matches!(call.args.first(), Some(Expr::Range(_))) || self.infer(&call.receiver).element().is_some()
                 }
@@ -45,14 +80,36 @@ impl Lowerer {
                         matches!(bare(&call.receiver), Expr::Range(_)) || self.infer(&call.receiver) == Ty::Inert;
                     is_range
                         || self.is_stream(&call.receiver)
+                        || self.is_imported_source(&call.receiver)
                         || names::is_iterator_only(name) && self.stays(&call.receiver, Want::Value)
                 }
                 name => names::is_source(name) && call.args.len() == usize::from(!name.starts_with("iter")),
             },
+            place if self.is_supply(place) => true,
             path @ Expr::Path(_) => {
                 matches!(self.binding(path), Some(Binding::Stream(..))) || self.infer(path) == Ty::Iterator
             }
             other => iter_function(other).is_some(),
+        }
+    }
+
+    /// Whether `expr` calls a function by a bare name from `core::iter`.
+    pub(super) fn is_imported_source(&self, expr: &Expr) -> bool {
+        imported_function(expr).is_some()
+            && matches!(bare(expr), Expr::Call(call) if self.binding(&call.func).is_none())
+    }
+
+    /// Whether `expr` is, or maps, the result of a call that has derivatives and an unknown type.
+    pub(super) fn may_return_iterator(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::MethodCall(call) if call.method == "map" => self.may_return_iterator(&call.receiver),
+            call @ (Expr::MethodCall(_) | Expr::Call(_)) => {
+                !self.is_kernel()
+                    && self.infer(call) == Ty::Unknown
+                    && !self.is_stream(call)
+                    && !self.stays(call, Want::Value)
+            }
+            _ => false,
         }
     }
 
@@ -146,7 +203,17 @@ impl Lowerer {
             let taken = self.read(Place::whole(&taken), span);
             return Stream::Counted(counted.rest(self, &taken));
         }
-        if let Some((name, args)) = iter_function(expr) {
+        if self.is_supply(expr) {
+            let next = self.pulling(expr);
+            let items = self.variables_in(&next);
+            return Stream::stepped(move |this| {
+                items.iter().for_each(|(_, var)| drop(this.name(var)));
+                this.value(&next)
+            });
+        }
+        if let Some((name, args)) =
+            iter_function(expr).or_else(|| imported_function(expr).filter(|_| self.is_imported_source(expr)))
+        {
             if let Expr::Call(syn::ExprCall { func, .. }) = expr {
                 self.confirm_function(func, &name);
             }
@@ -165,8 +232,20 @@ impl Lowerer {
             Expr::MethodCall(call) if call.method == "into_iter" && self.is_stream(expr) => {
                 self.iterable(&call.receiver)
             }
+            Expr::MethodCall(call) if call.method == "into_values" && self.is_stream(expr) => {
+                let map = &call.receiver;
+                self.iterable(&syn::parse_quote_spanned!(span=> __rt::functions::of_std(#map).into_iter().map(|pair__0| pair__0.1)))
+            }
+            Expr::MethodCall(call) if call.method == "by_ref" && self.is_stream(expr) => {
+                self.keep_as_value(&call.receiver);
+                self.iterable(&call.receiver)
+            }
             // The `map` of an array or an `Option` is eager: the loop's body must not run between its calls.
-            Expr::MethodCall(call) if call.method == "map" && self.is_mapped_at_once(&call.receiver) => {
+            Expr::MethodCall(call)
+                if call.method == "map"
+                    && self.is_mapped_at_once(&call.receiver)
+                    && !(is_receiver && self.may_return_iterator(expr)) =>
+            {
                 let value = self.value(expr);
                 self.elements(value, span)
             }
@@ -186,11 +265,21 @@ impl Lowerer {
                     self.check(quote_at!(span=> __rt::is_iterator(&#value)));
                 }
                 match self.tracker.is_tracked(&value) || value.ty().element().is_some() {
+                    true if self.may_be_map(expr, &value) => {
+                        let located = self.locate(&Place::whole(&value), &Subscript::Standard, false, span);
+                        let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
+                        self.each_element(value, iterator, (located, true), span)
+                    }
                     true => self.elements(value, span),
                     false => self.foreign(&value, convert, span),
                 }
             }
         }
+    }
+
+    /// Whether `value`, which is or borrows `container`, may be a map.
+    fn may_be_map(&self, container: &Expr, value: &Var) -> bool {
+        *value.ty().peeled() == Ty::Unknown && !self.is_kernel() && self.surroundings.survey.may_be_map(container)
     }
 
     fn foreign(&mut self, value: &Var, convert: TokenStream, span: Span) -> Stream {
@@ -249,7 +338,7 @@ impl Lowerer {
             }
             ("from_fn", [function]) => {
                 let function = self.callable(function);
-                self.generated(span, move |this| this.apply(&function, Vec::new(), Want::Value))
+                Stream::stepped(move |this| this.apply(&function, Vec::new(), Want::Value))
             }
             ("successors", [first, function]) => {
                 let first = self.value(first);
@@ -258,7 +347,7 @@ impl Lowerer {
                     ("f", Binding::Closure(self.callable(function))),
                 ];
                 let step = quote_at!(span=> match state_.take() { Some(it_) => { state_ = f_(&it_); Some(it_) } None => None });
-                self.generated(span, move |this| this.template(bindings.clone(), step.clone(), Want::Value, span))
+                Stream::stepped(move |this| this.template(bindings.clone(), step.clone(), Want::Value, span))
             }
             ("repeat", [value]) | ("repeat_n", [value, _]) => {
                 let value = self.value(value);
@@ -276,14 +365,6 @@ impl Lowerer {
                 ),
             ),
         }
-    }
-
-    /// The payloads of what `step` gives, up to the first `None`.
-    fn generated(&mut self, span: Span, step: impl Fn(&mut Self) -> Var + 'static) -> Stream {
-        let endless = Stream::pushed(move |this, sink| {
-            this.repeat(None, span, |this, _| sink(this, Item::Value(this.unit.clone())))
-        });
-        super::adaptors::until_none(endless, move |this, _| step(this))
     }
 
     /// The runtime's `Sequence` of an `iterator` over `container`, and its length.
@@ -334,10 +415,16 @@ impl Lowerer {
         }
         // The loop takes a `&mut` variable for good, as `for` does; a method has reborrowed it already.
         let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
-        self.each_element(value, iterator, None, span)
+        self.each_element(value, iterator, (None, false), span)
     }
 
-    fn each_element(&mut self, items: Var, iterator: TokenStream, located: Option<Var>, span: Span) -> Stream {
+    fn each_element(
+        &mut self,
+        items: Var,
+        iterator: TokenStream,
+        (located, may_be_map): (Option<Var>, bool),
+        span: Span,
+    ) -> Stream {
         let (sequence, count) = self.sequence(&items, iterator, span);
         let (acts, is_random) = (items.may_drop(), matches!(items.ty(), Ty::Ref { .. }));
         let trust = Trust { is_random, is_indexed: !acts, is_exact: true };
@@ -351,7 +438,7 @@ impl Lowerer {
                 element.clone(),
             );
             let (ty, op) = match items.ty() {
-                Ty::Ref { mutable, .. } => (element.reference(mutable), Op::Borrow(place)),
+                Ty::Ref { mutable, .. } if !may_be_map => (element.reference(mutable), Op::Borrow(place)),
                 Ty::Array(_) | Ty::Vec(_) => (element, Op::Read(place)),
                 _ => (Ty::Unknown, Op::Bind(place)),
             };
@@ -391,7 +478,10 @@ impl Lowerer {
         let located = self.locate(&Place::whole(&items), &Subscript::Standard, false, span);
         let located = located.map(|var| var.sited(crate::syntax::sites::among(&call.attrs)));
         let iterator = if mutable { quote_at!(span=> #items.iter_mut()) } else { quote_at!(span=> #items.iter()) };
-        let Some(size) = size else { return self.each_element(items, iterator, located, span) };
+        let Some(size) = size else {
+            let may_be_map = self.may_be_map(&call.receiver, &items);
+            return self.each_element(items, iterator, (located, may_be_map), span);
+        };
 
         if located.is_some() {
             let method = &call.method;

@@ -247,7 +247,7 @@ impl Rewriter<'_> {
             }
             Expr::Macro(syn::ExprMacro { mac, .. }) => match (&*names::last(&mac.path), mac.parse_body()) {
                 ("cfg", _) => return Some((named(&mut self.source.constants, "constant", quote!(#mac), span), false)),
-                ("vec", Ok(MacroArgs { args, repeats })) => {
+                ("vec", Ok(MacroArgs { args, repeats, .. })) => {
                     self.source.macros.extend(crate::lower::observations::identify(mac));
                     return Some((
                         if repeats { parse_quote!(#filled(#(#args),*)) } else { parse_quote!([#(#args),*]) },

@@ -195,5 +195,7 @@ fn is_product(call: &Call) -> bool {
 }
 
 fn may_be_kept(ty: &Ty) -> bool {
-    !ty.is_inert() && !ty.is_mutable_reference() && !matches!(ty, Ty::Closure | Ty::Callable(_) | Ty::Iterator)
+    !ty.is_inert()
+        && !ty.is_mutable_reference()
+        && !matches!(ty, Ty::Closure | Ty::Callable(_) | Ty::Iterator | Ty::Supply(_))
 }

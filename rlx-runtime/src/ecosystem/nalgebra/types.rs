@@ -170,6 +170,10 @@ impl<X: Differentiable, M: Mode> Derefs<M> for Unit<X> {
     fn link(place: Self::To) -> Self::To {
         place
     }
+
+    fn is_consistent() -> bool {
+        true
+    }
 }
 
 adds_up!([T: Field, const R: usize, const C: usize] SMatrix<T, R, C> = SMatrix::zeros(););
