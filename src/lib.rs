@@ -20,6 +20,9 @@ pub use rlx_ad_runtime::{
     Differentiable, Layout, Matrix, NoTangent, Order, Parameters, Real, Scalar, Tangent, VectorSpace, constant,
     implicit_root, instruction_set, release_memory, special,
 };
+pub use rlx_ad_runtime::{
+    SparseMatrix, Tolerance, approximate_root, approximate_root_with, implicit_root_with, linear_solve,
+};
 pub use structured::{Diagonal, LowerTriangular, UpperTriangular};
 
 /// Runs the code in the manual's pages as doctests.
@@ -35,6 +38,7 @@ macro_rules! pages {
 pages! {
     guide "guide",
     solvers "solvers",
+    sparse "sparse",
     kinks "kinks",
     higher_order "higher-order",
     tangents "tangents",

@@ -116,6 +116,34 @@ triangular! {
     UpperTriangular, "column after column", |row, column| (column, row)
 }
 
+/// Stores a matrix as the sequence of its entries, of which there must be a number that `fits`.
+#[cfg(feature = "serde")]
+macro_rules! stored {
+    ($($name:ident: $expected:literal, $fits:expr;)*) => {$(const _: () = {
+        use crate::__private::serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+        impl<T: Real + Serialize> Serialize for $name<T> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                self.entries.serialize(serializer)
+            }
+        }
+
+        impl<'de, T: Real + Deserialize<'de>> Deserialize<'de> for $name<T> {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let (entries, fits): (Vec<T>, fn(usize) -> bool) = (Vec::deserialize(deserializer)?, $fits);
+                if fits(entries.len()) { Ok(Self { entries }) } else { Err(Error::invalid_length(entries.len(), &$expected)) }
+            }
+        }
+    };)*};
+}
+
+#[cfg(feature = "serde")]
+stored! {
+    Diagonal: "the entries of a diagonal", |_| true;
+    LowerTriangular: "the entries of a triangle", |len| triangle(side(len)) == len;
+    UpperTriangular: "the entries of a triangle", |len| triangle(side(len)) == len;
+}
+
 /// How many entries a triangle of `side` rows has. A side too long for that has more than any matrix.
 fn triangle(side: usize) -> usize {
     side.saturating_mul(side.saturating_add(1)) / 2

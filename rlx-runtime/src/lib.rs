@@ -31,16 +31,18 @@ mod rounds;
 mod scalar;
 mod shadow;
 mod simd;
+mod sparse;
 mod steps;
 mod tangent;
 
-pub use custom::implicit_root;
+pub use custom::{Tolerance, approximate_root, approximate_root_with, implicit_root, implicit_root_with, linear_solve};
 pub use driver::{Layout, Matrix, Order, Scalar};
 #[cfg(feature = "gpu")]
 pub use kernel::gpu;
 pub use library::{constant, special};
 pub use memory::release_memory;
 pub use simd::instruction_set;
+pub use sparse::SparseMatrix;
 pub use tangent::{Differentiable, NoTangent, Parameters, Real, Tangent, VectorSpace};
 
 macro_rules! for_all_integers {

@@ -63,6 +63,8 @@ mod singular;
 mod slices;
 mod snapshots;
 mod solvers;
+mod solves;
+mod sparse;
 mod special;
 mod std_methods;
 mod strided;

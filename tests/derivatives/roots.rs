@@ -1,7 +1,9 @@
 //! `implicit_root`.
 
+use std::cell::Cell;
+
 use approx::assert_relative_eq;
-use rlx_ad::{Order, RuleCheck, constant, differentiate, implicit_root};
+use rlx_ad::{Order, RuleCheck, Tolerance, VectorSpace, approximate_root, constant, differentiate, implicit_root};
 
 fn bisect(function: impl Fn(f64) -> f64, mut low: f64, mut high: f64) -> f64 {
     for _ in 0..80 {
@@ -62,4 +64,74 @@ fn underdetermined(a: f64) -> f64 {
 #[should_panic(expected = "the root has 2 numbers, but its residual has 1")]
 fn too_few_equations() {
     grad_underdetermined(2.0);
+}
+
+/// A nonlinear diffusion on a square grid, with a drift that spoils the symmetry.
+#[differentiate]
+fn diffusion(u: &[f64], source: &[f64]) -> Vec<f64> {
+    RUNS.set(RUNS.get() + 1);
+    let side = u.len().isqrt();
+    let at = |row: usize, col: usize| if row < side && col < side { u[row * side + col] } else { 0.0 };
+    let around =
+        |r: usize, c: usize| at(r + 1, c) + at(r.wrapping_sub(1), c) + 2.0 * at(r, c + 1) + at(r, c.wrapping_sub(1));
+    (0..u.len()).map(|i| 6.0 * u[i] + u[i].powi(3) - around(i / side, i % side) - source[i]).collect()
+}
+
+thread_local! {
+    static RUNS: Cell<usize> = const { Cell::new(0) };
+}
+
+#[differentiate(wrt(source), hessian)]
+fn squares_of_root(source: &Vec<f64>, found: &[f64]) -> f64 {
+    implicit_root(found.to_vec(), source, |u, source| diffusion(&u, source)).iter().map(|u| u * u).sum()
+}
+
+#[test]
+fn a_sparse_system_takes_few_runs() {
+    let found = Vec::from_iter((0..1600).map(|i| f64::from(i).sin()));
+    let source = diffusion(&found, &[0.0; 1600]);
+    // The source that moves the root along `change` is the Jacobian times that.
+    let change = Vec::from_iter((0..1600).map(|i| f64::from(i % 7)));
+    let tangent = jvp_diffusion(&found, &source, &change, &[0.0; 1600]).1;
+    let want = 2.0 * found.dot(&change);
+    RUNS.set(0);
+    assert_relative_eq!(grad_squares_of_root(&source, &found).dot(&tangent), want, max_relative = 1e-10);
+    assert!(RUNS.get() < 150, "{} runs", RUNS.get());
+    assert_relative_eq!(jvp_squares_of_root(&source, &found, &tangent).1, want, max_relative = 1e-10);
+    let bent = Vec::from_iter(found.iter().zip(&change).map(|(u, change)| -6.0 * u * change * change));
+    let curvature = 2.0 * change.dot(&change) + grad_squares_of_root(&source, &found).dot(&bent);
+    assert_relative_eq!(hvp_squares_of_root(&source, &found, &tangent).dot(&tangent), curvature, max_relative = 1e-10);
+}
+
+#[differentiate(wrt(a))]
+fn square_root(a: f64, found: f64) -> f64 {
+    implicit_root(found, &a, |x, a| x * x - *a)
+}
+
+#[test]
+#[should_panic(expected = "no derivative of `implicit_root`: the matrix of its system is singular")]
+fn a_singular_root() {
+    grad_square_root(0.0, 0.0);
+}
+
+#[test]
+#[should_panic(expected = "`implicit_root` got no root of its residual")]
+fn a_point_that_is_no_root() {
+    jvp_square_root(4.0, 2.1, 1.0);
+}
+
+#[differentiate]
+fn rough_root(a: f64) -> f64 {
+    approximate_root(2.5, a, Tolerance { relative: 0.0, absolute: 0.5 }, |x: f64, a| x * x - a)
+}
+
+#[differentiate]
+fn root_at_zero(a: f64) -> f64 {
+    implicit_root(constant(bisect(|x| x * x * x + x - a, -1.0, 2.0)), a, |x, a| x * x * x + x - a)
+}
+
+#[test]
+fn what_passes_for_a_root() {
+    assert_eq!((grad_rough_root(4.0), grad_root_at_zero(0.0)), (0.2, 1.0));
+    assert!(grad_square_root(-1.0, f64::NAN).is_nan());
 }

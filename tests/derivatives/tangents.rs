@@ -83,3 +83,17 @@ fn a_step_of_another_shape() {
 fn a_slice_of_another_length() {
     model().read_flat(&[1.0, 2.0]);
 }
+
+#[test]
+fn maps_and_zips_reach_every_number() {
+    let mut gradient = grad_size(&model()).mapped(|g| g * g + 1.0);
+    assert_eq!(gradient.to_flat(), [2.0, 5.0, 10.0, 17.0, 2.0, 1.0]);
+    gradient = gradient.zipped(&grad_size(&model()), |a, b| a - 2.0 * b);
+    assert_eq!(gradient.to_flat(), [0.0, 1.0, 4.0, 9.0, 0.0, 1.0]);
+}
+
+#[test]
+#[should_panic(expected = "`self` has length 2, but its partner has length 1")]
+fn a_zip_with_another_shape() {
+    let _ = vec![1.0, 2.0].zipped(&vec![1.0], f64::max);
+}

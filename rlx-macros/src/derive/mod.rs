@@ -8,6 +8,7 @@ mod outlets;
 mod parse;
 mod shadow;
 mod spelling;
+mod stored;
 mod tangent;
 
 use proc_macro2::TokenStream;

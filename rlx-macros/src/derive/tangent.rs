@@ -65,7 +65,7 @@ pub(super) fn label(item: &Item, variant: &Variant) -> String {
     variant.name.as_ref().unwrap_or(&item.tangent).unraw().to_string()
 }
 
-/// `Clone`, `Debug`, `PartialEq` and the operators. Std's derives would ask them of the type parameters too.
+/// `Clone`, `Debug`, `PartialEq`, the operators and serde's traits. Std's derives would ask them of the type parameters too.
 pub(super) fn std_traits(item: &Item) -> TokenStream {
     let (tangent, (parameters, arguments, bounds)) = (&item.tangent, item.kept.split_for_impl());
     let patterns = |role| item.variants.iter().map(|variant| variant.pattern(quote!(Self), role)).collect::<Vec<_>>();
@@ -89,7 +89,9 @@ pub(super) fn std_traits(item: &Item) -> TokenStream {
         }
     });
     let (this, runtime) = (scrutinee(item, quote!(self)), runtime());
+    let stored = super::stored::serde_traits(item);
     quote! {
+        #stored
         #runtime::tangent_operators!([#parameters] #tangent #arguments, [#bounds]);
 
         #[automatically_derived]

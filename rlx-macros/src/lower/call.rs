@@ -212,7 +212,7 @@ impl Lowerer {
 
     fn path_call(&mut self, callee: Callee, path: &ExprPath, args: &[&Expr]) -> Var {
         let span = path.path.segments.last().span();
-        let (values, callbacks) = self.arguments(None, args);
+        let (values, callbacks) = self.arguments_of(&path.path, args);
         let turbofish = match path.path.segments.last().map(|last| &last.arguments) {
             Some(PathArguments::AngleBracketed(given)) => Some(given.clone()),
             _ => None,

@@ -31,6 +31,7 @@ mod place;
 mod resumable;
 mod scalar_code;
 mod scalars;
+mod solvers;
 mod totals;
 mod tracking;
 

@@ -36,6 +36,7 @@ pub(crate) struct Options {
     pub(crate) pullback: bool,
     pub(crate) jacobian: Option<Sweep>,
     pub(crate) hessian: bool,
+    pub(crate) sparse: Option<Ident>,
     pub(crate) higher_order: bool,
     /// The columns of a matrix that one run computes.
     pub(crate) chunk: Option<usize>,
@@ -77,6 +78,14 @@ impl Options {
         self.higher_order |= shared.higher_order;
         (self.batch, self.gpu) = (self.batch.take().or(shared.batch.clone()), self.gpu.take().or(shared.gpu.clone()));
         (self.jacobian, self.chunk) = (self.jacobian.or(shared.jacobian), self.chunk.or(shared.chunk));
+        if self.has_matrices() {
+            self.sparse = self.sparse.take().or(shared.sparse.clone());
+        }
+    }
+
+    /// Whether it asks for a Jacobian or a Hessian.
+    pub(crate) fn has_matrices(&self) -> bool {
+        self.jacobian.is_some() || self.hessian
     }
 
     /// Whether it gives the function a derivative that does not come from its body.
@@ -96,6 +105,7 @@ impl Options {
             "pullback" => self.pullback = true,
             "jacobian" => self.jacobian = Some(sweep(meta)?),
             "hessian" => self.hessian = true,
+            "sparse" => self.sparse = Some(option.clone()),
             "higher_order" => self.higher_order = true,
             "chunk" => self.chunk = Some(width(meta)?),
             "batch" => self.batch = Some(mapping(option, meta)?),
@@ -110,8 +120,8 @@ impl Options {
             "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {
                 let known = "`wrt(..)`, `outputs(..)`, `name = ..`, `simd`, `nan_safe`, `no_fusion`, `explain`, \
-                    `pullback`, `jacobian`, `hessian`, `higher_order`, `chunk = ..`, `slopes(..)`, `forward = ..`, \
-                    `reverse = ..`, `batch`, `gpu` and, on a method, `skip`";
+                    `pullback`, `jacobian`, `hessian`, `sparse`, `higher_order`, `chunk = ..`, `slopes(..)`, \
+                    `forward = ..`, `reverse = ..`, `batch`, `gpu` and, on a method, `skip`";
                 return Err(meta.error(format!("unknown option `{option}`: #[differentiate] takes {known}")));
             }
         }

@@ -6,7 +6,7 @@ use core::borrow::Borrow;
 use crate::call::Postponed;
 use crate::library::declare::functions;
 use crate::memory::{Deferred, Tape, blank};
-use crate::scalar::mode::{Mode, order, records};
+use crate::scalar::mode::{Mode, is_structural, order, records};
 use crate::scalar::{Algebra, Number, Perturbation};
 use crate::shadow::{Link, Ptr, cell};
 use crate::tangent::{Differentiable, Entries, Parameters, ShadowOf, check, fresh_shadow};
@@ -103,7 +103,7 @@ const fn check_mode<M: Mode>(has_forward: bool, has_reverse: bool) {
         "a gradient passes through a function that has only a `forward` rule: add `reverse = ..` to its #[differentiate]"
     );
     assert!(
-        has_forward || records::<M>(),
+        has_forward || records::<M>() || is_structural::<M>(),
         "a tangent passes through a function that has only a `reverse` rule: add `forward = ..` to its #[differentiate]"
     );
 }
@@ -141,6 +141,14 @@ functions! {
                 inputs.0.iter().zip(gradient.to_flat()).for_each(|(input, adjoint)| input.send(Number::constant(adjoint)));
             });
             return (result, (home.read(), Postponed { home, cells, job }));
+        }
+        if const { is_structural::<M>() } {
+            // The rules say nothing of their pattern, so every result may depend on every input.
+            let all = inputs.0.iter().map(|input| input.read().tangent).fold(Perturbation::ZERO, Perturbation::plus);
+            let result = body(values, constants);
+            let (home, outputs) = housed(tape, &result);
+            outputs.each(|_, leaf| leaf.tangent = all);
+            return (result, (home.read(), Postponed { home, cells, job: blank() }));
         }
         let mut outcome = None;
         for lane in 0..<M::Algebra as Algebra>::LEN {

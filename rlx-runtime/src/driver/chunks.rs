@@ -46,17 +46,50 @@ fn symmetrise(entries: &mut [f64], side: usize) {
     }
 }
 
-/// Runs with one tangent for each column of a chunk. With a reverse sweep they give the Hessian.
+/// Which tangents the next run has.
 ///
 /// Where several lanes move a length away from zero, a second derivative comes out as NaN. So a chunk with a NaN runs
-/// again, a column at a time.
-pub struct Chunks<M: Mode> {
-    recorder: Recorder<M>,
+/// again, a tangent at a time.
+pub(super) struct Progress {
     start: usize,
-    /// The columns before this one each get a run of their own.
+    end: usize,
+    lanes: usize,
+    /// The tangents before this one each get a run of their own.
     singles_until: usize,
     /// Whether such a run has given a NaN too. More of them would then only cost time.
     has_true_nan: bool,
+}
+
+impl Progress {
+    pub(super) fn new(start: usize, end: usize, lanes: usize) -> Self {
+        Self { start, end, lanes, singles_until: 0, has_true_nan: false }
+    }
+
+    pub(super) fn start(&self) -> usize {
+        self.start
+    }
+
+    pub(super) fn width(&self) -> usize {
+        (if self.start < self.singles_until && !self.has_true_nan { 1 } else { self.lanes }).min(self.end - self.start)
+    }
+
+    /// After a run: returns whether another is needed.
+    pub(super) fn advance(&mut self, has_nan: bool) -> bool {
+        let width = self.width();
+        self.has_true_nan |= has_nan && width == 1;
+        if has_nan && !self.has_true_nan {
+            self.singles_until = self.start + width;
+        } else {
+            self.start += width;
+        }
+        self.start < self.end
+    }
+}
+
+/// Runs with one tangent for each column of a chunk. With a reverse sweep they give the Hessian.
+pub struct Chunks<M: Mode> {
+    recorder: Recorder<M>,
+    progress: Progress,
 }
 
 impl<M: Mode> Chunks<M> {
@@ -64,7 +97,7 @@ impl<M: Mode> Chunks<M> {
 
     /// Seeds the chunk from column `start` on, in a recorder that has its inputs.
     pub fn new(recorder: Recorder<M>, start: usize) -> Self {
-        let chunks = Self { recorder, start, singles_until: 0, has_true_nan: false };
+        let chunks = Self { progress: Progress::new(start, recorder.columns.0.len(), Self::WIDTH), recorder };
         chunks.seed(1.0);
         chunks
     }
@@ -74,14 +107,9 @@ impl<M: Mode> Chunks<M> {
         &mut self.recorder
     }
 
-    /// How many columns the next run has.
-    fn width(&self) -> usize {
-        (if self.start < self.singles_until && !self.has_true_nan { 1 } else { Self::WIDTH })
-            .min(self.recorder.columns.0.len() - self.start)
-    }
-
     fn seed(&self, tangent: f64) {
-        for (lane, column) in self.recorder.columns.0[self.start..].iter().take(self.width()).enumerate() {
+        let columns = self.recorder.columns.0[self.progress.start..].iter().take(self.progress.width());
+        for (lane, column) in columns.enumerate() {
             column.update(|leaf| leaf.tangent.set(lane, tangent));
         }
     }
@@ -100,7 +128,7 @@ impl<M: Mode> Chunks<M> {
             self.recorder.seed_result(Number::literal(1.0));
             self.recorder.reverse();
         }
-        let (width, mut has_nan) = (self.width(), false);
+        let (width, mut has_nan) = (self.progress.width(), false);
         // A tile of rows at a time, so that either layout is written in whole cache lines.
         let mut tile: [Tangents<f64, M>; TILE] = [Perturbation::ZERO; TILE];
         self.recorder.tape().run(
@@ -111,7 +139,7 @@ impl<M: Mode> Chunks<M> {
                         row.update(|it| *lanes = if records::<M>() { it.take_adjoint().tangent } else { it.tangent });
                         has_nan |= (0..Self::WIDTH).fold(false, |any, lane| any | lanes.get(lane).is_nan());
                     }
-                    let (tile, corner) = (&tile[..rows.len()], first * down + self.start * along);
+                    let (tile, corner) = (&tile[..rows.len()], first * down + self.progress.start * along);
                     match along {
                         1 => fill(entries, (corner, down), (tile.len(), width), |row, lane| tile[row].get(lane)),
                         _ => fill(entries, (corner, along), (width, tile.len()), |lane, row| tile[row].get(lane)),
@@ -120,36 +148,31 @@ impl<M: Mode> Chunks<M> {
             },
         );
         self.seed(0.0);
-        self.has_true_nan |= has_nan && width == 1;
-        if has_nan && !self.has_true_nan {
-            self.singles_until = self.start + width;
-        } else {
-            self.start += width;
-        }
+        let goes_on = self.progress.advance(has_nan);
         self.seed(1.0);
-        if records::<M>() && self.start == cols {
+        if records::<M>() && !goes_on {
             symmetrise(entries, cols);
         }
-        self.start < cols
+        goes_on
     }
 
     /// Whether a reverse sweep for each row is likely to cost less than the chunks that are left.
     pub fn prefers_rows(&self) -> bool {
-        self.recorder.rows.0.len() < (self.recorder.columns.0.len() - self.start).div_ceil(Self::WIDTH)
+        self.recorder.rows.0.len() < (self.recorder.columns.0.len() - self.progress.start).div_ceil(Self::WIDTH)
     }
 
     /// Whether [`WIDE_CHUNK`]s would suit the columns that are left, judging by the last run.
     pub fn prefers_wide(&self) -> bool {
         let (columns, tape) = (self.recorder.columns.0.len(), self.recorder.tape());
         let growth = WIDE_CHUNK / Self::WIDTH;
-        columns - self.start >= 2 * WIDE_CHUNK
+        columns - self.progress.start >= 2 * WIDE_CHUNK
             && growth * tape.used() + WIDE_CHUNK * columns * size_of::<f64>() <= WIDE_RUN_BYTES
             && growth * tape.largest_shadow() <= WIDE_VALUE_BYTES
     }
 
     /// The first column that is left.
     pub fn into_start(self) -> usize {
-        self.start
+        self.progress.start
     }
 }
 

@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::ops::Index;
 
+use crate::sparse::SparseMatrix;
+
 /// A Jacobian or a Hessian. Its entries are `f64`, which holds those of every precision exactly.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
@@ -48,6 +50,15 @@ impl Index<(usize, usize)> for Matrix {
     fn index(&self, (row, column): (usize, usize)) -> &f64 {
         assert!(column < self.cols, "a matrix of {} columns has no column {column}", self.cols);
         &self.row(row)[column]
+    }
+}
+
+impl From<&SparseMatrix> for Matrix {
+    fn from(sparse: &SparseMatrix) -> Self {
+        let (rows, cols) = (sparse.rows(), sparse.cols());
+        let mut entries = alloc::vec![0.0; rows * cols];
+        sparse.entries().for_each(|(row, column, value)| entries[row * cols + column] = value);
+        Self { rows, cols, entries }
     }
 }
 

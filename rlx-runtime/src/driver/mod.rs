@@ -2,6 +2,7 @@
 
 mod boundary;
 mod chunks;
+mod compressed;
 mod copies;
 mod inner;
 mod matrix;
@@ -14,6 +15,7 @@ mod types;
 
 pub use boundary::*;
 pub use chunks::{CHUNK, Chunks, WIDE_CHUNK};
+pub use compressed::{Compressed, Detection, Needs};
 pub use copies::{Again, Copyable, copy_of};
 pub use inner::{First, InnerGradient, Second};
 pub use matrix::{Layout, Matrix, Table};

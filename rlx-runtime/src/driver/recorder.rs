@@ -106,6 +106,11 @@ impl<M: Mode> Recorder<M> {
         Self { ports: Some(Ports::default()), ..self }
     }
 
+    /// Lists neighbouring numbers together, for an operator that only goes through them in order.
+    pub fn packed(self) -> Self {
+        Self { columns: Entries::PACKED, rows: Entries::PACKED, ..self }
+    }
+
     /// Before the first run: adds the next input.
     pub fn add_input<T: Differentiable>(&mut self, value: &T) {
         let tape = self.session.tape();
@@ -123,7 +128,7 @@ impl<M: Mode> Recorder<M> {
             tape.release(last);
         }
         tape.switch(*self.store.insert(tape.acquire(self.is_repeatable)));
-        self.rows.0.clear();
+        self.rows.clear();
         (self.returned, self.copies, self.back) = (None, Route::NONE, None);
         tape
     }
@@ -143,7 +148,7 @@ impl<M: Mode> Recorder<M> {
         let home = cell(self.session.tape(), shadow);
         self.rows.add(value, home);
         if self.returned.is_none() {
-            (self.returned, self.has_failed) = (Some(self.rows.0.len()), !T::table_extent_of(value).is_present);
+            (self.returned, self.has_failed) = (Some(self.rows.len()), !T::table_extent_of(value).is_present);
         }
         self.ports.iter_mut().for_each(|ports| ports.results.push(port(value, home)));
         home
@@ -164,9 +169,11 @@ impl<M: Mode> Recorder<M> {
 
     /// Seeds the returned scalar, if there is one.
     pub(super) fn seed_result(&self, seed: Number<f64, M>) {
-        for row in &self.rows.0[..self.returned.unwrap_or(0)] {
-            row.update(|leaf| leaf.set_adjoint(leaf.adjoint() + seed));
-        }
+        self.rows.each(|row, leaf| {
+            if row < self.returned.unwrap_or(0) {
+                leaf.set_adjoint(leaf.adjoint() + seed);
+            }
+        });
     }
 
     /// Adds what the seeds give to the adjoints of the columns.
@@ -187,6 +194,6 @@ impl<M: Mode> Recorder<M> {
             tape.clear_adjoints(store);
             tape.switch(store);
         }
-        self.columns.0.iter().for_each(|column| column.update(Shadow::clear));
+        self.columns.each(|_, leaf| leaf.clear());
     }
 }

@@ -171,7 +171,7 @@ impl<M: Mode> Visitor for Pairing<'_, M> {
 fn walk<V: Differentiable, M: Mode>(tape: Tape<M>, variable: &V, link: &dyn Any) -> usize {
     let Some(&link) = link.downcast_ref::<Ptr<ShadowOf<V, M>>>() else { return UNKNOWN };
     let (listed, mut runs) = tape.exchange_spare((Vec::new(), Vec::new()));
-    let mut listed = Entries::<M>(listed);
+    let mut listed = Entries::<M>::of(listed);
     listed.add(variable, link);
     let mut pairing = Pairing { entries: listed.0.iter(), runs: &mut runs, next: None, depth: 0, is_plain: true };
     variable.visit_numbers(None, &mut pairing);

@@ -7,7 +7,7 @@ use super::tasks::{Run, Runs};
 use super::{Captures, Task, threads};
 use crate::call::{Back, Callback, Found, Indivisible, Input, List, Role, Site, Swept};
 use crate::memory::{Deferred, Tape};
-use crate::scalar::mode::{Mode, records};
+use crate::scalar::mode::{Mode, is_structural, records};
 use crate::shadow::{Buffer, Fixed, Route, Shadow, Slice};
 use crate::tangent::{Differentiable, Digest, Linker, ShadowOf};
 
@@ -25,7 +25,8 @@ impl<M: Mode> Back<M> for Gathered<M> {
 }
 
 fn threads_of<M: Mode>(tape: Tape<M>) -> usize {
-    tape.threads().unwrap_or_else(threads::available)
+    // All numbers of a structural run share one graph.
+    if is_structural::<M>() { 1 } else { tape.threads().unwrap_or_else(threads::available) }
 }
 
 fn run_all<M: Mode>(tape: Tape<M>, runs: &[&dyn Runs<M>], threads: usize) -> Gathered<M> {

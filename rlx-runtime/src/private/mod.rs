@@ -5,14 +5,17 @@ pub mod unoptimised;
 pub use alloc::boxed::Box;
 pub use alloc::vec::Vec;
 pub use num_traits::Signed;
+#[cfg(feature = "serde")]
+pub use serde;
 
 pub use crate::__nothing as nothing;
 pub use crate::__shadow_of_parts as shadow_of_parts;
 pub use crate::__tangent_operators as tangent_operators;
+pub use crate::__with_serde as with_serde;
 pub use crate::broadcast::{Plane, plane, precision, total, widest};
 pub use crate::call::*;
 pub use crate::checkpoint::*;
-pub use crate::custom::{Curves, NoRuleGiven, Sloping, evaluated, rules_of, slopes_of};
+pub use crate::custom::{Curves, NoRuleGiven, Sloping, evaluated, rules_of, slopes_of, solvers};
 pub use crate::driver::*;
 pub use crate::flag::{And, Flag, No, Not, Or, Yes};
 pub use crate::kernel::generated as kernel;
@@ -24,6 +27,7 @@ pub use crate::scalar::mode::*;
 pub use crate::scalar::*;
 pub use crate::shadow::*;
 pub use crate::simd::{Exact, Level, Portable, Wide, Widest, level};
+pub use crate::sparse::Compression;
 pub use crate::steps::*;
 pub use crate::tangent::*;
 

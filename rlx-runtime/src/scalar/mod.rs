@@ -15,8 +15,8 @@ mod ties;
 mod unrolled;
 
 pub(crate) use algebra::series::{Point, Terms};
-pub use algebra::{Algebra, Conventional, Direction, Directions, Nested, Perturbation, Taylor};
-pub(crate) use algebra::{Layers, Offset, chained, slopes};
+pub use algebra::{Algebra, Conventional, Direction, Directions, Nested, Perturbation, Structural, Structure, Taylor};
+pub(crate) use algebra::{Dependence, Graph, Layers, Offset, chained, scramble, slopes};
 pub use guard::Guard;
 pub use number::Number;
 pub(crate) use primitive::{Primitive, Working, cast, neutral};

@@ -59,6 +59,12 @@ pub const fn carries_tangents<M: Mode>() -> bool {
     <M::Algebra as Algebra>::LEN != 0
 }
 
+/// Whether mode `M` finds a sparsity pattern instead of derivatives.
+#[inline]
+pub const fn is_structural<M: Mode>() -> bool {
+    <M::Algebra as Algebra>::IS_STRUCTURAL
+}
+
 /// Whether the iterations of a loop may share vectors in mode `M`. Otherwise each number's tangents fill them.
 #[inline]
 pub const fn has_free_lanes<M: Mode>() -> bool {

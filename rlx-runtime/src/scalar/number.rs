@@ -46,6 +46,12 @@ impl<T: Primitive, M: Mode> Number<T, M> {
     /// `self * slope` for an adjoint or a tangent.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn scaled(self, slope: Self, guard: Guard) -> Self {
+        if const { M::Algebra::IS_STRUCTURAL } {
+            return Self {
+                value: guard.scale(self.value, slope.value),
+                tangent: M::Algebra::product(self, slope, guard),
+            };
+        }
         // The guard changes only a product that would be NaN, so one test serves all three.
         let is_tested_once = const { M::Algebra::LEN == 1 } && matches!(guard, Guard::Singular);
         if is_tested_once {

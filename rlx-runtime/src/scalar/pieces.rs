@@ -1,6 +1,6 @@
 //! The pieces of the rule table's values and slopes that do not fit on a row.
 
-use super::mode::{Mode, carries_tangents};
+use super::mode::{Mode, carries_tangents, is_structural};
 use super::ties::Heading;
 use super::{Number, Primitive, Rule, cast, rules};
 use crate::simd::Isa;
@@ -13,7 +13,9 @@ pub(super) fn share<T: Primitive, M: Mode>(
     length: Number<T, M>,
 ) -> Number<T, M> {
     if length == 0.0 {
-        return Heading::of([side, other].into_iter()).slope(side);
+        let slope = Heading::of([side, other].into_iter()).slope(side);
+        // A pattern has the curvature that the length has everywhere else.
+        return if const { is_structural::<M>() } { slope + length * 0.0 } else { slope };
     }
     // The quotient is NaN for an infinite side, and for the longer side its own derivative cancels.
     if (carries_tangents::<M>() || length.value.is_infinite()) && side.value.abs() > other.value.abs() {

@@ -182,7 +182,8 @@ pub fn unit_adjoint<T: Real, M: Mode>(_: Tape<M>, _like: Leaf<T, M>) -> Leaf<T, 
 #[inline(always)]
 pub fn matters<T: Real, M: Mode>(tape: Tape<M>, adjoint: Leaf<T, M>) -> bool {
     let Number { value, tangent } = adjoint.adjoint();
-    value != 0.0 || (0..M::Algebra::LEN).any(|position| tangent.get(position) != 0.0) || tape.is_repeatable()
+    let is_moved = || (0..M::Algebra::LEN).any(|position| tangent.get(position) != 0.0);
+    M::Algebra::IS_STRUCTURAL || value != 0.0 || is_moved() || tape.is_repeatable()
 }
 
 /// The adjoint in `shadow`.

@@ -13,7 +13,7 @@ use crate::shadow::{Leaf, Shadow};
 use crate::tangent::Real;
 
 const fn can_speculate<M: Mode>() -> bool {
-    !cfg!(debug_assertions) && <M::Algebra as Algebra>::ORDER == 1
+    !cfg!(debug_assertions) && <M::Algebra as Algebra>::ORDER == 1 && !<M::Algebra as Algebra>::IS_STRUCTURAL
 }
 
 /// Returns the totals after `sum`, which is told whether to guard, and tells whether it has met a NaN. It may

@@ -59,10 +59,55 @@ impl<M: Mode> Entry<M> {
 }
 
 /// Entries in the order of fields and elements.
-pub struct Entries<M: Mode>(pub(crate) Vec<Entry<M>>);
+///
+/// In a *packed* list an entry also stands for the leaves of `f64` that follow it in memory, so a slice takes only one.
+pub struct Entries<M: Mode>(pub(crate) Vec<Entry<M>>, Option<Packing>);
+
+struct Packing {
+    /// The position of each entry's first leaf among all, and how many there are.
+    firsts: Vec<usize>,
+    len: usize,
+    /// The address of a leaf that would go on from the last, or zero.
+    next: usize,
+}
 
 impl<M: Mode> Entries<M> {
-    pub(crate) const NONE: Self = Self(Vec::new());
+    pub(crate) const NONE: Self = Self(Vec::new(), None);
+    pub(crate) const PACKED: Self = Self(Vec::new(), Some(Packing { firsts: Vec::new(), len: 0, next: 0 }));
+
+    /// One entry for each leaf.
+    pub(crate) fn of(entries: Vec<Entry<M>>) -> Self {
+        Self(entries, None)
+    }
+
+    /// How many leaves it has.
+    pub(crate) fn len(&self) -> usize {
+        self.1.as_ref().map_or(self.0.len(), |packing| packing.len)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+        if let Some(packing) = &mut self.1 {
+            packing.firsts.clear();
+            (packing.len, packing.next) = (0, 0);
+        }
+    }
+
+    /// Lets `change` have each leaf, after its position.
+    #[inline(always)]
+    pub(crate) fn each(&self, mut change: impl FnMut(usize, &mut Leaf<f64, M>)) {
+        let first = |at: usize| self.1.as_ref().map_or(at, |it| it.firsts.get(at).copied().unwrap_or(it.len));
+        for (at, entry) in self.0.iter().enumerate() {
+            let mut entry = *entry;
+            for position in first(at)..first(at + 1) {
+                entry.update(
+                    #[inline(always)]
+                    |leaf| change(position, leaf),
+                );
+                entry.address += size_of::<Leaf<f64, M>>();
+            }
+        }
+    }
 
     /// Adds the numbers of `value`, whose shadow is in the arena at `home`.
     pub(crate) fn add<T: Differentiable>(&mut self, value: &T, home: Ptr<ShadowOf<T, M>>) {
@@ -83,8 +128,18 @@ impl<M: Mode> Entries<M> {
             *leaf = cast_leaf(wide);
         };
         let converted = (TypeId::of::<T>() != TypeId::of::<f64>()).then_some(lend);
+        let address = core::ptr::from_mut(leaf).addr();
+        if let Some(packing) = &mut self.1 {
+            let goes_on = converted.is_none() && address == packing.next;
+            packing.next = if converted.is_none() { address + size_of::<Leaf<f64, M>>() } else { 0 };
+            packing.len += 1;
+            if goes_on {
+                return;
+            }
+            packing.firsts.push(packing.len - 1);
+        }
         self.0.push(Entry {
-            address: core::ptr::from_mut(leaf).addr(),
+            address,
             converted,
             #[cfg(debug_assertions)]
             home: Ptr::to(leaf).first_byte(),

@@ -13,6 +13,7 @@ mod mismatch;
 mod real;
 mod references;
 mod space;
+mod stored;
 mod tuples;
 mod value;
 mod visitor;

@@ -96,8 +96,23 @@ pub trait VectorSpace: Differentiable<Tangent = Self> + Clone + Borrow<Self::Tan
 
     /// Every number times `factor`.
     #[must_use]
-    fn scaled(mut self, factor: f64) -> Self {
-        self.visit_numbers_mut(None, &mut |own, _| own * factor);
+    fn scaled(self, factor: f64) -> Self {
+        self.mapped(|own| own * factor)
+    }
+
+    /// What `function` makes of each number, rounded to that number's precision.
+    #[must_use]
+    fn mapped(mut self, mut function: impl FnMut(f64) -> f64) -> Self {
+        self.visit_numbers_mut(None, &mut |own, _| function(own));
+        self
+    }
+
+    /// What `function` makes of each number and the same number of `other`.
+    #[must_use]
+    #[track_caller]
+    fn zipped(mut self, other: &Self, mut function: impl FnMut(f64, f64) -> f64) -> Self {
+        check(("partner", "self"), &self, other.borrow());
+        self.visit_numbers_mut(Some(other.borrow()), &mut function);
         self
     }
 

@@ -1,6 +1,7 @@
 //! The hidden functions behind all public ones: they open a session, seed the sweeps and collect the results.
 
 mod recorded;
+mod sparse;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -114,7 +115,7 @@ impl Unit<'_> {
 
         let mut all = driver("jvp", &tangents, &pair, in_session(self.forward(&names)));
         all.extend(driver("vjp", &reversed, &value, in_session(self.reverse(&names, false))));
-        if options.pullback || options.hessian || options.jacobian.is_some() {
+        if options.pullback || options.has_matrices() {
             all.extend(driver("record", &quote!(__recorder: &mut __rt::Recorder<__M>), &value, self.record(&names)));
         }
         if options.pullback {
@@ -135,6 +136,7 @@ impl Unit<'_> {
             let body = self.matrix_driver(&names, Sweep::Forward, false);
             all.extend(self.driver(&names, "hessian", &table, &value, self.rerun_bounds(), body));
         }
+        all.extend(options.sparse.as_ref().map(|option| self.sparse_drivers(&names, option)));
         if options.higher_order {
             let direction = self.direction_type();
             all.extend(driver(

@@ -57,7 +57,7 @@ impl Unit<'_> {
     }
 
     /// Adds the inputs to `__recorder`.
-    fn add_inputs(names: &[Names]) -> TokenStream {
+    pub(super) fn add_inputs(names: &[Names]) -> TokenStream {
         let values = names.iter().filter(|names| names.param.is_input()).map(|names| &names.value);
         quote!(#(__recorder.add_input(&#values);)*)
     }
@@ -109,8 +109,7 @@ impl Unit<'_> {
         if sweep == Sweep::Reverse {
             return quote!(#by_rows __last);
         }
-        let copied = names.iter().filter(|names| !names.param.is_shared_reference());
-        let (starts, copies): (TokenStream, TokenStream) = copied.map(|it| copy(it.param, &it.value)).unzip();
+        let (starts, copies) = copies(names);
         let switch = (sweep == Sweep::Either).then(|| {
             quote!(if __chunks.prefers_rows() {
                 ::core::mem::drop(__chunks);
@@ -148,7 +147,12 @@ impl Unit<'_> {
     }
 }
 
-fn values<'a>(names: &'a [Names]) -> Vec<&'a proc_macro2::Ident> {
+/// The statements that remember the arguments, and those that make copies of them for another run.
+pub(super) fn copies(names: &[Names]) -> (TokenStream, TokenStream) {
+    names.iter().filter(|names| !names.param.is_shared_reference()).map(|it| copy(it.param, &it.value)).unzip()
+}
+
+pub(super) fn values<'a>(names: &'a [Names]) -> Vec<&'a proc_macro2::Ident> {
     names.iter().map(|names| &names.value).collect()
 }
 

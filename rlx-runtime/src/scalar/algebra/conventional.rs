@@ -52,6 +52,7 @@ impl<A: Algebra> Algebra for Conventional<A> {
     const LEN: usize = A::LEN;
     const LANES: usize = A::LANES;
     const ORDER: usize = A::ORDER;
+    const IS_STRUCTURAL: bool = A::IS_STRUCTURAL;
     type Carries = A::Carries;
     type Higher = A::Higher;
     type Of<T: Primitive> = Offset<T, A>;
@@ -120,5 +121,10 @@ impl<T: Primitive, A: Algebra> Perturbation<T> for Offset<T, A> {
     #[inline(always)]
     fn set(&mut self, position: usize, derivative: T) {
         self.carried.set(position, derivative);
+    }
+
+    fn each_number(&mut self, change: &mut impl FnMut(f64) -> f64) {
+        self.carried.each_number(change);
+        *self = Self::new(self.carried, cast(change(cast(self.offset()))));
     }
 }

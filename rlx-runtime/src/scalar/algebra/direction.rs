@@ -110,4 +110,8 @@ impl<T: Primitive> Perturbation<T> for Single<T> {
     fn set(&mut self, _: usize, derivative: T) {
         self.0 = derivative;
     }
+
+    fn each_number(&mut self, change: &mut impl FnMut(f64) -> f64) {
+        self.0 = cast(change(cast(self.0)));
+    }
 }

@@ -143,4 +143,8 @@ impl<T: Primitive, const W: usize> Perturbation<T> for [T; W] {
     fn set(&mut self, position: usize, derivative: T) {
         self[position] = derivative;
     }
+
+    fn each_number(&mut self, change: &mut impl FnMut(f64) -> f64) {
+        self.iter_mut().for_each(|lane| *lane = cast(change(cast(*lane))));
+    }
 }

@@ -5,6 +5,7 @@ mod direction;
 mod directions;
 mod nested;
 pub(crate) mod series;
+mod structure;
 mod taylor;
 
 pub use conventional::Conventional;
@@ -15,6 +16,8 @@ pub use directions::Directions;
 pub(crate) use directions::slopes;
 pub(crate) use nested::Layers;
 pub use nested::Nested;
+pub(crate) use structure::{Dependence, Graph, scramble};
+pub use structure::{Structural, Structure};
 pub use taylor::Taylor;
 
 use super::{Guard, Number, Primitive, Rule};
@@ -29,7 +32,9 @@ pub trait Algebra: Copy + 'static {
     const LANES: usize = 1;
     /// The highest order of derivative among them.
     const ORDER: usize;
-    /// Whether that is at least one.
+    /// Whether it follows only which inputs a number depends on. Nothing may then be skipped for being zero.
+    const IS_STRUCTURAL: bool = false;
+    /// Whether its order is at least one.
     type Carries: Flag;
     /// Whether it may be more than one.
     type Higher: Flag;
@@ -116,6 +121,8 @@ pub trait Perturbation<T: Primitive>: Copy + 'static {
     fn get(&self, position: usize) -> T;
     /// Sets one coefficient to a derivative.
     fn set(&mut self, position: usize, derivative: T);
+    /// Replaces each real number that it holds, in a fixed order. A linear map acts on each of them apart.
+    fn each_number(&mut self, change: &mut impl FnMut(f64) -> f64);
 }
 
 impl Algebra for () {
@@ -155,4 +162,6 @@ impl<T: Primitive> Perturbation<T> for () {
 
     #[inline]
     fn set(&mut self, _: usize, _: T) {}
+
+    fn each_number(&mut self, _: &mut impl FnMut(f64) -> f64) {}
 }

@@ -42,6 +42,7 @@ impl<A: Algebra> Algebra for Nested<A> {
     const LEN: usize = 2 * A::LEN + 1;
     const LANES: usize = A::LANES;
     const ORDER: usize = A::ORDER + 1;
+    const IS_STRUCTURAL: bool = A::IS_STRUCTURAL;
     type Carries = Yes;
     type Higher = A::Carries;
     type Of<T: Primitive> = Layers<T, A>;
@@ -142,5 +143,11 @@ impl<T: Primitive, A: Algebra> Perturbation<T> for Layers<T, A> {
             Some(0) => self.outer = derivative,
             Some(after) => self.mixed.set(after - 1, derivative),
         }
+    }
+
+    fn each_number(&mut self, change: &mut impl FnMut(f64) -> f64) {
+        self.inner.each_number(change);
+        self.outer = cast(change(cast(self.outer)));
+        self.mixed.each_number(change);
     }
 }

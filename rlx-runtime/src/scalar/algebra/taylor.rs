@@ -132,4 +132,8 @@ impl<T: Primitive, const K: usize> Perturbation<T> for Terms<K> {
     fn set(&mut self, position: usize, derivative: T) {
         self.0[position] = cast::<T, f64>(derivative) / weight::<K>(position + 1);
     }
+
+    fn each_number(&mut self, change: &mut impl FnMut(f64) -> f64) {
+        self.0.iter_mut().for_each(|term| *term = change(*term));
+    }
 }
