@@ -6,7 +6,11 @@ use rlx_ad::{Diagonal, Differentiable, Parameters, Tangent};
 enum Activation {
     Linear,
     Leaky(f32),
-    Clipped { low: f64, high: f64 },
+    Clipped {
+        low: f64,
+        high: f64,
+    },
+    #[allow(dead_code, reason = "only its tangent is made")]
     Cached(#[differentiable(skip)] std::fs::File, f64, f64),
 }
 

@@ -115,6 +115,14 @@ all_mode_tests! {
         let twice = linear_solve(2.0, x, |two: f64, v| scaled(&[two; 5], v), halve);
         linear_solve(x, &twice, scaled, divider(x.iter().map(|v| v * 1.0).collect()))[0] + twice[4].exp()
     }
+    one_solver_for_all_steps(x) {
+        let (own, mut u) = (x[..2].to_vec(), x[3..].to_vec());
+        let solver = move |right: &[f64], _: bool| divide(right, &own);
+        for _ in 0..3 {
+            u = linear_solve(&x[..2], &u, scaled, solver.clone());
+        }
+        u[0] * u[1]
+    }
     solves_in_a_checkpointed_loop(x) {
         let mut u = x[..2].to_vec();
         #[differentiate(checkpoint)]

@@ -36,7 +36,7 @@ impl Lowerer {
                 let (span, found) = (path.span(), rule_by_name(path, None, path.span()));
                 self.check(quote_at!(span=> __rt::solvers::confirm(#found);));
                 let (mut values, callbacks) = self.arguments(None, others);
-                let code = self.solver(solver);
+                let code = self.solver(solver, false);
                 values.push(self.standing_for(code, Ty::Closure, solver.span()));
                 (values, callbacks)
             }
@@ -44,13 +44,14 @@ impl Lowerer {
         }
     }
 
-    fn solver(&mut self, solver: &Expr) -> TokenStream {
+    /// If it `is_cloned`, it is the code of a closure in a variable that keeps what it owns.
+    fn solver(&mut self, solver: &Expr, is_cloned: bool) -> TokenStream {
         let span = solver.span();
         self.inline_closures_in(solver);
         if let Some(closure) = self.closure_in(solver) {
             return self.scoped(|this| {
                 let code = this.install(&closure);
-                this.solver(&code)
+                this.solver(&code, matches!(bare(solver), Expr::MethodCall(_)))
             });
         }
         let code = match bare(solver) {
@@ -59,7 +60,11 @@ impl Lowerer {
                 self.copy_moved_places(&mut code);
                 return self.scoped(|this| {
                     Expand(this).visit_expr_mut(&mut code);
-                    if let Expr::Closure(closure) = code { this.lasting(closure) } else { TokenStream::new() }
+                    if let Expr::Closure(closure) = code {
+                        this.lasting(closure, is_cloned)
+                    } else {
+                        TokenStream::new()
+                    }
                 });
             }
             Expr::Reference(reference) if self.binding(&reference.expr).is_some() => {
@@ -82,7 +87,7 @@ impl Lowerer {
     }
 
     /// `closure`, after the checks that let it outlast the function.
-    fn lasting(&mut self, closure: ExprClosure) -> TokenStream {
+    fn lasting(&mut self, closure: ExprClosure, is_cloned: bool) -> TokenStream {
         let (span, moves) = (closure.span(), closure.capture.is_some());
         // Without `move` it might borrow the variable that holds a stable reference, instead of copying that.
         let code = self.substitute(&ExprClosure { capture: Some(Default::default()), ..closure });
@@ -99,6 +104,9 @@ impl Lowerer {
             let (stable, named) = (var.stability.get().flag(), var.at(span));
             match is_lent(var) {
                 true => quote_at!(span=> __rt::solvers::lent::<#stable, _>(&#named).check();),
+                false if is_cloned => {
+                    quote_at!(span=> __rt::solvers::owned(&#named); let #named = ::core::clone::Clone::clone(&#named);)
+                }
                 false => quote_at!(span=> __rt::solvers::owned(&#named);),
             }
         });
