@@ -13,4 +13,5 @@ fn errors_of_a_whole_build() {
     cases.pass("ui-tests/instantiated/unreached.rs");
     cases.compile_fail("ui-tests/modes/missing_*.rs");
     cases.compile_fail("ui-tests/instantiated/kernel*.rs");
+    cases.compile_fail("ui-tests/instantiated/solver.rs");
 }

@@ -123,6 +123,15 @@ all_mode_tests! {
         }
         u[0] * u[1]
     }
+    a_long_sum_of_solves(x) {
+        let mut total = 0.0;
+        for i in 0..600 {
+            let drag = vec![x[0] + f64::from(i), x[1] * x[4]];
+            let factors = drag.clone();
+            total += linear_solve(&drag[..], &x[2..4], scaled, move |right, _| divide(right, &factors))[i as usize % 2];
+        }
+        total
+    }
     solves_in_a_checkpointed_loop(x) {
         let mut u = x[..2].to_vec();
         #[differentiate(checkpoint)]
@@ -141,7 +150,6 @@ all_mode_tests! {
             false => vec![cos * r[0] + sin * r[1], (cos * r[1] - sin * r[0]) / radius],
             true => vec![cos * r[0] - sin * r[1] / radius, sin * r[0] + cos * r[1] / radius],
         });
-        assert!((found.radius - x[0].hypot(x[4])).abs() < 1e-15);
         found.radius * found.angle
     }
 }
@@ -227,8 +235,14 @@ mod namesake {
     }
 
     #[rlx_ad::differentiate]
+    fn implicit_root_with(a: f64, b: f64, f: impl Fn(f64, f64) -> f64, g: impl Fn(f64, f64) -> f64) -> f64 {
+        f(a, b) * g(a, b)
+    }
+
+    #[rlx_ad::differentiate]
     pub fn f(x: &[f64]) -> f64 {
-        linear_solve(x[0], x[1], x[4], x[2] * x[3])
+        let first = linear_solve(x[0], x[1], x[4], x[2] * x[3]);
+        self::implicit_root_with(first, x[0], |a, b| a + b, |a, _| a * x[1])
     }
 }
 

@@ -5,7 +5,7 @@ use crate::generator::{self, Grammar, Text};
 const GRADIENT: &str = "Gradient(value_and_grad_f)";
 
 /// A weight, the options of `f`, and the operators that are checked. Each operator is a copy of `f` to compile.
-const CHECKS: [(u64, &str, &[&str]); 7] = [
+const CHECKS: [(u64, &str, &[&str]); 9] = [
     (20, "", &[GRADIENT]),
     (10, "", &["Jvp(jvp_f)"]),
     (5, "hessian", &["Hvp(hvp_f)"]),
@@ -15,6 +15,8 @@ const CHECKS: [(u64, &str, &[&str]); 7] = [
         &["Pullback(|a, b, x, w| { let (value, back) = pullback_f(a, b, x, w); back(3.0); (value, back(1.0)) })"],
     ),
     (1, "hessian, chunk = 4", &["Hessian(|a, b, x, w| hessian_f(a, b, x, w).into_vec())"]),
+    (2, "jacobian, sparse", &["SparseJacobian(write_sparse_jacobian_f, jacobian_f)"]),
+    (2, "hessian, sparse, chunk = 4", &["SparseHessian(write_sparse_hessian_f, hessian_f)"]),
     (1, "higher_order", &["Curvature(|a, b, x, w, da, db, dx| directional_grad_f(a, b, x, w, [(da, db, dx); 2]))"]),
     (
         1,

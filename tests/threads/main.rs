@@ -15,6 +15,7 @@ mod data;
 mod joins;
 mod memory;
 mod nesting;
+mod sparse;
 
 const AT: &[f64] = &[0.6, 1.2, -0.3, 0.9, 0.45, -0.7, 0.25];
 

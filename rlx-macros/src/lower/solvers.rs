@@ -24,24 +24,28 @@ const BORROWS: &str = "a solver runs again after this function's variables are g
 impl Lowerer {
     /// [`Self::arguments`] for a call of `path`, which may take a solver.
     pub(super) fn arguments_of(&mut self, path: &Path, args: &[&Expr]) -> (Vec<Var>, Vec<Callback>) {
-        let is_ours = TAKERS.contains(&(&names::last(path), args.len()))
-            && path.segments.iter().rev().nth(1).is_none_or(|owner| owner.ident == facade_name());
-        match args {
-            [others @ .., solver]
-                if is_ours
-                    && !self.is_kernel()
-                    && self.is_function(others[others.len() - 1])
-                    && (self.is_function(solver) || self.infer(solver) == Ty::Unknown) =>
-            {
-                let (span, found) = (path.span(), rule_by_name(path, None, path.span()));
-                self.check(quote_at!(span=> __rt::solvers::confirm(#found);));
-                let (mut values, callbacks) = self.arguments(None, others);
-                let code = self.solver(solver, false);
-                values.push(self.standing_for(code, Ty::Closure, solver.span()));
-                (values, callbacks)
-            }
-            _ => self.arguments(None, args),
-        }
+        let Some((solver, others)) = args.split_last().filter(|_| self.seems_to_take_solver(path, args)) else {
+            return self.arguments(None, args);
+        };
+        let (span, found) = (path.span(), rule_by_name(path, None, path.span()));
+        self.check(quote_at!(span=> __rt::solvers::confirm(#found);));
+        let (mut values, callbacks) = self.arguments(None, others);
+        let code = self.solver(solver, false);
+        values.push(self.standing_for(code, Ty::Closure, solver.span()));
+        (values, callbacks)
+    }
+
+    /// A user's function of the same name is refused only if its arguments look the same too.
+    fn seems_to_take_solver(&self, path: &Path, args: &[&Expr]) -> bool {
+        let [.., function, solver] = args else { return false };
+        let fits = |arg: &Expr| !matches!(bare(arg), Expr::Closure(closure) if closure.inputs.len() != 2);
+        TAKERS.contains(&(&names::last(path), args.len()))
+            && path.segments.iter().rev().nth(1).is_none_or(|owner| owner.ident == facade_name())
+            && !self.is_kernel()
+            && self.is_function(function)
+            && (self.is_function(solver) || self.infer(solver) == Ty::Unknown)
+            && fits(function)
+            && fits(solver)
     }
 
     /// If it `is_cloned`, it is the code of a closure in a variable that keeps what it owns.

@@ -20,7 +20,7 @@ impl<M: Mode> Recorder<M> {
     fn seed_columns(&self, seed: impl Fn(usize) -> Tangents<f64, M>) {
         self.tape().run(
             #[inline(always)]
-            || self.columns.each(|column, leaf| leaf.tangent = seed(column)),
+            move || self.columns.each(move |column, leaf| leaf.tangent = seed(column)),
         );
     }
 
@@ -178,7 +178,8 @@ impl<M: Mode> Compressed<M> {
         // The last is for the columns of other chunks.
         let mut units = alloc::vec![<Tangents<f64, M>>::ZERO; width + 1];
         (0..width).for_each(|lane| units[lane].set(lane, 1.0));
-        self.recorder.seed_columns(|column| units[(colours[column] as usize).wrapping_sub(start).min(width)]);
+        let units = &units[..];
+        self.recorder.seed_columns(move |column| units[(colours[column] as usize).wrapping_sub(start).min(width)]);
     }
 
     /// After a run: writes the entries of its colours to `matrix`, and seeds the next. Returns whether there is one.
@@ -188,13 +189,18 @@ impl<M: Mode> Compressed<M> {
         let ((plan, values), start, width) = (matrix.open(), self.progress.start(), self.progress.width());
         let mut has_nan = false;
         self.recorder.read_rows(|row, lanes| {
+            // As locals, these stay in registers while entries are stored.
+            let (values, start, width, mut is_nan) = (&mut *values, start, width.min(M::Algebra::LEN), false);
             for read in plan.of_columns.reads(row) {
                 let lane = (read.colour as usize).wrapping_sub(start);
                 if lane < width {
                     let entry: f64 = lanes.get(lane);
                     values[read.slot as usize] = 0.0 + entry;
-                    has_nan |= entry.is_nan();
+                    is_nan |= entry.is_nan();
                 }
+            }
+            if is_nan {
+                has_nan = true;
             }
         });
         let goes_on = self.progress.advance(has_nan);

@@ -8,6 +8,7 @@ mod expected;
 mod points;
 mod record;
 mod single;
+mod sparse;
 
 pub use dual::Dual;
 use effects::Effects;
@@ -16,7 +17,9 @@ use expected::{Expected, Oracle};
 use points::Point;
 pub use rayon;
 use record::{AXES, DIRECTION, dot};
+use rlx_ad::Matrix;
 pub use single::Single;
+use sparse::{Refill, Refilled};
 
 /// `f64`, under a name that survives the translation to [`Dual`].
 pub type Float = f64;
@@ -50,6 +53,9 @@ pub enum Operator {
     Jvp(Along<(f64, f64)>),
     Hvp(Along<Gradient>),
     Hessian(At<Vec<f64>>),
+    /// A refill, and the dense matrix that it must equal.
+    SparseJacobian(Refill, At<Matrix>),
+    SparseHessian(Refill, At<Matrix>),
     /// The second derivative along the tangents.
     Curvature(Along<f64>),
 }
@@ -68,6 +74,7 @@ pub struct Program {
 enum Answer {
     Slopes(f64, [f64; AXES]),
     Slope(f64, f64),
+    Gradient([f64; AXES]),
     Curvatures([f64; AXES]),
     Curvature(f64),
 }
@@ -80,11 +87,22 @@ impl Operator {
             Operator::Jvp(_) => "jvp",
             Operator::Hvp(_) => "hvp",
             Operator::Hessian(_) => "the Hessian",
+            Operator::SparseJacobian(..) => "the sparse Jacobian",
+            Operator::SparseHessian(..) => "the sparse Hessian",
             Operator::Curvature(_) => "the second directional derivative",
         }
     }
 
-    fn apply(self, point: &Point) -> Answer {
+    /// The most inputs at which it is checked. A Hessian runs the program for every few of them.
+    fn most_inputs(self) -> usize {
+        match self {
+            Operator::Hessian(_) => AXES,
+            Operator::SparseHessian(..) => 100,
+            _ => usize::MAX,
+        }
+    }
+
+    fn apply(self, point: &Point, refilled: &mut Refilled) -> Answer {
         let (a, b, x, w, d) =
             (point.inputs[0], point.inputs[1], &point.inputs[2..], &point.constants, point.direction());
         let project = |(a, b, x): Gradient| point.project(&[&[a, b], &x[..]].concat());
@@ -102,6 +120,14 @@ impl Operator {
                 let product: Vec<_> = hessian(a, b, x, w).chunks(d.len()).map(|row| dot(row, &d)).collect();
                 Answer::Curvatures(point.project(&product))
             }
+            Operator::SparseJacobian(refill, _) => {
+                Answer::Gradient(point.project(refilled.at(point, refill).as_slice()))
+            }
+            Operator::SparseHessian(refill, _) => {
+                let product: Vec<_> =
+                    refilled.at(point, refill).as_slice().chunks(d.len()).map(|row| dot(row, &d)).collect();
+                Answer::Curvatures(point.project(&product))
+            }
             Operator::Curvature(curvature) => Answer::Curvature(curvature(a, b, x, w, d[0], d[1], &d[2..])),
         }
     }
@@ -115,6 +141,7 @@ impl Program {
             eprintln!("the program does not end");
             std::process::exit(1);
         });
+        let mut refilled = Refilled::default();
         for point in Point::all(self.seed, self.is_about_loops) {
             eprintln!("at {}", point.name);
             let (Some(expected), of_oracle) = Effects::of(|| Expected::at(self.oracle, &point, self.reorders)) else {
@@ -126,16 +153,37 @@ impl Program {
             of_oracle.compare("the oracle itself", &plain.1);
             compare("the oracle's own value", expected.value, plain.0, expected.tolerances[0]);
             for &operator in self.operators {
-                if !matches!(operator, Operator::Hessian(_)) || inputs.len() == AXES {
-                    self.check_operator(operator, &point, &expected, &plain);
+                if inputs.len() <= operator.most_inputs() {
+                    self.check_operator(operator, &point, (&expected, &plain), &mut refilled);
+                    self.compare_with_dense(operator, &point, &expected, &refilled);
                 }
             }
             println!("checked");
         }
     }
 
-    fn check_operator(&self, operator: Operator, point: &Point, expected: &Expected, plain: &(f64, Effects)) {
-        let (name, (answer, effects)) = (operator.name(), Effects::of(|| operator.apply(point)));
+    /// At a true kink, the two Hessians may have taken different sides.
+    fn compare_with_dense(&self, operator: Operator, point: &Point, expected: &Expected, refilled: &Refilled) {
+        let (dense, order) = match operator {
+            Operator::SparseJacobian(_, dense) => (dense, 1),
+            Operator::SparseHessian(_, dense) if expected.curvatures(self.oracle, point).is_some() => (dense, 2),
+            _ => return,
+        };
+        refilled.compare(
+            operator.name(),
+            &dense(point.inputs[0], point.inputs[1], &point.inputs[2..], &point.constants),
+            expected.tolerances[order],
+        );
+    }
+
+    fn check_operator(
+        &self,
+        operator: Operator,
+        point: &Point,
+        (expected, plain): (&Expected, &(f64, Effects)),
+        refilled: &mut Refilled,
+    ) {
+        let (name, (answer, effects)) = (operator.name(), Effects::of(|| operator.apply(point, refilled)));
         effects.compare(name, &plain.1);
         if let Answer::Slopes(value, _) | Answer::Slope(value, _) = answer {
             assert_eq!(effects.runs, 1, "{name} runs the function once");
@@ -149,7 +197,7 @@ impl Program {
         // The direction adds up the errors of all axes.
         let spread: f64 = DIRECTION.iter().map(|step| step.abs()).sum();
         match answer {
-            Answer::Slopes(_, slopes) => compare_all(slopes, expected.slopes, of_slope),
+            Answer::Slopes(_, slopes) | Answer::Gradient(slopes) => compare_all(slopes, expected.slopes, of_slope),
             Answer::Slope(_, slope) => compare(name, slope, dot(&expected.slopes, &DIRECTION), spread * of_slope),
             Answer::Curvatures(found) => match expected.curvatures(self.oracle, point) {
                 Some(curvatures) => compare_all(found, curvatures, spread * of_curvature),

@@ -78,7 +78,7 @@ impl Graph {
         position.try_into().expect("#[differentiate] finds a pattern in at most 2^32 inputs and operations")
     }
 
-    #[inline(never)]
+    #[inline]
     fn unite(&self, a: u32, b: u32) -> u32 {
         let (earlier, later, first) = (a.min(b), a.max(b), Self::FIRST_INPUT + self.inputs);
         match earlier {
@@ -126,14 +126,22 @@ impl Dependence {
 
     #[inline(always)]
     fn union(self, other: Self) -> Self {
-        let Some(graph) = self.graph.or(other.graph) else {
-            // With the carry added back, doubling rotates the bits instead of losing them.
-            let (sum, carry) = self.word.overflowing_add(other.word);
-            return Self { word: sum + u64::from(carry), graph: None };
-        };
+        if self.graph.is_some() | other.graph.is_some() {
+            return self.recorded_union(other);
+        }
+        // With the carry added back, doubling rotates the bits instead of losing them.
+        let (sum, carry) = self.word.overflowing_add(other.word);
+        Self { word: sum.wrapping_add(carry.into()), graph: None }
+    }
+
+    /// A matrix records a graph once, and adds up signatures at every refill.
+    #[cold]
+    #[inline(never)]
+    fn recorded_union(self, other: Self) -> Self {
+        let graph = self.graph.or(other.graph);
         // SAFETY: see the module's argument.
-        let node = unsafe { graph.as_ref() }.unite(self.node(), other.node());
-        Self { word: node.into(), graph: Some(graph) }
+        let node = graph.map_or(Graph::EMPTY, |graph| unsafe { graph.as_ref() }.unite(self.node(), other.node()));
+        Self { word: node.into(), graph }
     }
 }
 

@@ -11,4 +11,5 @@ mod half;
 mod lengths;
 mod nalgebra;
 mod ndarray;
+mod sparse;
 mod strided;
