@@ -95,7 +95,7 @@ all_mode_tests! {
     // The iteration ends after two steps here, so its own derivative is not that of the solution.
     conjugate_gradients_at_a_symmetric_point(x) {
         let (diagonal, load) = (&x[..4], vec![x[4]; 4]);
-        let u = linear_solve(diagonal, &load, |d, v| tridiagonal(d, v), move |right, _| conjugate_gradients(diagonal, right));
+        let u = linear_solve(diagonal, &load, tridiagonal, move |right, _| conjugate_gradients(diagonal, right));
         u[0] * u[0] + 3.0 * u[1]
     }
     each_step_keeps_its_own_solver(x) {

@@ -84,10 +84,10 @@ impl Solver {
     /// Solves for the values of `right`, and for each of its coefficients.
     #[track_caller]
     pub(super) fn solve_numbers<M: Mode>(&self, right: &[Number<f64, M>], transposed: bool) -> Vec<Number<f64, M>> {
-        let each = |number: &mut Number<f64, M>, mut change: &mut dyn FnMut(usize, f64) -> f64| {
+        let each = |number: &mut Number<f64, M>, change: &mut dyn FnMut(usize, f64) -> f64| {
             let mut parts = 1..;
             number.value = change(0, number.value);
-            number.tangent.each_number(&mut |own| (&mut change)(parts.next().unwrap_or_default(), own));
+            number.tangent.each_number(&mut |own| change(parts.next().unwrap_or_default(), own));
         };
         let mut planes: Vec<Vec<f64>> = Vec::new();
         for number in right {

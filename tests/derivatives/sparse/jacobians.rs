@@ -102,6 +102,22 @@ fn other_constant_indices_make_it_grow_too() {
     assert_eq!(Vec::from_iter(j.entries()), [(0, 0, 1.0), (1, 1, 1.0), (1, 2, 1e-100), (2, 2, 1.0)]);
 }
 
+#[differentiate(jacobian, sparse)]
+fn squarings(x: &[f64], start: usize, shift: usize) -> f64 {
+    (0..64).fold(x[start], |y, _| y * y + x[shift])
+}
+
+/// There are 2⁶⁴ paths from the start, and one fewer from the shift.
+#[test]
+fn an_input_with_very_many_paths_is_still_told_apart() {
+    let (x, mut j) = ([0.25; 4], SparseMatrix::default());
+    for (start, shift) in [(0, 1), (0, 2), (3, 2)] {
+        write_sparse_jacobian_squarings(&x, start, shift, &mut j);
+        assert_same(&j, &jacobian_squarings(&x, start, shift));
+    }
+    assert_eq!(j.nonzeros(), 4);
+}
+
 #[derive(Clone, Differentiable)]
 struct Chain {
     positions: Vec<[f32; 2]>,

@@ -41,6 +41,10 @@ pub(crate) struct Graph {
     unions: RefCell<Vec<[u32; 2]>>,
 }
 
+/// Signatures are added modulo the prime 2⁶⁴ − 59. A loop multiplies its paths, and modulo 2⁶⁴ or 2⁶⁴ − 1, the hash of an
+/// input would vanish after 64 squarings.
+const CARRY: u64 = 59;
+
 /// A bijection that spreads every bit over all others, and that maps only zero to zero.
 #[inline(always)]
 pub(crate) fn scramble(word: u64) -> u64 {
@@ -129,9 +133,8 @@ impl Dependence {
         if self.graph.is_some() | other.graph.is_some() {
             return self.recorded_union(other);
         }
-        // With the carry added back, doubling rotates the bits instead of losing them.
         let (sum, carry) = self.word.overflowing_add(other.word);
-        Self { word: sum.wrapping_add(carry.into()), graph: None }
+        Self { word: sum.wrapping_add(if carry { CARRY } else { 0 }), graph: None }
     }
 
     /// A matrix records a graph once, and adds up signatures at every refill.
