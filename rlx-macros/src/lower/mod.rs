@@ -34,6 +34,7 @@ mod place;
 mod resumable;
 mod scalar_code;
 mod scalars;
+mod solvers;
 mod stored;
 mod totals;
 mod tracking;

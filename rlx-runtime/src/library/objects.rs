@@ -18,7 +18,7 @@ use crate::driver::CHUNK;
 use crate::flag::{Flag, No, Yes};
 use crate::memory::{Erased, Tape, Witness};
 use crate::scalar::mode::{Mode, Run, order, records};
-use crate::scalar::{Direction, Directions};
+use crate::scalar::{Direction, Directions, Structure};
 use crate::shadow::{Object, Opaque, Ptr, Shadow, recast};
 use crate::simd::Exact;
 use crate::tangent::{Differentiable, constant_shadow};
@@ -151,6 +151,8 @@ where
         (), Yes;
         Direction, No;
         Direction, Yes;
+        Structure, No;
+        Structure, Yes;
         Directions<CHUNK>, No;
         Directions<CHUNK>, Yes;
         #[cfg(not(debug_assertions))] Directions<{ crate::driver::WIDE_CHUNK }>, No;

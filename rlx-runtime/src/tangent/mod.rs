@@ -18,6 +18,7 @@ mod passing;
 mod real;
 mod references;
 mod space;
+mod stored;
 mod tuples;
 mod value;
 mod visitor;
