@@ -29,6 +29,9 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     }
     // If the item does not parse, rustc has a better message than syn.
     let Ok(mut parsed) = syn::parse2::<Item>(item.clone()) else { return item };
+    if let Some(versions) = crate::syntax::conditional::split(&parsed, &options) {
+        return versions;
+    }
     let (given, options) = (options.clone(), Options::parse(options));
     let (original, derivatives) = match &mut parsed {
         Item::Fn(function) => {
@@ -237,6 +240,7 @@ fn derive(
 ) -> Result<Generated> {
     let mut body = body.clone();
     local_macros::expand(&mut body);
+    crate::syntax::itertools::spell_out(&mut body);
     let body = &body;
     let operator = context.and_then(|context| emit::operator_name(context, &declared.ident));
     let mut signature = Signature::read(declared, visibility, options, context, operator.is_some())?;

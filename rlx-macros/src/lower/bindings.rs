@@ -3,7 +3,7 @@
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, Local, Pat, PatIdent, Type};
+use syn::{Expr, Local, Pat, PatIdent, Type};
 
 use super::analysis::{Operation, bare, names, operation};
 use super::{Binding, Item, Lowerer, Want};
@@ -65,9 +65,6 @@ impl Lowerer {
                 }
                 syn::Stmt::Expr(expr, semicolon) => (expr, *semicolon),
             };
-            if !self.stays(expr, Want::Nothing) {
-                self.refuse_cfg(&super::analysis::outer_attributes(expr));
-            }
             if position + 1 == stmts.len() && semicolon.is_none() {
                 return finish(self, Some(expr));
             }
@@ -124,15 +121,6 @@ impl Lowerer {
     pub(super) fn bind(&mut self, name: String, binding: Binding) {
         let previous = self.env.insert(name.clone(), binding);
         self.shadowed.push((name, previous));
-    }
-
-    fn refuse_cfg(&mut self, attributes: &[Attribute]) {
-        if let Some(attribute) = attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
-            self.refuse(
-                attribute.span(),
-                "#[differentiate] cannot evaluate `#[cfg]` here: use `if cfg!(..)`, or put it on a function",
-            );
-        }
     }
 
     /// Gives a sleeping variable the shadow of a constant.
@@ -207,7 +195,6 @@ impl Lowerer {
     }
 
     fn local(&mut self, local: &Local) {
-        self.refuse_cfg(&local.attrs);
         let lowered =
             local.init.as_ref().filter(|init| !self.stays(&init.expr, Want::Value) || self.is_fresh(&init.expr));
         match lowered.and_then(|init| Some((init, self.extended(&local.pat, &init.expr)?))) {

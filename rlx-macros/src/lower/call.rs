@@ -367,12 +367,21 @@ fn is_of_std(callee: &ExprPath) -> bool {
     callee.path.segments.first().is_some_and(|first| first.ident == "std" || first.ident == "core")
 }
 
-/// A call of a function of num-traits, as a method.
+/// A call of a function of num-traits or libm, by way of those that have rules.
 fn in_other_words(callee: &ExprPath, args: &[&Expr]) -> Option<Expr> {
     let (name, span) = (names::last(&callee.path), callee.span());
     let owner = callee.path.segments.iter().rev().nth(1).filter(|_| callee.qself.is_none())?.ident.to_string();
+    let facade = crate::names::facade();
+    let mut module = callee.path.clone();
+    module.segments.pop();
     let code = match (&*owner, &*name, args) {
         ("num_traits", "abs", [a]) => quote_at!(span=> (#a).abs()),
+        ("libm", "sincos", [a]) => quote_at!(span=> { let x__0 = #a; (#module sin(x__0), #module cos(x__0)) }),
+        ("libm", "modf", [a]) => quote_at!(span=> { let x__0 = #a; let whole__0 = #module trunc(x__0); (x__0 - whole__0, whole__0) }),
+        ("libm", "remquo", [a, b]) if !mentions(a, |word| word == "constant") => quote_at!(span=> {
+            let (a__0, b__0) = (#a, #b);
+            (#module remainder(a__0, b__0), #callee(#facade::constant(a__0), #facade::constant(b__0)).1)
+        }),
         ("num_traits", "clamp", [a, low, high]) => quote_at!(span=> (#a).clamp(#low, #high)),
         _ => return None,
     };

@@ -169,6 +169,8 @@ impl Lowerer {
         }
         let is_known = *receiver.ty.peeled() != Ty::Unknown;
         let ty = match names::is_harmless(&name) && !is_known {
+            // These are the conversions of num-traits to integers.
+            true if name.starts_with("to_i") || name.starts_with("to_u") => method_type(&Ty::Real, &name, None),
             true => Ty::Unknown,
             false => method_type(&receiver.ty, &name, args.first().map(|arg| self.infer_index(arg))),
         };

@@ -6,6 +6,7 @@ mod bounds;
 pub(crate) mod broadcast;
 pub(crate) mod checkpoints;
 pub(crate) mod coercions;
+pub(crate) mod conditional;
 mod constants;
 mod context;
 pub(crate) mod conversions;
@@ -27,6 +28,7 @@ pub(crate) mod strides;
 mod sums;
 mod traits;
 mod types;
+pub(crate) mod itertools;
 
 pub(crate) use context::{ImplContext, Relation};
 pub(crate) use hints::spell_out_consumers;

@@ -8,10 +8,8 @@ mod reach;
 mod survey;
 
 use proc_macro2::Span;
-use quote::ToTokens;
-use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
-use syn::{Attribute, BinOp, Expr, UnOp};
+use syn::{BinOp, Expr, UnOp};
 
 pub(super) use changes::Change;
 pub(super) use infer::method_type;
@@ -48,12 +46,6 @@ pub(super) fn anchor(expr: &Expr) -> Span {
         Expr::Loop(looped) => looped.loop_token.span,
         other => other.span(),
     }
-}
-
-pub(super) fn outer_attributes(expr: &Expr) -> Vec<Attribute> {
-    let leading =
-        |input: ParseStream| Ok((Attribute::parse_outer(input)?, input.parse::<proc_macro2::TokenStream>()?).0);
-    leading.parse2(expr.to_token_stream()).unwrap_or_default()
 }
 
 pub(super) fn is_literal(expr: &Expr) -> bool {
