@@ -81,6 +81,15 @@ impl<S: Tracked> Coerce<Iterated<S>> for S {
     }
 }
 
+impl<S: Coerce<Iterated<Source>>, Source: Shadow> crate::call::Defers<Iterated<Source>> for S {
+    const KEEPS: bool = true;
+
+    #[inline(always)]
+    fn defer(self) -> Iterated<Source> {
+        crate::shadow::coerce(self)
+    }
+}
+
 /// The shadow of something whose items have the shadow `Item`.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] cannot pass the derivatives in this value to a parameter that takes an iterator",

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-const FILES: [&str; 12] = [
+const FILES: [&str; 13] = [
     include_str!("../grammar/closures.txt"),
     include_str!("../grammar/data.txt"),
     include_str!("../grammar/drops.txt"),
@@ -14,6 +14,7 @@ const FILES: [&str; 12] = [
     include_str!("../grammar/programs.txt"),
     include_str!("../grammar/scalars.txt"),
     include_str!("../grammar/statements.txt"),
+    include_str!("../grammar/storing.txt"),
     include_str!("../grammar/threads.txt"),
 ];
 
