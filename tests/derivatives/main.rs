@@ -64,6 +64,7 @@ mod slices;
 mod snapshots;
 mod solvers;
 mod special;
+mod statistics;
 mod std_methods;
 mod strided;
 mod sums;

@@ -17,6 +17,7 @@ mod pack;
 mod rivals;
 mod rules;
 mod sequence;
+mod special;
 mod sum;
 mod value;
 

@@ -4,8 +4,7 @@ use num_traits::Float;
 
 use super::declare::functions;
 use super::slopes::Slopes;
-use crate::call::{Back, Indivisible, List, Off};
-use crate::flag::{No, Yes};
+use crate::call::{Back, Indivisible, Input, List, Off, Role, Site, Swept};
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule, Working, cast, rules};
@@ -15,19 +14,43 @@ use crate::steps::number;
 use crate::tangent::Real;
 
 macro_rules! of_the_table {
+    (@real $operand:ident) => { T };
+    (@$form:tt) => { () };
+    (@let $input:ident $($rest:ident)*) => { ($input, of_the_table!(@let $($rest)*)) };
+    (@type $input:ident $($rest:ident)*) => { (Input<$input, Leaf<T, M>>, of_the_table!(@type $($rest)*)) };
     ($(#[$doc:meta])* $name:ident($x:ident)) => {
+        of_the_table!($(#[$doc])* $name 1 ($x first) first, Off, Off);
+    };
+    ($(#[$doc:meta])* $name:ident($a:ident, $b:ident)) => {
+        of_the_table!($(#[$doc])* $name 2 ($a first, $b second) first, second, Off);
+    };
+    ($(#[$doc:meta])* $name:ident($a:ident, $b:ident, $c:ident)) => {
+        of_the_table!($(#[$doc])* $name 3 ($a first, $b second, $c third) first, second, third);
+    };
+    ($(#[$doc:meta])* $name:ident $arity:literal ($($operand:ident $input:ident),*) $($role:ty),*) => {
         $(#[$doc])*
         #[inline]
-        pub fn $name<T: Real>(x: T) -> T {
-            rules::$name.value::<T, Exact>([x])
+        pub fn $name<T: Real>($($operand: T),*) -> T {
+            rules::$name.value::<T, Exact>([$($operand),*])
         }
 
-        functions! {
-            impl [T: Real] |site, tape|
+        super::declare::twin!($name);
+        super::declare::by_name!($name);
 
-            fn $name(x: T => input) -> T, Slopes<rules::$name, 1, T, M, (Yes, No), Off, Off> {
+        impl $name {
+            /// The forward sweep. Only the operands that are active get a slope, since some are costly.
+            #[inline(always)]
+            #[track_caller]
+            #[allow(non_camel_case_types, clippy::type_complexity)]
+            pub fn sweep<M: Mode, T: Real, $($input: Role),*>(
+                self,
+                site: Site<()>,
+                tape: Tape<M>,
+                ($($operand,)*): ($(of_the_table!(@real $operand),)*),
+                of_the_table!(@let $($input)*): of_the_table!(@type $($input)*),
+            ) -> Swept<T, M, Slopes<rules::$name, $arity, T, M, $($role),*>> {
                 site.expect(&$name::<T>);
-                Slopes::sweep(tape, rules::$name, [x], [input.shadow])
+                Slopes::sweep(tape, rules::$name, [$($operand),*], [$($input.shadow),*])
             }
         }
     };

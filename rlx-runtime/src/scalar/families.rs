@@ -76,7 +76,7 @@ impl Family for LnGamma {
 }
 
 /// The Bernoulli numbers B₂, B₄, and so on.
-const BERNOULLI: [f64; 8] =
+pub(super) const BERNOULLI: [f64; 8] =
     [1.0 / 6.0, -1.0 / 30.0, 1.0 / 42.0, -1.0 / 30.0, 5.0 / 66.0, -691.0 / 2730.0, 7.0 / 6.0, -3617.0 / 510.0];
 
 /// For positive `x`: steps up to where the asymptotic series has full precision.

@@ -11,6 +11,7 @@ mod pieces;
 mod primitive;
 mod rule;
 pub mod rules;
+mod statistics;
 mod ties;
 mod unrolled;
 

@@ -15,10 +15,11 @@
 use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LN_10, LOG2_E, LOG10_E, PI};
 
 use super::algebra::series::{self, Point, Terms};
-use super::families::{Bessel, LnGamma, derivative};
+use super::families::{Bessel, Family, LnGamma, derivative};
 use super::guard::IGNORED;
 use super::number::IntoNumber;
 use super::pieces::*;
+use super::statistics::*;
 use super::ties::{chosen, exceeds, sign};
 use super::{At, Guard, Number, Primitive, Rule};
 use crate::flag::{No, Yes};
@@ -226,6 +227,26 @@ rules! {
         Singular [(x * x * -0.5).exp() * (0.5 * FRAC_1_SQRT_2 * FRAC_2_SQRT_PI)];
     /// The logarithm of the gamma function's magnitude.
     ln_gamma(x) -> _ = widened(libm::lgamma, x); Singular [derivative(LnGamma, 1, x)];
+    /// The slope of [`ln_gamma`](fn@ln_gamma).
+    digamma(x) -> _ = widened(|x| LnGamma.derivative(1, x), x);  Singular [derivative(LnGamma, 2, x)];
+    /// The logarithm of [`normal_cdf`](fn@normal_cdf), also where that underflows.
+    ln_normal_cdf(x) -> y = widened(ln_of_normal_cdf, x);        Singular [ln_normal_cdf_slope(x, y)];
+    /// The number that a standard normal variable is at most with the probability `p`.
+    inverse_normal_cdf(p) -> y = widened(normal_quantile, p);    Singular [(y * y * 0.5).exp() * ROOT_OF_TAU];
+    /// `ln(exp(a) + exp(b))`, without overflow.
+    log_add_exp(a, b) -> _ = ln_of_sum(a, b);                    Singular [share_of_sum(a, b), share_of_sum(b, a)];
+    /// `x * ln(y)`, which is zero where `x` is, unless `y` is NaN.
+    xlogy(x, y) -> _ = if x == T::zero() && !y.is_nan() { T::zero() } else { x * y.ln() };
+        Singular [y.ln(), x.scaled(y.recip(), Guard::Singular)];
+    /// The logarithm of the beta function's magnitude.
+    ln_beta(a, b) -> _ = plain(ln_of_beta, [a, b]);
+        Singular [wide(ln_beta_slope, [a, b]), wide(ln_beta_slope, [b, a])];
+    /// The regularised lower incomplete gamma function: the probability that a gamma variable of shape `a` is at most `x`.
+    incomplete_gamma(a, x) -> _ = plain(lower_gamma, [a, x]);
+        Singular [partial(lower_gamma, 0, [a, x]), wide(gamma_density, [a, x])];
+    /// The regularised incomplete beta function: the probability that a beta variable is at most `x`.
+    incomplete_beta(a, b, x) -> _ = plain(lower_beta, [a, b, x]);
+        Singular [partial(lower_beta, 0, [a, b, x]), partial(lower_beta, 1, [a, b, x]), wide(beta_density, [a, b, x])];
 }
 
 // Parts of slopes. Differentiated step by step, their formulas would cancel near zero.
