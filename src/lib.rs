@@ -20,6 +20,8 @@ pub use rlx_ad_runtime::{
     Differentiable, Layout, Matrix, NoTangent, Order, Parameters, Real, Scalar, Tangent, VectorSpace, constant,
     implicit_root, instruction_set, release_memory, special,
 };
+#[cfg(any(feature = "nalgebra-0_34", feature = "nalgebra-0_35"))]
+pub use rlx_ad_runtime::{Spectral, SymmetricMatrix, symmetric_function};
 pub use structured::{Diagonal, LowerTriangular, UpperTriangular};
 
 /// Runs the code in the manual's pages as doctests.

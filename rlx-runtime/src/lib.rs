@@ -35,6 +35,11 @@ mod steps;
 mod tangent;
 
 pub use custom::implicit_root;
+#[cfg(any(feature = "nalgebra-0_34", feature = "nalgebra-0_35"))]
+pub use dense::{
+    formulas::spectral::Spectral,
+    symmetric::{SymmetricMatrix, symmetric_function},
+};
 pub use driver::{Layout, Matrix, Order, Scalar};
 #[cfg(feature = "gpu")]
 pub use kernel::gpu;

@@ -9,6 +9,7 @@ use syn::{
 };
 
 use crate::names::facade;
+use crate::syntax::storage::{is_storage, storage_bounds};
 use crate::walk::visit::{self, Visit};
 use crate::walk::visit_mut::{self, VisitMut};
 
@@ -115,11 +116,12 @@ pub(super) fn split<'a>(
         carriers.visit_type(ty);
         ty.to_tokens(&mut spelled);
     }
+    carriers.found.retain(|ty| !is_storage(ty, generics));
     let (mut full, mut kept) = (generics.clone(), restricted(generics, &spelled));
     let facade = facade();
     let lasting = kept.type_params().map(|param| &param.ident).map(|name| parse_quote!(#name: 'static));
     let carrying = carriers.found.iter().map(|ty| parse_quote!(#ty: #facade::Differentiable + ::core::marker::Sized));
-    let added: Vec<WherePredicate> = lasting.chain(carrying).collect();
+    let added: Vec<WherePredicate> = lasting.chain(carrying).chain(storage_bounds(&kept)).collect();
     full.make_where_clause().predicates.extend(added.clone());
     kept.make_where_clause().predicates.extend(added);
     (full, kept)

@@ -203,6 +203,7 @@ pub(super) fn lookup_by_name(callee: &Callee, span: proc_macro2::Span) -> TokenS
     match callee {
         Callee::Function { path, builtin } => {
             let (found, name) = (rule_by_name(path, builtin.map(builtin_rule), span), without_generics(path));
+            let found = super::known::or_known(found, path, span);
             match name.segments.last().map(|last| &last.ident).filter(|last| is_of_libm(&last.to_string())) {
                 Some(last) => quote_at!(span=> let __found = {
                     use __rt::libm::Namesake as _;

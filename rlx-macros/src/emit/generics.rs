@@ -93,7 +93,7 @@ impl<'a> Generics<'a> {
     pub(super) fn lasting_arguments(signature: &Signature) -> TokenStream {
         let stand_in = |name: &syn::Ident| match crate::syntax::call_signature(name, &signature.generics) {
             Some((lifetimes, call)) => quote!(#lifetimes fn #call,),
-            None => quote!(#name,),
+            None => crate::syntax::lasting_storage(name, &signature.generics).map_or(quote!(#name,), |it| quote!(#it,)),
         };
         Params::of(&signature.generics).each(stand_in, |name, _| quote!(#name,))
     }

@@ -12,6 +12,7 @@ mod generics;
 mod gradient_rule;
 mod identity;
 mod kernel;
+mod known;
 mod lanes;
 mod linear;
 mod loops;

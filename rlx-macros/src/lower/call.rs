@@ -183,6 +183,7 @@ impl Lowerer {
                 let value = self.value(args[0]);
                 self.convert(value.clone(), quote_at!(span=> #callee(#value)), Ty::Fallible(Box::default()), span)
             }
+            Some(_) if let Some(table) = self.table_of_items(callee, &args) => table,
             Some(owner) => self.associated_call(callee, owner, &args, want),
             None if name == "from_fn"
                 && args.len() == 1

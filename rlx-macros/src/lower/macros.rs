@@ -16,6 +16,9 @@ use crate::syntax::broadcast::Broadcast;
 impl Lowerer {
     pub(super) fn macro_call(&mut self, invocation: &Macro) -> Var {
         let (name, path, span) = (names::last(&invocation.path), &invocation.path, invocation.path.span());
+        if let Some(table) = self.table_literal(invocation) {
+            return table;
+        }
         let unknown = || {
             format!(
                 "#[differentiate] cannot see what `{name}!` does with values that depend on an input: write its code out, or make it a function with #[differentiate]"

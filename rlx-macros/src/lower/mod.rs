@@ -31,6 +31,7 @@ mod place;
 mod resumable;
 mod scalar_code;
 mod scalars;
+mod tables;
 mod totals;
 mod tracking;
 

@@ -23,7 +23,7 @@ pub(super) fn confirm_methods(signature: &Signature, function: &Function) -> Tok
             let others: Vec<_> = (1..arity).map(|position| format_ident!("operand{position}")).collect();
             Some(quote!({
                 trait __StandIn: ::core::marker::Sized {
-                    fn #method(&mut self, #(#others: Self),*) {}
+                    fn #method(&mut self, #(#others: impl ::core::marker::Sized),*) {}
                 }
                 impl<T> __StandIn for T {}
                 #[inline(always)]

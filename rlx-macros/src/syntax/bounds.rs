@@ -28,6 +28,8 @@ impl Signature {
         let carriers: Vec<&Type> = carriers.map(Parameter::referent).chain([&self.result]).collect();
         carriers.iter().for_each(|ty| carried.visit_type(ty));
         let (facade, runtime, mut added) = (facade(), runtime(), Vec::<WherePredicate>::new());
+        added.extend(super::storage::storage_bounds(&self.generics));
+        carried.found.retain(|ty| !super::storage::is_storage(ty, &self.generics));
         for ty in carried.found.iter().filter(|ty| !self.scalars.iter().any(|scalar| ty.path.is_ident(scalar))) {
             added.push(parse_quote!(#ty: #facade::Differentiable + 'static));
         }

@@ -49,16 +49,7 @@ macro_rules! formulas {
     ) => {const _: () = {
         use $crate::dense::declare::{formulas, nested};
 
-        // It names its owner, so that a call settles the arguments which `Owner::name` leaves open.
-        pub struct Rule<Owner>(::core::marker::PhantomData<fn() -> Owner>);
-
-        impl<Owner> Clone for Rule<Owner> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<Owner> Copy for Rule<Owner> {}
+        $crate::dense::declare::owned_rule!();
 
         #[allow(non_camel_case_types, clippy::type_complexity, clippy::multiple_bound_locations)]
         impl<$($shared)*> Rule<$owner> where $($common)* {
@@ -128,39 +119,103 @@ macro_rules! formulas {
     };
 }
 
+/// The list of a written rule's inputs, as a type or as a pattern.
+macro_rules! inputs {
+    ($form:tt) => { () };
+    (type [$ty:ty] $($rest:tt)*) => { $crate::dense::declare::inputs!(@ $crate::shadow::Fixed, $($rest)*) };
+    (type [$ty:ty => $input:tt] $($rest:tt)*) => {
+        $crate::dense::declare::inputs!(@ $crate::tangent::ShadowOf<$ty, M>, $($rest)*)
+    };
+    (type [$ty:ty as $input:tt] $($rest:tt)*) => { $crate::dense::declare::inputs!(@ $crate::call::Callback<M>, $($rest)*) };
+    (@ $shadow:ty, $($rest:tt)*) => {
+        ($crate::call::Input<impl $crate::call::Role, $shadow>, $crate::dense::declare::inputs!(type $($rest)*))
+    };
+    (let [] $($rest:tt)*) => { (_, $crate::dense::declare::inputs!(let $($rest)*)) };
+    (let [$input:tt] $($rest:tt)*) => { ($input, $crate::dense::declare::inputs!(let $($rest)*)) };
+}
+
 /// Rules that are written out, as for std's methods. Each has a scope of its own, so that types can share a name.
+///
+/// A closure is written `name: Type as callback`. A method that is called with generic arguments lists them after the
+/// name that takes so many, as in `, given1[To]`. They are not needed, since the original call settles the result.
 macro_rules! written {
     (
         impl $shared:tt for $owner:ty, where $common:tt, |$tape:tt|
         $(
             $takes:ident fn $name:ident $([$($generics:tt)*])? ($($parameters:tt)*) -> $result:ty, $back:ty
-            $(where [$($bounds:tt)*])? $body:block
+            $(, $given:ident $arguments:tt)? $(where [$($bounds:tt)*])? $body:block
         )*
     ) => {$(
         $crate::dense::declare::written!(
-            @ $shared $owner, $common $tape $takes $name [$($($generics)*)?] ($($parameters)*) $result, $back,
-            [$($($bounds)*)?] $body
+            @ $shared $owner, $common $tape $takes $name [$($($generics)*,)?] ($($parameters)*) $result, $back,
+            [$($given $arguments)?] [$($($bounds)*)?] $body
         );
     )*};
     (
         @ [$($shared:tt)*] $owner:ty, [$($common:tt)*] $tape:tt $takes:ident $name:ident [$($generics:tt)*]
-        $parameters:tt $result:ty, $back:ty, [$($bounds:tt)*] $body:block
+        ($($arg:ident: $ty:ty $(=> $input:tt)? $(as $callback:tt)?),*) $result:ty, $back:ty,
+        [$($given:ident [$($arguments:tt)*])?] [$($bounds:tt)*] $body:block
     ) => {const _: () = {
-        $crate::library::declare::rule!(
-            [$($shared)*] _ $tape Rule [$($generics)*] $parameters $result, $back, [$($common)* $($bounds)*] $body
+        $crate::dense::declare::owned_rule!();
+
+        #[allow(clippy::type_complexity, clippy::multiple_bound_locations)]
+        impl<$($shared)*> Rule<$owner> where $($common)* {
+            $(#[allow(clippy::extra_unused_type_parameters)]
+            pub fn $given<$($arguments)*>(self, site: $crate::call::Site<()>) -> $crate::call::Site<()> {
+                site
+            })?
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[track_caller]
+            #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, unused_mut, unused_variables)]
+            pub fn sweep<'a, $($generics)* M: $crate::scalar::mode::Mode>(
+                self,
+                _: $crate::call::Site<()>,
+                $tape: $crate::memory::Tape<M>,
+                ($(mut $arg,)*): ($($ty,)*),
+                $crate::dense::declare::inputs!(let $([$($input)? $($callback)?])*):
+                    $crate::dense::declare::inputs!(type $([$ty $(=> $input)? $(as $callback)?])*),
+            ) -> $crate::call::Swept<$result, M, $back>
+            where $($bounds)*
+            $body
+        }
+
+        $crate::dense::declare::formulas!(
+            @register [$($shared)*] $owner, [$($common)*] $takes $name: Rule<$owner> = Rule(::core::marker::PhantomData)
         );
-        $crate::dense::declare::formulas!(@register [$($shared)*] $owner, [$($common)*] $takes $name);
     };};
 }
 
-/// Rules for methods whose answer holds no number.
+/// The type of a rule. It names its owner, so that a call settles the arguments which `Owner::name` leaves open.
+macro_rules! owned_rule {
+    () => {
+        pub struct Rule<Owner: ?Sized>(::core::marker::PhantomData<fn(&Owner)>);
+
+        impl<Owner: ?Sized> Clone for Rule<Owner> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<Owner: ?Sized> Copy for Rule<Owner> {}
+    };
+}
+
+/// Rules for methods whose answer holds no number. So their other arguments, reals too, need no derivative.
 macro_rules! queries {
-    (impl $shared:tt for $owner:ty, where $common:tt; $($takes:ident $name:ident($($arg:ident: $ty:ty),*) -> $result:ty;)*) => {
+    (
+        impl $shared:tt for $owner:ty, where $common:tt;
+        $($takes:ident $name:ident $([$($generics:tt)*])? ($($arg:ident: $ty:ty),*) -> $result:ty $(where [$($bounds:tt)*])?;)*
+    ) => {
         $crate::dense::declare::written! {
             impl $shared for $owner, where $common, |_|
-            $($takes fn $name(it: $crate::dense::declare::queries!(@ $takes 'a $owner) => _ $(, $arg: $ty)*)
+            $($takes fn $name $([$($generics)*])? (it: $crate::dense::declare::queries!(@ $takes 'a $owner) => _ $(, $arg: $ty => _)*)
                 -> $result, $crate::call::NoBack
-            where [$owner: $crate::tangent::Differentiable] {
+            where [
+                $crate::dense::declare::queries!(@ $takes 'a $owner): $crate::tangent::Differentiable,
+                $($ty: $crate::tangent::Differentiable,)*
+                $($($bounds)*)?
+            ] {
                 $crate::library::declare::answer(it.$name($($arg),*))
             })*
         }
@@ -169,4 +224,47 @@ macro_rules! queries {
     (@ ByValue $lifetime:lifetime $owner:ty) => { $owner };
 }
 
-pub(crate) use {formulas, nested, queries, written};
+/// Rules for methods that give the same table in another precision, from rows of `name: Owner => Result`.
+macro_rules! casts {
+    ($(
+        $name:ident: [$($shared:tt)*] $owner:ty, of $from:ty $([$($generics:tt)*])? => $result:ty, of $to:ty
+        $(where [$($bounds:tt)*])?;
+    )*) => {$(
+        $crate::dense::declare::written! {
+            impl [$($shared)*] for $owner, where [], |tape|
+            ByValue fn $name $([$($generics)*])? (it: $owner => input) -> $result,
+                $crate::dense::Cast<$crate::dense::ShapeOf<$owner>, $crate::dense::ShapeOf<$result>, M>, given1[Given]
+            where [$owner: $crate::dense::Numbers<$from>, $result: $crate::dense::Numbers<$to>, $($($bounds)*)?] {
+                $crate::dense::cast::<$owner, $result, $from, $to, M>(tape, (it, input.shadow), |it| it.$name())
+            }
+        }
+    )*};
+}
+
+/// Offers a crate's free functions as those of a type `Functions`, so that rows can give them rules. Each has its
+/// signature, and then one instance of that.
+macro_rules! free_functions {
+    ($(
+        $name:ident [$($generics:tt)*] ($($arg:ident: $ty:ty),*) -> $result:ty $(where [$($bounds:tt)*])?
+            $(, as $arguments:ty => $sample:ty)?;
+    )*) => {
+        /// Has the crate's free functions.
+        pub struct Functions;
+
+        $(
+            impl Functions {
+                #[inline(always)]
+                fn $name<$($generics)*>($($arg: $ty),*) -> $result $(where $($bounds)*)? {
+                    $name($($arg),*)
+                }
+            }
+
+            impl $crate::library::known::Sample<{ $crate::key::key(stringify!($name)) }> for Functions {
+                type Arguments = $crate::dense::declare::formulas!(@first $($arguments,)? ($($ty,)*));
+                type Result = $crate::dense::declare::formulas!(@first $($sample,)? $result);
+            }
+        )*
+    };
+}
+
+pub(crate) use {casts, formulas, free_functions, inputs, nested, owned_rule, queries, written};

@@ -3,7 +3,7 @@
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use super::apply::Added;
-use super::formulas::{Elementwise, Joined};
+use super::formulas::Elementwise;
 use super::{Application, Dense, Formula, Kind, Numbers, Operand, Origin, Pulled, Single, Size, forward_sweep};
 use crate::call::{CONVERT, Off, Operands, Operator, Role, Swept};
 use crate::flag::Flag;
@@ -30,8 +30,23 @@ pub trait Combines<const OP: u64, Right> {
 /// `-` negates each number of this kind.
 pub trait Negates {}
 
-/// `From` copies the numbers of this kind to the start of those of the kind `To`, and makes any others constants.
-pub trait Converts<To> {}
+/// `From` leads from this kind to the kind `To`.
+pub trait Converts<To> {
+    /// Its calculus.
+    type Formula: Formula<1> + Default;
+}
+
+/// Rows of `[generics] From => To: Formula, ..;`.
+macro_rules! convert {
+    (@ [$($generics:tt)*] $from:ty, $to:ty, $formula:ty) => {
+        impl<$($generics)*> $crate::dense::operators::Converts<$to> for $from {
+            type Formula = $formula;
+        }
+    };
+    ($($generics:tt $from:ty => $($to:ty: $formula:ty),*;)*) => {$($(
+        $crate::dense::operators::convert!(@ $generics $from, $to, $formula);
+    )*)*};
+}
 
 /// A result through which nothing can be written to what it was made from, so that its shadow may be a copy.
 pub trait Detached {}
@@ -91,7 +106,7 @@ macro_rules! adds_up {
     )*};
 }
 
-pub(crate) use {adds_up, combine, linear};
+pub(crate) use {adds_up, combine, convert, linear};
 
 /// Tells these impls apart from all others, and from each other.
 pub struct Tables<const LEFT_IS_FOREIGN: bool>;
@@ -200,5 +215,5 @@ macro_rules! unary {
 
 unary! {
     key("neg"), Elementwise<rules::neg>, |value| -value, where [X: Foreign + Neg<Output = Out>, Kind<X>: Negates];
-    CONVERT, Joined, |value| value.into(), where [X: Into<Out>, Out: Detached, Kind<X>: Converts<Kind<Out>>];
+    CONVERT, <Kind<X> as Converts<Kind<Out>>>::Formula, |value| value.into(), where [X: Into<Out>, Out: Detached, Kind<X>: Converts<Kind<Out>>];
 }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::mem::offset_of;
 
-use super::{Constant, Size, Varying};
+use super::{Constant, Packing, Placed, Placement, Size, Varying};
 use crate::flag::{Flag, No, Yes};
 use crate::scalar::mode::Mode;
 use crate::shadow::{Buffer, Elements, Grid, Leaf, Link, Opaque, Packed, Payload, Ptr, Shadow, Shape, Slice, Tracked};
@@ -38,6 +38,9 @@ pub trait Dense: Shape {
 pub trait Numbers<T>: Differentiable<ShadowShape: Dense<Real = T>> {}
 
 impl<T, X: Differentiable<ShadowShape: Dense<Real = T>>> Numbers<T> for X {}
+
+/// The shape of a type.
+pub type ShapeOf<X> = <X as Differentiable>::ShadowShape;
 
 /// The [`Dense::Kind`] of a type.
 pub type Kind<X> = <<X as Differentiable>::ShadowShape as Dense>::Kind;
@@ -126,20 +129,6 @@ impl Flattens for Opaque {
     }
 }
 
-/// The shape of a table of a constant size, whose shadow holds its leaves in place.
-pub struct Packing<K, T, const R: usize, const C: usize>(PhantomData<(K, T)>);
-
-impl<K: 'static, T: Real, const R: usize, const C: usize> Shape for Packing<K, T, R, C> {
-    type In<M: Mode> = Packed<Leaf<T, M>, R, C>;
-}
-
-/// The shape of a table with up to `N` axes that is on the heap, or is a view.
-pub struct Gridded<K, T, Z, const N: usize>(PhantomData<(K, T, Z)>);
-
-impl<K: 'static, T: Real, Z: Size, const N: usize> Shape for Gridded<K, T, Z, N> {
-    type In<M: Mode> = Grid<Leaf<T, M>, N>;
-}
-
 /// The kind of a real number.
 pub struct Single;
 
@@ -181,15 +170,15 @@ shapes! {
     [D: Dense] Payload<D>: D::Real, D::Size, (), D::Indirect, D::Link<M> =
         |place| D::leaves(place.payload()), size |it| D::size(it) => optional Yes;
 
-    [K: 'static, T: Real, const R: usize, const C: usize] Packing<K, T, R, C>: T, Constant<R, C>, K, No, First<T, M> =
-        |place| place.cast();
-    [K: 'static, T: Real, Z: Size, const N: usize] Gridded<K, T, Z, N>: T, Z, K, Yes, Grid<Leaf<T, M>, N> =
-        |place| place.read();
+    [K: 'static, T: Real, P: Placement] Placed<K, One<T>, P>: T, P::Size, K, P::Indirect, P::Link<Leaf<T, M>> =
+        |place| P::leaves(place);
 
     [T: Real, const N: usize] [One<T>; N]: T, Constant<N, 1>, Listed, No, First<T, M> = |place| place.cast();
     [T: Real, const R: usize, const C: usize] [[One<T>; R]; C]: T, Constant<R, C>, Listed, No, First<T, M> =
         |place| place.cast();
     [T: Real] Slice<One<T>>: T, Varying, Listed, Yes, First<T, M> = |place| place.elements().first();
+    [T: Real, const N: usize] Slice<[One<T>; N]>: T, Varying, Listed, Yes, First<T, M> =
+        |place| place.elements().first().cast(), size |it| Size::of(&Extent::of(&[N, it.lens[0]]));
     [T: Real] Buffer<One<T>>: T, Varying, Listed, Yes, First<T, M> = |place| place.elements().first();
     [K: 'static, T: Real, const R: usize, const C: usize] Slice<Packing<K, T, R, C>>: T, Varying, Listed, Yes, First<T, M> =
         |place| place.elements().first().cast(), size |it| Size::of(&Extent::of(&[R * C, it.lens[0]]));

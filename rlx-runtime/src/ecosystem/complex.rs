@@ -8,39 +8,41 @@ use crate::dense::formulas::complex::*;
 use crate::dense::formulas::holomorphic::*;
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::{Elementwise, Joined, SquaredLength};
-use crate::dense::operators::{Converts, adds_up, combine, linear};
+use crate::dense::operators::{adds_up, combine, convert, linear};
 use crate::dense::table::{Table, differentiable};
-use crate::dense::{Packing, Single};
+use crate::dense::{InPlace, Packing, Single};
 use crate::scalar::mode::Mode;
 use crate::scalar::rules;
 use crate::shadow::{Packed, cast_leaf};
-use crate::tangent::Real;
+use crate::tangent::{Differentiable, Real};
 
 /// The kind of a complex number.
 pub struct Plane;
 
-impl<T: Real> Table for Complex<T> {
-    type Real = T;
+impl<T: Differentiable> Table for Complex<T> {
+    type Entry = T;
 
     #[inline]
-    fn numbers(&self) -> impl Iterator<Item = T> {
-        [self.re, self.im].into_iter()
+    fn entries(&self) -> impl Iterator<Item = &T> {
+        [&self.re, &self.im].into_iter()
     }
 
     #[inline]
-    fn change(&mut self, mut change: impl FnMut(T) -> T) {
-        *self = Complex::new(change(self.re), change(self.im));
+    fn change(&mut self, mut change: impl FnMut(&mut T)) {
+        change(&mut self.re);
+        change(&mut self.im);
     }
 }
 
 differentiable! {
-    [T: Real] Complex<T> => Complex<T>, Packing<Plane, T, 2, 1>, zero |_| Complex::new(T::zero(), T::zero());
+    [T: Differentiable] Complex<T> => Complex<T::Tangent>, of T, Plane, InPlace<2, 1>,
+        zero |it| Complex::new(it.re.zero_tangent(), it.im.zero_tangent());
 }
 
 adds_up!([T: Real] Complex<T> = Complex::new(T::zero(), T::zero()););
 linear!(Plane);
 
-impl Converts<Plane> for Single {}
+convert!([] Single => Plane: Joined;);
 
 combine! {
     [] Plane, Plane: mul => Smooth<Times>, div => Holomorphic<Over>;

@@ -13,6 +13,7 @@ mod float_methods;
 mod float_queries;
 pub mod functions;
 mod guesses;
+pub(crate) mod known;
 pub mod libm;
 mod mapping;
 mod namesakes;
@@ -29,6 +30,8 @@ mod totals;
 mod unambiguous;
 mod vec;
 
+#[cfg(feature = "dense")]
+pub(crate) use backs::Spread;
 pub use control::*;
 pub use derived::*;
 pub(crate) use float_methods::OnReals;

@@ -27,6 +27,14 @@ pub use crate::simd::{Exact, Level, Portable, Wide, Widest, level};
 pub use crate::steps::*;
 pub use crate::tangent::*;
 
+/// The functions, macros and storage of other crates.
+pub mod known {
+    #[cfg(feature = "dense")]
+    #[allow(unused_imports, reason = "not every crate has any")]
+    pub use crate::ecosystem::known::*;
+    pub use crate::library::known::*;
+}
+
 /// What the sweeps for lanes use.
 pub mod lanes {
     pub use crate::lanes::*;

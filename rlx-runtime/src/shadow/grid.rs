@@ -1,7 +1,8 @@
 //! The shadow of another crate's matrix or array that is on the heap, or is a view.
 
-use super::{AXES, Container, Index, Link, Nil, Ptr, Shadow, Slice, Survey, Tracked};
+use super::{AXES, Container, Fields, Index, Link, Nil, Ptr, Shadow, Slice, Survey, Tracked};
 use crate::flag::Yes;
+use crate::key::key;
 
 /// A link to leaves along `N` axes. The axis that varies fastest when the value is iterated comes first, so a matrix of
 /// nalgebra has its rows there, and an array of ndarray its last axis. Those that the value lacks have length one.
@@ -33,6 +34,26 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
             (strides[axis], stride) = (stride as isize, stride * lens[axis]);
         }
         Self { first, lens, strides, even: stride }
+    }
+
+    /// These `items`, along axes of the first `lens`.
+    #[inline]
+    pub(crate) fn over(items: Slice<S>, lens: &[usize]) -> Self {
+        Self::contiguous(items.resident().first(), core::array::from_fn(|axis| lens.get(axis).copied().unwrap_or(1)))
+    }
+
+    /// The view with these `lens`, in which an axis that has had one position repeats that.
+    pub(crate) fn repeated(self, lens: [usize; N]) -> Self {
+        let strides = core::array::from_fn(|axis| if self.lens[axis] == 1 { 0 } else { self.strides[axis] });
+        Self { first: self.first, lens, strides, even: lens[0] }
+    }
+
+    /// The first `len` entries that have the same position along all axes.
+    pub(crate) fn diagonal(self, len: usize) -> Self {
+        let mut line = Self::contiguous(self.first, [1; N]);
+        (line.lens[0], line.strides[0], line.even) =
+            (len, (0..N).filter(|&axis| self.lens[axis] > 1).map(|axis| self.strides[axis]).sum(), len);
+        line
     }
 
     /// All leaves, if they follow each other.
@@ -67,7 +88,8 @@ impl<S: Shadow, const N: usize> Grid<S, N> {
     /// The leaf at a position in the order of iteration.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn nth(self, mut position: usize) -> Ptr<S> {
-        if position < self.even {
+        // Untracked code may have resized a table without numbers.
+        if position < self.even || const { !super::varies::<S>() } {
             return self.first.offset(position as isize * self.strides[0]);
         }
         let mut leaf = self.first;
@@ -181,3 +203,17 @@ indices! {
     [] AXES, (usize, usize, usize, usize) = |grid, (i, j, k, l)| grid.at([l, k, j, i]);
     [const K: usize] AXES, [usize; K] = |grid, index| grid.at(index.into_iter().rev());
 }
+
+macro_rules! coordinates {
+    ($($name:ident $position:literal),*) => {$(
+        impl<const VARIANT: u64, S: Shadow, const N: usize> Fields<VARIANT, { key(stringify!($name)) }, Ptr<S>> for Grid<S, N> {
+            #[inline]
+            fn field(place: Ptr<Self>) -> Ptr<S> {
+                place.read().nth($position)
+            }
+        }
+    )*};
+}
+
+// A view of a short column has these.
+coordinates!(x 0, y 1, z 2, w 3, a 4, b 5);

@@ -40,6 +40,20 @@ fields! {
     [const R: usize, const C: usize] Packed<S, R, C> => Packed<S, R, 1>: x_axis 0, y_axis R, z_axis 2 * R, w_axis 3 * R;
 }
 
+// A triplet of faer has one number, beside its position.
+fields! {
+    [] Packed<S, 1, 1> => S: val 0;
+    [] Packed<S, 1, 1> => super::Nil: row 0, col 0;
+}
+
+// An affine map of glam holds its matrix, and then its translation.
+fields! {
+    [] Packed<S, 2, 3> => Packed<S, 2, 2>: matrix2 0;
+    [] Packed<S, 2, 3> => Packed<S, 2, 1>: translation 4;
+    [] Packed<S, 3, 4> => Packed<S, 3, 3>: matrix3 0;
+    [] Packed<S, 3, 4> => Packed<S, 3, 1>: translation 9;
+}
+
 /// An isometry holds the rows and columns of its rotation, and then its translation.
 macro_rules! isometries {
     ($($len:literal = $rows:literal x $cols:literal + $dimension:literal),*) => {$(

@@ -142,7 +142,7 @@ macro_rules! without_tangent {
     };)*};
 }
 
-#[cfg(feature = "ndarray-0_17")]
+#[cfg(feature = "dense")]
 pub(crate) use without_tangent;
 
 macro_rules! integers {

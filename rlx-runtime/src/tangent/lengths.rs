@@ -26,11 +26,16 @@ impl<C: ?Sized> Meets<C> for Opaque {}
 
 impl<C: ?Sized> Meets<C> for Custom {}
 
-/// A table of constant size.
-impl<S, C: ?Sized> Meets<C> for Ptr<S> {}
+/// The link to the entries of a table, whose size is a constant or is checked with each index.
+pub trait Unmeasured {}
+
+impl<S> Unmeasured for Ptr<S> {}
 
 #[cfg(feature = "dense")]
-impl<S, C: ?Sized, const N: usize> Meets<C> for crate::shadow::Grid<S, N> {}
+impl<S, const N: usize> Unmeasured for crate::shadow::Grid<S, N> {}
+
+#[diagnostic::do_not_recommend]
+impl<L: Unmeasured, C: ?Sized> Meets<C> for L {}
 
 #[cfg(test)]
 mod tests {

@@ -39,7 +39,7 @@ enum Purpose {
 
 /// How a value holds the memory behind a link.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Hold {
+pub enum Hold {
     Shared,
     Mutable,
     Owned,

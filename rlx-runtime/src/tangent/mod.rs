@@ -27,9 +27,12 @@ pub use entries::Entries;
 pub(crate) use entries::Entry;
 pub use extent::Extent;
 pub(crate) use form::Form;
-#[cfg(feature = "ndarray-0_17")]
+#[cfg(feature = "dense")]
+#[allow(unused_imports, reason = "not every crate has such types")]
 pub(crate) use leaves::without_tangent;
 pub use lengths::Meets;
+#[cfg(feature = "dense")]
+pub(crate) use lengths::Unmeasured;
 pub(crate) use linker::Hold;
 pub use linker::{Linker, constant_shadow, fresh_shadow};
 pub(crate) use mismatch::Label;

@@ -39,6 +39,49 @@ fn cholesky_solve((a, b): &(DMatrix<f64>, DVector<f64>)) -> f64 {
 }
 
 #[differentiate]
+fn eigenvectors(a: &DMatrix<f64>) -> f64 {
+    let eigen = a.clone().symmetric_eigen();
+    (eigen.eigenvectors.map(|entry| entry * entry) * eigen.eigenvalues).norm_squared()
+}
+
+#[differentiate]
+fn eigenvalues(a: &DMatrix<f64>) -> f64 {
+    a.symmetric_eigenvalues().norm_squared()
+}
+
+#[differentiate]
+fn singular_vectors(a: &DMatrix<f64>) -> f64 {
+    let svd = a.clone().svd(true, true);
+    (svd.u.unwrap() * svd.v_t.unwrap()).sum()
+}
+
+#[differentiate]
+fn singular_values(a: &DMatrix<f64>) -> f64 {
+    a.singular_values().sum()
+}
+
+#[differentiate]
+fn pseudo_inverse(a: &DMatrix<f64>) -> f64 {
+    a.clone().pseudo_inverse(1e-9).unwrap().sum()
+}
+
+#[differentiate]
+fn polar(a: &DMatrix<f64>) -> f64 {
+    a.clone().polar().1.sum()
+}
+
+#[differentiate]
+fn qr(a: &DMatrix<f64>) -> f64 {
+    let (q, r) = a.clone().qr().unpack();
+    q.sum() + r.sum()
+}
+
+#[differentiate]
+fn exponential(a: &DMatrix<f64>) -> f64 {
+    a.exp().sum()
+}
+
+#[differentiate]
 fn layer((weights, bias): &(Array2<f64>, Array1<f64>)) -> f64 {
     (weights + bias).mapv(f64::tanh).sum()
 }
@@ -90,7 +133,16 @@ fn main() {
     let matrix = |shift| DMatrix::from_fn(SIZE, SIZE, |i, j| number(i + shift, j));
     let array = |shift| Array2::from_shape_fn((SIZE, SIZE), |(i, j)| number(i + shift, j));
     let (vector, definite) = (DVector::from_fn(SIZE, number), matrix(0) + DMatrix::identity(SIZE, SIZE) * SIZE as f64);
+    let small = DMatrix::from_fn(64, 64, |i, j| number(i * j + i, j + 1) / 4.0);
     compare! { criterion:
+        eigenvectors write_grad_eigenvectors jvp_eigenvectors(small.clone());
+        eigenvalues write_grad_eigenvalues jvp_eigenvalues(small.clone());
+        singular_vectors write_grad_singular_vectors jvp_singular_vectors(small.clone());
+        singular_values write_grad_singular_values jvp_singular_values(small.clone());
+        pseudo_inverse write_grad_pseudo_inverse jvp_pseudo_inverse(small.clone());
+        polar write_grad_polar jvp_polar(small.clone());
+        qr write_grad_qr jvp_qr(small.clone());
+        exponential write_grad_exponential jvp_exponential(small);
         product write_grad_product jvp_product((matrix(0), matrix(1)));
         array_product write_grad_array_product jvp_array_product((array(0), array(1)));
         lu_solve write_grad_lu_solve jvp_lu_solve((definite.clone(), vector.clone()));

@@ -12,7 +12,7 @@ use crate::names::quote_at;
 
 impl Lowerer {
     /// `collect`, into a `Vec`. The user may have `given` its type.
-    pub(super) fn collect(&mut self, stream: &Stream, given: Option<TokenStream>, span: Span) -> Var {
+    pub(in crate::lower) fn collect(&mut self, stream: &Stream, given: Option<TokenStream>, span: Span) -> Var {
         if given.as_ref().is_some_and(|given| given.to_string().starts_with("Box")) {
             let vector = self.collect(stream, None, span);
             return self.convert(

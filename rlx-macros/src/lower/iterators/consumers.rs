@@ -26,6 +26,7 @@ impl Lowerer {
             && (self.is_stream(receiver)
                 || matches!(receiver, Expr::Range(_))
                 || is_foreign
+                || crate::lower::tables::iterates_over_table(receiver)
                 || is_adapted && !matches!(&*name, "last" | "max" | "min"))
     }
 
@@ -94,6 +95,10 @@ impl Lowerer {
                 let is_real = self.real_calls.contains(&std::ptr::from_ref(call));
                 let ty = if is_real { Ty::Real } else { self.given_type(&call.turbofish) };
                 return self.total(&stream, call, ty, given);
+            }
+            ("collect", []) if let Some(array) = given.as_ref().filter(|it| crate::lower::tables::is_array(it)) => {
+                let items = self.collect(&stream, None, span);
+                return self.table_from(quote_at!(span=> <#array>::from_vec), vec![items], span);
             }
             ("collect", []) if given.as_ref().is_some_and(is_other_collection) => {
                 return self.refuse(span, "only a `Vec` or a boxed slice can collect values that depend on an input: collect into one of those");

@@ -112,6 +112,7 @@ impl Lowerer {
         let is_adapted =
             matches!(bare(receiver), Expr::MethodCall(call) if names::is_adaptor(&call.method.to_string()));
         let is_iterator = is_adapted || matches!(bare(receiver), Expr::Range(_)) || self.is_stream(receiver);
+        let is_iterator = is_iterator || crate::lower::tables::iterates_over_table(receiver);
         let is_value = !is_iterator && !self.stays(receiver, Want::Value);
         // No iterator can be advanced through a shared reference.
         let is_shared = self.root_of(receiver).is_some_and(|root| matches!(root.ty(), Ty::Ref { mutable: false, .. }))

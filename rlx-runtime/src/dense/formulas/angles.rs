@@ -27,14 +27,14 @@ fn chord<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Numb
 
 /// The angle of `q`, of at most half a turn.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn short_angle<T: Real, M: Mode>(q: Q<T, M>) -> Number<T, M> {
+pub(super) fn short_angle<T: Real, M: Mode>(q: Q<T, M>) -> Number<T, M> {
     parts(q).0.length().atan2(q[3].abs()) * 2.0
 }
 
 /// The axis of `q`, times its angle from zero to a full turn. Where the axis is shorter than `least`, the crate returns
 /// zero. At the angle zero that is a shortcut for the smooth function, and elsewhere a constant.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn logarithm<T: Real, M: Mode>(q: Q<T, M>, least: f64) -> V<T, M, 3> {
+pub(super) fn logarithm<T: Real, M: Mode>(q: Q<T, M>, least: f64) -> V<T, M, 3> {
     let (u, w) = parts(q);
     let tangent = u / w;
     if w > 0.0 && tangent.dot(tangent) < 0.03 {
@@ -45,7 +45,7 @@ fn logarithm<T: Real, M: Mode>(q: Q<T, M>, least: f64) -> V<T, M, 3> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn negated_if<T: Real, M: Mode>(condition: bool, q: Q<T, M>) -> Q<T, M> {
+pub(super) fn negated_if<T: Real, M: Mode>(condition: bool, q: Q<T, M>) -> Q<T, M> {
     if condition { -q } else { q }
 }
 
@@ -56,7 +56,7 @@ fn blended<T: Real, M: Mode>(from: Q<T, M>, to: Q<T, M>, share: Number<T, M>) ->
 
 /// `sin(share θ) / sin θ`, from `cos θ`. At a small angle the slope of that quotient would cancel, and its series does not.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn spherical_weight<T: Real, M: Mode>(cos: Number<T, M>, share: Number<T, M>) -> Number<T, M> {
+pub(super) fn spherical_weight<T: Real, M: Mode>(cos: Number<T, M>, share: Number<T, M>) -> Number<T, M> {
     let haversine = (1.0 - cos) * 0.5;
     if haversine < 0.03 && haversine * share * share < 0.25 {
         return share * series(haversine, |k| (k - share) * (k + share) / (k * (k + 0.5)));

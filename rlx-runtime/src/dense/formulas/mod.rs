@@ -1,14 +1,19 @@
 //! The formulas. Those for tables of any size have a reverse that is written out, and the others are in [`smooth`].
 
 pub(crate) mod angles;
+mod blas;
 pub(crate) mod complex;
 mod determinant;
 mod elementwise;
 mod extremes;
+pub(crate) mod frames;
+pub(crate) mod graphics;
 mod guards;
 pub(crate) mod holomorphic;
 mod inverse;
 mod lengths;
+mod magnitudes;
+pub(crate) mod matrix;
 mod moves;
 mod parts;
 pub(crate) mod poses;
@@ -16,19 +21,22 @@ mod product;
 pub(crate) mod rotations;
 pub(crate) mod smooth;
 mod solves;
+pub(crate) mod spectral;
 mod totals;
 pub(crate) mod vector;
 
+pub(crate) use blas::{Axpy, Gemm, Kronecker, PlusMultiple, SymmetricPart};
 pub(crate) use determinant::Determinant;
 pub(crate) use elementwise::{Broadcast, Elementwise};
 pub(crate) use extremes::{Compared, Extreme};
-use guards::times;
+pub(crate) use guards::times;
 pub(crate) use inverse::Inverse;
 pub(crate) use lengths::{Dot, Length, Normalised, SquaredLength};
+pub(crate) use magnitudes::{DirectionAndLength, OfMagnitudes, PowerSum, Rescaled};
 pub(crate) use moves::*;
 pub(crate) use product::Product;
 pub(crate) use solves::*;
-pub(crate) use totals::{Folded, Total, Trace};
+pub(crate) use totals::{Folded, Total, Trace, Variance};
 
 /// Implements [`Formula`](super::Formula) from its two bodies. `T` and `M` are in scope.
 macro_rules! formula {

@@ -112,7 +112,7 @@ macro_rules! tuples {
     )*};
 }
 
-tuples!(1: A 0; 2: A 0 B 1; 3: A 0 B 1 C 2;);
+tuples!(1: A 0; 2: A 0 B 1; 3: A 0 B 1 C 2; 4: A 0 B 1 C 2 D 3;);
 
 /// The part with these numbers.
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -9,7 +9,7 @@ use crate::scalar::mode::Mode;
 use crate::tangent::Real;
 
 /// A rotation, and then a translation.
-type Pose<K, T, M, const D: usize> = (<K as Turn<D>>::Of<T, M>, V<T, M, D>);
+pub(super) type Pose<K, T, M, const D: usize> = (<K as Turn<D>>::Of<T, M>, V<T, M, D>);
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn after<K: Turn<D>, T: Real, M: Mode, const D: usize>(

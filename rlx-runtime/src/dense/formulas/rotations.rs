@@ -43,7 +43,7 @@ pub(super) fn conjugate<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
 
 /// `q v q*`, which also scales by the squared length.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn sandwich<T: Real, M: Mode>(q: Q<T, M>, v: V<T, M, 3>) -> V<T, M, 3> {
+pub(super) fn sandwich<T: Real, M: Mode>(q: Q<T, M>, v: V<T, M, 3>) -> V<T, M, 3> {
     let (u, w) = parts(q);
     v * (w * w - u.dot(u)) + (u * v.dot(u) + u.cross(v) * w) * 2.0
 }
@@ -87,7 +87,7 @@ fn pull_turned_axes<T: Real, M: Mode>(
 
 /// The matrix of a quaternion, as glam has it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn matrix_of<T: Real, M: Mode>(q: Q<T, M>) -> Square<T, M, 3> {
+pub(super) fn matrix_of<T: Real, M: Mode>(q: Q<T, M>) -> Square<T, M, 3> {
     let u = parts(q).0;
     turned_axes(q, 1.0 - u.dot(u) * 2.0)
 }
@@ -98,7 +98,7 @@ fn pull_matrix_of<T: Real, M: Mode>(q: Q<T, M>, seed: Square<T, M, 3>, times: im
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn columns<T: Real, M: Mode, const D: usize>(map: impl Fn(V<T, M, D>) -> V<T, M, D>) -> Square<T, M, D> {
+pub(super) fn columns<T: Real, M: Mode, const D: usize>(map: impl Fn(V<T, M, D>) -> V<T, M, D>) -> Square<T, M, D> {
     let mut columns = [V::axis(0); D];
     unrolled!(D, |axis| {
         columns[axis] = map(V::axis(axis));
@@ -107,7 +107,7 @@ fn columns<T: Real, M: Mode, const D: usize>(map: impl Fn(V<T, M, D>) -> V<T, M,
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn about<T: Real, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Q<T, M> {
+pub(super) fn about<T: Real, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Q<T, M> {
     (axis * (angle * 0.5).sin()).extended((angle * 0.5).cos())
 }
 
@@ -126,7 +126,7 @@ where
 
 /// The rotation about `v` by its length.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn exponential<T: Real, M: Mode>(v: V<T, M, 3>) -> Q<T, M> {
+pub(super) fn exponential<T: Real, M: Mode>(v: V<T, M, 3>) -> Q<T, M> {
     let (half, squared) = (v * 0.5, v.dot(v) * 0.25);
     if squared < 0.25 {
         return (half * sine_series(squared, 1.0)).extended(sine_series(squared, -1.0));

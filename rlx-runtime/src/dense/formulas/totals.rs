@@ -1,8 +1,11 @@
 //! Sums, means and other folds.
 
-use super::formula;
-use crate::dense::Block;
-use crate::dense::reads::{Nothing, Operands};
+use alloc::vec::Vec;
+
+use super::guards::singular;
+use super::{formula, times};
+use crate::dense::reads::{Everything, Nothing, Operands};
+use crate::dense::{Block, Formula};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, Rule};
 use crate::tangent::Real;
@@ -59,6 +62,41 @@ formula! {
             [only] => adjoint.fill(*only),
             _ => this.walk((x.count(), seed.len()), |term, total| adjoint[term] = seed[total]),
         }
+    }
+}
+
+/// Variances along one axis or of all numbers, or their roots.
+#[derive(Clone, Copy, Default)]
+pub struct Variance<const ROOT: bool> {
+    pub(crate) terms: Total<true>,
+    /// The sum of the squares is divided by so much less than their count.
+    pub(crate) lost: f64,
+}
+
+impl<const ROOT: bool> Variance<ROOT> {
+    /// How far each number is from its mean, and the divisor.
+    fn deviations<T: Real, M: Mode>(self, x: Block<T, M>, totals: usize) -> (Vec<Number<T, M>>, f64) {
+        let (mut means, mut deviations) = (alloc::vec![Number::NEUTRAL; totals], x.to_vec());
+        self.terms.forward([x], &mut means, totals);
+        self.terms.walk((x.count(), totals), |term, total| deviations[term] = x[term] - means[total]);
+        (deviations, x.count().checked_div(totals).unwrap_or(0) as f64 - self.lost)
+    }
+}
+
+formula! {
+    impl [const ROOT: bool] 1 for Variance<ROOT>, reads Everything;
+    forward |this, [x], y, _| {
+        let (deviations, divisor) = this.deviations(x, y.len());
+        y.fill(Number::literal(0.0));
+        this.terms.walk((x.count(), y.len()), |term, total| y[total] += deviations[term] * deviations[term] / divisor);
+        y.iter_mut().filter(|_| ROOT).for_each(|y| *y = y.sqrt());
+    }
+    reverse |this, [x], y, seed, [adjoint]| {
+        let (deviations, divisor) = this.deviations(x, seed.len());
+        this.terms.walk((x.count(), seed.len()), |term, total| {
+            let change = times(seed[total], deviations[term] / divisor);
+            adjoint[term] = if ROOT { singular(change, y[total].recip()) } else { change + change };
+        });
     }
 }
 

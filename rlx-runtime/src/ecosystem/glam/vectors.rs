@@ -5,14 +5,16 @@ use core::marker::PhantomData;
 use glam_0_34::*;
 
 use crate::call::Unrelated;
-use crate::dense::declare::{formulas, queries};
+use crate::dense::declare::{formulas, queries, written};
 use crate::dense::formulas::angles::{Angle, AngleTo};
+use crate::dense::formulas::graphics::*;
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::vector::*;
 use crate::dense::formulas::{
-    Compared, Dot, Elementwise, Extreme, Folded, Joined, Length, Normalised, Picked, Repeated, Replaced, SquaredLength,
-    Total, complex, rotations,
+    Compared, DirectionAndLength, Dot, Elementwise, Extreme, Folded, Joined, Length, Normalised, Picked, Repeated,
+    Replaced, SquaredLength, Total, complex, rotations,
 };
+use crate::dense::pieces::{Call, Gave, cells};
 use crate::library::{Indexed, Lends, MAP, filling, shell};
 use crate::scalar::rules;
 
@@ -24,6 +26,15 @@ macro_rules! each_number {
         formulas! {
             impl [] for $ty, of $real, where [];
             $(ByValue $name(v: $ty) -> $ty => 1 Elementwise<rules::$name>;)*
+        }
+    };
+}
+
+macro_rules! swizzles {
+    ($ty:ident $real:ident => $result:ident: $($name:ident)*) => {
+        formulas! {
+            impl [] for $ty, of $real, where [];
+            $(ByValue $name(v: $ty) -> $result => 1 Picked: const { Picked::named(stringify!($name)) };)*
         }
     };
 }
@@ -65,6 +76,11 @@ macro_rules! vectors {
             ByValue distance_squared(a: $ty, b: $ty) -> $real => 2 SquaredLength;
             ByValue normalize(v: $ty) -> $ty => 1 Normalised;
             ByValue normalize_or_zero(v: $ty) -> $ty => 1 Normalised;
+            ByValue normalize_or(v: $ty, fallback: $ty) -> $ty => 2 Smooth<DirectionOr<$len>>;
+            ByValue move_towards(from: $ty, to: $ty, step: $real) -> $ty => 3 Smooth<MovedTowards<$len>>;
+            ByValue saturate(v: $ty) -> $ty => 1 Smooth<Saturated<$len>>;
+            ByValue smoothstep(v: $ty, low: $ty, high: $ty) -> $ty => 3 Smooth<Smoothstep<$len>>;
+            ByValue rem_euclid(v: $ty, divisors: $ty) -> $ty => 2 Elementwise<rules::rem_euclid>;
             ByValue try_normalize(v: $ty) -> Option<$ty> => 1 Normalised;
             ByValue project_onto(a: $ty, b: $ty) -> $ty => 2 Smooth<Projection<$len>>;
             ByValue reject_from(a: $ty, b: $ty) -> $ty => 2 Smooth<Rejection<$len>>;
@@ -83,6 +99,18 @@ macro_rules! vectors {
             ByValue is_finite() -> bool;
             ByValue is_nan() -> bool;
             ByValue is_normalized() -> bool;
+        }
+
+        written! {
+            impl [] for $ty, where [], |tape|
+
+            ByValue fn normalize_and_length(v: $ty => input)
+                -> ($ty, $real), Gave<DirectionAndLength, cells!($ty), ($ty, $real), $real, M, 1>
+            {
+                let mut call = Call::new(tape);
+                let cells = (call.owned(&v, input), ());
+                call.gives(DirectionAndLength, v.normalize_and_length(), cells)
+            }
         }
 
         impl Lends<MAP> for $ty {
@@ -121,8 +149,10 @@ macro_rules! in_the_plane {
             ByValue perp_dot(a: $ty, b: $ty) -> $real => 2 Smooth<PerpDot>;
             ByValue rotate(a: $ty, b: $ty) -> $ty => 2 Smooth<complex::Times>;
             ByValue extend(v: $ty, z: $real) -> $longer => 2 Joined;
-            ByValue yx(v: $ty) -> $ty => 1 Picked: Picked([1, 0, 0, 0]);
+            ByValue rotate_angle(v: $ty, angle: $real) -> $ty => 2 Smooth<TurnedBy>;
         }
+
+        swizzles!($ty $real => $ty: xx yx yy);
     )*};
 }
 
@@ -142,12 +172,13 @@ macro_rules! in_space {
             ByValue with_z(v: $ty, z: $real) -> $ty => 2 Replaced: Replaced(2);
             ByValue extend(v: $ty, w: $real) -> $longer => 2 Joined;
             ByValue truncate(v: $ty) -> $shorter => 1 Joined;
-            ByValue xy(v: $ty) -> $shorter => 1 Joined;
-            ByValue xz(v: $ty) -> $shorter => 1 Picked: Picked([0, 2, 0, 0]);
-            ByValue yz(v: $ty) -> $shorter => 1 Picked: Picked([1, 2, 0, 0]);
-            ByValue yzx(v: $ty) -> $ty => 1 Picked: Picked([1, 2, 0, 0]);
-            ByValue zxy(v: $ty) -> $ty => 1 Picked: Picked([2, 0, 1, 0]);
+            ByValue slerp(from: $ty, to: $ty, share: $real) -> $ty => 3 Smooth<VectorSlerp>;
+            ByValue any_orthogonal_vector(v: $ty) -> $ty => 1 Smooth<AnyOrthogonal>;
+            ByValue any_orthonormal_vector(v: $ty) -> $ty => 1 Smooth<AnyOrthonormal>;
         }
+
+        swizzles!($ty $real => $shorter: xy xz yx yz zx zy);
+        swizzles!($ty $real => $ty: xzy yxz yzx zxy zyx);
     )*};
 }
 
@@ -161,9 +192,10 @@ macro_rules! homogeneous {
             ByValue with_z(v: $ty, z: $real) -> $ty => 2 Replaced: Replaced(2);
             ByValue with_w(v: $ty, w: $real) -> $ty => 2 Replaced: Replaced(3);
             ByValue truncate(v: $ty) -> $shorter => 1 Joined;
-            ByValue xyz(v: $ty) -> $shorter => 1 Joined;
-            ByValue xy(v: $ty) -> $shortest => 1 Joined;
         }
+
+        swizzles!($ty $real => $shorter: xyz yzw xyw);
+        swizzles!($ty $real => $shortest: xy xz yz zw);
     )*};
 }
 

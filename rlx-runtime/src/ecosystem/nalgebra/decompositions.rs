@@ -3,45 +3,45 @@
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
 use super::nalgebra::*;
-use super::types::{Field, extent, tables, zeros};
+use super::storage::wrappers;
+use super::types::Field;
 use crate::call::{Input, Off, Role, Site, Swept};
-use crate::dense::declare::{formulas, queries};
+use crate::dense::declare::{formulas, queries, written};
 use crate::dense::formulas::{self as formula, *};
-use crate::dense::table::{Table, differentiable};
-use crate::dense::{Application, Numbers, Operand, Origin, Pulled, constant};
+use crate::dense::pieces::{Call, Gave};
+use crate::dense::table::{MatrixStorage, Table, differentiable};
+use crate::dense::{Application, Numbers, Operand, Origin, Pieces, Pulled, ShapeOf, constant};
 use crate::library::declare::twin;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::tangent::{Differentiable, Extent, ShadowOf};
+use crate::shadow::Shadow;
+use crate::tangent::{Differentiable, ShadowOf};
 
 type Square<T, D> = OMatrix<T, D, D>;
-type ShapeOf<X> = <X as Differentiable>::ShadowShape;
 
-fn unchangeable() {
+pub(super) fn unchangeable() -> ! {
     panic!("the numbers of a decomposition cannot be changed: change the matrix, and decompose it again")
 }
 
-tables! {
-    [D: Dim] linalg::Cholesky<T, D> where [DefaultAllocator: Allocator<D, D>] =
-        |it, _| it.l_dirty().iter().copied(), unchangeable(), extent(it.l_dirty());
-    [D: DimMin<D, Output = D>] LU<T, D, D> where [DefaultAllocator: Allocator<D, D> + Allocator<D>] =
-        |it, _| it.lu_internal().iter().copied(), unchangeable(), extent(it.lu_internal());
-}
+macro_rules! factored {
+    ($([$($generics:tt)*] $ty:ty where [$($bounds:tt)*]: $rows:ident x $cols:ident, $factors:ident;)*) => {$(
+        wrappers! {
+            [T: Field, $($generics)*] $ty where [$($bounds)*, Owned<T, $rows, $cols>: MatrixStorage<T>]: OMatrix<T, $rows, $cols> =
+                |it| it.$factors(), unchangeable();
+        }
 
-macro_rules! sizes {
-    ($([$($generics:tt)*] $size:ty, $shape:ty $(, held $hold:ident)?;)*) => {$(
         differentiable! {
-            [T: Field, $($generics)*] linalg::Cholesky<T, $size> => Square<T, $size>, $shape $(, held $hold)?,
-                zero |it| zeros(it.l_dirty());
-            [T: Field, $($generics)*] LU<T, $size, $size> where [$size: DimMin<$size, Output = $size>]
-                => Square<T, $size>, $shape $(, held $hold)?, zero |it| zeros(it.lu_internal());
+            [T: Field, $($generics)*] $ty where [$($bounds)*, Owned<T, $rows, $cols>: MatrixStorage<T>]
+                => <Owned<T, $rows, $cols> as MatrixStorage<T>>::Tangent, of T, (),
+                <Owned<T, $rows, $cols> as MatrixStorage<T>>::Placement, zero |it| it.$factors().zero_tangent();
         }
     )*};
 }
 
-sizes! {
-    [const D: usize] Const<D>, crate::dense::Packing<(), T, D, D>;
-    [] Dyn, crate::dense::Gridded<(), T, crate::dense::Varying, 2>, held Owned;
+factored! {
+    [D: Dim] linalg::Cholesky<T, D> where [DefaultAllocator: Allocator<D, D>]: D x D, l_dirty;
+    [D: DimMin<D, Output = D>] LU<T, D, D> where [DefaultAllocator: Allocator<D, D> + Allocator<D>]: D x D, lu_internal;
+    [R: DimMin<C>, C: Dim] QR<T, R, C> where [DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<DimMinimum<R, C>>]: R x C, qr_internal;
 }
 
 formulas! {
@@ -167,4 +167,31 @@ with_pivots! {
     determinant [] () -> T, where [] => 2 LuDeterminant;
     solve [R: Dim, C: Dim, S: Storage<T, R, C>,] (b: &'a Matrix<T, R, C, S>) -> Option<OMatrix<T, R, C>>,
         where [DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>] => 3 Solution<Lu>;
+}
+
+macro_rules! in_place {
+    ($(
+        [$($generics:tt)*] $ty:ty where [$($bounds:tt)*] -> $result:ty => $arity:literal $formula:ty $(, with $order:ident)?;
+    )*) => {$(
+        written! {
+            impl [T: Field, $($generics)*] for $ty, where [$($bounds)*, $ty: Pieces<T>,], |tape|
+
+            ByRef fn solve_mut[R: Dim, C: Dim, S: StorageMut<T, R, C>](it: &'a $ty => input, b: &'a mut Matrix<T, R, C, S> => side)
+                -> $result, Gave<$formula, (), $result, T, M, $arity>
+            where [ShapeConstraint: SameNumberOfRows<R, D>, Matrix<T, R, C, S>: Pieces<T>] {
+                let (place, mut call) = (side.or_constant(tape, &b), Call::new(tape));
+                call.borrowed(it, input);
+                call.at(&*b, Some(place));
+                $(call.constant(&$order(it));)?
+                let result = it.solve_mut(b);
+                (result, call.fills(Default::default(), &*b, Shadow::ZERO, (), |_, mut job| b.each_run::<M>(place, &mut job)))
+            }
+        }
+    )*};
+}
+
+in_place! {
+    [D: Dim] linalg::Cholesky<T, D> where [DefaultAllocator: Allocator<D, D>] -> () => 2 Solution<formula::Cholesky>;
+    [D: DimMin<D, Output = D>] LU<T, D, D> where [DefaultAllocator: Allocator<D, D> + Allocator<D>, OVector<T, D>: Differentiable]
+        -> bool => 3 Solution<Lu>, with pivoted;
 }

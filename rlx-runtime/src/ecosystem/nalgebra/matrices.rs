@@ -1,24 +1,19 @@
-//! Making matrices and vectors, and their methods.
-
-use alloc::vec::Vec;
+//! The methods of matrices and vectors.
 
 use super::nalgebra::allocator::{Allocator, SameShapeAllocator};
 use super::nalgebra::constraint::{DimEq, SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use super::nalgebra::*;
-use super::types::{Field, Heap};
-use crate::call::Unrelated;
-use crate::call::{Callback, Input, Invoke, Invoked, Role, Site, Swept, site};
-use crate::dense::declare::{formulas, queries};
+use super::types::Field;
+use crate::dense::Pieces;
+use crate::dense::declare::{formulas, queries, written};
 use crate::dense::formulas::angles::Angle;
+use crate::dense::formulas::frames::NormalisedArc;
 use crate::dense::formulas::smooth::Smooth;
 use crate::dense::formulas::vector::{Cross, CrossMatrix, PerpDot};
 use crate::dense::formulas::*;
-use crate::dense::{Generated, Generator, constant};
-use crate::library::{Indexed, Lends, MAP, filling, shell};
-use crate::memory::Tape;
-use crate::scalar::mode::Mode;
+use crate::dense::pieces::{Call, Gave};
 use crate::scalar::rules;
-use crate::shadow::{Fixed, Leaf, Nil};
+use crate::tangent::{Differentiable, Real, fresh_shadow};
 
 formulas! {
     impl [T: Field, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
@@ -38,10 +33,28 @@ formulas! {
         => 1 Total<false>: Total::along(m.nrows());
     ByRef column_mean(m: &'a Matrix<T, R, C, S>) -> OVector<T, R> where [DefaultAllocator: Allocator<R>]
         => 1 Total<true>: Total::along(m.nrows());
-    ByRef transpose(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, C, R> where [DefaultAllocator: Allocator<C, R>] => 1 ByRows;
+    ByRef row_sum_tr(m: &'a Matrix<T, R, C, S>) -> OVector<T, C> where [DefaultAllocator: Allocator<C>] => 1 Total<false>;
+    ByRef row_mean_tr(m: &'a Matrix<T, R, C, S>) -> OVector<T, C> where [DefaultAllocator: Allocator<C>] => 1 Total<true>;
+    ByRef variance(m: &'a Matrix<T, R, C, S>) -> T => 1 Variance<false>;
+    ByRef row_variance(m: &'a Matrix<T, R, C, S>) -> RowOVector<T, C> where [DefaultAllocator: Allocator<U1, C>] => 1 Variance<false>;
+    ByRef row_variance_tr(m: &'a Matrix<T, R, C, S>) -> OVector<T, C> where [DefaultAllocator: Allocator<C>] => 1 Variance<false>;
+    ByRef column_variance(m: &'a Matrix<T, R, C, S>) -> OVector<T, R> where [DefaultAllocator: Allocator<R>]
+        => 1 Variance<false>: Variance { terms: Total::along(m.nrows()), lost: 0.0 };
+    ByRef amax(m: &'a Matrix<T, R, C, S>) -> T => 1 OfMagnitudes<Extreme<rules::max>>;
+    ByRef amin(m: &'a Matrix<T, R, C, S>) -> T => 1 OfMagnitudes<Extreme<rules::min>>;
+    ByRef camax(m: &'a Matrix<T, R, C, S>) -> T => 1 OfMagnitudes<Extreme<rules::max>>;
+    ByRef lp_norm(m: &'a Matrix<T, R, C, S>, power = i32) -> T => 1 OfMagnitudes<PowerSum>: OfMagnitudes(PowerSum(power));
+    ByRef adjoint(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, C, R> where [DefaultAllocator: Allocator<C, R>] => 1 ByRows;
 
     ByRef dot[R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>](a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>) -> T
         where [ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>] => 2 Dot;
+    ByRef dotc[R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>](a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>) -> T
+        where [ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>] => 2 Dot;
+    ByRef ad_mul[R2: Dim, C2: Dim, S2: Storage<T, R2, C2>](a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>) -> OMatrix<T, C, C2>
+        where [DefaultAllocator: Allocator<C, C2>, ShapeConstraint: SameNumberOfRows<R, R2>] => 2 Product<true>;
+    ByRef kronecker[R2: Dim, C2: Dim, S2: Storage<T, R2, C2>](a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>)
+        -> OMatrix<T, DimProd<R, R2>, DimProd<C, C2>>
+        where [R: DimMul<R2>, C: DimMul<C2>, DefaultAllocator: Allocator<DimProd<R, R2>, DimProd<C, C2>>] => 2 Kronecker;
     ByRef metric_distance[R2: Dim, C2: Dim, S2: Storage<T, R2, C2>](a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>) -> T
         where [ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>] => 2 Length;
     ByRef tr_mul[R2: Dim, C2: Dim, S2: Storage<T, R2, C2>](a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>) -> OMatrix<T, C, C2>
@@ -51,16 +64,33 @@ formulas! {
 formulas! {
     impl [T: Field, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [DefaultAllocator: Allocator<R, C>,];
 
-    ByRef clone_owned(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> => 1 Joined;
-    ByValue into_owned(m: Matrix<T, R, C, S>) -> OMatrix<T, R, C> => 1 Joined;
-    ByRef lower_triangle(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> => 1 Lower;
-    ByRef upper_triangle(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> => 1 Upper;
     ByRef abs(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> => 1 Elementwise<rules::abs>;
     ByRef scale(m: &'a Matrix<T, R, C, S>, factor: T) -> OMatrix<T, R, C> => 2 Elementwise<rules::mul>;
     ByRef unscale(m: &'a Matrix<T, R, C, S>, divisor: T) -> OMatrix<T, R, C> => 2 Elementwise<rules::div>;
     ByRef add_scalar(m: &'a Matrix<T, R, C, S>, term: T) -> OMatrix<T, R, C> => 2 Elementwise<rules::add>;
     ByRef normalize(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> => 1 Normalised;
     ByRef try_normalize(m: &'a Matrix<T, R, C, S>, least = T) -> Option<OMatrix<T, R, C>> => 1 Normalised;
+    ByRef cap_magnitude(m: &'a Matrix<T, R, C, S>, most: T) -> OMatrix<T, R, C> => 2 Rescaled: Rescaled(m.norm() > most);
+    ByRef conjugate(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> => 1 Joined;
+    ByRef inf(a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> => 2 Compared<rules::min>;
+    ByRef sup(a: &'a Matrix<T, R, C, S>, b: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> => 2 Compared<rules::max>;
+}
+
+// These only move numbers, so generic code needs no `RealField` for them.
+formulas! {
+    impl [T: Real, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
+
+    ByRef transpose(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, C, R> where [DefaultAllocator: Allocator<C, R>] => 1 ByRows;
+    ByRef clone_owned(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>] => 1 Joined;
+    ByValue into_owned(m: Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>] => 1 Joined;
+    ByRef lower_triangle(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>] => 1 Lower;
+    ByRef upper_triangle(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>] => 1 Upper;
+}
+
+formulas! {
+    impl [T: Real, S: RawStorage<T, U1>,] for Vector<T, U1, S>, of T, where [];
+
+    ByRef to_scalar(m: &'a Vector<T, U1, S>) -> T => 1 Joined;
 }
 
 macro_rules! of_the_same_size {
@@ -87,19 +117,57 @@ of_the_same_size! {
 formulas! {
     impl [T: Field, R: Dim, C: Dim, S: StorageMut<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
 
-    ByMut fill(m: &'a mut Matrix<T, R, C, S>, number: T) => 2 Filled;
     ByMut scale_mut(m: &'a mut Matrix<T, R, C, S>, factor: T) => 2 Elementwise<rules::mul>;
+    ByMut unscale_mut(m: &'a mut Matrix<T, R, C, S>, divisor: T) => 2 Elementwise<rules::div>;
     ByMut add_scalar_mut(m: &'a mut Matrix<T, R, C, S>, term: T) => 2 Elementwise<rules::add>;
-    ByMut copy_from_slice(m: &'a mut Matrix<T, R, C, S>, numbers: &'a [T]) => 2 Overwritten;
-    ByMut copy_from[R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>](m: &'a mut Matrix<T, R, C, S>, other: &'a Matrix<T, R2, C2, S2>)
-        where [ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>] => 2 Overwritten;
+    ByMut neg_mut(m: &'a mut Matrix<T, R, C, S>) => 1 Elementwise<rules::neg>;
+    ByMut set_magnitude(m: &'a mut Matrix<T, R, C, S>, length: T) => 2 Rescaled: Rescaled(true);
+    ByMut component_mul_assign[R2: Dim, C2: Dim, S2: Storage<T, R2, C2>](a: &'a mut Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>)
+        where [ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>] => 2 Elementwise<rules::mul>;
+    ByMut component_div_assign[R2: Dim, C2: Dim, S2: Storage<T, R2, C2>](a: &'a mut Matrix<T, R, C, S>, b: &'a Matrix<T, R2, C2, S2>)
+        where [ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>] => 2 Elementwise<rules::div>;
 }
+
+written! {
+    impl [T: Field, R: Dim, C: Dim, S: StorageMut<T, R, C>] for Matrix<T, R, C, S>, where [], |tape|
+
+    ByMut fn normalize_mut(m: &'a mut Matrix<T, R, C, S> => input) -> T, Gave<DirectionAndLength, (), T, T, M, 1>
+    where [Matrix<T, R, C, S>: Pieces<T>] {
+        let (place, mut call) = (input.or_constant(tape, &m), Call::new(tape));
+        call.at(&*m, Some(place));
+        let length = m.normalize_mut();
+        let swept = call.fills(DirectionAndLength, &(&*m, length), fresh_shadow(tape, &length), (), |own, mut job| {
+            m.each_run::<M>(place, &mut job);
+            job(own.as_slice());
+        });
+        (length, swept)
+    }
+}
+
+macro_rules! positions {
+    ($($name:ident)*) => {
+        written! {
+            impl [T: Field, D: Dim, S: RawStorage<T, D>] for Vector<T, D, S>, where [], |tape|
+
+            $(ByRef fn $name(v: &'a Vector<T, D, S> => input) -> (usize, T), Gave<Row, (), (usize, T), T, M, 1>
+            where [Vector<T, D, S>: Pieces<T>] {
+                let (found, mut call) = (v.$name(), Call::new(tape));
+                call.borrowed(v, input);
+                call.gives(Row(found.0), found, ())
+            })*
+        }
+    };
+}
+
+positions!(argmax argmin);
 
 formulas! {
     impl [T: Field, D: Dim, S: Storage<T, D, D>,] for SquareMatrix<T, D, S>, of T, where [];
 
     ByRef trace(m: &'a SquareMatrix<T, D, S>) -> T => 1 Trace;
     ByRef diagonal(m: &'a SquareMatrix<T, D, S>) -> OVector<T, D> where [DefaultAllocator: Allocator<D>] => 1 Diagonal;
+    ByRef symmetric_part(m: &'a SquareMatrix<T, D, S>) -> OMatrix<T, D, D> where [DefaultAllocator: Allocator<D, D>] => 1 SymmetricPart;
+    ByRef hermitian_part(m: &'a SquareMatrix<T, D, S>) -> OMatrix<T, D, D> where [DefaultAllocator: Allocator<D, D>] => 1 SymmetricPart;
     ByValue try_inverse(m: SquareMatrix<T, D, S>) -> Option<OMatrix<T, D, D>> where [DefaultAllocator: Allocator<D, D>] => 1 Inverse;
     ByRef determinant(m: &'a SquareMatrix<T, D, S>) -> T
         where [D: DimMin<D, Output = D>, DefaultAllocator: Allocator<D, D> + Allocator<D>] => 1 Determinant;
@@ -117,176 +185,83 @@ formulas! {
 }
 
 formulas! {
-    impl [T: Field, const D: usize,] for SVector<T, D>, of T, where [];
+    impl [T: Field, const D: usize, S: Storage<T, Const<D>>,] for Vector<T, Const<D>, S>, of T, where [];
 
-    ByRef angle(a: &'a SVector<T, D>, b: &'a SVector<T, D>) -> T => 2 Smooth<Angle<D>>;
+    ByRef angle[S2: Storage<T, Const<D>>](a: &'a Vector<T, Const<D>, S>, b: &'a Vector<T, Const<D>, S2>) -> T => 2 Smooth<Angle<D>>;
+    ByRef slerp[S2: Storage<T, Const<D>>](a: &'a Vector<T, Const<D>, S>, b: &'a Vector<T, Const<D>, S2>, share: T) -> SVector<T, D>
+        => 3 Smooth<NormalisedArc<D>>;
 }
 
 formulas! {
-    impl [T: Field,] for Vector2<T>, of T, where [];
+    impl [T: Field, S: Storage<T, U2>,] for Vector<T, U2, S>, of T, where [];
 
-    ByRef perp(a: &'a Vector2<T>, b: &'a Vector2<T>) -> T => 2 Smooth<PerpDot>;
+    ByRef perp[S2: RawStorage<T, U2>](a: &'a Vector<T, U2, S>, b: &'a Vector<T, U2, S2>) -> T => 2 Smooth<PerpDot>;
 }
 
 formulas! {
-    impl [T: Field,] for Vector3<T>, of T, where [];
+    impl [T: Field, S: Storage<T, U3>,] for Vector<T, U3, S>, of T, where [];
 
-    ByRef cross_matrix(v: &'a Vector3<T>) -> Matrix3<T> => 1 Smooth<CrossMatrix>;
-    ByRef xy(v: &'a Vector3<T>) -> Vector2<T> => 1 Joined;
+    ByRef cross_matrix(v: &'a Vector<T, U3, S>) -> Matrix3<T> => 1 Smooth<CrossMatrix>;
 }
 
-formulas! {
-    impl [T: Field,] for Vector4<T>, of T, where [];
+macro_rules! swizzles {
+    (@ $generics:tt $ty:ty, $result:ident: $($name:ident)*) => {
+        formulas! {
+            impl $generics for $ty, of T, where [];
+            $(ByRef $name(v: &'a $ty) -> $result<T, { stringify!($name).len() }>
+                => 1 Picked: const { Picked::named(stringify!($name)) };)*
+        }
+    };
+    ($($len:literal: $($name:ident)*;)*) => {$(
+        swizzles!(@ [T: Real, S: RawStorage<T, Const<$len>>,] Vector<T, Const<$len>, S>, SVector: $($name)*);
+        swizzles!(@ [T: Real,] Point<T, $len>, Point: $($name)*);
+    )*};
+}
 
-    ByRef xyz(v: &'a Vector4<T>) -> Vector3<T> => 1 Joined;
+swizzles! {
+    2: xy yx;
+    3: xy yx xz zx yz zy xyz xzy yxz yzx zxy zyx;
+    4: xy xz yz xyz;
+    5: xy xyz;
+    6: xy xyz;
 }
 
 queries! {
-    impl [T: Field, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, where [];
+    impl [T: Differentiable, R: Dim, C: Dim, S: RawStorage<T, R, C>,] for Matrix<T, R, C, S>, where [];
 
     ByRef nrows() -> usize;
     ByRef ncols() -> usize;
     ByRef len() -> usize;
     ByRef shape() -> (usize, usize);
+    ByRef strides() -> (usize, usize);
+    ByRef shape_generic() -> (R, C) where [R: Differentiable, C: Differentiable];
     ByRef is_empty() -> bool;
     ByRef is_square() -> bool;
 }
 
-macro_rules! by_entries {
-    ($($ty:ident $len:literal ($($entry:ident)*);)*) => {$(
-        formulas! {
-            impl [T: Field,] for $ty<T>, of T, where [];
+queries! {
+    impl [T: Field, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, where [];
 
-            New new($($entry: T),*) -> $ty<T> => $len ByRows;
-        }
-    )*};
+    ByRef iamax_full() -> (usize, usize);
+    ByRef icamax_full() -> (usize, usize);
+    ByRef is_identity(tolerance: T) -> bool where [T: RealField<Epsilon = T>];
+    ByRef is_orthogonal(tolerance: T) -> bool where [T: RealField<Epsilon = T>, DefaultAllocator: Allocator<R, C> + Allocator<C, C>];
+    ByRef relative_eq[R2: Dim, C2: Dim, S2: Storage<T, R2, C2>](other: &'a Matrix<T, R2, C2, S2>, absolute: T, relative: T) -> bool
+        where [T: RealField<Epsilon = T>, ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>];
 }
 
-by_entries! {
-    Vector1 1 (a); Vector2 2 (a b); Vector3 3 (a b c); Vector4 4 (a b c d); Vector5 5 (a b c d e); Vector6 6 (a b c d e f);
-    RowVector2 2 (a b); RowVector3 3 (a b c); RowVector4 4 (a b c d);
-    Matrix2 4 (a b c d); Matrix2x3 6 (a b c d e f); Matrix3x2 6 (a b c d e f);
-    Matrix2x4 8 (a b c d e f g h); Matrix4x2 8 (a b c d e f g h); Matrix3 9 (a b c d e f g h i);
-    Matrix3x4 12 (a b c d e f g h i j k l); Matrix4x3 12 (a b c d e f g h i j k l);
-    Matrix4 16 (a b c d e f g h i j k l m n o p);
+queries! {
+    impl [T: Field, D: Dim, S: Storage<T, D, D>,] for SquareMatrix<T, D, S>, where [DefaultAllocator: Allocator<D, D>,];
+
+    ByRef is_invertible() -> bool;
 }
 
-/// The constructors that take the sizes which the type leaves open.
-macro_rules! by_sizes {
-    (@of $size:ident) => { usize };
-    (@let $callback:ident) => { ($callback, ()) };
-    (@let $callback:ident $size:ident $($rest:ident)*) => { (_, by_sizes!(@let $callback $($rest)*)) };
-    (@type) => { (Input<impl Role, Callback<M>>, ()) };
-    (@type $size:ident $($rest:ident)*) => { (Input<impl Role, Fixed>, by_sizes!(@type $($rest)*)) };
-    ($([$($generics:tt)*] $ty:ty: $($size:ident)*;)*) => {$(
-        formulas! {
-            impl [T: Field, $($generics)*] for $ty, of T, where [];
+queries! {
+    impl [T: Field, D: Dim, S: RawStorage<T, D>,] for Vector<T, D, S>, where [];
 
-            New from_element($($size = usize,)* number: T) -> $ty => 1 Repeated;
-            New repeat($($size = usize,)* number: T) -> $ty => 1 Repeated;
-        }
-
-        const _: () = {
-            crate::library::declare::twin!(Rule);
-
-            impl Rule {
-                #[inline(always)]
-                #[allow(clippy::type_complexity)]
-                pub fn sweep<T: Field, $($generics)* M: Mode>(
-                    self,
-                    _: Site<()>,
-                    tape: Tape<M>,
-                    ($($size,)* mut entry,): ($(by_sizes!(@of $size),)* impl FnMut(usize, usize) -> T,),
-                    by_sizes!(@let callback $($size)*): by_sizes!(@type $($size)*),
-                ) -> Swept<$ty, M, Generated<Entry<T, M>, <$ty as crate::tangent::Differentiable>::ShadowShape, M>> {
-                    let mut generator = Generator::new();
-                    let matrix = <$ty>::from_fn($($size,)* |row, col| {
-                        let inputs = (callback, (constant(), (constant(), ())));
-                        generator.take(Invoke::<2>.sweep(site(), tape, (&mut entry, row, col), inputs))
-                    });
-                    generator.gives(tape, matrix)
-                }
-            }
-
-            formulas!(@register [T: Field, $($generics)*] $ty, [] New from_fn);
-        };
-    )*};
+    ByRef imax() -> usize;
+    ByRef imin() -> usize;
+    ByRef iamax() -> usize;
+    ByRef iamin() -> usize;
+    ByRef icamax() -> usize;
 }
-
-/// The reverse half of a call of a closure that gets a row and a column.
-type Entry<T, M> = Invoked<(Nil, (Nil, ())), Leaf<T, M>, M>;
-
-by_sizes! {
-    [const R: usize, const C: usize,] SMatrix<T, R, C>:;
-    [const C: usize,] Heap<T, Dyn, Const<C>>: rows;
-    [const R: usize,] Heap<T, Const<R>, Dyn>: cols;
-    [] DMatrix<T>: rows cols;
-}
-
-/// The constructors that take the numbers, from whose count one size may follow.
-macro_rules! by_numbers {
-    ($([$($generics:tt)*] $ty:ty: $($size:ident)*;)*) => {$(
-        formulas! {
-            impl [T: Field, $($generics)*] for $ty, of T, where [];
-
-            New from_column_slice($($size = usize,)* numbers: &'a [T]) -> $ty => 1 Joined;
-            New from_row_slice($($size = usize,)* numbers: &'a [T]) -> $ty => 1 ByRows;
-            New from_vec($($size = usize,)* numbers: Vec<T>) -> $ty => 1 Joined;
-        }
-    )*};
-}
-
-by_numbers! {
-    [const R: usize, const C: usize,] SMatrix<T, R, C>:;
-    [const C: usize,] Heap<T, Dyn, Const<C>>:;
-    [const R: usize,] Heap<T, Const<R>, Dyn>:;
-    [] DMatrix<T>: rows cols;
-}
-
-formulas! {
-    impl [T: Field, const R: usize, const C: usize,] for SMatrix<T, R, C>, of T, where [];
-
-    New from_columns(columns: &'a [SVector<T, R>]) -> SMatrix<T, R, C> => 1 Joined;
-    New from_rows(rows: &'a [RowSVector<T, C>]) -> SMatrix<T, R, C> => 1 ByRows;
-}
-
-formulas! {
-    impl [T: Field, const D: usize,] for SMatrix<T, D, D>, of T, where [];
-
-    New from_diagonal[S: RawStorage<T, Const<D>>](diagonal: &'a Vector<T, Const<D>, S>) -> SMatrix<T, D, D> => 1 OnDiagonal;
-}
-
-formulas! {
-    impl [T: Field,] for DMatrix<T>, of T, where [];
-
-    New from_diagonal[S: RawStorage<T, Dyn>](diagonal: &'a Vector<T, Dyn, S>) -> DMatrix<T> => 1 OnDiagonal;
-}
-
-/// A matrix without its numbers.
-pub struct MatrixShell<R, C>(R, C);
-
-impl<T: Field, R: Dim, C: Dim, S: RawStorage<T, R, C>> Lends<MAP> for Matrix<T, R, C, S> {
-    type Items<'a>
-        = ::core::iter::Copied<iter::MatrixIter<'a, T, R, C, S>>
-    where
-        Self: 'a;
-    type Shell = MatrixShell<R, C>;
-    type Rivalled<'a>
-        = Self
-    where
-        Self: 'a;
-    type RivalledBorrow<'a>
-        = Unrelated
-    where
-        Self: 'a;
-
-    #[inline]
-    fn open(&self) -> (Self::Items<'_>, MatrixShell<R, C>) {
-        let (rows, cols) = self.shape_generic();
-        (self.iter().copied(), MatrixShell(rows, cols))
-    }
-}
-
-shell!([R: Dim, C: Dim] MatrixShell<R, C>, Indexed, vector |shell| shell.0.value() * shell.1.value());
-shell!([T: Field, R: Dim, C: Dim] MatrixShell<R, C>, of T => OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>] =
-    |shell, slots| OMatrix::from_iterator_generic(shell.0, shell.1, slots.into_iter().map(filling)));

@@ -3,7 +3,7 @@
 use ::core::any::Any;
 
 use super::nalgebra::*;
-use super::types::{Field, Heap};
+use super::storage::Heap;
 use crate::dense::Flattens;
 use crate::flag::No;
 use crate::library::{Positions, Strided, StridedMut, StridedShadow};
@@ -22,7 +22,7 @@ impl<R: Dim> Positions for Columns<R> {
 
 macro_rules! strided {
     (@ $index:ty, [$($generics:tt)*] $ty:ty, $rows:ty, [$($bounds:tt)*]) => {
-        impl<T: Field, $($generics)*> Strided<$index> for $ty where $($bounds)* {
+        impl<T: crate::Real, $($generics)*> Strided<$index> for $ty where $($bounds)* {
             type Varies = No;
             type Sizes = [usize; 2];
             type Layout = Columns<$rows>;
@@ -43,7 +43,7 @@ macro_rules! strided {
             }
         }
 
-        impl<T: Field, $($generics)*> StridedMut<$index> for $ty where $($bounds)* {
+        impl<T: crate::Real, $($generics)*> StridedMut<$index> for $ty where $($bounds)* {
             #[inline(always)]
             fn numbers_mut(&mut self) -> &mut impl ?Sized {
                 self.data.as_mut_slice()

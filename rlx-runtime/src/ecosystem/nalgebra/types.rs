@@ -2,19 +2,20 @@
 
 use ::core::marker::PhantomData;
 
-use super::nalgebra::allocator::Allocator;
 use super::nalgebra::*;
+use super::storage::wrappers;
+use crate::dense::formulas::frames::{Cornered, OfMatrix};
 use crate::dense::formulas::poses::*;
 use crate::dense::formulas::rotations::*;
 use crate::dense::formulas::smooth::Smooth;
-use crate::dense::formulas::{Elementwise, Product, Swapped};
-use crate::dense::operators::{Converts, Negates, adds_up, combine, linear};
-use crate::dense::table::{Table, differentiable};
-use crate::dense::{Constant, Gridded, Listed, Packing, Single, Varying};
+use crate::dense::formulas::{AtEnd, Corner, Elementwise, Joined, LastColumn, Product, Swapped};
+use crate::dense::operators::{Negates, adds_up, combine, convert, linear};
+use crate::dense::table::{MatrixStorage, Table, differentiable};
+use crate::dense::{InPlace, Listed, Single};
 use crate::scalar::mode::Mode;
 use crate::scalar::rules;
 use crate::shadow::{Derefs, HasDeref, Ptr};
-use crate::tangent::{Differentiable, Extent, Real, ShadowOf};
+use crate::tangent::{Differentiable, Real, ShadowOf};
 
 /// A scalar of both crates.
 pub trait Field: Real + RealField {}
@@ -34,130 +35,61 @@ pub struct Turning<K, const D: usize>(PhantomData<K>);
 /// The kind of an isometry.
 pub struct Rigid<K, const D: usize>(PhantomData<K>);
 
-macro_rules! tables {
-    ($(
-        [$($generics:tt)*] $ty:ty $(where [$($bounds:tt)*])? = |$this:ident, $change:tt| $numbers:expr, $changed:expr $(, $extent:expr)?;
-    )*) => {$(
-        impl<T: Field, $($generics)*> Table for $ty where $($($bounds)*)? {
-            type Real = T;
-
-            #[inline]
-            fn numbers(&self) -> impl Iterator<Item = T> {
-                let $this = self;
-                $numbers
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            #[allow(unused_variables)]
-            fn change(&mut self, change: impl FnMut(T) -> T) {
-                let ($this, $change) = (self, change);
-                $changed
-            }
-
-            $(#[cfg_attr(not(debug_assertions), inline(always))]
-            #[allow(unused_variables)]
-            fn extent(&self) -> Extent {
-                let $this = self;
-                $extent
-            })?
-        }
-    )*};
+wrappers! {
+    [T: Differentiable + Scalar, const D: usize] Point<T, D>: SVector<T, D> = |it| &it.coords, &mut it.coords;
+    [T: Differentiable, const D: usize] Translation<T, D>: SVector<T, D> = |it| &it.vector, &mut it.vector;
+    [T: Differentiable] Quaternion<T>: Vector4<T> = |it| &it.coords, &mut it.coords;
+    [X: Table] Unit<X>: X = |it| it.as_ref(), it.as_mut_unchecked();
+    [T: Differentiable + Scalar, const D: usize] Rotation<T, D>: SMatrix<T, D, D> = |it| it.matrix(), it.matrix_mut_unchecked();
 }
 
-pub(super) use tables;
+impl<T: Differentiable, K: Table<Entry = T>, const D: usize> Table for Isometry<T, K, D> {
+    type Entry = T;
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn replace<'a, T: Field>(numbers: impl IntoIterator<Item = &'a mut T>, mut change: impl FnMut(T) -> T) {
-    numbers.into_iter().for_each(|number| *number = change(*number));
-}
+    #[inline]
+    fn entries(&self) -> impl Iterator<Item = &T> {
+        self.rotation.entries().chain(self.translation.entries())
+    }
 
-#[inline]
-pub(super) fn extent<T, R: Dim, C: Dim>(matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>) -> Extent {
-    let first = if matrix.data.is_contiguous() { matrix.as_ptr().cast() } else { ::core::ptr::null() };
-    let lines = (matrix.strides().0 == 1).then(|| (matrix.as_ptr().cast(), matrix.strides().1.cast_signed()));
-    Extent { first, lines, ..Extent::of(&[matrix.nrows(), matrix.ncols()]) }
-}
-
-pub(super) type Heap<T, R, C> = Matrix<T, R, C, VecStorage<T, R, C>>;
-
-tables! {
-    [const R: usize, const C: usize] SMatrix<T, R, C> =
-        |it, change| it.as_slice().iter().copied(), replace(it.as_mut_slice(), change), Extent::of(&[R, C]);
-    [R: Dim, C: Dim] Heap<T, R, C> where [VecStorage<T, R, C>: RawStorageMut<T, R, C>] =
-        |it, change| it.data.as_slice().iter().copied(), replace(it.data.as_mut_slice(), change), extent(it);
-    [R: Dim, C: Dim, RS: Dim, CS: Dim] MatrixView<'_, T, R, C, RS, CS> =
-        |it, _| it.iter().copied(), {}, extent(it);
-    [R: Dim, C: Dim, RS: Dim, CS: Dim] MatrixViewMut<'_, T, R, C, RS, CS> =
-        |it, change| it.iter().copied(), replace(it.iter_mut(), change), extent(it);
-
-    [const D: usize] Point<T, D> = |it, change| it.coords.numbers(), it.coords.change(change), it.coords.extent();
-    [const D: usize] Translation<T, D> = |it, change| it.vector.numbers(), it.vector.change(change), it.vector.extent();
-    [] Quaternion<T> = |it, change| it.coords.numbers(), it.coords.change(change);
-    [X: Table<Real = T>] Unit<X> = |it, change| it.as_ref().numbers(), it.as_mut_unchecked().change(change), it.as_ref().extent();
-    [const D: usize] Rotation<T, D> =
-        |it, change| it.matrix().numbers(), it.matrix_mut_unchecked().change(change), it.matrix().extent();
-    [K: Table<Real = T>, const D: usize] Isometry<T, K, D> = |it, change| it.rotation.numbers().chain(it.translation.numbers()), {
-        let mut change = change;
-        it.rotation.change(&mut change);
-        it.translation.change(change);
-    };
-}
-
-#[inline]
-pub(super) fn zeros<T: Field, R: Dim, C: Dim>(like: &Matrix<T, R, C, impl RawStorage<T, R, C>>) -> OMatrix<T, R, C>
-where
-    DefaultAllocator: Allocator<R, C>,
-{
-    let (rows, cols) = like.shape_generic();
-    OMatrix::zeros_generic(rows, cols)
-}
-
-macro_rules! views {
-    ($([$($generics:tt)*] $rows:ty, $cols:ty => $owned:ty, $size:ty;)*) => {$(
-        differentiable! {
-            [T: Field, RS: Dim, CS: Dim, $($generics)*] MatrixView<'_, T, $rows, $cols, RS, CS>
-                => $owned, Gridded<Linear, T, $size, 2>, held Shared, zero |it| zeros(it);
-            [T: Field, RS: Dim, CS: Dim, $($generics)*] MatrixViewMut<'_, T, $rows, $cols, RS, CS>
-                => $owned, Gridded<Linear, T, $size, 2>, held Mutable, zero |it| zeros(it);
-        }
-    )*};
-}
-
-views! {
-    [const R: usize, const C: usize] Const<R>, Const<C> => SMatrix<T, R, C>, Constant<R, C>;
-    [C: Dim] Dyn, C => Heap<T, Dyn, C>, Varying;
-    [const R: usize] Const<R>, Dyn => Heap<T, Const<R>, Dyn>, Varying;
+    #[inline]
+    fn change(&mut self, mut change: impl FnMut(&mut T)) {
+        self.rotation.change(&mut change);
+        self.translation.change(change);
+    }
 }
 
 differentiable! {
-    [T: Field, const R: usize, const C: usize] SMatrix<T, R, C> => Self, Packing<Linear, T, R, C>, zero |_| SMatrix::zeros();
-    [T: Field, C: Dim] Heap<T, Dyn, C> => Self, Gridded<Linear, T, Varying, 2>, held Owned, zero |it| zeros(it);
-    [T: Field, const R: usize] Heap<T, Const<R>, Dyn> => Self, Gridded<Linear, T, Varying, 2>, held Owned, zero |it| zeros(it);
-
-    [T: Field, const D: usize] Point<T, D> => SVector<T, D>, Packing<Affine, T, D, 1>, zero |_| SVector::zeros();
-    [T: Field, const D: usize] Translation<T, D> => SVector<T, D>, Packing<Shift, T, D, 1>, zero |_| SVector::zeros();
-    [T: Field, const D: usize] Unit<SVector<T, D>> => SVector<T, D>, Packing<Linear, T, D, 1>, zero |_| SVector::zeros();
-    [T: Field] Quaternion<T> => Self, Packing<Hypercomplex, T, 4, 1>, zero |_| Quaternion::from(Vector4::zeros());
-    [T: Field] UnitQuaternion<T> => Quaternion<T>, Packing<Turning<Versor, 3>, T, 4, 1>, zero |it| it.as_ref().zero_tangent();
-    [T: Field] UnitComplex<T> => Complex<T>, Packing<Turning<Phasor, 2>, T, 2, 1>, zero |it| it.as_ref().zero_tangent();
-    [T: Field, const D: usize] Rotation<T, D> => SMatrix<T, D, D>, Packing<Turning<Orthogonal, D>, T, D, D>,
-        zero |_| SMatrix::zeros();
+    [T: Differentiable + Scalar, const D: usize] Point<T, D> => SVector<T::Tangent, D>, of T, Affine, InPlace<D, 1>,
+        zero |it| it.coords.zero_tangent();
+    [T: Differentiable, const D: usize] Translation<T, D> => SVector<T::Tangent, D>, of T, Shift, InPlace<D, 1>,
+        zero |it| it.vector.zero_tangent();
+    [T: Differentiable, R, C, S: MatrixStorage<T>] Unit<Matrix<T, R, C, S>> => S::Tangent, of T, Linear, S::Placement,
+        through S, zero |it| it.as_ref().zero_tangent();
+    [T: Differentiable] Quaternion<T> => Quaternion<T::Tangent>, of T, Hypercomplex, InPlace<4, 1>,
+        zero |it| Quaternion::from_vector(it.coords.zero_tangent());
+    [T: Differentiable] UnitQuaternion<T> => Quaternion<T::Tangent>, of T, Turning<Versor, 3>, InPlace<4, 1>,
+        zero |it| it.as_ref().zero_tangent();
+    [T: Differentiable] UnitComplex<T> => Complex<T::Tangent>, of T, Turning<Phasor, 2>, InPlace<2, 1>,
+        zero |it| it.as_ref().zero_tangent();
+    [T: Differentiable + Scalar, const D: usize] Rotation<T, D> => SMatrix<T::Tangent, D, D>, of T,
+        Turning<Orthogonal, D>, InPlace<D, D>, zero |it| it.matrix().zero_tangent();
 }
 
 macro_rules! isometries {
-    ($($ty:ident: $turn:ident in $dimension:literal, $tangent:ty, $len:literal;)*) => {
+    ($($ty:ident: $turn:ident in $dimension:literal, $tangent:ident, $len:literal;)*) => {
         differentiable! {$(
-            [T: Field] $ty<T> => ($tangent, SVector<T, $dimension>), Packing<Rigid<$turn, $dimension>, T, $len, 1>,
-            zero |it| (it.rotation.zero_tangent(), SVector::zeros());
+            [T: Differentiable + Scalar] $ty<T> => ($tangent<T::Tangent>, SVector<T::Tangent, $dimension>), of T,
+                Rigid<$turn, $dimension>, InPlace<$len, 1>,
+                zero |it| (it.rotation.zero_tangent(), it.translation.zero_tangent());
         )*}
     };
 }
 
 isometries! {
-    Isometry2: Phasor in 2, Complex<T>, 4;
-    Isometry3: Versor in 3, Quaternion<T>, 7;
-    IsometryMatrix2: Orthogonal in 2, Matrix2<T>, 6;
-    IsometryMatrix3: Orthogonal in 3, Matrix3<T>, 12;
+    Isometry2: Phasor in 2, Complex, 4;
+    Isometry3: Versor in 3, Quaternion, 7;
+    IsometryMatrix2: Orthogonal in 2, Matrix2, 6;
+    IsometryMatrix3: Orthogonal in 3, Matrix3, 12;
 }
 
 impl<X> HasDeref for Unit<X> {}
@@ -209,14 +141,21 @@ combine! {
     [K: Turn<D>, const D: usize] Rigid<K, D>, Shift: mul => Smooth<PoseAfterShift<K, D>>;
 }
 
-macro_rules! conversions {
-    ($($from:ident => $($to:ident),*;)*) => {$($(impl Converts<$to> for $from {})*)*};
-}
-
-conversions! {
-    Listed => Linear, Affine, Shift, Hypercomplex;
-    Linear => Listed, Linear, Affine, Shift, Hypercomplex;
-    Affine => Listed, Linear, Shift;
+convert! {
+    [] Listed => Linear: Joined, Affine: Joined, Shift: Joined, Hypercomplex: Joined;
+    [] Linear => Listed: Joined, Linear: Joined, Affine: Joined, Shift: Joined, Hypercomplex: Joined;
+    [] Affine => Listed: Joined, Linear: Joined, Shift: Joined;
+    [] Shift => Listed: Joined, Linear: LastColumn;
+    [] Turning<Versor, 3> => Turning<Orthogonal, 3>: Smooth<TurnMatrix<Versor, 3, 3>>;
+    [] Turning<Phasor, 2> => Turning<Orthogonal, 2>: Smooth<TurnMatrix<Phasor, 2, 2>>;
+    [] Turning<Orthogonal, 3> => Turning<Versor, 3>: Smooth<OfMatrix<Versor>>;
+    [] Turning<Orthogonal, 2> => Turning<Phasor, 2>: Joined;
+    [const D: usize] Turning<Orthogonal, D> => Linear: Corner;
+    [] Turning<Versor, 3> => Linear: Cornered<TurnMatrix<Versor, 3, 3>, 3>;
+    [] Turning<Phasor, 2> => Linear: Cornered<TurnMatrix<Phasor, 2, 2>, 2>;
+    [K, const D: usize] Shift => Rigid<K, D>: AtEnd;
+    [K: Turn<3>] Rigid<K, 3> => Linear: Smooth<PoseMatrix<K, 3, 4>>;
+    [K: Turn<2>] Rigid<K, 2> => Linear: Smooth<PoseMatrix<K, 2, 3>>;
 }
 
 impl From<crate::driver::Matrix> for DMatrix<f64> {

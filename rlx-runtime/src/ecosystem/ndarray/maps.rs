@@ -11,17 +11,19 @@ use super::Array;
 use crate::call::Unrelated;
 use crate::key::key;
 use crate::library::{Closes, InOrder, Indexed, Lends, MAP, Mappable, Shell, filling};
-use crate::tangent::Real;
+use crate::tangent::{Differentiable, Real};
 
 /// The position that each call of the closure has in the order of iteration. It is empty if the orders agree.
-struct Visits(Vec<usize>);
+pub(super) struct Visits(Vec<usize>);
 
 impl Visits {
     /// Those of `for_each`, for an array in which no two positions share a number.
-    fn of<T>(array: &ArrayBase<impl Data<Elem = T>, impl Dimension, T>) -> Self {
-        if array.is_standard_layout() {
+    pub(super) fn of<T>(array: &ArrayBase<impl Data<Elem = T>, impl Dimension, T>) -> Self {
+        if array.is_standard_layout() || size_of::<T>() == 0 {
             return Self(Vec::new());
         }
+        let repeats = array.strides().iter().zip(array.shape()).any(|(&stride, &len)| stride == 0 && len > 1);
+        assert!(!repeats, "#[differentiate] cannot go through a broadcast view with a closure: call `to_owned` first");
         let place = |number: &T| core::ptr::from_ref(number).addr() / size_of::<T>();
         let (low, high) = array.fold((usize::MAX, 0), |(low, high), it| (place(it).min(low), place(it).max(high)));
         let mut positions = alloc::vec![0; high.saturating_sub(low) + 1];
@@ -32,7 +34,7 @@ impl Visits {
     }
 
     #[inline(always)]
-    fn position(&self, call: usize) -> usize {
+    pub(super) fn position(&self, call: usize) -> usize {
         self.0.get(call).copied().unwrap_or(call)
     }
 }
@@ -116,7 +118,7 @@ impl<'a, T, D: Dimension> Iterator for Visited<'a, T, D> {
 
 impl<T, D: Dimension> ExactSizeIterator for Visited<'_, T, D> {}
 
-impl<T: Real, S: Data<Elem = T>, D: Dimension> Lends<MAP> for ArrayBase<S, D, T> {
+impl<T: Differentiable, S: Data<Elem = T>, D: Dimension> Lends<MAP> for ArrayBase<S, D, T> {
     type Items<'a>
         = Visited<'a, T, D>
     where
@@ -141,7 +143,7 @@ impl<T: Real, S: Data<Elem = T>, D: Dimension> Lends<MAP> for ArrayBase<S, D, T>
     }
 }
 
-impl<T: Real, S: Data<Elem = T>, D: Dimension> Lends<{ key("mapv") }> for ArrayBase<S, D, T> {
+impl<T: Differentiable + Copy, S: Data<Elem = T>, D: Dimension> Lends<{ key("mapv") }> for ArrayBase<S, D, T> {
     type Items<'a>
         = Copied<Visited<'a, T, D>>
     where

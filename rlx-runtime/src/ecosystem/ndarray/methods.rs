@@ -1,4 +1,4 @@
-//! Making arrays, and the methods that compute new ones.
+//! The methods that compute new arrays, or change the numbers of one.
 
 use alloc::vec::Vec;
 
@@ -7,20 +7,22 @@ use ndarray_0_17::*;
 use num_traits::FromPrimitive;
 
 use super::Array;
-use crate::call::{Callback, Input, Invoke, Invoked, Role, Site, Swept, site};
 use crate::dense::declare::{formulas, queries, written};
 use crate::dense::formulas::*;
-use crate::dense::{Formula, Generated, Generator, constant};
+use crate::dense::pieces::{Call, Gave};
+use crate::dense::{Formula, Pieces};
 use crate::library::declare::answer;
-use crate::memory::Tape;
-use crate::scalar::mode::Mode;
 use crate::scalar::rules;
-use crate::shadow::{Fixed, Leaf};
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Real};
 
 /// How far apart the positions along `axis` are in the order of iteration.
 fn stride(shape: &[usize], axis: Axis) -> usize {
     shape.iter().skip(axis.0 + 1).product()
+}
+
+#[cfg(feature = "std")]
+fn spread<const ROOT: bool>(stride: usize, lost: impl Real) -> Variance<ROOT> {
+    Variance { terms: Total::along(stride), lost: crate::scalar::cast(lost) }
 }
 
 formulas! {
@@ -35,8 +37,6 @@ formulas! {
         => 1 Total<false>: Total::along(stride(a.shape(), axis));
     ByRef mean_axis(a: &'a ArrayBase<S, D, T>, axis = Axis) -> Option<Array<T, D::Smaller>> where [T: FromPrimitive, D: RemoveAxis]
         => 1 Total<true>: Total::along(stride(a.shape(), axis));
-    ByValue into_shape_with_order[E: IntoDimension](a: ArrayBase<S, D, T>, shape = E) -> Result<ArrayBase<S, E::Dim, T>, ShapeError>
-        where [S: DataOwned] => 1 Joined;
 }
 
 formulas! {
@@ -45,6 +45,42 @@ formulas! {
     ByMut fill(a: &'a mut ArrayBase<S, D, T>, number: T) => 2 Filled;
     ByMut assign[S2: Data<Elem = T>, E: Dimension](a: &'a mut ArrayBase<S, D, T>, b: &'a ArrayBase<S2, E, T>)
         => 2 Broadcast<rules::second>: Broadcast::new(rules::second, &super::extent(a), &super::extent(b));
+    ByMut scaled_add[S2: Data<Elem = T>](a: &'a mut ArrayBase<S, D, T>, factor: T, b: &'a ArrayBase<S2, D, T>) => 3 PlusMultiple: {
+        assert!(a.shape() == b.shape(), "#[differentiate] needs equal shapes in `scaled_add`: write `a += &(&b * factor)`");
+        PlusMultiple
+    };
+}
+
+// As a block, a matrix is transposed.
+formulas! {
+    impl [T: Real, S: Data<Elem = T>,] for ArrayBase<S, Ix2, T>, of T, where [];
+
+    ByRef triu(a: &'a ArrayBase<S, Ix2, T>, above = isize) -> Array<T, Ix2> => 1 Band: Band(above, true);
+    ByRef tril(a: &'a ArrayBase<S, Ix2, T>, above = isize) -> Array<T, Ix2> => 1 Band: Band(above, false);
+}
+
+written! {
+    impl [T: Real, S: Data<Elem = T>, D: RemoveAxis + 'static] for ArrayBase<S, D, T>, where [], |tape|
+
+    ByRef fn select(a: &'a ArrayBase<S, D, T> => input, axis: Axis, chosen: &'a [usize])
+        -> Array<T, D>, Gave<Selected, (), Array<T, D>, T, M, 1>
+    where [ArrayBase<S, D, T>: Pieces<T>] {
+        let (result, mut call) = (a.select(axis, chosen), Call::new(tape));
+        call.borrowed(a, input);
+        call.gives(Selected::new(tape, super::positions(a.raw_dim(), 0).select(axis, chosen)), result, ())
+    }
+}
+
+#[cfg(feature = "std")]
+formulas! {
+    impl [T: Real, S: Data<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, of T, where [];
+
+    ByRef var(a: &'a ArrayBase<S, D, T>, lost = T) -> T where [T: FromPrimitive] => 1 Variance<false>: spread(1, lost);
+    ByRef std(a: &'a ArrayBase<S, D, T>, lost = T) -> T where [T: FromPrimitive] => 1 Variance<true>: spread(1, lost);
+    ByRef var_axis(a: &'a ArrayBase<S, D, T>, axis = Axis, lost = T) -> Array<T, D::Smaller> where [T: FromPrimitive, D: RemoveAxis]
+        => 1 Variance<false>: spread(stride(a.shape(), axis), lost);
+    ByRef std_axis(a: &'a ArrayBase<S, D, T>, axis = Axis, lost = T) -> Array<T, D::Smaller> where [T: FromPrimitive, D: RemoveAxis]
+        => 1 Variance<true>: spread(stride(a.shape(), axis), lost);
 }
 
 #[cfg(feature = "std")]
@@ -110,65 +146,27 @@ formulas! {
     ByRef to_vec(a: &'a ArrayBase<S, Ix1, T>) -> Vec<T> => 1 Joined;
 }
 
-formulas! {
-    impl [T: Real,] for Array<T, Ix1>, of T, where [];
-
-    New from_vec(numbers: Vec<T>) -> Array<T, Ix1> => 1 Joined;
-}
-
-// A shape that is only a dimension is filled row by row.
-formulas! {
-    impl [T: Real, D: Dimension + 'static,] for Array<T, D>, of T, where [];
-
-    New from_elem[E: IntoDimension<Dim = D>](shape = E, number: T) -> Array<T, D> => 1 Repeated;
-    New from_shape_vec[E: IntoDimension<Dim = D>](shape = E, numbers: Vec<T>) -> Result<Array<T, D>, ShapeError> => 1 Joined;
-}
-
-const _: () = {
-    crate::library::declare::twin!(Rule);
-
-    type Entry<T, D, M> = Invoked<(ShadowOf<<D as Dimension>::Pattern, M>, ()), Leaf<T, M>, M>;
-
-    impl Rule {
-        #[inline(always)]
-        #[allow(clippy::type_complexity)]
-        pub fn sweep<T: Real, D: Dimension<Pattern: Differentiable> + 'static, M: Mode>(
-            self,
-            _: Site<()>,
-            tape: Tape<M>,
-            (shape, mut entry): (impl IntoDimension<Dim = D>, impl FnMut(D::Pattern) -> T),
-            (_, (callback, ())): (Input<impl Role, Fixed>, (Input<impl Role, Callback<M>>, ())),
-        ) -> Swept<Array<T, D>, M, Generated<Entry<T, D, M>, super::Shape<T>, M>> {
-            let mut generator = Generator::new();
-            let array = Array::from_shape_fn(shape, |index| {
-                generator.take(Invoke::<1>.sweep(site(), tape, (&mut entry, index), (callback, (constant(), ()))))
-            });
-            generator.gives(tape, array)
-        }
-    }
-
-    formulas!(@register [T: Real, D: Dimension] Array<T, D>, [] New from_shape_fn);
-};
-
 queries! {
-    impl [T: Real, S: Data<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, where [];
+    impl [T: Differentiable, S: Data<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, where [];
 
     ByRef len() -> usize;
     ByRef len_of(axis: Axis) -> usize;
     ByRef ndim() -> usize;
     ByRef is_empty() -> bool;
+    ByRef is_standard_layout() -> bool;
     ByRef shape() -> &'a [usize];
 }
 
 queries! {
-    impl [T: Real, S: Data<Elem = T>,] for ArrayBase<S, Ix2, T>, where [];
+    impl [T: Differentiable, S: Data<Elem = T>,] for ArrayBase<S, Ix2, T>, where [];
 
     ByRef nrows() -> usize;
     ByRef ncols() -> usize;
+    ByRef is_square() -> bool;
 }
 
 written! {
-    impl [T: Real, S: Data<Elem = T>, D: Dimension] for ArrayBase<S, D, T>, where [ArrayBase<S, D, T>: Differentiable,], |_|
+    impl [T: Differentiable, S: Data<Elem = T>, D: Dimension] for ArrayBase<S, D, T>, where [ArrayBase<S, D, T>: Differentiable,], |_|
 
     ByRef fn dim(a: &'a ArrayBase<S, D, T> => _) -> D::Pattern, crate::call::NoBack where [D::Pattern: Differentiable] {
         answer(a.dim())

@@ -1,5 +1,8 @@
 //! ndarray's arrays and views, with up to six axes. A shadow has them in reverse order.
 
+mod closures;
+mod constructors;
+pub mod functions;
 mod maps;
 mod methods;
 mod strided;
@@ -8,25 +11,24 @@ mod views;
 use alloc::format;
 use alloc::string::String;
 
-use ndarray_0_17::{ArrayBase, ArrayView, ArrayViewMut, Data, Dimension, Ix2, OwnedRepr};
+use ndarray_0_17::{ArrayBase, ArrayViewMut, Data, Dimension, Ix2, OwnedRepr, ViewRepr};
 
 use crate::call::Forwards;
-use crate::dense::formulas::Broadcast;
-use crate::dense::operators::{Combines, Converts, Negates};
+use crate::dense::formulas::{Broadcast, Joined};
+use crate::dense::operators::{Combines, Detached, Negates, convert};
 use crate::dense::table::{Table, differentiable};
-use crate::dense::{Gridded, Listed, Single, Varying};
+use crate::dense::{Linked, Listed, Single, Varying};
 use crate::driver::Matrix;
 use crate::key::key;
 use crate::scalar::rules;
 use crate::shadow::AXES;
-use crate::tangent::{Extent, Real};
+use crate::tangent::{Differentiable, Extent, Hold};
 
 /// The kind of an array, whose operators work on each number and broadcast.
 pub struct Axes;
 
 /// ndarray's own alias leaves the last argument to a projection, which bounds do not see through.
 type Array<T, D> = ArrayBase<OwnedRepr<T>, D, T>;
-type Shape<T> = Gridded<Axes, T, Varying, AXES>;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
@@ -43,50 +45,95 @@ fn extent<T>(array: &ArrayBase<impl Data<Elem = T>, impl Dimension>) -> Extent {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn replace<T: Real>(mut array: ArrayViewMut<T, impl Dimension>, mut change: impl FnMut(T) -> T) {
+fn change_each<T>(mut array: ArrayViewMut<T, impl Dimension>, change: impl FnMut(&mut T)) {
     match array.as_slice_mut() {
-        Some(numbers) => numbers.iter_mut().for_each(|number| *number = change(*number)),
-        None => array.iter_mut().for_each(|number| *number = change(*number)),
+        Some(entries) => entries.iter_mut().for_each(change),
+        None => array.iter_mut().for_each(change),
     }
 }
 
-macro_rules! arrays {
-    ($($ty:ty, held $hold:ident, |$this:tt, $change:tt| $changed:expr;)*) => {$(
-        impl<T: Real, D: Dimension> Table for $ty {
-            type Real = T;
+/// The positions of an array's entries in the order of iteration, counted from `first`. An operation that moves entries
+/// shows on these where each comes from.
+fn positions<D: Dimension>(dim: D, first: usize) -> Array<usize, D> {
+    let positions = (first..first + dim.size()).collect();
+    Array::from_shape_vec(dim, positions).expect("each entry has a position")
+}
 
-            #[inline]
-            fn numbers(&self) -> impl Iterator<Item = T> {
-                self.iter().copied()
-            }
+/// The storage of an array or a view. The attribute asks this of generic storage.
+#[diagnostic::on_unimplemented(
+    message = "#[differentiate] does not know the array storage `{Self}`",
+    note = "it knows `Array`, `ArrayView` and `ArrayViewMut`: call `view` or `to_owned` outside the function"
+)]
+pub trait ArrayData: Data {
+    /// The same without a lifetime.
+    type Lasting: ArrayData<Elem = Self::Elem, Lasting = Self::Lasting>;
+
+    /// How it holds its entries.
+    const HOLD: Hold;
+
+    /// Lends each to `change`, unless they are shared.
+    fn change(array: &mut ArrayBase<Self, impl Dimension>, change: impl FnMut(&mut Self::Elem));
+}
+
+macro_rules! storages {
+    ($($ty:ty => $lasting:ty, held $hold:ident, |$array:tt, $change:tt| $changed:expr;)*) => {$(
+        impl<T: 'static> ArrayData for $ty {
+            type Lasting = $lasting;
+
+            const HOLD: Hold = Hold::$hold;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            #[allow(unused_mut)]
-            fn change(&mut self, mut change: impl FnMut(T) -> T) {
-                let ($this, $change) = (self, &mut change);
+            fn change($array: &mut ArrayBase<Self, impl Dimension>, $change: impl FnMut(&mut T)) {
                 $changed
             }
-
-            #[inline]
-            fn extent(&self) -> Extent {
-                extent(self)
-            }
-
-            fn describe(&self) -> String {
-                format!("shape {:?}", self.shape())
-            }
-        }
-
-        differentiable! {
-            [T: Real, D: Dimension + 'static] $ty => Array<T, D>, Shape<T>, held $hold, zero |it| Array::zeros(it.raw_dim());
         }
     )*};
 }
 
-arrays! {
-    Array<T, D>, held Owned, |it, change| replace(it.view_mut(), change);
-    ArrayViewMut<'_, T, D>, held Mutable, |it, change| replace(it.view_mut(), change);
-    ArrayView<'_, T, D>, held Shared, |_, _| {};
+storages! {
+    OwnedRepr<T> => Self, held Owned, |array, change| change_each(array.view_mut(), change);
+    ViewRepr<&mut T> => ViewRepr<&'static mut T>, held Mutable, |array, change| change_each(array.view_mut(), change);
+    ViewRepr<&T> => ViewRepr<&'static T>, held Shared, |_, _| {};
+}
+
+impl<T> Detached for OwnedRepr<T> {}
+impl<T> Detached for ViewRepr<&T> {}
+
+impl<T: Differentiable, S: ArrayData<Elem = T>, D: Dimension> Table for ArrayBase<S, D, T> {
+    type Entry = T;
+
+    const HOLD: Hold = S::HOLD;
+
+    #[inline]
+    fn entries(&self) -> impl Iterator<Item = &T> {
+        self.iter()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn change(&mut self, change: impl FnMut(&mut T)) {
+        S::change(self, change);
+    }
+
+    #[inline]
+    fn as_entries(&self) -> Option<&[T]> {
+        self.as_slice()
+    }
+
+    #[inline]
+    fn extent(&self) -> Extent {
+        extent(self)
+    }
+
+    fn describe(&self) -> String {
+        format!("shape {:?}", self.shape())
+    }
+}
+
+differentiable! {
+    [T: Differentiable, S: ArrayData<Elem = T>, D: Dimension + 'static] ArrayBase<S, D, T> => Array<T::Tangent, D>, of T, Axes,
+        Linked<Varying, AXES>, through S, zero |it| {
+            Array::from_shape_vec(it.raw_dim(), it.iter().map(T::zero_tangent).collect()).expect("each entry has a tangent")
+        };
 }
 
 macro_rules! operators {
@@ -118,11 +165,14 @@ forwarded!(
     sum product mean sum_axis mean_axis fill assign pow2 powi powf clamp floor ceil round trunc fract abs signum
     recip sqrt cbrt exp exp2 exp_m1 ln log2 log10 ln_1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh
     to_degrees to_radians dot to_vec view index_axis slice row column as_slice view_mut index_axis_mut slice_mut
-    row_mut column_mut t map mapv
+    row_mut column_mut t map mapv var std var_axis std_axis scaled_add triu tril select diag diag_mut broadcast fold
+    mapv_inplace map_inplace outer_iter outer_iter_mut axis_iter axis_iter_mut slice_axis slice_axis_mut
+    as_slice_mut rows columns rows_mut columns_mut indexed_iter indexed_iter_mut
 );
 
 impl Negates for Axes {}
-impl Converts<Axes> for Listed {}
+
+convert!([] Listed => Axes: Joined;);
 
 impl From<Matrix> for Array<f64, Ix2> {
     fn from(matrix: Matrix) -> Self {

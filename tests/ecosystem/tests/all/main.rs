@@ -5,10 +5,14 @@
 mod check;
 
 mod complex;
+mod decompositions;
 mod edges;
+mod faer;
+mod generics;
 mod glam;
 mod half;
 mod lengths;
+mod methods;
 mod nalgebra;
 mod ndarray;
 mod strided;
