@@ -106,7 +106,8 @@ type Held<F, M> = Decomposed<F, Leaf<<F as Solver>::Real, M>>;
 fn solving<F: Solver, M: Mode, R: Role>(
     tape: Tape<M>,
     call: &mut Call<F::Real, M, 2>,
-    (factors, input): (&F, Input<R, Ptr<Held<F, M>>>),
+    factors: &F,
+    input: Input<R, Ptr<Held<F, M>>>,
 ) -> Solved<F> {
     let shadow = if R::Active::ON { input.shadow.read() } else { Shadow::ZERO };
     call.with_leaves(&alloc::vec![cast::<f64, F::Real>(0.0); shadow.entries.len()], |job| job(shadow.entries));
@@ -156,7 +157,7 @@ macro_rules! solvers {
                 -> X::Owned, Gave<Solved<$ty>, cells!((), X), X::Owned, T, M, 2>
             {
                 let mut call = Call::new(tape);
-                let formula = solving(tape, &mut call, (factors, input));
+                let formula = solving(tape, &mut call, factors, input);
                 let cells = (NO_CELL, (call.owned(&sides, right), ()));
                 call.gives(formula, factors.solve(sides), cells)
             }
@@ -165,7 +166,7 @@ macro_rules! solvers {
                 -> (), Gave<Solved<$ty>, (), (), T, M, 2>
             {
                 let (mut call, mut shadow) = (Call::new(tape), right.or_constant(tape, &sides));
-                let (formula, place) = (solving(tape, &mut call, (factors, input)), Ptr::to(&mut shadow));
+                let (formula, place) = (solving(tape, &mut call, factors, input), Ptr::to(&mut shadow));
                 call.at(&sides, Some(place));
                 factors.solve_in_place(&mut sides);
                 ((), call.fills(formula, &sides, (), (), |_, mut job| sides.each_run::<M>(place, &mut job)))

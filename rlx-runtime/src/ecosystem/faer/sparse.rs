@@ -22,8 +22,8 @@ use crate::library::declare::view;
 use crate::memory::Tape;
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
-use crate::shadow::{Grid, Link};
-use crate::tangent::{Differentiable, Extent, Hold, Real};
+use crate::shadow::{Grid, Indexes, IndexesMutably, Link, Ptr};
+use crate::tangent::{Differentiable, Extent, Hold, Real, ShadowOf};
 
 /// The kind of such a matrix.
 pub struct Compressed;
@@ -62,6 +62,18 @@ macro_rules! tables {
         differentiable!([$($lifetime,)? T: Field] $ty => Col<T>, of T, Compressed, Linked<Varying, 2>, zero |it| Col::zeros(it.val().len()););
         super::references!([$($lifetime)?] &$ty);
 
+        // A row and a column are no position among the values.
+        impl<$($lifetime,)? T: Field> Indexes<(usize, usize), Compressed> for $ty {
+            type Whole<M: Mode> = ShadowOf<Self, M>;
+            type Element<M: Mode> = Ptr<ShadowOf<T, M>>;
+
+            #[track_caller]
+            fn locate<M: Mode>(&self, _: Tape<M>, index: (usize, usize), place: Ptr<Self::Whole<M>>) -> Self::Element<M> {
+                let bytes = core::ptr::from_ref(&self[index]).addr() - self.val().as_ptr().addr();
+                place.read().nth(bytes / size_of::<T>())
+            }
+        }
+
         impl<$($lifetime,)? T: Field> Sparse<T> for $ty {
             fn pattern(&self) -> SymbolicSparseColMatRef<'_, usize> {
                 self.symbolic()
@@ -81,6 +93,8 @@ tables! {
     [] Owned<T>, held Owned = |it, change| it.val_mut().iter_mut().for_each(change);
     ['b] Borrowed<'b, T>, held Shared = |it, _| {};
 }
+
+impl<T: Field> IndexesMutably<(usize, usize), Compressed> for Owned<T> {}
 
 /// Such a matrix, or a reference to one.
 pub trait Sparse<T: Real>: Pieces<T> {

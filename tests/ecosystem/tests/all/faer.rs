@@ -44,7 +44,11 @@ checked! {
             entries.push(Triplet::new((at + 1) % 4, at, x[at + 4]));
         }
         entries.push(Triplet { row: 1, col: 0, val: x[0] * x[1] });
-        let (a, v) = (SparseColMat::try_new_from_triplets(4, 4, &entries).unwrap(), ColRef::from_slice(&x[8..]));
+        let (mut a, v) = (SparseColMat::try_new_from_triplets(4, 4, &entries).unwrap(), ColRef::from_slice(&x[8..]));
+        let corner = a[(0, 3)] * a.as_ref()[(1, 0)];
+        for at in 0..3 {
+            a[(at + 1, at)] *= corner + a[(at, at)] * 0.1;
+        }
         let (lu, llt) = (a.sp_lu().unwrap(), a.sp_cholesky(Side::Lower).unwrap());
         [all((&a * v).as_mat()), all(lu.solve(lu.solve(v)).as_mat()), all(llt.solve(MatRef::from_column_major_slice(x, 4, 3)).as_ref())]
     }
@@ -61,4 +65,20 @@ fn constant_factors() {
     let lu = faer::mat![[2.0, 1.0], [0.0, 4.0]].partial_piv_lu();
     let gradient = grad_with_constant_factors(&Col::ones(2), &lu);
     assert_relative_eq!(&[gradient[0], gradient[1]][..], &[0.25, -0.03125][..]);
+}
+
+#[differentiate]
+fn first_column(a: &SparseColMat<usize, f64>) -> f64 {
+    let mut total = 0.0;
+    for row in 1..3 {
+        total += a[(row, 0)] * row as f64;
+    }
+    total
+}
+
+#[test]
+fn the_tangent_of_a_sparse_matrix_has_its_stored_values() {
+    let entries = [(1, 0), (2, 0), (0, 1)].map(|(row, col)| Triplet::new(row, col, 5.0));
+    let a = SparseColMat::try_new_from_triplets(3, 2, &entries).unwrap();
+    assert_eq!(grad_first_column(&a), faer::col![1.0, 2.0, 0.0]);
 }
