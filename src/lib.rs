@@ -23,6 +23,8 @@ pub use rlx_ad_runtime::{
 pub use rlx_ad_runtime::{
     SparseMatrix, Tolerance, approximate_root, approximate_root_with, implicit_root_with, linear_solve,
 };
+#[cfg(any(feature = "nalgebra-0_34", feature = "nalgebra-0_35"))]
+pub use rlx_ad_runtime::{Spectral, SymmetricMatrix, symmetric_function};
 pub use structured::{Diagonal, LowerTriangular, UpperTriangular};
 
 /// Runs the code in the manual's pages as doctests.

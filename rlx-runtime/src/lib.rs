@@ -36,6 +36,11 @@ mod steps;
 mod tangent;
 
 pub use custom::{Tolerance, approximate_root, approximate_root_with, implicit_root, implicit_root_with, linear_solve};
+#[cfg(any(feature = "nalgebra-0_34", feature = "nalgebra-0_35"))]
+pub use dense::{
+    formulas::spectral::Spectral,
+    symmetric::{SymmetricMatrix, symmetric_function},
+};
 pub use driver::{Layout, Matrix, Order, Scalar};
 #[cfg(feature = "gpu")]
 pub use kernel::gpu;

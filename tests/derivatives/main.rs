@@ -66,6 +66,7 @@ mod solvers;
 mod solves;
 mod sparse;
 mod special;
+mod statistics;
 mod std_methods;
 mod strided;
 mod sums;

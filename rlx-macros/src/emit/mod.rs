@@ -14,6 +14,7 @@ mod generics;
 mod identity;
 mod inner_rules;
 mod kernel;
+mod known;
 mod lanes;
 mod linear;
 mod loops;

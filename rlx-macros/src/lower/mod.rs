@@ -36,6 +36,7 @@ mod scalar_code;
 mod scalars;
 mod solvers;
 mod stored;
+mod tables;
 mod totals;
 mod tracking;
 mod unchecked;

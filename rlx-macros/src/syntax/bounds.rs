@@ -48,6 +48,8 @@ impl Signature {
             .collect();
         carriers.iter().for_each(|ty| carried.visit_type(ty));
         let (facade, runtime, mut added) = (facade(), runtime(), Vec::<WherePredicate>::new());
+        added.extend(super::storage::storage_bounds(&self.generics));
+        carried.found.retain(|ty| !super::storage::is_storage(ty, &self.generics));
         for ty in carried.found.iter().filter(|ty| !self.scalars.iter().any(|scalar| ty.path.is_ident(scalar))) {
             let is_scalar = ty.path.segments.last().is_some_and(|it| suggests_scalar(&it.ident) || it.ident == "Elem");
             let is_associated = ty.qself.is_some() || ty.path.segments.len() > 1;

@@ -24,6 +24,7 @@ mod projection;
 mod resolve;
 mod signature;
 pub(crate) mod sites;
+pub(crate) mod storage;
 pub(crate) mod strides;
 mod sums;
 mod traits;
@@ -38,6 +39,7 @@ pub(crate) use options::{Mapping, Options, Sweep, is_our_attribute};
 pub(crate) use projection::projection;
 pub(crate) use resolve::{MacroArgs, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};
+pub(crate) use storage::lasting_storage;
 pub(crate) use sums::check_adds_up;
 pub(crate) use traits::TraitRef;
 pub(crate) use types::{

@@ -18,6 +18,7 @@ mod float_methods;
 mod float_queries;
 pub mod functions;
 mod guesses;
+pub(crate) mod known;
 pub mod libm;
 mod listed;
 mod mapping;
@@ -38,6 +39,8 @@ mod totals;
 mod unambiguous;
 mod vec;
 
+#[cfg(feature = "dense")]
+pub(crate) use backs::Spread;
 pub use closures::Expected;
 pub use control::*;
 pub use derived::*;

@@ -36,9 +36,12 @@ pub use extent::Extent;
 pub(crate) use form::Form;
 pub use keys::MapKey;
 pub(crate) use keys::bytes_of;
-#[cfg(feature = "ndarray-0_17")]
+#[cfg(feature = "dense")]
+#[allow(unused_imports, reason = "not every crate has such types")]
 pub(crate) use leaves::without_tangent;
 pub use lengths::Meets;
+#[cfg(feature = "dense")]
+pub(crate) use lengths::Unmeasured;
 pub(crate) use linker::Hold;
 pub use linker::{Linker, constant_shadow, fresh_shadow};
 pub(crate) use mismatch::Label;

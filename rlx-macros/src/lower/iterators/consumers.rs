@@ -28,6 +28,7 @@ impl Lowerer {
                 || is_foreign
                 || self.is_imported_source(receiver)
                 || self.consumes_result(call)
+                || crate::lower::tables::iterates_over_table(receiver)
                 || is_adapted && !matches!(&*name, "last" | "max" | "min"))
     }
 
@@ -126,6 +127,10 @@ impl Lowerer {
                     given.clone().filter(|it| is_named(it, "HashMap BTreeMap VecDeque") && !self.is_kernel()) =>
             {
                 return self.collect_into(stream, given, span);
+            }
+            ("collect", []) if let Some(array) = given.as_ref().filter(|it| crate::lower::tables::is_array(it)) => {
+                let items = self.collect(&stream, None, span);
+                return self.table_from(quote_at!(span=> <#array>::from_vec), vec![items], span);
             }
             ("collect", []) if given.as_ref().is_some_and(is_other_collection) => {
                 return self.refuse(span, "only a `Vec`, a boxed slice, a `VecDeque` or a map can collect values that depend on an input: collect into one of those");
