@@ -39,6 +39,7 @@ macro_rules! pages {
 #[cfg(doctest)]
 pages! {
     guide "guide",
+    existing_code "existing-code",
     solvers "solvers",
     sparse "sparse",
     kinks "kinks",

@@ -212,7 +212,7 @@ fn the_derive_survives_damaged_input() {
     for_each_seed(|random| {
         let item = mutate(items[random.below(items.len())].clone(), &spares, random);
         let describe = |fault: String| format!("{fault}\n    {item}");
-        let output = expansion(|| crate::derive::expand(item.clone())).map_err(describe)?;
+        let output = expansion(|| crate::derive::expand(item.clone(), false)).map_err(describe)?;
         syn::parse2::<syn::File>(output.clone())
             .map_err(|error| describe(format!("the output is not Rust: {error}")))?;
         Ok(!is_refusal(&output))

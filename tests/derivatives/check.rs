@@ -158,21 +158,27 @@ macro_rules! all_mode_tests {
                 $($body)*
             }
 
-            use $crate::check::{assert_near, derivatives_of_f, differences};
+            use $crate::check::{assert_hessian, assert_near, derivatives_of_f};
             derivatives_of_f!().match_differences(AT);
             let (_, pullback) = pullback_f(AT);
             assert_near(&pullback(1.0), &grad_f(AT));
             assert_near(&pullback(1.0), &grad_f(AT));
-            let hessian = hessian_f(AT);
-            for row in 0..AT.len() {
-                let got: Vec<f64> = (0..AT.len()).map(|col| hessian[(row, col)]).collect();
-                assert_near(&got, &differences(|x| grad_f(x)[row], AT));
-            }
+            assert_hessian(hessian_f, grad_f, AT);
         }
     )*};
 }
 
 pub(crate) use all_mode_tests;
+
+/// Compares a Hessian with the differences of the gradient.
+#[track_caller]
+pub fn assert_hessian(hessian: fn(&[f64]) -> rlx_ad::Matrix, grad: fn(&[f64]) -> Vec<f64>, at: &[f64]) {
+    let hessian = hessian(at);
+    for row in 0..at.len() {
+        let got: Vec<f64> = (0..at.len()).map(|col| hessian[(row, col)]).collect();
+        assert_near(&got, &differences(|x| grad(x)[row], at));
+    }
+}
 
 /// Compares on the scale of the largest entry.
 #[track_caller]

@@ -18,6 +18,7 @@ mod heap;
 
 mod api;
 mod applications;
+mod as_written;
 mod broadcasting;
 mod callbacks;
 mod calls;

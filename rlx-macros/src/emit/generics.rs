@@ -104,7 +104,9 @@ impl<'a> Generics<'a> {
                     let item = crate::syntax::with_static_lifetimes(item);
                     quote!(::core::iter::Empty<#item>,)
                 }
-                None => crate::syntax::lasting_storage(name, &signature.generics).map_or(quote!(#name,), |it| quote!(#it,)),
+                None => {
+                    crate::syntax::lasting_storage(name, &signature.generics).map_or(quote!(#name,), |it| quote!(#it,))
+                }
             },
         };
         Params::of(&signature.generics).each(stand_in, |name, _| quote!(#name,))

@@ -80,7 +80,7 @@ pub(super) fn code(when: Activity, linear: &Linear) -> TokenStream {
                     let (active, field) = (field.activity.get(), field.at(span));
                     source = quote!(#active, #field);
                 }
-                let filled = quote_at!(span=> __rt::put::<#variant, #key, _, _>(&mut __built, #source));
+                let filled = quote_at!(span=> __put::<#variant, #key, _, _>(&mut __built, #source));
                 quote!(let __filled = #filled; #whole.fill(&mut __built, #key, __filled);)
             });
             guarded(when, quote!({ let mut __built = #start; #(#fields)* __built }))

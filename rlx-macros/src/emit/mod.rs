@@ -88,7 +88,7 @@ pub(crate) struct Generated {
 impl Unit<'_> {
     /// All generated items. Those of a method form a single item.
     pub(crate) fn emit(&self) -> Generated {
-        let (facade, runtime, allow) = (facade(), runtime(), allow_lints());
+        let allow = allow_lints();
         let (rule, registration) = (self.rule(), self.registration());
         let name = self.context.is_none().then_some(&self.signature.name);
         let in_lanes = self.in_lanes.as_ref().ok().map(|callee| lanes::callee(name, callee));
@@ -100,7 +100,7 @@ impl Unit<'_> {
             true => (self.drivers(), self.public_functions()),
             false => Default::default(),
         };
-        let (inner_rules, mut outside) = match self.widened {
+        let (inner_rules, (apart, mut outside)) = match self.widened {
             _ if !is_public || !has_inner_derivatives(self.signature, self.options, self.context) => Default::default(),
             Some((signature, function)) => {
                 let in_lanes = Err(syn::Error::new(signature.name.span(), "an inner derivative"));
@@ -117,9 +117,12 @@ impl Unit<'_> {
                     ..*self
                 };
                 let (rule, record, (rules, twins)) = (wide.rule(), wide.drivers(), wide.inner_rules());
-                (quote!(const _: () = { #rule #record #rules };), twins)
+                (TokenStream::new(), (wide.scoped(quote!(#rule #record #rules)), twins))
             }
-            None => self.inner_rules(),
+            None => {
+                let (rules, twins) = self.inner_rules();
+                (rules, (TokenStream::new(), twins))
+            }
         };
         let objects::Dynamic { items: dynamic, declared: mut methods, implemented: overrides } = self.dynamic();
         if self.context.is_some_and(|context| matches!(context.relation, Relation::Declares(_))) {
@@ -129,20 +132,11 @@ impl Unit<'_> {
             outside.extend(quote!(#[doc(hidden)] #allow #visibility enum #twin { Rule }));
             outside.extend(std::mem::take(&mut inside));
         }
-        let mut items = quote! {
-            #allow
-            const _: () = {
-                #[cfg(debug_assertions)]
-                use #facade::__private::unoptimised as __rt;
-                #[cfg(not(debug_assertions))]
-                use #runtime as __rt;
-                use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unrecognised as _, Unshadowed as _, Unstrided as _};
-                use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, SameResult as _, UnshadowedWorkspace as _};
-                #rule #registration #in_lanes #drivers #inner_rules
-                #dynamic #inside
-            };
-            #outside
-        };
+        let mut items = self.scoped(quote!(#rule #registration #in_lanes #drivers #inner_rules #dynamic #inside));
+        if !apart.is_empty() {
+            items = quote!(const _: () = { #items #apart };);
+        }
+        items.extend(outside);
         if self.options.explain {
             let explanation = self.explanation(explain::report(self, &items));
             match self.context {
@@ -157,6 +151,25 @@ impl Unit<'_> {
         let provided =
             self.is_provided().then(|| crate::names::key(&syn::ext::IdentExt::unraw(&self.signature.name).to_string()));
         Generated { items, methods, overrides, provided: provided.into_iter().collect(), ..Generated::default() }
+    }
+
+    /// One item with these `items`, and with the imports that sweeps need.
+    fn scoped(&self, items: TokenStream) -> TokenStream {
+        let (facade, runtime, allow) = (facade(), runtime(), allow_lints());
+        let builder = if self.signature.defers_refusal { quote!(#runtime::lenient) } else { runtime.clone() };
+        quote! {
+            #allow
+            const _: () = {
+                #[cfg(debug_assertions)]
+                use #facade::__private::unoptimised as __rt;
+                #[cfg(not(debug_assertions))]
+                use #runtime as __rt;
+                use #builder::{Unadapted as _, put as __put};
+                use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unrecognised as _, Unshadowed as _, Unstrided as _};
+                use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, SameResult as _, UnshadowedWorkspace as _};
+                #items
+            };
+        }
     }
 
     /// The function that returns `report`.

@@ -378,7 +378,9 @@ fn in_other_words(callee: &ExprPath, args: &[&Expr]) -> Option<Expr> {
     let code = match (&*owner, &*name, args) {
         ("num_traits", "abs", [a]) => quote_at!(span=> (#a).abs()),
         ("libm", "sincos", [a]) => quote_at!(span=> { let x__0 = #a; (#module sin(x__0), #module cos(x__0)) }),
-        ("libm", "modf", [a]) => quote_at!(span=> { let x__0 = #a; let whole__0 = #module trunc(x__0); (x__0 - whole__0, whole__0) }),
+        ("libm", "modf", [a]) => {
+            quote_at!(span=> { let x__0 = #a; let whole__0 = #module trunc(x__0); (x__0 - whole__0, whole__0) })
+        }
         ("libm", "remquo", [a, b]) if !mentions(a, |word| word == "constant") => quote_at!(span=> {
             let (a__0, b__0) = (#a, #b);
             (#module remainder(a__0, b__0), #callee(#facade::constant(a__0), #facade::constant(b__0)).1)

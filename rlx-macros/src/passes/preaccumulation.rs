@@ -28,12 +28,21 @@ fn shorten(block: &mut Block, uses: &HashMap<usize, usize>, vars: &mut Vars) {
         };
         let product = product(&block.stmts, &passed, &source, vars);
         rules.retain(|_, position| !passed.contains(position));
-        let Stmt::Linear(_, Linear::Rule { value, shortcut, .. }) = &mut block.stmts[position] else { continue };
+        let Stmt::Linear(_, Linear::Rule { value, shortcut, operands, .. }) = &mut block.stmts[position] else {
+            continue;
+        };
         let slope = vars.auxiliary("slope", Ty::Number, value.span());
         *shortcut = Some((source, slope.clone()));
-        // The rule's own number and slopes follow it.
-        let own = block.stmts[position + 1..].iter().take_while(|it| matches!(it, Stmt::Define(it) if it.optional));
-        let end = position + 1 + own.count();
+        // The rule's own number and slopes follow it, after the cell of a result that is borrowed.
+        let mut own = Vec::new();
+        operands
+            .iter()
+            .flat_map(|operand| &operand.slope)
+            .for_each(|slope| slope.reads(&mut |var| own.push(var.clone())));
+        let defines_own = |stmt: &Stmt| stmt.defines().iter().any(|var| own.contains(var));
+        let last = block.stmts.iter().rposition(defines_own).map_or(position, |last| last.max(position));
+        let following = block.stmts[last + 1..].iter().take_while(|it| matches!(it, Stmt::Define(it) if it.optional));
+        let end = last + 1 + following.count();
         block.stmts.insert(end, Define { optional: true, ..Define::plain(&slope, product) }.into());
     }
 }

@@ -19,8 +19,10 @@ struct Resolver {
 impl Resolver {
     /// Whether what has these `attributes` stays. It loses the condition.
     fn keeps(&mut self, attributes: &mut Vec<Attribute>) -> bool {
-        self.condition = self.condition.take().or_else(|| attributes.iter().find(|it| it.path().is_ident("cfg")).cloned());
-        let found = attributes.extract_if(.., |it| self.condition.as_ref().is_some_and(|condition| is_same(condition, it)));
+        self.condition =
+            self.condition.take().or_else(|| attributes.iter().find(|it| it.path().is_ident("cfg")).cloned());
+        let found =
+            attributes.extract_if(.., |it| self.condition.as_ref().is_some_and(|condition| is_same(condition, it)));
         found.count() == 0 || self.holds
     }
 

@@ -50,7 +50,9 @@ impl Zips {
                 use ::itertools::Itertools as _;
                 let _ = [0].iter().#name::<(_, _)>();
             };));
-            let others = Vec::from_iter((1..parts.elems.len()).map(|skipped| parse_quote_spanned!(span=> #first.skip(#skipped))));
+            let others = Vec::from_iter(
+                (1..parts.elems.len()).map(|skipped| parse_quote_spanned!(span=> #first.skip(#skipped))),
+            );
             *items = zipped(quote!(#first), &others, span);
         }
     }
@@ -60,8 +62,11 @@ impl VisitMut for Zips {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             Expr::ForLoop(looped) => self.windows(&mut looped.expr, Some(&looped.pat)),
-            Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. }) if let Some(Expr::Closure(closure)) = args.last() => {
-                let takes_items = ["map", "for_each", "fold", "filter_map", "all", "any"].iter().any(|name| method == name);
+            Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. })
+                if let Some(Expr::Closure(closure)) = args.last() =>
+            {
+                let takes_items =
+                    ["map", "for_each", "fold", "filter_map", "all", "any"].iter().any(|name| method == name);
                 self.windows(receiver, closure.inputs.last().filter(|_| takes_items));
             }
             Expr::Macro(syn::ExprMacro { mac, .. })

@@ -186,11 +186,10 @@ impl VisitMut for Expander {
                 && let Some(stmts) = self.statements(&call.mac)
             {
                 let (mut inner, semicolon) = (Block { brace_token: block.brace_token, stmts }, *semi_token);
-                match inner.stmts.last_mut() {
-                    Some(Stmt::Expr(_, last) | Stmt::Macro(syn::StmtMacro { semi_token: last, .. })) => {
-                        *last = last.or(semicolon);
-                    }
-                    _ => {}
+                if let Some(Stmt::Expr(_, last) | Stmt::Macro(syn::StmtMacro { semi_token: last, .. })) =
+                    inner.stmts.last_mut()
+                {
+                    *last = last.or(semicolon);
                 }
                 self.nested(|this| this.visit_block_mut(&mut inner));
                 let len = inner.stmts.len();

@@ -13,6 +13,7 @@ pub(crate) mod conversions;
 pub(crate) mod custom;
 pub(crate) mod helpers;
 mod hints;
+pub(crate) mod itertools;
 mod lifetimes;
 pub(crate) mod local_macros;
 mod macro_rules;
@@ -29,7 +30,6 @@ pub(crate) mod strides;
 mod sums;
 mod traits;
 mod types;
-pub(crate) mod itertools;
 
 pub(crate) use context::{ImplContext, Relation};
 pub(crate) use hints::spell_out_consumers;

@@ -41,7 +41,7 @@ impl<A: List, S: Shadow, M: Mode> Back<M> for Invoked<A, S, M> {
     }
 }
 
-type Invocation<A, R, M> = Swept<R, M, Invoked<<A as Arguments<M>>::Shadows, ShadowOf<R, M>, M>>;
+pub(crate) type Invocation<A, R, M> = Swept<R, M, Invoked<<A as Arguments<M>>::Shadows, ShadowOf<R, M>, M>>;
 
 #[inline(always)]
 pub(crate) fn invoke<A: Arguments<M>, R: Differentiable, M: Mode>(

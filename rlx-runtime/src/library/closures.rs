@@ -7,8 +7,8 @@
 
 use super::declare::twin;
 use crate::call::{
-    Arguments, ByMut, ByRef, Callback, Inherent, Input, Invoked, Method, NoBack, Role, Site, StoredCallback, Swept,
-    check_rule, invoke,
+    Arguments, ByMut, ByRef, Callback, Inherent, Input, Invocation, Invoked, Method, NoBack, Role, Site,
+    StoredCallback, Swept, check_rule, invoke,
 };
 use crate::flag::Flag;
 use crate::key::key;
@@ -80,7 +80,7 @@ pub(super) fn call<A: Arguments<M>, R: Differentiable, M: Mode>(
     (StoredCallback(callback), is_active): (StoredCallback<M>, bool),
     (arguments, shadows): (A, A::Shadows),
     closure: impl FnOnce(A) -> R,
-) -> Swept<R, M, Invoked<A::Shadows, ShadowOf<R, M>, M>> {
+) -> Invocation<A, R, M> {
     if is_active || callback.has_rule() {
         return invoke(tape, callback, (arguments, shadows), closure);
     }

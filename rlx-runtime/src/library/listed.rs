@@ -193,6 +193,7 @@ macro_rules! totals {
         impl $name {
             /// Takes the call's generic argument, which its result confirms.
             #[inline(always)]
+            #[allow(clippy::extra_unused_type_parameters)]
             pub fn given1<T>(self, site: Site<()>) -> Site<()> {
                 site
             }

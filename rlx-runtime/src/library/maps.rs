@@ -19,6 +19,9 @@ fn place<V: Differentiable, M: Mode>(
     directory.get(&bytes_of(key)).unwrap_or(Ptr::ZERO)
 }
 
+/// The shadow of references to a key and its value.
+type Pair<K, V, M> = (Ptr<ShadowOf<K, M>>, Ptr<ShadowOf<V, M>>);
+
 /// A block with these shadows.
 fn listed<S: Shadow, M: Mode>(tape: Tape<M>, shadows: impl ExactSizeIterator<Item = S>) -> Slice<S> {
     let block = Slice::zeroed(tape, shadows.len());
@@ -252,7 +255,7 @@ macro_rules! maps {
                     map: &$map<K, V $(, $hasher)?>,
                     _: &Standard,
                     link: L,
-                ) -> L::Answer<Among<Slice<(Ptr<ShadowOf<K, M>>, Ptr<ShadowOf<V, M>>)>>> {
+                ) -> L::Answer<Among<Slice<Pair<K, V, M>>>> {
                     link.look(|directory| {
                         let pair = |pair: (&K, &V)| (constant_shadow(tape, &pair.0), place(tape, directory.read(), pair));
                         Among(listed(tape, map.iter().map(pair)))
@@ -299,7 +302,7 @@ mod ordered {
         tape: Tape<M>,
         map: Ptr<Directory<ShadowOf<V, M>>>,
         pair: (&K, &V),
-    ) -> (Ptr<ShadowOf<K, M>>, Ptr<ShadowOf<V, M>>) {
+    ) -> Pair<K, V, M> {
         (constant_shadow(tape, &pair.0), place(tape, map.read(), pair))
     }
 

@@ -42,13 +42,13 @@ macro_rules! reborrows {
             }
 
             /// The forward sweep of the method of a pointer to a trait object.
-            pub fn sweep<'a, T: ?Sized, M: Mode>(
+            pub fn sweep<T: ?Sized, M: Mode>(
                 self,
                 _: Site<()>,
                 _: Tape<M>,
-                (object,): (&'a $($mut)? T,),
+                (object,): (&$($mut)? T,),
                 (input, ()): (Input<impl Role, Object>, ()),
-            ) -> (&'a $($mut)? T, (Object, NoBack)) {
+            ) -> (&$($mut)? T, (Object, NoBack)) {
                 (object, (input.shadow, NoBack))
             }
         }

@@ -169,6 +169,8 @@ macro_rules! containers {
 }
 containers!([] Buffer<E>, [] Slice<E>, [] Ptr<Buffer<E>>, [const N: usize] [E; N], [const N: usize] Ptr<[E; N]>);
 
+type Entered<'a, T, F, S, M> = (Supply<'a, T>, Input<F, StoredCallback<M>>, Ptr<S>);
+
 /// The argument `items` as its callee's sweep takes it, and the cell for [`Opened`].
 pub fn opened<
     'a,
@@ -180,7 +182,7 @@ pub fn opened<
     tape: Tape<M>,
     items: I,
     input: Input<F, Iterated<S>>,
-) -> (Supply<'a, I::Item>, Input<F, StoredCallback<M>>, Ptr<S>) {
+) -> Entered<'a, I::Item, F, S, M> {
     let mut items = items.into_iter();
     if !F::Active::ON {
         return (Supply(Box::new(move || items.next())), Input::new(Shadow::ZERO), Ptr::ZERO);

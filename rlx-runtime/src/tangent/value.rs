@@ -54,14 +54,19 @@ impl<T: Differentiable, M: Mode> Value<'_, T, M> {
     }
 }
 
-/// [`Value`]'s methods for a type without a tangent.
-pub trait Unshadowed: Sized {
-    /// See [`Value::adapt`].
+/// [`Value::adapt`] for a type without a tangent.
+pub trait Unadapted: Sized {
+    /// Compiles only if `_source` can carry no derivative.
     #[inline]
     fn adapt(self, _tracked: bool, _source: impl Coerce<Underived>) -> Opaque {
         Opaque
     }
+}
 
+impl<T, M> Unadapted for Value<'_, T, M> {}
+
+/// [`Value`]'s other methods for a type without a tangent.
+pub trait Unshadowed: Sized {
     /// See [`Value::bind`].
     #[inline]
     fn bind(self, _place: impl Coerce<Underived>) -> Opaque {

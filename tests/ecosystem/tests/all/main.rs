@@ -17,3 +17,4 @@ mod nalgebra;
 mod ndarray;
 mod sparse;
 mod strided;
+mod utilities;
