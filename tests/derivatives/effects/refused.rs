@@ -199,7 +199,7 @@ fn scalar_trait_with_another_meaning() {
 }
 
 #[test]
-#[should_panic(expected = "needs the function of an inner gradient to do the same")]
+#[should_panic(expected = "needs the function of an inner derivative to do the same")]
 fn noise_at_a_flat_inner_gradient() {
     #[differentiate(hessian)]
     fn well(q: f64) -> f64 {
