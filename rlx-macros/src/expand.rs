@@ -91,6 +91,11 @@ fn impl_block(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStr
     });
     let methods: Vec<Annotated> = methods.collect();
     let mut context = ImplContext::of(block)?;
+    if options.as_ref().is_ok_and(|it| it.defers_refusal)
+        && context.trait_name().is_some_and(|it| modules::is_plain(&it))
+    {
+        return Ok(TokenStream::new());
+    }
     let plain = methods.iter().filter(|(_, own)| own.is_empty() && block.trait_.is_none());
     context.helpers = plain.filter_map(|(method, _)| Helper::of(&context.detach(method).ok()?)).collect();
     if let (Some("Sum"), [(method, _)]) = (context.trait_name().as_deref(), &methods[..]) {
@@ -122,12 +127,16 @@ fn trait_declaration(declaration: &mut ItemTrait, options: Result<Options>) -> R
         methods.iter().map(|(method, _)| &method.sig).filter(|it| has_objects && emit::objects::is_dispatched(it));
     context.dispatched = dispatched.map(|method| method.ident.clone()).collect();
     let pointers = has_objects.then(|| emit::objects::pointers(declaration));
-    let Generated { items, methods, overrides, carried, .. } =
+    let Generated { items, mut methods, overrides, carried, .. } =
         derive_methods(methods, &options?, &context, declaration.trait_token.span)?;
+    let (declared, of_scalars) = emit::scalar_traits::hooks(&context);
+    methods.extend(declared);
     let ((associated, bounds), facts) =
         (emit::associated::described(declaration, &carried), quote::format_ident!("__Facts{id}"));
-    let (runtime, defaults) =
-        (crate::names::runtime(), emit::default_methods(declaration, id, &defaults, (&overrides, &associated)));
+    let (runtime, defaults) = (
+        crate::names::runtime(),
+        emit::default_methods(declaration, id, &defaults, [&overrides, &of_scalars, &associated]),
+    );
     emit::inherit_bounds(declaration, &methods);
     let arguments = context.trait_path.as_ref().map(|path| crate::syntax::TraitRef(path).arguments(&context.generics));
     declaration.items.push(TraitItem::Verbatim(quote! {
@@ -238,9 +247,10 @@ fn derive(
     context: Option<&ImplContext>,
     callable: bool,
 ) -> Result<Generated> {
-    let mut body = body.clone();
-    local_macros::expand(&mut body);
+    let (written, mut body) = ((declared, body), body.clone());
+    local_macros::expand(&mut body, declared, &options.macros);
     crate::syntax::itertools::spell_out(&mut body);
+    crate::syntax::azip::spell_out(&mut body);
     let body = &body;
     let operator = context.and_then(|context| emit::operator_name(context, &declared.ident));
     let mut signature = Signature::read(declared, visibility, options, context, operator.is_some())?;
@@ -259,6 +269,10 @@ fn derive(
         .and_then(|stated| compile(&mut signature.clone(), stated.as_ref().unwrap_or(body), helpers, &mut |_, _| {}));
     let (function, mut errors) = match compiled {
         Ok(function) => (function, TokenStream::new()),
+        Err(_) if signature.has_opaque_result && opaque::is_collected(&signature.result) && !options.returns_lazily => {
+            let options = Options { returns_lazily: true, ..options.clone() };
+            return derive(written.0, visibility, written.1, &options, context, callable);
+        }
         // Slopes that cannot be differentiated still give a first derivative.
         Err(_) if options.is_slopes => {
             let body = custom::opaque_body(&signature);
@@ -343,6 +357,7 @@ pub(crate) fn compile(
     spell_out_consumers(&mut body, &signature.result);
     let variables = resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
     helpers::inline(helpers, signature, &mut body, variables);
+    conversions::spell_out_slices(signature, &mut body);
     if signature.has_opaque_result
         && !body.stmts.iter().any(|stmt| crate::tokens::is_same(stmt, &quote!(::core::unreachable!())))
     {

@@ -42,6 +42,7 @@ pub(crate) mod visit {
         visit_block: Block,
         visit_expr: Expr,
         visit_item: Item,
+        visit_local: Local,
         visit_macro: Macro,
         visit_pat: Pat,
         visit_pat_ident: PatIdent,

@@ -17,8 +17,11 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
         .map(|((value, span), shadow)| {
             let active = shadow.as_ref().map_or(Activity::NEVER, |shadow| shadow.activity.get());
             let shadow = shadow.as_ref().map_or(quote!(__rt::Opaque), |shadow| shadow.at(*span).into_token_stream());
-            // The rules for lanes take what they are lent as it is, whatever its type.
-            if matches!(callee, Callee::Builtin("role" | "resumed" | "attached")) && value.ty() != Ty::Real {
+            let shadow = if value.is_offered.get() { quote!(__found.offered(#shadow)) } else { shadow };
+            // These rules take what they are lent as it is, whatever its type.
+            if matches!(callee, Callee::Builtin("role" | "resumed" | "attached" | "batch" | "drained"))
+                && value.ty() != Ty::Real
+            {
                 let active = active.flag();
                 return quote!(__rt::input_as_it_is::<#active, _>(#shadow));
             }
@@ -62,12 +65,16 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
             let key = Literal::u64_unsuffixed(*key);
             let update = match (&call.args[..], args) {
                 ([(target, _), (_, span)], [Some(place), Some(source)]) if target.ty().is_mutable_reference() => {
-                    let source = source.at(*span);
-                    Some(quote_at!(*span=> __rt::Updated::by(#place, #source);))
+                    let (active, source) = (source.activity.get(), source.at(*span));
+                    Some(quote_at!(*span=> __Updated::by(#place, #active, #source);))
                 }
                 _ => None,
             };
-            quote!(#update let __found = __rt::operator::<#key>();)
+            let (mut found, operands) = (quote!(__rt::operator::<#key>()), &values);
+            if call.args.iter().any(|(value, _)| !value.ty().is_known()) {
+                found = quote!(__rt::applied(#found, #(&#operands),*).found());
+            }
+            quote!(#update let __found = #found;)
         }
         Callee::Associated { .. } => {
             settle = quote!(__owner.returned(&__value).settle(););

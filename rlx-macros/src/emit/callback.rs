@@ -153,6 +153,7 @@ fn closure(
         })
     });
     match is_stored {
+        true if prefix.is_empty() => quote!({ let __lease = __rt::Lease::of(__tape); #closure }),
         true => quote!({ let __lease = __rt::Lease::of(__tape); #prefix.coerced(__rt::Box::new(#closure)) }),
         false => quote!(#prefix #closure),
     }

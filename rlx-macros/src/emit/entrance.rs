@@ -79,6 +79,13 @@ impl Unit<'_> {
                 }
             });
         }
+        if crate::syntax::opaque::is_supply(result) {
+            return Some(quote! {
+                #visibility fn __rlx_result<'__held, __I: ::core::iter::Iterator + '__held>(self, items: __I) -> __rt::Supply<'__held, __I::Item> {
+                    __rt::functions::deferred(items)
+                }
+            });
+        }
         let Generics { lifetimes, own, .. } = &generics;
         let syn::Type::Path(boxed) = result else { return None };
         let syn::PathArguments::AngleBracketed(arguments) = &boxed.path.segments.last()?.arguments else { return None };

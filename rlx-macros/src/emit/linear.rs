@@ -50,10 +50,11 @@ pub(super) fn code(when: Activity, linear: &Linear) -> TokenStream {
         Linear::Assign { target: Target::Variable(target), from, .. } => quote!(#target = #from;),
         Linear::Assign { target: Target::Link(link), from, source } => {
             let span = from.span();
+            let active = source.as_ref().map_or(Activity::NEVER, |source| source.activity.get());
             let source = source
                 .as_ref()
                 .map_or(quote!(__rt::Opaque), |source| quote::ToTokens::to_token_stream(&source.at(span)));
-            conditional(when, quote_at!(span=> __rt::store(#link, #from, #source);))
+            conditional(when, quote_at!(span=> __store(#link, #from, #active, #source);))
         }
         Linear::Sum { target, from, negate } => {
             let term = if *negate { quote!(__rt::negated(#from)) } else { quote!(#from) };

@@ -23,6 +23,7 @@ mod register;
 mod rivals;
 mod rounds;
 mod rule;
+pub(crate) mod scalar_traits;
 mod scope;
 mod stmt;
 mod strided;
@@ -164,8 +165,8 @@ impl Unit<'_> {
                 use #facade::__private::unoptimised as __rt;
                 #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
-                use #builder::{Unadapted as _, put as __put};
-                use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, Unrecognised as _, Unshadowed as _, Unstrided as _};
+                use #builder::{Unadapted as _, Updated as __Updated, put as __put, store as __store};
+                use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, OnConstants as _, Unrecognised as _, Unshadowed as _, Unstrided as _};
                 use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, SameResult as _, UnshadowedWorkspace as _};
                 #items
             };

@@ -8,6 +8,7 @@ use super::generics::Generics;
 use crate::ir::Ty;
 use crate::names::{is_operator, key, runtime, without_generics};
 use crate::syntax::{ImplContext, Parameter, Relation};
+use crate::tokens::list;
 
 /// The name of `method` if it implements one of std's operator or conversion traits.
 pub(crate) fn operator_name(context: &ImplContext, method: &Ident) -> Option<String> {
@@ -67,12 +68,44 @@ impl Unit<'_> {
             self.provision(),
             self.place_impl(context),
         );
-        let (strided, scope) = (self.strided_impl(context), self.scope_checks(context));
+        let (strided, scope, lazy) = (self.strided_impl(context), self.scope_checks(context), self.lazy_impl(context));
         quote! {
             #(impl #params __rt::Method<#name, __rt::#levels, #rule, __rt::#takes, #ty> for () #predicates {
                 const RULE: #rule = #value;
             })*
-            #operator #provision #place #strided #scope
+            #operator #provision #place #strided #scope #lazy
+        }
+    }
+
+    /// Lets loops take the items of a type with an annotated `Iterator`.
+    fn lazy_impl(&self, context: &ImplContext) -> Option<TokenStream> {
+        (context.trait_name()? == "Iterator" && self.signature.name == "next").then_some(())?;
+        let Generics { lifetimes, all, predicates, .. } = Generics::of(self.signature);
+        let (params, ty, rule, back) = (all.bounded(), &context.self_ty, self.rule_type(), self.back_type());
+        let result = crate::syntax::payload_of(&self.signature.result)?.clone();
+        let tangents = crate::syntax::Signature { result, ..self.signature.clone() }.tangent_bounds();
+        let shadow = self.as_declared(quote!(shadow));
+        Some(quote! {
+            type __F0 = (__rt::Yes, __rt::No);
+            impl<#lifetimes #params> __rt::Lazy for #ty where #predicates #tangents {
+                type Back<__M: __rt::Mode> = #back;
+                #[inline(always)]
+                fn sweep_next<__M: __rt::Mode>(
+                    &mut self, tape: __rt::Tape<__M>, place: __rt::Ptr<__rt::ShadowOf<Self, __M>>,
+                ) -> __rt::Swept<::core::option::Option<Self::Item>, __M, #back> {
+                    let inputs = (__rt::active_input(place).coerced(), ());
+                    let (item, (shadow, back)) = #rule(::core::marker::PhantomData).sweep(__rt::site().through_bound(), tape, (self,), inputs);
+                    (item, (#shadow, back))
+                }
+            }
+        })
+    }
+
+    /// The `shadow` of the result, in the type that it has under the signature's tangent bounds.
+    fn as_declared(&self, shadow: TokenStream) -> TokenStream {
+        match self.signature.result_has_tangent {
+            Some(_) => quote!(__rt::Coerce::coerce(#shadow).unwrap_or(__rt::zero())),
+            None => shadow,
         }
     }
 
@@ -93,6 +126,10 @@ impl Unit<'_> {
         let (result, facade) = (crate::syntax::with_static_lifetimes(result), crate::names::facade());
         let (calls, no_reals) = self.effects.as_ref().map(|it| (it.calls, it.check_no_reals())).unwrap_or_default();
         let this = self.signature.params.first().map(|first| &first.name);
+        let link = match &self.signature.result_has_tangent {
+            Some(has_tangent) => super::rule::admitted(&result, has_tangent),
+            None => quote!(__rt::ShadowOf<#result, __M>),
+        };
         let changes = quote! {
             trait __Changes { fn check(&self); }
             impl<#lifetimes #params> __Changes for #ty where #predicates { fn check(&#this) { #no_reals } }
@@ -111,7 +148,7 @@ impl Unit<'_> {
             ("Index", [_, Parameter { ty: index, .. }]) => Some(quote! {
                 impl<#lifetimes #params> __rt::Indexes<#index, #rule> for #ty where #predicates {
                     type Whole<__M: __rt::Mode> = __rt::ShadowOf<Self, __M>;
-                    type Element<__M: __rt::Mode> = __rt::ShadowOf<#result, __M>;
+                    type Element<__M: __rt::Mode> = #link;
 
                     #[inline(always)]
                     fn locate<__M: __rt::Mode>(
@@ -132,7 +169,7 @@ impl Unit<'_> {
 
                     impl<#lifetimes #params __M: __rt::Mode> __rt::Derefs<__M> for #ty where #predicates {
                         type Whole = __rt::ShadowOf<Self, __M>;
-                        type To = __rt::ShadowOf<#result, __M>;
+                        type To = #link;
 
                         #[inline(always)]
                         fn link(place: __rt::Ptr<Self::Whole>) -> Self::To {
@@ -161,6 +198,14 @@ impl Unit<'_> {
             [only] => (&only.ty, None, quote!((operands.0,)), quote!((inputs.0, ()))),
             _ => return TokenStream::new(),
         };
+        // In a module, an operand may turn out to have no tangent. The impl then holds for no type.
+        let (tangents, mut inputs, shadow) =
+            (self.signature.tangent_bounds(), inputs, self.as_declared(quote!(shadow)));
+        if !tangents.is_empty() {
+            inputs = list(
+                [quote!(inputs.0.coerced()), quote!(inputs.1.0.coerced())].iter().take(self.signature.params.len()),
+            );
+        }
         let right = right.map_or(quote!(()), |ty| quote!(#ty));
         let (original, identify) = (self.trait_function(context), self.conversion_check(context));
         let path = context.trait_path.as_ref().map(without_generics);
@@ -170,7 +215,7 @@ impl Unit<'_> {
             // An import is ambiguous if a glob hides another trait of its name.
             const _: () = { use #path as #own; { use ::core::#module::*; use #own as _; } };
 
-            impl<#lifetimes #params> __rt::Operator<#key, #rule, #right, #result> for #left where #predicates {
+            impl<#lifetimes #params> __rt::Operator<#key, #rule, #right, #result> for #left where #predicates #tangents {
                 type Back<__M: __rt::Mode, __F0: __rt::Role, __F1: __rt::Role> = #back;
 
                 #identify
@@ -181,7 +226,8 @@ impl Unit<'_> {
                     operands: (Self, #right),
                     inputs: __rt::Operands<Self, #right, __M, __F0, __F1>,
                 ) -> __rt::Swept<#result, __M, #back> {
-                    #rule(::core::marker::PhantomData).sweep(__rt::site_of(&#original), tape, #args, #inputs)
+                    let (value, (shadow, back)) = #rule(::core::marker::PhantomData).sweep(__rt::site_of(&#original), tape, #args, #inputs);
+                    (value, (#shadow, back))
                 }
             }
         }

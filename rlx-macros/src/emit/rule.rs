@@ -264,7 +264,7 @@ impl Unit<'_> {
 }
 
 /// The shadow of a type that may have no tangent.
-fn admitted(ty: &syn::Type, has_tangent: &TokenStream) -> TokenStream {
+pub(super) fn admitted(ty: &syn::Type, has_tangent: &TokenStream) -> TokenStream {
     quote!(<#ty as __rt::Workspace<#has_tangent>>::Shadow<__M>)
 }
 

@@ -23,17 +23,21 @@ impl Unit<'_> {
             return Default::default();
         };
         let (key, roles, args) = (self.key(), list(self.roles()), TraitRef(path).arguments(&self.signature.generics));
-        let implementation = quote!(<#self_ty as __rt::Implements<#id, #args>>);
+        let [defines, forward, reverse] = match self.context.is_some_and(ImplContext::is_of_scalars) {
+            true => super::scalar_traits::names(*id).map(|hook| quote!(<#self_ty as #path>::#hook)),
+            false => [quote!(defines), quote!(forward), quote!(reverse)]
+                .map(|name| quote!(<#self_ty as __rt::Implements<#id, #args>>::#name)),
+        };
         let forward = quote! {
-            if #implementation::defines(#key) {
-                let call = |call| #implementation::forward::<#key, __M, #roles>(__tape, call);
+            if #defines(#key) {
+                let call = |call| #forward::<#key, __M, #roles>(__tape, call);
                 let (value, shadow) = __rt::Erased::exchange((__args, __inputs), call);
                 return (value, (shadow, __rt::blank()));
             }
         };
         let reverse = quote! {
-            if #implementation::defines(#key) {
-                return #implementation::reverse::<#key, __M, #roles, _, _>(__tape, __seed);
+            if #defines(#key) {
+                return #reverse::<#key, __M, #roles, _, _>(__tape, __seed);
             }
         };
         (forward, reverse)
@@ -43,7 +47,7 @@ impl Unit<'_> {
     pub(super) fn is_provided(&self) -> bool {
         self.callable
             && self.function.carried.is_none()
-            && self.context.is_some_and(ImplContext::serves_generic_code)
+            && self.context.is_some_and(|it| it.serves_generic_code() || it.serves_generic_scalars())
             && Generics::of(self.signature).own.len() == 0
     }
 
@@ -83,7 +87,7 @@ pub(crate) fn default_methods(
     declaration: &ItemTrait,
     id: u64,
     names: &[Ident],
-    (overrides, associated): (&TokenStream, &TokenStream),
+    [overrides, of_scalars, associated]: [&TokenStream; 3],
 ) -> TokenStream {
     let (visibility, name, lister) = (&declaration.vis, &declaration.ident, format_ident!("__rlx_defaults_{id}"));
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
@@ -97,6 +101,7 @@ pub(crate) fn default_methods(
         #export
         macro_rules! #lister {
             (overrides [$($runtime:tt)*] $is_derived:block) => { #overrides };
+            (scalars [$($runtime:tt)*]) => { #of_scalars };
             (associated [$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#associated] $($rest)* } };
             (objects $($items:tt)*) => { #objects };
             ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#(#names)*] $($rest)* } };
@@ -105,7 +110,7 @@ pub(crate) fn default_methods(
         #[allow(unused_imports, unreachable_pub, clippy::single_component_path_imports)]
         #visibility use #lister as #name;
     };
-    if names.is_empty() && overrides.is_empty() && associated.is_empty() && !has_objects {
+    if names.is_empty() && overrides.is_empty() && of_scalars.is_empty() && associated.is_empty() && !has_objects {
         TokenStream::new()
     } else {
         items
@@ -163,8 +168,13 @@ fn ask_for_defaults(block: &ItemImpl, context: &ImplContext, path: &syn::Path) -
     call_twin(path, quote!([#facade::unhidden_defaults] [#(#defined)*] #header))
 }
 
-/// `block`, with the hidden methods through which trait objects reach its rules, if its trait has any.
+/// `block`, with the hidden methods through which trait objects and generic scalars reach its rules, if its trait has any.
 pub(crate) fn overridden(block: &ItemImpl, context: &ImplContext) -> TokenStream {
+    if let Some(path) = context.trait_path.as_ref().filter(|_| context.serves_generic_scalars()) {
+        let (runtime, mut block) = (runtime(), block.clone());
+        block.items.push(ImplItem::Verbatim(quote!(__Twin! { scalars [#runtime] })));
+        return through_twin(path, quote!(#block));
+    }
     let Some(path) =
         context.trait_path.as_ref().filter(|_| context.serves_generic_code() && context.generics.params.is_empty())
     else {
@@ -209,14 +219,23 @@ pub(crate) fn implementation(
     rules: TokenStream,
     provided: &[u64],
 ) -> TokenStream {
-    let Some(path) = context.trait_path.as_ref().filter(|_| context.serves_generic_code()) else { return rules };
+    let is_scalar = context.serves_generic_scalars();
+    let Some(path) = context.trait_path.as_ref().filter(|_| context.serves_generic_code() || is_scalar) else {
+        return rules;
+    };
     let (runtime, allow, ty, id, args) =
         (runtime(), allow_lints(), &context.self_ty, TraitRef(path).id(), TraitRef(path).arguments(&context.generics));
     let outer = Params::of(&context.generics);
     let (unbounded, arguments, phantom) = (outer.unbounded(), outer.arguments(), outer.phantom());
     let (params, _, predicates) = context.generics.split_for_impl();
-    let predicates = predicates.iter().flat_map(|clause| &clause.predicates);
-    let defaults = ask_for_defaults(block, context, path);
+    let predicates = Vec::from_iter(predicates.iter().flat_map(|clause| &clause.predicates));
+    let (defaults, implementor) = match is_scalar {
+        true => (
+            quote!(impl #params __rt::ScalarImpl<__TRAIT, __Impl<#arguments>, #ty> for () where #(#predicates,)* {}),
+            quote!(__Impl<#arguments>> for __Impl<#arguments>),
+        ),
+        false => (ask_for_defaults(block, context, path), quote!(__Owner<__Impl<#arguments>>> for #ty)),
+    };
     let defines = block.items.iter().filter_map(|item| match item {
         ImplItem::Fn(method) => {
             let key = key(&method.sig.ident.unraw().to_string());
@@ -237,7 +256,7 @@ pub(crate) fn implementation(
 
             type __Owner<Local> = <__rt::IsAnnotated<{ __TRAIT != __rt::PLAIN_TRAIT }> as __rt::OwnedBy<Local>>::Owner;
 
-            impl #params __rt::Implements<__TRAIT, #args, __Owner<__Impl<#arguments>>> for #ty
+            impl #params __rt::Implements<__TRAIT, #args, #implementor
             where #(#predicates,)* #(__Impl<#arguments>: __rt::Provides<#provided>,)*
             {
                 #[inline(always)]

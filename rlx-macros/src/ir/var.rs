@@ -62,6 +62,8 @@ pub(crate) struct VarInfo {
     pub(crate) is_record: Cell<bool>,
     /// Whether its value may come from something with hidden state, so that another run has to confirm it.
     pub(crate) is_traced: Cell<bool>,
+    /// Whether it is a constant that counts as active only for a callee with a rule.
+    pub(crate) is_offered: Cell<bool>,
     /// Whether it may have a destructor that its type does not show.
     pub(crate) owns: Cell<bool>,
     /// Whether its code makes temporaries, which last to the end of its drop scope.
@@ -250,6 +252,7 @@ impl Vars {
             methods: RefCell::default(),
             is_record: Cell::default(),
             is_traced: Cell::default(),
+            is_offered: Cell::default(),
             owns: Cell::default(),
             has_temporaries: Cell::default(),
             is_bound: Cell::default(),

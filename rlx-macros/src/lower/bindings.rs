@@ -281,6 +281,11 @@ impl Lowerer {
         let stored = match init {
             Expr::Closure(_) if becomes_object && !self.is_kernel() => Some(self.stored_closure(init, None)),
             _ if self.tracker.is_stored(&name) && !self.keep_as_value(init) => Some(self.supply(init)),
+            _ if self.tracker.is_inlined(&name)
+                && let Some(closure) = self.closure_from_call(init) =>
+            {
+                Some(closure)
+            }
             _ => self.boxed_closure(init, annotation),
         };
         if let Some(value) = stored {

@@ -163,6 +163,7 @@ impl Lowerer {
                 return error;
             }
             [only] if names::builtin(&callee.path) == Some("listed") => return self.returned_iterator(only, span),
+            [only] if names::builtin(&callee.path) == Some("deferred") => return self.returned_lazily(only),
             [witness, part] if names::builtin(&callee.path) == Some("expected") => return self.expected(witness, part),
             _ if names::is_helper(&callee.path) => {
                 let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();
@@ -229,8 +230,40 @@ impl Lowerer {
     }
 
     fn path_call(&mut self, callee: Callee, path: &ExprPath, args: &[&Expr]) -> Var {
+        let operands = self.arguments_of(&path.path, args);
+        self.call_with(callee, path, args, operands)
+    }
+
+    /// A call of `path` for a closure, which may hold on to the closures among the `args`.
+    pub(super) fn closure_maker(&mut self, path: &ExprPath, args: &[&Expr]) -> Var {
+        let (mut values, mut callbacks) = (Vec::new(), Vec::new());
+        for (position, arg) in args.iter().enumerate() {
+            let (value, callback) = self.lasting_callback(arg, position).unzip();
+            let mut value = value.unwrap_or_else(|| self.operand(arg, &args[position + 1..]));
+            if callback.is_none() && !value.ty().is_inert() && value.ty() != Ty::Closure {
+                let is_offered = !self.tracker.is_tracked(&value);
+                value = self.copy(&value, value.ty());
+                value.is_offered.set(is_offered);
+            }
+            self.tracker.activate(&value);
+            values.push(value);
+            callbacks.extend(callback);
+        }
+        let callee = match owner(path) {
+            Some(owner) => Callee::Associated { owner, key: key(&names::last(&path.path)) },
+            None => Callee::Function { path: path.path.clone(), builtin: None },
+        };
+        self.call_with(callee, path, args, (values, callbacks))
+    }
+
+    fn call_with(
+        &mut self,
+        callee: Callee,
+        path: &ExprPath,
+        args: &[&Expr],
+        (values, callbacks): (Vec<Var>, Vec<Callback>),
+    ) -> Var {
         let span = path.path.segments.last().span();
-        let (values, callbacks) = self.arguments_of(&path.path, args);
         let turbofish = match path.path.segments.last().map(|last| &last.arguments) {
             Some(PathArguments::AngleBracketed(given)) => Some(given.clone()),
             _ => None,
@@ -333,6 +366,11 @@ impl Lowerer {
         if self.is_kernel() {
             let callee = self.value(function);
             return self.invoke(&callee, args, anchor(function));
+        }
+        if let Some(closure) = self.closure_from_call(function) {
+            let closure = self.accumulator("closure", &closure);
+            let closure = self.name(&closure);
+            return self.stored_call(&syn::parse_quote!(#closure), args);
         }
         let is_inlined_later = self.variable(function).is_some_and(|var| var.ty() == Ty::Closure);
         if !is_inlined_later && self.reach(function).tracked {

@@ -32,13 +32,22 @@ impl Lowerer {
     ///
     /// The call borrows the `lent` variables in its other operands, so a closure can only read them.
     pub(super) fn callback(&mut self, arg: &Expr, position: usize, lent: &[Var]) -> Option<(Var, Callback)> {
+        self.passed(arg, position, lent, false)
+    }
+
+    /// [`Self::callback`] for a callee whose result may hold `arg`.
+    pub(super) fn lasting_callback(&mut self, arg: &Expr, position: usize) -> Option<(Var, Callback)> {
+        self.passed(arg, position, &[], !matches!(bare(arg), Expr::Reference(_)))
+    }
+
+    fn passed(&mut self, arg: &Expr, position: usize, lent: &[Var], is_stored: bool) -> Option<(Var, Callback)> {
         let (target, prefix) = match bare(arg) {
             Expr::Reference(syn::ExprReference { and_token, mutability, expr, .. }) => {
                 (bare(expr), quote!(#and_token #mutability))
             }
             other => (other, TokenStream::new()),
         };
-        let passing = Passing { prefix: prefix.clone(), position, lent, is_stored: false };
+        let passing = Passing { prefix: prefix.clone(), position, lent, is_stored };
         let (plain, callable, captures) = match (target, self.binding(target).cloned()) {
             (_, Some(Binding::Var(var))) if matches!(var.ty(), Ty::Callable(_)) => {
                 (quote!(#var), Callable::Parameter, vec![var])

@@ -286,7 +286,7 @@ impl Lowerer {
     }
 
     pub(super) fn for_loop(&mut self, ExprForLoop { label, pat, expr, body, .. }: &ExprForLoop) -> Var {
-        let stream = self.iterable(expr);
+        let stream = self.looped(expr);
         let (label, nothing) = (label.as_ref(), self.outcome(Want::Nothing, pat.span()));
         self.leavable(Jump::Break, label, &nothing, |this| {
             this.drive(&stream, &mut |this, item| {

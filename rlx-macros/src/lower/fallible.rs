@@ -136,12 +136,12 @@ impl Lowerer {
         if matches!(&*name, "map" | "mapv" | "mapv_into") {
             // A kernel knows whether the receiver is an array, and calls the closure for each element.
             let is_totalled = self.totalled.take() == Some(call);
-            let mapped = (!self.is_kernel()).then(|| self.map(call))?;
             let acts = if let Expr::Closure(closure) = bare(args[0]) {
                 self.may_act(&closure.body) || self.writes_reals(args[0])
             } else {
                 true
             };
+            let mapped = (!self.is_kernel()).then(|| self.map(call, is_totalled && !acts))?;
             if acts && !is_totalled && mapped.ty() == Ty::Unknown {
                 self.check(quote_at!(span=> __rt::Mapped(&#mapped).settle();));
             }

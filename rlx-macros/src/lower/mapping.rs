@@ -16,10 +16,18 @@ fn array_of(element: Ty) -> Ty {
 
 impl Lowerer {
     /// The receiver is an array, an `Option`, a `Result` or another crate's table. These cannot always be told apart here.
-    pub(super) fn map(&mut self, call: &ExprMethodCall) -> Var {
+    /// It may be a lazy iterator too, if nobody could tell that `map` gets all its items first.
+    pub(super) fn map(&mut self, call: &ExprMethodCall, may_drain: bool) -> Var {
         let (span, key) = (call.method.span(), Literal::u64_unsuffixed(key(&call.method.to_string())));
         let stays_in_place = self.is_place(&call.receiver) && self.change_of(&call.receiver, &call.args) == Change::No;
-        let place = if stays_in_place { self.place(&call.receiver) } else { Place::whole(&self.value(&call.receiver)) };
+        let place = match stays_in_place {
+            true => self.place(&call.receiver),
+            false if self.may_be_lazy(&call.receiver) && may_drain => {
+                let value = self.value(&call.receiver);
+                Place::whole(&if value.ty() == Ty::Unknown { self.drained(value) } else { value })
+            }
+            false => Place::whole(&self.value(&call.receiver)),
+        };
         let (element, wrap): (Ty, fn(Ty) -> Ty) = match place.ty.clone() {
             Ty::Array(element) => (*element, array_of),
             Ty::Fallible(payload) => (*payload, Ty::result),

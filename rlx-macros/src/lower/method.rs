@@ -30,6 +30,9 @@ impl Lowerer {
         {
             return value;
         }
+        if let Some(value) = self.producer_method(call, want) {
+            return value;
+        }
         if self.consumes(call) {
             // The others take the iterator, and drop what is left of it.
             let lower = |this: &mut Self| this.consume(call, want);

@@ -23,6 +23,7 @@ mod fallible;
 mod iterators;
 mod kernels;
 pub(crate) mod lanes;
+mod lazy;
 mod macros;
 mod mapping;
 mod method;
@@ -31,6 +32,7 @@ mod observations;
 mod parallel;
 mod pattern;
 mod place;
+mod producers;
 mod resumable;
 mod scalar_code;
 mod scalars;
@@ -242,6 +244,8 @@ struct Lowerer {
     outside_repetition: usize,
     /// The `map` whose result is about to be added up or multiplied whole.
     totalled: Option<*const syn::ExprMethodCall>,
+    /// Whether the iterator that is being made resumable is the function's result, and so has to own its state.
+    is_returning: bool,
 }
 
 impl Lowerer {
@@ -267,6 +271,7 @@ impl Lowerer {
             verdicts: Vec::new(),
             outside_repetition: 0,
             totalled: None,
+            is_returning: false,
         }
     }
 

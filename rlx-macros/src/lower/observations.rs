@@ -12,7 +12,7 @@ use super::Lowerer;
 use super::analysis::{bare, names};
 use crate::ir::{Lending, Ty};
 use crate::names::{key, quote_at};
-use crate::syntax::MacroArgs;
+use crate::syntax::{MacroArgs, source_name};
 use crate::tokens::mentions;
 use crate::walk::visit_mut::{self, VisitMut};
 
@@ -150,7 +150,22 @@ impl VisitMut for Confirm<'_> {
         // Those that are identified do with their arguments what std's do.
         let is_trusted = !identify(invocation).is_empty() || !self.0.mentions_tracked(invocation);
         let patterns = if names::last(&invocation.path) == "matches" { 1 } else { usize::MAX };
-        for arg in body.args.iter_mut().take(patterns) {
+        let fields = if names::is_logging_macro(invocation) {
+            body.args.iter().take_while(|it| !matches!(it, Expr::Lit(_))).count()
+        } else {
+            0
+        };
+        for (position, arg) in body.args.iter_mut().enumerate().take(patterns) {
+            // A field that is named after its value needs that name once the value is frozen.
+            if position < fields
+                && self.0.is_exposed(arg)
+                && self.0.reach(arg).tracked
+                && let Some(label) = body.labels.get_mut(position).filter(|it| it.is_empty())
+            {
+                *label = crate::tokens::replace_idents(quote!(#arg =), &mut |_, word, _| {
+                    Some(Ident::new(source_name(&word.to_string()), word.span()).into_token_stream())
+                });
+            }
             let value = match arg {
                 Expr::Assign(named) => &mut *named.right,
                 other => other,

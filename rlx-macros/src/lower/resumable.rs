@@ -7,7 +7,7 @@ use syn::{Expr, ExprClosure, ExprMethodCall, Lifetime, RangeLimits, parse_quote,
 use super::analysis::{anchor, bare, names};
 use super::iterators::Owner;
 use super::{Binding, Lowerer, Want};
-use crate::ir::{Op, Stability, Ty};
+use crate::ir::{Callee, Op, Stability, Ty};
 use crate::names::{generated, quote_at};
 use crate::tokens::mentions;
 
@@ -24,7 +24,10 @@ impl Lowerer {
         let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
         let or_end = |option| quote_at!(span=> match #option { #some(#item) => #item, #none => break #end });
         if self.is_supply(chain) {
-            return or_end(self.pulling(chain).into_token_stream());
+            let owned = self.is_returning.then(|| self.value(chain));
+            return or_end(
+                owned.map(|items| self.next_of(&items)).unwrap_or_else(|| self.pulling(chain)).into_token_stream(),
+            );
         }
         if self.is_positional(chain, false) {
             let (items, taken) = (self.restartable(chain), self.state(quote!(0usize), span));
@@ -32,6 +35,12 @@ impl Lowerer {
             return or_end(quote_at!(span=> { #taken += 1; #items.nth(#taken - 1) }));
         }
         let stays = self.stays(chain, Want::Value);
+        if self.is_returning
+            && !stays
+            && let Some(next) = self.returned_item(chain, &item, end, spent, &or_end)
+        {
+            return next;
+        }
         if !stays && !self.is_stream(chain) {
             let items = if matches!(chain, Expr::Range(_)) { self.restartable(chain) } else { self.owned_items(chain) };
             return self.next_item(&items, end, spent);
@@ -55,6 +64,65 @@ impl Lowerer {
         let steps = self.name(&steps);
         spent.push(quote_at!(span=> #steps.size_hint().1 == #some(0)));
         or_end(quote_at!(span=> ::core::iter::Iterator::next(&mut #steps)))
+    }
+
+    /// [`Self::next_item`] for the sources that only a function's result has, or that it has to own.
+    fn returned_item(
+        &mut self,
+        chain: &Expr,
+        item: &Ident,
+        end: &Lifetime,
+        spent: &mut Vec<TokenStream>,
+        or_end: &dyn Fn(TokenStream) -> TokenStream,
+    ) -> Option<TokenStream> {
+        let span = anchor(chain);
+        let next = match chain {
+            _ if let Some(next) = self.generated_item(chain) => next,
+            _ if self.is_stream(chain) || matches!(chain, Expr::Range(_)) => return None,
+            Expr::MethodCall(call) if self.may_adapt(call) && self.starts_lazily(&call.receiver) => {
+                return self.adapted_item(call, item, end, spent, or_end);
+            }
+            _ => {
+                let mut items = self.value(chain);
+                if !self.may_be_lazy(chain) {
+                    let name = self.name(&items);
+                    let all = self.value(&parse_quote!(#name.into_iter().collect::<__rt::Vec<_>>()));
+                    let original = quote_at!(span=> __rt::functions::collected(#all));
+                    items = self.call(Callee::Builtin("collected"), vec![all], original, Ty::Unknown, span);
+                }
+                self.next_of(&items).into_token_stream()
+            }
+        };
+        Some(or_end(next))
+    }
+
+    fn starts_lazily(&self, chain: &Expr) -> bool {
+        matches!(bare(chain), Expr::MethodCall(call) if self.may_adapt(call) && self.starts_lazily(&call.receiver))
+            || self.may_be_lazy(chain)
+    }
+
+    /// The next item, in an `Option`, if `chain` is a function of `core::iter` that makes items.
+    fn generated_item(&mut self, chain: &Expr) -> Option<TokenStream> {
+        let (span, (name, args)) = (anchor(chain), self.source_function(chain)?);
+        let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
+        let start = match (&*name, &args[..]) {
+            ("once", [only]) => Some(parse_quote!(#some(#only))),
+            ("repeat", [start]) | ("successors", [start, _]) => Some((*start).clone()),
+            ("from_fn" | "repeat_with", [_]) => None,
+            _ => return None,
+        };
+        let state = start.map(|start| self.value(&start)).map(|start| self.accumulator("state", &start));
+        let function = args.last().filter(|_| name != "once" && name != "repeat").map(|it| self.function_name(it));
+        let (state, it) = (state.map(|state| self.name(&state)), format_ident!("it__0"));
+        Some(match &*name {
+            "once" => quote_at!(span=> #state.take()),
+            "repeat" => quote_at!(span=> #some(#state.clone())),
+            "from_fn" => quote_at!(span=> #function()),
+            "repeat_with" => quote_at!(span=> #some(#function())),
+            _ => {
+                quote_at!(span=> match #state.take() { #some(#it) => { #state = #function(&#it); #some(#it) } #none => #none })
+            }
+        })
     }
 
     /// [`Self::next_item`] for an adaptor. Most do to each item what a method of `Option` does.

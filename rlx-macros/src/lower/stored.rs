@@ -7,7 +7,7 @@ use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprClosure, Pat, PathArguments, ReturnType, Type, TypeParamBound, parse_quote, parse_quote_spanned};
 
-use super::analysis::{anchor, bare};
+use super::analysis::{anchor, bare, names};
 use super::callback::Passing;
 use super::{Binding, Lowerer};
 use crate::ir::{Call, Callable, Callback, Callee, Lending, Ty, Var};
@@ -82,8 +82,22 @@ impl Lowerer {
         self.emit_call(Call { callbacks: vec![callback], ..call }, None)
     }
 
+    /// Lowers `expr` if it calls a function for a closure that will get derivatives. That has a rule only if the call
+    /// is differentiated, so its constants are passed as active.
+    pub(super) fn closure_from_call(&mut self, expr: &Expr) -> Option<Var> {
+        let Expr::Call(call) = bare(expr) else { return None };
+        let Expr::Path(callee) = &*call.func else { return None };
+        let is_function =
+            self.binding(&call.func).is_none() && !names::is_constructor(&call.func) && boxed(expr).is_none();
+        (is_function && !self.is_kernel() && names::builtin(&callee.path).is_none())
+            .then(|| self.closure_maker(callee, &Vec::from_iter(&call.args)))
+    }
+
     /// A call of `function`, a place that a derivative reaches.
     pub(super) fn stored_call(&mut self, function: &Expr, args: &[&Expr]) -> Var {
+        if self.variable(function).is_some() && self.surroundings.survey.initialiser(function).is_some() {
+            self.tracker.inline_next_time(bare(function).to_token_stream().to_string());
+        }
         let (mut receiver, span) = (self.place(function), anchor(function));
         let (values, root) = (self.operands(args), receiver.root.clone());
         let original = self.opaque(quote_at!(span=> (#receiver)(#(#values),*)));
@@ -118,8 +132,8 @@ impl Lowerer {
     pub(super) fn supply(&mut self, chain: &Expr) -> Var {
         let (span, end) = (anchor(chain), self.fresh_label());
         let item = self.next_item(chain, &end, &mut Vec::new());
-        let next: Expr =
-            parse_quote!(|| { #end: { return ::core::option::Option::Some(#item); } ::core::option::Option::None });
+        let capture = self.is_returning.then(|| quote!(move));
+        let next: Expr = parse_quote!(#capture || { #end: { return ::core::option::Option::Some(#item); } ::core::option::Option::None });
         let next = self.stored_closure(
             &next,
             Some(quote!(__rt::Expected::<__rt::Box<dyn '_ + ::core::ops::FnMut() -> ::core::option::Option<_>>>::NEW)),
@@ -144,8 +158,8 @@ impl Lowerer {
     pub(super) fn returned_iterator(&mut self, chain: &Expr, span: Span) -> Var {
         let stream = self.stream(chain, false);
         if self.has_effects(&stream) || super::iterators::may_be_endless(chain) {
-            let message = "#[differentiate] collects an iterator that a function returns, so it must end, and call only \
-                operators and float methods: return a `Vec` instead";
+            let message = "#[differentiate] collects an iterator with a length or a second end that a function returns, so it \
+                           may call only operators and float methods: return a plain `impl Iterator` or a `Vec` instead";
             return self.refuse(anchor(chain), message);
         }
         let items = self.collect(&stream, None, span);

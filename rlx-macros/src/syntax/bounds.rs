@@ -50,6 +50,10 @@ impl Signature {
         let (facade, runtime, mut added) = (facade(), runtime(), Vec::<WherePredicate>::new());
         added.extend(super::storage::storage_bounds(&self.generics));
         carried.found.retain(|ty| !super::storage::is_storage(ty, &self.generics));
+        // These may be references.
+        let slices: Vec<_> = self.params.iter().filter_map(|param| self.slice_bound(param)).collect();
+        added.extend(slices.iter().map(|(name, element)| parse_quote!(#name: #runtime::AsSlice<#element>)));
+        carried.found.retain(|ty| !slices.iter().any(|(name, _)| ty.path.is_ident(*name)));
         for ty in carried.found.iter().filter(|ty| !self.scalars.iter().any(|scalar| ty.path.is_ident(scalar))) {
             let is_scalar = ty.path.segments.last().is_some_and(|it| suggests_scalar(&it.ident) || it.ident == "Elem");
             let is_associated = ty.qself.is_some() || ty.path.segments.len() > 1;
@@ -62,7 +66,7 @@ impl Signature {
         }
         for param in admitted.iter().filter(|param| !super::is_open(&param.ty, &self.generics)) {
             let (ty, has_tangent) = (param.referent(), &param.has_tangent);
-            added.push(parse_quote!(#runtime::Pick<#has_tangent, #ty, ()>: #facade::Differentiable + 'static));
+            added.push(parse_quote!(#runtime::Pick<#has_tangent, #ty, ()>: #facade::Differentiable + ::core::marker::Sized + 'static));
         }
         // An associated type has the bounds that the function repeats.
         let predicates = self.generics.where_clause.iter().flat_map(|clause| &clause.predicates);

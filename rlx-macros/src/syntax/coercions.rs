@@ -52,6 +52,7 @@ pub(crate) fn object_behind(ty: &Type) -> Option<&syn::TypeTraitObject> {
 
 /// Gives each part of `expr` that becomes a trait object in `ty` a variable with that type, unless `expr` has one.
 fn to_object(expr: &mut Expr, ty: &Type, is_untyped: bool) {
+    wrap_function(expr, ty);
     let inner = match bare(ty) {
         Type::Array(array) => Some(&*array.elem),
         other => last_segment(other).and_then(first_argument).filter(|_| object_behind(ty).is_none()),
@@ -85,6 +86,26 @@ fn to_object(expr: &mut Expr, ty: &Type, is_untyped: bool) {
         }
         _ => {}
     }
+}
+
+/// Writes a closure around the function that `expr` boxes, if it becomes a `dyn Fn` of the type `ty`.
+fn wrap_function(expr: &mut Expr, ty: &Type) -> Option<()> {
+    let Expr::Call(call) = expr else { return None };
+    let signature = super::types::traits(&object_behind(ty)?.bounds).into_iter().find_map(|bound| {
+        match &bound.path.segments.last()?.arguments {
+            syn::PathArguments::Parenthesized(signature) => Some(signature),
+            _ => None,
+        }
+    })?;
+    let is_boxed = matches!(&*call.func, Expr::Path(it) if it.path.segments.iter().nth_back(1).is_some_and(|it| it.ident == "Box"));
+    let function = call.args.first_mut().filter(|it| {
+        is_boxed && matches!(it, Expr::Path(it) if !it.path.get_ident().is_some_and(super::is_resolved))
+    })?;
+    let (span, types) = (crate::names::generated(function.span()), &signature.inputs);
+    let (names, types) =
+        (Vec::from_iter((0..types.len()).map(|at| quote::format_ident!("operand__{at}", span = span))), types.iter());
+    *function = parse_quote_spanned!(span=> |#(#names: #types),*| #function(#(#names),*));
+    Some(())
 }
 
 struct Locals;

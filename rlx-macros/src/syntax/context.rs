@@ -11,7 +11,7 @@ use super::lifetimes::{for_each_lifetime, is_elided};
 use super::types::bare;
 use super::{TraitRef, ty_of};
 use crate::ir::Ty;
-use crate::tokens::{is_punct, replace_idents};
+use crate::tokens::{is_punct, is_same, replace_idents};
 use crate::walk::visit_mut::{self, VisitMut};
 
 /// How a block of methods relates to a trait.
@@ -98,6 +98,20 @@ impl ImplContext {
         self.relation == Relation::Implements
             && is_own
             && self.trait_path.as_ref().is_some_and(|path| TraitRef(path).may_be_annotated())
+    }
+
+    /// Whether it declares or implements a trait without parameters for what is spelled like a real scalar.
+    pub(crate) fn is_of_scalars(&self) -> bool {
+        let is_param =
+            |name: &Ident| is_same(name, &self.self_ty) && super::types::is_scalar_param(name, &self.generics);
+        let is_plain = |path: &Path| path.segments.iter().all(|it| it.arguments.is_none());
+        (ty_of(&self.self_ty, &[]) == Ty::Real || self.generics.type_params().any(|param| is_param(&param.ident)))
+            && self.trait_path.as_ref().is_some_and(is_plain)
+    }
+
+    /// Whether this is an impl whose rules a generic scalar may lead to.
+    pub(crate) fn serves_generic_scalars(&self) -> bool {
+        self.relation == Relation::Implements && self.is_of_scalars()
     }
 
     /// `method` with no `Self` in it.

@@ -15,6 +15,14 @@ pub(crate) fn spell_out_consumers(body: &mut Block, result: &Type) {
 
 fn hint(expr: &mut Expr, ty: &Type) {
     let Expr::MethodCall(call) = expr else { return };
+    if let (true, None, Type::Tuple(halves)) = (call.method == "partition" && call.args.len() == 1, &call.turbofish, ty)
+        && let Some(half) =
+            halves.elems.first().filter(|half| matches!(super::ty_of(half, &[]), Ty::Vec(it) if *it == Ty::Real))
+        && matches!(&*call.receiver, Expr::MethodCall(source) if source.method == "iter")
+    {
+        // Its vectors copy what the items refer to.
+        call.turbofish = Some(parse_quote!(::<#half, _>));
+    }
     // Other types have methods of these names too, without a generic argument.
     let needs_type = match super::ty_of(ty, &[]) {
         Ty::Fallible(_) => call.method == "collect" || call.method == "sum" || call.method == "product",

@@ -19,10 +19,22 @@ use crate::walk::visit_mut::{self, VisitMut};
 const MAX_DEPTH: usize = 32;
 const MAX_EXPANSIONS: usize = 2000;
 
-pub(crate) fn expand(body: &mut Block) {
-    if mentions(body, |word| word == "macro_rules") {
-        Expander::default().visit_block_mut(body);
+/// The `outer` macros are those of an annotated module around the `function`.
+pub(crate) fn expand(body: &mut Block, function: &syn::Signature, outer: &[syn::ItemMacro]) {
+    let params =
+        function.inputs.iter().filter_map(|it| if let syn::FnArg::Typed(it) = it { Some(&it.pat) } else { None });
+    let all: Vec<Stmt> = params.map(|pattern| syn::parse_quote!(let #pattern;)).chain(body.stmts.clone()).collect();
+    let scope: Vec<_> = outer
+        .iter()
+        .filter_map(|it| Some((it.ident.clone()?, usable(&it.mac, &all).filter(|_| !is_conditional(it)))))
+        .collect();
+    if mentions(body, |word| word == "macro_rules" || scope.iter().any(|(name, _)| name == word)) {
+        Expander { scope, ..Expander::default() }.visit_block_mut(body);
     }
+}
+
+fn is_conditional(definition: &syn::ItemMacro) -> bool {
+    definition.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"))
 }
 
 #[derive(Default)]
@@ -178,8 +190,8 @@ impl VisitMut for Expander {
         let (outer, mut position) = (self.scope.len(), 0);
         while let Some(stmt) = block.stmts.get(position) {
             if let Some((name, definition)) = defined(stmt) {
-                let is_conditional = definition.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"));
-                let rules = usable(&definition.mac, &block.stmts[position + 1..]).filter(|_| !is_conditional);
+                let rules =
+                    usable(&definition.mac, &block.stmts[position + 1..]).filter(|_| !is_conditional(definition));
                 self.scope.push((name.clone(), rules));
             } else if let Stmt::Macro(call @ syn::StmtMacro { attrs, semi_token, .. }) = stmt
                 && attrs.is_empty()

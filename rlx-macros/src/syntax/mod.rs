@@ -2,6 +2,7 @@
 
 pub(crate) mod accessors;
 pub(crate) mod assertions;
+pub(crate) mod azip;
 mod bounds;
 pub(crate) mod broadcast;
 pub(crate) mod checkpoints;
@@ -44,5 +45,5 @@ pub(crate) use sums::check_adds_up;
 pub(crate) use traits::TraitRef;
 pub(crate) use types::{
     as_function_pointer, bounds_of, call_signature, checked, has_tangent, is_discrete_name, is_open, is_real_name,
-    suggests_scalar, ty_of,
+    payload_of, suggests_scalar, ty_of,
 };

@@ -54,6 +54,10 @@ pub(crate) struct Options {
     pub(crate) is_only_callee: bool,
     /// Whether what has no derivative is an error only where one reaches it, as in an annotated module.
     pub(crate) defers_refusal: bool,
+    /// Whether the iterator that it returns cannot be collected first.
+    pub(crate) returns_lazily: bool,
+    /// The `macro_rules!` before it in an annotated module.
+    pub(crate) macros: Vec<syn::ItemMacro>,
 }
 
 impl Options {
@@ -72,6 +76,7 @@ impl Options {
     pub(crate) fn inherit(&mut self, shared: &Options) {
         self.is_only_callee |= shared.is_only_callee;
         self.defers_refusal |= shared.defers_refusal;
+        self.macros.clone_from(&shared.macros);
         self.simd |= shared.simd;
         self.no_fusion |= shared.no_fusion;
         self.nan_safe |= shared.nan_safe;
@@ -127,6 +132,7 @@ impl Options {
             "reverse" => self.reverse = Some(meta.value()?.parse()?),
             "__slopes" => self.is_slopes = true,
             "__defers_refusal" => self.defers_refusal = true,
+            "__macro" => self.macros.push(meta.value()?.parse()?),
             "__only_callee" => self.is_only_callee = true,
             "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {

@@ -146,7 +146,10 @@ impl Signature {
             ReturnType::Type(_, ty) => (**ty).clone(),
             ReturnType::Default => parse_quote!(()),
         };
-        let stand_in = context.is_none_or(|it| it.trait_path.is_none()).then(|| opaque::stand_in(&result)).flatten();
+        let stand_in = context
+            .is_none_or(|it| it.trait_path.is_none())
+            .then(|| opaque::stand_in(&result, options.returns_lazily))
+            .flatten();
         let has_opaque_result = stand_in.is_some();
         if let Some(stand_in) = stand_in {
             result = stand_in;
@@ -206,6 +209,7 @@ impl Signature {
             let is_input = match &options.wrt {
                 _ if is_operator => true,
                 Some(inputs) => inputs.contains(&name),
+                None if options.defers_refusal && super::types::is_converted(&ty, &generics) => false,
                 None => !is_constant_by_default(&ty, &generics) && (item.is_some() || items.is_none()),
             };
             let kind = match known {
@@ -268,7 +272,7 @@ impl Signature {
         let finds_places = context
             .and_then(ImplContext::trait_name)
             .is_some_and(|it| it.starts_with("Index") || it.starts_with("Deref"));
-        signature.admit_constants(options.is_bare() && !is_operator && !finds_places);
+        signature.admit_constants(options.is_bare() && (options.defers_refusal || !is_operator && !finds_places));
         signature.add_bounds();
         errors.or(signature)
     }

@@ -45,6 +45,11 @@ pub(super) fn first_argument(segment: &PathSegment) -> Option<&Type> {
     }
 }
 
+/// The first generic argument of `ty`, such as the payload of an `Option`.
+pub(crate) fn payload_of(ty: &Type) -> Option<&Type> {
+    first_argument(last_segment(ty)?)
+}
+
 /// Whether `name` is that of a float of std or of the crate `half`.
 pub(crate) fn is_real_name(name: &str) -> bool {
     matches!(name, "f32" | "f64" | "f16" | "bf16")
@@ -223,6 +228,14 @@ fn converts_to_constant(param: &Ident, generics: &Generics) -> bool {
     let bounds = bounds_of(param, generics).into_iter().filter_map(|bound| bound.path.segments.last());
     let mut targets = bounds.filter(|bound| bound.ident == "Into" || bound.ident == "AsRef").filter_map(first_argument);
     targets.any(|target| is_constant_by_default(target, &Generics::default()))
+}
+
+/// Whether `ty` is a type parameter that is converted into something else than a number. No rule follows that.
+pub(super) fn is_converted(ty: &Type, generics: &Generics) -> bool {
+    let bounds = last_segment(ty).into_iter().flat_map(|param| bounds_of(&param.ident, generics));
+    let mut targets =
+        bounds.filter_map(|bound| bound.path.segments.last().filter(|it| it.ident == "Into").and_then(first_argument));
+    targets.any(|target| ty_of(target, &[]) != Ty::Real)
 }
 
 /// Whether only rustc can tell if `ty` has a tangent, and can do so without knowing the `generics`.

@@ -27,6 +27,12 @@ impl<R: Copy> Found<R> {
         self.0
     }
 
+    /// The `shadow` of a constant that is passed as active, so that a closure in the result gets a rule.
+    #[inline(always)]
+    pub fn offered<S>(self, shadow: S) -> S {
+        shadow
+    }
+
     /// The same, for [`SameResult`].
     #[inline(always)]
     pub fn callee(self) -> R {
@@ -99,6 +105,12 @@ impl Plain {
     #[inline]
     pub fn passes<I>(self, _: &I) -> bool {
         true
+    }
+
+    /// See [`Found::offered`].
+    #[inline(always)]
+    pub fn offered<S>(self, _: S) -> Opaque {
+        Opaque
     }
 
     /// See [`Found::callee`].

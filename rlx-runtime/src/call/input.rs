@@ -38,6 +38,15 @@ impl<F: Role, S: Shadow> Input<F, S> {
         Self { shadow, role: PhantomData }
     }
 
+    /// The same input in the type that its callee has for it.
+    #[inline(always)]
+    pub fn coerced<To: Shadow>(self) -> Input<F, To>
+    where
+        S: Coerce<To>,
+    {
+        Input::new(if F::Active::ON { coerce(self.shadow) } else { To::ZERO })
+    }
+
     /// A shadow that is valid in either role. `value` is the argument.
     #[inline]
     pub(crate) fn or_constant<T: Differentiable, M: Mode>(self, tape: Tape<M>, value: &T) -> S
@@ -60,6 +69,12 @@ pub fn input<Active: Flag, Stable: Flag, From: Coerce<To>, To: Shadow>(
 /// [`input`] for a callee that takes any shadow.
 #[inline]
 pub fn input_as_it_is<Active: Flag, S: Shadow>(shadow: S) -> Input<(And<Active, S::Varies>, No), S> {
+    Input::new(shadow)
+}
+
+/// An input whose shadow is valid.
+#[inline]
+pub fn active_input<S: Shadow>(shadow: S) -> Input<(crate::flag::Yes, No), S> {
     Input::new(shadow)
 }
 

@@ -29,7 +29,7 @@ pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse, reverse_squar
 pub use callback::*;
 pub(crate) use found::path;
 pub use found::{Found, Missing, Never, Plain, SameResult, ShadowFor, Site, again, candidate, site, site_of};
-pub use input::{Input, Inputs, Off, Role, input, input_as_it_is};
+pub use input::{Input, Inputs, Off, Role, active_input, input, input_as_it_is};
 pub(crate) use invoke::{Invocation, check_rule, invoke};
 pub use invoke::{Invoke, Invoked};
 pub use method::*;

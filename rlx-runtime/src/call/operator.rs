@@ -1,6 +1,8 @@
 //! Operators and conversions, whose rule is found from the types of both operands.
 
-use super::{Back, Found, Input, Role, Site};
+use core::marker::PhantomData;
+
+use super::{Back, Found, Input, Plain, Role, Site};
 use crate::key::key;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
@@ -48,6 +50,34 @@ pub struct Operation<const OP: u64>;
 pub fn operator<const OP: u64>() -> Found<Operation<OP>> {
     Found(Operation)
 }
+
+/// The rule that was `Found` for an operator, with the types of its operands. Its own `found` comes before [`OnConstants`]'s.
+pub struct Applied<Found, L: ?Sized, R: ?Sized>(Found, PhantomData<(*const L, *const R)>);
+
+/// Makes one.
+#[inline(always)]
+pub fn applied<Found, L: ?Sized, R: ?Sized>(found: Found, _: &L, _: &R) -> Applied<Found, L, R> {
+    Applied(found, PhantomData)
+}
+
+impl<Found, L: Differentiable, R: Differentiable> Applied<Found, L, R> {
+    /// Both have tangents.
+    #[inline(always)]
+    pub fn found(self) -> Found {
+        self.0
+    }
+}
+
+/// The fallback of [`Applied::found`].
+pub trait OnConstants: Sized {
+    /// An operator on a type without a tangent has no rule.
+    #[inline(always)]
+    fn found(self) -> Plain {
+        Plain
+    }
+}
+
+impl<Found, L: ?Sized, R: ?Sized> OnConstants for Applied<Found, L, R> {}
 
 impl<const OP: u64> Operation<OP> {
     /// The forward sweep.

@@ -79,6 +79,41 @@ pub trait Implements<const TRAIT: u64, Args: ?Sized, Owner = ()> {
 #[diagnostic::do_not_recommend]
 impl<T: ?Sized, Args: ?Sized> Implements<PLAIN_TRAIT, Args> for T {}
 
+/// `()` implements this where the `Rules` of an impl for a `Scalar` stand in for that, which is not the user's own type.
+pub trait ScalarImpl<const TRAIT: u64, Rules, Scalar> {}
+
+/// Finds them.
+pub struct ScalarRules<const TRAIT: u64, Rules, Scalar>(core::marker::PhantomData<(Rules, Scalar)>);
+
+impl<const TRAIT: u64, Rules: Implements<TRAIT, (), Rules>, Scalar> ScalarRules<TRAIT, Rules, Scalar>
+where
+    (): ScalarImpl<TRAIT, Rules, Scalar>,
+{
+    /// See [`Implements::defines`].
+    #[inline(always)]
+    pub fn defines(key: u64) -> bool {
+        Rules::defines(key)
+    }
+
+    /// See [`Implements::forward`].
+    #[inline(always)]
+    pub fn forward<const KEY: u64, M: Mode, F: Roles>(tape: Tape<M>, call: Erased) {
+        Rules::forward::<KEY, M, F>(tape, call);
+    }
+
+    /// See [`Implements::reverse`].
+    #[inline(always)]
+    pub fn reverse<const KEY: u64, M: Mode, F: Roles, Seed: Shadow, Out: List>(tape: Tape<M>, seed: Seed) -> Out {
+        Rules::reverse::<KEY, M, F, Seed, Out>(tape, seed)
+    }
+}
+
+/// Stands for the rules of an impl for a `Scalar` that has none.
+#[cold]
+pub fn unannotated<Scalar>() -> ! {
+    panic!("put #[differentiate] on the `impl` block of this trait for `{}`", core::any::type_name::<Scalar>())
+}
+
 /// One method of an impl.
 pub trait Provides<const KEY: u64> {
     /// See [`Implements::forward`].

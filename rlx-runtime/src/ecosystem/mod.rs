@@ -67,7 +67,7 @@ pub(crate) mod known {
     #[cfg(feature = "nalgebra-0_35")]
     pub use super::nalgebra_0_35::functions as nalgebra_0_35;
     #[cfg(feature = "ndarray-0_17")]
-    pub use super::ndarray::{ArrayData, functions as ndarray_0_17};
+    pub use super::ndarray::{ArrayData, functions as ndarray_0_17, producers};
     #[cfg(any(feature = "nalgebra-0_34", feature = "nalgebra-0_35"))]
     pub use crate::dense::table::MatrixStorage;
 }

@@ -149,9 +149,10 @@ impl<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> Back<M> for Updated<R, B, 
 pub struct Reals<A, B>(PhantomData<(A, B)>);
 
 macro_rules! binary {
-    ($($name:ident $assign:ident),*) => {$(
+    ($($name:ident $trait:ident $assign:ident $assigns:ident),*) => {$(
+        // The bound by std's trait gives a literal on the right its type.
         #[diagnostic::do_not_recommend]
-        impl<T: Real, A: Flag, B: Flag, L: Operand<A, Real = T>, R: Operand<B>>
+        impl<T: Real, A: Flag, B: Flag, L: Operand<A, Real = T> + core::ops::$trait<R>, R: Operand<B>>
             Operator<{ key(stringify!($name)) }, Reals<A, B>, R, T> for L
         {
             type Back<M: Mode, F0: Role, F1: Role> = Pulled<rules::$name, 2, A, B, T, M, F0, F1>;
@@ -169,7 +170,7 @@ macro_rules! binary {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T: Real, B: Flag, R: Operand<B>> Operator<{ key(stringify!($assign)) }, Reals<Yes, B>, R, ()>
+        impl<T: Real + core::ops::$assigns<R>, B: Flag, R: Operand<B>> Operator<{ key(stringify!($assign)) }, Reals<Yes, B>, R, ()>
             for &mut T
         {
             type Back<M: Mode, F0: Role, F1: Role> = Updated<rules::$name, B, T, M, F1>;
@@ -190,7 +191,13 @@ macro_rules! binary {
     )*};
 }
 
-binary!(add add_assign, sub sub_assign, mul mul_assign, div div_assign, rem rem_assign);
+binary! {
+    add Add add_assign AddAssign,
+    sub Sub sub_assign SubAssign,
+    mul Mul mul_assign MulAssign,
+    div Div div_assign DivAssign,
+    rem Rem rem_assign RemAssign
+}
 
 macro_rules! unary {
     ($($name:literal $rule:ident),*) => {$(

@@ -7,7 +7,7 @@ use super::declare::{answer, methods, view};
 use crate::call::NoBack;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::shadow::{Link, Payload, Ptr, Ring, Route, Router, Shadow, Tracked};
+use crate::shadow::{Link, Payload, Ptr, Ring, Route, Router, Shadow, Tracked, cell, varies};
 use crate::tangent::{Differentiable, ShadowOf};
 
 /// Stores the `shadow` of an element that a queue has just got at `position`, which is one of its ends.
@@ -34,6 +34,18 @@ fn take<T, S: Tracked>(
     let place = ring.read().at(if is_first { 0 } else { len });
     ring.update(|ring| *ring = ring.shortened(usize::from(is_first), len));
     (item, (Payload(place.read()), Loaded { place, route: Route::NONE }))
+}
+
+/// Moves `count` shadows from one end of a queue to the other.
+fn rotate<S: Tracked, M: Mode>(tape: Tape<M>, ring: Ptr<Ring<S>>, count: usize, to_front: bool) -> ((), ((), Route)) {
+    let mut router = Router::new(tape);
+    for _ in (0..count).filter(|_| varies::<S>()) {
+        let (len, longer) = (ring.read().len(), ring.read().extended(&mut router, to_front));
+        let (from, to) = if to_front { (len, 0) } else { (0, len) };
+        router.copy_one(longer.at(from), longer.at(to));
+        ring.write(longer.shortened(usize::from(!to_front), len));
+    }
+    ((), ((), router.finish()))
 }
 
 #[inline(always)]
@@ -97,6 +109,35 @@ methods! {
         input.shadow.update(|ring| *ring = ring.shortened(0, queue.len()));
         answer(())
     }
+    ByMut fn rotate_left(queue: &mut VecDeque<T> => input, count: usize) -> (), Route {
+        queue.rotate_left(count);
+        rotate(tape, input.shadow, count, false)
+    }
+
+    ByMut fn rotate_right(queue: &mut VecDeque<T> => input, count: usize) -> (), Route {
+        queue.rotate_right(count);
+        rotate(tape, input.shadow, count, true)
+    }
+
+    ByMut fn swap(queue: &mut VecDeque<T> => input, first: usize, second: usize) -> (), Route {
+        queue.swap(first, second);
+        let (ring, mut router) = (input.shadow.read(), Router::new(tape));
+        let (first, second, spare) = (ring.at(first), ring.at(second), cell(tape, <ShadowOf<T, M>>::ZERO));
+        if varies::<ShadowOf<T, M>>() && first.as_slice().address() != second.as_slice().address() {
+            [(first, spare), (second, first), (spare, second)].into_iter().for_each(|(from, to)| router.copy_one(from, to));
+        }
+        ((), ((), router.finish()))
+    }
+
+    ByMut fn make_contiguous(queue: &'a mut VecDeque<T> => input) -> &'a mut [T], Route {
+        let (mut router, mut items) = (Router::new(tape), Shadow::ZERO);
+        if varies::<ShadowOf<T, M>>() {
+            items = input.shadow.read().straightened(&mut router, queue.len());
+            input.shadow.write(Ring::of(items));
+        }
+        (queue.make_contiguous(), (items, router.finish()))
+    }
+
     ByMut fn clear(queue: &mut VecDeque<T> => input) -> (), NoBack {
         queue.clear();
         input.shadow.update(|ring| *ring = ring.shortened(0, 0));

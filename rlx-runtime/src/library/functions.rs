@@ -9,13 +9,15 @@ use core::marker::PhantomData;
 use core::mem;
 pub use core::mem::{drop, replace, swap, take};
 
+pub use super::as_slice::as_slice;
 use super::backs::{Gathered, Repeated, Replaced, Spread, Stored, Swapped};
 use super::clone::spread;
 pub use super::closures::{expected, stored};
 use super::declare::{answer, functions};
+pub use super::lazy::{batch, drained};
 pub use super::listed::{collected, listed};
 pub use super::maps::{occupant, occupied, of_std};
-pub use super::supply::{pulled, supplied};
+pub use super::supply::{deferred, pulled, supplied};
 use super::vec::{shorten, store_last};
 use super::{Closed, Closes, Indexed, Parts};
 use crate::call::NoBack;

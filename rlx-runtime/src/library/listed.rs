@@ -136,7 +136,7 @@ impl<R: Rule<2>, T: Real, M: Mode> Back<M> for Folded<R, T> {
     }
 }
 
-fn fold<R: Rule<2>, L: Listed<Item: Operand<B, Real = T>>, B: Flag, T: Real, M: Mode>(
+pub(super) fn fold<R: Rule<2>, L: Listed<Item: Operand<B, Real = T>>, B: Flag, T: Real, M: Mode>(
     (tape, rule, start): (Tape<M>, R, T),
     items: L,
     shadows: Slice<ShadowOf<L::Item, M>>,

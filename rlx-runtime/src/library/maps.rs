@@ -23,7 +23,7 @@ fn place<V: Differentiable, M: Mode>(
 type Pair<K, V, M> = (Ptr<ShadowOf<K, M>>, Ptr<ShadowOf<V, M>>);
 
 /// A block with these shadows.
-fn listed<S: Shadow, M: Mode>(tape: Tape<M>, shadows: impl ExactSizeIterator<Item = S>) -> Slice<S> {
+pub(super) fn listed<S: Shadow, M: Mode>(tape: Tape<M>, shadows: impl ExactSizeIterator<Item = S>) -> Slice<S> {
     let block = Slice::zeroed(tape, shadows.len());
     shadows.enumerate().for_each(|(position, shadow)| crate::shadow::Link::write(block.at(position), shadow));
     block
@@ -290,13 +290,15 @@ maps!(sorted, alloc::collections::btree_map, BTreeMap [], Ord);
 mod ordered {
     use alloc::collections::btree_map::{BTreeMap, Range};
     use core::borrow::Borrow;
+    use core::marker::PhantomData;
     use core::ops::RangeBounds;
 
     use super::sorted::Key;
     use super::*;
+    use crate::call::{Back, Indivisible, List};
     use crate::library::declare::{methods, view};
     use crate::library::listed::{Collected, collected};
-    use crate::shadow::Link;
+    use crate::shadow::{Link, Tracked, recast};
 
     fn pair<K: Key, V: Differentiable, M: Mode>(
         tape: Tape<M>,
@@ -319,6 +321,40 @@ mod ordered {
     }
 
     ends!(first_key_value, last_key_value);
+
+    macro_rules! pops {
+        ($($name:ident),*) => {
+            methods! {
+                impl [K: Key, V: Differentiable] Inherent for BTreeMap<K, V>, |tape|
+
+                $(ByMut fn $name(map: &mut BTreeMap<K, V> => input) -> Option<(K, V)>, Popped<ShadowOf<K, M>, ShadowOf<V, M>> {
+                    let Some((key, value)) = map.$name() else { return (None, (Shadow::ZERO, Popped(Ptr::ZERO, PhantomData))) };
+                    let place = place(tape, input.shadow.read(), (&key, &value));
+                    input.shadow.read().remove(&bytes_of(&key));
+                    let shadow = Payload((constant_shadow(tape, &key), place.read()));
+                    (Some((key, value)), (shadow, Popped(place, PhantomData)))
+                })*
+            }
+        };
+    }
+
+    pops!(pop_first, pop_last);
+
+    /// The reverse half of taking a pair whose key has the shadow `K`, and whose value's was in this place.
+    #[derive(Clone, Copy)]
+    pub struct Popped<K, S>(Ptr<S>, PhantomData<K>);
+
+    impl<K: Copy, S: Copy> Indivisible for Popped<K, S> {}
+
+    impl<K: Tracked, S: Tracked, M: Mode> Back<M> for Popped<K, S> {
+        fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, seed: Seed) -> Out {
+            let Payload((_, adjoint)): Payload<(K, S)> = recast(seed);
+            if !self.0.is_null() {
+                self.0.accumulate(adjoint);
+            }
+            Out::ZEROS
+        }
+    }
 
     methods! {
         impl [K: Key, V: Differentiable] Inherent for BTreeMap<K, V>, |tape|

@@ -1,6 +1,7 @@
 //! Rules for the standard library, and the helpers that lowered loops and operators call.
 
 mod arithmetic;
+mod as_slice;
 mod backs;
 mod clone;
 mod closures;
@@ -19,6 +20,7 @@ mod float_queries;
 pub mod functions;
 mod guesses;
 pub(crate) mod known;
+mod lazy;
 pub mod libm;
 mod listed;
 mod mapping;
@@ -39,6 +41,7 @@ mod totals;
 mod unambiguous;
 mod vec;
 
+pub use as_slice::AsSlice;
 #[cfg(feature = "dense")]
 pub(crate) use backs::Spread;
 pub use closures::Expected;
@@ -46,6 +49,7 @@ pub use control::*;
 pub use derived::*;
 pub(crate) use float_methods::OnReals;
 pub use guesses::*;
+pub use lazy::{AtOnce, Lazy, taking};
 pub use listed::{Collected, Mapped};
 pub use mapping::*;
 pub use maps::empty_collection;

@@ -2,9 +2,10 @@
 
 use alloc::boxed::Box;
 
+use super::Lazy;
 use super::closures::call;
-use super::declare::{functions, view};
-use crate::call::{Back, Callback, Indivisible, Input, Invoked, List, NoBack, Role, StoredCallback};
+use super::declare::{functions, methods, view};
+use crate::call::{Back, Callback, Indivisible, Input, Invoked, List, NoBack, Role, StoredCallback, Swept};
 use crate::flag::{Flag, No};
 use crate::memory::{Erased, Lease, Tape};
 use crate::scalar::mode::Mode;
@@ -34,6 +35,12 @@ pub fn supplied<T>(next: Next<'_, T>) -> Supply<'_, T> {
     Supply(next)
 }
 
+/// What stands for `items` as the result of a function.
+#[inline]
+pub fn deferred<'a, I: Iterator + 'a>(mut items: I) -> Supply<'a, I::Item> {
+    Supply(Box::new(move || items.next()))
+}
+
 /// The next item.
 #[inline]
 pub fn pulled<T>(items: &mut Supply<'_, T>) -> Option<T> {
@@ -47,7 +54,28 @@ functions! {
         view(Supply(next), input.shadow)
     }
     fn pulled(items: &mut Supply<'a, T> => input) -> Option<T>, Invoked<(), ShadowOf<Option<T>, M>, M> {
-        call(tape, (input.shadow.read(), false), ((), ()), |()| items.next())
+        items.sweep_next(tape, input.shadow)
+    }
+}
+
+methods! {
+    impl [T: Differentiable] FromStd for Supply<'_, T>, |tape|
+
+    ByMut fn next(items: &mut Supply<'a, T> => input) -> Option<T>, Invoked<(), ShadowOf<Option<T>, M>, M> {
+        items.sweep_next(tape, input.shadow)
+    }
+}
+
+impl<T: Differentiable> Lazy for Supply<'_, T> {
+    type Back<M: Mode> = Invoked<(), ShadowOf<Option<T>, M>, M>;
+
+    #[inline]
+    fn sweep_next<M: Mode>(
+        &mut self,
+        tape: Tape<M>,
+        place: Ptr<StoredCallback<M>>,
+    ) -> Swept<Option<T>, M, Self::Back<M>> {
+        call(tape, (place.read(), false), ((), ()), |()| self.next())
     }
 }
 

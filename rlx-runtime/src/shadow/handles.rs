@@ -109,10 +109,10 @@ impl<S: Derived> Coerce<Object> for Ptr<S> {
     }
 }
 
-impl<S: Derived> Coerce<Object> for Boxed<S> {
+impl<S: Shadow> Coerce<Object> for Boxed<S> {
     #[inline]
     fn coerce(self) -> Option<Object> {
-        self.0.coerce()
+        Some(Object(self.0.cast(), size_of::<S>()))
     }
 }
 

@@ -447,7 +447,7 @@ pub fn unbind<L: Bind<S>, S: Shadow>(place: L, adjoint: S) {
 
 /// Stores `shadow`, which was made from `source`. Compiles only if an untracked place loses no derivative.
 #[inline]
-pub fn store<L: Link, S: Shadow>(place: L, shadow: S, _source: impl Coerce<L::Target>) {
+pub fn store<L: Link, S: Shadow>(place: L, shadow: S, _tracked: bool, _source: impl Coerce<L::Target>) {
     if let Some(shadow) = (&shadow as &dyn core::any::Any).downcast_ref() {
         place.write(*shadow);
     }

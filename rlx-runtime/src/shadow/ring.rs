@@ -91,6 +91,11 @@ impl<S: Shadow> Ring<S> {
     }
 
     #[inline]
+    pub(crate) fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline]
     pub(crate) fn at(self, index: usize) -> Ptr<S> {
         if !varies::<S>() {
             return Ptr::ZERO;

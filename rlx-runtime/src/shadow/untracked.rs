@@ -124,7 +124,7 @@ pub fn refuse(_shadow: impl Coerce<NoRule>) {}
 pub trait Updated<Source>: Sized {
     /// Compiles only if so.
     #[inline]
-    fn by(self, _source: Source) {}
+    fn by(self, _tracked: bool, _source: Source) {}
 }
 
 impl<L: Tracked, Source> Updated<Source> for L {}

@@ -35,6 +35,27 @@ pub fn put<const VARIANT: u64, const NAME: u64, S: Fields<VARIANT, NAME, Out>, O
     source.is_some()
 }
 
+/// Stands in for `store`.
+#[inline]
+pub fn store<L: Link, S: Shadow>(place: L, shadow: S, tracked: bool, source: impl Puts<L::Target>)
+where
+    Opaque: Coerce<L::Target>,
+{
+    source.put(tracked);
+    crate::shadow::store(place, shadow, false, Opaque);
+}
+
+/// Stands in for `Updated`.
+pub trait Updated: Shadow {
+    /// Panics if `_source` carries a derivative into a place without a shadow.
+    #[inline]
+    fn by<S: Shadow>(self, tracked: bool, _source: S) {
+        check_constant::<S>(tracked && (&self as &dyn core::any::Any).is::<Opaque>());
+    }
+}
+
+impl<L: Shadow> Updated for L {}
+
 /// A shadow that can be given to a field with the shadow `To`.
 pub trait Puts<To> {
     /// The field's shadow, unless that is one of a constant.

@@ -90,6 +90,13 @@ pub(in crate::lower) fn is_iterator_only(name: &str) -> bool {
     is_adaptor(name) && !is_in("map zip copied cloned filter flatten take inspect", name)
 }
 
+/// Methods of std and of the libraries whose results are containers, or iterators whose items are there already.
+pub(in crate::lower) fn is_of_containers(name: &str) -> bool {
+    let list = "values keys range rows columns row_iter column_iter outer_iter axis_iter indexed_iter row column diag
+        to_vec to_array clone to_owned collect split_off remainder slice view";
+    is_in(list, name.trim_end_matches("_mut")) || is_view(name) || is_adaptor(name) || name.starts_with("as_")
+}
+
 pub(in crate::lower) fn is_consumer(name: &str) -> bool {
     let list = "sum product fold for_each collect count last nth next find find_map position any all max_by min_by
         max_by_key min_by_key reduce unzip try_fold try_for_each partition rfold rfind rposition next_back max min";
@@ -166,8 +173,11 @@ pub(in crate::lower) fn is_diverging_macro(invocation: &Macro) -> bool {
 pub(in crate::lower) fn is_reporting_macro(invocation: &Macro) -> bool {
     let list = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne print println eprint eprintln
         format write writeln matches";
-    let is_logging = is_in("trace debug info warn error event span", last(&invocation.path).trim_end_matches("_span"));
-    is_diverging_macro(invocation) || is_logging || is_in(list, &last(&invocation.path))
+    is_diverging_macro(invocation) || is_logging_macro(invocation) || is_in(list, &last(&invocation.path))
+}
+
+pub(in crate::lower) fn is_logging_macro(invocation: &Macro) -> bool {
+    is_in("trace debug info warn error event span", last(&invocation.path).trim_end_matches("_span"))
 }
 
 /// The runtime's function that confirms the value of such a macro to hold no number.
@@ -222,7 +232,7 @@ pub(in crate::lower) fn is_helper(path: &Path) -> bool {
 
 /// The rule that `path` names, if it is one of the runtime's `functions` that a template calls.
 pub(in crate::lower) fn builtin(path: &Path) -> Option<&'static str> {
-    let list = "filled element converted conj real_part imaginary_part sloped custom pulled listed expected of_std occupied occupant";
+    let list = "filled element converted conj real_part imaginary_part sloped custom pulled listed deferred as_slice expected of_std occupied occupant";
     let is_function =
         path.segments.len() == 3 && path.segments[0].ident == "__rt" && path.segments[1].ident == "functions";
     list.split(' ').find(|name| is_function && path.segments[2].ident == name)

@@ -66,7 +66,7 @@ impl Lowerer {
             && matches!(call.args.first(), Some(Expr::Closure(_)));
         (is_tracked || self.variable(&call.receiver).is_some())
             && !is_search
-            && *self.infer(&call.receiver).peeled() == Ty::Unknown
+            && matches!(self.infer(&call.receiver).peeled(), Ty::Unknown | Ty::Supply(_))
             && self.could_change_reals(call)
     }
 

@@ -28,6 +28,8 @@ pub(in crate::lower) struct Survey {
     names_maps: bool,
     /// The last names in the receivers of a queue's own methods.
     queues: HashSet<String>,
+    /// The calls and literals that variables start with.
+    initialisers: HashMap<String, Expr>,
 }
 
 /// The variable or the field that `container` ends in.
@@ -82,6 +84,24 @@ impl Survey {
         self.names_maps || last_name(container).is_some_and(|name| self.keyed.contains(&name))
     }
 
+    /// The call or the literal that gives the variable `expr` its value.
+    pub(in crate::lower) fn initialiser(&self, expr: &Expr) -> Option<&Expr> {
+        let Expr::Path(variable) = super::bare(expr) else { return None };
+        self.initialisers.get(&variable.path.get_ident()?.to_string())
+    }
+
+    /// Whether it may ask an iterator for its length or its last items.
+    pub(in crate::lower) fn may_go_backwards(&self) -> bool {
+        ["rev", "rfold", "rfind", "rposition", "next_back", "cycle"]
+            .iter()
+            .any(|name| self.mentions.contains_key(*name))
+    }
+
+    /// Whether `container` is a variable that starts as a map.
+    pub(in crate::lower) fn is_map(&self, container: &Expr) -> bool {
+        matches!(self.initialiser(container), Some(Expr::Call(call)) if mentions(&call.func, is_map_name) && !mentions(&call.func, |word| word == "Vec"))
+    }
+
     /// Whether `container` is used like a `VecDeque`.
     pub(in crate::lower) fn is_queue(&self, container: &Expr) -> bool {
         last_name(container).is_some_and(|name| self.queues.contains(&name))
@@ -109,7 +129,8 @@ impl Visit<'_> for Survey {
             Expr::Cast(cast) => self.has_unsafe |= matches!(*cast.ty, syn::Type::Ptr(_)),
             Expr::MethodCall(call) => {
                 self.has_unsafe |= call.method.to_string().contains("ptr");
-                self.names_maps |= call.method == "into_values";
+                let takes_pairs = matches!(call.args.first(), Some(Expr::Closure(it)) if it.inputs.len() == 2);
+                self.names_maps |= call.method == "into_values" || call.method == "retain" && takes_pairs;
                 let is_of_queue = call.method.to_string().ends_with("front")
                     || call.method == "push_back"
                     || call.method == "pop_back";
@@ -138,6 +159,16 @@ impl Visit<'_> for Survey {
             _ => {}
         }
         visit::visit_expr(self, expr);
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        let pattern = if let Pat::Type(typed) = &local.pat { &*typed.pat } else { &local.pat };
+        if let (Pat::Ident(variable), Some(init)) = (pattern, &local.init)
+            && let made @ (Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_)) = super::bare(&init.expr)
+        {
+            self.initialisers.insert(variable.ident.to_string(), made.clone());
+        }
+        visit::visit_local(self, local);
     }
 
     fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {

@@ -35,24 +35,20 @@ impl Lowerer {
     /// Whether `call` is on what another call returns, and is spelled as only an iterator's method would be there.
     fn consumes_result(&self, call: &ExprMethodCall) -> bool {
         let (name, receiver) = (call.method.to_string(), bare(&call.receiver));
-        let is_shared_name = names::is_in("sum product min max last next", &name) && call.turbofish.is_none();
-        let is_likely = match receiver {
-            Expr::MethodCall(inner) => {
-                inner.method == "map"
-                    || names::is_in("values values_mut keys", &inner.method.to_string())
-                    || name == "collect"
-            }
-            _ => true,
+        let mut start = receiver;
+        while let Expr::MethodCall(map) = start
+            && map.method == "map"
+        {
+            start = bare(&map.receiver);
+        }
+        let may_be_table = match start {
+            Expr::MethodCall(inner) if names::is_in("values values_mut keys", &inner.method.to_string()) => false,
+            Expr::MethodCall(_) => name == "fold" || std::ptr::eq(start, receiver),
+            other => !matches!(other, Expr::Call(_)),
         };
-        !is_shared_name
-            && is_likely
-            && self.may_return_iterator(receiver)
-            && (name != "fold" || !self.is_method_result(receiver))
-    }
-
-    /// Whether `expr` is, or maps, the result of a method that may well be a table.
-    fn is_method_result(&self, expr: &Expr) -> bool {
-        matches!(bare(expr), Expr::MethodCall(call) if if call.method == "map" { self.is_method_result(&call.receiver) } else { !call.method.to_string().starts_with("values") })
+        let has_closure = names::takes_function(&name) && call.args.last().is_some_and(|arg| self.is_function(arg));
+        let is_of_iterators = name == "collect" || name == "unzip" || call.turbofish.is_some();
+        (is_of_iterators || !may_be_table && (has_closure || name == "nth")) && self.may_return_iterator(receiver)
     }
 
     /// Whether `call` gives an iterator, if its result has a consumer's method. A table's `map` gives a table.
@@ -132,6 +128,10 @@ impl Lowerer {
                 let items = self.collect(&stream, None, span);
                 return self.table_from(quote_at!(span=> <#array>::from_vec), vec![items], span);
             }
+            ("collect", []) if let Some(shared) = given.as_ref().filter(|it| is_named(it, "Rc Arc")) => {
+                let items = Binding::Var(self.collect(&stream, None, span));
+                return self.template(vec![("items", items)], quote_at!(span=> <#shared>::from(items_)), want, span);
+            }
             ("collect", []) if given.as_ref().is_some_and(is_other_collection) => {
                 return self.refuse(span, "only a `Vec`, a boxed slice, a `VecDeque` or a map can collect values that depend on an input: collect into one of those");
             }
@@ -154,6 +154,9 @@ impl Lowerer {
                 self.drive(&stream, &mut |this, item| drop(this.apply(&function, vec![item], Want::Nothing)));
                 return self.unit.clone();
             }
+            ("partition", [_]) if given.as_ref().is_some_and(|it| !it.to_string().contains(['&', '_'])) => {
+                name = "partition_into".to_owned()
+            }
             ("nth", [position]) => {
                 let position = self.integer_value(position);
                 let position = self.integer(position, span);
@@ -168,7 +171,7 @@ impl Lowerer {
             bindings.push(("key", Binding::Var(key)));
         }
         bindings.push(("items", Binding::Stream(stream, None)));
-        if let Some(function) = args.last().filter(|_| names::takes_function(&name)) {
+        if let Some(function) = args.last().filter(|_| names::takes_function(name.trim_end_matches("_into"))) {
             bindings.push(("f", Binding::Closure(self.callable(function))));
         }
         match template(&name, span) {
@@ -342,6 +345,11 @@ fn template(name: &str, span: Span) -> Option<TokenStream> {
         "partition" => quote_at!(span=>
             let (mut yes_, mut no_) = (__rt::Vec::new(), __rt::Vec::new());
             for item_ in items_ { if f_(&item_) { yes_.push(item_); } else { no_.push(item_); } }
+            (yes_, no_)
+        ),
+        "partition_into" => quote_at!(span=>
+            let (mut yes_, mut no_) = (__rt::Vec::new(), __rt::Vec::new());
+            for item_ in items_ { if f_(&item_) { yes_.extend([item_]); } else { no_.extend([item_]); } }
             (yes_, no_)
         ),
         _ => return None,

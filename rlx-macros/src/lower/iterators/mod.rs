@@ -46,12 +46,12 @@ pub(super) enum Stream {
 }
 
 impl Stream {
-    fn pushed(drive: impl Fn(&mut Lowerer, Sink) + 'static) -> Self {
+    pub(super) fn pushed(drive: impl Fn(&mut Lowerer, Sink) + 'static) -> Self {
         Stream::Pushed { drive: Rc::new(drive), reverse: None, is_exact: false }
     }
 
     /// The payloads of what `step` gives, up to the first `None`.
-    fn stepped(step: impl Fn(&mut Lowerer) -> Var + 'static) -> Self {
+    pub(super) fn stepped(step: impl Fn(&mut Lowerer) -> Var + 'static) -> Self {
         Stream::Pulled(Rc::new(move |this, sink, end| {
             let optional = step(this);
             this.on_payload(&optional, |this, payload| sink(this, Item::Value(payload)), |this, _| this.exit(end));

@@ -103,13 +103,13 @@ impl Lowerer {
     pub(super) fn may_return_iterator(&self, expr: &Expr) -> bool {
         match bare(expr) {
             Expr::MethodCall(call) if call.method == "map" => self.may_return_iterator(&call.receiver),
-            call @ (Expr::MethodCall(_) | Expr::Call(_)) => {
+            call @ (Expr::MethodCall(_) | Expr::Call(_) | Expr::Struct(_)) => {
                 !self.is_kernel()
                     && self.infer(call) == Ty::Unknown
                     && !self.is_stream(call)
                     && !self.stays(call, Want::Value)
             }
-            _ => false,
+            variable => self.may_be_lazy(variable),
         }
     }
 
@@ -158,7 +158,7 @@ impl Lowerer {
     }
 
     /// Whether `call` has the name of an adaptor, and a receiver that is not known to be something else than an iterator.
-    pub(super) fn may_adapt(&self, call: &ExprMethodCall) -> bool {
+    pub(in crate::lower) fn may_adapt(&self, call: &ExprMethodCall) -> bool {
         let is_record =
             self.variable(&call.receiver).is_some_and(|var| self.tracker.is_tracked(var) && var.is_record.get());
         names::is_adaptor(&call.method.to_string()) && !is_record && self.infer(&call.receiver).element().is_none()
@@ -206,18 +206,9 @@ impl Lowerer {
         }
         if self.is_supply(expr) {
             let next = self.pulling(expr);
-            let items = self.variables_in(&next);
-            return Stream::stepped(move |this| {
-                items.iter().for_each(|(_, var)| drop(this.name(var)));
-                this.value(&next)
-            });
+            return self.stream_of_steps(next);
         }
-        if let Some((name, args)) =
-            iter_function(expr).or_else(|| imported_function(expr).filter(|_| self.is_imported_source(expr)))
-        {
-            if let Expr::Call(syn::ExprCall { func, .. }) = expr {
-                self.confirm_function(func, &name);
-            }
+        if let Some((name, args)) = self.source_function(expr) {
             return self.function_source(&name, &args, folds, span);
         }
         match expr {
@@ -266,16 +257,47 @@ impl Lowerer {
                     self.check(quote_at!(span=> __rt::is_iterator(&#value)));
                 }
                 match self.tracker.is_tracked(&value) || value.ty().element().is_some() {
-                    true if self.may_be_map(expr, &value) => {
-                        let located = self.locate(&Place::whole(&value), &Subscript::Standard, false, span);
-                        let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
-                        self.each_element(value, iterator, (located, true), span)
+                    true if is_receiver && self.may_be_lazy(expr) && !self.surroundings.survey.may_go_backwards() => {
+                        self.one_by_one(&value)
                     }
-                    true => self.elements(value, span),
+                    true => self.contents(expr, value),
                     false => self.foreign(&value, convert, span),
                 }
             }
         }
+    }
+
+    /// The items of what a `for` loop itself goes through.
+    pub(in crate::lower) fn looped(&mut self, expr: &Expr) -> Stream {
+        if !self.may_be_lazy(expr) || self.is_stream(expr) || self.is_imported_source(expr) {
+            return self.iterable(expr);
+        }
+        let (value, expr) = (self.value(expr), expr.clone());
+        if value.ty() == Ty::Unknown && self.tracker.is_tracked(&value) {
+            return self.in_batches(value, move |this, batch| this.contents(&expr, batch));
+        }
+        let name = self.name(&value);
+        self.iterable(&syn::parse_quote!(#name))
+    }
+
+    /// The items of `value`, which is or borrows `container`.
+    fn contents(&mut self, container: &Expr, value: Var) -> Stream {
+        let span = anchor(container);
+        if !self.may_be_map(container, &value) {
+            return self.elements(value, span);
+        }
+        let located = self.locate(&Place::whole(&value), &Subscript::Standard, false, span);
+        let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
+        self.each_element(value, iterator, (located, true), span)
+    }
+
+    /// The payloads of what `next` gives each time.
+    pub(in crate::lower) fn stream_of_steps(&mut self, next: Expr) -> Stream {
+        let state = self.variables_in(&next);
+        Stream::stepped(move |this| {
+            state.iter().for_each(|(_, var)| drop(this.name(var)));
+            this.value(&next)
+        })
     }
 
     /// Whether `value`, which is or borrows `container`, may be a map.
@@ -309,6 +331,16 @@ impl Lowerer {
         };
         let trust = if !inclusive && range.end.is_some() { Trust::FULL } else { Trust::EXACT };
         Stream::Counted(Counted { trust, ..Counted::new(self.integer(count, span), make) })
+    }
+
+    /// The name of the function of `core::iter` that `expr` calls, which rustc has to confirm, and its arguments.
+    pub(in crate::lower) fn source_function<'e>(&mut self, expr: &'e Expr) -> Option<(String, Vec<&'e Expr>)> {
+        let (name, args) =
+            iter_function(expr).or_else(|| imported_function(expr).filter(|_| self.is_imported_source(expr)))?;
+        if let Expr::Call(syn::ExprCall { func, .. }) = expr {
+            self.confirm_function(func, &name);
+        }
+        Some((name, args))
     }
 
     /// Makes rustc confirm that `function` is the one of this `name` in `core::iter`.

@@ -5,6 +5,7 @@ mod constructors;
 pub mod functions;
 mod maps;
 mod methods;
+pub mod producers;
 mod strided;
 mod views;
 
@@ -168,6 +169,7 @@ forwarded!(
     row_mut column_mut t map mapv var std var_axis std_axis scaled_add triu tril select diag diag_mut broadcast fold
     mapv_inplace map_inplace outer_iter outer_iter_mut axis_iter axis_iter_mut slice_axis slice_axis_mut
     as_slice_mut rows columns rows_mut columns_mut indexed_iter indexed_iter_mut
+    map_axis fold_axis zip_mut_with
 );
 
 impl Negates for Axes {}
