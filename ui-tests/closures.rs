@@ -35,10 +35,4 @@ fn stored(k: f64) -> f64 {
     (pair.0)(pair.1)
 }
 
-#[differentiate]
-fn boxed(k: f64) -> f64 {
-    let g: Box<dyn Fn(f64) -> f64> = Box::new(move |t| t * k);
-    g(2.0)
-}
-
 fn main() {}

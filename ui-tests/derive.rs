@@ -25,7 +25,7 @@ struct Plain {
     k: f64,
 }
 
-#[differentiate]
+#[differentiate(wrt(p))]
 fn parameter(p: &Plain, x: f64) -> f64 {
     p.k * x
 }
@@ -45,13 +45,6 @@ fn local(x: f64) -> f64 {
 fn erased(x: f64) -> f64 {
     let number: &dyn std::any::Any = &x;
     *number.downcast_ref::<f64>().unwrap()
-}
-
-#[differentiate]
-impl Plain {
-    fn receiver(&self, x: f64) -> f64 {
-        self.k * x
-    }
 }
 
 fn main() {}

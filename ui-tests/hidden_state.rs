@@ -1,7 +1,6 @@
 //! Ways to take a number out of sight and bring it back.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, VecDeque};
 
 use rlx_ad::{Differentiable, differentiate};
 
@@ -19,25 +18,6 @@ fn ref_cell(x: f64) -> f64 {
     let cell = RefCell::new(1.0);
     *cell.borrow_mut() = x;
     cell.into_inner()
-}
-
-#[differentiate]
-fn map(x: f64) -> f64 {
-    let mut map = HashMap::new();
-    map.insert(1, x);
-    map[&1] * x
-}
-
-#[differentiate]
-fn deque(x: f64) -> f64 {
-    let mut deque = VecDeque::from([1.0]);
-    deque[0] = x;
-    deque[0]
-}
-
-#[differentiate]
-fn shared(x: f64) -> f64 {
-    *std::rc::Rc::new(x) * x
 }
 
 #[differentiate]

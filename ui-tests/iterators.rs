@@ -7,24 +7,13 @@ fn plain_total(items: impl Iterator<Item = f64>) -> f64 {
 }
 
 #[differentiate]
-fn unknown_adaptor(x: &[f64]) -> f64 {
-    x.iter().peekable().sum()
-}
-
-#[differentiate]
 fn handed_on(x: &[f64]) -> f64 {
     plain_total(x.iter().map(|v| v * v))
 }
 
 #[differentiate]
-fn resumed(x: &[f64]) -> f64 {
-    let mut items = x.iter().map(|v| v * v);
-    if items.any(|v| v > 1.0) { items.sum() } else { 0.0 }
-}
-
-#[differentiate]
 fn other_collection(x: &[f64]) -> f64 {
-    x.iter().map(|v| v * v).collect::<std::collections::VecDeque<f64>>()[0]
+    x.iter().map(|v| v * v).collect::<std::collections::LinkedList<f64>>().into_iter().sum()
 }
 
 #[differentiate]

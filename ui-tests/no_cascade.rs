@@ -12,7 +12,7 @@ macro_rules! square {
 fn three_faults(x: &[f64]) -> f64 {
     let a = square!(x[0]);
     let b = unsafe { *x.as_ptr() };
-    x.iter().peekable().sum::<f64>() + a + b
+    std::iter::once_with(|| x[1]).sum::<f64>() + a + b
 }
 
 #[differentiate]

@@ -64,11 +64,6 @@ impl Outer {
 }
 
 #[differentiate]
-fn field_behind_deref(outer: &Outer) -> f64 {
-    outer.v * 2.0
-}
-
-#[differentiate]
 fn hidden_method(outer: &Outer) -> f64 {
     outer.energy()
 }

@@ -27,11 +27,6 @@ fn trait_object(curve: &dyn Curve, t: f64) -> f64 {
 }
 
 #[differentiate]
-fn iterator(items: impl Iterator<Item = f64>, k: f64) -> f64 {
-    items.map(|v| v * k).sum()
-}
-
-#[differentiate]
 fn pair(x: f64) -> [f64; 2] {
     [x, x]
 }

@@ -24,16 +24,6 @@ fn unknown_macro(mut x: f64) -> f64 {
 }
 
 #[differentiate]
-fn local_macro(x: f64) -> f64 {
-    macro_rules! input {
-        () => {
-            x
-        };
-    }
-    input!() * x
-}
-
-#[differentiate]
 fn macro_as_a_pattern(pair: (f64, f64)) -> f64 {
     let first!(a) = pair;
     a
@@ -57,13 +47,6 @@ fn alternatives_in_let(pair: (f64, f64, bool)) -> f64 {
 fn counted_from_the_end(triple: Triple) -> f64 {
     let Triple(.., last) = triple;
     last
-}
-
-#[differentiate]
-fn conditional(x: f64) -> f64 {
-    #[cfg(unix)]
-    let x = x * x;
-    x
 }
 
 #[differentiate]

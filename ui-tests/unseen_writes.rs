@@ -113,28 +113,6 @@ mod plain_index_mut_scales {
     }
 }
 
-mod into_a_map {
-    use rlx_ad::differentiate;
-
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut m = std::collections::BTreeMap::new();
-        *m.entry(1).or_insert(0.0) += x[0];
-        m[&1] * x[1]
-    }
-}
-
-mod into_a_deque {
-    use rlx_ad::differentiate;
-
-    #[differentiate]
-    fn f(x: &[f64]) -> f64 {
-        let mut m = std::collections::VecDeque::from([1.0]);
-        m[0] += x[0];
-        m[0] * x[1]
-    }
-}
-
 mod into_a_skipped_field {
     use rlx_ad::{Differentiable, differentiate};
 

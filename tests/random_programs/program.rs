@@ -73,6 +73,8 @@ impl Program {
         let (code, operators) = if has_derivatives {
             let simd = if has_simd { "simd, " } else { "" };
             let code = text.on_floats(&format!("#[differentiate({simd})]"));
+            // Trait objects serve only the default width.
+            let options = if code.contains("Response") { options.trim_end_matches(", chunk = 4") } else { options };
             (code.replace(")]\npub fn f(", &format!("wrt(a, b, x), {options})]\npub fn f(")), operators)
         } else {
             (text.on_floats("").replace("#[differentiate(checkpoint)]", ""), &[][..])

@@ -89,6 +89,8 @@ impl Lowerer {
         let Expr::Path(callee) = &*call.func else { return None };
         let is_function =
             self.binding(&call.func).is_none() && !names::is_constructor(&call.func) && boxed(expr).is_none();
+        // A boxed closure among the arguments makes the call active by itself.
+        let is_function = is_function && call.args.iter().all(|arg| boxed(arg).is_none());
         (is_function && !self.is_kernel() && names::builtin(&callee.path).is_none())
             .then(|| self.closure_maker(callee, &Vec::from_iter(&call.args)))
     }

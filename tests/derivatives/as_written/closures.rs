@@ -184,3 +184,81 @@ fn two_closures_borrow_a_computed_value() {
 
     derivatives_of_f!().match_differences(&[0.6, 1.2]);
 }
+
+#[test]
+fn closure_from_constants() {
+    #[differentiate]
+    fn call(k: f64) -> Box<dyn Fn(f64) -> f64> {
+        Box::new(move |s| (s - k).powi(2))
+    }
+
+    #[differentiate]
+    fn poly(c: &[f64]) -> impl Fn(f64) -> f64 {
+        move |t| c.iter().fold(0.0, |a, c| a * t + c)
+    }
+
+    #[differentiate]
+    fn inner(k: f64, t: f64) -> f64 {
+        let g = call(k);
+        g(t)
+    }
+
+    fn plain(scale: f64) -> impl Fn(usize) -> f64 {
+        move |i| i as f64 * scale
+    }
+
+    #[derive(Differentiable)]
+    struct P {
+        n: usize,
+        v: f64,
+    }
+
+    #[differentiate(hessian)]
+    fn f(x: &[f64]) -> f64 {
+        let p = P { n: 2, v: x[0] };
+        let q = poly(&[1.0, 2.0, 3.0]);
+        let r = plain(0.5);
+        call(1.0)(x[0]) + q(p.v) * inner(2.0, x[1]) * r(p.n)
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+    assert_hessian(hessian_f, grad_f, &[0.3, 0.7]);
+}
+
+#[test]
+fn result_holds_closures() {
+    #[differentiate]
+    fn compose(f: impl Fn(f64) -> f64, g: impl Fn(f64) -> f64) -> impl Fn(f64) -> f64 {
+        move |t| g(f(t))
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let a = x[0];
+        let h = compose(move |t| t * a, |t| t.sin());
+        h(x[1])
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}
+
+#[test]
+fn boxed_functions() {
+    #[differentiate]
+    fn sq(x: f64) -> f64 {
+        x * x
+    }
+
+    #[differentiate]
+    fn cube(x: f64) -> f64 {
+        x * x * x
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let basis: Vec<Box<dyn Fn(f64) -> f64>> = vec![Box::new(sq), Box::new(cube), Box::new(f64::sin)];
+        basis.iter().map(|b| b(x[0] * x[1])).sum()
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}

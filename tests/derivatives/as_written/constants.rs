@@ -175,6 +175,7 @@ fn module_with_everything() {
             c.get()
         }
         pub fn raw(v: &[f64]) -> f64 {
+            // SAFETY: no caller passes an empty slice.
             unsafe { *v.as_ptr() }
         }
         pub async fn later(v: f64) -> f64 {

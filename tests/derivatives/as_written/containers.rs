@@ -360,13 +360,134 @@ fn unchecked_writes() {
     fn f(x: &[f64]) -> f64 {
         let mut y = vec![1.0; 2];
         for i in 0..2 {
+            // SAFETY: the indices are in bounds.
             unsafe {
                 *y.get_unchecked_mut(i) *= x.get_unchecked(i) * x.get_unchecked(1 - i).sin();
             }
         }
+        // SAFETY: it is not empty.
         let first = unsafe { *y.get_unchecked(0) };
         first * y[1]
     }
 
     derivatives_of_f!().match_differences(&[0.6, 1.2]);
+}
+
+#[test]
+fn retain_and_range() {
+    use std::collections::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut m: HashMap<String, Vec<f64>> = HashMap::new();
+        for (i, v) in x.iter().enumerate() {
+            m.entry(format!("k{}", i / 2)).or_default().push(v * v);
+        }
+        let mut t: BTreeMap<u32, f64> = x.iter().enumerate().map(|(i, v)| (i as u32, *v)).collect();
+        t.entry(0).and_modify(|v| *v *= x[1]).or_insert(1.0);
+        for v in t.values_mut() {
+            *v = v.sin();
+        }
+        t.retain(|k, _| *k < 5);
+        let below = t.range(..1).next_back().map(|(_, v)| *v).unwrap_or(0.0);
+        let seen: HashSet<usize> = (0..2).collect();
+        m["k0"].iter().product::<f64>() + below * t[&1] * seen.len() as f64
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}
+
+#[test]
+fn extend_and_pop() {
+    use std::collections::*;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut m = BTreeMap::new();
+        m.extend(x.iter().enumerate().map(|(i, v)| (i, v * v)));
+        let c = m.clone();
+        let (_, a) = m.pop_first().unwrap();
+        let b = x[0];
+        a * b * c.into_iter().map(|(k, v)| v + k as f64).product::<f64>()
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}
+
+#[test]
+fn queue_rotates_and_swaps() {
+    use std::collections::VecDeque;
+
+    #[differentiate(hessian)]
+    fn f(x: &[f64]) -> f64 {
+        let mut q: VecDeque<f64> = x.iter().copied().collect();
+        let mut s = 0.0;
+        for k in 0..4 {
+            q.rotate_right(k % 3);
+            q.swap(0, k % 3);
+            q[1] *= q[0];
+            q.rotate_left(1);
+            s += q[0] * q[2].sin();
+        }
+        s
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7, 0.2]);
+    assert_hessian(hessian_f, grad_f, &[0.3, 0.7, 0.2]);
+}
+
+#[test]
+fn queue_is_made_contiguous() {
+    use std::collections::VecDeque;
+
+    #[derive(Differentiable)]
+    struct Fir {
+        taps: Vec<f64>,
+        line: VecDeque<f64>,
+    }
+
+    #[differentiate]
+    impl Fir {
+        fn push(&mut self, v: f64) -> f64 {
+            self.line.push_front(v);
+            self.line.truncate(self.taps.len());
+            self.line.iter().zip(&self.taps).map(|(a, b)| a * b).sum::<f64>() + self.line.back().copied().unwrap_or(0.0)
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut g = Fir { taps: x[..2].to_vec(), line: VecDeque::from(vec![0.0; 2]) };
+        let s: f64 = x.iter().map(|&v| g.push(v).powi(2)).sum();
+        g.line.rotate_left(1);
+        s * g.line.make_contiguous()[0]
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7, 0.2, 0.9]);
+}
+
+#[test]
+fn collected_into_an_arc() {
+    use std::sync::Arc;
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let a: Arc<[f64]> = x.iter().map(|v| v * v).collect();
+        let b = Arc::clone(&a);
+        let c: Arc<[f64]> = Arc::from(x.to_vec());
+        a[0] * b[1] * c.iter().sum::<f64>()
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}
+
+#[test]
+fn partition_copies_references() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (lo, hi): (Vec<f64>, Vec<f64>) = x.iter().partition(|v| **v < 0.5);
+        lo.iter().product::<f64>() * hi[0]
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7, 0.1]);
 }

@@ -198,3 +198,129 @@ fn a_default_method_takes_a_gradient() {
 
     assert_eq!(Cubic(0.5).pull(2.0), -6.0);
 }
+
+#[test]
+fn annotated_trait_of_scalars() {
+    use std::ops::*;
+
+    #[differentiate]
+    pub trait Num:
+        Copy + PartialOrd + Add<Output = Self> + Mul<Output = Self> + Sub<Output = Self> + Div<Output = Self>
+    {
+        const HALF: Self;
+        fn of(v: f64) -> Self;
+        fn root(self) -> Self;
+    }
+
+    #[differentiate]
+    impl Num for f64 {
+        const HALF: f64 = 0.5;
+        fn of(v: f64) -> f64 {
+            v
+        }
+        fn root(self) -> f64 {
+            self.sqrt()
+        }
+    }
+
+    #[differentiate]
+    fn hyp<T: Num>(a: T, b: T) -> T {
+        (a * a + b * b * T::HALF + T::of(1.0)).root()
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        hyp(x[0], x[1])
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}
+
+#[test]
+fn traits_of_scalars_with_defaults() {
+    #[differentiate]
+    pub trait Scalar: num_traits::Float {
+        fn lit(v: f64) -> Self;
+        fn sq(self) -> Self {
+            self * self
+        }
+        fn soft(self) -> Self;
+        fn both(self) -> Self {
+            self.soft().sq()
+        }
+    }
+
+    macro_rules! imp { ($($t:ty),*) => {$( #[differentiate] impl Scalar for $t { fn lit(v: f64) -> Self { v as $t } fn soft(self) -> Self { self.exp().ln_1p() } } )*}; }
+    imp!(f32, f64);
+
+    #[differentiate]
+    pub trait Ext: num_traits::Float {
+        fn cube(self) -> Self {
+            self * self * self
+        }
+        fn inv1(self) -> Self;
+    }
+
+    #[differentiate]
+    impl<T: num_traits::Float> Ext for T {
+        fn inv1(self) -> T {
+            (self + T::one()).recip()
+        }
+    }
+
+    #[differentiate]
+    fn g<T: Scalar + Ext>(a: T) -> T {
+        a.both() * T::lit(2.0) + a.soft().cube().inv1()
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        g(x[0] * x[1]) + x[0].both() + x[1].soft() + x[1].cube().inv1()
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}
+
+#[test]
+#[should_panic(expected = "put #[differentiate] on the `impl` block of this trait for `f64`")]
+fn impl_for_a_scalar_needs_the_attribute() {
+    #[differentiate]
+    pub trait Scalar: num_traits::Float {
+        fn sq(self) -> Self {
+            self * self
+        }
+    }
+
+    impl Scalar for f64 {
+        fn sq(self) -> f64 {
+            self * self * self
+        }
+    }
+
+    #[differentiate]
+    fn g<T: Scalar>(a: T) -> T {
+        a.sq()
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        g(x[0])
+    }
+
+    derivatives_of_f!().match_differences(&[0.3]);
+}
+
+#[test]
+fn as_ref_to_a_slice() {
+    #[differentiate]
+    fn tot(a: impl AsRef<[f64]>, k: impl Into<f64>) -> f64 {
+        a.as_ref().iter().product::<f64>() * k.into()
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        tot(x, x[0]) + tot(vec![x[1], 2.0], 2.0)
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}

@@ -36,11 +36,11 @@ fn conditional_code() {
 
     #[differentiate]
     fn root(v: f64) -> f64 {
-        #[cfg(all())]
+        #[cfg(test)]
         {
             v.sqrt()
         }
-        #[cfg(not(all()))]
+        #[cfg(not(test))]
         {
             missing(v)
         }

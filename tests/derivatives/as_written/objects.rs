@@ -450,3 +450,56 @@ fn object_without_the_attribute() {
 
     grad_f(&[0.6, 1.2]);
 }
+
+#[test]
+fn builder_boxes_a_generic_value() {
+    #[differentiate]
+    trait Block {
+        fn step(&mut self, u: f64) -> f64;
+        fn reset(&mut self) {}
+        fn boxed(&self) -> Box<dyn Block>;
+    }
+
+    #[derive(Differentiable, Clone)]
+    struct Lag {
+        k: f64,
+        y: f64,
+    }
+
+    #[differentiate]
+    impl Block for Lag {
+        fn step(&mut self, u: f64) -> f64 {
+            self.y += self.k * (u - self.y);
+            self.y
+        }
+        fn boxed(&self) -> Box<dyn Block> {
+            Box::new(self.clone())
+        }
+    }
+
+    #[derive(Differentiable, Default)]
+    struct Chain {
+        blocks: Vec<Box<dyn Block>>,
+    }
+
+    #[differentiate]
+    impl Chain {
+        fn with(mut self, b: impl Block + 'static) -> Self {
+            self.blocks.push(Box::new(b));
+            self
+        }
+        fn run(&mut self, u: f64) -> f64 {
+            self.blocks.iter_mut().fold(u, |v, b| b.step(v))
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut c = Chain::default().with(Lag { k: x[0], y: 0.0 }).with(Lag { k: x[1], y: 0.1 });
+        let extra = c.blocks[0].boxed();
+        c.blocks.push(extra);
+        (0..3).map(|i| c.run(i as f64)).sum()
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}

@@ -47,7 +47,9 @@ impl Lowerer {
             other => !matches!(other, Expr::Call(_)),
         };
         let has_closure = names::takes_function(&name) && call.args.last().is_some_and(|arg| self.is_function(arg));
-        let is_of_iterators = name == "collect" || name == "unzip" || call.turbofish.is_some();
+        let is_record = self.variable(receiver).is_some_and(|var| var.is_record.get());
+        let is_of_iterators =
+            (name == "collect" || name == "unzip" || call.turbofish.is_some()) && call.args.is_empty() && !is_record;
         (is_of_iterators || !may_be_table && (has_closure || name == "nth")) && self.may_return_iterator(receiver)
     }
 
