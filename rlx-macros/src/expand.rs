@@ -49,6 +49,9 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
             let is_changed = !function.attrs.iter().any(is_our_attribute) && checkpoints::strip(&mut function.block);
             (if is_changed { function.to_token_stream() } else { item }, derivatives)
         }
+        Item::Impl(block) if options.as_ref().is_ok_and(|it| it.defers_refusal) && modules::is_plain(block) => {
+            return item;
+        }
         Item::Impl(block) => {
             let derivatives = impl_block(block, options);
             let context = ImplContext::of(block).ok().filter(|_| derivatives.is_ok());
@@ -91,11 +94,7 @@ fn impl_block(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStr
     });
     let methods: Vec<Annotated> = methods.collect();
     let mut context = ImplContext::of(block)?;
-    if options.as_ref().is_ok_and(|it| it.defers_refusal)
-        && context.trait_name().is_some_and(|it| modules::is_plain(&it))
-    {
-        return Ok(TokenStream::new());
-    }
+
     let plain = methods.iter().filter(|(_, own)| own.is_empty() && block.trait_.is_none());
     context.helpers = plain.filter_map(|(method, _)| Helper::of(&context.detach(method).ok()?)).collect();
     if let (Some("Sum"), [(method, _)]) = (context.trait_name().as_deref(), &methods[..]) {

@@ -31,7 +31,7 @@ impl Lowerer {
         let (name, span, args) = (call.method.to_string(), call.method.span(), Vec::from_iter(&call.args));
         let function = *args.last().filter(|it| self.is_function(it) && !self.is_kernel())?;
         let changes =
-            |(name, _): &(syn::Ident, Var)| self.change_of(&syn::parse_quote!(#name), [function]) == Change::Yes;
+            |(name, _): &(syn::Ident, Var)| self.change_of(&syn::parse_quote!(#name), [function]) != Change::No;
         let is_noticed = self.variables_in(function).iter().any(changes);
         if let Some((start, operands)) = zipped(&call.receiver) {
             return self.zip_of_producers(call, (start, &operands), is_noticed, want);

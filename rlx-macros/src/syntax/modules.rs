@@ -12,8 +12,9 @@ use crate::tokens::{is_punct, mentions};
 const PLAIN_TRAITS: &str = "AsMut AsRef Borrow Clone Debug Default Deserialize Display Drop Eq Error FromIterator FromStr Hash \
     IntoIterator Ord PartialEq PartialOrd Product Serialize Write";
 
-pub(crate) fn is_plain(implemented: &str) -> bool {
-    PLAIN_TRAITS.split_whitespace().any(|plain| plain == implemented)
+pub(crate) fn is_plain(block: &syn::ItemImpl) -> bool {
+    let implemented = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
+    implemented.is_some_and(|it| PLAIN_TRAITS.split_whitespace().any(|plain| it.ident == plain))
 }
 
 /// `tokens` from the definition of a macro, with `attribute` before each `impl` block that they make.

@@ -341,3 +341,19 @@ fn resumed_after_a_search() {
 
     derivatives_of_f!().match_differences(&[0.3, 1.7, 0.4]);
 }
+
+#[test]
+fn endless_beside_a_reversed_chain() {
+    #[differentiate]
+    fn powers(base: f64) -> impl Iterator<Item = f64> {
+        (0..).map(move |n| base.powi(n))
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let horner = x.iter().rev().fold(0.0, |total, v| total * 0.5 + v);
+        horner * powers(x[0]).take(4).sum::<f64>()
+    }
+
+    derivatives_of_f!().match_differences(&[0.3, 0.7]);
+}

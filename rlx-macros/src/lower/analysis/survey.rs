@@ -30,6 +30,8 @@ pub(in crate::lower) struct Survey {
     queues: HashSet<String>,
     /// The calls and literals that variables start with.
     initialisers: HashMap<String, Expr>,
+    /// The iterators that are asked for their last items, or copied.
+    reversed: Vec<Expr>,
 }
 
 /// The variable or the field that `container` ends in.
@@ -90,11 +92,21 @@ impl Survey {
         self.initialisers.get(&variable.path.get_ident()?.to_string())
     }
 
-    /// Whether it may ask an iterator for its length or its last items.
-    pub(in crate::lower) fn may_go_backwards(&self) -> bool {
-        ["rev", "rfold", "rfind", "rposition", "next_back", "cycle"]
-            .iter()
-            .any(|name| self.mentions.contains_key(*name))
+    /// Whether it may ask for the last items of a chain that starts at `source`.
+    pub(in crate::lower) fn may_go_backwards(&self, source: &Expr) -> bool {
+        let mut pending: Vec<String> = Vec::new();
+        for chain in &self.reversed {
+            for_each_ident(quote::quote!(#chain), &mut |word| pending.push(word.to_string()));
+        }
+        let mut words = HashSet::new();
+        while let Some(word) = pending.pop() {
+            let start = self.initialisers.get(&word).filter(|_| !words.contains(&word));
+            for_each_ident(quote::quote!(#start), &mut |word| pending.push(word.to_string()));
+            words.insert(word);
+        }
+        let mut is_within = true;
+        for_each_ident(quote::quote!(#source), &mut |word| is_within &= words.contains(&word.to_string()));
+        is_within
     }
 
     /// Whether `container` is a variable that starts as a map.
@@ -129,6 +141,9 @@ impl Visit<'_> for Survey {
             Expr::Cast(cast) => self.has_unsafe |= matches!(*cast.ty, syn::Type::Ptr(_)),
             Expr::MethodCall(call) => {
                 self.has_unsafe |= call.method.to_string().contains("ptr");
+                if names::is_in("rev rfold rfind rposition next_back cycle", &call.method.to_string()) {
+                    self.reversed.push((*call.receiver).clone());
+                }
                 let takes_pairs = matches!(call.args.first(), Some(Expr::Closure(it)) if it.inputs.len() == 2);
                 self.names_maps |= call.method == "into_values" || call.method == "retain" && takes_pairs;
                 let is_of_queue = call.method.to_string().ends_with("front")

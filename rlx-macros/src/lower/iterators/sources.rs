@@ -257,7 +257,10 @@ impl Lowerer {
                     self.check(quote_at!(span=> __rt::is_iterator(&#value)));
                 }
                 match self.tracker.is_tracked(&value) || value.ty().element().is_some() {
-                    true if is_receiver && self.may_be_lazy(expr) && !self.surroundings.survey.may_go_backwards() => {
+                    true if is_receiver
+                        && self.may_be_lazy(expr)
+                        && !self.surroundings.survey.may_go_backwards(expr) =>
+                    {
                         self.one_by_one(&value)
                     }
                     true => self.contents(expr, value),
