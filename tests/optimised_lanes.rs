@@ -1,7 +1,7 @@
 //! Sums whose terms have loops or calls in them, which a gradient runs sixteen at a time. Run it with `--release` too.
 
 #[allow(unused, clippy::needless_range_loop)]
-#[path = "derivatives/check.rs"]
+#[path = "support/check.rs"]
 mod check;
 
 use rlx_ad::{Differentiable, differentiate};

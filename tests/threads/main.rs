@@ -7,7 +7,7 @@
 )]
 
 #[allow(dead_code, unused_imports, unused_macros)]
-#[path = "../derivatives/check.rs"]
+#[path = "../support/check.rs"]
 mod check;
 
 mod chains;
