@@ -137,7 +137,7 @@ fn result_owns_its_state() {
 fn endless_successors() {
     #[differentiate]
     fn powers(x: f64) -> impl Iterator<Item = f64> {
-        std::iter::successors(Some(1.0), move |p| Some(p * x))
+        std::iter::successors(Some(x), move |p| Some((*p * x).sin()))
     }
 
     #[differentiate]

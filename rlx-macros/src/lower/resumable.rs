@@ -119,9 +119,10 @@ impl Lowerer {
             "repeat" => quote_at!(span=> #some(#state.clone())),
             "from_fn" => quote_at!(span=> #function()),
             "repeat_with" => quote_at!(span=> #some(#function())),
-            _ => {
-                quote_at!(span=> match #state.take() { #some(#it) => { #state = #function(&#it); #some(#it) } #none => #none })
-            }
+            _ => quote_at!(span=> match #state.take() {
+                #some(#it) => { #state = #some(&#it).and_then(#function); #some(#it) }
+                #none => #none,
+            }),
         })
     }
 
