@@ -322,3 +322,52 @@ fn methods_of_a_plain_trait_take_closures() {
 
     assert_eq!(grad_f(3.0), 40.0);
 }
+
+#[test]
+fn a_sum_of_unknown_length_inside_a_loop() {
+    #[differentiate]
+    fn f(x: &[f64], start: f64) -> f64 {
+        let mut total = 0.0;
+        for i in 0..x.len() {
+            let ratio = x[std::convert::identity(i)];
+            total += std::iter::successors(Some(start), |it| Some(*it * ratio)).take(3).sum::<f64>();
+        }
+        total
+    }
+
+    assert_eq!(grad_f(&[2.0, 3.0], 1.0), (vec![5.0, 7.0], 20.0));
+}
+
+#[test]
+fn collections_behind_references_at_second_order() {
+    use std::collections::{BTreeMap, VecDeque};
+
+    #[differentiate]
+    fn fill(map: &mut BTreeMap<usize, f64>, x: f64) {
+        map.extend([(0, x)]);
+    }
+
+    #[differentiate(wrt(x), hessian)]
+    fn f(x: f64, scale: f64) -> f64 {
+        let mut items = VecDeque::new();
+        let mut entries = BTreeMap::new();
+        let queue = &mut items;
+        let map = &mut entries;
+        queue.extend([x]);
+        if !queue.is_empty() {
+            queue[0] *= x;
+        }
+        fill(map, x);
+        map.extend([(1, x)]);
+        map.retain(|key, it: &mut f64| {
+            *it *= scale;
+            *key == 1
+        });
+        for each in [&mut entries] {
+            each.retain(|key, _| *key < 5);
+        }
+        items[0] * entries.values().sum::<f64>()
+    }
+
+    assert_eq!((grad_f(3.0, 2.0), hvp_f(3.0, 2.0, 1.0)), (54.0, 36.0));
+}

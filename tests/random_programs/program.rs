@@ -63,7 +63,11 @@ impl Program {
         let all: Vec<_> = weighted.collect();
         // Ties matter most at second order. The stride spreads each check over the seeds.
         let is_second_order = self.theme == "tie" && self.seed.is_multiple_of(2);
-        if is_second_order { (CHECKS[2].1, CHECKS[2].2) } else { all[(self.seed * 17 % all.len() as u64) as usize] }
+        let (options, operators) = all[(self.seed * 17 % all.len() as u64) as usize];
+        // Trait objects serve neither higher orders nor another width.
+        let is_unserved = options.contains("chunk") || operators[0].starts_with("Curvature");
+        let is_unserved = is_unserved && self.text.on_floats("").contains("Response");
+        if is_second_order || is_unserved { (CHECKS[2].1, CHECKS[2].2) } else { (options, operators) }
     }
 
     /// The module with its derivatives, or with the plain function alone.
@@ -73,8 +77,7 @@ impl Program {
         let (code, operators) = if has_derivatives {
             let simd = if has_simd { "simd, " } else { "" };
             let code = text.on_floats(&format!("#[differentiate({simd})]"));
-            // Trait objects serve only the default width.
-            let options = if code.contains("Response") { options.trim_end_matches(", chunk = 4") } else { options };
+
             (code.replace(")]\npub fn f(", &format!("wrt(a, b, x), {options})]\npub fn f(")), operators)
         } else {
             (text.on_floats("").replace("#[differentiate(checkpoint)]", ""), &[][..])

@@ -125,6 +125,11 @@ impl Place {
         self.then(Step::Deref { is_written: true }, ty)
     }
 
+    /// What is behind the references that the type is known to start with. Unlike [`Self::peeled`], it can be borrowed.
+    pub(crate) fn referent(self) -> Self {
+        if matches!(self.ty, Ty::Ref { .. }) { self.dereferenced().referent() } else { self }
+    }
+
     /// Follows the references that the type is known to start with, as Rust does implicitly.
     pub(crate) fn peeled(mut self) -> Self {
         while let Ty::Ref { to, .. } = self.ty.clone() {

@@ -57,7 +57,7 @@ fn roots(stmt: &Stmt) -> Option<Vec<Var>> {
     // A few iterations leave little behind, and a test would keep them from being unrolled.
     looped.trips.is_none().then_some(())?;
     stmt.walk(&mut |stmt| {
-        inside.extend(stmt.defines().iter().map(|var| var.id));
+        inside.extend(stmt.defines().into_iter().chain(stmt.binds()).map(|var| var.id));
         allocates |= matches!(stmt, Stmt::Linear(_, linear) if may_allocate(linear));
     });
     stmt.mentions(&mut |var| {

@@ -215,6 +215,15 @@ impl<S: Tracked> Coerce<Ignored> for S {
     }
 }
 
+impl<S: Shadow> super::callback::Defers<Ignored> for S {
+    const KEEPS: bool = true;
+
+    #[inline]
+    fn defer(self) -> Ignored {
+        Ignored
+    }
+}
+
 /// A list of inputs that are not used.
 pub trait IgnoredInputs {}
 

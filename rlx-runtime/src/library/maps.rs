@@ -48,6 +48,7 @@ pub trait MapEntry<'a> {
 )]
 pub trait OfStd {}
 
+impl<C: OfStd> OfStd for &mut C {}
 impl<T> OfStd for alloc::collections::VecDeque<T> {}
 impl<K, V> OfStd for alloc::collections::BTreeMap<K, V> {}
 #[cfg(feature = "std")]

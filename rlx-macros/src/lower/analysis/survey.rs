@@ -28,6 +28,8 @@ pub(in crate::lower) struct Survey {
     names_maps: bool,
     /// The last names in the receivers of a queue's own methods.
     queues: HashSet<String>,
+    /// The name of each variable's type, where its declaration shows one, without references and arguments.
+    type_names: HashMap<String, String>,
     /// The calls and literals that variables start with.
     initialisers: HashMap<String, Expr>,
     /// The iterators that are asked for their last items, or copied.
@@ -65,6 +67,14 @@ fn is_map_name(word: &Ident) -> bool {
     word == "HashMap" || word == "BTreeMap"
 }
 
+fn type_name(ty: &syn::Type) -> Option<String> {
+    match ty {
+        syn::Type::Reference(reference) => type_name(&reference.elem),
+        syn::Type::Path(path) => Some(names::last(&path.path)),
+        _ => None,
+    }
+}
+
 impl Survey {
     pub(in crate::lower) fn of(body: &Block) -> Self {
         let mut survey = Self::default();
@@ -76,6 +86,11 @@ impl Survey {
 
     pub(in crate::lower) fn with_parameters(mut self, signature: &Signature) -> Self {
         self.names_maps |= signature.params.iter().any(|param| mentions(&param.ty, is_map_name));
+        for param in &signature.params {
+            if let (Pat::Ident(variable), Some(name)) = (&param.pattern, type_name(&param.ty)) {
+                self.type_names.insert(variable.ident.to_string(), name);
+            }
+        }
         self
     }
 
@@ -109,14 +124,28 @@ impl Survey {
         is_within
     }
 
-    /// Whether `container` is a variable that starts as a map.
-    pub(in crate::lower) fn is_map(&self, container: &Expr) -> bool {
-        matches!(self.initialiser(container), Some(Expr::Call(call)) if mentions(&call.func, is_map_name) && !mentions(&call.func, |word| word == "Vec"))
+    /// The name of the type that `value` is spelled to have or to refer to.
+    fn type_name(&self, value: &Expr) -> Option<String> {
+        match super::bare(value) {
+            Expr::Reference(reference) => self.type_name(&reference.expr),
+            Expr::Path(variable) => self.type_names.get(&variable.path.get_ident()?.to_string()).cloned(),
+            Expr::Call(call) => match &*call.func {
+                Expr::Path(callee) => Some(callee.path.segments.iter().nth_back(1)?.ident.to_string()),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
-    /// Whether `container` is used like a `VecDeque`.
+    /// Whether `container` is a variable that is declared as a map.
+    pub(in crate::lower) fn is_map(&self, container: &Expr) -> bool {
+        self.type_name(container).is_some_and(|name| name == "HashMap" || name == "BTreeMap")
+    }
+
+    /// Whether `container` is declared as a `VecDeque`, or used like one.
     pub(in crate::lower) fn is_queue(&self, container: &Expr) -> bool {
-        last_name(container).is_some_and(|name| self.queues.contains(&name))
+        self.type_name(container).is_some_and(|name| name == "VecDeque")
+            || last_name(container).is_some_and(|name| self.queues.contains(&name))
     }
 
     /// Whether the closure `variable` may become a `&dyn Fn`.
@@ -182,6 +211,12 @@ impl Visit<'_> for Survey {
             && let made @ (Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_)) = super::bare(&init.expr)
         {
             self.initialisers.insert(variable.ident.to_string(), made.clone());
+        }
+        let stated = if let Pat::Type(typed) = &local.pat { type_name(&typed.ty) } else { None };
+        if let Pat::Ident(variable) = pattern
+            && let Some(name) = stated.or_else(|| self.type_name(&local.init.as_ref()?.expr))
+        {
+            self.type_names.insert(variable.ident.to_string(), name);
         }
         visit::visit_local(self, local);
     }

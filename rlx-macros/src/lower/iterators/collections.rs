@@ -141,15 +141,15 @@ impl Lowerer {
                 self.template(bindings.into_iter().chain(len).collect(), code, Want::Nothing, span);
             }
             "extend" if self.surroundings.survey.is_map(&call.receiver) => {
-                let map = self.place_for(&call.receiver, true).peeled();
+                let map = self.place_for(&call.receiver, true).referent();
                 let (map, items) = (self.borrow(map, true, span), self.iterable(arg));
-                self.check(quote_at!(span=> __rt::functions::of_std(::core::mem::take(&mut *#map));));
+                self.check(quote_at!(span=> __rt::functions::of_std(&mut *#map);));
                 let bindings = vec![("map", Binding::Var(map)), ("items", Binding::Stream(items, None))];
                 let code = quote_at!(span=> for (key_, value_) in items_ { map_.insert(key_, value_); });
                 self.template(bindings, code, Want::Nothing, span);
             }
             "extend" if self.surroundings.survey.is_queue(&call.receiver) => {
-                let queue = self.place_for(&call.receiver, true);
+                let queue = self.place_for(&call.receiver, true).referent();
                 let (queue, items) = (self.borrow(queue, true, span), self.iterable(arg));
                 self.check(quote_at!(span=> let _: &__rt::VecDeque<_> = &#queue;));
                 let bindings = vec![("queue", Binding::Var(queue)), ("items", Binding::Stream(items, None))];
@@ -183,9 +183,9 @@ impl Lowerer {
                 self.call(Callee::Builtin("permute"), vec![items, order], original, self.unit.ty(), span);
             }
             "retain" if matches!(arg, Expr::Closure(it) if it.inputs.len() == 2) => {
-                let map = self.place_for(&call.receiver, true).peeled();
+                let map = self.place_for(&call.receiver, true).referent();
                 let map = self.borrow(map, true, span);
-                self.check(quote_at!(span=> __rt::functions::of_std(::core::mem::take(&mut *#map));));
+                self.check(quote_at!(span=> __rt::functions::of_std(&mut *#map);));
                 let code = quote_at!(span=>
                     let mut gone_ = __rt::Vec::new();
                     for (key_, value_) in map_.iter_mut() { if !f_(key_, value_) { gone_.push(key_.clone()); } }

@@ -486,10 +486,7 @@ impl Lowerer {
     /// A reference to the container that the receiver of `call` is or points to. The method must be std's, of `owner`.
     pub(in crate::lower) fn container(&mut self, call: &ExprMethodCall, owner: Owner) -> Var {
         let (receiver, mutable) = (&*call.receiver, owner != Owner::Slice);
-        let mut place = self.place_for(receiver, mutable);
-        while matches!(place.ty, Ty::Ref { .. }) {
-            place = place.dereferenced();
-        }
+        let place = self.place_for(receiver, mutable).referent();
         let key = match owner {
             // Nothing comes before a method that takes the receiver as it is.
             Owner::Slice if matches!(place.ty, Ty::Slice(_)) && place.root.lending.get() == Lending::No => None,
