@@ -66,7 +66,7 @@ impl Program {
         let (options, operators) = all[(self.seed * 17 % all.len() as u64) as usize];
         // Trait objects serve neither higher orders nor another width.
         let is_unserved = options.contains("chunk") || operators[0].starts_with("Curvature");
-        let is_unserved = is_unserved && self.text.on_floats("").contains("Response");
+        let is_unserved = is_unserved && ["Response", "chained("].iter().any(|it| self.text.on_floats("").contains(it));
         if is_second_order || is_unserved { (CHECKS[2].1, CHECKS[2].2) } else { (options, operators) }
     }
 
