@@ -181,16 +181,17 @@ pub(crate) fn export<X: Table, P: Placement, M: Mode>(
         return;
     }
     let (leaves, mut position) = (P::leaves(Ptr::to(&mut shadow)), 0);
-    let mut next = || {
+    // The closures own their state, which would otherwise stay in memory and keep the loop from being vectorised.
+    let mut next = move || {
         position += 1;
         position - 1
     };
-    let export = |place: Ptr<ShadowOf<X::Entry, M>>, tangent: &mut Tangent<X::Entry>| {
+    let export = move |place: Ptr<ShadowOf<X::Entry, M>>, tangent: &mut Tangent<X::Entry>| {
         X::Entry::export_tangent::<M>(&place.read(), tangent.borrow_mut(), part);
     };
     match leaves.first() {
-        Some(first) => tangent.change(|entry| export(first.nth(next()), entry)),
-        None => tangent.change(|entry| export(leaves.nth(next()), entry)),
+        Some(first) => tangent.change(move |entry| export(first.nth(next()), entry)),
+        None => tangent.change(move |entry| export(leaves.nth(next()), entry)),
     }
 }
 

@@ -47,10 +47,6 @@ fn change_none<T: Differentiable>(_: &[T], _: Option<&[T::Tangent]>, visitor: &m
     check_unshared::<true, T, _>(visitor);
 }
 
-fn list_each<T: Differentiable, M: Mode>(values: &[T], shadows: Slice<ShadowOf<T, M>>, entries: &mut Entries<M>) {
-    values.iter().enumerate().for_each(|(i, value)| entries.add(value, shadows.at(i)));
-}
-
 #[inline(always)]
 fn import_each<T: Differentiable, M: Mode>(tangents: &[T::Tangent], shadows: Slice<ShadowOf<T, M>>, part: Part) {
     if shadows.is_lazy() {
@@ -129,7 +125,7 @@ macro_rules! sequences {
             }
 
             fn list_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
-                list_each::<T, M>(self, Ptr::to(shadow).elements(), entries);
+                entries.add_all::<T>(self, Ptr::to(shadow).elements());
             }
 
             #[inline(always)]
@@ -205,7 +201,7 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     }
 
     fn list_shadow<M: Mode>(&self, shadow: &mut ShadowOf<Self, M>, entries: &mut Entries<M>) {
-        list_each::<T, M>(self, Ptr::to(shadow).items(), entries);
+        entries.add_all::<T>(self, Ptr::to(shadow).items());
     }
 
     #[inline]

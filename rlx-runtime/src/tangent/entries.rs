@@ -11,7 +11,7 @@ use core::ptr::with_exposed_provenance_mut as place;
 use super::{Differentiable, Real, ShadowOf};
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
-use crate::shadow::{Leaf, Link, Ptr, cast_leaf};
+use crate::shadow::{Leaf, Link, Ptr, Shadow, Slice, cast_leaf};
 
 /// Lends a function the leaf at an address, as one of `f64`.
 type Lend<M> = fn(usize, &mut dyn FnMut(&mut Leaf<f64, M>));
@@ -116,6 +116,23 @@ impl<M: Mode> Entries<M> {
         home.update(|shadow| value.list_shadow(shadow, self));
         #[cfg(debug_assertions)]
         self.0[known..].iter_mut().for_each(|entry| entry.home = home.first_byte());
+    }
+
+    /// [`Entries::add`] for each of `values`. A packed list need not visit shadows that are all leaves of `f64`.
+    pub(crate) fn add_all<T: Differentiable>(&mut self, values: &[T], homes: Slice<ShadowOf<T, M>>) {
+        let before = self.len();
+        for (at, value) in values.iter().enumerate() {
+            self.add(value, homes.at(at));
+            if let (0, Some(packing), Some(leaves)) = (at, &mut self.1, <ShadowOf<T, M>>::LEAVES)
+                && packing.next != 0
+                && packing.len == before + leaves
+                && homes.len() == values.len()
+            {
+                let rest = leaves * (values.len() - 1);
+                (packing.len, packing.next) = (packing.len + rest, packing.next + rest * size_of::<Leaf<f64, M>>());
+                return;
+            }
+        }
     }
 
     #[inline]
