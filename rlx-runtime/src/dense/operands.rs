@@ -164,6 +164,18 @@ impl<T: Real, M: Mode> Recipients<T, M> {
         let leaf = self.leaves.at(position);
         if self.are_in_memory { leaf.send(adjoint) } else { leaf.add_unmarked(Leaf::of_adjoint(adjoint)) }
     }
+
+    /// Whether the leaves are nothing but adjoints in the precision of formulas.
+    pub(super) const ARE_NUMBERS: bool = !carries_tangents::<M>() && size_of::<Precision<T>>() == size_of::<f64>();
+
+    /// Lends `job` the adjoints themselves, if they [are numbers](Self::ARE_NUMBERS).
+    #[inline]
+    pub(super) fn lend(self, job: impl FnOnce(&mut [Number<Precision<T>, M>])) {
+        assert!(Self::ARE_NUMBERS && records::<M>());
+        // SAFETY: such a leaf is just its adjoint, an `f64`, and these follow each other. A reversal reads only values and
+        // seeds, which are copies or fresh leaves, so nothing else refers to an operand's leaves meanwhile.
+        job(unsafe { core::slice::from_raw_parts_mut(self.leaves.first().checked().cast(), self.len()) });
+    }
 }
 
 /// What the reverse sweep knows about the arguments.

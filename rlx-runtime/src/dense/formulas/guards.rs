@@ -60,6 +60,13 @@ pub(crate) fn tangents_need_guard<T: Real, M: Mode>(results: &[Number<T, M>]) ->
     is_guarded::<M>() && has_nan(results, false)
 }
 
+/// Whether the guard changes no product of these `factors` with others of which that holds.
+#[cfg(feature = "products")]
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn cannot_need_guard<T: Real, M: Mode>(factors: &[Number<T, M>]) -> bool {
+    !is_guarded::<M>() || factors.iter().fold(true, |all, factor| all & factor.value.is_finite())
+}
+
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn is_guarded<M: Mode>() -> bool {
     !matches!(of_products::<M>(), Guard::Smooth)

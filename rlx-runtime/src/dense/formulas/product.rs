@@ -11,6 +11,12 @@ use crate::scalar::mode::Mode;
 use crate::scalar::{Algebra, Number, Perturbation, unrolled};
 use crate::simd::Isa;
 use crate::tangent::Real;
+#[cfg(feature = "products")]
+use {
+    super::guards::cannot_need_guard,
+    crate::dense::{Origins, Reversal, operands::Recipients},
+    crate::memory::Tape,
+};
 
 /// How many partial sums a long dot product has.
 const SPLIT: usize = 8;
@@ -28,18 +34,66 @@ formula! {
         multiply(y, a.transposed_if(TRANSPOSED), b, Factors::Operands);
     }
 
-    reverse |_, [a, b], _, seed, [of_a, of_b]| {
-        let ((a, of_a), (b, of_b)) = if SWAPPED { ((b, of_b), (a, of_a)) } else { ((a, of_a), (b, of_b)) };
-        let seed = Block::new(seed, (a.transposed_if(TRANSPOSED).rows, b.cols));
-        if a.varies {
-            let (left, right, factors) =
-                if TRANSPOSED { (b, seed, Factors::ChangeSecond) } else { (seed, b, Factors::ChangeFirst) };
-            multiply(of_a, left, right.transposed(), factors);
+    reverse |_, x, _, seed, [of_first, of_second]| {
+        if x[0].varies {
+            let (left, right, factors) = Self::factors_of_adjoint(0, x, seed);
+            multiply(of_first, left, right, factors);
         }
-        if b.varies {
-            multiply(of_b, a.transposed_if(!TRANSPOSED), seed, Factors::ChangeSecond);
+        if x[1].varies {
+            let (left, right, factors) = Self::factors_of_adjoint(1, x, seed);
+            multiply(of_second, left, right, factors);
         }
     }
+
+    also {
+        /// Large products add straight to the adjoints, which saves clearing and adding copies.
+        #[cfg(feature = "products")]
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, 2>, to: O) -> O::Adjoints {
+            let (x, seed) = (from.x, &*from.seed);
+            if const { O::VARIES && Recipients::<T, M>::ARE_NUMBERS }
+                && x.iter().all(|x| x.rows.min(x.cols) >= blocked::SMALLEST)
+                && is_contiguous(to, x)
+                // What has been added cannot be computed again with the guard.
+                && [&*x[0], &*x[1], seed].into_iter().all(cannot_need_guard)
+            {
+                return to.scatter(0, |operand, _, leaves| {
+                    let (left, right, _) = Self::factors_of_adjoint(operand, x, seed);
+                    leaves.lend(|adjoints| assert!(blocked::multiply(adjoints, left, right, true)));
+                });
+            }
+            from.through_copies(self, tape, to)
+        }
+    }
+}
+
+type Factored<'a, T, M> = (Block<'a, T, M>, Block<'a, T, M>, Factors);
+
+impl<const TRANSPOSED: bool, const SWAPPED: bool> Product<TRANSPOSED, SWAPPED> {
+    /// The two matrices whose product is the adjoint of an `operand`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn factors_of_adjoint<'a, T: Real, M: Mode>(
+        operand: usize,
+        [a, b]: [Block<'a, T, M>; 2],
+        seed: &'a [Number<T, M>],
+    ) -> Factored<'a, T, M> {
+        let (a, b) = if SWAPPED { (b, a) } else { (a, b) };
+        let seed = Block::new(seed, (a.transposed_if(TRANSPOSED).rows, b.cols));
+        match (operand == usize::from(SWAPPED), TRANSPOSED) {
+            (true, true) => (b, seed.transposed(), Factors::ChangeSecond),
+            (true, false) => (seed, b.transposed(), Factors::ChangeFirst),
+            (false, _) => (a.transposed_if(!TRANSPOSED), seed, Factors::ChangeSecond),
+        }
+    }
+}
+
+/// Whether the leaves of each active operand follow each other.
+#[cfg(feature = "products")]
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn is_contiguous<T: Real, M: Mode>(origins: impl Origins<T, M>, x: [Block<T::WorkingReal, M>; 2]) -> bool {
+    let is_contiguous = core::cell::Cell::new(true);
+    origins.scatter(0, |operand, _, leaves| is_contiguous.update(|it| it && leaves.len() == x[operand].count()));
+    is_contiguous.get()
 }
 
 /// `total += change * slopes`.

@@ -141,6 +141,21 @@ fn products_of_any_size_guard_against_zero_times_infinity() {
     }
 }
 
+#[test]
+fn large_products_add_to_the_adjoints_that_are_there() {
+    #[differentiate]
+    fn f(a: &DMatrix<f64>, b: &DMatrix<f64>) -> f64 {
+        let square = a.tr_mul(a);
+        (a * b).norm_squared() + (&square * &square).sum() + (a.view((1, 1), (8, 9)) * b.rows(0, 9)).norm() + a.sum()
+    }
+
+    let matrix =
+        |rows, cols, shift| DMatrix::from_fn(rows, cols, |i, j| ((i * i + 7 * j + i * j + shift) as f64).sin());
+    let (a, b, da, db) = (matrix(9, 10, 0), matrix(10, 11, 1), matrix(9, 10, 2), matrix(10, 11, 3));
+    let (of_a, of_b) = grad_f(&a, &b);
+    approx::assert_relative_eq!(of_a.dot(&da) + of_b.dot(&db), jvp_f(&a, &b, &da, &db).1, max_relative = 1e-12);
+}
+
 #[differentiate]
 fn heading(turn: Vector3<f64>, weight: f64) -> f64 {
     let pose = Isometry3::new(Vector3::x(), turn) * Isometry3::translation(f64::INFINITY, 0.0, 0.0);
