@@ -2,6 +2,7 @@
 
 #![allow(
     clippy::obfuscated_if_else,
+    clippy::single_element_loop,
     clippy::useless_vec,
     reason = "how a function is spelled is part of what is tested"
 )]
