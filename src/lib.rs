@@ -14,6 +14,8 @@ pub use rlx_ad_macros::{Differentiable, broadcast, differentiate};
 pub use rlx_ad_macros::{LenientlyDifferentiable, projections, unhidden_defaults};
 #[doc(hidden)]
 pub use rlx_ad_runtime::__private;
+#[cfg(feature = "mpi")]
+pub use rlx_ad_runtime::Ranks;
 #[cfg(feature = "gpu")]
 pub use rlx_ad_runtime::gpu;
 pub use rlx_ad_runtime::{
@@ -48,5 +50,6 @@ pages! {
     custom_rules "custom-rules",
     lanes "lanes",
     threads "threads",
+    ranks "ranks",
     kernels "kernels",
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 const MACROS: &str = "walk tokens names errors ir syntax lower passes emit derive expand mutation_tests";
 const RUNTIME: &str =
     "flag key simd scalar sparse memory shadow tangent steps call rounds driver library lanes checkpoint parallel custom
-    broadcast dense ecosystem kernel private";
+    ranks broadcast dense ecosystem kernel private";
 
 const KERNEL: &str = "features refusal ir ports packing rules source inline operators cpu gpu";
 

@@ -27,6 +27,8 @@ mod lanes;
 mod library;
 mod memory;
 mod parallel;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod rounds;
 mod scalar;
 mod shadow;
@@ -46,6 +48,8 @@ pub use driver::{Layout, Matrix, Order, Scalar};
 pub use kernel::gpu;
 pub use library::{constant, special};
 pub use memory::release_memory;
+#[cfg(feature = "mpi")]
+pub use ranks::Ranks;
 pub use simd::instruction_set;
 pub use sparse::SparseMatrix;
 pub use tangent::{Differentiable, NoTangent, Parameters, Real, Tangent, VectorSpace};

@@ -180,6 +180,11 @@ impl<M: Mode> Recorder<M> {
     /// After a repeatable run: writes its Jacobian to `table`.
     #[track_caller]
     pub fn write_rows(&self, table: &mut Table) {
+        #[cfg(feature = "mpi")]
+        assert!(
+            self.tape().peers().is_none(),
+            "a function of several ranks has no Jacobian on one: use `jvp_` or `vjp_`"
+        );
         if self.has_failed {
             return table.abandon(self.columns.0.len());
         }

@@ -1,5 +1,7 @@
 //! The results that have a gradient.
 
+use crate::memory::Tape;
+use crate::scalar::mode::Mode;
 use crate::tangent::{Differentiable, Real};
 
 /// A real number, or an `Option` or `Result` of one: what a function must return for `grad_f` to be callable.
@@ -74,8 +76,16 @@ impl<T: Real, E> Scalar for Result<T, E> {
     }
 }
 
-/// The seed of a gradient.
+/// The seed of a gradient. A result that all ranks share counts once.
 #[inline(always)]
-pub fn unit_seed<R: Scalar + Differentiable>(result: &R) -> Option<R::Tangent> {
+#[cfg_attr(not(feature = "mpi"), allow(unused_variables))]
+pub fn unit_seed<R: Scalar + Differentiable, M: Mode>(tape: Tape<M>, result: &R) -> Option<R::Tangent> {
+    #[cfg(feature = "mpi")]
+    if let Some(peers) = tape.peers()
+        && !peers.counts_result(result.seed().and_then(|_| crate::Parameters::to_flat(result).pop()))
+    {
+        return result.seed().map(|_| result.zero_tangent());
+    }
+
     result.seed()
 }

@@ -56,7 +56,7 @@ impl<V: Lazy> Taking<V> {
     }
 }
 
-/// The fallback of [`Taking::way`].
+/// The fallback of `Taking::way`.
 pub trait AtOnce: Sized {
     /// It is not.
     #[inline(always)]
@@ -111,13 +111,13 @@ impl<V: Iterator> Way<V> for Singly {
     }
 }
 
-/// See [`Way::batch`].
+/// The next batch of what is `left`.
 #[inline(always)]
 pub fn batch<V, W: Way<V>>(left: &mut Option<V>, _: W) -> Option<W::Batch> {
     W::batch(left)
 }
 
-/// See [`Way::drained`].
+/// Runs through `items`.
 #[inline(always)]
 pub fn drained<V, W: Way<V>>(items: V, _: W) -> W::Drained {
     W::drained(items)

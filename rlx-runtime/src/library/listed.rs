@@ -42,7 +42,7 @@ macro_rules! listed_items {
 }
 pub(super) use listed_items;
 
-/// The items of an iterator that a function returns, or that `map` has made of a [`Listed`] one.
+/// The items of an iterator that a function returns, or that `map` has made of a `Listed` one.
 #[derive(Clone)]
 pub struct Collected<T>(vec::IntoIter<T>);
 

@@ -7,6 +7,8 @@ mod deferred;
 mod erased;
 mod frame;
 mod lease;
+#[cfg(feature = "mpi")]
+mod peers;
 mod provenance;
 mod session;
 mod stack;
@@ -20,6 +22,8 @@ pub(crate) use deferred::Deferred;
 pub use erased::Erased;
 pub use frame::{ArrayRows, Carried, FewRows, Rooms, Rows, Slot, Witness, Words, blank};
 pub use lease::Lease;
+#[cfg(feature = "mpi")]
+pub(crate) use peers::Peers;
 pub(crate) use provenance::{Provenance, check_block};
 pub use session::{Session, release_memory};
 pub(crate) use store::StoreId;

@@ -32,6 +32,8 @@ pub(super) struct Memory {
     pub(super) threads: Option<usize>,
     /// Lives as long as the session, for the sake of leases.
     pub(super) life: Option<super::lease::Life>,
+    #[cfg(feature = "mpi")]
+    pub(super) peers: Option<alloc::rc::Rc<dyn super::Peers>>,
 }
 
 impl Memory {
@@ -40,6 +42,8 @@ impl Memory {
     pub(super) fn reset(&mut self) -> usize {
         (self.call, self.largest_shadow, self.order) = (None, 0, None);
         (self.has_error, self.trace, self.life) = (false, None, None);
+        #[cfg(feature = "mpi")]
+        drop(self.peers.take());
         self.stores.reset() + self.constants.reset()
     }
 }

@@ -155,6 +155,12 @@ impl<M: Mode> Linker<M> {
         items
     }
 
+    /// Whether it makes the shadow of an argument of the generated function.
+    #[cfg(feature = "mpi")]
+    pub(crate) fn is_for_input(&self) -> bool {
+        self.purpose == Purpose::Input
+    }
+
     /// Whether it walks a constant behind a shared reference.
     pub(crate) fn is_borrowing(&self) -> bool {
         matches!(self.purpose, Purpose::Borrowed { .. })

@@ -46,7 +46,7 @@ impl Unit<'_> {
         let seeds = self.seeds();
         let seed = seeds.result.as_ref().map_or(quote!(()), |(name, _)| quote!(#name));
         let others = seeds.others.iter().map(|(name, _)| name);
-        let seeds = quote!(|_| ::core::option::Option::Some(#seed), #(::core::option::Option::Some(#others),)*);
+        let seeds = quote!(|_, _| ::core::option::Option::Some(#seed), #(::core::option::Option::Some(#others),)*);
         self.dispatch("vjp", "Reverse", None, quote!(#seeds #buffers))
     }
 

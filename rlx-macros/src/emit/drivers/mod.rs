@@ -120,7 +120,7 @@ impl Unit<'_> {
         // A bound cannot rely on those that stand in for a missing tangent.
         let (facade, has_tangent) = (facade(), self.signature.result_has_tangent.as_ref());
         let seeded = has_tangent.map_or(quote!(#result), |has| quote!(__rt::Pick<#has, #result, #facade::NoTangent>));
-        let seed = quote!(impl ::core::ops::FnOnce(&#result) -> ::core::option::Option<__rt::Tangent<#seeded>>);
+        let seed = quote!(impl ::core::ops::FnOnce(__rt::Tape<__M>, &#result) -> ::core::option::Option<__rt::Tangent<#seeded>>);
         let (reversed, table) = (quote!(__seed: #seed, #seeds #gradients), quote!(__table: &mut __rt::Table<'_>));
         let (value, pair) = (quote!(#result), quote!((#result, __rt::Tangent<#result>)));
         let driver = |name, extra: &TokenStream, result: &TokenStream, body| {
@@ -333,7 +333,7 @@ impl Unit<'_> {
         let reverse = self.entered(quote!(__rt::Back::reverse(__back, __tape, __result_shadow)));
         quote! {
             #sweep
-            if let ::core::option::Option::Some(__seed) = __seed(&__result) {
+            if let ::core::option::Option::Some(__seed) = __seed(__tape, &__result) {
                 let __seed = __rt::buffer(&__result, &__seed);
                 __rt::import(__tape, ("seed", "result"), &__result, __seed, &mut __result_shadow, __rt::Part::Adjoint);
                 #(#seeds)*
