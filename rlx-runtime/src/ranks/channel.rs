@@ -124,8 +124,7 @@ impl Channel {
     /// The send does not block, so a ring of ranks cannot deadlock.
     #[track_caller]
     fn exchange(&self, numbers: &[f64], to: Option<usize>, from: Option<usize>, tag: i32) -> Option<Vec<f64>> {
-        let receiver = if let Some(to) = to { Some(self.process(to)) } else { None };
-        let sender = if let Some(from) = from { Some(self.process(from)) } else { None };
+        let [receiver, sender] = [to, from].map(|rank| rank.map(|rank| self.process(rank)));
         let (arrived, status) = mpi::request::scope(|scope| {
             let sent = receiver.map(|receiver| receiver.immediate_send_with_tag(scope, self.counted(numbers), tag));
             let arrived = sender.map(|sender| sender.receive_vec::<f64>());

@@ -75,7 +75,8 @@ fn main() {
     if ranks.rank() == 0 {
         let expected = hvp_loss_alone(&model, &all, &direction).to_flat();
         assert_relative_eq!(curvature[..], expected[..], epsilon = 1e-12 * count as f64);
-        assert_relative_eq!(model.weights[0], 2.0, epsilon = 0.3);
+        let gradient = grad_loss_alone(&model, &all).to_flat();
+        assert!(gradient.iter().all(|slope| slope.abs() < 1e-4 * count as f64), "the fit has not converged");
         println!("the first weight is {:.3}", model.weights[0]);
     }
     report(&mut ranks, "function", |ranks| loss(&model, &own, ranks));
