@@ -372,3 +372,24 @@ fn collections_behind_references_at_second_order() {
 
     assert_eq!((grad_f(3.0, 2.0), hvp_f(3.0, 2.0, 1.0)), (54.0, 36.0));
 }
+
+#[test]
+fn generated_and_inspected_items_for_a_callee_and_a_checkpointed_loop() {
+    #[differentiate]
+    fn total(items: impl Iterator<Item = f64>) -> f64 {
+        items.sum()
+    }
+
+    #[differentiate]
+    fn f(x: f64) -> f64 {
+        let (mut seen, mut product) = (0.0, 1.0);
+        let powers = total(std::iter::successors(Some(x), |it| Some(it * x)).take(3).inspect(|&it| seen += it));
+        #[differentiate(checkpoint)]
+        for power in std::iter::successors(Some(x), |it| Some(it * x)).take(2) {
+            product *= power;
+        }
+        powers + seen + product
+    }
+
+    assert_eq!(value_and_grad_f(2.0), (36.0, 46.0));
+}

@@ -8,9 +8,12 @@ use crate::batch::Outcome;
 use crate::libraries::Build;
 use crate::program::Program;
 
-/// The limits that docs/supported.md states, and that the grammar cannot always foresee.
-const REFUSALS: [&str; 2] =
-    ["error: #[differentiate] cannot reverse this iterator", "error: #[differentiate] cannot resume this iterator"];
+/// The limits that the docs state, and that the grammar cannot always foresee.
+const REFUSALS: [&str; 3] = [
+    "error: #[differentiate] cannot reverse this iterator",
+    "error: #[differentiate] cannot resume this iterator",
+    "error: a checkpointed loop or a callee cannot resume `flat_map`",
+];
 
 pub struct Tally {
     folder: PathBuf,

@@ -35,6 +35,9 @@ impl Lowerer {
             return or_end(quote_at!(span=> { #taken += 1; #items.nth(#taken - 1) }));
         }
         let stays = self.stays(chain, Want::Value);
+        if !stays && let Some(next) = self.generated_item(chain) {
+            return or_end(next);
+        }
         if self.is_returning
             && !stays
             && let Some(next) = self.returned_item(chain, &item, end, spent, &or_end)
@@ -53,8 +56,12 @@ impl Lowerer {
             return next;
         }
         if !stays {
-            let message = "a checkpointed loop or a callee cannot resume this iterator: `collect` it first";
-            self.refuse(span, message);
+            let what = if let Expr::MethodCall(call) = chain {
+                format!("`{}` here", call.method)
+            } else {
+                "this iterator".into()
+            };
+            self.refuse(span, format!("a checkpointed loop or a callee cannot resume {what}: `collect` it first"));
             return quote!(break #end);
         }
         let (steps, chain) = (self.vars.fresh("steps", Ty::Inert, span), self.spell(chain));
@@ -77,7 +84,6 @@ impl Lowerer {
     ) -> Option<TokenStream> {
         let span = anchor(chain);
         let next = match chain {
-            _ if let Some(next) = self.generated_item(chain) => next,
             _ if self.is_stream(chain) || matches!(chain, Expr::Range(_)) => return None,
             Expr::MethodCall(call) if self.may_adapt(call) && self.starts_lazily(&call.receiver) => {
                 return self.adapted_item(call, item, end, spent, or_end);
@@ -247,7 +253,8 @@ impl Lowerer {
                             if !#skips { break #item; }
                         })
                     }
-                    _ => or_end(quote_at!(span=> #some(#next).#method(#function))),
+                    "inspect" => quote_at!(span=> { let #item = #next; #some(&#item).map(#function); #item }),
+                    _ => or_end(quote_at!(span=> #some(#next).map(#function))),
                 }
             }
             _ => return None,
