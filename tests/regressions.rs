@@ -343,6 +343,8 @@ fn a_sum_of_unknown_length_inside_a_loop() {
 fn collections_behind_references_at_second_order() {
     use std::collections::{BTreeMap, VecDeque};
 
+    type Entries = BTreeMap<usize, f64>;
+
     #[differentiate]
     fn fill(map: &mut BTreeMap<usize, f64>, x: f64) {
         map.extend([(0, x)]);
@@ -351,7 +353,7 @@ fn collections_behind_references_at_second_order() {
     #[differentiate(wrt(x), hessian)]
     fn f(x: f64, scale: f64) -> f64 {
         let mut items = VecDeque::new();
-        let mut entries = BTreeMap::new();
+        let mut entries: Entries = BTreeMap::new();
         let queue = &mut items;
         let map = &mut entries;
         queue.extend([x]);

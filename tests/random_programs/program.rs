@@ -77,7 +77,6 @@ impl Program {
         let (code, operators) = if has_derivatives {
             let simd = if has_simd { "simd, " } else { "" };
             let code = text.on_floats(&format!("#[differentiate({simd})]"));
-
             (code.replace(")]\npub fn f(", &format!("wrt(a, b, x), {options})]\npub fn f(")), operators)
         } else {
             (text.on_floats("").replace("#[differentiate(checkpoint)]", ""), &[][..])

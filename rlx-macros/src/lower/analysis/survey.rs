@@ -28,8 +28,8 @@ pub(in crate::lower) struct Survey {
     names_maps: bool,
     /// The last names in the receivers of a queue's own methods.
     queues: HashSet<String>,
-    /// The name of each variable's type, where its declaration shows one, without references and arguments.
-    type_names: HashMap<String, String>,
+    /// The variables whose declarations name a map or a queue, and that name.
+    collections: HashMap<String, Ident>,
     /// The calls and literals that variables start with.
     initialisers: HashMap<String, Expr>,
     /// The iterators that are asked for their last items, or copied.
@@ -67,10 +67,16 @@ fn is_map_name(word: &Ident) -> bool {
     word == "HashMap" || word == "BTreeMap"
 }
 
-fn type_name(ty: &syn::Type) -> Option<String> {
+/// The name in `segment`, if it is that of a map or a queue.
+fn collection_name(segment: &syn::PathSegment) -> Option<Ident> {
+    Some(segment.ident.clone()).filter(|name| is_map_name(name) || name == "VecDeque")
+}
+
+/// The map or the queue that `ty` is or refers to.
+fn stated_collection(ty: &syn::Type) -> Option<Ident> {
     match ty {
-        syn::Type::Reference(reference) => type_name(&reference.elem),
-        syn::Type::Path(path) => Some(names::last(&path.path)),
+        syn::Type::Reference(reference) => stated_collection(&reference.elem),
+        syn::Type::Path(path) => collection_name(path.path.segments.last()?),
         _ => None,
     }
 }
@@ -87,8 +93,8 @@ impl Survey {
     pub(in crate::lower) fn with_parameters(mut self, signature: &Signature) -> Self {
         self.names_maps |= signature.params.iter().any(|param| mentions(&param.ty, is_map_name));
         for param in &signature.params {
-            if let (Pat::Ident(variable), Some(name)) = (&param.pattern, type_name(&param.ty)) {
-                self.type_names.insert(variable.ident.to_string(), name);
+            if let (Pat::Ident(variable), Some(name)) = (&param.pattern, stated_collection(&param.ty)) {
+                self.collections.insert(variable.ident.to_string(), name);
             }
         }
         self
@@ -124,13 +130,13 @@ impl Survey {
         is_within
     }
 
-    /// The name of the type that `value` is spelled to have or to refer to.
-    fn type_name(&self, value: &Expr) -> Option<String> {
+    /// The map or the queue that `value` is spelled to be or to refer to.
+    fn collection(&self, value: &Expr) -> Option<Ident> {
         match super::bare(value) {
-            Expr::Reference(reference) => self.type_name(&reference.expr),
-            Expr::Path(variable) => self.type_names.get(&variable.path.get_ident()?.to_string()).cloned(),
+            Expr::Reference(reference) => self.collection(&reference.expr),
+            Expr::Path(variable) => self.collections.get(&variable.path.get_ident()?.to_string()).cloned(),
             Expr::Call(call) => match &*call.func {
-                Expr::Path(callee) => Some(callee.path.segments.iter().nth_back(1)?.ident.to_string()),
+                Expr::Path(callee) => collection_name(callee.path.segments.iter().nth_back(1)?),
                 _ => None,
             },
             _ => None,
@@ -139,12 +145,12 @@ impl Survey {
 
     /// Whether `container` is a variable that is declared as a map.
     pub(in crate::lower) fn is_map(&self, container: &Expr) -> bool {
-        self.type_name(container).is_some_and(|name| name == "HashMap" || name == "BTreeMap")
+        self.collection(container).is_some_and(|name| is_map_name(&name))
     }
 
     /// Whether `container` is declared as a `VecDeque`, or used like one.
     pub(in crate::lower) fn is_queue(&self, container: &Expr) -> bool {
-        self.type_name(container).is_some_and(|name| name == "VecDeque")
+        self.collection(container).is_some_and(|name| name == "VecDeque")
             || last_name(container).is_some_and(|name| self.queues.contains(&name))
     }
 
@@ -212,11 +218,11 @@ impl Visit<'_> for Survey {
         {
             self.initialisers.insert(variable.ident.to_string(), made.clone());
         }
-        let stated = if let Pat::Type(typed) = &local.pat { type_name(&typed.ty) } else { None };
+        let stated = if let Pat::Type(typed) = &local.pat { stated_collection(&typed.ty) } else { None };
         if let Pat::Ident(variable) = pattern
-            && let Some(name) = stated.or_else(|| self.type_name(&local.init.as_ref()?.expr))
+            && let Some(name) = stated.or_else(|| self.collection(&local.init.as_ref()?.expr))
         {
-            self.type_names.insert(variable.ident.to_string(), name);
+            self.collections.insert(variable.ident.to_string(), name);
         }
         visit::visit_local(self, local);
     }
