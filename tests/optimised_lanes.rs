@@ -1,9 +1,12 @@
-//! Sums whose terms have loops or calls in them, which a gradient runs sixteen at a time. Run it with `--release` too.
+//! Sums whose terms have loops or calls in them, whose derivatives run sixteen at a time. Run it with `--release` too.
 
 #[allow(unused, clippy::needless_range_loop)]
 #[path = "support/check.rs"]
 mod check;
 
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+use rlx_ad::__private::lanes::COMPLETED;
 use rlx_ad::{Differentiable, differentiate};
 
 use crate::check::derivatives_of_f;
@@ -32,14 +35,90 @@ fn fill(scratch: &mut [f64], x: &[f64], t: f64) {
     }
 }
 
+#[derive(Clone, Copy, Debug, Differentiable)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+#[differentiate]
+impl Add for Point {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+#[differentiate]
+impl Sub for &Point {
+    type Output = Point;
+
+    fn sub(self, other: &Point) -> Point {
+        Point { y: self.y - other.y, x: self.x - other.x }
+    }
+}
+
+#[differentiate]
+impl Mul<Point> for f64 {
+    type Output = Point;
+
+    fn mul(self, point: Point) -> Point {
+        Point::new(self * point.x, self * point.y)
+    }
+}
+
+#[differentiate]
+impl AddAssign for Point {
+    fn add_assign(&mut self, other: Point) {
+        self.x += other.x;
+        self.y += other.y;
+    }
+}
+
+#[differentiate]
+impl Point {
+    const DOWN: Point = Point { x: 0.0, y: -1.0 };
+
+    fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    fn length(&self) -> f64 {
+        (self.x * self.x + self.y * self.y).sqrt()
+    }
+
+    fn reflect(&mut self, floor: f64) {
+        if self.y < floor {
+            self.y = 2.0 * floor - self.y;
+        }
+    }
+}
+
+#[differentiate]
+fn product(a: &[[f64; 2]; 2], b: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
+    std::array::from_fn(|i| std::array::from_fn(|j| (0..2).map(|k| a[i][k] * b[k][j]).sum()))
+}
+
 #[track_caller]
 fn assert_lanes(report: &str) {
     assert!(report.contains("tries lanes"), "{}", report.lines().find(|it| it.contains("lanes")).unwrap_or_default());
 }
 
-/// Defines a test for each `name(x, data) { body }`, which has to get lanes, on several numbers of items.
+/// Runs `job`, in which the scalar loop must not take over every sum, wherever there are lanes.
+#[track_caller]
+fn in_lanes(job: impl FnOnce()) {
+    let has_lanes =
+        !cfg!(debug_assertions) && (rlx_ad::instruction_set() != "portable" || !cfg!(target_arch = "x86_64"));
+    let before = COMPLETED.get();
+    job();
+    assert_eq!(COMPLETED.get() > before, has_lanes, "whether lanes have got through");
+}
+
+/// Defines a test for each `name(x, data) { body }`, which has to try lanes, on several numbers of items. They get through
+/// unless it is marked `@scalar`.
 macro_rules! lane_tests {
-    ($($name:ident($x:ident, $data:ident) { $($body:tt)* })*) => {$(
+    ($($(@$scalar:ident)? $name:ident($x:ident, $data:ident) { $($body:tt)* })*) => {$(
         #[test]
         fn $name() {
             #[differentiate(wrt($x), explain)]
@@ -50,6 +129,9 @@ macro_rules! lane_tests {
             assert_lanes(explain_f());
             for count in [15, 16, COUNT] {
                 derivatives_of_f!(&times(count)).match_differences(AT);
+            }
+            if stringify!($($scalar)?).is_empty() {
+                in_lanes(|| drop(grad_f(AT, &times(COUNT))));
             }
         }
     )*};
@@ -101,7 +183,7 @@ lane_tests! {
         total
     }
 
-    rows_of_different_lengths(x, data) {
+    @scalar rows_of_different_lengths(x, data) {
         let mut total = 0.0;
         for (i, &t) in data.iter().enumerate() {
             total += polynomial(&x[..1 + i % 4], t).sin();
@@ -126,7 +208,7 @@ lane_tests! {
         total
     }
 
-    scratch_that_carries_a_number_to_the_next_item(x, data) {
+    @scalar scratch_that_carries_a_number_to_the_next_item(x, data) {
         let (mut scratch, mut total) = (vec![0.5; 4], 0.0);
         for &t in data {
             total += polynomial(&scratch, x[1]);
@@ -135,7 +217,7 @@ lane_tests! {
         total
     }
 
-    scratch_that_only_some_items_overwrite(x, data) {
+    @scalar scratch_that_only_some_items_overwrite(x, data) {
         let (mut scratch, mut total) = (vec![0.5; 4], 0.0);
         for &t in data {
             if t > 0.0 {
@@ -169,7 +251,87 @@ lane_tests! {
         total
     }
 
-    a_zero_adjoint_meets_an_infinite_slope(x, data) {
+    a_struct_is_carried_through_a_loop(x, data) {
+        let (wind, mut total) = (Point::new(x[0], x[1]), 0.0);
+        for &t in data {
+            let (mut at, mut speed) = (Point { x: t, y: 1.0 }, Point::DOWN);
+            for _ in 0..12 {
+                speed += 0.1 * (x[2] * (&wind - &speed) + Point::DOWN);
+                at = at + 0.1 * speed;
+                at.reflect(x[3] / 3.0);
+            }
+            total += at.length();
+        }
+        total
+    }
+
+    pairs_below_the_diagonal(x, data) {
+        let points: Vec<Point> = data.iter().map(|t| Point::new(x[0] * t, (x[1] + 9.0 * t).cos() * x[3])).collect();
+        let mut total = 0.0;
+        for i in 0..points.len() {
+            for j in 0..i {
+                let square = (&points[i] - &points[j]).length().powi(2);
+                if square < 1.0 {
+                    total += (1.0 - square).powi(5) * x[2];
+                }
+            }
+        }
+        total
+    }
+
+    pairs_above_the_diagonal(x, data) {
+        let points: Vec<Point> = data.iter().map(|t| Point::new(x[0] * t, (x[1] + 9.0 * t).cos() * x[3])).collect();
+        let mut total = 0.0;
+        for (i, own) in points.iter().enumerate() {
+            let mut density = 0.1;
+            for other in points.iter().skip(i + 1) {
+                density += (x[2] * (own - other).length().powi(2)).exp();
+            }
+            total += density.sqrt();
+        }
+        total
+    }
+
+    items_have_derivatives(x, data) {
+        let (rows, mut total): (Vec<f64>, _) = (data.iter().map(|t| (t * x[0]).sin() + x[1]).collect(), 0.0);
+        for (window, &last) in rows.windows(3).zip(&rows) {
+            total += polynomial(window, x[2]) * polynomial(x, last);
+        }
+        total
+    }
+
+    rows_have_derivatives_and_homes_of_their_own(x, data) {
+        let rows: Vec<Vec<f64>> = data.iter().map(|t| vec![t * x[0], x[1], (t + x[3]).sin()]).collect();
+        rows.iter().map(|row| polynomial(row, x[2]).sin()).sum::<f64>()
+    }
+
+    small_matrices(x, data) {
+        let mut total = 0.0;
+        for &t in data {
+            let mut own = [[0.0; 2]; 2];
+            for i in 0..2 {
+                own[i][1 - i] += x[i] * t;
+                own[i][i] = x[2 + i];
+            }
+            let [[a, b], [c, d]] = product(&own, product(&own, [[t, 1.0], [x[0], 0.5]]));
+            total += (a * d - b * c).sin();
+        }
+        total
+    }
+
+    neighbouring_items_read_neighbouring_numbers(x, data) {
+        let (series, mut total): (Vec<f64>, _) = (data.iter().map(|t| (t * x[0]).sin()).collect(), 0.0);
+        for i in x.len()..series.len() {
+            let mut miss = series[i];
+            for (lag, weight) in x.iter().enumerate() {
+                miss -= weight * series[i - 1 - lag];
+            }
+            total += miss * miss;
+        }
+        total
+    }
+
+    @scalar a_zero_adjoint_meets_an_infinite_slope(x, data) {
         let mut total = 0.0;
         for &t in data {
             total += polynomial(x, t) + 0.0 * (x[0] - x[0]).sqrt();
@@ -214,6 +376,103 @@ fn layers_in_a_struct() {
 
     assert_lanes(explain_f());
     derivatives_of_f!(&times(COUNT)).match_differences(AT);
+}
+
+#[test]
+fn an_item_is_a_struct_of_constants() {
+    #[derive(Debug)]
+    struct Visit {
+        group: usize,
+        at: Point,
+        doses: [(f64, f64); 2],
+        is_counted: bool,
+    }
+
+    #[differentiate]
+    fn miss(x: &[f64], visit: &Visit) -> f64 {
+        let mut level = (&visit.at - &Point::new(x[0], x[1])).length();
+        for &(time, amount) in &visit.doses {
+            level += amount * (x[visit.group] * time).exp();
+        }
+        if visit.is_counted { level.ln() } else { 0.0 }
+    }
+
+    #[differentiate(wrt(x))]
+    fn f(x: &[f64], visits: &[Visit]) -> f64 {
+        visits.iter().map(|visit| miss(x, visit)).sum()
+    }
+
+    let visit = |i| Visit {
+        group: i % 4,
+        at: Point::new(time(i), 2.0),
+        doses: [(time(i + 1), 0.5), (0.25, time(i).abs())],
+        is_counted: i % 5 != 0,
+    };
+    let visits: Vec<Visit> = (0..COUNT).map(visit).collect();
+    in_lanes(|| derivatives_of_f!(&visits).match_differences(AT));
+}
+
+#[test]
+fn tangents_and_hessian_products() {
+    #[differentiate(wrt(x), hessian)]
+    fn f(x: &[f64], data: &[f64]) -> f64 {
+        data.iter().map(|t| polynomial(x, *t).tanh() * (x[0] - 0.6).abs().powi(2) + polynomial(x, *t).sin()).sum()
+    }
+
+    let (data, direction) = (times(COUNT), [0.3, -0.7, 0.2, 1.1]);
+    let (hessian, gradient) = (hessian_f(AT, &data), grad_f(AT, &data));
+    let along = |row: &dyn Fn(usize) -> f64| (0..4).map(|j| row(j) * direction[j]).sum::<f64>();
+    in_lanes(|| approx::assert_relative_eq!(jvp_f(AT, &data, &direction).1, along(&|j| gradient[j]), epsilon = 1e-12));
+    in_lanes(|| {
+        for (i, found) in hvp_f(AT, &data, &direction).into_iter().enumerate() {
+            approx::assert_relative_eq!(found, along(&|j| hessian[(i, j)]), epsilon = 1e-12);
+        }
+    });
+}
+
+#[test]
+fn a_constant_and_an_input_share_their_memory() {
+    #[differentiate(wrt(x))]
+    fn f(x: &[f64], same: &[f64]) -> f64 {
+        x.iter().zip(same).map(|(own, constant)| polynomial(&[*own, *own], *constant)).sum()
+    }
+
+    let x = times(COUNT);
+    in_lanes(|| assert_eq!(grad_f(&x, &x), x.iter().map(|t| t + 1.0).collect::<Vec<_>>()));
+}
+
+#[test]
+fn types_that_only_look_like_arrays_or_numbers() {
+    #[derive(Clone, Copy, Differentiable)]
+    struct Reversed(f64, f64);
+
+    #[differentiate]
+    impl std::ops::Index<usize> for Reversed {
+        type Output = f64;
+
+        fn index(&self, at: usize) -> &f64 {
+            if at == 0 { &self.1 } else { &self.0 }
+        }
+    }
+
+    #[derive(Clone, Copy, Differentiable)]
+    struct Narrow {
+        gain: f32,
+    }
+
+    #[differentiate]
+    fn reversed(a: f64, b: f64) -> Reversed {
+        Reversed(a, b)
+    }
+
+    #[differentiate(wrt(x))]
+    fn f(x: &[f64], data: &[f64]) -> f64 {
+        let first: f64 = data.iter().map(|t| reversed(polynomial(x, *t), x[1])[0] * t).sum();
+        first + data.iter().map(|t| Narrow { gain: 0.1 }.gain as f64 * polynomial(x, *t)).sum::<f64>()
+    }
+
+    derivatives_of_f!(&times(COUNT)).match_differences(AT);
+    assert_eq!(value_and_grad_f(AT, &times(COUNT)).0, f(AT, &times(COUNT)));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::syntax::helpers::{self, Helper};
 use crate::syntax::strides::Strides;
 use crate::syntax::{
     ImplContext, Options, Relation, Signature, check_adds_up, check_nesting, checkpoints, coercions, conversions,
-    custom, is_our_attribute, local_macros, modules, opaque, projection, resolve, spell_out_consumers,
+    custom, is_our_attribute, local_macros, modules, opaque, projection, resolve, spell_out_consumers, with_static_lifetimes,
 };
 use crate::tokens::mentions;
 use crate::{lower, passes};
@@ -300,15 +300,18 @@ fn derive(
         errors.extend(effects.check_repeatable().err().map(Error::into_compile_error));
     }
     let is_followed = effects.is_some() && errors.is_empty() && !options.has_rules();
-    let is_found = context.map_or(signature.is_called_by_name, |it| callable && it.relation == Relation::Inherent);
+    let is_found =
+        context.map_or(signature.is_called_by_name, |it| callable && !matches!(it.relation, Relation::Declares(_)));
     let in_lanes = match is_found
-        && signature.generics.params.is_empty()
+        && signature.generics.lifetimes().count() == signature.generics.params.len()
         && !signature.has_opaque_result
         && errors.is_empty()
         && !options.has_rules()
     {
-        true => in_lanes(&declared, body),
-        false => Err(Error::new(signature.name.span(), "generics, a trait, another name or a custom rule")),
+        true => in_lanes(&declared, context, body),
+        false => {
+            Err(Error::new(signature.name.span(), "generics, a trait's own method, another name or a custom rule"))
+        }
     };
     // If that cannot be differentiated, a derivative in a constant is refused.
     let widened =
@@ -336,11 +339,18 @@ fn derive(
     Ok(generated)
 }
 
-fn in_lanes(signature: &Signature, body: &Block) -> Result<crate::ir::lanes::Callee> {
+fn in_lanes(signature: &Signature, context: Option<&ImplContext>, body: &Block) -> Result<crate::ir::lanes::Callee> {
     let (mut signature, mut body) = (signature.clone(), body.clone());
+    if mentions(&body, |word| signature.generics.lifetimes().any(|it| it.lifetime.ident == *word)) {
+        return Err(Error::new(signature.name.span(), "a lifetime in its body"));
+    }
+    // The copy of its code never runs, so any lifetime will do.
+    for ty in signature.params.iter_mut().map(|param| &mut param.ty).chain([&mut signature.result]) {
+        *ty = with_static_lifetimes(ty);
+    }
     checkpoints::mark(&mut body)?;
     resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
-    lower::lanes::callee(&signature, &body)
+    lower::lanes::callee(&signature, context.map(|it| &it.self_ty), &body)
 }
 
 /// Lowers a function and runs every pass. `inspect` sees the IR after each stage.

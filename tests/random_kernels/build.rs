@@ -59,10 +59,10 @@ fn sum(seed: u64, grammar: &Grammar) -> String {
         format!("{{\n{body}    total += {result};\n}}")
     } else {
         let (body, result) = body(seed, grammar, "return $real");
-        let signature = "fn term(mut a: f64, b: f64, k: usize, w: &[f64], m: &Model) -> f64";
-        format!("{{ total += term(a, b, k, w, m); }} {signature} {{\n{body}    {result}\n}}")
+        let signature = "fn term(mut a: f64, b: f64, k: usize, w: &[f64], m: &Model, p: Point) -> f64";
+        format!("{{ total += term(a, b, k, w, m, p); }} {signature} {{\n{body}    {result}\n}}")
     };
-    format!("sum!(seed_{seed} |a, b, k, w, m, total| 'items {code});\n\n")
+    format!("sum!(seed_{seed} |a, b, k, w, m, p, total| 'items {code});\n\n")
 }
 
 fn write(file: &str, count: u64, grammar: &'static str, program: fn(u64, &Grammar) -> String) {

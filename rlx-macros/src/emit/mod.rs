@@ -91,8 +91,15 @@ impl Unit<'_> {
     pub(crate) fn emit(&self) -> Generated {
         let allow = allow_lints();
         let (rule, registration) = (self.rule(), self.registration());
-        let name = self.context.is_none().then_some(&self.signature.name);
-        let in_lanes = self.in_lanes.as_ref().ok().map(|callee| lanes::callee(name, callee));
+        let name = &self.signature.name;
+        let function = match self.context {
+            None => Some(quote!(#name)),
+            Some(ImplContext { self_ty, relation, .. }) => {
+                let self_ty = crate::syntax::with_static_lifetimes(self_ty);
+(*relation == Relation::Inherent).then(|| quote!(<#self_ty>::#name))
+            }
+        };
+        let in_lanes = self.in_lanes.as_ref().ok().map(|callee| lanes::callee(function, callee));
         let is_public = self.signature.has_inputs()
             && !self.signature.has_opaque_result
             && !(self.options.is_slopes || self.options.is_only_callee)

@@ -210,10 +210,15 @@ impl Unit<'_> {
         let (original, identify) = (self.trait_function(context), self.conversion_check(context));
         let path = context.trait_path.as_ref().map(without_generics);
         let own = path.as_ref().and_then(|path| path.segments.last());
+        let in_lanes = if self.in_lanes.is_ok() { quote!(Self) } else { quote!(__rt::Plain) };
         let module = if name.ends_with("from") { quote!(convert) } else { quote!(ops) };
         quote! {
             // An import is ambiguous if a glob hides another trait of its name.
             const _: () = { use #path as #own; { use ::core::#module::*; use #own as _; } };
+
+            impl<#lifetimes #params __L, __R, __Out> __rt::lanes::Operates<#key, __L, __R, __Out> for #rule where #predicates {
+                type Rule = #in_lanes;
+            }
 
             impl<#lifetimes #params> __rt::Operator<#key, #rule, #right, #result> for #left where #predicates #tangents {
                 type Back<__M: __rt::Mode, __F0: __rt::Role, __F1: __rt::Role> = #back;

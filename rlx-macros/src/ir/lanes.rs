@@ -1,8 +1,13 @@
 //! The program that runs sixteen terms of a sum, or sixteen calls of a function, side by side.
 //!
-//! It knows only numbers and sequences of them. An exit has become a flag, so each block runs whole or not at all.
+//! It tells apart only numbers and sequences. An exit has become a flag, so each block runs whole or not at all.
 
-use proc_macro2::TokenStream;
+use std::collections::BTreeMap;
+
+use proc_macro2::{Ident, TokenStream};
+
+/// Is set in the key of a literal index, as in the runtime. Those of positions are smaller, and those of names larger.
+pub(crate) const INDEXED: u64 = 1 << 32;
 
 /// Names a [`Register`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -10,7 +15,7 @@ pub(crate) struct Id(pub(crate) usize);
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) enum Kind {
-    /// It is only passed on, so the runtime can tell.
+    /// It is only passed on or taken apart, so its type follows from where it came from.
     Any,
     /// A real or an integer, until that is settled.
     Number,
@@ -33,6 +38,7 @@ pub(crate) enum Op {
     Integer(usize),
     Truth(bool),
     Input(usize),
+    /// The runtime's `Value` for one of the user's.
     Constant(TokenStream),
     Copy(Id),
     /// On two reals or two integers, by the name of the runtime's method.
@@ -45,23 +51,31 @@ pub(crate) enum Op {
     And(Id, Id),
     /// A number as a real.
     Convert(Id),
+    /// The greatest of the lanes' integers.
+    Greatest(Id),
 
     Len(Id),
     Load(Id, Id),
     /// From a start, to an end or its own.
     Part(Id, Id, Option<Id>),
-    Array(Vec<Id>),
+
     /// So many zeros.
     Allocate(Id),
     /// A value that shares no memory with this one, with room for so many elements.
     Duplicate(Id, Option<Id>),
     IsFull(Id),
     Resized(Id, Id),
-    /// The position of the callee among the program's, and the arguments.
+
+    /// A struct, a tuple or an array, from the keys of its parts and those.
+    Join(Vec<u64>, Vec<Id>),
+    /// The part with a key.
+    Get(Id, u64),
+    /// The whole with another part.
+    Set(Id, u64, Id),
+    /// The site of the callee, and the arguments.
     Call(usize, Vec<Id>),
-    /// The same for a site, where the receiver comes first.
-    Method(usize, Vec<Id>),
-    Field(usize, Id),
+    /// The same for an operator with this name, whose operands may be numbers or not.
+    Operator(usize, &'static str, Vec<Id>),
 }
 
 #[derive(Clone, Copy)]
@@ -113,13 +127,23 @@ pub(crate) struct Block {
     pub(crate) stmts: Vec<Stmt>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Default)]
 pub(crate) struct Input {
     pub(crate) is_active: bool,
-    /// Whether an integer may differ between lanes.
+    /// Whether it is a part of the item.
     pub(crate) varies: bool,
     pub(crate) is_written: bool,
-    /// Whether its type is not one of those that lanes have, by its spelling.
+    /// What its spelling suggests, and the lengths of the arrays in that.
+    pub(crate) known: super::Ty,
+    pub(crate) lens: Vec<usize>,
+    pub(crate) declared: Option<Declared>,
+}
+
+/// The type of a parameter or a result, behind its references.
+#[derive(Clone)]
+pub(crate) struct Declared {
+    pub(crate) ty: TokenStream,
+    /// Whether it has a name that lanes do not know.
     pub(crate) is_foreign: bool,
 }
 
@@ -127,8 +151,12 @@ pub(crate) struct Input {
 pub(crate) struct Program {
     pub(crate) registers: Vec<Register>,
     pub(crate) inputs: Vec<Input>,
-    /// Expressions for their rules.
-    pub(crate) callees: Vec<TokenStream>,
+    /// The variables that stand for its sites, each of which ends in its number.
+    pub(crate) sites: Vec<Ident>,
+    /// For the key of each field, its sites.
+    pub(crate) fields: BTreeMap<u64, Vec<usize>>,
+    /// How many of its loads have a derivative, and a position that depends on the item.
+    pub(crate) gathers: usize,
     pub(crate) body: Block,
     pub(crate) result: Option<Id>,
 }
@@ -137,11 +165,14 @@ pub(crate) struct Program {
 pub(crate) struct Callee {
     pub(crate) program: Program,
     pub(crate) confirmation: Confirmation,
+    pub(crate) result: Declared,
+    /// Whether its result is the new value of its first parameter.
+    pub(crate) updates: bool,
 }
 
 /// What rustc has to tell about the user's code.
 pub(crate) struct Confirmation {
-    /// Statements that define `__sites`, a tuple with one for each field and method.
+    /// Statements that define the program's sites.
     pub(crate) sites: TokenStream,
     /// Whether its names mean what the program takes them for.
     pub(crate) tests: Vec<TokenStream>,
@@ -167,11 +198,11 @@ impl Program {
         self.input(position).map_or(Kind::Any, |id| self[id].kind)
     }
 
-    /// Whether the input at `position` is a sequence, or the receiver of a method.
+    /// Whether the input at `position` is a sequence, has a field, or is passed to a function.
     pub(crate) fn is_taken_apart(&self, position: usize) -> bool {
         let (own, mut found) = (self.input(position), self.kind_of_input(position) == Kind::Sequence);
         self.body.walk(&mut |_, stmt| {
-            found |= matches!(stmt, Stmt::Let(_, Op::Method(_, all)) if all.first() == own.as_ref())
+            found |= matches!(stmt, Stmt::Let(_, op @ (Op::Call(..) | Op::Get(..))) if own.is_some_and(|it| op.operands().contains(&it)))
         });
         found
     }
@@ -188,6 +219,8 @@ impl Op {
             Op::Rule(name, ..) => name.clone(),
             Op::Convert(_) => "convert".into(),
             Op::Len(_) => "len".into(),
+            Op::Get(_, key) if *key >= 2 * INDEXED => format!("get {key}"),
+            Op::Operator(_, name, _) if !name.ends_with("assign") => format!("operator {name}"),
             _ => return None,
         })
     }
@@ -201,12 +234,18 @@ impl Op {
             | Op::Len(a)
             | Op::Allocate(a)
             | Op::IsFull(a)
-            | Op::Field(_, a) => vec![*a],
-            Op::Arithmetic(_, a, b) | Op::Compare(_, a, b) | Op::And(a, b) | Op::Load(a, b) | Op::Resized(a, b) => {
+            | Op::Greatest(a)
+            | Op::Get(a, _) => vec![*a],
+            Op::Arithmetic(_, a, b)
+            | Op::Compare(_, a, b)
+            | Op::And(a, b)
+            | Op::Load(a, b)
+            | Op::Resized(a, b)
+            | Op::Set(a, _, b) => {
                 vec![*a, *b]
             }
             Op::Rule(_, operands, Some(Exponent::Computed(exponent))) => [&operands[..], &[*exponent]].concat(),
-            Op::Rule(_, operands, _) | Op::Call(_, operands) | Op::Method(_, operands) | Op::Array(operands) => {
+            Op::Rule(_, operands, _) | Op::Call(_, operands) | Op::Operator(_, _, operands) | Op::Join(_, operands) => {
                 operands.clone()
             }
             Op::Part(whole, start, end) => [*whole, *start].into_iter().chain(*end).collect(),
@@ -245,6 +284,28 @@ impl Stmt {
 }
 
 impl Block {
+    /// Visits each of its statements and of those in them.
+    pub(crate) fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Stmt)) {
+        for stmt in &mut self.stmts {
+            visit(stmt);
+            if let Stmt::If(_, body) | Stmt::Loop { body, .. } = stmt {
+                body.walk_mut(visit);
+            }
+        }
+    }
+
+    /// How many of its statements outside loops would cost scalar code something.
+    pub(crate) fn work(&self) -> usize {
+        let each = self.stmts.iter().map(|stmt| match stmt {
+            Stmt::If(_, body) => body.work(),
+            Stmt::Let(_, Op::Arithmetic("div", ..) | Op::Rule(..) | Op::Call(..)) | Stmt::SinCos { .. } => 3,
+            Stmt::Let(_, Op::Arithmetic(..) | Op::Operator(..) | Op::Compare(..)) => 1,
+            Stmt::Store { .. } | Stmt::Term(_) | Stmt::Assign { adds: true, .. } => 1,
+            _ => 0,
+        });
+        each.sum()
+    }
+
     pub(crate) fn walk<'a>(&'a self, visit: &mut dyn FnMut(usize, &'a Stmt)) {
         self.stmts.iter().for_each(|stmt| stmt.walk(self.id, visit));
     }

@@ -1,4 +1,4 @@
-//! Numbers the expressions of a body, so that the IR can say which of them rustc has to resolve for a kernel.
+//! Numbers the expressions of a body, so that the IR can say which of them rustc has to resolve for a kernel or for lanes.
 
 use syn::{Arm, Attribute, Block, Expr, Item, Pat, Path, Type, UnOp, parse_quote};
 
@@ -38,7 +38,7 @@ pub(crate) fn among(attributes: &[Attribute]) -> Option<usize> {
 }
 
 /// The value of `expr`, if it is an integer literal.
-pub(super) fn number(expr: &Expr) -> Option<usize> {
+pub(crate) fn number(expr: &Expr) -> Option<usize> {
     let Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) = expr else { return None };
     number.base10_parse().ok()
 }

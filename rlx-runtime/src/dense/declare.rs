@@ -50,6 +50,7 @@ macro_rules! formulas {
         use $crate::dense::declare::{formulas, nested};
 
         $crate::dense::declare::owned_rule!();
+        $crate::lanes::vectors::with_lanes!($name);
 
         #[allow(non_camel_case_types, clippy::type_complexity, clippy::multiple_bound_locations)]
         impl<$($shared)*> Rule<$owner> where $($common)* {

@@ -8,6 +8,8 @@ use super::{Application, Dense, Formula, Kind, Numbers, Operand, Origin, Pulled,
 use crate::call::{CONVERT, Off, Operands, Operator, Role, Swept};
 use crate::flag::Flag;
 use crate::key::key;
+use crate::lanes::Operates;
+use crate::lanes::vectors::OnVectors;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::rules;
@@ -110,6 +112,26 @@ pub(crate) use {adds_up, combine, convert, linear};
 
 /// Tells these impls apart from all others, and from each other.
 pub struct Tables<const LEFT_IS_FOREIGN: bool>;
+
+impl<const OP: u64, const SIDE: bool, L: Differentiable, R: Differentiable, Out: Outcome<L>> Operates<OP, L, R, Out>
+    for Tables<SIDE>
+{
+    type Rule = OnVectors<OP, L, R, Out::InLanes>;
+}
+
+/// The result of an operator with an `L` on its left.
+pub trait Outcome<L> {
+    /// That of a compound assignment is its target.
+    type InLanes: Differentiable;
+}
+
+impl<L: Differentiable> Outcome<L> for () {
+    type InLanes = L;
+}
+
+impl<L, Out: Tabular> Outcome<L> for Out {
+    type InLanes = Out;
+}
 
 /// A type whose shape is [`Dense`].
 pub trait Tabular: Differentiable<ShadowShape: Dense> {}

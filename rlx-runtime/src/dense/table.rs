@@ -10,6 +10,7 @@ use crate::flag::Flag;
 use crate::scalar::mode::{Forward, Mode};
 use crate::shadow::{Leaf, Link, Ptr, Slice, varies};
 use crate::simd::Exact;
+use crate::tangent::form::{Form, Ty};
 use crate::tangent::{
     Differentiable, Entries, Extent, Hold, Mismatch, Part, Real, ShadowOf, Step, Tangent, Visitor, beside,
 };
@@ -21,6 +22,11 @@ pub trait Table {
 
     /// How it holds them.
     const HOLD: Hold = Hold::Owned;
+
+    /// If it is a vector or a point that holds its coordinates in place, how many. Else zero.
+    const COORDINATES: usize = 0;
+    /// Whether it is normalised by a product, and not by a quotient.
+    const TAKES_RECIPROCAL: bool = false;
 
     /// All of them.
     fn entries(&self) -> impl Iterator<Item = &Self::Entry>;
@@ -90,6 +96,15 @@ pub trait TangentOf<X: Table>: Table<Entry = Tangent<X::Entry>> {}
 impl<X: Table, Y: Table<Entry = Tangent<X::Entry>>> TangentOf<X> for Y {}
 
 type Holding<X, P, M> = <P as Placement>::Holding<ShadowOf<<X as Table>::Entry, M>>;
+
+pub(crate) const fn form<X: Table>() -> Form {
+    match (X::COORDINATES, X::Entry::FORM) {
+        (len @ (2 | 3), Form::Number(Ty::F64)) if size_of::<X>() == 8 * len => {
+            Form::Vector { id: typeid::of::<X>, len, takes_reciprocal: X::TAKES_RECIPROCAL }
+        }
+        _ => Form::Refused,
+    }
+}
 
 /// Whether a derivative can reach the entries of an `X`. If not, links to their shadows are never followed.
 const fn has_numbers<X: Table>() -> bool {
@@ -236,6 +251,7 @@ macro_rules! differentiable {
             type ShadowShape = Placed<$kind, <$entry as Differentiable>::ShadowShape, $placement>;
 
             const HAS_OWN_TYPE: bool = <$entry>::HAS_OWN_TYPE;
+            const FORM: $crate::tangent::Form = table::form::<Self>();
             const WRITES_OUTSIDE: bool = <$entry>::WRITES_OUTSIDE;
 
             #[inline]

@@ -36,10 +36,10 @@ pub const fn check_form(form: &Form, label: &str) {
 const fn check_part(form: &Form, label: &str, field: &str) {
     match *form {
         Form::Number(_) => {}
-        Form::Refused if field.is_empty() => require(false, label, &[TYPES]),
-        Form::Refused => require(false, label, &["it has the field `", field, "`, and ", TYPES]),
+        Form::Refused | Form::Vector { .. } if field.is_empty() => require(false, label, &[TYPES]),
+        Form::Refused | Form::Vector { .. } => require(false, label, &["it has the field `", field, "`, and ", TYPES]),
         Form::Array { element, .. } => check_part(element, label, field),
-        Form::Record { name, fields, derefs } => {
+        Form::Record { name, fields, derefs, .. } => {
             require(!derefs, label, &["`", name, "` implements `Deref`"]);
             let mut at = 0;
             while at < fields.len() {

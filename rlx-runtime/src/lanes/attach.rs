@@ -1,98 +1,21 @@
 //! Joins the lanes to the scalar sweeps: finds the shadows of what a loop captures, and adds the partial derivatives to them.
 //!
 //! # Safety argument
-//! A run lists leaves of a shadow that a call has borrowed, and lies in the arena like the frame that refers to it. Both
-//! have exposed their provenance.
+//! A run lists leaves of a shadow that a call has borrowed, which have exposed their provenance.
 
-use alloc::vec::Vec;
 use core::any::Any;
 use core::marker::PhantomData;
-use core::ptr::{slice_from_raw_parts, with_exposed_provenance, with_exposed_provenance_mut};
+use core::ptr::with_exposed_provenance_mut;
 
 use super::input::{Element, Input};
+use super::runs::{self, CONSTANT, Run, Runs, UNKNOWN};
 use super::sum::is_worth_trying;
-use super::value::{Step, Stop};
 use crate::call::{self, Back, Found, Indivisible, List, NoBack, Role, Site, Swept};
 use crate::memory::Tape;
-use crate::scalar::mode::Mode;
-use crate::scalar::{Guard, Number};
-use crate::shadow::{Leaf, Ptr, Shadow, recast};
-use crate::tangent::{self, Differentiable, Entries, Real, ShadowOf, Value, Visitor};
-
-/// Reals that follow each other, as do their leaves.
-#[derive(Clone, Copy)]
-struct Run {
-    values: usize,
-    leaves: usize,
-    len: usize,
-    /// The reals of the runs before it.
-    position: usize,
-}
-
-/// The active reals of a variable, by their addresses.
-#[derive(Clone, Copy)]
-pub(super) struct Runs(*const [Run]);
-
-/// The values of a `role` that are no addresses.
-const CONSTANT: usize = 0;
-const UNKNOWN: usize = 1;
-
-impl Runs {
-    pub(super) const NONE: Runs = Runs(&[]);
-
-    /// Those that a [`role`] stands for.
-    pub(super) fn of(role: usize) -> Option<Runs> {
-        match role {
-            CONSTANT => Some(Runs::NONE),
-            UNKNOWN => None,
-            // SAFETY: see the module's argument.
-            address => Some(unsafe { *with_exposed_provenance::<Runs>(address) }),
-        }
-    }
-
-    #[inline(always)]
-    fn all(&self) -> &[Run] {
-        // SAFETY: see the module's argument. A blank one is null.
-        unsafe { self.0.as_ref() }.unwrap_or_default()
-    }
-
-    pub(super) fn len(self) -> usize {
-        self.all().last().map_or(0, |last| last.position + last.len)
-    }
-
-    /// The position of so many reals at `first`, if they are active.
-    #[inline(always)]
-    pub(super) fn find(self, first: *const u8, len: usize) -> Step<Option<usize>> {
-        let (all, start, end) = (self.all(), first.addr(), first.addr() + 8 * len);
-        match all
-            .get(all.partition_point(|run| run.values + 8 * run.len <= start))
-            .filter(|run| run.values < end && len > 0)
-        {
-            Some(run) if run.values <= start && end <= run.values + 8 * run.len => {
-                Ok(Some(run.position + (start - run.values) / 8))
-            }
-            Some(_) => Stop::Failed.raise(),
-            None => Ok(None),
-        }
-    }
-
-    /// The role of a variable with these `runs`. It is unknown if they overlap.
-    fn role<M: Mode>(tape: Tape<M>, runs: &mut [Run]) -> usize {
-        runs.sort_unstable_by_key(|run| run.values);
-        if runs.windows(2).any(|pair| pair[0].values + 8 * pair[0].len > pair[1].values) {
-            return UNKNOWN;
-        }
-        let (kept, handle, mut position) = (tape.reserve::<Run>(runs.len()), tape.reserve::<Runs>(1), 0);
-        for (at, run) in runs.iter().enumerate() {
-            // SAFETY: the arena has just handed out room for them.
-            unsafe { kept.add(at).write(Run { position, ..*run }) };
-            position += run.len;
-        }
-        // SAFETY: likewise.
-        unsafe { handle.write(Runs(slice_from_raw_parts(kept, runs.len()))) };
-        handle.expose_provenance()
-    }
-}
+use crate::scalar::mode::{Mode, Tangents, carries_tangents};
+use crate::scalar::{Guard, Number, Perturbation};
+use crate::shadow::{Leaf, Ptr, Shadow, cast_leaf, recast};
+use crate::tangent::{Differentiable, Real, ShadowOf, Value};
 
 /// Finds the role of a `V` from its link, if that is `Differentiable`.
 pub struct Walker<V: ?Sized, M>(Option<Walk<V, M>>);
@@ -126,75 +49,45 @@ pub trait NoWalker<V, M>: Sized {
 
 impl<V, M> NoWalker<V, M> for Value<'_, V, M> {}
 
-/// Pairs the reals of a value with the leaves that were listed for it.
-struct Pairing<'a, M: Mode> {
-    entries: core::slice::Iter<'a, tangent::Entry<M>>,
-    runs: &'a mut Vec<Run>,
-    /// Where the next number is, if that is an `f64` in the value itself.
-    next: Option<usize>,
-    depth: usize,
-    is_plain: bool,
-}
-
-impl<M: Mode> Visitor for Pairing<'_, M> {
-    #[inline(always)]
-    fn double_at(&mut self, address: usize) {
-        self.next = Some(address);
-    }
-
-    /// A skipped field could refer to the same numbers.
-    fn reference(&mut self) {
-        self.is_plain &= self.depth == 0;
-    }
-
-    #[inline(always)]
-    fn number(&mut self, own: f64, _: f64) -> f64 {
-        let Some((values, leaves)) = self.next.take().zip(self.entries.next().map(tangent::Entry::address)) else {
-            self.is_plain = false;
-            return own;
-        };
-        match self.runs.last_mut() {
-            Some(last) if (last.values + 8 * last.len, last.leaves + 8 * last.len) == (values, leaves) => last.len += 1,
-            _ => self.runs.push(Run { values, leaves, len: 1, position: 0 }),
-        }
-        own
-    }
-
-    #[inline(always)]
-    fn inside(&mut self, _: tangent::Step, walk: impl FnOnce(&mut Self)) {
-        self.depth += 1;
-        walk(self);
-        self.depth -= 1;
-    }
-}
-
 fn walk<V: Differentiable, M: Mode>(tape: Tape<M>, variable: &V, link: &dyn Any) -> usize {
-    let Some(&link) = link.downcast_ref::<Ptr<ShadowOf<V, M>>>() else { return UNKNOWN };
-    let (listed, mut runs) = tape.exchange_spare((Vec::new(), Vec::new()));
-    let mut listed = Entries::<M>::of(listed);
-    listed.add(variable, link);
-    let mut pairing = Pairing { entries: listed.0.iter(), runs: &mut runs, next: None, depth: 0, is_plain: true };
-    variable.visit_numbers(None, &mut pairing);
-    let role = if pairing.is_plain && pairing.entries.len() == 0 { Runs::role(tape, &mut runs) } else { UNKNOWN };
-    listed.0.clear();
-    runs.clear();
-    tape.exchange_spare((listed.0, runs));
-    role
+    link.downcast_ref::<Ptr<ShadowOf<V, M>>>().map_or(UNKNOWN, |link| runs::walk(tape, variable, *link))
 }
 
-/// A sum and its partial derivatives for `N` captured variables, if the lanes got through.
+impl Run {
+    /// # Safety
+    /// It must have been made in mode `M`, and nothing else may use its leaves meanwhile.
+    #[inline(always)]
+    pub(super) unsafe fn leaves<'a, M: Mode>(&self) -> &'a mut [Leaf<f64, M>] {
+        // SAFETY: see the module's argument.
+        unsafe { core::slice::from_raw_parts_mut(with_exposed_provenance_mut(self.leaves), self.len) }
+    }
+}
+
+/// A number with this `tangent`, if the mode has one.
+#[inline(always)]
+fn number<M: Mode>(value: f64, tangent: impl FnOnce() -> f64) -> Number<f64, M> {
+    let mut own = Tangents::<f64, M>::ZERO;
+    if const { carries_tangents::<M>() } {
+        own.set(0, tangent());
+    }
+    Number { value, tangent: own }
+}
+
+/// A sum, the tangent of its terms, and its partial derivatives for `N` captured variables, if the lanes got through.
 #[derive(Clone, Copy)]
-pub struct Outcome<const N: usize>(pub(super) Option<(f64, [Partials; N])>);
+pub struct Outcome<const N: usize>(pub(super) Option<([f64; 2], [Partials; N])>);
 
 /// Those for one variable.
 #[derive(Clone, Copy)]
 pub struct Partials {
     pub(super) runs: Runs,
     pub(super) first: *mut f64,
+    /// How far their tangents are.
+    pub(super) plane: usize,
 }
 
 impl Partials {
-    const NONE: Partials = Partials { runs: Runs::NONE, first: core::ptr::null_mut() };
+    const NONE: Partials = Partials { runs: Runs::NONE, first: core::ptr::null_mut(), plane: 0 };
 }
 
 impl<const N: usize> Outcome<N> {
@@ -204,10 +97,10 @@ impl<const N: usize> Outcome<N> {
         self.0.is_some()
     }
 
-    /// The sum.
+    /// The sum, and the tangent of its terms.
     #[inline(always)]
-    pub fn total(&self) -> f64 {
-        self.0.map_or(0.0, |(total, _)| total)
+    pub fn total(&self) -> [f64; 2] {
+        self.0.map_or([0.0; 2], |(total, _)| total)
     }
 
     /// The partial derivatives for the variable at `position`.
@@ -279,7 +172,7 @@ impl role {
 
 /// `sum`, which the lanes have made from the total before the loop.
 #[inline(always)]
-pub fn resumed<T: Real>(_before: T, sum: f64) -> T {
+pub fn resumed<T: Real>(_before: T, [sum, _]: [f64; 2]) -> T {
     T::nearest_to_f64(sum)
 }
 
@@ -290,10 +183,15 @@ impl resumed {
         self,
         _: Site<()>,
         _: Tape<M>,
-        (before, sum): (T, f64),
+        (before, sum): (T, [f64; 2]),
         (total, _): (call::Input<impl Role, ShadowOf<T, M>>, (impl Ignored, ())),
     ) -> Swept<T, M, Attached<T>> {
-        (resumed(before, sum), (total.shadow, Attached(Partials::NONE, PhantomData)))
+        let mut shadow = total.shadow;
+        if const { super::sum::uses_lanes::<M>() && carries_tangents::<M>() } {
+            let terms = cast_leaf::<f64, T, M>(Leaf::of_tangent(number::<M>(0.0, || sum[1]).tangent));
+            shadow.tangent = shadow.tangent.plus(terms.tangent);
+        }
+        (resumed(before, sum), (shadow, Attached(Partials::NONE, PhantomData)))
     }
 }
 
@@ -334,21 +232,16 @@ impl<T: Real, M: Mode> Back<M> for Attached<T> {
     }
 }
 
-fn send<M: Mode>(tape: Tape<M>, Partials { runs, first }: Partials, seed: Number<f64, M>) {
+fn send<M: Mode>(tape: Tape<M>, Partials { runs, first, plane }: Partials, seed: Number<f64, M>) {
     // No term has reached a negative zero. Where a sum watches its scratch, it has to leave a mark anyway.
-    let marks_all = tape.is_repeatable();
+    let (marks_all, is_untouched) = (tape.is_repeatable(), |partial: f64| partial.to_bits() == (-0.0f64).to_bits());
     for run in runs.all() {
-        // SAFETY: see the module's argument. `sum` has made a partial derivative for each leaf.
-        let (leaves, partials) = unsafe {
-            let leaves = with_exposed_provenance_mut::<Leaf<f64, M>>(run.leaves);
-            (
-                core::slice::from_raw_parts_mut(leaves, run.len),
-                core::slice::from_raw_parts(first.add(run.position), run.len),
-            )
-        };
-        for (leaf, partial) in leaves.iter_mut().zip(partials) {
-            if marks_all || partial.to_bits() != (-0.0f64).to_bits() {
-                Ptr::to(leaf).send(seed.scaled(Number::constant(*partial), Guard::InLanes));
+        // SAFETY: see the module's argument.
+        for (position, leaf) in (run.position..).zip(unsafe { run.leaves::<M>() }) {
+            // SAFETY: `sum` has made a partial derivative for each leaf, and in the next plane its tangent.
+            let partial = unsafe { number::<M>(*first.add(position), || *first.add(plane + position)) };
+            if marks_all || !is_untouched(partial.value) || carries_tangents::<M>() && partial.tangent.get(0) != 0.0 {
+                Ptr::to(leaf).send(seed.scaled(partial, Guard::InLanes));
             }
         }
     }

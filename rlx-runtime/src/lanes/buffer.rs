@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
-use super::value::{Step, Stop};
+use super::stop::{Step, Stop};
 
 /// With more bytes than this in any buffer, one term is too large to take sixteen at once.
 const MOST_BYTES: usize = 16 << 20;
@@ -73,14 +73,20 @@ impl<T: Copy> Buffer<T> {
         unsafe { core::slice::from_raw_parts(self.room.as_ptr().cast(), self.len) }
     }
 
-    /// Empties it, and makes more room if it was full. That fails if it is too large already.
-    pub(super) fn reset(&mut self) -> Step<()> {
+    /// Keeps only the first so many.
+    #[inline(always)]
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// Empties it. If it was full, it gets room for what was wanted and that divided by `sparing`, unless that is too much.
+    pub(super) fn grow(&mut self, sparing: usize) -> Step<()> {
         self.len = 0;
         let wanted = core::mem::take(&mut self.wanted);
         if wanted > MOST_BYTES / size_of::<T>() {
             return Err(Stop::Failed);
         } else if wanted > self.room.len() {
-            let len = wanted + wanted / 4 + 8;
+            let len = wanted + wanted / sparing + 8;
             self.room = Vec::new();
             self.room = alloc::vec![MaybeUninit::uninit(); len];
         }

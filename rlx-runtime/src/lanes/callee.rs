@@ -1,37 +1,122 @@
-//! How lanes find the code of a callee, and confirm that it is the one that is called.
+//! How lanes call functions, methods and operators.
+//!
+//! # Safety argument
+//! A rule has no size, so any value of it is as good as the one that was never made.
 
-use core::any::type_name;
-use core::sync::atomic::{AtomicU8, Ordering};
+use core::marker::PhantomData;
 
+use super::held::{AdjointOf, Held, Type};
+use super::identity::Identity;
+use super::lists::Parts;
 use super::machine::Machine;
-use super::pack::{Mask, Pack};
-use super::value::{Step, Stop, Value};
+use super::pack::Mask;
+use super::real::Arithmetic;
+use super::stop::{Step, Stop};
 use crate::call::{Found, Plain};
-use crate::memory::Witness;
-use crate::simd::Isa;
+use crate::memory::blank;
+use crate::scalar::mode::Mode;
+
+/// More than the overhead of any term.
+const MUCH_WORK: usize = 1 << 16;
 
 /// The rule of a function that runs in lanes.
 pub trait Lanewise: Copy {
+    /// Whether it does.
+    const EXISTS: bool = true;
+    /// Whether it changes its first argument. Lanes then get the new value as its result.
+    const UPDATES: bool = false;
+
+    /// About how many statements it runs, if it has neither loops nor calls.
+    const WORK: usize = MUCH_WORK;
+
     /// Whether it belongs to the function `F`.
     #[inline(always)]
     fn is_of<F>(self, _callee: Identity<F>) -> bool {
         false
     }
 
-    /// Runs the function in the lanes of `mask`.
-    fn forward<I: Isa>(self, machine: &mut Machine<I>, mask: Mask, arguments: &[Value]) -> Step<Value>;
-    /// From the adjoint of a result that is a real, sets the `adjoints` of the arguments that are.
-    fn reverse<I: Isa>(self, machine: &mut Machine<I>, mask: Mask, seed: Pack, adjoints: &mut [Pack]) -> Step<()>;
+    /// The type for its result, where the caller has no wish.
+    fn result<M: Mode>(unit: Arithmetic<M>) -> Type<impl Held<M>, M>;
+
+    /// One of its sweeps, in the lanes of `mask`. Both are one function, so that they share their types.
+    fn sweep<M: Mode, S: Sweep<M>>(self, machine: &mut Machine<M>, mask: Mask, sweep: S) -> Step<S::Output>;
 }
 
-impl Lanewise for Plain {
+/// What a sweep of a callee gets and gives. Each has only the methods for its direction.
+#[allow(missing_docs)]
+pub trait Sweep<M: Mode>: Copy {
+    const IS_FORWARD: bool;
+    type Arguments: Parts<M>;
+    type Result: Held<M>;
+    type Output;
+
+    fn arguments(self) -> Self::Arguments {
+        unreachable!()
+    }
+
+    fn returned(_result: Self::Result) -> Self::Output {
+        unreachable!()
+    }
+
+    fn seed(self) -> AdjointOf<Self::Result, M> {
+        unreachable!()
+    }
+
+    fn passed(_adjoints: <Self::Arguments as Parts<M>>::Adjoints) -> Self::Output {
+        unreachable!()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Forward<A, R>(A, PhantomData<R>);
+
+#[derive(Clone, Copy)]
+struct Reverse<A, R, Seed>(Seed, PhantomData<(A, R)>);
+
+impl<M: Mode, A: Parts<M>, R: Held<M>> Sweep<M> for Forward<A, R> {
+    const IS_FORWARD: bool = true;
+    type Arguments = A;
+    type Result = R;
+    type Output = R;
+
     #[inline(always)]
-    fn forward<I: Isa>(self, _: &mut Machine<I>, _: Mask, _: &[Value]) -> Step<Value> {
-        Err(Stop::Failed)
+    fn arguments(self) -> A {
+        self.0
     }
 
     #[inline(always)]
-    fn reverse<I: Isa>(self, _: &mut Machine<I>, _: Mask, _: Pack, _: &mut [Pack]) -> Step<()> {
+    fn returned(result: R) -> R {
+        result
+    }
+}
+
+impl<M: Mode, A: Parts<M>, R: Held<M, Adjoint = Seed>, Seed: Copy> Sweep<M> for Reverse<A, R, Seed> {
+    const IS_FORWARD: bool = false;
+    type Arguments = A;
+    type Result = R;
+    type Output = A::Adjoints;
+
+    #[inline(always)]
+    fn seed(self) -> Seed {
+        self.0
+    }
+
+    #[inline(always)]
+    fn passed(adjoints: A::Adjoints) -> A::Adjoints {
+        adjoints
+    }
+}
+
+impl Lanewise for Plain {
+    const EXISTS: bool = false;
+
+    #[inline(always)]
+    fn result<M: Mode>(unit: Arithmetic<M>) -> Type<impl Held<M>, M> {
+        unit.holding::<()>()
+    }
+
+    #[inline(always)]
+    fn sweep<M: Mode, S: Sweep<M>>(self, _: &mut Machine<M>, _: Mask, _: S) -> Step<S::Output> {
         Err(Stop::Failed)
     }
 }
@@ -44,78 +129,130 @@ impl<R: Lanewise> Found<R> {
     }
 }
 
-/// The answer for all other callees.
+/// The answers for all other callees and types.
+#[allow(clippy::wrong_self_convention)]
 pub trait NoLanes: Sized {
-    /// It does not.
+    /// It does not run in lanes.
     #[inline(always)]
     fn in_lanes(self) -> Plain {
         Plain
+    }
+
+    /// It is no vector.
+    #[inline(always)]
+    fn zeros(self) -> Found<Plain> {
+        Found(Plain)
+    }
+
+    /// It has no form.
+    #[inline(always)]
+    fn is_small(self) -> bool {
+        false
     }
 }
 
 impl<T> NoLanes for T {}
 
-/// Remembers whether the names in a function mean what its lanes take them for.
-#[derive(Default)]
-pub struct Confirmed(AtomicU8);
+/// The site of a call whose rule is `R`.
+#[derive(Clone, Copy)]
+pub struct Callee<R>(PhantomData<R>);
 
-impl Confirmed {
-    /// It is not known yet.
-    pub const fn new() -> Self {
-        Self(AtomicU8::new(0))
-    }
-
-    /// Stops unless they do, which `test` tells once.
-    #[inline(always)]
-    pub fn check(&self, test: impl Fn() -> bool) -> Step<()> {
-        if self.0.load(Ordering::Relaxed) == 1 { Ok(()) } else { self.find_out(&test) }
-    }
-
-    #[cold]
-    fn find_out(&self, test: &dyn Fn() -> bool) -> Step<()> {
-        test().then(|| self.0.store(1, Ordering::Relaxed)).ok_or(Stop::Failed)
-    }
-}
-
-/// Learns the type of a function from a call of it, in a copy of the user's code that never runs.
-pub struct Identity<F>(Witness<*const F>);
-
-impl<F> Clone for Identity<F> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<F> Copy for Identity<F> {}
-
-impl<F> Identity<F> {
+impl<R: Lanewise> Callee<R> {
     /// One that has yet to learn.
-    pub const NEW: Self = Self(Witness::NEW);
+    pub const NEW: Self = Self(PhantomData);
 
-    /// Returns `function`.
-    pub fn learn(self, function: F) -> F {
-        function
-    }
-
-    /// Whether it is `function`.
+    /// Shows it the rule.
     #[inline(always)]
-    pub fn is<G>(self, _function: &G) -> bool {
-        typeid::of::<F>() == typeid::of::<G>()
+    pub fn learn(self, _rule: R) {}
+
+    #[inline(always)]
+    pub(super) fn rule() -> R {
+        const { assert!(size_of::<R>() == 0) };
+        blank()
     }
 
-    /// Whether it is `function`, with any generic arguments of its own.
-    #[inline]
-    pub fn is_instance_of<G>(self, _function: &G) -> bool {
-        crate::call::path(type_name::<F>()) == crate::call::path(type_name::<G>())
+    /// Whether the callee runs in lanes, and `updates` its first argument or not.
+    #[inline(always)]
+    pub fn exists(self, updates: bool) -> bool {
+        R::EXISTS && R::UPDATES == updates
+    }
+
+    /// See [`Lanewise::is_of`].
+    #[inline(always)]
+    pub fn is_of<F>(self, callee: Identity<F>) -> bool {
+        Self::rule().is_of(callee)
+    }
+
+    /// See [`Lanewise::result`].
+    #[inline(always)]
+    pub fn result<M: Mode>(self, unit: Arithmetic<M>) -> Type<impl Held<M>, M> {
+        R::result(unit)
+    }
+
+    /// The forward sweep.
+    #[inline(always)]
+    pub fn call<M: Mode, A: Parts<M>, H: Held<M>>(
+        self,
+        machine: &mut Machine<M>,
+        mask: Mask,
+        _: Type<H, M>,
+        arguments: A,
+    ) -> Step<H> {
+        Self::rule().sweep(machine, mask, Forward(arguments, PhantomData))
+    }
+
+    /// The reverse sweep.
+    #[inline(always)]
+    pub fn reverse<M: Mode, A: Parts<M>, H: Held<M>>(
+        self,
+        machine: &mut Machine<M>,
+        mask: Mask,
+        _: (Type<A, M>, Type<H, M>),
+        seed: H::Adjoint,
+    ) -> Step<A::Adjoints> {
+        Self::rule().sweep(machine, mask, Reverse::<A, H, _>(seed, PhantomData))
     }
 }
 
-/// Whether a method on a reference is that of the number, and not that of a trait which Rust prefers.
+/// The sites of a sum, as nested pairs.
+pub trait Sites: Copy {
+    /// Whether all its callees run in lanes.
+    const EXIST: bool = true;
+    /// See [`Lanewise::WORK`].
+    const WORK: usize = 0;
+    /// How much of that it takes for lanes to pay.
+    const DEFICIT: usize = 0;
+}
+
+/// The end of such a list, with its [`Sites::DEFICIT`].
+#[derive(Clone, Copy)]
+pub struct Deficit<const STATEMENTS: usize>;
+
+impl<const STATEMENTS: usize> Sites for Deficit<STATEMENTS> {
+    const DEFICIT: usize = STATEMENTS;
+}
+
+impl<T> Sites for Identity<T> {}
+
+impl<T: ?Sized, F> Sites for super::Field<T, F> {}
+
+impl<R: Lanewise> Sites for Callee<R> {
+    const EXIST: bool = R::EXISTS;
+    const WORK: usize = R::WORK;
+}
+
+impl<First: Sites, Rest: Sites> Sites for (First, Rest) {
+    const EXIST: bool = First::EXIST && Rest::EXIST;
+    const WORK: usize = First::WORK.saturating_add(Rest::WORK);
+    const DEFICIT: usize = Rest::DEFICIT;
+}
+
+/// Whether a sum with these sites can get lanes, and may gain by them.
 #[inline(always)]
-pub fn agrees<R>(on_reference: impl Fn(&f64) -> R, on_number: impl Fn(f64) -> f64) -> bool {
-    [-1.375, 0.625, 1.75].iter().all(|x| {
-        let (found, expected) = (on_reference(x), on_number(*x));
-        let found = super::Input::of(&raw const found).number(0).filter(|_| typeid::of::<R>() == typeid::of::<f64>());
-        found.is_some_and(|found| found == expected || found.is_nan() && expected.is_nan())
-    })
+pub fn may_pay<S: Sites>(_: S) -> bool {
+    const { pays::<S>() }
+}
+
+pub(super) const fn pays<S: Sites>() -> bool {
+    S::EXIST && S::WORK >= S::DEFICIT
 }

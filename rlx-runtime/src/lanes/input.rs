@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::ptr::slice_from_raw_parts;
 
-use super::integers::LARGEST;
+use crate::tangent::{Differentiable, Form};
 
 /// The type of a value, or of the elements of a container.
 #[derive(Clone, Copy)]
@@ -19,14 +19,17 @@ pub(super) enum Element {
     /// An integer of so many bytes. A negative one looks too large.
     Integer(u8),
     Object {
-        ty: fn() -> TypeId,
+        ty: TypeId,
+        /// It is zero where that cannot be told.
         size: usize,
-        /// [`Input::of`] for the address of one.
-        describe: unsafe fn(*const u8) -> Input,
+        /// [`Input::of`] for the address of an element that is a number or a row.
+        describe: Option<Describe>,
     },
     /// One that lanes cannot get at.
     Hidden,
 }
+
+pub(super) type Describe = unsafe fn(*const u8) -> Input;
 
 /// A variable, a field or a constant that lanes read.
 #[derive(Clone, Copy)]
@@ -59,10 +62,12 @@ impl Input {
 
     /// [`Input::of`] for what may also be an object.
     #[inline(always)]
-    fn of_any<T: ?Sized>(place: *const T) -> Input {
+    pub fn of_any<T: ?Sized>(place: *const T) -> Input {
         match Input::of(place) {
             Input { element: Element::Hidden, .. } if size_of::<*const T>() == size_of::<*const u8>() => {
-                let element = Element::Object { ty: typeid::of::<T>, size: 0, describe: |_| Input::of(&()) };
+                // SAFETY: see the module's argument. The test rules out a field of a packed struct.
+                let size = if place.addr().is_multiple_of(8) { size_of_val(unsafe { &*place }) } else { 0 };
+                let element = Element::Object { ty: typeid::of::<T>(), size, describe: None };
                 Input { first: place.cast(), element, len: None }
             }
             known => known,
@@ -71,10 +76,11 @@ impl Input {
 
     #[inline(always)]
     fn of_slice<T>(all: *const [T]) -> Input {
-        let describe = |element: *const u8| Input::of_any(element.cast::<T>());
         match Input::of(all) {
             Input { element: Element::Hidden, .. } if all.cast::<T>().is_aligned() => {
-                let element = Element::Object { ty: typeid::of::<T>, size: size_of::<T>(), describe };
+                let is_known = !all.is_empty() && !matches!(Input::of(all.cast::<T>()).element, Element::Hidden);
+                let describe = is_known.then_some::<Describe>(|element| Input::of(element.cast::<T>()));
+                let element = Element::Object { ty: typeid::of::<T>(), size: size_of::<T>(), describe };
                 Input { first: all.cast(), element, len: Some(all.len()) }
             }
             known => known,
@@ -121,20 +127,47 @@ impl Input {
         Self::find::<T, [E]>(place).map(input).or_else(|| Self::of_number::<T, E>(place, element))
     }
 
-    /// The number at `position`, which is in bounds. An integer is a whole number, unless it is out of range.
+    /// It as an `f64`, if it is one.
     #[inline(always)]
-    pub(super) fn number(self, position: usize) -> Option<f64> {
+    pub(super) fn real(self) -> Option<f64> {
+        let is_real = matches!(self, Input { element: Element::Real, len: None, .. });
         // SAFETY: see the module's argument.
-        let integer = unsafe {
+        is_real.then(|| unsafe { self.first.cast::<f64>().read_unaligned() })
+    }
+
+    /// The integer or the truth at `position`, which is in bounds.
+    #[inline(always)]
+    pub(super) fn integer(self, position: usize) -> Option<u64> {
+        // SAFETY: see the module's argument.
+        unsafe {
             match self.element {
-                Element::Real => return Some(self.first.cast::<f64>().add(position).read_unaligned()),
-                Element::Truth => self.first.add(position).read().into(),
-                Element::Integer(4) => self.first.cast::<u32>().add(position).read_unaligned().into(),
-                Element::Integer(_) => self.first.cast::<u64>().add(position).read_unaligned(),
-                _ => return None,
+                Element::Truth => Some(self.first.add(position).read().into()),
+                Element::Integer(4) => Some(self.first.cast::<u32>().add(position).read_unaligned().into()),
+                Element::Integer(_) => Some(self.first.cast::<u64>().add(position).read_unaligned()),
+                _ => None,
             }
-        };
-        (integer <= LARGEST as u64).then_some(integer as i32 as f64)
+        }
+    }
+
+    /// How to find a part of a tuple of the type `ty`, which a pattern may take apart.
+    pub(super) fn part_of_tuple(ty: TypeId, position: u64) -> Option<Describe> {
+        macro_rules! tuples {
+            ($($tuple:ty: [$($position:tt)*];)*) => {$($(
+                if (ty, position) == (TypeId::of::<$tuple>(), $position) {
+                    // SAFETY: see the module's argument.
+                    return Some(|tuple| Input::of(unsafe { &raw const (*tuple.cast::<$tuple>()).$position }));
+                }
+            )*)*};
+        }
+        tuples! {
+            (f64, f64): [0 1];
+            (usize, f64): [0 1];
+            (f64, usize): [0 1];
+            (usize, usize): [0 1];
+            (f64, f64, f64): [0 1 2];
+            (usize, usize, f64): [0 1 2];
+        }
+        None
     }
 }
 
@@ -181,6 +214,29 @@ impl<T> Pointer<Vec<T>> {
     }
 }
 
+impl<T: Differentiable> Pointer<T> {
+    /// Whether a constant of this type is sure to be promoted to a static.
+    #[inline(always)]
+    pub fn is_plain_data(self) -> bool {
+        const { is_plain_data(&T::FORM) }
+    }
+}
+
+const fn is_plain_data(form: &Form) -> bool {
+    match *form {
+        Form::Array { element, .. } => is_plain_data(element),
+        Form::Record { mut fields, .. } => {
+            while let [first, rest @ ..] = fields
+                && is_plain_data(first.form)
+            {
+                fields = rest;
+            }
+            fields.is_empty()
+        }
+        _ => !matches!(form, Form::Refused),
+    }
+}
+
 /// [`Pointer`]'s methods for all other types.
 pub trait Whole: Sized {
     /// It is no reference.
@@ -191,6 +247,13 @@ pub trait Whole: Sized {
 
     /// It is no container.
     fn input(self) -> Input;
+
+    /// Nothing is known of it.
+    #[inline(always)]
+    #[allow(clippy::wrong_self_convention)]
+    fn is_plain_data(self) -> bool {
+        false
+    }
 }
 
 impl<T: ?Sized> Whole for Pointer<T> {

@@ -1,7 +1,7 @@
 //! A number for each lane, and arithmetic on those. Each lane gets the bits that scalar code would.
 //!
 //! # Safety argument
-//! A [`Vector`] exists only on a processor that has its level. All other unsafe code views lanes as registers.
+//! A [`Vector`] exists only on a processor that has its level: a tape proves that, and only a machine runs code that makes packs. All other unsafe code views lanes as registers.
 
 #[cfg(target_arch = "x86_64")]
 use core::arch::x86_64::*;
@@ -10,8 +10,7 @@ use core::marker::PhantomData;
 use core::mem::transmute;
 use core::ops::{BitAnd, BitOr, Not};
 
-use super::integers::Integers;
-use super::value::{Step, Stop};
+use super::stop::{Step, Stop};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::simd::Isa;
@@ -34,12 +33,7 @@ pub(super) use each_lane;
 /// An `f64` for each lane.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub struct Pack(pub(super) [f64; LANES]);
-
-impl Pack {
-    /// What changes no sum, so that the optimiser drops the first addition.
-    pub const NOTHING: Pack = Pack([-0.0; LANES]);
-}
+pub(super) struct Pack(pub(super) [f64; LANES]);
 
 /// A `bool` for each lane.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,7 +107,7 @@ impl Not for Mask {
 
 /// The vector unit of the level `I`. Plain arrays would not be vectorised reliably.
 #[derive(Clone, Copy)]
-pub struct Vector<I>(PhantomData<I>);
+pub(super) struct Vector<I>(PhantomData<I>);
 
 /// Returns the result of the x86 code for the level, which sees the `$pack`s as arrays of registers.
 macro_rules! on_x86 {
@@ -140,11 +134,15 @@ macro_rules! registers {
     ([$($position:literal)*] $at:ident $register:expr) => { [$({ let $at: usize = $position; $register }),*] };
 }
 
+pub(super) use on_x86;
+#[cfg(target_arch = "x86_64")]
+pub(super) use registers;
+
 macro_rules! operators {
     ($($name:ident $symbol:tt $wide:ident $narrow:ident;)*) => {$(
         #[doc = concat!("`a ", stringify!($symbol), " b`.")]
         #[inline(always)]
-        pub fn $name(self, a: Pack, b: Pack) -> Pack {
+        pub(super) fn $name(self, a: Pack, b: Pack) -> Pack {
             on_x86!(a, b => registers!(wide |at| $wide(a[at], b[at])), registers!(narrow |at| $narrow(a[at], b[at])));
             Pack(each_lane!(|lane| a.0[lane] $symbol b.0[lane]))
         }
@@ -155,7 +153,7 @@ macro_rules! comparisons {
     ($($name:ident $symbol:tt $predicate:ident;)*) => {$(
         #[doc = concat!("`a ", stringify!($symbol), " b`.")]
         #[inline(always)]
-        pub fn $name(self, a: Pack, b: Pack) -> Mask {
+        pub(super) fn $name(self, a: Pack, b: Pack) -> Mask {
             on_x86!(a, b =>
                 Mask(u16::from_le_bytes(registers!([0 1] at _mm512_cmp_pd_mask::<$predicate>(a[at], b[at])))),
                 {
@@ -172,6 +170,15 @@ impl<I: Isa> Vector<I> {
     #[inline(always)]
     pub(super) fn of<M: Mode<Isa = I>>(_proof: Tape<M>) -> Self {
         Self(PhantomData)
+    }
+
+    /// For code that only a machine runs.
+    pub(super) const ASSUMED: Self = Self(PhantomData);
+
+    /// What changes no sum, so that the optimiser drops the first addition. It would not see through a constant this wide.
+    #[inline(always)]
+    pub(super) fn nothing() -> Pack {
+        Self::ASSUMED.all(-0.0)
     }
 
     /// Runs `job` in a function of its own, which all its uses share.
@@ -196,7 +203,7 @@ impl<I: Isa> Vector<I> {
 
     /// The same number in every lane.
     #[inline(always)]
-    pub fn all(self, x: f64) -> Pack {
+    pub(super) fn all(self, x: f64) -> Pack {
         on_x86!(=> registers!(wide |_at| _mm512_set1_pd(x)), registers!(narrow |_at| _mm256_set1_pd(x)));
         Pack([x; LANES])
     }
@@ -209,34 +216,6 @@ impl<I: Isa> Vector<I> {
             registers!(narrow |at| _mm256_load_pd(pack.0.as_ptr().add(4 * at)))
         );
         *pack
-    }
-
-    /// # Safety
-    /// There must be a number at each of the `offsets` from `first`.
-    #[inline(always)]
-    pub(super) unsafe fn gather(self, first: *const f64, offsets: &Integers) -> Pack {
-        // SAFETY: the contract is the same.
-        self.apart(
-            #[inline(always)]
-            move || unsafe { self.gather_here(first, offsets) },
-        )
-    }
-
-    #[inline(always)]
-    unsafe fn gather_here(self, first: *const f64, offsets: &Integers) -> Pack {
-        // SAFETY: the caller's contract.
-        let number = |lane: usize| unsafe { first.add(offsets.0[lane] as usize).read_unaligned() };
-        #[cfg(target_arch = "x86_64")]
-        macro_rules! four {
-            ($lane:expr) => {
-                _mm256_setr_pd(number($lane), number($lane + 1), number($lane + 2), number($lane + 3))
-            };
-        }
-        on_x86!(=>
-            registers!(wide |at| _mm512_insertf64x4::<1>(_mm512_castpd256_pd512(four!(8 * at)), four!(8 * at + 4))),
-            registers!(narrow |at| four!(4 * at))
-        );
-        Pack(each_lane!(|lane| number(lane)))
     }
 
     operators! {
@@ -254,7 +233,7 @@ impl<I: Isa> Vector<I> {
 
     /// `-a`.
     #[inline(always)]
-    pub fn neg(self, a: Pack) -> Pack {
+    pub(super) fn neg(self, a: Pack) -> Pack {
         on_x86!(a =>
             registers!(wide |at| _mm512_xor_pd(a[at], _mm512_set1_pd(-0.0))),
             registers!(narrow |at| _mm256_xor_pd(a[at], _mm256_set1_pd(-0.0)))
@@ -262,9 +241,16 @@ impl<I: Isa> Vector<I> {
         Pack(each_lane!(|lane| -a.0[lane]))
     }
 
+    /// `a.sqrt()`.
+    #[inline(always)]
+    pub(super) fn sqrt(self, a: Pack) -> Pack {
+        on_x86!(a => registers!(wide |at| _mm512_sqrt_pd(a[at])), registers!(narrow |at| _mm256_sqrt_pd(a[at])));
+        Pack(each_lane!(|lane| num_traits::Float::sqrt(a.0[lane])))
+    }
+
     /// `total + a * b`, for adjoints, whose rounding is free.
     #[inline(always)]
-    pub fn add_product(self, total: Pack, a: Pack, b: Pack) -> Pack {
+    pub(super) fn add_product(self, total: Pack, a: Pack, b: Pack) -> Pack {
         on_x86!(total, a, b =>
             registers!(wide |at| _mm512_fmadd_pd(a[at], b[at], total[at])),
             registers!(narrow |at| _mm256_fmadd_pd(a[at], b[at], total[at]))
@@ -274,11 +260,11 @@ impl<I: Isa> Vector<I> {
 
     /// `yes` in the lanes of `mask`, and `no` in the others.
     #[inline(always)]
-    pub fn choose(self, mask: Mask, yes: Pack, no: Pack) -> Pack {
-        if mask == Mask::ALL {
+    pub(super) fn choose(self, mask: Mask, yes: Pack, no: Pack) -> Pack {
+        // Only AVX-512 blends for less than a branch costs.
+        if const { I::BITS < 512 } && mask == Mask::ALL {
             return yes;
         }
-        core::hint::cold_path();
         on_x86!(yes, no =>
             registers!(wide |at| _mm512_mask_blend_pd((mask.0 >> (8 * at)) as u8, no[at], yes[at])),
             registers!(narrow |at| {
@@ -287,18 +273,6 @@ impl<I: Isa> Vector<I> {
             })
         );
         Pack(each_lane!(|lane| if mask.has(lane) { yes.0[lane] } else { no.0[lane] }))
-    }
-
-    /// `a` in the lanes of `mask`, and nothing in the others.
-    #[inline(always)]
-    pub fn only(self, mask: Mask, a: Pack) -> Pack {
-        self.choose(mask, a, Pack::NOTHING)
-    }
-
-    /// Whether all its lanes are zero.
-    #[inline(always)]
-    pub fn is_zero(self, a: Pack) -> bool {
-        self.eq(a, Pack::NOTHING) == Mask::ALL
     }
 
     /// The sum of all lanes, in an order that is the same at every level.

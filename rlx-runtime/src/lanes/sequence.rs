@@ -1,23 +1,31 @@
 //! Slices, arrays and vectors of numbers.
 //!
 //! # Safety argument
-//! A sequence is made only here, within the cells, the items or the user's slice, all of which last until the next run.
+//! A sequence is made only here, within the machine's memory or the user's slice, all of which last until the next run.
 //! Generated code keeps none for that long.
 
 use core::ptr::null_mut;
 
-use super::input::Element;
 use super::integers::{Integer, Integers};
 use super::machine::Machine;
 use super::pack::{LANES, Mask, Pack};
-use super::value::{Step, Stop};
-use crate::simd::Isa;
+use super::real::{Arithmetic, Real};
+use super::rows::LONGEST_COPY;
+use super::stop::{Step, Stop};
+use crate::scalar::mode::Mode;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(super) struct Cell {
-    pub(super) value: Pack,
-    pub(super) adjoint: Pack,
+pub(super) struct Cell<M: Mode> {
+    pub(super) value: Real<M>,
+    pub(super) adjoint: Real<M>,
+}
+
+impl<M: Mode> Cell<M> {
+    #[inline(always)]
+    pub(super) fn add_adjoint(&mut self, unit: Arithmetic<M>, adjoint: Real<M>) {
+        self.adjoint = unit.add(unit.load(&self.adjoint), adjoint);
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +35,8 @@ pub(super) enum State {
     Written,
     /// The reverse sweep will read it, so a store has to keep its value.
     Pinned,
+    /// It stands for a number of the user's, and takes no store.
+    Fixed,
 }
 
 /// Where the numbers are.
@@ -35,11 +45,12 @@ pub(super) enum Home {
     /// Reals of the user's that all lanes share.
     Shared,
     Cells,
-    /// Packs of reals, without adjoints.
-    Item,
+    /// Packs of reals, without derivatives.
+    Constants,
     /// Reals of the user's, of which each lane has another part.
     Scattered,
-    IntegerItem,
+    /// Packs of whole numbers.
+    IntegerPacks,
     /// The user's `usize` or `u32`.
     Integers,
     NarrowIntegers,
@@ -57,7 +68,7 @@ pub struct Sequence {
     /// The length if that is its home, and else zero. One comparison then tests both the home and the bounds.
     pub(super) shared: u32,
     pub(super) cells: u32,
-    pub(super) item: u32,
+    pub(super) constants: u32,
     /// Of cells: how many it may grow to. Else one more than the position of its table or the lanes' offsets, or zero.
     extra: u32,
     pub(super) home: Home,
@@ -69,27 +80,28 @@ pub struct Sequence {
 
 impl Sequence {
     /// One without numbers.
-    pub const EMPTY: Sequence = Sequence::new(Home::Cells, null_mut(), null_mut(), 0);
+    pub const EMPTY: Sequence =
+        Sequence::new::<crate::scalar::mode::Reverse<crate::simd::Portable>>(Home::Cells, null_mut(), null_mut(), 0);
 
     #[inline(always)]
-    pub(super) const fn new(home: Home, first: *mut u8, second: *mut u8, len: u32) -> Sequence {
-        let (size, step, [shared, cells, item]) = match home {
+    pub(super) const fn new<M: Mode>(home: Home, first: *mut u8, second: *mut u8, len: u32) -> Sequence {
+        let (size, step, [shared, cells, constants]) = match home {
             Home::Shared | Home::Scattered => (8, if second.is_null() { 0 } else { 8 }, [len, 0, 0]),
-            Home::Cells => (size_of::<Cell>(), 1, [0, len, 0]),
-            Home::Item => (size_of::<Pack>(), 0, [0, 0, len]),
-            Home::IntegerItem => (size_of::<Pack>(), 0, [0; 3]),
+            Home::Cells => (size_of::<Cell<M>>(), 1, [0, len, 0]),
+            Home::Constants => (size_of::<Pack>(), 0, [0, 0, len]),
+            Home::IntegerPacks => (size_of::<Pack>(), 0, [0; 3]),
             Home::Integers => (size_of::<usize>(), 0, [0; 3]),
             Home::NarrowIntegers => (4, 0, [0; 3]),
             Home::Table => (1, 0, [0; 3]),
         };
         let steps = [size.ilog2() as u8, step];
-        Sequence { first, second, len, shared, cells, item, extra: cells, home, is_ragged: false, steps }
+        Sequence { first, second, len, shared, cells, constants, extra: cells, home, is_ragged: false, steps }
     }
 
     /// Itself if all lanes share it, in a form that shows this to the optimiser.
     #[inline(always)]
     pub fn if_shared(self) -> Option<Sequence> {
-        let known = Sequence { shared: self.len, cells: 0, item: 0, home: Home::Shared, ..self };
+        let known = Sequence { shared: self.len, cells: 0, constants: 0, home: Home::Shared, ..self };
         if matches!(self.home, Home::Shared) { Some(known) } else { None }
     }
 
@@ -106,14 +118,20 @@ impl Sequence {
         if position.0 < self.len as usize { Ok(()) } else { Stop::Diverged.raise() }
     }
 
+    /// The position of its last element.
+    #[inline(always)]
+    pub(super) fn last(self) -> Option<usize> {
+        (self.len as usize).checked_sub(1)
+    }
+
     #[inline(always)]
     fn can_scatter(self) -> bool {
-        !matches!(self.home, Home::Cells | Home::Item | Home::IntegerItem | Home::Table)
+        !matches!(self.home, Home::Cells | Home::Constants | Home::IntegerPacks | Home::Table)
     }
 
     #[inline(always)]
     pub(super) fn has_integers(self) -> bool {
-        matches!(self.home, Home::IntegerItem | Home::Integers | Home::NarrowIntegers)
+        matches!(self.home, Home::IntegerPacks | Home::Integers | Home::NarrowIntegers)
     }
 
     /// The elements from `start` to `end`, or to its own end.
@@ -130,7 +148,7 @@ impl Sequence {
             len,
             shared: self.shared.min(len),
             cells: self.cells.min(len),
-            item: self.item.min(len),
+            constants: self.constants.min(len),
             extra: if self.home == Home::Cells { 0 } else { self.extra },
             is_ragged: self.is_ragged && end.is_none(),
             ..self
@@ -161,52 +179,39 @@ impl Sequence {
     pub(super) fn table(self) -> Option<usize> {
         (self.home == Home::Table).then(|| self.extra as usize - 1)
     }
-
-    /// The numbers of a part of the items.
-    pub(super) fn of_items(numbers: &[Pack], element: Element) -> Sequence {
-        let home = if matches!(element, Element::Real) { Home::Item } else { Home::IntegerItem };
-        Sequence::new(home, numbers.as_ptr().cast_mut().cast(), null_mut(), numbers.len() as u32)
-    }
 }
 
-impl<I: Isa> Machine<I> {
-    /// So many new cells, which `value` fills.
+impl<M: Mode> Machine<M> {
+    /// So many new cells, whose values the caller has to write.
     #[inline(always)]
-    pub(super) fn cells(&mut self, len: usize, state: State, value: impl Fn(usize) -> Pack) -> Step<Sequence> {
+    pub(super) fn reserve(&mut self, len: usize, state: State) -> Step<Sequence> {
         let (cells, states) = (self.memory.cells.extend(len), self.memory.states.extend(len));
         let (cells, states) = (cells?, states?);
         for at in 0..len {
             // SAFETY: there is room.
             unsafe {
-                (&raw mut (*cells.add(at)).value).write(value(at));
-                (&raw mut (*cells.add(at)).adjoint).write(self.vector.all(-0.0));
+                (&raw mut (*cells.add(at)).adjoint).write(self.unit.all(-0.0));
                 states.add(at).write(state);
             }
         }
-        Ok(Sequence::new(Home::Cells, cells.cast(), states.cast(), len as u32))
+        Ok(Sequence::new::<M>(Home::Cells, cells.cast(), states.cast(), len as u32))
     }
 
     /// So many zeros.
     #[inline(always)]
-    pub fn allocate(&mut self, len: Integer) -> Step<Sequence> {
-        let zero = self.vector.all(0.0);
-        self.cells(
-            len.0,
-            State::Written,
-            #[inline(always)]
-            |_| zero,
-        )
+    pub(super) fn zeros(&mut self, len: usize, state: State) -> Step<Sequence> {
+        let cells = self.reserve(len, state)?;
+        for at in 0..len {
+            // SAFETY: there is room.
+            unsafe { (&raw mut (*cells.first.cast::<Cell<M>>().add(at)).value).write(self.unit.all(0.0)) };
+        }
+        Ok(cells)
     }
 
-    /// An array of these reals.
+    /// So many zeros, which may be changed.
     #[inline(always)]
-    pub fn array<const N: usize>(&mut self, elements: [Pack; N]) -> Step<Sequence> {
-        self.cells(
-            N,
-            State::Written,
-            #[inline(always)]
-            |at| elements[at],
-        )
+    pub fn allocate(&mut self, len: Integer) -> Step<Sequence> {
+        self.zeros(len.0, State::Written)
     }
 
     /// What each lane adds to its positions in `of`.
@@ -217,32 +222,59 @@ impl<I: Isa> Machine<I> {
         own.unwrap_or(&Integers([0; LANES]))
     }
 
+    /// The positions in the user's slice of the elements of `of` at `positions`.
+    #[inline(always)]
+    pub(super) fn in_slice(&self, of: Sequence, positions: Integers) -> Step<Integers> {
+        self.unit.integers_add(self.unit.load_integers(self.offsets(of)), positions, Mask::ALL)
+    }
+
     /// [`Sequence::part`] with bounds for each lane of `mask`.
     #[inline(always)]
     pub fn parts(&mut self, of: Sequence, start: Integers, end: Option<Integers>, mask: Mask) -> Step<Sequence> {
-        self.vector.apart(
+        let unit = self.unit;
+        if let (Some(end), Home::Shared) = (end, of.home)
+            && unit.agreed(start, mask).is_none()
+            && let Ok(lens) = unit.integers_sub(end, start, mask)
+            && let Some(Integer(len @ ..=LONGEST_COPY)) = unit.agreed(lens, mask)
+        {
+            let start = unit.up_to(start, (of.len as usize).checked_sub(len), mask)?;
+            // SAFETY: each lane's part is within `of`.
+            return unsafe { self.copy_parts(of, start, len) };
+        }
+        unit.0.apart(
             #[inline(always)]
             move || self.divide(of, start, end, mask),
         )
     }
 
+    /// # Safety
+    /// The user's slice of reals that `of` is in must have `len` at each of the positions `start`.
+    #[inline(always)]
+    pub(super) unsafe fn copy_parts(&mut self, of: Sequence, start: Integers, len: usize) -> Step<Sequence> {
+        let rows = self.keep(self.unit.addresses(of.first, start, 8))?;
+        // SAFETY: the caller's contract.
+        unsafe { self.copy_rows(rows, (!of.second.is_null()).then(|| rows.moved(of.first, of.second)), len) }
+    }
+
+    /// [`Machine::parts`] without a copy.
     #[inline(always)]
     fn divide(&mut self, of: Sequence, start: Integers, end: Option<Integers>, mask: Mask) -> Step<Sequence> {
-        if !of.can_scatter() {
-            return of.part(start.common(mask)?, end.map(|end| end.common(mask)).transpose()?);
+        let (unit, whole) = (self.unit, Some(of.len as usize));
+        let last = end.unwrap_or(unit.spread(Integer(of.len as usize)));
+        if let (Some(start), Some(last)) = (unit.agreed(start, mask), unit.agreed(last, mask)) {
+            return of.part(start, end.map(|_| last));
+        } else if !of.can_scatter() || (mask & unit.integers_lt(last, start)).any() {
+            return Err(Stop::Diverged);
         }
-        let last = end.unwrap_or(Integer(of.len as usize).spread());
-        let (start, last) = (start.like_first(mask), last.like_first(mask).below(of.len as usize + 1, Mask::ALL)?);
-        let lens = last.sub(start, Mask::ALL).or(Err(Stop::Diverged))?.0;
-        let (least, most) = lens.into_iter().fold((u32::MAX, 0), |(least, most), len| (least.min(len), most.max(len)));
-        let offsets = self.offsets(of).add(start, Mask::ALL)?;
-        self.memory.offsets.push(offsets)?;
+        let lens = unit.integers_sub(unit.up_to(last, whole, mask)?, start, mask)?;
+        let len = (0..LANES).filter(|lane| mask.has(*lane)).fold(of.len, |least, lane| least.min(lens.0[lane]));
+        self.memory.offsets.push(self.in_slice(of, unit.up_to(start, whole, mask)?)?)?;
         Ok(Sequence {
             home: if of.home == Home::Shared { Home::Scattered } else { of.home },
-            len: least,
+            len,
             extra: self.memory.offsets.len() as u32,
             shared: 0,
-            is_ragged: most != least || of.is_ragged && end.is_none(),
+            is_ragged: unit.agreed(lens, mask).is_none() || of.is_ragged && end.is_none(),
             ..of
         })
     }

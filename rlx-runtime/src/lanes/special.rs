@@ -1,12 +1,16 @@
 //! The special functions, as callees in lanes.
 
-use super::callee::{Identity, Lanewise};
+use super::callee::{Lanewise, Sweep};
+use super::held::{Held, Type};
+use super::identity::Identity;
 use super::machine::Machine;
-use super::pack::{Mask, Pack};
-use super::value::{Step, Stop, Value};
+use super::operators::{of_reals, reals};
+use super::pack::Mask;
+use super::real::{Arithmetic, Real};
+use super::stop::Step;
 use crate::library::special;
+use crate::scalar::mode::Mode;
 use crate::scalar::rules;
-use crate::simd::Isa;
 
 macro_rules! in_lanes {
     ($(#[$doc:meta])* $name:ident($x:ident)) => { in_lanes!(@ $name 1: 0); };
@@ -20,24 +24,25 @@ macro_rules! in_lanes {
             }
 
             #[inline(always)]
-            fn forward<I: Isa>(self, machine: &mut Machine<I>, mask: Mask, arguments: &[Value]) -> Step<Value> {
-                let (vector, arguments) = (machine.vector, <&[Value; $arity]>::try_from(arguments).map_err(|_| Stop::Failed)?);
-                // Idle lanes get an operand that is in every domain, and at which a series is short.
-                let operands = [$(vector.choose(mask, arguments[$at].real(mask)?, vector.all(0.5))),*];
-                let value = vector.apply(rules::$name, operands);
-                operands.into_iter().chain([value]).try_for_each(|pack| machine.save_real(pack))?;
-                Ok(Value::Real(value))
+            fn result<M: Mode>(unit: Arithmetic<M>) -> Type<impl Held<M>, M> {
+                unit.holding::<Real<M>>()
             }
 
             #[inline(always)]
-            fn reverse<I: Isa>(self, machine: &mut Machine<I>, _: Mask, seed: Pack, adjoints: &mut [Pack]) -> Step<()> {
-                let value = machine.restore_real()?;
-                let mut operands = [value; $arity];
-                for operand in operands.iter_mut().rev() {
-                    *operand = machine.restore_real()?;
+            fn sweep<M: Mode, S: Sweep<M>>(self, machine: &mut Machine<M>, mask: Mask, sweep: S) -> Step<S::Output> {
+                let unit = machine.unit;
+                if const { S::IS_FORWARD } {
+                    let operands = reals::<M, _, $arity>(sweep.arguments())?;
+                    // Idle lanes get an operand that is in every domain, and at which a series is short.
+                    let operands = [$(unit.choose(mask, operands[$at], unit.all(0.5))),*];
+                    let value = unit.apply(rules::$name, operands);
+                    machine.save((operands, value))?;
+                    return Ok(S::returned(Held::take(machine, value, mask)?));
                 }
-                $(adjoints[$at] = machine.vector.pull::<$at, _, $arity>(rules::$name, operands, value, seed);)*
-                Ok(())
+                let seed = S::Result::give::<Real<M>>(machine, sweep.seed(), mask)?;
+                let (operands, value) = machine.restore()?;
+                let adjoints = [$(unit.pull::<$at, _, $arity>(rules::$name, operands, value, seed)),*];
+                Ok(S::passed(of_reals::<M, S::Arguments, $arity>(adjoints)))
             }
         }
     };

@@ -41,6 +41,7 @@ mod totals;
 mod unambiguous;
 mod vec;
 
+pub(crate) use arithmetic::{Integers, Reals};
 pub use as_slice::AsSlice;
 #[cfg(feature = "dense")]
 pub(crate) use backs::Spread;

@@ -44,7 +44,7 @@ pub mod known {
 /// What the sweeps for lanes use.
 pub mod lanes {
     pub use crate::lanes::*;
-    pub use crate::simd::Isa;
+    pub use crate::tangent::form::{Inspect, Uninspected};
 }
 
 /// Importing all of this clashes with any other trait named `Float`.

@@ -9,7 +9,7 @@ macro_rules! unrolled {
             #[allow(clippy::needless_range_loop, reason = "the block is the same as without a loop")]
             for $at in 0..$len $body
         } else {
-            unrolled!(@each $at, $len, $body 0 1 2 3);
+            $crate::scalar::unrolled!(@each $at, $len, $body 0 1 2 3);
         }
     };
     (@each $at:ident, $len:expr, $body:block $($position:literal)*) => {$(

@@ -153,7 +153,7 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     type Tangent = [T::Tangent; N];
     type TangentBuffer = Self::Tangent;
     type ShadowShape = [T::ShadowShape; N];
-    const FORM: Form = Form::Array { element: &T::FORM, len: N, stride: size_of::<T>() };
+    const FORM: Form = Form::Array { id: typeid::of::<Self>, element: &T::FORM, len: N, stride: size_of::<T>() };
     const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
     const WRITES_OUTSIDE: bool = T::WRITES_OUTSIDE;
 

@@ -33,11 +33,6 @@ impl<M: Mode> Entry<M> {
         self.update(|leaf| *leaf)
     }
 
-    #[inline(always)]
-    pub(crate) fn address(&self) -> usize {
-        self.address
-    }
-
     /// Adds to its adjoint.
     pub(crate) fn send(&self, adjoint: Number<f64, M>) {
         self.update(|leaf| Ptr::to(leaf).send(adjoint));
@@ -75,11 +70,6 @@ impl<M: Mode> Entries<M> {
     pub(crate) const NONE: Self = Self(Vec::new(), None);
     pub(crate) const PACKED: Self = Self(Vec::new(), Some(Packing { firsts: Vec::new(), len: 0, next: 0 }));
 
-    /// One entry for each leaf.
-    pub(crate) fn of(entries: Vec<Entry<M>>) -> Self {
-        Self(entries, None)
-    }
-
     /// How many leaves it has.
     pub(crate) fn len(&self) -> usize {
         self.1.as_ref().map_or(self.0.len(), |packing| packing.len)
@@ -93,13 +83,23 @@ impl<M: Mode> Entries<M> {
         }
     }
 
+    /// The address of each entry's first leaf, and how many it stands for.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.0.iter().enumerate().map(|(at, entry)| (entry.address, self.first(at + 1) - self.first(at)))
+    }
+
+    /// The position of the first leaf of the entry `at`.
+    #[inline(always)]
+    fn first(&self, at: usize) -> usize {
+        self.1.as_ref().map_or(at, |it| it.firsts.get(at).copied().unwrap_or(it.len))
+    }
+
     /// Lets `change` have each leaf, after its position.
     #[inline(always)]
     pub(crate) fn each(&self, mut change: impl FnMut(usize, &mut Leaf<f64, M>)) {
-        let first = |at: usize| self.1.as_ref().map_or(at, |it| it.firsts.get(at).copied().unwrap_or(it.len));
         for (at, entry) in self.0.iter().enumerate() {
             let mut entry = *entry;
-            for position in first(at)..first(at + 1) {
+            for position in self.first(at)..self.first(at + 1) {
                 entry.update(
                     #[inline(always)]
                     |leaf| change(position, leaf),

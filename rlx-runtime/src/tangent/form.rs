@@ -1,5 +1,6 @@
-//! Where the numbers of a type lie in memory, as a constant. Kernels pack their items by it.
+//! Where the numbers of a type lie in memory, as a constant. Kernels and lanes take values apart by it.
 
+use core::any::TypeId;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
@@ -26,15 +27,24 @@ pub enum Ty {
 pub enum Form {
     Number(Ty),
     Array {
+        id: fn() -> TypeId,
         element: &'static Form,
         len: usize,
         stride: usize,
     },
     /// A struct, or a tuple if it has no name.
     Record {
+        id: fn() -> TypeId,
         name: &'static str,
         fields: &'static [Field],
         derefs: bool,
+    },
+    /// Another crate's two or three `f64`, which are called `x`, `y` and `z`. Only lanes hold it.
+    Vector {
+        id: fn() -> TypeId,
+        len: usize,
+        /// Whether `normalize` multiplies by the reciprocal of its length, and does not divide.
+        takes_reciprocal: bool,
     },
     /// A type that kernels cannot hold.
     Refused,
@@ -53,13 +63,17 @@ pub struct Field {
 
 impl Field {
     /// Its key in generated code: its position in a tuple, or else that of its name.
-    #[cfg(feature = "std")]
-    pub(crate) fn key(&self) -> u64 {
-        self.name.parse().unwrap_or_else(|_| key(self.name))
+    pub(crate) const fn key(&self) -> u64 {
+        if let Ok(position) = u64::from_str_radix(self.name, 10) { position } else { key(self.name) }
     }
 }
 
 impl Form {
+    /// A record that stands for no type of the user's.
+    pub(crate) const fn record(name: &'static str, fields: &'static [Field]) -> Form {
+        Form::Record { id: TypeId::of::<()>, name, fields, derefs: false }
+    }
+
     /// That of the primitive type with this name.
     pub(crate) const fn of_primitive(name: &str) -> Form {
         const NUMBERS: [(u64, Ty); 9] = [
@@ -83,7 +97,7 @@ impl Form {
             at += 1;
         }
         let is_empty = is_no_tangent || name == key("PhantomData<T>");
-        if is_empty { Form::Record { name: "", fields: &[], derefs: false } } else { Form::Refused }
+        if is_empty { Form::record("", &[]) } else { Form::Refused }
     }
 }
 
@@ -92,14 +106,14 @@ pub const fn struct_form<T>(name: &'static str, fields: &'static [Field], derefs
     if core::mem::needs_drop::<T>() && !refuses_any(fields) {
         Form::Refused
     } else {
-        Form::Record { name, fields, derefs }
+        Form::Record { id: typeid::of::<T>, name, fields, derefs }
     }
 }
 
 /// Whether a field is refused itself, which makes for the better message.
 const fn refuses_any(fields: &[Field]) -> bool {
     let mut at = 0;
-    while at < fields.len() && !matches!(fields[at].form, Form::Refused) {
+    while at < fields.len() && !matches!(fields[at].form, Form::Refused | Form::Vector { .. }) {
         at += 1;
     }
     at < fields.len()
@@ -109,6 +123,7 @@ const fn refuses_any(fields: &[Field]) -> bool {
 macro_rules! tuple_form {
     ($($index:tt $part:ident)*) => {
         Form::Record {
+            id: typeid::of::<Self>,
             name: "",
             fields: &[$($crate::tangent::form::Field {
                 name: stringify!($index),

@@ -32,7 +32,7 @@ pub use counted::SharedTarget;
 pub use destructor::{Destructor, NoDestructor, destructor};
 pub use digest::Digest;
 pub use entries::Entries;
-pub(crate) use entries::Entry;
+
 pub use extent::Extent;
 pub(crate) use form::Form;
 pub use keys::MapKey;
@@ -104,6 +104,10 @@ pub trait Differentiable {
     /// Where its numbers lie, if kernels can hold it.
     #[doc(hidden)]
     const FORM: Form = Form::Refused;
+
+    /// That of what it refers to, or else its own.
+    #[doc(hidden)]
+    const FORM_BEHIND: Form = Self::FORM;
 
     /// The size of a value that is a table of reals.
     #[doc(hidden)]

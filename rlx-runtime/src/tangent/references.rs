@@ -18,6 +18,7 @@ macro_rules! pointers {
             type ShadowShape = $shape<T::ShadowShape>;
             const HAS_OWN_TYPE: bool = T::HAS_OWN_TYPE;
             const WRITES_OUTSIDE: bool = Hold::$hold.writes::<T>();
+            const FORM_BEHIND: super::Form = T::FORM_BEHIND;
 
             #[inline(always)]
             fn table_extent_of(value: &Self) -> Extent {

@@ -2,6 +2,7 @@
 
 mod forward;
 mod reverse;
+mod types;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -26,6 +27,8 @@ struct Sweeps<'a> {
     /// For each block, those that it saves.
     saved: HashMap<usize, Vec<Id>>,
     replayed: HashSet<Id>,
+    /// The blocks that are reversed as soon as they have run: the declarations of their adjoints, and their reverses.
+    eager: HashMap<usize, [TokenStream; 2]>,
 }
 
 impl ToTokens for Id {
@@ -41,7 +44,14 @@ fn adjoint(id: Id) -> Ident {
 impl<'a> Sweeps<'a> {
     fn new(program: &'a Program, is_sum: bool) -> Self {
         let (reached, needed, saved, replayed) = Default::default();
-        Sweeps { program, facts: Facts::of(program), is_sum, reached, needed, saved, replayed }
+        let facts = Facts::of(program);
+        let eager = facts
+            .eager_blocks(&program.body)
+            .into_iter()
+            .filter(|_| is_sum)
+            .map(|id| (id, Default::default()))
+            .collect();
+        Sweeps { program, facts, is_sum, reached, needed, saved, replayed, eager }
     }
 
     /// The lanes that run `block`.
@@ -56,38 +66,22 @@ impl<'a> Sweeps<'a> {
     /// An integer on which the lanes have to agree.
     fn common(&self, id: Id, block: usize) -> TokenStream {
         let mask = self.mask(block);
-        if self.facts.varies(id) { quote!(#id.common(#mask)?) } else { quote!(#id) }
+        if self.facts.varies(id) { quote!(__k.common(#id, #mask)?) } else { quote!(#id) }
     }
 
     /// An integer for each lane.
     fn spread(&self, id: Id) -> TokenStream {
-        if self.facts.varies(id) { quote!(#id) } else { quote!(#id.spread()) }
+        if self.facts.varies(id) { quote!(#id) } else { quote!(__k.spread(#id)) }
     }
 
-    /// Whether `id`, which is loaded from `position`, may be a row or an object.
-    fn finds_any_element(&self, id: Id, position: Id) -> bool {
-        match (self.kind(id), self.facts.varies(position)) {
-            (Kind::Real | Kind::Integer, _) | (Kind::Any, true) => false,
-            (_, varies) => varies || self.facts.is_read(id),
-        }
+    /// Whether `id` is a part of something that saves where its adjoint goes.
+    fn is_linked(&self, id: Id) -> bool {
+        matches!(self.kind(id), Kind::Real | Kind::Any) && self.facts.is_active(id)
     }
 
-    /// The name of its kind in the runtime.
-    fn variant(&self, id: Id) -> Option<&'static str> {
-        match self.kind(id) {
-            Kind::Any => None,
-            Kind::Integer if self.facts.varies(id) => Some("Integers"),
-            Kind::Integer => Some("Integer"),
-            Kind::Truth => Some("Truth"),
-            Kind::Sequence => Some("Sequence"),
-            Kind::Real | Kind::Number => Some("Real"),
-        }
-    }
-
-    fn value(&self, id: Id) -> TokenStream {
-        self.variant(id)
-            .map(|it| format_ident!("{it}"))
-            .map_or(quote!(#id), |variant| quote!(__rt::lanes::Value::#variant(#id)))
+    /// Whether `id`, which is loaded, may be a row or an object.
+    fn finds_any_element(&self, id: Id) -> bool {
+        !matches!(self.kind(id), Kind::Real | Kind::Integer) && self.facts.is_read(id)
     }
 
     /// `body`, in the lanes for which `condition` holds.
@@ -110,24 +104,34 @@ fn versions(sequences: Vec<Id>, code: TokenStream) -> TokenStream {
 /// A closure that runs both sweeps for a block of items.
 pub(super) fn terms(program: &Program) -> TokenStream {
     let mut sweeps = Sweeps::new(program, true);
-    let reverse = sweeps.reverse(&program.body, TokenStream::new());
-    let forward = sweeps.forward(&program.body);
-    quote!(|__m, __sites| __m.run(#[inline(always)] move |__m| {
-        let (__k, __mask0) = (__m.vector, __rt::lanes::Mask::ALL);
-        { #forward }
-        let __seed = __m.turn();
-        #reverse
+    sweeps.reverse(&program.body, TokenStream::new());
+    let (types, body, sites) = (sweeps.declarations(), sweeps.forward(&program.body), &program.sites);
+    let sites = sites.iter().rfold(quote!(_), |rest, site| quote!((#site, #rest)));
+    quote!(|__m, #sites| __m.run(#[inline(always)] move |__m| {
+        #types
+        let __mask0 = __rt::lanes::Mask::ALL;
+        #body
         ::core::result::Result::Ok(())
     }))
 }
 
-/// Lets lanes call the function `name`, or a method, whose rule is `__Rule`.
-pub(super) fn callee(name: Option<&Ident>, Callee { program, confirmation }: &Callee) -> TokenStream {
-    let mut sweeps = Sweeps::new(program, false);
-    let seed = program.result.map(|result| sweeps.add(result, 0, quote!(__seed))).unwrap_or_default();
-    let reverse = sweeps.reverse(&program.body, seed);
-    let forward = sweeps.forward(&program.body);
-    let result = program.result.map_or(quote!(__rt::lanes::Value::Other), |result| sweeps.value(result));
+/// Lets lanes call a function, whose rule is `__Rule`. It has a path unless it is a trait's.
+pub(super) fn callee(
+    function: Option<TokenStream>,
+    Callee { program, confirmation, result, updates }: &Callee,
+) -> TokenStream {
+    let (mut sweeps, declared) = (Sweeps::new(program, false), result.held());
+    let (value, ty) = program.result.map_or((quote!(()), quote!(__unit)), |id| (quote!(#id), sweeps.ty(id)));
+    let (returned, seed) = match result.is_foreign {
+        true => (
+            quote!(#declared.admit(__m, #value, __mask0)?),
+            quote!({ let __seed = __result.give(__m, #declared, __sweep.seed(), __mask0)?; #declared.give(__m, #ty, __seed, __mask0)? }),
+        ),
+        false => (value, quote!(__result.give(__m, #ty, __sweep.seed(), __mask0)?)),
+    };
+    let seeded = program.result.map(|result| sweeps.add(result, 0, quote!(__seed)));
+    let reverse = sweeps.reverse(&program.body, seeded.unwrap_or_default());
+    let (types, forward) = (sweeps.declarations(), sweeps.forward(&program.body));
     let Confirmation { sites, tests } = confirmation;
     let check = (!tests.is_empty()).then(|| {
         quote! {
@@ -135,46 +139,58 @@ pub(super) fn callee(name: Option<&Ident>, Callee { program, confirmation }: &Ca
             __CONFIRMED.check(|| #(#tests)&&*)?;
         }
     });
-    let is_of = name.map(|name| {
-        quote! {
-            #[inline(always)]
-            fn is_of<__F>(self, __callee: __rt::lanes::Identity<__F>) -> bool {
-                __callee.is(&#name)
-            }
-        }
-    });
-    let (mut count, mut is_straight) = (0, true);
+    let named = |stem: &str| (0..=program.inputs.len()).map(|at| format_ident!("__{stem}{at}")).collect::<Vec<_>>();
+    let (arguments, given, passed, lists) = (named("argument"), named("given"), named("passed"), named("list"));
+    let (count, last) = (program.inputs.len(), &lists[program.inputs.len()]);
+    let (arguments, given, rests) = (&arguments[..count], &given[..count], &lists[1..]);
+    let adjoints = lists[..count]
+        .iter()
+        .zip(&passed)
+        .rfold(quote!(#last.zeros()), |rest, (list, first)| quote!(#list.unite(#first, #rest)));
+    let (mut statements, mut is_straight) = (0, true);
     program.body.walk(&mut |_, stmt| {
-        count += 1;
-        is_straight &= !matches!(stmt, Stmt::Loop { .. } | Stmt::Let(_, Op::Call(..) | Op::Method(..)));
+        statements += usize::from(!matches!(stmt, Stmt::Let(_, Op::Get(..) | Op::Integer(_) | Op::Copy(_))));
+        is_straight &= !matches!(stmt, Stmt::Loop { .. } | Stmt::Let(_, Op::Call(..)));
     });
-    let run = if is_straight && count <= MOST_INLINED { quote!(inline) } else { quote!(run) };
-    let (machine, mask) = (quote!(__m: &mut __rt::lanes::Machine<__I>), quote!(__mask0: __rt::lanes::Mask));
+    let work = is_straight.then(|| program.body.work()).into_iter();
+    let (run, function) =
+        (if is_straight && statements <= MOST_INLINED { quote!(inline) } else { quote!(run) }, function.iter());
     quote! {
         impl __rt::lanes::Lanewise for __Rule {
-            #is_of
+            const UPDATES: bool = #updates;
+            #(const WORK: usize = #work;)*
+
+            #(#[inline(always)]
+            fn is_of<__F>(self, __callee: __rt::lanes::Identity<__F>) -> bool {
+                __callee.is(&#function)
+            })*
 
             #[inline(always)]
-            fn forward<__I: __rt::lanes::Isa>(
-                self, #machine, #mask, __arguments: &[__rt::lanes::Value],
-            ) -> __rt::lanes::Step<__rt::lanes::Value> {
-                __m.#run(#[inline(always)] move |__m| {
-                    #sites
-                    #check
-                    let __k = __m.vector;
-                    #forward
-                    ::core::result::Result::Ok(#result)
-                })
+            fn result<__M: __rt::Mode>(__k: __rt::lanes::Arithmetic<__M>) -> __rt::lanes::Type<impl __rt::lanes::Held<__M>, __M> {
+                #declared
             }
 
             #[inline(always)]
-            fn reverse<__I: __rt::lanes::Isa>(
-                self, #machine, #mask, __seed: __rt::lanes::Pack, __adjoints: &mut [__rt::lanes::Pack],
-            ) -> __rt::lanes::Step<()> {
+            fn sweep<__M: __rt::Mode, __S: __rt::lanes::Sweep<__M>>(
+                self, __m: &mut __rt::lanes::Machine<__M>, __mask0: __rt::lanes::Mask, __sweep: __S,
+            ) -> __rt::lanes::Step<__S::Output> {
                 __m.#run(#[inline(always)] move |__m| {
-                    let __k = __m.vector;
-                    #reverse
-                    ::core::result::Result::Ok(())
+                    #sites
+                    #types
+                    let (__list0, __result) = (__k.holding::<__S::Arguments>(), __k.holding::<__S::Result>());
+                    #(let (#given, #rests) = #lists.split();)*
+                    if const { __S::IS_FORWARD } {
+                        #check
+                        let __rest = __sweep.arguments();
+                        #(let (#arguments, __rest) = __rt::lanes::Parts::<__M>::split(__rest);)*
+                        #forward
+                        let __returned = #returned;
+                        ::core::result::Result::Ok(__S::returned(__result.take(__m, __returned, __mask0)?))
+                    } else {
+                        let __seed = #seed;
+                        #reverse
+                        ::core::result::Result::Ok(__S::passed(#adjoints))
+                    }
                 })
             }
         }

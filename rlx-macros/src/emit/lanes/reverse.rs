@@ -3,8 +3,9 @@
 //! In a lane that is masked, slopes may be NaN. So an adjoint is masked wherever it leaves the registers of its mask.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 
+use super::types::list;
 use super::{Sweeps, adjoint, versions};
 use crate::ir::lanes::{Block, Exponent, Id, Kind, Op, Stmt};
 
@@ -16,7 +17,11 @@ impl Sweeps<'_> {
     pub(super) fn reverse(&mut self, block: &Block, seed: TokenStream) -> TokenStream {
         let stmts: TokenStream = block.stmts.iter().rev().map(|stmt| self.undo(stmt, block.id)).collect();
         let own = (0..self.program.registers.len()).map(Id).filter(|&id| self.program[id].home == block.id);
-        let own: Vec<Id> = own.collect();
+        let adjoints = own.filter(|&id| self.has_adjoint(id)).map(|id| {
+            let (adjoint, ty) = (adjoint(id), self.ty(id));
+            quote!(let mut #adjoint = #ty.zero();)
+        });
+        let (adjoints, is_eager): (TokenStream, _) = (adjoints.collect(), self.eager.contains_key(&block.id));
         let (mut saved, mut replays) = (Vec::new(), Vec::new());
         // Operands come before their users. A counter has no definition, and its loop provides it.
         let order = block.stmts.iter().rev().flat_map(|stmt| match *stmt {
@@ -26,11 +31,8 @@ impl Sweeps<'_> {
         });
         for id in order {
             match self.facts.definition(id) {
-                _ if !self.needed.remove(&id) => {}
-                Some(op)
-                    if self.facts.is_replayed(block, id, REPLAYED_LEVELS)
-                        || self.is_sum && matches!(op, Op::Input(_)) =>
-                {
+                _ if !self.needed.remove(&id) || is_eager => {}
+                Some(op) if self.facts.is_replayed(block, id, REPLAYED_LEVELS) => {
                     self.needed.extend(op.operands());
                     self.replayed.insert(id);
                     replays.push(self.definition(id, op, block.id, false));
@@ -38,19 +40,17 @@ impl Sweeps<'_> {
                 _ => saved.push(id),
             }
         }
-        let restores = saved.iter().rev().map(|&id| match self.variant(id) {
-            Some("Real") => quote!(let #id = __m.restore_real()?;),
-            variant => {
-                let ty =
-                    quote::format_ident!("{}", variant.map_or("Value", |it| if it == "Truth" { "Mask" } else { it }));
-                quote!(let #id = __m.restore::<__rt::lanes::#ty>()?;)
-            }
+        let restores = saved.iter().rev().map(|&id| match (self.kind(id), self.ty(id)) {
+            (Kind::Real, _) => quote!(let #id = __m.restore_real()?;),
+            (_, ty) => quote!(let #id = #ty.restore(__m)?;),
         });
-        let adjoints = own.into_iter().filter(|&id| self.has_adjoint(id)).map(adjoint);
-        let adjoints = adjoints.map(|adjoint| quote!(let mut #adjoint = __rt::lanes::Pack::NOTHING;));
-        let code = restores.chain(replays.into_iter().rev()).chain(adjoints).chain([seed, stmts]).collect();
+        let restores: TokenStream = restores.chain(replays.into_iter().rev()).collect();
         self.saved.insert(block.id, saved);
-        code
+        if is_eager {
+            self.eager.insert(block.id, [adjoints, stmts]);
+            return TokenStream::new();
+        }
+        quote!(#restores #adjoints #seed #stmts)
     }
 
     fn can_have_adjoint(&self, id: Id) -> bool {
@@ -60,6 +60,11 @@ impl Sweeps<'_> {
     /// A variable may get one in a later iteration.
     fn has_adjoint(&self, id: Id) -> bool {
         self.reached.contains(&id) || self.program[id].is_variable && self.can_have_adjoint(id)
+    }
+
+    /// What adds and masks the adjoints of `id`.
+    fn unit(&self, id: Id) -> TokenStream {
+        if self.kind(id) == Kind::Any { self.ty(id) } else { quote!(__k) }
     }
 
     fn need(&mut self, ids: impl IntoIterator<Item = Id>) {
@@ -72,9 +77,9 @@ impl Sweeps<'_> {
             return TokenStream::new();
         }
         self.reached.insert(id);
-        let (own, mask) = (adjoint(id), self.mask(block));
-        let term = if self.facts.is_masked(id, block) { quote!(__k.only(#mask, #term)) } else { term };
-        quote!(#own = __k.add(#own, #term);)
+        let (own, mask, unit) = (adjoint(id), self.mask(block), self.unit(id));
+        let term = if self.facts.is_masked(id, block) { quote!(#unit.only(#mask, #term)) } else { term };
+        quote!(#own = #unit.add(#own, #term);)
     }
 
     /// [`Self::add`] for the product of `change` and the register `slope`.
@@ -101,12 +106,28 @@ impl Sweeps<'_> {
                 );
                 code
             }
-            Stmt::Assign { variable, value, adds } if self.has_adjoint(variable) => {
-                let (own, is_masked) = (adjoint(variable), self.facts.is_masked(variable, block));
-                let passed =
-                    self.add(value, block, if is_masked { quote!(__k.only(#mask, #own)) } else { quote!(#own) });
-                let left = if is_masked { quote!(__k.only(!#mask, #own)) } else { quote!(__rt::lanes::Pack::NOTHING) };
-                if adds { passed } else { quote!(#passed #own = #left;) }
+            Stmt::Assign { variable, value, adds }
+                if self.has_adjoint(variable) || self.kind(variable) == Kind::Any =>
+            {
+                let (own, unit, ty, is_masked) = (
+                    self.change(variable),
+                    self.unit(variable),
+                    self.ty(variable),
+                    self.facts.is_masked(variable, block),
+                );
+                let (mut taken, left) = match is_masked {
+                    true => (quote!(#unit.only(#mask, #own)), quote!(#unit.only(!#mask, #own))),
+                    false => (own.clone(), quote!(#ty.zero())),
+                };
+                if self.kind(variable) == Kind::Any {
+                    let from = self.ty(value);
+                    taken = quote!(#ty.give(__m, #from, #taken, #mask)?);
+                }
+                let (passed, cleared) = (
+                    self.add(value, block, quote!(__taken)),
+                    (!adds && self.has_adjoint(variable)).then(|| quote!(#own = #left;)),
+                );
+                quote!(let __taken = #taken; #passed #cleared)
             }
             Stmt::Store { sequence, position, value, adds } => {
                 self.need([sequence, position]);
@@ -150,14 +171,16 @@ impl Sweeps<'_> {
     fn totals(&self, body: &Block) -> Option<Vec<proc_macro2::Ident>> {
         let (mut totals, mut only_adds) = (Vec::new(), self.saved[&body.id].is_empty());
         body.walk(&mut |_, stmt| match *stmt {
+            Stmt::Assign { variable, .. } if self.kind(variable) == Kind::Any => only_adds = false,
             Stmt::Assign { variable, adds, .. }
                 if self.program[variable].home < body.id && self.has_adjoint(variable) =>
             {
                 only_adds &= adds;
                 totals.push(adjoint(variable));
             }
-            Stmt::Let(id, Op::Load(_, position)) => only_adds &= !self.finds_any_element(id, position),
-            Stmt::Let(_, Op::Call(..) | Op::Method(..) | Op::Field(..) | Op::Duplicate(..))
+            Stmt::Let(id, Op::Load(..)) => only_adds &= !self.finds_any_element(id),
+            Stmt::Let(id, Op::Duplicate(..)) => only_adds &= self.kind(id) != Kind::Sequence,
+            Stmt::Let(_, Op::Call(..) | Op::Operator(..) | Op::Get(..) | Op::Set(..) | Op::Join(..))
             | Stmt::Store { .. }
             | Stmt::Overwrite { .. }
             | Stmt::Term(_) => only_adds = false,
@@ -167,46 +190,79 @@ impl Sweeps<'_> {
         only_adds.then_some(totals)
     }
 
+    /// The adjoint of `id`, which may be zero.
+    fn change(&self, id: Id) -> TokenStream {
+        let (own, ty) = (adjoint(id), self.ty(id));
+        if self.has_adjoint(id) { quote!(#own) } else { quote!(#ty.zero()) }
+    }
+
+    /// The adjoint of what `op` has given, before that was converted to the kind of `id`.
+    fn unconverted(&self, id: Id, op: &Op, block: usize) -> TokenStream {
+        let (change, ty, own, mask) = (self.change(id), self.ty(id), self.own_type(op), self.mask(block));
+        if self.kind(id) == Kind::Any { change } else { quote!(#ty.give(__m, #own, #change, #mask)?) }
+    }
+
+    /// Adds the list of `adjoints` to those of the `operands`.
+    fn distribute(&mut self, operands: &[Id], adjoints: TokenStream, block: usize) -> TokenStream {
+        let names: Vec<_> = (0..operands.len()).map(|at| format_ident!("__part{at}")).collect();
+        let (pattern, each) =
+            (list(names.iter()), operands.iter().zip(&names).map(|(id, name)| self.add(*id, block, quote!(#name))));
+        quote!(let #pattern = #adjoints; #(#each)*)
+    }
+
     fn transpose(&mut self, id: Id, op: &Op, block: usize) -> TokenStream {
-        let (mask, own) = (self.mask(block), adjoint(id));
-        let change = if self.has_adjoint(id) { quote!(#own) } else { quote!(__rt::lanes::Pack::NOTHING) };
+        let (mask, own, change, ty, is_linked) =
+            (self.mask(block), adjoint(id), self.change(id), self.ty(id), self.is_linked(id));
         match *op {
-            Op::Call(callee, ref arguments) | Op::Method(callee, ref arguments) => {
-                let count = arguments.len();
-                let reverse = match self.program.callees.get(callee).filter(|_| matches!(op, Op::Call(..))) {
-                    Some(rule) => quote!(__rt::lanes::Lanewise::reverse(#rule, __m, #mask, #change, &mut __passed)),
-                    None => quote!(__m.reverse_method(#mask, #change, &mut __passed)),
-                };
-                let passed = arguments.iter().enumerate().map(|(at, it)| self.add(*it, block, quote!(__passed[#at])));
-                let passed: TokenStream = passed.collect();
-                quote! {
-                    let mut __passed = [__rt::lanes::Pack::NOTHING; #count];
-                    #reverse?;
-                    #passed
-                }
+            Op::Call(site, ref arguments) | Op::Operator(site, _, ref arguments) => {
+                let (site, types) = (format_ident!("__callee{site}"), self.types(arguments));
+                self.distribute(arguments, quote!(#site.reverse(__m, #mask, (#types, #ty), #change)?), block)
             }
             Op::Duplicate(from, _) if self.kind(id) == Kind::Sequence => {
                 self.need([id, from]);
                 quote!(__m.unduplicate(#id, #from, #mask)?;)
             }
-            Op::Array(ref elements) => {
-                self.need([id]);
-                let each =
-                    elements.iter().enumerate().map(|(at, it)| self.add(*it, block, quote!(__m.adjoint(#id, #at)?)));
-                each.collect()
+            Op::Join(_, ref parts) if self.has_adjoint(id) || self.kind(id) == Kind::Sequence => {
+                self.distribute(parts, self.unconverted(id, op, block), block)
             }
-            Op::Field(..) => quote!(__m.send_part(__k.only(#mask, #change))?;),
-            Op::Load(sequence, position) if self.finds_any_element(id, position) => {
-                let send = self.has_adjoint(id).then(|| {
-                    self.need([sequence, position]);
-                    let position = self.common(position, block);
-                    quote!(__m.send(#sequence, #position, __k.only(#mask, #own))?;)
-                });
-                quote!(__m.send_part(__k.only(#mask, #change))?; #send)
+            Op::Get(whole, key) if is_linked || self.kind(id) == Kind::Sequence => {
+                let (of_whole, part) = (self.ty(whole), self.unconverted(id, op, block));
+                let part = if self.facts.is_masked(whole, block) {
+                    quote!(#of_whole.part::<#key>().only(#mask, #part))
+                } else {
+                    part
+                };
+                self.reached.extend(self.can_have_adjoint(whole).then_some(whole));
+                let whole = self.change(whole);
+                quote!(let __part = #part; #of_whole.unget::<#key, #is_linked>(__m, &mut #whole, __part, #mask)?;)
+            }
+            Op::Set(whole, key, part) => {
+                let (of_part, passed) =
+                    (self.ty(part), [self.add(whole, block, quote!(__whole)), self.add(part, block, quote!(__part))]);
+                quote! {
+                    let mut __whole = #change;
+                    let __part = #ty.part::<#key>().give(__m, #of_part, #ty.unset::<#key>(&mut __whole), #mask)?;
+                    #(#passed)*
+                }
+            }
+            Op::Load(..) if self.finds_any_element(id) => {
+                is_linked.then(|| quote!(__m.send_saved(__k.only(#mask, #change))?;)).unwrap_or_default()
+            }
+            Op::Input(position) if let Some(declared) = &self.program.inputs[position].declared => {
+                let (given, passed, held) =
+                    (format_ident!("__given{position}"), format_ident!("__passed{position}"), declared.held());
+                let adjoint = match declared.is_foreign {
+                    _ if !self.facts.is_read(id) => quote!(#given.zero()),
+                    true => {
+                        let own = self.unconverted(id, op, block);
+                        quote!({ let __own = #own; #held.give(__m, #given, __own, #mask)? })
+                    }
+                    false => quote!(#ty.give(__m, #given, #change, #mask)?),
+                };
+                quote!(let #passed = #adjoint;)
             }
             _ if !self.has_adjoint(id) => TokenStream::new(),
-            Op::Input(position) if self.is_sum => quote!(__m.send_input(#position, #own);),
-            Op::Input(position) => quote!(__adjoints[#position] = #own;),
+            Op::Input(position) => quote!(__m.send_input(#position, #own);),
             Op::Copy(from) | Op::Convert(from) | Op::Duplicate(from, _) => self.add(from, block, change),
             Op::Load(sequence, position) => {
                 self.need([sequence, position]);
@@ -223,15 +279,19 @@ impl Sweeps<'_> {
                 [(a, b), (b, a)].map(|(it, other)| self.add_product(it, block, &change, other)).into_iter().collect()
             }
             Op::Arithmetic("div", a, b) => {
-                self.need([b].into_iter().chain(self.can_have_adjoint(b).then_some(id)));
-                let above = self.add(a, block, quote!(__k.mul(#own, __inverse)));
-                let below = self.add(b, block, quote!(__k.mul(__k.mul(#own, __k.neg(#id)), __inverse)));
-                quote!(let __inverse = __k.div(__k.all(1.0), #b); #above #below)
+                let quotient = if self.can_have_adjoint(b) { id } else { b };
+                self.need([b, quotient]);
+                let passed = [self.add(a, block, quote!(__above)), self.add(b, block, quote!(__below))];
+                quote!(let [__above, __below] = __k.pull_quotient(#b, #quotient, #own); #(#passed)*)
             }
             Op::Arithmetic(name, a, b) => self.pull(id, name, (&[a, b], None), block),
             Op::Rule(ref name, ref operands, exponent) => match &**name {
                 "neg" => self.add(operands[0], block, quote!(__k.neg(#own))),
                 "exp" => self.add_product(operands[0], block, &change, id),
+                "sqrt" => {
+                    self.need([id]);
+                    self.add(operands[0], block, quote!(__k.mul(#own, __k.root_slope(#id))))
+                }
                 _ => self.pull(id, name, (operands, exponent), block),
             },
             _ => TokenStream::new(),

@@ -1,22 +1,41 @@
-//! Builds a program for lanes, and infers the kind of each register from its uses.
+//! Builds a program for lanes, and gathers what the uses of each register say of its kind.
 
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
 use syn::{Error, Result};
 
-use crate::ir::lanes::{Block, Id, Kind, Op, Program, Register, Stmt};
+use crate::ir::lanes::{Block, INDEXED, Id, Kind, Op, Program, Register, Stmt};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Nesting {
+    #[default]
+    Branch,
+    Loop,
+    /// All of a loop's body, for the lanes that are still in the loop.
+    Iteration,
+}
 
 pub(super) struct Builder {
     pub(super) program: Program,
     pub(super) block: Block,
-    /// The blocks around it, each with whether the next one is a loop's.
-    outer: Vec<(Block, bool)>,
+    /// The blocks around it, each with what the next one is.
+    outer: Vec<(Block, Nesting)>,
     blocks: usize,
-    /// The sequences that nothing can change.
+    /// The values that nothing can change.
     pub(super) frozen: HashSet<Id>,
     /// The registers that an input is sure to reach, whose methods the scalar sweeps confirm.
     pub(super) reached: HashSet<Id>,
+    /// Those that depend on the item.
+    pub(super) differing: HashSet<Id>,
+    /// Those that seem to be no numbers.
+    pub(super) records: HashSet<Id>,
+    /// Those that are cloned. A record's own `Clone` may do anything, so they must be no records.
+    pub(super) clones: Vec<Id>,
+    /// The integers and truths that are known already.
+    literals: HashMap<Id, usize>,
+    /// For a part by its position: that, in case the whole turns out to be a sequence.
+    pub(super) positions: HashMap<Id, Id>,
     /// The registers of the open blocks that need not be computed again, by their labels and operands.
     known: HashMap<(String, Vec<Id>), Id>,
     /// For each register, an earlier one of the same kind, or itself.
@@ -25,10 +44,41 @@ pub(super) struct Builder {
     pub(super) span: Span,
 }
 
+/// The result of arithmetic on integers, unless that would panic.
+fn folded(name: &str, a: usize, b: usize) -> Option<usize> {
+    let result = match name {
+        "add" => a.checked_add(b),
+        "sub" => a.checked_sub(b),
+        "mul" => a.checked_mul(b),
+        "div" => a.checked_div(b),
+        "rem" => a.checked_rem(b),
+        "min" => Some(a.min(b)),
+        "max" => Some(a.max(b)),
+        _ => Some(a.saturating_sub(b)),
+    };
+    result.filter(|result| *result <= i32::MAX as usize)
+}
+
 impl Builder {
     pub(super) fn new(span: Span) -> Self {
-        let (program, block, outer, frozen, reached, known, alike) = Default::default();
-        Self { program, block, outer, blocks: 0, frozen, reached, known, alike, span }
+        let (program, block, outer, frozen, reached, differing, records, clones, literals, positions, known, alike) =
+            Default::default();
+        Self {
+            program,
+            block,
+            outer,
+            blocks: 0,
+            frozen,
+            reached,
+            differing,
+            records,
+            clones,
+            literals,
+            positions,
+            known,
+            alike,
+            span,
+        }
     }
 
     pub(super) fn lacks<T>(&self, what: &str) -> Result<T> {
@@ -41,29 +91,48 @@ impl Builder {
         Id(self.alike.len() - 1)
     }
 
-    fn first_alike(&self, Id(mut at): Id) -> usize {
+    pub(super) fn first_alike(&self, Id(mut at): Id) -> Id {
         while self.alike[at] != at {
             at = self.alike[at];
         }
-        at
+        Id(at)
+    }
+
+    /// What is known of it so far.
+    pub(super) fn kind(&self, id: Id) -> Kind {
+        self.program[self.first_alike(id)].kind
+    }
+
+    pub(super) fn is_number(&self, id: Id) -> bool {
+        matches!(self.kind(id), Kind::Number | Kind::Real | Kind::Integer)
+    }
+
+    pub(super) fn is_record(&self, id: Id) -> bool {
+        self.kind(id) == Kind::Any && self.records.contains(&self.first_alike(id))
+    }
+
+    /// Notes that it seems to be no number, and returns whether that is new.
+    pub(super) fn suspect_record(&mut self, id: Id) -> bool {
+        self.records.insert(self.first_alike(id))
     }
 
     pub(super) fn require(&mut self, id: Id, kind: Kind) -> Result<Id> {
-        let first = self.first_alike(id);
-        self.program.registers[first].kind = match (self.program.registers[first].kind, kind) {
+        let Id(first) = self.first_alike(id);
+        self.program.registers[first].kind = match (self.kind(id), kind) {
             (Kind::Any, known) | (known, Kind::Any) => known,
             (Kind::Number, known @ (Kind::Real | Kind::Integer))
             | (known @ (Kind::Real | Kind::Integer), Kind::Number) => known,
             (old, new) if old == new => old,
-            _ => return self.lacks("a value that is neither a number nor a row of them"),
+            _ => return self.lacks("a value that is used both as a number and as something else"),
         };
         Ok(id)
     }
 
     pub(super) fn unify(&mut self, a: Id, b: Id) -> Result<()> {
         let (a, b) = (self.first_alike(a), self.first_alike(b));
-        self.require(Id(a.min(b)), self.program.registers[a.max(b)].kind)?;
-        self.alike[a.max(b)] = a.min(b);
+        self.require(a.min(b), self.kind(a.max(b)))?;
+        self.records.extend(self.records.contains(&a.max(b)).then_some(a.min(b)));
+        self.alike[a.max(b).0] = a.min(b).0;
         Ok(())
     }
 
@@ -71,21 +140,75 @@ impl Builder {
         self.define(Op::Integer(value))
     }
 
-    /// What depends only on its operands is computed once, and in front of the loops that do not change those.
+    /// The value of an integer, if that is known already.
+    pub(super) fn literal(&self, id: Id) -> Option<usize> {
+        self.literals.get(&id).copied().filter(|_| self.kind(id) == Kind::Integer)
+    }
+
+    /// The same for a truth.
+    pub(super) fn truth(&self, id: Id) -> Option<bool> {
+        self.literals.get(&id).map(|value| *value == 1).filter(|_| self.kind(id) == Kind::Truth)
+    }
+
+    /// Lets `id` stand for `op` until its block is closed.
+    pub(super) fn assume(&mut self, op: Op, id: Id) {
+        self.known.extend(op.label().map(|label| ((label, op.operands()), id)));
+    }
+
+    /// The part `key` of `whole`.
+    pub(super) fn get(&mut self, whole: Id, key: u64) -> Result<Id> {
+        if key >= 2 * INDEXED {
+            self.suspect_record(whole);
+            return self.define(Op::Get(whole, key));
+        }
+        let position = self.integer((key & !INDEXED) as usize)?;
+        let part = self.define(Op::Get(whole, key))?;
+        self.positions.insert(part, position);
+        Ok(part)
+    }
+
+    /// A struct, a tuple or an array that nothing will change.
+    pub(super) fn frozen_join(&mut self, keys: Vec<u64>, parts: Vec<Id>) -> Result<Id> {
+        let label = format!("join {keys:?}");
+        self.labelled(Some(label), Op::Join(keys, parts)).inspect(|id| self.frozen.extend([*id]))
+    }
+
     pub(super) fn define(&mut self, op: Op) -> Result<Id> {
-        let is_stable = matches!(op, Op::Load(sequence, _) if self.frozen.contains(&sequence));
-        let (is_part, is_reached) = (is_stable || matches!(op, Op::Field(..)), self.reaches(&op.operands()));
-        let key = op.label().or(is_stable.then(|| "load".into())).map(|label| (label, op.operands()));
+        let both = |a, b| self.literal(a).zip(self.literal(b));
+        let op = match op {
+            Op::Arithmetic(name, a, b) if let Some(result) = both(a, b).and_then(|(a, b)| folded(name, a, b)) => {
+                Op::Integer(result)
+            }
+            Op::Compare(name, a, b) if let Some((a, b)) = both(a, b) => {
+                Op::Truth(name != "eq" && a < b || name != "lt" && a == b)
+            }
+            Op::Not(a) if let Some(truth) = self.truth(a) => Op::Truth(!truth),
+            other => other,
+        };
+        let stable = match op {
+            Op::Load(whole, _) if self.frozen.contains(&whole) => Some("load".into()),
+            Op::Get(whole, key) if self.frozen.contains(&whole) || key >= 2 * INDEXED => Some(format!("get {key}")),
+            _ => None,
+        };
+        let is_frozen = stable.is_some();
+        self.labelled(stable.or(op.label()), op).inspect(|id| self.frozen.extend(is_frozen.then_some(*id)))
+    }
+
+    /// What has a `label` is computed once, and in front of the loops that do not change its operands.
+    fn labelled(&mut self, label: Option<String>, op: Op) -> Result<Id> {
+        let (operands, key) = (op.operands(), label.map(|label| (label, op.operands())));
         if let Some(known) = key.as_ref().and_then(|key| self.known.get(key)) {
             return Ok(*known);
         }
+        let is_reached = self.reaches(&operands);
         use Kind::{Any, Integer, Number, Real, Sequence, Truth};
         let (kind, of_operands): (_, &[Kind]) = match &op {
             Op::Integer(value) if *value > i32::MAX as usize => return self.lacks("an integer above `i32::MAX`"),
             Op::Real(_) => (Real, &[]),
-            Op::Integer(_) => (Integer, &[]),
+            Op::Integer(_) | Op::Greatest(_) => (Integer, &[Integer]),
             Op::Truth(_) | Op::Not(_) | Op::And(..) => (Truth, &[Truth, Truth]),
-            Op::Input(_) | Op::Constant(_) | Op::Copy(_) | Op::Call(..) | Op::Method(..) | Op::Field(..) => (Any, &[]),
+            Op::Input(_) | Op::Constant(_) | Op::Copy(_) | Op::Call(..) | Op::Operator(..) => (Any, &[]),
+            Op::Join(..) | Op::Get(..) | Op::Set(..) => (Any, &[]),
             Op::Arithmetic(..) => (Number, &[]),
             Op::Rule(_, _, Some(_)) => (Real, &[Real, Integer]),
             Op::Rule(..) => (Real, &[Real; 3]),
@@ -96,37 +219,59 @@ impl Builder {
             Op::Load(..) => (Any, &[Sequence, Integer]),
             Op::Part(..) | Op::Resized(..) => (Sequence, &[Sequence, Integer, Integer]),
             Op::Allocate(_) => (Sequence, &[Integer]),
-            Op::Array(_) => (Sequence, &[]),
             Op::Duplicate(..) => (Any, &[Any, Integer]),
         };
         let id = self.register(kind, self.block.id, false);
-        op.operands()
-            .into_iter()
-            .zip(of_operands)
-            .try_for_each(|(operand, kind)| self.require(operand, *kind).map(drop))?;
+        operands.iter().zip(of_operands).try_for_each(|(operand, kind)| self.require(*operand, *kind).map(drop))?;
         match op {
-            Op::Copy(from) | Op::Duplicate(from, _) => self.unify(id, from)?,
+            Op::Integer(value) => self.literals.extend([(id, value)]),
+            Op::Truth(truth) => self.literals.extend([(id, truth.into())]),
+            Op::Copy(from) | Op::Duplicate(from, _) | Op::Set(from, ..) => self.unify(id, from)?,
             Op::Arithmetic(_, a, b) => self.unify(id, a).and(self.unify(id, b))?,
             Op::Compare(_, a, b) => self.unify(a, b)?,
             _ => {}
         }
+        let differs =
+            operands.iter().any(|it| self.differing.contains(it)) && !matches!(op, Op::Len(_) | Op::Greatest(_));
+        self.program.gathers += usize::from(
+            matches!(op, Op::Load(_, at) | Op::Part(_, at, Some(_)) if is_reached && self.differing.contains(&at)),
+        );
         // In front of a loop that never runs, arithmetic on integers could stop the lanes for nothing.
-        let may_stop = matches!(op, Op::Arithmetic(..)) && self.program.registers[self.first_alike(id)].kind != Real;
-        let latest = op.operands().iter().map(|it| self.program[*it].home).max().unwrap_or(0);
-        let is_left =
-            |(outer, is_loop): &&mut (Block, bool)| key.is_some() && !may_stop && *is_loop && latest <= outer.id;
-        let home = self.outer.iter_mut().rev().take_while(is_left).last().map_or(&mut self.block, |(outer, _)| outer);
+        let may_stop = matches!(op, Op::Arithmetic(..)) && self.kind(id) != Real;
+        let latest = operands.iter().map(|it| self.program[*it].home).max().unwrap_or(0);
+        let is_left = |(outer, inner): &&mut (Block, Nesting)| {
+            key.is_some() && !may_stop && *inner != Nesting::Branch && latest <= outer.id
+        };
+        let loops = self.outer.iter_mut().rev().take_while(is_left).filter(|(_, inner)| *inner == Nesting::Loop);
+        let home = loops.last().map_or(&mut self.block, |(outer, _)| outer);
         self.program.registers[id.0].home = home.id;
         home.stmts.push(Stmt::Let(id, op));
-        self.frozen.extend(is_part.then_some(id));
         self.reached.extend(is_reached.then_some(id));
+        self.differing.extend(differs.then_some(id));
         self.known.extend(key.map(|key| (key, id)));
         Ok(id)
     }
 
+    /// The operation that an open block has defined `id` by.
+    pub(super) fn definition(&self, id: Id) -> Option<&Op> {
+        let home =
+            self.outer.iter().map(|(outer, _)| outer).chain([&self.block]).find(|it| it.id == self.program[id].home)?;
+        home.stmts.iter().rev().find_map(|stmt| {
+            if let Stmt::Let(own, op) = stmt
+                && *own == id
+            {
+                Some(op)
+            } else {
+                None
+            }
+        })
+    }
+
     pub(super) fn push(&mut self, stmt: Stmt) -> Result<()> {
         let of_operands: &[Kind] = match stmt {
-            Stmt::Assign { variable, value, .. } => self.unify(variable, value).map(|()| &[])?,
+            Stmt::Assign { variable, value, adds } => {
+                self.unify(variable, value).map(|()| if adds { &[Kind::Number][..] } else { &[] })?
+            }
             Stmt::SinCos { .. } | Stmt::Term(_) => &[Kind::Real],
             Stmt::Store { .. } => &[Kind::Sequence, Kind::Integer, Kind::Real],
             Stmt::Overwrite { .. } => &[Kind::Sequence; 2],
@@ -150,61 +295,19 @@ impl Builder {
     }
 
     pub(super) fn reaches(&self, operands: &[Id]) -> bool {
-        let is_discrete =
-            |id: Id| matches!(self.program.registers[self.first_alike(id)].kind, Kind::Integer | Kind::Truth);
-        operands.iter().any(|id| self.reached.contains(id) && !is_discrete(*id))
+        operands.iter().any(|id| self.reached.contains(id) && !matches!(self.kind(*id), Kind::Integer | Kind::Truth))
     }
 
     /// Starts an inner block.
-    pub(super) fn open(&mut self, is_loop: bool) {
+    pub(super) fn open(&mut self, nesting: Nesting) {
         self.blocks += 1;
-        self.outer.push((std::mem::replace(&mut self.block, Block { id: self.blocks, stmts: Vec::new() }), is_loop));
+        self.outer.push((std::mem::replace(&mut self.block, Block { id: self.blocks, stmts: Vec::new() }), nesting));
     }
 
     pub(super) fn close(&mut self) -> Block {
-        self.known.retain(|_, id| self.program[*id].home != self.block.id);
+        let is_own = |id: &Id| self.program[*id].home == self.block.id;
+        self.known.retain(|(_, operands), id| !is_own(id) && !operands.iter().any(is_own));
         let outer = self.outer.pop().unwrap_or_default().0;
         std::mem::replace(&mut self.block, outer)
-    }
-
-    /// Settles the open kinds: what is converted to a real is probably an integer, and other numbers are reals.
-    pub(super) fn finish(mut self, result: Option<Id>) -> Program {
-        let (mut body, mut converted, mut computed) = (std::mem::take(&mut self.block), Vec::new(), Vec::new());
-        body.walk(&mut |_, stmt| match stmt {
-            Stmt::Let(_, Op::Convert(operand)) => converted.push(*operand),
-            Stmt::Let(id, Op::Duplicate(..)) | Stmt::Assign { variable: id, .. } => computed.push(*id),
-            Stmt::Let(id, Op::Load(sequence, _)) if !self.frozen.contains(sequence) => computed.push(*id),
-            _ => {}
-        });
-        converted.into_iter().for_each(|id| drop(self.require(id, Kind::Integer)));
-        computed.into_iter().for_each(|id| drop(self.require(id, Kind::Number)));
-        for at in 0..self.alike.len() {
-            let kind = self.program.registers[self.first_alike(Id(at))].kind;
-            self.program.registers[at].kind = if kind == Kind::Number { Kind::Real } else { kind };
-        }
-        let mut assignments = vec![0; self.alike.len()];
-        body.walk(&mut |_, stmt| {
-            if let Stmt::Assign { variable, .. } = stmt {
-                assignments[variable.0] += 1;
-            }
-        });
-        self.settle_variables(&mut body, &assignments);
-        Program { body, result, ..self.program }
-    }
-
-    /// Makes a variable that is assigned once, in its own block, an ordinary register.
-    fn settle_variables(&mut self, block: &mut Block, assignments: &[usize]) {
-        for stmt in &mut block.stmts {
-            match *stmt {
-                Stmt::Assign { variable, value, .. }
-                    if assignments[variable.0] == 1 && self.program[variable].home == block.id =>
-                {
-                    self.program.registers[variable.0].is_variable = false;
-                    *stmt = Stmt::Let(variable, Op::Copy(value));
-                }
-                Stmt::If(_, ref mut body) | Stmt::Loop { ref mut body, .. } => self.settle_variables(body, assignments),
-                _ => {}
-            }
-        }
     }
 }

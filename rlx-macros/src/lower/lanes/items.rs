@@ -3,27 +3,87 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, Result};
+use syn::{Error, Expr, Member, Pat, Result};
 
 use super::source::root;
 use crate::ir::Ty;
 use crate::lower::Lowerer;
 use crate::lower::analysis::{bare, names};
+use crate::walk::visit_mut::{self, VisitMut};
 
 #[derive(Default)]
 pub(super) struct Items<'a> {
-    /// The containers that they come from.
-    pub(super) containers: Vec<&'a Expr>,
-    /// Those and the others whose methods are called.
-    measured: Vec<&'a Expr>,
+    /// The containers that they come from, and the others whose methods are called.
+    containers: Vec<&'a Expr>,
+}
+
+/// What an item is made of.
+pub(super) enum Origin<'a> {
+    Count,
+    /// An element of a container, or a part of it if `is_slice`.
+    Container {
+        place: &'a Expr,
+        is_slice: bool,
+    },
+    Pair(Box<[Origin<'a>; 2]>),
 }
 
 impl Items<'_> {
     /// Tests that all are of std.
     pub(super) fn confirmation(&self) -> TokenStream {
-        let all = self.containers.iter().chain(&self.measured);
+        let all = &self.containers;
         quote!(true #(&& __rt::inspected(__rt::inspected(&#all).strip().strip().elements()).count().is_some())*)
     }
+}
+
+impl<'a> Origin<'a> {
+    /// That of `place`, a path of fields from a variable that `pattern` binds, and whether that is all of it.
+    pub(super) fn of(&self, pattern: &Pat, place: &Expr) -> Option<(&Origin<'a>, bool)> {
+        let (whole, is_whole) = match (bare(place), pattern, self) {
+            (Expr::Field(field), ..) => {
+                return match (self.of(pattern, &field.base)?.0, &field.member) {
+                    (Origin::Pair(sides), Member::Unnamed(side)) => Some((sides.get(side.index as usize)?, true)),
+                    (whole, _) => Some((whole, false)),
+                };
+            }
+            (_, Pat::Paren(inner), _) => return self.of(&inner.pat, place),
+            (_, Pat::Tuple(tuple), Origin::Pair(sides)) if tuple.elems.len() == 2 => {
+                return sides.iter().zip(&tuple.elems).find_map(|(side, pattern)| side.of(pattern, place));
+            }
+            (_, Pat::Ident(name), _) => (self, name.subpat.is_none()),
+            (_, Pat::Reference(inner), _) => (self, matches!(*inner.pat, Pat::Ident(_))),
+            _ => (self, false),
+        };
+        let is_bound =
+            root(place).is_some_and(|name| super::declared(&syn::parse_quote!({ let #pattern; })).contains(name));
+        Some((whole, is_whole)).filter(|_| is_bound && (is_whole || !matches!(whole, Origin::Pair(_))))
+    }
+}
+
+/// The header of a loop over the same items, in which each variable refers to its part instead of copying it.
+pub(super) fn by_reference(pattern: &Pat, items: &Expr) -> TokenStream {
+    struct Borrower;
+    impl VisitMut for Borrower {
+        fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+            while let Pat::Reference(reference) = pattern {
+                *pattern = (*reference.pat).clone();
+            }
+            visit_mut::visit_pat_mut(self, pattern);
+        }
+
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            visit_mut::visit_expr_mut(self, expr);
+            if let Expr::MethodCall(call) = expr
+                && call.method == "copied"
+            {
+                *expr = (*call.receiver).clone();
+            }
+        }
+    }
+    let (mut pattern, mut items) = (pattern.clone(), items.clone());
+    Borrower.visit_pat_mut(&mut pattern);
+    Borrower.visit_expr_mut(&mut items);
+    quote!(for #pattern in #items)
 }
 
 fn container(place: &Expr) -> Option<&Expr> {
@@ -31,38 +91,41 @@ fn container(place: &Expr) -> Option<&Expr> {
 }
 
 impl Lowerer {
-    pub(super) fn repeatable_items<'a>(&self, items: &'a Expr, found: &mut Items<'a>) -> Result<()> {
-        let is_repeatable = match bare(items) {
+    pub(super) fn repeatable_items<'a>(&self, items: &'a Expr, found: &mut Items<'a>) -> Result<Origin<'a>> {
+        let of = |place: &'a Expr, is_slice, found: &mut Items<'a>| {
+            container(place)
+                .inspect(|place| found.containers.push(place))
+                .map(|place| Origin::Container { place, is_slice })
+        };
+        let origin = match bare(items) {
             Expr::Range(range) => {
-                [&range.start, &range.end].iter().all(|end| end.as_ref().is_some_and(|it| is_count(it, found)))
+                let ends = [&range.start, &range.end];
+                ends.iter().all(|end| end.as_ref().is_some_and(|it| is_count(it, found))).then_some(Origin::Count)
             }
-            Expr::Reference(it) if it.mutability.is_none() => {
-                container(&it.expr).map(|it| found.containers.push(it)).is_some()
-            }
+            Expr::Reference(it) if it.mutability.is_none() => of(&it.expr, false, found),
             Expr::MethodCall(call) => match (&*call.method.to_string(), &call.args.iter().collect::<Vec<_>>()[..]) {
                 ("zip", [other]) => {
-                    return self.repeatable_items(&call.receiver, found).and(self.repeatable_items(other, found));
+                    let sides = [self.repeatable_items(&call.receiver, found)?, self.repeatable_items(other, found)?];
+                    Some(Origin::Pair(Box::new(sides)))
                 }
-                (name, args) if !args.iter().all(|arg| is_count(arg, found)) || name == "zip" => false,
-                ("iter" | "chunks" | "chunks_exact" | "windows", _) => {
-                    container(&call.receiver).map(|it| found.containers.push(it)).is_some()
+                (name, args) if !args.iter().all(|arg| is_count(arg, found)) || name == "zip" => None,
+                (name @ ("iter" | "chunks" | "chunks_exact" | "windows"), _) => {
+                    of(&call.receiver, name != "iter", found)
                 }
-                ("enumerate" | "copied" | "rev" | "skip" | "take" | "step_by", _) => {
-                    return self.repeatable_items(&call.receiver, found);
+                ("enumerate", _) => {
+                    Some(Origin::Pair(Box::new([Origin::Count, self.repeatable_items(&call.receiver, found)?])))
                 }
-                _ => false,
+                ("copied" | "rev" | "skip" | "take" | "step_by", _) => {
+                    Some(self.repeatable_items(&call.receiver, found)?)
+                }
+                _ => None,
             },
             other if self.variable(other).is_some_and(|var| matches!(var.ty(), Ty::Ref { mutable: false, .. })) => {
-                found.containers.push(other);
-                true
+                of(other, false, found)
             }
-            _ => false,
+            _ => None,
         };
-        if is_repeatable {
-            Ok(())
-        } else {
-            Err(Error::new(items.span(), "items from anything but ranges and borrowed slices"))
-        }
+        origin.ok_or_else(|| Error::new(items.span(), "items from anything but ranges and borrowed slices"))
     }
 }
 
@@ -78,7 +141,7 @@ fn is_count<'a>(count: &'a Expr, found: &mut Items<'a>) -> bool {
                 && is_count(&it.right, found)
         }
         Expr::MethodCall(it) if it.method == "len" && it.args.is_empty() => {
-            container(&it.receiver).map(|it| found.measured.push(it)).is_some()
+            container(&it.receiver).map(|it| found.containers.push(it)).is_some()
         }
         other => root(other).is_some(),
     }

@@ -3,28 +3,30 @@
 //! Lanes have one type of real and one of integer, so code that names another is refused. Constants, and the fields of
 //! what comes from outside, become parameters.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{BinOp, Block, Error, Expr, Item, Lit, Local, Pat, Result, Stmt, Type, parse_quote};
 
 use super::calls::{IN_PLACE, OTHERS};
-use super::confirmation::{Borrowed, borrowed_method};
+use super::confirmation::{Borrowed, borrowed_method, constant_value};
+use super::values::LONGEST_ARRAY;
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::call::owner;
 use crate::names::{real_operands, rule_by_name};
-use crate::syntax::{MacroArgs, assertions, is_resolved};
+use crate::syntax::{MacroArgs, assertions, checkpoints, is_resolved, sites};
 use crate::tokens::{is_same, mentions};
 use crate::walk::visit_mut::{self, VisitMut};
 
-/// The functions that stand for a term of the sum, for `vec![value; len]`, and with their numbers for a callee and
-/// the site of a method or a field.
+/// The functions that stand for a term of the sum, for `vec![value; len]`, `[value; len]` and `vec![..]`, and with the
+/// number of its site for a callee.
 pub(super) const TERM: &str = "__term";
 pub(super) const FILLED: &str = "__filled";
+pub(super) const REPEATED: &str = "__repeated";
+pub(super) const VECTOR: &str = "__vector";
 pub(super) const CALLEE: &str = "__callee";
-
-pub(super) const METHOD: &str = "__method";
-pub(super) const FIELD: &str = "__field";
 
 const TYPES: &str = "f64 usize isize u32 i32 u64 i64 bool Vec mut _";
 
@@ -34,57 +36,94 @@ pub(super) struct Source {
     pub(super) total: Option<Ident>,
     /// Each variable from outside, or path of fields from one, with the name that stands for it.
     pub(super) places: Vec<(Ident, Expr)>,
+    /// The same for the runtime's `Value` for each constant.
     pub(super) constants: Vec<(Ident, TokenStream)>,
-    /// For each call of a function: its rule, or else the test that it is std's.
-    pub(super) callees: Vec<Callee>,
-    /// For each field and method of an object, whether it is a method.
-    pub(super) sites: Vec<bool>,
+    /// What rustc has to tell about an expression, by its [number](sites).
+    pub(super) sites: BTreeMap<usize, Site>,
+    /// The types that are named, and have to consist of a few reals.
+    pub(super) records: Vec<Type>,
     /// Tests for the macros that are taken for std's.
     pub(super) macros: TokenStream,
+}
+
+pub(super) enum Site {
+    /// An expression for its rule.
+    Function(TokenStream),
+    /// The function of std's that it is taken for.
+    Standard(TokenStream),
+    /// A function with this name, of the type that it returns.
+    Constructor(String),
+    Method,
+    /// A struct or a tuple struct.
+    Literal,
+    /// One whose path may leave a type to inference.
+    Constant,
+    Borrowed(Borrowed),
+}
+
+/// What is known of the names around some code.
+pub(super) struct Scope<'a> {
+    /// The type of its last expression.
+    pub(super) result: Option<&'a Type>,
+    /// The type that `Self` stood for.
+    pub(super) own_type: Option<&'a Type>,
     /// The variables that are declared as slices.
     pub(super) slices: Vec<Ident>,
-    /// How many calls of slices' methods are made on anything else, apart from those for a length.
-    pub(super) borrowed_methods: usize,
+    pub(super) is_outside: &'a dyn Fn(&Ident) -> bool,
+    pub(super) can_be_total: &'a dyn Fn(&Ident) -> bool,
 }
 
-pub(super) enum Callee {
-    Annotated(TokenStream),
-    Standard(TokenStream),
-}
-
-/// Whether `ty` is made of the types that lanes have.
+/// Whether `ty` is made of the types that lanes know by their names.
 pub(super) fn is_plain(ty: &Type) -> bool {
     match ty {
         Type::Reference(it) => is_plain(&it.elem),
         Type::Array(it) => is_plain(&it.elem),
         Type::Tuple(it) => it.elems.iter().all(is_plain),
-        other => !mentions(other, |word| !TYPES.split(' ').any(|known| word == known)),
+        other => has_plain_names(other),
     }
+}
+
+fn has_plain_names(code: &impl ToTokens) -> bool {
+    !mentions(code, |word| !TYPES.split(' ').any(|known| word == known))
+}
+
+/// `ty` without its references.
+pub(super) fn referent(ty: &Type) -> &Type {
+    match ty {
+        Type::Reference(syn::TypeReference { elem, .. })
+        | Type::Paren(syn::TypeParen { elem, .. })
+        | Type::Group(syn::TypeGroup { elem, .. }) => referent(elem),
+        other => other,
+    }
+}
+
+/// Whether `name` is that of a variable which lowering has made, as for a chain of rayon's.
+fn is_of_lowering(name: &Ident) -> bool {
+    name.to_string().rsplit_once("__v").is_some_and(|(_, number)| number.starts_with(|it: char| it.is_ascii_digit()))
 }
 
 /// The variable that a path of fields starts at.
 pub(super) fn root(place: &Expr) -> Option<&Ident> {
     match bare(place) {
         Expr::Field(field) => root(&field.base),
-        Expr::Path(path) => path.path.get_ident().filter(|name| is_resolved(name)),
+        Expr::Path(path) => path.path.get_ident().filter(|name| is_resolved(name) || is_of_lowering(name)),
         _ => None,
     }
 }
 
 impl Source {
-    /// Rewrites `body`. Its variables from outside pass `is_outside`, and those that may be a total `can_be_total`.
-    /// `result` is the type of its last expression, and `slices` are the variables that are declared as such.
-    pub(super) fn of(
-        body: &mut Block,
-        (result, slices): (Option<&Type>, Vec<Ident>),
-        is_outside: &dyn Fn(&Ident) -> bool,
-        can_be_total: &dyn Fn(&Ident) -> bool,
-    ) -> Result<Source> {
-        if let (Some(Stmt::Expr(tail, None)), Some(ty)) = (body.stmts.last_mut(), result) {
+    /// Rewrites `body`.
+    pub(super) fn of(body: &mut Block, scope: &Scope) -> Result<Source> {
+        if is_conditional(body) {
+            return Err(Error::new(body.span(), "`#[cfg]`"));
+        } else if checkpoints::has_marks(body) {
+            return Err(Error::new(body.span(), "a checkpointed loop"));
+        }
+        sites::mark(body);
+        if let (Some(Stmt::Expr(tail, None)), Some(ty)) = (body.stmts.last_mut(), scope.result) {
             give_length(tail, ty);
         }
-        let mut rewriter =
-            Rewriter { source: Source { slices, ..Source::default() }, is_outside, can_be_total, error: None };
+        let mut rewriter = Rewriter { source: Source::default(), scope, error: None };
         rewriter.visit_block_mut(body);
         let Rewriter { source, error, .. } = rewriter;
         let is_read = |total: &&Ident| source.places.iter().any(|(_, place)| root(place) == Some(total));
@@ -93,66 +132,75 @@ impl Source {
     }
 }
 
-/// Whether `expr` is a field or a method of an object.
-pub(super) fn has_site(expr: &Expr, is_outside: &dyn Fn(&Ident) -> bool) -> bool {
-    match expr {
-        Expr::Field(field) => matches!(field.member, syn::Member::Named(_)) && !root(expr).is_some_and(is_outside),
-        Expr::MethodCall(call) => {
-            let name = call.method.to_string();
-            let is_of_iterator = names::is_source(&name) || names::is_adaptor(&name) || names::is_consumer(&name);
-            let is_known = is_of_iterator
-                || real_operands(&name).is_some()
-                || IN_PLACE.contains(&&*name)
-                || names::is_in(OTHERS, &name);
-            !is_known
-                && call.turbofish.is_none()
-                && matches!(bare(&call.receiver), Expr::Path(_) | Expr::Field(_) | Expr::Index(_))
+fn is_conditional(body: &Block) -> bool {
+    struct Finder(bool);
+    impl crate::walk::visit::Visit<'_> for Finder {
+        fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+            self.0 |= attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr");
         }
-        _ => false,
     }
+    let mut finder = Finder(false);
+    crate::walk::visit::Visit::visit_block(&mut finder, body);
+    finder.0
 }
 
-fn is_standard(callee: &syn::ExprPath) -> Option<TokenStream> {
+/// Whether lanes take a method of this name for one of std's.
+fn is_known_method(name: &str) -> bool {
+    let is_of_iterator = names::is_source(name) || names::is_adaptor(name) || names::is_consumer(name);
+    is_of_iterator
+        || real_operands(name).is_some()
+        || IN_PLACE.contains(&name)
+        || names::is_in(OTHERS, name)
+        || names::is_in("unwrap expect unwrap_or into partial_cmp total_cmp", name)
+}
+
+fn standard_function(callee: &syn::ExprPath) -> Option<TokenStream> {
     let words: Vec<String> = callee.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
     match words.iter().map(|word| &**word).collect::<Vec<_>>()[..] {
         [.., "Vec", "new"] => Some(quote!(__rt::Vec::<f64>::new)),
         [.., "Vec", "with_capacity"] => Some(quote!(__rt::Vec::<f64>::with_capacity)),
-        [.., "from_fn"] => Some(quote!(::core::array::from_fn::<f64, 0, fn(usize) -> f64>)),
+        [.., "from_fn"] if owner(callee).is_none() => Some(quote!(::core::array::from_fn::<f64, 0, fn(usize) -> f64>)),
         _ => None,
     }
 }
 
-/// The function that `expr` calls, if rustc has to tell which it is.
-pub(super) fn callee(expr: &Expr) -> Option<&syn::ExprPath> {
-    let Expr::Call(syn::ExprCall { func, .. }) = expr else { return None };
-    let Expr::Path(callee) = bare(func) else { return None };
-    let is_plain = callee
-        .path
-        .segments
-        .iter()
-        .all(|segment| segment.arguments.is_none() && !segment.ident.to_string().starts_with("__"));
-    let is_function =
-        owner(callee).is_none() && !names::is_capitalised(&names::last(&callee.path)) && root(func).is_none();
-    (is_plain && is_function || is_standard(callee).is_some()).then_some(callee)
+/// Lets `array::from_fn` know the lengths that its type has.
+fn give_length(expr: &mut Expr, ty: &Type) {
+    match (expr, ty) {
+        (Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }), _) => {
+            give_length(expr, ty)
+        }
+        (Expr::Call(call), Type::Array(syn::TypeArray { len, elem, .. })) if matches!(bare(&call.func), Expr::Path(it) if names::last(&it.path) == "from_fn" && owner(it).is_none()) =>
+        {
+            if let Some(Expr::Closure(closure)) = call.args.first_mut() {
+                give_length(&mut closure.body, elem);
+            }
+            call.args.push(len.clone());
+        }
+        _ => {}
+    }
 }
 
-/// Lets `array::from_fn` know the length that its type has.
-fn give_length(expr: &mut Expr, ty: &Type) {
-    let is_from_fn = callee(expr).is_some_and(|callee| names::last(&callee.path) == "from_fn");
-    if let (true, Expr::Call(call), Type::Array(syn::TypeArray { len, .. })) = (is_from_fn, expr, ty) {
-        call.args.push(len.clone());
+/// `array::from_fn(function)`, which has `len` elements.
+fn generated(function: &Expr, len: &Expr) -> Expr {
+    let is_stateless = matches!(bare(function), Expr::Closure(closure) if closure.capture.is_none());
+    match sites::number(len).filter(|len| is_stateless && (1..=LONGEST_ARRAY).contains(len)) {
+        Some(len) => {
+            let positions = (0..len).map(proc_macro2::Literal::usize_unsuffixed);
+            parse_quote!([#((#function)(#positions)),*])
+        }
+        None => parse_quote!((0..#len).map(#function).collect::<Vec<_>>()),
     }
 }
 
 struct Rewriter<'a> {
     source: Source,
-    is_outside: &'a dyn Fn(&Ident) -> bool,
-    can_be_total: &'a dyn Fn(&Ident) -> bool,
+    scope: &'a Scope<'a>,
     error: Option<Error>,
 }
 
 /// The name that stands for `value` in `list`.
-fn named<T: ToTokens>(list: &mut Vec<(Ident, T)>, stem: &str, value: T, span: Span) -> Expr {
+pub(super) fn named<T: ToTokens>(list: &mut Vec<(Ident, T)>, stem: &str, value: T, span: Span) -> Expr {
     let position = list.iter().position(|(_, known)| is_same(known, &value)).unwrap_or_else(|| {
         list.push((format_ident!("{stem}{}__0", list.len(), span = span), value));
         list.len() - 1
@@ -167,6 +215,16 @@ impl Rewriter<'_> {
         self.error.get_or_insert_with(|| Error::new(span, what));
     }
 
+    /// Has rustc asked about the expression with these `attributes`, and returns the name for a callee there.
+    fn ask(&mut self, attributes: &[syn::Attribute], site: Site, span: Span) -> Ident {
+        let number = sites::among(attributes);
+        match number {
+            Some(number) => drop(self.source.sites.insert(number, site)),
+            None => self.lacks(span, "a call or a struct inside a macro"),
+        }
+        format_ident!("{CALLEE}{}", number.unwrap_or(0), span = span)
+    }
+
     /// The term, if `expr` adds one to the total.
     fn term(&mut self, expr: &Expr) -> Option<Expr> {
         let (total, op, term) = match expr {
@@ -176,81 +234,132 @@ impl Rewriter<'_> {
             Expr::Assign(it)
                 if let Expr::Binary(sum) = bare(&it.right)
                     && matches!(sum.op, BinOp::Add(_) | BinOp::Sub(_))
-                    && is_same(&sum.left, &it.left) =>
+                    && is_same(bare(&sum.left), bare(&it.left)) =>
             {
                 (&it.left, sum.op, &sum.right)
             }
             _ => return None,
         };
-        let total = root(total).filter(|name| matches!(bare(total), Expr::Path(_)) && (self.can_be_total)(name))?;
+        let total =
+            root(total).filter(|name| matches!(bare(total), Expr::Path(_)) && (self.scope.can_be_total)(name))?;
         (self.source.total.get_or_insert_with(|| total.clone()) == total).then_some(())?;
         let (function, sign) =
             (format_ident!("{TERM}"), matches!(op, BinOp::SubAssign(_) | BinOp::Sub(_)).then(|| quote!(-)));
         Some(parse_quote!(#function(#sign(#term))))
     }
 
-    fn call(&mut self, callee: &syn::ExprPath, args: Vec<&Expr>) -> Option<Expr> {
-        let (position, span, filled) =
-            (self.source.callees.len(), callee.path.segments.last().span(), format_ident!("{FILLED}"));
-        let Some(standard) = is_standard(callee) else {
-            let rule = rule_by_name(&callee.path, None, span);
-            self.source.callees.push(Callee::Annotated(quote!({ use __rt::lanes::NoLanes as _; (#rule).in_lanes() })));
-            let name = format_ident!("{CALLEE}{position}", span = span);
-            return Some(parse_quote!(#name(#(#args),*)));
+    /// What stands for a call of the function at `callee`, unless lowering knows that.
+    fn call(&mut self, callee: &syn::ExprPath, syn::ExprCall { attrs, args, .. }: &syn::ExprCall) -> Option<Expr> {
+        let (name, span, filled) =
+            (names::last(&callee.path), callee.path.segments.last().span(), format_ident!("{FILLED}"));
+        let has_arguments = |segment: &syn::PathSegment| !segment.arguments.is_none();
+        let is_open = |word: &Ident| names::is_in("Default Zero One Into Float", &word.to_string());
+        let site = match owner(callee) {
+            _ if let Some(standard) = standard_function(callee) => {
+                self.ask(attrs, Site::Standard(standard), span);
+                return match (&*name, &args.iter().collect::<Vec<_>>()[..]) {
+                    ("from_fn", [function, len]) => Some(generated(function, len)),
+                    ("from_fn", _) => {
+                        self.lacks(span, "`from_fn` whose length is not written beside it");
+                        None
+                    }
+                    (_, args) => Some(parse_quote!(#filled(0.0, { #(let _ = #args;)* 0 }))),
+                };
+            }
+            _ if callee.path.segments.iter().any(|it| it.ident.to_string().starts_with("__")) => return None,
+            _ if callee.path.segments.last().is_some_and(has_arguments) && !names::is_capitalised(&name) => {
+                return None;
+            }
+            None if names::is_capitalised(&name) && !names::is_in("Some Ok Err", &name) => {
+                self.ask(attrs, Site::Literal, span);
+                return Some(parse_quote!(#(#attrs)* __Literal::Tuple(#args)));
+            }
+            _ if names::is_capitalised(&name) => return None,
+            None => Site::Function(rule_by_name(&callee.path, None, span)),
+            // The type of a trait's function may be open until the end.
+            Some(owner)
+                if has_plain_names(&owner) || mentions(&owner, is_open) || names::is_in("from try_from", &name) =>
+            {
+                return None;
+            }
+            Some(owner) if self.scope.own_type.is_some_and(|own| is_same(&quote!(#own::), &owner)) => {
+                let key = crate::names::key(&name);
+                Site::Function(quote!(#owner __rlx_probe::<#key, _, _>().0.find().0))
+            }
+            Some(_) => Site::Constructor(name),
         };
-        self.source.callees.push(Callee::Standard(standard));
-        match (&*names::last(&callee.path), &args[..]) {
-            ("from_fn", [function, len]) => Some(parse_quote!((0..#len).map(#function).collect::<Vec<_>>())),
-            ("from_fn", _) => None,
-            _ => Some(parse_quote!(#filled(0.0, { #(let _ = #args;)* 0 }))),
-        }
+        let name = self.ask(attrs, site, span);
+        Some(parse_quote!(#name(#args)))
+    }
+
+    fn constant(&mut self, syn::ExprPath { attrs, qself, path }: &syn::ExprPath, span: Span) -> Expr {
+        let path = syn::ExprPath { attrs: Vec::new(), qself: qself.clone(), path: path.clone() };
+        let input = match (owner(&path).is_some_and(|owner| !has_plain_names(&owner)), sites::among(attrs)) {
+            (true, Some(number)) => {
+                self.source.sites.insert(number, Site::Constant);
+                constant_value(&path, Some(number))
+            }
+            (true, None) => {
+                self.lacks(span, "this constant in a macro or a type");
+                quote!()
+            }
+            (false, _) => constant_value(&path, None),
+        };
+        named(&mut self.source.constants, "constant", input, span)
     }
 
     /// What stands for `expr`, if that is anything else, and whether it has yet to be rewritten.
     fn replacement(&mut self, expr: &Expr) -> Option<(Expr, bool)> {
-        let (span, filled) = (anchor(expr), format_ident!("{FILLED}"));
+        let (span, [filled, repeated, vector]) =
+            (anchor(expr), [FILLED, REPEATED, VECTOR].map(|name| format_ident!("{name}")));
         if let Some(term) = self.term(expr) {
             return Some((term, true));
-        } else if let (Some(path), Expr::Call(call)) = (callee(expr), expr) {
-            let call = self.call(path, call.args.iter().collect());
-            call.is_none().then(|| self.lacks(span, "`from_fn` whose length is not written beside it"));
-            return call.map(|call| (call, true));
-        }
-        if has_site(expr, self.is_outside) {
-            let position = self.source.sites.len();
-            let name = |stem| format_ident!("{stem}{position}", span = span);
-            self.source.sites.push(matches!(expr, Expr::MethodCall(_)));
-            let (field, method) = (name(FIELD), name(METHOD));
-            match expr {
-                Expr::Field(syn::ExprField { base, .. }) => return Some((parse_quote!(#field(&#base)), true)),
-                Expr::MethodCall(syn::ExprMethodCall { receiver, args, .. }) => {
-                    return Some((parse_quote!(#method(&#receiver, #args)), true));
-                }
-                _ => {}
-            }
         }
         match expr {
-            Expr::Field(_) | Expr::Path(_) if root(expr).is_some_and(self.is_outside) => {
+            Expr::Call(call)
+                if let Expr::Path(callee) = bare(&call.func)
+                    && root(&call.func).is_none() =>
+            {
+                return self.call(callee, call).map(|call| (call, true));
+            }
+            Expr::MethodCall(call) if !is_known_method(&call.method.to_string()) && call.turbofish.is_none() => {
+                let (name, receiver, args) =
+                    (self.ask(&call.attrs, Site::Method, call.method.span()), &call.receiver, &call.args);
+                return Some((parse_quote!(#name(&#receiver, #args)), true));
+            }
+            Expr::MethodCall(call) => match borrowed_method(call, &self.scope.slices) {
+                // An assertion may ask for a length.
+                Some(Borrowed::ByArrays) if sites::among(&call.attrs).is_none() => {}
+                borrowed => drop(borrowed.map(|borrowed| self.ask(&call.attrs, Site::Borrowed(borrowed), span))),
+            },
+            Expr::Struct(literal) => drop(self.ask(&literal.attrs, Site::Literal, span)),
+            Expr::Path(path) if !path.attrs.is_empty() && root(expr).is_some() => {
+                return self.replacement(&Expr::Path(syn::ExprPath { attrs: Vec::new(), ..path.clone() }));
+            }
+            Expr::Field(_) | Expr::Path(_) if root(expr).is_some_and(self.scope.is_outside) => {
                 return Some((named(&mut self.source.places, "input", expr.clone(), span), false));
             }
+            Expr::Path(path) if path.path.segments[0].ident == "__Literal" => {}
             Expr::Path(path) if root(expr).is_none() && names::is_capitalised(&names::last(&path.path)) => {
-                let is_constant = !names::last(&path.path).contains(char::is_lowercase);
-                let is_concrete =
-                    owner(path).is_none_or(|owner| !mentions(&owner, |word| !TYPES.split(' ').any(|it| word == it)));
-                if is_constant && is_concrete {
-                    return Some((named(&mut self.source.constants, "constant", quote!(#path), span), false));
+                if !names::last(&path.path).contains(char::is_lowercase) {
+                    return Some((self.constant(path, span), false));
                 }
-                self.lacks(span, "a struct or an enum");
+                self.lacks(span, "an enum");
             }
             Expr::Repeat(syn::ExprRepeat { expr: value, len, .. }) => {
-                return Some((parse_quote!(#filled(#value, #len)), true));
+                return Some((parse_quote!(#repeated(#value, #len)), true));
             }
             Expr::Macro(syn::ExprMacro { mac, .. }) => match (&*names::last(&mac.path), mac.parse_body()) {
-                ("cfg", _) => return Some((named(&mut self.source.constants, "constant", quote!(#mac), span), false)),
+                ("cfg", _) => {
+                    return Some((
+                        named(&mut self.source.constants, "constant", constant_value(mac, None), span),
+                        false,
+                    ));
+                }
                 ("vec", Ok(MacroArgs { args, repeats, .. })) => {
                     self.source.macros.extend(crate::lower::observations::identify(mac));
                     return Some((
-                        if repeats { parse_quote!(#filled(#(#args),*)) } else { parse_quote!([#(#args),*]) },
+                        if repeats { parse_quote!(#filled(#(#args),*)) } else { parse_quote!(#vector([#(#args),*])) },
                         true,
                     ));
                 }
@@ -269,7 +378,7 @@ impl Rewriter<'_> {
             Expr::Path(path) if owner(path).is_some_and(|owner| mentions(&owner, |word| word != "f64")) => {
                 self.lacks(span, "this function");
             }
-            Expr::Unsafe(_) | Expr::Try(_) | Expr::Const(_) | Expr::Struct(_) => self.lacks(span, "this expression"),
+            Expr::Unsafe(_) | Expr::Try(_) | Expr::Const(_) => self.lacks(span, "this expression"),
             _ => {}
         }
         None
@@ -292,24 +401,22 @@ impl VisitMut for Rewriter<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        match self.replacement(expr) {
-            Some((other, is_open)) => {
-                *expr = other;
-                if is_open {
-                    visit_mut::visit_expr_mut(self, expr);
-                }
-            }
-            None => {
-                let is_borrowed = borrowed_method(expr, &self.source.slices) == Some(Borrowed::ByAll);
-                self.source.borrowed_methods += usize::from(is_borrowed);
-                visit_mut::visit_expr_mut(self, expr);
-            }
+        let (other, is_open) = self.replacement(expr).map_or((None, true), |(other, is_open)| (Some(other), is_open));
+        other.into_iter().for_each(|other| *expr = other);
+        if is_open {
+            visit_mut::visit_expr_mut(self, expr);
         }
     }
 
     fn visit_type_mut(&mut self, ty: &mut Type) {
-        if !is_plain(ty) {
+        let is_primitive = |word: &Ident| {
+            !TYPES.split(' ').any(|known| word == known) && word.to_string().starts_with(['f', 'i', 'u', 'd'])
+        };
+        if mentions(ty, |word| is_primitive(word) || word == "_" || word == "Vec" || word == "Option") && !is_plain(ty)
+        {
             self.lacks(ty.span(), "this type");
+        } else if !is_plain(ty) {
+            self.source.records.push(referent(ty).clone());
         }
     }
 

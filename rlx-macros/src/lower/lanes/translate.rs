@@ -1,21 +1,34 @@
 //! From a function that was lowered as for a kernel to a program for lanes. An error names what lanes lack.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use syn::{Lifetime, Lit, Result};
 
-use super::builder::Builder;
-use super::calls::{IN_PLACE, Probes};
-use super::source::Source;
-use super::values::{UNIT, Value};
+use super::builder::{Builder, Nesting};
+use super::calls::IN_PLACE;
+use super::source::{Site, Source};
+use super::values::{Layout, UNIT, Value};
 use crate::ir::lanes::{self, Id, Input, Kind, Op, Program};
 use crate::ir::{self, Arm, Block, Callee, Expr, Function, Literal, Place, Step, Stmt, Ty, Var};
 
-pub(super) struct Translator {
+pub(super) struct Translator<'a> {
     pub(super) out: Builder,
+    pub(super) source: &'a Source,
     /// By their slots.
     pub(super) variables: HashMap<usize, Value>,
-    pub(super) probes: Probes,
+    /// For the slot of a shared reference, the place that it was made from.
+    pub(super) lent: HashMap<usize, Value>,
+    /// What the spelling suggests of some registers, with the lengths of the arrays in that.
+    pub(super) types: HashMap<Id, (Ty, Vec<usize>)>,
+    pub(super) guesses: Guesses,
+    /// The registers whose definitions can go if nothing reads them.
+    pub(super) optional: HashSet<Id>,
+    /// Whether short arrays have a register for each element.
+    pub(super) splits_arrays: bool,
+    /// How often unrolling repeats the current statement.
+    pub(super) copies: usize,
+    /// For each slot, how many statements read it.
+    pub(super) uses: HashMap<usize, usize>,
     /// The slots of the variables whose elements may change.
     written: HashSet<usize>,
     /// Those of new arrays that only one statement names.
@@ -24,39 +37,56 @@ pub(super) struct Translator {
     flags: HashMap<Lifetime, Id>,
 }
 
-/// The flags of the scopes that a statement may leave.
-type Exits = Vec<Id>;
+/// What a program takes for granted, beside the meaning of names.
+#[derive(Default)]
+pub(super) struct Guesses {
+    /// The methods of a number that may be called on a reference to one, where a trait's would be preferred.
+    pub(super) methods: BTreeSet<String>,
+    /// The sites of the calls that change their first argument.
+    pub(super) updates: BTreeSet<usize>,
+}
 
-pub(super) fn translate(function: &Function, source: &Source, inputs: &[Input]) -> Result<(Program, Probes)> {
-    let (written, fresh) = (written(&function.forward), fresh(&function.forward));
-    let (variables, probes, flags) = Default::default();
-    let out = Builder::new(function.result.span());
-    let mut this = Translator { out, variables, probes, written, fresh, flags };
-    for (position, ir::Param { value: var, .. }) in function.params.iter().enumerate() {
-        let Some(&input) = inputs.get(position) else {
-            let id = this.out.define(Op::Constant(source.constants[position - inputs.len()].1.clone()))?;
-            this.out.frozen.insert(id);
-            this.variables.insert(var.slot, Value::Register(id));
-            continue;
-        };
-        let id = this.out.define(Op::Input(position))?;
-        let is_written = input.is_written && (this.written.contains(&var.slot) || var.ty().is_mutable_reference());
-        this.out.program.inputs.push(Input { is_written, ..input });
-        this.out.reached.extend(input.is_active.then_some(id));
-        this.out.frozen.extend((!is_written).then_some(id));
-        match (var.ty(), Value::Register(id)) {
-            (Ty::Ref { mutable: true, .. }, value) => this.bind(var, Value::Exclusive(Box::new(value)), true)?,
-            (Ty::Ref { .. }, value) => this.bind(var, Value::Shared(Box::new(value)), true)?,
-            (_, value) => this.bind(var, value, !var.mutable.get())?,
+/// The flags of the scopes that a statement may leave.
+pub(super) type Exits = Vec<Id>;
+
+/// What a function is to lanes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Sum,
+    Callee,
+    /// A callee whose result is the new value of its first parameter.
+    Update,
+}
+
+/// Short arrays are split, unless that cannot be done for all.
+pub(super) fn translate(
+    function: &Function,
+    source: &Source,
+    inputs: &[Input],
+    purpose: Purpose,
+) -> Result<(Program, Guesses)> {
+    let attempt = |splits_arrays| {
+        let (written, uses) = (written(&function.forward), uses(function));
+        let (variables, lent, types, guesses, optional, flags) = Default::default();
+        let (out, fresh) = (Builder::new(function.result.span()), fresh(&function.forward, &uses));
+        Translator {
+            out,
+            source,
+            variables,
+            lent,
+            types,
+            guesses,
+            optional,
+            splits_arrays,
+            copies: 1,
+            uses,
+            written,
+            fresh,
+            flags,
         }
-    }
-    this.block(&function.forward.stmts)?;
-    let result = match this.variable(&function.result)? {
-        Value::Tuple(parts) if parts.is_empty() => None,
-        Value::Tuple(parts) => Some(this.array(parts).and_then(|array| this.register(array))?),
-        value => Some(this.register(value)?),
+        .function(function, inputs, purpose)
     };
-    Ok((this.out.finish(result), this.probes))
+    attempt(true).or_else(|_| attempt(false))
 }
 
 fn written(body: &Block) -> HashSet<usize> {
@@ -78,7 +108,16 @@ fn written(body: &Block) -> HashSet<usize> {
     slots
 }
 
-fn fresh(body: &Block) -> HashSet<usize> {
+fn uses(function: &Function) -> HashMap<usize, usize> {
+    let mut uses = HashMap::from([(function.result.slot, 1)]);
+    function.forward.walk(&mut |stmt| {
+        let named: HashSet<usize> = stmt.variables().iter().map(|var| var.slot).collect();
+        named.into_iter().for_each(|slot| *uses.entry(slot).or_default() += 1);
+    });
+    uses
+}
+
+fn fresh(body: &Block, uses: &HashMap<usize, usize>) -> HashSet<usize> {
     let mut fresh = HashSet::new();
     for pair in [body].into_iter().chain(blocks(body)).flat_map(|block| block.stmts.windows(2)) {
         let made = match &pair[0] {
@@ -88,12 +127,8 @@ fn fresh(body: &Block) -> HashSet<usize> {
         };
         fresh.extend(pair[1].variables().contains(&made).then_some(made.slot));
     }
-    let mut uses = HashMap::<usize, usize>::new();
-    body.walk(&mut |stmt| {
-        let named: HashSet<usize> = stmt.variables().iter().map(|var| var.slot).collect();
-        named.into_iter().for_each(|slot| *uses.entry(slot).or_default() += 1);
-    });
-    fresh.retain(|slot| uses[slot] == 1);
+
+    fresh.retain(|slot| uses.get(slot) == Some(&1));
     fresh
 }
 
@@ -103,11 +138,52 @@ fn blocks(body: &Block) -> Vec<&Block> {
     all
 }
 
-impl Translator {
+impl Translator<'_> {
+    fn function(mut self, function: &Function, inputs: &[Input], purpose: Purpose) -> Result<(Program, Guesses)> {
+        let mut updated = None;
+        for (position, ir::Param { value: var, .. }) in function.params.iter().enumerate() {
+            let Some(input) = inputs.get(position) else {
+                let id = self.out.define(Op::Constant(self.source.constants[position - inputs.len()].1.clone()))?;
+                self.out.frozen.insert(id);
+                self.variables.insert(var.slot, Value::Register(id));
+                continue;
+            };
+            let id = self.out.define(Op::Input(position))?;
+            let is_written = input.is_written && (self.written.contains(&var.slot) || purpose != Purpose::Sum);
+            self.out.program.inputs.push(Input { is_written, ..input.clone() });
+            self.out.reached.extend(input.is_active.then_some(id));
+            self.out.frozen.extend((!is_written).then_some(id));
+            self.out.differing.extend(input.varies.then_some(id));
+            self.out.records.extend(input.declared.as_ref().filter(|it| it.is_foreign).map(|_| id));
+            self.suggest(id, &input.known, &input.lens)?;
+            match (var.ty(), Value::Register(id)) {
+                (_, value) if position == 0 && purpose == Purpose::Update => {
+                    let place = updated.insert(self.variable_like(&value, 0)).clone();
+                    self.variables.insert(var.slot, Value::Exclusive(Box::new(place.clone())));
+                    self.assign(place, value, false)?;
+                }
+                (Ty::Ref { mutable: true, .. }, value) => self.bind(var, Value::Exclusive(Box::new(value)), true)?,
+                (Ty::Ref { .. }, value) => self.bind(var, Value::Shared(Box::new(value)), true)?,
+                (_, value) => self.bind(var, value, !var.mutable.get())?,
+            }
+        }
+        self.block(&function.forward.stmts)?;
+        let result = match updated.map_or_else(|| self.variable(&function.result), Ok)? {
+            Value::Whole(_, parts) if parts.is_empty() => None,
+            value => Some(self.register(value)?),
+        };
+        if let (Some(result), Ty::Real) = (result, function.result.ty()) {
+            self.out.require(result, Kind::Real)?;
+        }
+        Ok((self.out.finish(result, purpose == Purpose::Sum, &self.optional)?, self.guesses))
+    }
+
     /// Arrays are shared until a variable is written to. `is_own` says that `value` needs no copy for that.
     fn bind(&mut self, var: &Var, value: Value, is_own: bool) -> Result<()> {
-        let value = if is_own { value } else { self.for_variable(var, value)? };
-        if var.mutable.get() {
+        let is_split = matches!(value, Value::Whole(..));
+        let value = if is_own && !is_split { value } else { self.for_variable(var, value)? };
+
+        if var.mutable.get() || is_split && self.written.contains(&var.slot) {
             let place = self.variable_like(&value, self.out.block.id);
             self.variables.insert(var.slot, place.clone());
             return self.assign(place, value, false);
@@ -123,14 +199,14 @@ impl Translator {
 
     /// The value at `place`, which later changes of that do not reach.
     fn copy(&mut self, place: &Place, found: Value) -> Result<Value> {
-        let value = self.read(found)?;
+        let (is_element, value) = (matches!(found, Value::Element(..)), self.read(found)?);
         let may_change =
             self.written.contains(&place.root.slot) || place.steps.iter().any(|it| matches!(it, Step::Deref { .. }));
-        let is_moved = matches!(place.ty, Ty::Vec(_) | Ty::Ref { .. } | Ty::Real | Ty::Discrete) || place.is_indexed();
+        let is_moved = matches!(place.ty, Ty::Vec(_) | Ty::Ref { .. } | Ty::Real | Ty::Discrete) || is_element;
         if may_change && !is_moved { self.owned(value, |this, id| !this.out.frozen.contains(&id)) } else { Ok(value) }
     }
 
-    fn block(&mut self, stmts: &[Stmt]) -> Result<Exits> {
+    pub(super) fn block(&mut self, stmts: &[Stmt]) -> Result<Exits> {
         for (at, stmt) in stmts.iter().enumerate() {
             let mut exits = self.statement(stmt)?;
             if !exits.is_empty() {
@@ -146,7 +222,7 @@ impl Translator {
         Ok(Vec::new())
     }
 
-    fn all_of(&mut self, flags: &[Id]) -> Result<Id> {
+    pub(super) fn all_of(&mut self, flags: &[Id]) -> Result<Id> {
         let first = self.out.define(Op::Copy(flags[0]))?;
         flags[1..].iter().try_fold(first, |all, flag| {
             let flag = self.out.define(Op::Copy(*flag))?;
@@ -155,30 +231,22 @@ impl Translator {
     }
 
     pub(super) fn under<R>(&mut self, condition: Id, build: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
-        self.out.open(false);
+        self.nested(Nesting::Branch, condition, build)
+    }
+
+    pub(super) fn nested<R>(
+        &mut self,
+        nesting: Nesting,
+        condition: Id,
+        build: impl FnOnce(&mut Self) -> Result<R>,
+    ) -> Result<R> {
+        self.out.open(nesting);
         let result = build(self)?;
         let body = self.out.close();
         if !body.stmts.is_empty() {
             self.out.push(lanes::Stmt::If(condition, body))?;
         }
         Ok(result)
-    }
-
-    /// A loop that ends early for the lanes that leave one of the scopes with these `flags`. `build` gets the counter.
-    pub(super) fn repeat(
-        &mut self,
-        (limit, flags): (Option<Id>, Exits),
-        build: impl FnOnce(&mut Self, Id) -> Result<()>,
-    ) -> Result<()> {
-        self.out.open(true);
-        let counter = self.out.register(Kind::Integer, self.out.block.id, false);
-        if flags.is_empty() {
-            build(self, counter)?;
-        } else {
-            self.all_of(&flags).and_then(|stays| self.under(stays, |this| build(this, counter)))?;
-        }
-        let body = self.out.close();
-        self.out.push(lanes::Stmt::Loop { counter, limit, flags, body })
     }
 
     fn flags_of(&self, stmt: &Stmt) -> Exits {
@@ -220,8 +288,10 @@ impl Translator {
                 }
                 match self.locate(place)?.0 {
                     // The variable's other uses may share the new array.
-                    target @ Value::Variable(_)
-                        if !place.steps.is_empty() && !matches!(place.ty, Ty::Real | Ty::Discrete) =>
+                    target
+                        if target.is_variable()
+                            && !place.steps.is_empty()
+                            && !matches!(place.ty, Ty::Real | Ty::Discrete) =>
                     {
                         self.owned(value, |_, _| true).and_then(|value| self.assign(target, value, false))?;
                     }
@@ -232,16 +302,12 @@ impl Translator {
                 self.out.span = place.span;
                 let (target, value) = (self.locate(place)?.0, self.operand(value)?);
                 self.out.require(value, Kind::Real)?;
-                self.update(if *negate { "sub" } else { "add" }, target, value)?;
+                self.update(if *negate { "sub" } else { "add" }, target, value, None)?;
             }
             Stmt::Do(_, code) | Stmt::Verbatim(code) => drop(self.expression(code)?),
             Stmt::Branch { scrutinee, arms } => return self.arms(scrutinee, arms),
             Stmt::Loop(looped) => {
-                let limit = looped.limit.as_ref().map(|limit| self.operand(limit)).transpose()?;
-                self.repeat((limit, self.flags_of(stmt)), |this, counter| {
-                    this.variables.insert(looped.counter.slot, Value::Register(counter));
-                    this.block(&looped.body.stmts).map(drop)
-                })?;
+                self.looped(looped, self.flags_of(stmt))?;
                 return Ok(self.flags_of(stmt));
             }
             Stmt::Scope { label, end, body } => return self.scope(label.as_ref(), end.as_ref(), body),
@@ -281,9 +347,10 @@ impl Translator {
         };
         let is_condition = matches!(others[0].pattern, Some(Expr::Literal(Literal::Bool(false))));
         let test = self.evaluate(arm.pattern.as_ref().filter(|_| !is_condition).unwrap_or(scrutinee))?;
-        // No operator is overloaded here, and the other arm has an `Option`.
-        if self.is_false(test) {
-            return self.arms(scrutinee, others);
+        match self.out.truth(test) {
+            Some(true) => return self.block(&arm.body.stmts),
+            Some(false) => return self.arms(scrutinee, others),
+            None => {}
         }
         let (opposite, mut exits) =
             (self.out.define(Op::Not(test))?, self.under(test, |this| this.block(&arm.body.stmts))?);
@@ -302,17 +369,26 @@ impl Translator {
             (ir::Op::Constant, None) => self.out.lacks("this value"),
             (ir::Op::Read(place), _) => self.locate(place).and_then(|(found, _)| self.copy(place, found)),
             (ir::Op::Borrow(place), _) => {
-                self.locate(place).and_then(|(found, _)| self.borrow(found, var.ty().is_mutable_reference()))
+                let found = self.locate(place)?.0;
+                self.lent.insert(var.slot, found.clone());
+                self.borrow(found, var.ty().is_mutable_reference())
             }
             (ir::Op::Bind(place), _) => match self.locate(place)? {
                 (found, Some(is_exclusive)) => self.borrow(found, is_exclusive),
                 (found, None) => self.copy(place, found),
             },
-            (ir::Op::Build { variant: 0, fields, base: None }, _) => {
+            (ir::Op::Build { variant, fields, base: None }, _) => {
                 let parts = fields.iter().map(|(_, part)| self.variable(part)).collect::<Result<_>>()?;
-                if matches!(var.ty(), Ty::Array(_)) { self.array(parts) } else { Ok(Value::Tuple(parts)) }
+                match (variant, var.site.get().and_then(|site| self.source.sites.get(&site))) {
+                    (0, _) if matches!(var.ty(), Ty::Array(_)) => self.array(parts),
+                    (0, _) => Ok(Value::Whole(Layout::Tuple, parts)),
+                    (_, Some(Site::Literal)) => {
+                        Ok(Value::Whole(Layout::Record(fields.iter().map(|it| it.0).collect()), parts))
+                    }
+                    _ => self.out.lacks("an enum"),
+                }
             }
-            (ir::Op::Build { .. }, _) => self.out.lacks("a struct or an enum"),
+            (ir::Op::Build { .. }, _) => self.out.lacks("a struct that takes fields from another"),
         }
     }
 
@@ -332,7 +408,7 @@ impl Translator {
             Expr::Literal(Literal::Bool(truth)) => Op::Truth(*truth),
             Expr::Unary("-", of) => Op::Rule("neg".into(), vec![self.evaluate(of)?], None),
             Expr::Unary("!", of) => Op::Not(self.evaluate(of)?),
-            Expr::Len(place) => Op::Len(self.locate(place).and_then(|(found, _)| self.register(found))?),
+            Expr::Len(place) => return self.locate(place).and_then(|(found, _)| self.len(found)).map(Value::Register),
             Expr::If(parts) => return self.choice(&parts[0], &parts[1], &parts[2]),
             Expr::Binary("&&", left, right) => return self.choice(left, right, &false.into()),
             Expr::Binary("||", left, right) => return self.choice(left, &true.into(), right),
@@ -342,7 +418,7 @@ impl Translator {
                 let done = if *symbol == "=" {
                     self.assign(target, Value::Register(value), false)
                 } else {
-                    self.update("add", target, value)
+                    self.update("add", target, value, None)
                 };
                 return done.map(|()| UNIT);
             }

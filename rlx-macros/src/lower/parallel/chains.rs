@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::{Expr, ExprMethodCall, ExprRange, RangeLimits, parse_quote};
+use syn::{Expr, ExprMethodCall, ExprRange, Pat, RangeLimits, parse_quote};
 
 use super::spelling::{CONSUMERS, DIVISIBLE, SEQUENTIAL, WITHOUT_RULE, divisibility, parallel_chain, slice_source};
 use super::{Source, Work};
@@ -85,7 +85,14 @@ impl Lowerer {
         let is_source = |name: &Ident| plan.sources.iter().any(|source| source.name == *name);
         let shared = self.variables_in(&body).into_iter().filter(|(name, _)| !is_source(name));
         let (plain, shared): (_, Vec<Var>) = (self.substitute(&parallel), shared.map(|(_, var)| var).collect());
-        let work = Work { body, output: None, range, shared: &shared, sources: &plan.sources };
+        let work = Work {
+            body,
+            output: None,
+            is_real: is_real && name == "sum",
+            range,
+            shared: &shared,
+            sources: &plan.sources,
+        };
         let Some((value, callback, ty)) = self.task(plain, work) else { return self.never.clone() };
         let result = self.vars.fresh("t", Ty::Vec(Box::new(if is_real { Ty::Real } else { ty })), span);
         let original = self.opaque(quote_at!(span=> __rt::parallel(#value, #extent)));
@@ -229,16 +236,17 @@ impl Lowerer {
             ("fold", [identity, step], _) => quote_at!(span=> ::core::iter::once(#items.#method((#identity)(), #step))),
             ("reduce", [identity, step], _) => quote_at!(span=> #items.fold((#identity)(), #step)),
             ("map_init" | "for_each_init" | "map_with" | "for_each_with", [start, step], _) => {
-                let [state, item] = [format!("state{}", plan.states.to_string().len()), "item".to_owned()]
-                    .map(|stem| self.task_name(&stem, span));
+                let known = plan.states.to_string().len();
+                let state = |part: usize| self.task_name(&format!("state{known}_{part}"), span);
                 let start = if name.ends_with("init") {
                     quote_at!(span=> (#start)())
                 } else {
                     quote_at!(span=> #start.clone())
                 };
-                plan.states.extend(quote_at!(span=> let mut #state = #start;));
-                let method = renamed(&name[..name.len() - "_init".len()]);
-                quote_at!(span=> #items.#method(|#item| (#step)(&mut #state, #item)))
+                let (method, (pattern, step)) =
+                    (renamed(&name[..name.len() - "_init".len()]), with_state(step, state, span));
+                plan.states.extend(quote_at!(span=> let #pattern = #start;));
+                quote_at!(span=> #items.#method(#step))
             }
             _ if names::is_in(DIVISIBLE, &name) || names::is_in(SEQUENTIAL, &name) => {
                 let method = renamed(name.trim_end_matches("_iter").trim_end_matches("_with"));
@@ -255,5 +263,33 @@ impl Lowerer {
             }
         };
         Items { parallel: quote!(#parallel.#method #turbofish(#(#args),*)), sequential, count }
+    }
+}
+
+/// The pattern for the state of a task, and `step` as a function of an item alone. `name` gives the task's own variables.
+///
+/// A state that `step` takes apart gets a variable for each part, so that lanes see buffers.
+fn with_state(step: &Expr, name: impl Fn(usize) -> Ident, span: Span) -> (TokenStream, TokenStream) {
+    let (whole, item) = (name(0), name(1));
+    let is_name = |pattern: &Pat| matches!(pattern, Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none());
+    let closure = if let Expr::Closure(closure) = bare(step) { Some(closure) } else { None };
+    match closure.map(|it| (it.inputs.iter().collect::<Vec<_>>(), &it.output, &it.body)) {
+        Some((inputs, output, body))
+            if let [Pat::Tuple(parts), item] = inputs[..]
+                && parts.elems.iter().all(is_name) =>
+        {
+            let (names, parts) = ((0..parts.elems.len()).map(name).collect::<Vec<_>>(), parts.elems.iter());
+            (
+                quote_at!(span=> (#(mut #names,)*)),
+                quote_at!(span=> |#item| #output { #(let #parts = &mut #names;)* #body }),
+            )
+        }
+        Some((inputs, output, body))
+            if let [state, item] = inputs[..]
+                && is_name(state) =>
+        {
+            (quote_at!(span=> mut #whole), quote_at!(span=> |#item| #output { let #state = &mut #whole; #body }))
+        }
+        _ => (quote_at!(span=> mut #whole), quote_at!(span=> |#item| (#step)(&mut #whole, #item))),
     }
 }

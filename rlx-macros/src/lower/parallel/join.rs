@@ -46,7 +46,8 @@ impl Lowerer {
         for (position, closure) in closures.iter().enumerate() {
             let range = &["first", "end"].map(|stem| self.task_name(stem, span));
             let output = if let ReturnType::Type(_, ty) = &closure.output { Some(&**ty) } else { None };
-            let work = Work { body: (*closure.body).clone(), output, range, shared: &shared, sources: &[] };
+            let work =
+                Work { body: (*closure.body).clone(), output, is_real: false, range, shared: &shared, sources: &[] };
             let Some((value, callback, ty)) = self.task(quote!(()), work) else { return self.never.clone() };
             args.push((value, anchor(&closure.body)));
             callbacks.push(Callback { position, ..callback });

@@ -18,6 +18,9 @@ use crate::names::{generated, quote_at};
 use crate::tokens::replace_idents;
 use crate::walk::visit_mut::VisitMut;
 
+/// The end of the names that only one chain knows.
+pub(super) const OF_A_TASK: &str = "_task__0";
+
 /// A slice of which each task gets a part.
 struct Source {
     name: Ident,
@@ -30,6 +33,8 @@ struct Source {
 struct Work<'a> {
     body: Expr,
     output: Option<&'a syn::Type>,
+    /// Whether its result is taken for a number.
+    is_real: bool,
     /// The names of its first position and of the one after its last.
     range: &'a [Ident; 2],
     /// The variables that it cannot change, whatever its spelling suggests.
@@ -38,9 +43,9 @@ struct Work<'a> {
 }
 
 impl Lowerer {
-    /// A name that no task around this one has.
+    /// A name that no task around this one has. It is spelled like that of a variable of the user's.
     fn task_name(&self, stem: &str, span: Span) -> Ident {
-        format_ident!("{stem}_{}_{}__task", self.surroundings.depth, self.vars.len(), span = generated(span))
+        format_ident!("{stem}_{}_{}{OF_A_TASK}", self.surroundings.depth, self.vars.len(), span = generated(span))
     }
 
     /// Evaluates an argument of rayon's, which tasks must not do again. A closure takes over here what it owns.
@@ -75,7 +80,7 @@ impl Lowerer {
 
     /// The closure that runs `plain`, the task that stands for it, and the type of their result.
     fn task(&mut self, plain: TokenStream, work: Work) -> Option<(Var, Callback, Ty)> {
-        let Work { mut body, output, range, shared, sources } = work;
+        let Work { mut body, output, is_real, range, shared, sources } = work;
         let refusal = "#[differentiate] cannot hand rayon an iterator in a variable, or a closure that is a parameter";
         self.can_capture_values(&body, refusal).then_some(())?;
         let (span, captures, mut ty) = (anchor(&body), self.capture(&mut body, shared), Ty::Unknown);
@@ -89,6 +94,7 @@ impl Lowerer {
             let result = inner.vars.fresh("result", Ty::Unknown, span);
             result.annotate(output);
             inner.returning(Outcome::typed(&result), |inner| {
+                inner.expect(if is_real { &Ty::Real } else { &Ty::Unknown }, &body);
                 let value = inner.tail(&body, Want::Value);
                 ty = Some(value.ty()).filter(|ty| ty.is_known() && ty.peeled() == ty).unwrap_or_default();
                 result.ty.replace(ty.clone());
@@ -96,7 +102,8 @@ impl Lowerer {
             });
             (params, result)
         });
-        let function = function.map_err(|errors| self.errors.push(errors)).ok()?;
+        let mut function = function.map_err(|errors| self.errors.push(errors)).ok()?;
+        self.verdicts.append(&mut function.verdicts);
         let position = |name: &Ident| captures.iter().position(|(captured, _)| captured == name);
         let division = |Source { name, size, overlaps }: &Source| {
             Some(Division { source: position(name)?, size: size.as_ref().and_then(position), overlaps: *overlaps })

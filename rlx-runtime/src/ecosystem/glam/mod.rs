@@ -32,6 +32,9 @@ macro_rules! tables {
         impl Table for $ty {
             type Entry = $real;
 
+            const COORDINATES: usize = if $cols == 1 { $rows } else { 0 };
+            const TAKES_RECIPROCAL: bool = true;
+
             #[inline]
             fn entries(&self) -> impl Iterator<Item = &$real> {
                 tables!(@entries self $rows $real $parts)

@@ -23,13 +23,14 @@ fn extent<T, R: Dim, C: Dim>(storage: &impl RawStorage<T, R, C>) -> Extent {
 
 macro_rules! storages {
     ($(
-        [$($generics:tt)*] $ty:ty $(where [$($bounds:tt)*])?, $hold:ident =
+        [$($generics:tt)*] $ty:ty $(where [$($bounds:tt)*])?, $hold:ident $(($coordinates:expr))? =
             |$this:ident, $change:tt| $entries:expr, $changed:expr, $slice:expr, $extent:expr;
     )*) => {$(
         impl<T: Differentiable, $($generics)*> Table for $ty where $($($bounds)*)? {
             type Entry = T;
 
             const HOLD: Hold = Hold::$hold;
+            $(const COORDINATES: usize = $coordinates;)?
 
             #[inline]
             fn entries(&self) -> impl Iterator<Item = &T> {
@@ -62,7 +63,7 @@ macro_rules! storages {
 }
 
 storages! {
-    [const R: usize, const C: usize] ArrayStorage<T, R, C>, Owned =
+    [const R: usize, const C: usize] ArrayStorage<T, R, C>, Owned(if C == 1 { R } else { 0 }) =
         |it, change| it.as_slice().iter(), it.as_mut_slice().iter_mut().for_each(change), None, Extent::of(&[R, C]);
     [R: Dim, C: Dim] VecStorage<T, R, C> where [Self: RawStorage<T, R, C>], Owned =
         |it, change| it.as_slice().iter(), it.as_mut_slice().iter_mut().for_each(change), Some(it.as_slice()), extent(it);
@@ -120,11 +121,12 @@ views!(ViewStorage, ViewStorageMut);
 
 /// Makes types tables that have the entries of a `part`.
 macro_rules! wrappers {
-    ($([$($generics:tt)*] $ty:ty $(where [$($bounds:tt)*])?: $part:ty = |$this:ident| $shared:expr, $mutable:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty $(where [$($bounds:tt)*])?: $part:ty = |$this:ident| $shared:expr, $mutable:expr $(, with $inherited:ident)?;)*) => {$(
         impl<$($generics)*> Table for $ty where $($($bounds)*)? {
             type Entry = <$part as Table>::Entry;
 
             const HOLD: crate::tangent::Hold = <$part>::HOLD;
+            $(const $inherited: usize = <$part>::$inherited;)?
 
             #[inline]
             fn entries(&self) -> impl Iterator<Item = &Self::Entry> {
@@ -157,7 +159,7 @@ macro_rules! wrappers {
 pub(super) use wrappers;
 
 wrappers! {
-    [T, R, C, S: Table] Matrix<T, R, C, S>: S = |it| &it.data, &mut it.data;
+    [T, R, C, S: Table] Matrix<T, R, C, S>: S = |it| &it.data, &mut it.data, with COORDINATES;
 }
 
 differentiable! {

@@ -36,7 +36,7 @@ pub struct Turning<K, const D: usize>(PhantomData<K>);
 pub struct Rigid<K, const D: usize>(PhantomData<K>);
 
 wrappers! {
-    [T: Differentiable + Scalar, const D: usize] Point<T, D>: SVector<T, D> = |it| &it.coords, &mut it.coords;
+    [T: Differentiable + Scalar, const D: usize] Point<T, D>: SVector<T, D> = |it| &it.coords, &mut it.coords, with COORDINATES;
     [T: Differentiable, const D: usize] Translation<T, D>: SVector<T, D> = |it| &it.vector, &mut it.vector;
     [T: Differentiable] Quaternion<T>: Vector4<T> = |it| &it.coords, &mut it.coords;
     [X: Table] Unit<X>: X = |it| it.as_ref(), it.as_mut_unchecked();

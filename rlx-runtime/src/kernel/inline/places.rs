@@ -204,7 +204,7 @@ impl Inliner {
                 Ok(self.nth(Stored { form: element, ..array }, position))
             }
             (&Value::Stored(record @ Stored { form: Form::Record { fields, .. }, .. }), Some(position)) => {
-                let before = Form::Record { name: "", fields: &fields[..position], derefs: false };
+                let before = Form::record("", &fields[..position]);
                 let (sizes, field) = (before.extent(self.builder.target), &fields[position]);
                 let address = [0, 1, 2].map(|unit| self.builder.offset(record.address[unit], sizes[unit] as i64));
                 Ok(self.load(Stored { form: field.form, address, varies: record.varies && !field.skipped, ..record }))

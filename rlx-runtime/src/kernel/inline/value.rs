@@ -136,7 +136,7 @@ impl Inliner {
                 (!name.is_empty()).then_some(form),
                 fields.iter().map(|field| self.build(field.form, number)).collect(),
             ),
-            Form::Refused => Value::Never,
+            Form::Refused | Form::Vector { .. } => Value::Never,
         }
     }
 

@@ -11,9 +11,9 @@ use crate::key::key;
 use crate::tangent::form::Form;
 
 /// Its parts are the payload, and whether there is one.
-static FALLIBLE: Form = Form::Record { name: "Option", fields: &[], derefs: false };
+static FALLIBLE: Form = Form::record("Option", &[]);
 /// Its part is -1, 0 or 1.
-static ORDERING: Form = Form::Record { name: "Ordering", fields: &[], derefs: false };
+static ORDERING: Form = Form::record("Ordering", &[]);
 
 const ORDERS: [u64; 3] = [key("Less"), key("Equal"), key("Greater")];
 

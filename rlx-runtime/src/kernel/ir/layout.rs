@@ -55,13 +55,13 @@ impl Form {
     fn visit(&self, offset: usize, varies: bool, each: &mut dyn FnMut(Leaf)) {
         match *self {
             Form::Number(ty) => each(Leaf { ty, offset, varies: varies && ty.is_real() }),
-            Form::Array { element, len, stride } => {
+            Form::Array { element, len, stride, .. } => {
                 (0..len).for_each(|at| element.visit(offset + at * stride, varies, each));
             }
             Form::Record { fields, .. } => {
                 fields.iter().for_each(|field| field.form.visit(offset + field.offset, varies && !field.skipped, each));
             }
-            Form::Refused => unreachable!("a kernel with this type does not compile"),
+            Form::Refused | Form::Vector { .. } => unreachable!("a kernel with this type does not compile"),
         }
     }
 
@@ -75,7 +75,7 @@ impl Form {
                 let (own, kept) = (field.form.extent(target), usize::from(!field.skipped));
                 [words + own[0], tangent + kept * own[1], numbers + kept * own[2]]
             }),
-            Form::Refused => unreachable!("a kernel with this type does not compile"),
+            Form::Refused | Form::Vector { .. } => unreachable!("a kernel with this type does not compile"),
         }
     }
 }
