@@ -597,3 +597,33 @@ fn explain_says_why_a_loop_has_none() {
 
     assert!(explain_f().contains("a total that is read"), "{}", explain_f());
 }
+
+#[cfg(feature = "rayon")]
+#[test]
+fn each_task_of_rayon_has_lanes() {
+    use rayon::prelude::*;
+
+    #[differentiate(wrt(x))]
+    fn f(x: &[f64], data: &[f64]) -> f64 {
+        let buffered = data
+            .par_iter()
+            .map_init(
+                || vec![0.0; 3],
+                |scratch, t| {
+                    fill(scratch, x, *t);
+                    polynomial(scratch, x[3])
+                },
+            )
+            .sum::<f64>();
+        buffered + data.par_iter().map(|t| polynomial(x, *t).sin()).sum::<f64>()
+    }
+
+    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    for (threads, count) in [(1, COUNT), (2, 500), (3, 2001)] {
+        let data = times(count);
+        let parts: Vec<Vec<f64>> = data.chunks(15).map(|few| grad_f(AT, few)).collect();
+        let want: Vec<f64> = (0..AT.len()).map(|i| parts.iter().map(|part| part[i]).sum()).collect();
+        check::assert_near(&pool(threads).install(|| grad_f(AT, &data)), &want);
+    }
+    pool(1).install(|| in_lanes(|| drop(grad_f(AT, &times(2001)))));
+}

@@ -17,7 +17,8 @@ use crate::syntax::helpers::{self, Helper};
 use crate::syntax::strides::Strides;
 use crate::syntax::{
     ImplContext, Options, Relation, Signature, check_adds_up, check_nesting, checkpoints, coercions, conversions,
-    custom, is_our_attribute, local_macros, modules, opaque, projection, resolve, spell_out_consumers, with_static_lifetimes,
+    custom, is_our_attribute, local_macros, modules, opaque, projection, resolve, spell_out_consumers,
+    with_static_lifetimes,
 };
 use crate::tokens::mentions;
 use crate::{lower, passes};

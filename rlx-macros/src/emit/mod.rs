@@ -96,7 +96,7 @@ impl Unit<'_> {
             None => Some(quote!(#name)),
             Some(ImplContext { self_ty, relation, .. }) => {
                 let self_ty = crate::syntax::with_static_lifetimes(self_ty);
-(*relation == Relation::Inherent).then(|| quote!(<#self_ty>::#name))
+                (*relation == Relation::Inherent).then(|| quote!(<#self_ty>::#name))
             }
         };
         let in_lanes = self.in_lanes.as_ref().ok().map(|callee| lanes::callee(function, callee));

@@ -62,6 +62,7 @@ impl Input {
 
     /// [`Input::of`] for what may also be an object.
     #[inline(always)]
+    #[allow(clippy::not_unsafe_ptr_arg_deref, reason = "generated code has no `unsafe`")]
     pub fn of_any<T: ?Sized>(place: *const T) -> Input {
         match Input::of(place) {
             Input { element: Element::Hidden, .. } if size_of::<*const T>() == size_of::<*const u8>() => {

@@ -321,9 +321,11 @@ impl<M: Mode> Machine<M> {
             len: None,
         };
 
-        // SAFETY: the positions have just been checked.
-        let describe =
-            |address| if let Some(describe) = describe { unsafe { describe(address) } } else { object(address) };
+        let describe = |address| match describe {
+            // SAFETY: the positions have just been checked.
+            Some(describe) => unsafe { describe(address) },
+            None => object(address),
+        };
         if let (0, Some(Integer(position))) = (first.lanes, common) {
             return self.shared(describe(first.address.wrapping_add(position * stride)), first.owner());
         }

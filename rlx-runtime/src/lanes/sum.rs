@@ -49,7 +49,10 @@ pub(super) fn is_worth_trying<M: Mode>(items: usize) -> bool {
 /// The body of a loop: both sweeps for one block of items.
 type Terms<'a, M> = &'a dyn Fn(&mut Machine<M>) -> Step<()>;
 
-/// A variable that the loop captures.
+/// A variable that the loop captures, its role, and whether it is scratch.
+type Captured = (Input, usize, bool);
+
+/// The same, with room for its partial derivatives.
 #[derive(Clone, Copy)]
 struct Capture {
     input: Input,
@@ -92,13 +95,12 @@ struct Block<'a, M: Mode> {
 
 /// Adds the terms for so many `items` to `total`, and finds its partial derivatives, or else does nothing.
 ///
-/// Each of the `captures` comes with its role, and whether it is scratch. `feed` goes through the items, whose parts are
-/// constants or belong to the captures at the positions `owners`.
+/// `feed` goes through the items, whose parts are constants or belong to the captures at the positions `owners`.
 #[inline(always)]
 pub fn sum<M: Mode, S: Sites, const CAPTURES: usize, const PARTS: usize>(
     tape: Tape<M>,
     (total, items, sites): (Input, usize, S),
-    (captures, owners): ([(Input, usize, bool); CAPTURES], [Option<usize>; PARTS]),
+    (captures, owners): ([Captured; CAPTURES], [Option<usize>; PARTS]),
     terms: impl Fn(&mut Machine<M>, S) -> Step<()>,
     mut feed: impl FnMut(&mut Feed<M, PARTS>),
 ) -> Outcome<CAPTURES> {
@@ -122,7 +124,7 @@ struct Tangents(Vec<f64>);
 fn run<M: Mode, const CAPTURES: usize, const PARTS: usize>(
     tape: Tape<M>,
     (total, items): (Input, usize),
-    (captures, owners): ([(Input, usize, bool); CAPTURES], [Option<usize>; PARTS]),
+    (captures, owners): ([Captured; CAPTURES], [Option<usize>; PARTS]),
     terms: Terms<M>,
     feed: &mut dyn FnMut(&mut Feed<M, PARTS>),
 ) -> Option<([f64; 2], [Partials; CAPTURES])> {

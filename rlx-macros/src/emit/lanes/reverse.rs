@@ -246,7 +246,11 @@ impl Sweeps<'_> {
                 }
             }
             Op::Load(..) if self.finds_any_element(id) => {
-                is_linked.then(|| quote!(__m.send_saved(__k.only(#mask, #change))?;)).unwrap_or_default()
+                if is_linked {
+                    quote!(__m.send_saved(__k.only(#mask, #change))?;)
+                } else {
+                    quote!()
+                }
             }
             Op::Input(position) if let Some(declared) = &self.program.inputs[position].declared => {
                 let (given, passed, held) =

@@ -17,11 +17,13 @@ use crate::ir::{self, Callee, Lending, Place, Stmt, Ty, Var, intrinsic};
 use crate::lower::analysis::{anchor, bare};
 use crate::lower::parallel::OF_A_TASK;
 use crate::lower::{Binding, Lowerer, Want};
+use crate::syntax::sites;
 use crate::tokens::{for_each_ident, is_same, mentions};
 use crate::walk::visit::Visit;
 
 /// The fewest statements of a term without loops or calls that make up for moving its numbers into lanes.
 const LEAST_WORK: usize = 32;
+const LANES: usize = 16;
 /// What the runtime counts for those, in statements.
 const OVERHEAD_OF_A_RUN: usize = 14;
 const OVERHEAD_OF_A_GATHER: usize = 9;
@@ -127,6 +129,8 @@ impl Lowerer {
             return lacks(span, "a jump out of the loop, or an item that changes");
         } else if breaks(&body, label) {
             return lacks(span, "a `break`");
+        } else if is_short(iterator) {
+            return lacks(span, "fewer items than lanes");
         }
         let (of_item, inside) = (declared(&parse_quote!({ let #pattern; })), declared(&body));
         let outer = |name: &Ident| match self.env.get(&name.to_string()) {
@@ -310,6 +314,11 @@ impl Lowerer {
         let original = quote!(__rt::functions::#function(#(#args),*));
         self.call(Callee::Builtin(name), args, original, ty, span)
     }
+}
+
+/// Whether `items` is a range that cannot fill the lanes. A loop inside it may then have them.
+fn is_short(items: &Expr) -> bool {
+    matches!(bare(items), Expr::Range(range) if range.end.as_deref().and_then(sites::number).is_some_and(|end| end + 1 < LANES))
 }
 
 fn input(place: impl ToTokens, shape: Shape) -> TokenStream {
