@@ -8,7 +8,6 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use super::held::{Adjoint, Held};
-
 use super::lists::{INDEXED, Keys};
 use super::machine::Machine;
 use super::objects::Fields;

@@ -333,7 +333,6 @@ fn input(place: impl ToTokens, shape: Shape) -> TokenStream {
 fn deficit(program: &Program) -> usize {
     let (mut has_loop, overhead) = (false, OVERHEAD_OF_A_RUN + OVERHEAD_OF_A_GATHER * program.gathers);
     program.body.walk(&mut |_, stmt| has_loop |= matches!(stmt, lanes::Stmt::Loop { .. }));
-
     if has_loop { 0 } else { overhead.saturating_sub(program.body.work()) }
 }
 
