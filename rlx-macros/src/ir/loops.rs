@@ -24,6 +24,8 @@ pub(crate) struct Loop {
     pub(crate) is_serial: bool,
     /// Whether it reads active memory at positions that do not follow each other, so that its reverse gets no lanes.
     pub(crate) is_scattered: bool,
+    /// Whether an index has no stride, as when it comes from data. Its bounds check then rules out vectors.
+    pub(crate) is_indirect: bool,
     /// Whether an early round reverses each iteration at once.
     pub(crate) is_immediate: bool,
     /// The sums that are split into lanes.
@@ -146,6 +148,7 @@ impl Loop {
             unrolled: None,
             speculation: None,
             is_scattered: false,
+            is_indirect: false,
             round: None,
             snapshots: Vec::new(),
             order: Order::Forwards,

@@ -35,7 +35,8 @@ fn split(looped: &mut Loop) {
         rules += usize::from(matches!(stmt, Stmt::Linear(_, Linear::Rule { .. })));
     });
     let is_short = looped.trips.is_some() || looped.limit.is_none();
-    if is_divided || looped.is_serial || is_short || looped.order == Order::Listed || sums.is_empty() {
+    let is_scalar = looped.is_serial || looped.is_indirect && looped.later.is_empty();
+    if is_divided || is_scalar || is_short || looped.order == Order::Listed || sums.is_empty() {
         return;
     }
     // Any other mention of a total defines or reads it.

@@ -15,6 +15,7 @@ pub(in crate::passes) fn run(function: &mut Function) {
     function.forward.rewrite_loops(|looped, _| {
         looped.is_independent |= is_independent(looped);
         looped.is_scattered = is_scattered(looped);
+        looped.is_indirect = is_indirect(looped);
         looped.is_serial = has_recurrence(&looped.body);
         looped.fits = fits(looped);
     });
@@ -52,6 +53,13 @@ fn is_scattered(looped: &Loop) -> bool {
         let Some(Step::Index { index: Subscript::Position(index), .. }) = place.steps.last() else { return false };
         place.ty == Ty::Real && strides.integer(&index.into()).is_some_and(|stride| stride.abs() > 2)
     })
+}
+
+fn is_indirect(looped: &Loop) -> bool {
+    let Some(stmts) = looped.straight() else { return false };
+    let mut strides = Strides::of(looped, &stmts);
+    let mut indices = stmts.iter().filter_map(|stmt| place_of(stmt)).flat_map(|(place, _)| place.indices());
+    indices.any(|index| matches!(index, Subscript::Position(index) | Subscript::Other(index) if strides.integer(&index.into()).is_none()))
 }
 
 fn fits(looped: &Loop) -> Option<Expr> {

@@ -92,7 +92,8 @@ impl Divider<'_> {
             branches |= matches!(stmt, Stmt::Branch { .. });
             is_costly |= stmt.is_transcendental() || matches!(stmt, Stmt::Call(_));
         });
-        is_staged || self.simd && is_costly && !branches
+        let is_indirect = matches!(looped, Stmt::Loop(it) if it.is_indirect);
+        is_staged || self.simd && is_costly && !branches && !is_indirect
     }
 
     /// The witnesses of how the methods in `body` take the parts of `root` that they are called on.
