@@ -585,6 +585,20 @@ fn a_callee_with_an_effect_runs_once_for_each_item() {
 }
 
 #[test]
+fn only_a_long_sum_waits_for_a_block_that_diverges() {
+    #[differentiate(wrt(x))]
+    fn f(x: &[f64], data: &[f64]) -> f64 {
+        (0..data.len()).map(|i| polynomial(&x[..if i == 3 { 2 } else { 4 }], data[i]).sin()).sum::<f64>()
+    }
+
+    let before = COMPLETED.get();
+    grad_f(AT, &times(COUNT));
+    assert_eq!(COMPLETED.get(), before);
+    in_lanes(|| drop(grad_f(AT, &times(1100))));
+    derivatives_of_f!(&times(1100)).match_differences(AT);
+}
+
+#[test]
 fn explain_says_why_a_loop_has_none() {
     #[differentiate(explain)]
     fn f(x: &[f64]) -> f64 {

@@ -202,9 +202,10 @@ macro_rules! sum {
 fn check(f: fn(&[f64], &[Item]) -> f64, derivatives: Derivatives) {
     let at = [0.71, -0.43, 1.29, 0.17, -1.13, 0.93, 0.37, 0.83, -0.61];
     let direction = at.map(|x: f64| (7.0 * x).sin());
-    for count in [16, 37] {
-        let items: Vec<Item> =
-            (0..count).map(|i| (1.9 * (1.7 * i as f64).sin(), (0.9 * i as f64).cos(), i * i % 11)).collect();
+    // Only in a long sum may a block diverge, if the others agree.
+    for (count, different) in [(16, 16), (37, 37), (1100, 16)] {
+        let item = |i: usize| (1.9 * (1.7 * i as f64).sin(), (0.9 * i as f64).cos(), i * i % 11);
+        let items: Vec<Item> = (0..count).map(|i| item(i.min(different))).collect();
         let (value, found) = derivatives(&at, &items, &direction);
         assert_eq!(value, f(&at, &items), "the value of {count} items");
         let parts: Vec<_> = items.chunks(15).map(|part| derivatives(&at, part, &direction).1).collect();
@@ -214,7 +215,7 @@ fn check(f: fn(&[f64], &[Item]) -> f64, derivatives: Derivatives) {
             assert!(is_near, "derivative {position} of {count} items: got {found}, want {expected}");
         }
     }
-    println!("{} of 2 sums got through in lanes", rlx_ad::__private::lanes::COMPLETED.get());
+    println!("{} of 3 sums got through in lanes", rlx_ad::__private::lanes::COMPLETED.get());
 }
 
 include!(concat!(env!("OUT_DIR"), "/sums.rs"));

@@ -25,7 +25,8 @@ use crate::simd::Isa;
 const NUMBERS_FOR_EACH_ITEM: usize = 256;
 /// The lanes give up once they are emptier than this on average.
 const FEWEST_ITEMS_FOR_EACH_RUN: usize = LANES / 2;
-const SPARE_RUNS: usize = LANES + 2;
+/// A long sum is excused the runs of one block that diverges. In a short one, those would cost as much as the function.
+const ITEMS_FOR_EACH_SPARE_RUN: usize = 4 * LANES;
 /// They also do once their overhead outweighs their work. In statements: that of a run, and how much is excused.
 const OVERHEAD_OF_A_RUN: usize = 14;
 const SPARE_OVERHEAD: usize = 128;
@@ -89,6 +90,7 @@ struct Block<'a, M: Mode> {
     shared: Option<Mark>,
     items: usize,
     runs: usize,
+    spare_runs: usize,
     /// The sum and its tangent.
     total: [f64; 2],
 }
@@ -157,7 +159,8 @@ fn run<M: Mode, const CAPTURES: usize, const PARTS: usize>(
         integers: Integers([0; LANES]),
         owner: owner(position),
     });
-    let block = Block { machine, terms, captures, shared: None, items: 0, runs: 0, total: [0.0; 2] };
+    let spare_runs = 2 + LANES.min(items / ITEMS_FOR_EACH_SPARE_RUN);
+    let block = Block { machine, terms, captures, shared: None, items: 0, runs: 0, spare_runs, total: [0.0; 2] };
     let mut lanes = Feed { block, parts, filled: 0, outcome: Err(Stop::Full) };
     // If a buffer is full after a block has begun to reverse, all start again.
     while lanes.outcome == Err(Stop::Full) && lanes.block.start(start).is_ok() {
@@ -232,7 +235,7 @@ impl<M: Mode> Block<'_, M> {
             (filled..LANES).for_each(|lane| (lanes.0[lane], integers.0[lane]) = (lanes.0[0], integers.0[0]));
         }
         match self.run(parts, filled) {
-            Err(Stop::Diverged) => (0..filled).try_for_each(|lane| {
+            Err(Stop::Diverged) if self.affords(filled) => (0..filled).try_for_each(|lane| {
                 let alone = parts.iter().map(|part| Part {
                     lanes: Addresses([part.lanes.0[lane]; LANES]),
                     integers: Integers([part.integers.0[lane]; LANES]),
@@ -244,14 +247,19 @@ impl<M: Mode> Block<'_, M> {
         }
     }
 
+    /// Whether the lanes stay full enough with so many more `runs`.
+    fn affords(&self, runs: usize) -> bool {
+        self.runs + runs <= self.spare_runs + self.items / FEWEST_ITEMS_FOR_EACH_RUN
+    }
+
     /// Runs both sweeps on the items, of which so many lanes `count`.
     fn run(&mut self, parts: &[Part], count: usize) -> Step<()> {
         let Machine { work, overhead, unit, .. } = self.machine;
         let is_slower = overhead + self.runs * OVERHEAD_OF_A_RUN > work.saturating_add(SPARE_OVERHEAD);
-        self.runs += 1;
-        if is_slower || self.runs > SPARE_RUNS + self.items / FEWEST_ITEMS_FOR_EACH_RUN {
+        if is_slower || !self.affords(1) {
             return Err(Stop::Failed);
         }
+        self.runs += 1;
         loop {
             let outcome = unit.0.apart(
                 #[inline(always)]
