@@ -156,7 +156,7 @@ impl<const NAME: u64, L: Differentiable, R: Differentiable, Out: Differentiable>
 
     /// A number is the first coordinate of the result.
     #[inline(always)]
-    fn forward<M: Mode>(machine: &mut Machine<M>, [a, b]: [Vector<M>; 2]) -> Step<Vector<M>> {
+    fn forward<M: Mode>(machine: &mut Machine<M>, [a, b]: [Vector<M>; 2], mask: Mask) -> Step<Vector<M>> {
         let (unit, len, (formula, arity)) = (machine.unit, Self::LEN, Self::FORMULA);
         machine.count(Self::WORK);
         let mut result = a;
@@ -171,6 +171,11 @@ impl<const NAME: u64, L: Differentiable, R: Differentiable, Out: Differentiable>
             _ => {
                 let own = if arity == 2 { each!(|at| unit.sub(a[at], b[at])) } else { a };
                 let square = dot(unit, own, own, len);
+                // Where the square is out of range, only the scalar rule finds the slope.
+                let is_normal = unit.le(unit.all(f64::MIN_POSITIVE), square) & unit.le(square, unit.all(f64::MAX));
+                if formula != Formula::SquaredLength && is_normal & mask != mask {
+                    return Stop::Failed.raise();
+                }
                 let length = if formula == Formula::SquaredLength { square } else { unit.sqrt(square) };
                 result = match (formula, Coordinates::<L>::FORM) {
                     (Formula::Normalised, Form::Vector { takes_reciprocal: true, .. }) => {
@@ -257,7 +262,7 @@ impl<const NAME: u64, L: Differentiable, R: Differentiable, Out: Differentiable>
             } else {
                 let a = take::<L, M>(machine, first, mask)?;
                 let b = if is_binary { take::<R, M>(machine, rest.split().0, mask)? } else { a };
-                Self::forward(machine, [a, b])?
+                Self::forward(machine, [a, b], mask)?
             };
             return Ok(S::returned(Held::take(machine, Of::<Out, M>::of(&result), mask)?));
         }

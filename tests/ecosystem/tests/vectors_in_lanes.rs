@@ -86,3 +86,22 @@ term_tests! {
         at.dot(DVec2::new(t, x[0]))
     }
 }
+
+#[test]
+fn a_length_whose_square_is_out_of_range() {
+    #[differentiate(wrt(x))]
+    fn f(x: &[f64], scales: &[f64]) -> f64 {
+        let mut total = 0.0;
+        for &scale in scales {
+            for _ in 0..20 {
+                total += (Vector2::new(x[0], x[1]) * scale).norm();
+            }
+        }
+        total
+    }
+
+    for scale in [1e-170, 1e170] {
+        let gradient = grad_f(&[3.0, 4.0], &[scale; 16]);
+        assert_relative_eq!(gradient[0], 320.0 * 0.6 * scale, epsilon = 0.0, max_relative = 1e-10);
+    }
+}
