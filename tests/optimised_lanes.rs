@@ -1,5 +1,7 @@
 //! Sums whose terms have loops or calls in them, whose derivatives run sixteen at a time. Run it with `--release` too.
 
+#![allow(clippy::assign_op_pattern, reason = "how a function is spelled is part of what is tested")]
+
 #[allow(unused, clippy::needless_range_loop)]
 #[path = "support/check.rs"]
 mod check;
