@@ -224,7 +224,7 @@ pub trait Sites: Copy {
     const DEFICIT: usize = 0;
 }
 
-/// The end of such a list, with its [`Sites::DEFICIT`].
+/// The end of a list of sites, with the work that their callees have to do for lanes to pay.
 #[derive(Clone, Copy)]
 pub struct Deficit<const STATEMENTS: usize>;
 
