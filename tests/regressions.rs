@@ -1,4 +1,4 @@
-//! The smallest form of each fault that the random programs have found.
+//! The smallest form of each fault that the random programs and others have found.
 
 #![allow(
     clippy::obfuscated_if_else,
@@ -394,4 +394,29 @@ fn generated_and_inspected_items_for_a_callee_and_a_checkpointed_loop() {
     }
 
     assert_eq!(value_and_grad_f(2.0), (36.0, 46.0));
+}
+
+#[test]
+fn a_method_whose_trait_has_a_parameter_that_its_type_lacks() {
+    #[differentiate]
+    trait Penalty<T: num_traits::Float> {
+        fn cost(&self, error: T) -> T;
+    }
+
+    #[derive(Differentiable)]
+    struct Power(i32);
+
+    #[differentiate]
+    impl<T: num_traits::Float> Penalty<T> for Power {
+        fn cost(&self, error: T) -> T {
+            error.powi(self.0)
+        }
+    }
+
+    #[differentiate(wrt(x))]
+    fn f(x: f64, given: &Power) -> f64 {
+        Power(3).cost(x) + given.cost(x)
+    }
+
+    assert_eq!(grad_f(2.0, &Power(2)), 16.0);
 }

@@ -58,6 +58,7 @@ impl Unit<'_> {
         let name = self.key();
         let levels = match context.relation {
             Relation::Inherent => vec![quote!(Inherent)],
+            Relation::Implements if self.in_lanes.is_ok() => vec![quote!(FromTrait), quote!(InLanes)],
             Relation::Implements => vec![quote!(FromTrait)],
             Relation::Declares(id) => vec![quote!(Declared), quote!(Within<#id>)],
         };

@@ -184,6 +184,20 @@ levels! {
     6 -> 7: Inherent of T::Target, Via<T, Depth>, [T: HasDeref + Deref];
     7 -> 8: FromTrait of T::Target, Via<T, Depth>, [T: HasDeref + Deref];
     8 -> 9: Inherent of <T::Target as SliceLike>::Slice, Via<T, Depth>, [T: HasDeref + Deref<Target: SliceLike>];
+
+    10 -> 11: Inherent of T, Depth, [];
+    11 -> 9: InLanes of T, Depth, [];
+}
+
+/// The level of the trait methods that run in lanes.
+pub struct InLanes;
+
+impl<const KEY: u64, T: ?Sized, Depth, Rule, Takes> Probe<KEY, 0, T, Depth, Rule, Takes> {
+    /// Leaves out the generic impls of traits, whose parameters rustc could infer only from a call of the rule.
+    #[inline]
+    pub fn for_lanes(self) -> Probe<KEY, 10, T, Depth, Rule, Takes> {
+        Probe(PhantomData)
+    }
 }
 
 impl<const KEY: u64, T: ?Sized, Depth> Probe<KEY, 9, T, Depth, (), ()> {

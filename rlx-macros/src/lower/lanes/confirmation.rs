@@ -186,7 +186,7 @@ impl Witnesses {
             }
             (Site::Method, Expr::MethodCall(syn::ExprMethodCall { receiver, method, .. })) => {
                 let key = key(&syn::ext::IdentExt::unraw(method).to_string());
-                let rule = quote!(__rt::probe::<#key, _, _, _>(__whole).strip().strip().strip().find().0.in_lanes());
+                let rule = quote!(__rt::probe::<#key, _, _, _>(__whole).strip().strip().strip().for_lanes().find().0.in_lanes());
                 shown(receiver, quote!(#callee.learn(#rule);));
                 return Some(TokenStream::new());
             }
