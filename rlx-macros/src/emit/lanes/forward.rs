@@ -3,9 +3,9 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::types::list;
 use super::{Sweeps, versions};
 use crate::ir::lanes::{Block, Exponent, Id, Kind, Op, Stmt};
+use crate::tokens::list;
 
 impl Sweeps<'_> {
     pub(super) fn forward(&self, block: &Block) -> TokenStream {

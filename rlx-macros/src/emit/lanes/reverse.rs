@@ -5,9 +5,9 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::types::list;
 use super::{Sweeps, adjoint, versions};
 use crate::ir::lanes::{Block, Exponent, Id, Kind, Op, Stmt};
+use crate::tokens::list;
 
 /// The levels of arithmetic on reals that are computed again.
 const REPLAYED_LEVELS: usize = 4;

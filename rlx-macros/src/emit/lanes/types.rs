@@ -16,11 +16,6 @@ impl Declared {
     }
 }
 
-/// Nested pairs of `parts`, as the runtime takes a list.
-pub(super) fn list(parts: impl DoubleEndedIterator<Item = impl quote::ToTokens>) -> TokenStream {
-    parts.rfold(quote!(()), |rest, first| quote!((#first, #rest)))
-}
-
 impl Sweeps<'_> {
     /// The runtime's `Type` for `id`.
     pub(super) fn ty(&self, id: Id) -> TokenStream {
