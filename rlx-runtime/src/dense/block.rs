@@ -58,7 +58,7 @@ impl<T: Real, M: Mode, const N: usize> Reversal<'_, T, M, N> {
         to: O,
     ) -> O::Adjoints {
         let mut adjoints = to.zeros(tape);
-        let mut slices: [&mut [Number<_, M>]; N] = core::array::from_fn(|_| Default::default());
+        let mut slices: [&mut [Number<_, M>]; N] = empty_slices();
         O::lend(&mut adjoints, &mut slices);
         formula.reverse(self.x, self.y, self.seed, slices);
         let adjoints = to.blocks::<N>(&adjoints);
@@ -73,6 +73,12 @@ impl<T: Real, M: Mode, const N: usize> Reversal<'_, T, M, N> {
             },
         )
     }
+}
+
+/// As a function of its own, it is built once for all formulas.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn empty_slices<'a, X, const N: usize>() -> [&'a mut [X]; N] {
+    core::array::from_fn(|_| Default::default())
 }
 
 /// The numbers of an operand or a result. It dereferences to them, column after column unless it has been transposed.

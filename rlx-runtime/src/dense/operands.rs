@@ -131,7 +131,7 @@ pub(super) fn load<X: Differentiable, T: Real, M: Mode>(
             (numbers, rest) = rest.split_at_mut(len);
             // SAFETY: an extent with an address describes as many reals of the table's own type, in such lines.
             let values = unsafe { core::slice::from_raw_parts(line, len) };
-            numbers.iter_mut().zip(values).for_each(|(number, value)| number.value = cast(*value));
+            set_values(numbers, values);
             line = line.wrapping_offset(step);
         }
         return;
@@ -142,6 +142,11 @@ pub(super) fn load<X: Differentiable, T: Real, M: Mode>(
         position += 1;
         own
     });
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn set_values<T: Real, M: Mode>(numbers: &mut [Number<Precision<T>, M>], values: &[T]) {
+    numbers.iter_mut().zip(values).for_each(|(number, value)| number.value = cast(*value));
 }
 
 /// Some leaves of an operand, which take its adjoints.

@@ -21,10 +21,8 @@ pub(crate) trait Effort {
 const MOST_INLINED: usize = 8;
 
 const fn is_outlined<B: Effort, M: Mode>() -> bool {
-    // Few processors lack the wider instruction sets.
-    let is_last_resort = cfg!(all(target_arch = "x86_64", feature = "std")) && !M::Isa::FMA;
     let is_of_hessian = records::<M>() && !has_free_lanes::<M>();
-    B::IS_LONG || M::Algebra::LEN > MOST_INLINED || is_of_hessian && !B::IS_LINEAR || is_last_resort
+    B::IS_LONG || M::Algebra::LEN > MOST_INLINED || is_of_hessian && !B::IS_LINEAR || M::Isa::IS_LAST_RESORT
 }
 
 /// Runs one sweep of the operation that leaves a `B`.

@@ -17,7 +17,7 @@ mod unrolled;
 
 pub(crate) use algebra::series::{Point, Terms};
 pub use algebra::{Algebra, Conventional, Direction, Directions, Nested, Perturbation, Structural, Structure, Taylor};
-pub(crate) use algebra::{Dependence, Graph, Layers, Offset, chained, scramble, slopes};
+pub(crate) use algebra::{Dependence, Graph, Layers, Offset, scramble, slopes};
 pub use guard::Guard;
 pub use number::Number;
 pub(crate) use primitive::{Primitive, Working, cast, neutral};

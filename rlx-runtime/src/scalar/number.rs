@@ -45,7 +45,7 @@ impl<T: Primitive, M: Mode> Number<T, M> {
 
     /// `self * slope` for an adjoint or a tangent.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn scaled(self, slope: Self, guard: Guard) -> Self {
+    pub(crate) fn scaled(self, slope: Self, mut guard: Guard) -> Self {
         if const { M::Algebra::IS_STRUCTURAL } {
             return Self {
                 value: guard.scale(self.value, slope.value),
@@ -53,33 +53,46 @@ impl<T: Primitive, M: Mode> Number<T, M> {
             };
         }
         // The guard changes only a product that would be NaN, so one test serves all three.
-        let is_tested_once = const { M::Algebra::LEN == 1 } && matches!(guard, Guard::Singular);
-        if is_tested_once {
-            let (value, tangent) = (self.value * slope.value, M::Algebra::product(self, slope, Guard::Smooth));
-            if !(value.is_nan() | tangent.get(0).is_nan()) {
-                return Self { value, tangent };
+        if const { M::Algebra::LEN == 1 } && matches!(guard, Guard::Singular) {
+            let product = self.unguarded(slope);
+            if !(product.value.is_nan() | product.tangent.get(0).is_nan()) {
+                return product;
             }
             core::hint::cold_path();
+            guard = Guard::InLanes;
         }
-        let (mut tangent, guard) = (self.tangent, if is_tested_once { Guard::InLanes } else { guard });
-        if matches!(guard, Guard::Constant) {
-            unrolled!(M::Algebra::LEN, |position| {
-                tangent.set(position, self.tangent.get(position) * slope.value);
-            });
+        if const { M::Algebra::LEN != 0 } && matches!(guard, Guard::Constant) {
+            return self.by_constant(slope);
+        }
+        Self { value: guard.scale(self.value, slope.value), tangent: M::Algebra::product(self, slope, guard) }
+    }
+
+    /// [`Number::scaled`] with [`Guard::Smooth`]. A sweep inlines so many products that dead guards would slow its build.
+    #[inline(always)]
+    pub(crate) fn unguarded(self, slope: Self) -> Self {
+        let tangent = if const { M::Algebra::ORDER == 1 && !M::Algebra::IS_STRUCTURAL } {
+            M::Algebra::sum::<T, M>(self.by_constant(slope).tangent, slope.by_constant(self).tangent)
         } else {
-            tangent = M::Algebra::product(self, slope, guard);
-        }
-        Self { value: guard.scale(self.value, slope.value), tangent }
+            M::Algebra::product(self, slope, Guard::Smooth)
+        };
+        Self { value: self.value * slope.value, tangent }
+    }
+
+    /// The same with [`Guard::Constant`].
+    #[inline(always)]
+    pub(crate) fn by_constant(self, slope: Self) -> Self {
+        let tangent = if const { M::Algebra::IS_STRUCTURAL } {
+            M::Algebra::product(self, slope, Guard::Constant)
+        } else {
+            M::Algebra::multiple::<T, M>(self.tangent, slope.value)
+        };
+        Self { value: self.value * slope.value, tangent }
     }
 
     /// Whether its value and all its coefficients are.
     #[inline(always)]
     pub(crate) fn is_finite(self) -> bool {
-        let mut all = self.value.is_finite();
-        unrolled!(M::Algebra::LEN, |position| {
-            all &= self.tangent.get(position).is_finite();
-        });
-        all
+        self.value.is_finite() & !M::Algebra::has_nan::<T, M>(M::Algebra::multiple::<T, M>(self.tangent, T::zero()))
     }
 
     /// Whether a product with it needs no guard: it is neither zero nor infinite, and carries nothing.
@@ -100,7 +113,7 @@ impl<T: Primitive, M: Mode> Add for Number<T, M> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self { value: self.value + other.value, tangent: self.tangent.plus(other.tangent) }
+        Self { value: self.value + other.value, tangent: M::Algebra::sum::<T, M>(self.tangent, other.tangent) }
     }
 }
 
@@ -116,7 +129,7 @@ impl<T: Primitive, M: Mode> Neg for Number<T, M> {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self { value: -self.value, tangent: self.tangent.negated() }
+        Self { value: -self.value, tangent: M::Algebra::opposite::<T, M>(self.tangent) }
     }
 }
 

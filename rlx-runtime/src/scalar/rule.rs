@@ -65,11 +65,16 @@ pub trait Rule<const N: usize>: Copy {
         adjoint: Number<T, M>,
         guard: Guard,
     ) -> Number<T, M> {
-        if operand != Self::Factored::POSITION {
-            return adjoint.scaled(self.slope(operand, operands, value), guard);
+        if const { Self::Factored::POSITION < N } && operand == Self::Factored::POSITION {
+            let [inner, outer] = self.factors(operands, value);
+            return adjoint.scaled(outer, guard).scaled(inner, guard);
         }
-        let [inner, outer] = self.factors(operands, value);
-        adjoint.scaled(outer, guard).scaled(inner, guard)
+        let slope = self.slope(operand, operands, value);
+        if const { matches!(Guard::of::<Self, M, N>(), Guard::Constant) } {
+            adjoint.by_constant(slope)
+        } else {
+            adjoint.scaled(slope, guard)
+        }
     }
 }
 

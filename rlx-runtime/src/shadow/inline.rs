@@ -215,17 +215,23 @@ impl<S: Tracked, const N: usize> Shadow for [S; N] {
 
     #[inline(always)]
     fn add(&mut self, other: &Self) {
-        self.iter_mut().zip(other).for_each(|(part, other)| part.add(other));
+        for (part, other) in self.iter_mut().zip(other) {
+            part.add(other);
+        }
     }
 
     #[inline(always)]
     fn assign(&mut self, other: &Self) {
-        self.iter_mut().zip(other).for_each(|(part, other)| part.assign(other));
+        for (part, other) in self.iter_mut().zip(other) {
+            part.assign(other);
+        }
     }
 
     #[inline(always)]
     fn clear(&mut self) {
-        self.iter_mut().for_each(S::clear);
+        for part in self {
+            part.clear();
+        }
     }
 
     #[inline(always)]

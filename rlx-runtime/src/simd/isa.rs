@@ -36,6 +36,8 @@ pub trait Isa: Copy + 'static {
     const FMA: bool;
     /// The width of its vectors, as far as code may rely on it.
     const BITS: usize = 128;
+    /// Whether nearly all processors have a wider level, so that its code should above all be quick to build.
+    const IS_LAST_RESORT: bool = false;
 
     /// Whether this processor has the level: detected with `std`, taken from the build's target features without.
     fn is_supported() -> bool;
@@ -100,6 +102,8 @@ macro_rules! baseline_level {
             const NAME: &'static str = $name;
             const VECTOR: bool = $vector;
             const FMA: bool = cfg!(feature = "std") && $fma;
+            const IS_LAST_RESORT: bool =
+                cfg!(all(feature = "std", not(debug_assertions), any(target_arch = "x86_64", target_arch = "aarch64")));
 
             #[inline(always)]
             fn is_supported() -> bool {
@@ -164,6 +168,7 @@ impl<Base: Isa> Isa for Exact<Base> {
     const VECTOR: bool = false;
     const FMA: bool = Base::FMA;
     const BITS: usize = Base::BITS;
+    const IS_LAST_RESORT: bool = Base::IS_LAST_RESORT;
 
     #[inline(always)]
     fn is_supported() -> bool {

@@ -118,8 +118,8 @@ pub fn pull_both<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     [first, second]: [Factor<T, M>; 2],
 ) -> [Leaf<T, M>; 2] {
     if const { !carries_tangents::<M>() && M::NanSafe::ON } {
-        let left = adjoint.adjoint().scaled(first.0.cast(), Guard::Smooth);
-        let right = adjoint.adjoint().scaled(second.0.cast(), Guard::Smooth);
+        let left = adjoint.adjoint().unguarded(first.0.cast());
+        let right = adjoint.adjoint().unguarded(second.0.cast());
         if !(left.value.is_nan() | right.value.is_nan()) {
             return [Leaf::of_adjoint(left), Leaf::of_adjoint(right)];
         }
@@ -150,7 +150,7 @@ pub fn pull_shared<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 ) -> Leaf<T, M> {
     let shared = if is_adjoint_shared { adjoint.adjoint() } else { slope.0.cast() };
     if shared.is_ordinary() {
-        return Leaf::of_adjoint(adjoint.adjoint().scaled(slope.0.cast(), Guard::Smooth));
+        return Leaf::of_adjoint(adjoint.adjoint().unguarded(slope.0.cast()));
     }
     pull_in_lanes(rule, adjoint, slope)
 }
@@ -206,13 +206,13 @@ pub fn finite_slope<T: Real, M: Mode>(product: Leaf<T, M>) -> Option<Number<f64,
 /// The shadow with its tangent and adjoint negated.
 #[inline]
 pub fn negated<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Leaf<T, M> {
-    Leaf::new(shadow.tangent.negated(), -shadow.adjoint())
+    Leaf::new(M::Algebra::opposite::<Working<T>, M>(shadow.tangent), -shadow.adjoint())
 }
 
 /// The shadow of a sum, in the forward sweep.
 #[inline]
 pub fn summed<T: Real, M: Mode>(a: Leaf<T, M>, b: Leaf<T, M>) -> Leaf<T, M> {
-    Leaf::of_tangent(a.tangent.plus(b.tangent))
+    Leaf::of_tangent(M::Algebra::sum::<Working<T>, M>(a.tangent, b.tangent))
 }
 
 /// The shadow of a constant.

@@ -2,8 +2,8 @@
 
 use core::mem::MaybeUninit;
 
-use crate::scalar::Perturbation;
 use crate::scalar::mode::Mode;
+use crate::scalar::{Algebra, Working};
 use crate::shadow::{Leaf, Shadow};
 use crate::tangent::Real;
 
@@ -57,7 +57,7 @@ pub fn add_term<T: Term>(sum: &mut T, term: T) {
 /// [`add_term`] for the tangent alone, in the forward sweep.
 #[inline(always)]
 pub fn add_tangent<T: Real, M: Mode>(sum: &mut Leaf<T, M>, term: Leaf<T, M>) {
-    sum.tangent = Perturbation::plus(sum.tangent, term.tangent);
+    sum.tangent = M::Algebra::sum::<Working<T>, M>(sum.tangent, term.tangent);
 }
 
 /// The partial sums of one total.

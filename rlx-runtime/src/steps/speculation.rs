@@ -8,7 +8,7 @@ use super::chain::point;
 use super::{Factor, number, tangent};
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, records};
-use crate::scalar::{Algebra, Guard, Perturbation, Rule, chained, slopes, unrolled};
+use crate::scalar::{Algebra, Factored, Rule, Working, slopes, unrolled};
 use crate::shadow::{Leaf, Shadow};
 use crate::tangent::Real;
 
@@ -53,8 +53,14 @@ pub fn speculative_tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
     });
     let (numbers, own) = point(rule, numbers, number(tape, value, Leaf::ZERO));
     let (slopes, mut result) = (slopes(rule, numbers, own.value, tracked), Leaf::<T, M>::ZERO);
-    unrolled!(M::Algebra::LEN, |position| {
-        result.tangent.set(position, chained::<R, _, M, N>(Guard::Smooth, position, &numbers, &slopes, tracked));
+    unrolled!(N, |i| {
+        if tracked[i] {
+            let mut term = M::Algebra::multiple::<_, M>(numbers[i].tangent, slopes[i][0]);
+            if i == R::Factored::POSITION {
+                term = M::Algebra::multiple::<_, M>(term, slopes[i][1]);
+            }
+            result.tangent = M::Algebra::sum::<Working<T>, M>(result.tangent, term);
+        }
     });
     result
 }
@@ -62,5 +68,5 @@ pub fn speculative_tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 /// Whether any tangent of `total` is NaN.
 #[inline(always)]
 pub fn has_nan<T: Real, M: Mode>(total: Leaf<T, M>) -> bool {
-    (0..M::Algebra::LEN).any(|position| num_traits::Float::is_nan(total.tangent.get(position)))
+    M::Algebra::has_nan::<Working<T>, M>(total.tangent)
 }

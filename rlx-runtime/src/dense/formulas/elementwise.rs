@@ -103,8 +103,14 @@ formula! {
         #[cfg_attr(not(debug_assertions), inline(always))]
         fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, N>, to: O) -> O::Adjoints {
             let single = |operand: usize| N == 2 && from.x[operand].count() != from.seed.len();
+            if const { N > 2 } {
+                return from.through_copies(self, tape, to);
+            }
+            // With constant sizes the optimiser finds the case, so one copy serves.
+            if const { !O::VARIES } {
+                return self.send_each(&from, if single(0) { 0 } else if single(N - 1) { 1 } else { N }, to);
+            }
             match (single(0), single(N - 1)) {
-                _ if N > 2 => from.through_copies(self, tape, to),
                 (false, false) => self.send_each(&from, N, to),
                 (true, _) => self.send_each(&from, 0, to),
                 (false, true) => self.send_each(&from, 1, to),
@@ -184,11 +190,16 @@ impl<R> Elementwise<R> {
                     results: if is_general { &from.y[start..][..len] } else { &[] },
                     seeds: &from.seed[start..][..len],
                 };
-                if operand == single {
-                    let total = terms.total(if R::Bilinear::ON { Guard::Smooth } else { guard });
-                    let total = if R::Bilinear::ON && need_guard(&[total]) { terms.total(guard) } else { total };
-                    leaves.send(0, total.cast());
-                } else if R::Bilinear::ON && single < N && from.x[single][0].is_ordinary() {
+                if const { N == 2 } && operand == single {
+                    let total = match const { R::Bilinear::ON } {
+                        true => Some(terms.total(Guard::Smooth)).filter(|total| !need_guard(&[*total])),
+                        false => None,
+                    };
+                    leaves.send(0, if let Some(total) = total { total } else { terms.total(guard) }.cast());
+                } else if const { R::Bilinear::ON && M::Algebra::LEN == 0 }
+                    && single < N
+                    && from.x[single][0].is_ordinary()
+                {
                     terms.send(leaves, Guard::Smooth);
                 } else {
                     terms.send(leaves, guard);

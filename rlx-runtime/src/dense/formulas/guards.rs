@@ -2,9 +2,9 @@
 //!
 //! It changes only a product that would be NaN. So a sum runs without it first, and again only if a NaN comes out.
 
-use crate::flag::No;
+use crate::flag::{Flag, No};
 use crate::scalar::mode::{Mode, Run};
-use crate::scalar::{Algebra, Guard, Number, Perturbation, rules, unrolled};
+use crate::scalar::{Algebra, Guard, Number, rules};
 use crate::tangent::Real;
 
 /// The mode `M` without the guard on products.
@@ -19,13 +19,13 @@ fn of_products<M: Mode>() -> Guard {
 /// `change * factor`, with that guard.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn times<T: Real, M: Mode>(change: Number<T, M>, factor: Number<T, M>) -> Number<T, M> {
-    change.scaled(factor, of_products::<M>())
+    if const { M::NanSafe::ON } { change.scaled(factor, of_products::<M>()) } else { change.unguarded(factor) }
 }
 
 /// `a * b`, without it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn unguarded<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
-    a.scaled(b, Guard::Smooth)
+    a.unguarded(b)
 }
 
 /// `change * slope`, for a slope that may be infinite at a finite point. That is guarded in every mode.
@@ -37,7 +37,7 @@ pub(crate) fn singular<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, 
 /// `change * slope`, for a slope whose tangents count as zero.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn by_constant<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
-    change.scaled(slope, Guard::Constant)
+    change.by_constant(slope)
 }
 
 /// The same number in a mode that differs only in its options.
@@ -77,9 +77,7 @@ pub(crate) fn has_nan<T: Real, M: Mode>(results: &[Number<T, M>], with_values: b
     let mut has_nan = false;
     for number in results {
         has_nan |= with_values && number.value.is_nan();
-        unrolled!(M::Algebra::LEN, |position| {
-            has_nan |= number.tangent.get(position).is_nan();
-        });
+        has_nan |= M::Algebra::has_nan::<T, M>(number.tangent);
     }
     if has_nan {
         core::hint::cold_path();

@@ -8,7 +8,7 @@ use crate::dense::Block;
 use crate::dense::reads::Others;
 use crate::flag::Flag;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Algebra, Number, Perturbation, unrolled};
+use crate::scalar::{Algebra, Number};
 use crate::simd::Isa;
 use crate::tangent::Real;
 #[cfg(feature = "products")]
@@ -253,16 +253,12 @@ fn add_product<T: Real, M: Mode>(total: &mut Number<T, M>, a: Number<T, M>, b: N
         return *total += product(a, b, varies);
     }
     total.value = a.value.mul_add(b.value, total.value);
-    unrolled!(M::Algebra::LEN, |position| {
-        let mut sum = total.tangent.get(position);
-        if varies.0 || !varies.1 {
-            sum = a.tangent.get(position).mul_add(b.value, sum);
-        }
-        if varies.1 {
-            sum = a.value.mul_add(b.tangent.get(position), sum);
-        }
-        total.tangent.set(position, sum);
-    });
+    if varies.0 || !varies.1 {
+        total.tangent = M::Algebra::fused::<T, M>(total.tangent, a.tangent, b.value);
+    }
+    if varies.1 {
+        total.tangent = M::Algebra::fused::<T, M>(total.tangent, b.tangent, a.value);
+    }
 }
 
 /// Large products, by the crate `matrixmultiply`.

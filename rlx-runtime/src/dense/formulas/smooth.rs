@@ -9,9 +9,9 @@ use super::parts::{Part, Parts, from_fn, put};
 use crate::dense::Block;
 use crate::dense::reads::Operands;
 use crate::flag::No;
-use crate::scalar::mode::{Mode, Run, With, carries_tangents};
+use crate::scalar::mode::{Mode, Run, With, carries_tangents, has_free_lanes};
 use crate::scalar::{Directions, Guard, Layers, Nested, Number, Perturbation, unrolled};
-use crate::simd::Exact;
+use crate::simd::{Exact, Isa};
 use crate::tangent::Real;
 
 /// A function of `N` operands.
@@ -57,11 +57,13 @@ formula! {
 
     forward |this, x, y, _| {
         let function = this.0;
-        let result = function.evaluate::<T, Unguarded<M>>(operands(&x));
-        for (at, y) in y.iter_mut().enumerate().take(len_of(&result)) {
-            y.tangent = result.at(at).tangent;
+        if const { !is_only_guarded::<M>() } {
+            let result = function.evaluate::<T, Unguarded<M>>(operands(&x));
+            for (at, y) in y.iter_mut().enumerate().take(len_of(&result)) {
+                y.tangent = result.at(at).tangent;
+            }
         }
-        if tangents_need_guard(y) {
+        if is_only_guarded::<M>() || tangents_need_guard(y) {
             let guarded = guarded_forward::<F, T, Anywhere<M>, N>(function, operands(&x));
             put(like(|| function.evaluate::<T, M>(operands(&x)), |at| in_mode(guarded.at(at))), y);
         }
@@ -70,8 +72,10 @@ formula! {
     reverse |this, blocks, _, seed, mut adjoints| {
         let (function, x, vary) = (this.0, operands(&blocks), Block::which_vary(&blocks));
         let seed = like(|| function.evaluate::<T, M>(x), |at| seed.get(at).copied().unwrap_or(Number::NEUTRAL));
-        function.reverse::<T, M, Unguarded<M>, _>(x, vary, seed, unguarded).scatter(&mut adjoints);
-        if const { F::HAS_REVERSE || !carries_tangents::<M>() } && any_needs_guard(&adjoints) {
+        if const { !(F::HAS_REVERSE && is_only_guarded::<M>()) } {
+            function.reverse::<T, M, Unguarded<M>, _>(x, vary, seed, unguarded).scatter(&mut adjoints);
+        }
+        if const { F::HAS_REVERSE || !carries_tangents::<M>() } && (is_only_guarded::<M>() || any_needs_guard(&adjoints)) {
             let x = operands(&blocks);
             let seed = like(|| function.evaluate::<T, Anywhere<M>>(x), |at| in_mode(seed.at(at)));
             let guarded = guarded_reverse(function, x, vary, seed);
@@ -108,6 +112,11 @@ fn any_needs_guard<T: Real, M: Mode, const N: usize>(adjoints: &[&mut [Number<T,
         any |= need_guard(adjoints[operand]);
     });
     any
+}
+
+/// Whether the mode goes straight to the code with guards, which the other levels have built already.
+const fn is_only_guarded<M: Mode>() -> bool {
+    M::Isa::IS_LAST_RESORT && !has_free_lanes::<M>()
 }
 
 /// The mode `M` for code that seldom runs, which is then compiled once for all instruction sets.

@@ -17,7 +17,7 @@ pub struct Single<T>(T);
 
 /// The sum of the tangents at `position` of the `tracked` operands times their `slopes`, of which a factored one has two factors.
 #[inline(always)]
-pub(crate) fn chained<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(
+fn chained<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(
     guard: Guard,
     position: usize,
     operands: &[Number<T, M>; N],

@@ -1,41 +1,40 @@
 //! First derivatives along several directions at once.
 
-use super::{Algebra, Perturbation, along_piece, has_sides};
+use core::any::Any;
+
+use super::{Algebra, Perturbation, along_piece, has_sides, registers};
 use crate::flag::{No, Yes};
 use crate::scalar::mode::{Mode, With};
 use crate::scalar::{Factored, Guard, Number, Primitive, Rule, cast, unrolled};
+use crate::simd::Isa;
 
 /// `W` tangents, which fill the lanes of vectors.
 #[derive(Clone, Copy)]
 pub struct Directions<const W: usize>;
 
-/// The guarded products of the `lanes` with a number that is `shared`. `factors` tells the change from the slope.
+/// The guarded products of the `lanes` with a number that is `shared`, and that is their slope or else their change.
 #[inline(always)]
-fn guarded<T: Primitive, const W: usize>(
-    guard: Guard,
-    shared: T,
-    mut lanes: [T; W],
-    factors: impl Fn(T) -> (T, T),
-) -> [T; W] {
+fn guarded<I: Isa, T: Primitive, const W: usize>(guard: Guard, lanes: [T; W], shared: T, is_slope: bool) -> [T; W] {
     // A factor that is neither zero nor infinite needs no guard. Those of a rule that selects are hard to predict.
-    if matches!(guard, Guard::Singular) && shared.is_finite() & (shared != T::zero()) {
-        unrolled!(W, |lane| {
-            lanes[lane] = lanes[lane] * shared;
-        });
-        return lanes;
+    if matches!(guard, Guard::Smooth | Guard::Constant)
+        || matches!(guard, Guard::Singular) && shared.is_finite() & (shared != T::zero())
+    {
+        return registers::multiple::<I, T, W>(lanes, shared);
     }
-    unrolled!(W, |lane| {
-        // A branch in each lane would keep the lanes from sharing a vector.
-        let (change, slope) = factors(lanes[lane]);
-        lanes[lane] = guard.scale_lane(change, slope);
-    });
-    lanes
+    if is_slope {
+        registers::by_slope::<I, T, W>(guard, lanes, shared)
+    } else {
+        registers::by_change::<I, T, W>(guard, lanes, shared)
+    }
 }
 
-/// `changes * slope`.
+/// `changes * slope`, with the guard of the rule `R`.
 #[inline(always)]
-fn scaled<T: Primitive, const W: usize>(guard: Guard, changes: [T; W], slope: T) -> [T; W] {
-    guarded(guard, slope, changes, |change| (change, slope))
+fn scaled<R: Rule<N>, T: Primitive, M: Mode, const N: usize, const W: usize>(changes: [T; W], slope: T) -> [T; W] {
+    if const { matches!(Guard::of::<R, M, N>(), Guard::Smooth | Guard::Constant) } {
+        return registers::multiple::<M::Isa, T, W>(changes, slope);
+    }
+    guarded::<M::Isa, T, W>(Guard::of::<R, M, N>(), changes, slope, true)
 }
 
 /// The slope for each of the `tracked` operands. A factored one has two factors.
@@ -51,7 +50,7 @@ pub(crate) fn slopes<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(
         plain[i].value = operands[i].value;
     });
     unrolled!(N, |i| {
-        if tracked[i] && i == R::Factored::POSITION {
+        if const { R::Factored::POSITION < N } && tracked[i] && i == R::Factored::POSITION {
             let [inner, outer] = rule.factors(plain, Number::constant(value));
             slopes[i] = [inner.value, outer.value];
         } else if tracked[i] {
@@ -79,12 +78,14 @@ impl<const W: usize> Algebra for Directions<W> {
         if const { has_sides::<R, M, N>() } && (!R::IS_LENGTH || value == T::zero()) {
             return along_piece(rule, operands, value, tracked);
         }
-        let (guard, slopes) = (Guard::of::<R, M, N>(), slopes(rule, operands, value, tracked));
-        let mut total = [T::NEUTRAL; W];
+        let (slopes, mut total) = (slopes(rule, operands, value, tracked), <[T; W]>::ZERO);
         unrolled!(N, |i| {
             if tracked[i] {
-                let term = scaled(guard, operands[i].tangent, slopes[i][0]);
-                total = total.plus(if i == R::Factored::POSITION { scaled(guard, term, slopes[i][1]) } else { term });
+                let mut term = scaled::<R, T, M, N, W>(operands[i].tangent, slopes[i][0]);
+                if const { R::Factored::POSITION < N } && i == R::Factored::POSITION {
+                    term = scaled::<R, T, M, N, W>(term, slopes[i][1]);
+                }
+                total = Self::sum::<T, M>(total, term);
             }
         });
         total
@@ -96,17 +97,47 @@ impl<const W: usize> Algebra for Directions<W> {
         slope: Number<T, M>,
         guard: Guard,
     ) -> [T; W] {
-        let curved = guarded(guard, change.value, slope.tangent, |curvature| (change.value, curvature));
-        scaled(guard, change.tangent, slope.value).plus(curved)
+        let curved = guarded::<M::Isa, T, W>(guard, slope.tangent, change.value, false);
+        Self::sum::<T, M>(guarded::<M::Isa, T, W>(guard, change.tangent, slope.value, true), curved)
+    }
+
+    #[inline(always)]
+    fn sum<T: Primitive, M: Mode>(a: [T; W], b: [T; W]) -> [T; W] {
+        registers::sum::<M::Isa, T, W>(a, b)
+    }
+
+    #[inline(always)]
+    fn opposite<T: Primitive, M: Mode>(a: [T; W]) -> [T; W] {
+        Self::multiple::<T, M>(a, -T::one())
+    }
+
+    #[inline(always)]
+    fn multiple<T: Primitive, M: Mode>(a: [T; W], factor: T) -> [T; W] {
+        registers::multiple::<M::Isa, T, W>(a, factor)
+    }
+
+    #[inline(always)]
+    fn fused<T: Primitive, M: Mode>(total: [T; W], a: [T; W], factor: T) -> [T; W] {
+        registers::fused::<M::Isa, T, W>(total, a, factor)
+    }
+
+    #[inline(always)]
+    fn has_nan<T: Primitive, M: Mode>(a: [T; W]) -> bool {
+        registers::has_nan::<M::Isa, T, W>(a)
     }
 
     #[inline(always)]
     fn integral<T: Primitive, M: Mode<Algebra = Self>>(x: Number<T, M>, slope: Number<T, M>) -> [T; W] {
-        scaled(Guard::Singular, x.tangent, slope.value)
+        guarded::<M::Isa, T, W>(Guard::Singular, x.tangent, slope.value, true)
     }
 
     #[inline(always)]
     fn cast<From: Primitive, To: Primitive>(from: [From; W]) -> [To; W] {
+        if const { size_of::<From>() == size_of::<To>() }
+            && let Some(same) = (&from as &dyn Any).downcast_ref()
+        {
+            return *same;
+        }
         let mut lanes = [To::NEUTRAL; W];
         unrolled!(W, |lane| {
             lanes[lane] = cast(from[lane]);

@@ -4,6 +4,7 @@ mod conventional;
 mod direction;
 mod directions;
 mod nested;
+mod registers;
 pub(crate) mod series;
 mod structure;
 mod taylor;
@@ -11,7 +12,7 @@ mod taylor;
 pub use conventional::Conventional;
 pub(crate) use conventional::Offset;
 pub use direction::Direction;
-pub(crate) use direction::chained;
+
 pub use directions::Directions;
 pub(crate) use directions::slopes;
 pub(crate) use nested::Layers;
@@ -20,7 +21,7 @@ pub(crate) use structure::{Dependence, Graph, scramble};
 pub use structure::{Structural, Structure};
 pub use taylor::Taylor;
 
-use super::{Guard, Number, Primitive, Rule};
+use super::{Guard, Number, Primitive, Rule, unrolled};
 use crate::flag::{Flag, No};
 use crate::scalar::mode::{Mode, order};
 
@@ -61,6 +62,46 @@ pub trait Algebra: Copy + 'static {
 
     /// The same in another precision.
     fn cast<From: Primitive, To: Primitive>(from: Self::Of<From>) -> Self::Of<To>;
+
+    /// [`Perturbation::plus`] with the instructions of the mode.
+    #[inline(always)]
+    fn sum<T: Primitive, M: Mode>(a: Self::Of<T>, b: Self::Of<T>) -> Self::Of<T> {
+        a.plus(b)
+    }
+
+    /// [`Perturbation::negated`] with those.
+    #[inline(always)]
+    fn opposite<T: Primitive, M: Mode>(a: Self::Of<T>) -> Self::Of<T> {
+        a.negated()
+    }
+
+    /// Each coefficient times `factor`.
+    #[inline(always)]
+    fn multiple<T: Primitive, M: Mode>(mut a: Self::Of<T>, factor: T) -> Self::Of<T> {
+        unrolled!(Self::LEN, |position| {
+            a.set(position, a.get(position) * factor);
+        });
+        a
+    }
+
+    /// `total` plus such a multiple, with one rounding.
+    #[inline(always)]
+    fn fused<T: Primitive, M: Mode>(mut total: Self::Of<T>, a: Self::Of<T>, factor: T) -> Self::Of<T> {
+        unrolled!(Self::LEN, |position| {
+            total.set(position, a.get(position).mul_add(factor, total.get(position)));
+        });
+        total
+    }
+
+    /// Whether any coefficient is NaN.
+    #[inline(always)]
+    fn has_nan<T: Primitive, M: Mode>(a: Self::Of<T>) -> bool {
+        let mut has_nan = false;
+        unrolled!(Self::LEN, |position| {
+            has_nan |= a.get(position).is_nan();
+        });
+        has_nan
+    }
 
     /// Whether the coefficient at `position` may choose the side of a tie.
     #[inline(always)]
@@ -103,7 +144,7 @@ fn along_piece<R: Rule<N>, T: Primitive, M: Mode, const N: usize>(
         if tracked[i] {
             let change = Number { value: T::zero(), ..operands[i] };
             let slope = rule.slope(i, operands, Number::constant(value));
-            total = total.plus(M::Algebra::product(change, slope, Guard::of::<R, M, N>()));
+            total = M::Algebra::sum::<T, M>(total, M::Algebra::product(change, slope, Guard::of::<R, M, N>()));
         }
     }
     total
