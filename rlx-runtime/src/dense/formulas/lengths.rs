@@ -9,7 +9,7 @@ use crate::dense::Block;
 use crate::dense::reads::{Each, Everything, Others};
 use crate::flag::{Flag, No, Not, Yes};
 use crate::scalar::mode::{Mode, carries_tangents, order};
-use crate::scalar::{Heading, Number};
+use crate::scalar::{Algebra, Heading, Number};
 use crate::tangent::Real;
 
 /// The sum of the products of two tables' numbers.
@@ -102,6 +102,41 @@ fn pull_carefully<T: Real, M: Mode, const N: usize>(
     }
 }
 
+/// So many components can be taken in pairs.
+const FEW: usize = 4;
+
+/// The reverse of a moderate `length` of a few numbers with first-order tangents, unless that needs a guard.
+///
+/// The change of the direction is a sum over pairs of components, which does not cancel along an axis.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pull_short<T: Real, M: Mode, const N: usize>(
+    x: &[Block<T, M>; N],
+    length: T,
+    seed: Number<T, M>,
+    adjoints: &mut [&mut [Number<T, M>]],
+) -> bool {
+    let (count, scale) = (x[0].count(), length.recip());
+    let (mut directions, mut slopes) = ([Number::NEUTRAL; FEW], [Number::NEUTRAL; FEW]);
+    for at in 0..count {
+        directions[at] = by_constant(component(x, at), Number::constant(scale));
+    }
+    for at in 0..count {
+        for other in 0..at {
+            let (a, b) = (directions[at], directions[other]);
+            let turn = by_constant(a, b) + by_constant(b, -a);
+            slopes[at] += by_constant(turn, b);
+            slopes[other] += by_constant(turn, -a);
+        }
+    }
+    let mut total = Number::NEUTRAL;
+    for at in 0..count {
+        let term = unguarded(seed, Number { value: directions[at].value, ..slopes[at] });
+        set(adjoints, at, term);
+        total += term;
+    }
+    !has_nan(&[total], true)
+}
+
 /// The slope for the component at `dominant`, which makes up nearly all of the length. As their quotient, it would have
 /// a derivative that cancels.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -120,7 +155,7 @@ formula! {
     impl [Squared: Flag, const N: usize] N for Norm<Squared>, reads Each<Yes, No, Not<Squared>>;
 
     forward |_, x, y, _| {
-        if const { !Squared::ON && order::<M>() == 1 } {
+        if const { !Squared::ON && M::Algebra::ORDER == 1 } {
             let mut along = Number::NEUTRAL;
             for position in 0..x[0].count() {
                 along += by_constant(component(&x, position), component(&x, position));
@@ -139,6 +174,12 @@ formula! {
     }
 
     reverse |_, x, y, seed, mut adjoints| {
+        if const { !Squared::ON && M::Algebra::ORDER == 1 && !M::Algebra::IS_STRUCTURAL } && x[0].count() <= FEW {
+            if is_moderate(y[0].value) && pull_short(&x, y[0].value, seed[0], &mut adjoints) {
+                return;
+            }
+            core::hint::cold_path();
+        }
         // A length that has overflowed leaves no ordinary scale.
         let scale = if Squared::ON { seed[0] + seed[0] } else { by_constant(seed[0], y[0].recip()) };
         if scale.is_ordinary() && (Squared::ON || y[0].value > least_moderate()) {
