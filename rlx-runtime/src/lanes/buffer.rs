@@ -79,14 +79,14 @@ impl<T: Copy> Buffer<T> {
         self.len = self.len.min(len);
     }
 
-    /// Empties it. If it was full, it gets room for what was wanted and that divided by `sparing`, unless that is too much.
-    pub(super) fn grow(&mut self, sparing: usize) -> Step<()> {
+    /// Empties it. If it was full, it gets `growth` times the room that was wanted, unless that is too much.
+    pub(super) fn grow(&mut self, growth: f64) -> Step<()> {
         self.len = 0;
         let wanted = core::mem::take(&mut self.wanted);
         if wanted > MOST_BYTES / size_of::<T>() {
             return Err(Stop::Failed);
         } else if wanted > self.room.len() {
-            let len = wanted + wanted / sparing + 8;
+            let len = (wanted as f64 * growth) as usize + 4;
             self.room = Vec::new();
             self.room = alloc::vec![MaybeUninit::uninit(); len];
         }

@@ -52,9 +52,9 @@ impl<M: Mode> Default for Memory<M> {
 
 impl<M: Mode> Memory<M> {
     /// Forgets all, and makes room where a run had none. See [`Buffer::grow`].
-    pub(super) fn grow(&mut self, sparing: usize) -> Step<()> {
+    pub(super) fn grow(&mut self, growth: f64) -> Step<()> {
         macro_rules! all {
-            ($($buffer:ident)*) => { [$(self.$buffer.grow(sparing)),*].into_iter().collect() };
+            ($($buffer:ident)*) => { [$(self.$buffer.grow(growth)),*].into_iter().collect() };
         }
         all!(cells states constants copies offsets addresses tables times reals words terms)
     }

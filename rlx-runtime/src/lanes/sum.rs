@@ -30,6 +30,8 @@ const ITEMS_FOR_EACH_SPARE_RUN: usize = 4 * LANES;
 /// They also do once their overhead outweighs their work. In statements: that of a run, and how much is excused.
 const OVERHEAD_OF_A_RUN: usize = 14;
 const SPARE_OVERHEAD: usize = 128;
+/// A buffer that was full gets at least so many times the room that was wanted.
+const LEAST_GROWTH: f64 = 1.25;
 
 /// Whether sums get lanes in mode `M`: with one tangent at most, unless the level is an x86 processor's last resort.
 #[inline(always)]
@@ -88,6 +90,7 @@ struct Block<'a, M: Mode> {
     captures: &'a [Capture],
     /// What the machine holds for all runs, once it does.
     shared: Option<Mark>,
+    all_items: usize,
     items: usize,
     runs: usize,
     spare_runs: usize,
@@ -160,7 +163,7 @@ fn run<M: Mode, const CAPTURES: usize, const PARTS: usize>(
         owner: owner(position),
     });
     let spare_runs = 2 + LANES.min(items / ITEMS_FOR_EACH_SPARE_RUN);
-    let block = Block { machine, terms, captures, shared: None, items: 0, runs: 0, spare_runs, total: [0.0; 2] };
+    let block = Block { machine, terms, captures, shared: None, all_items: items, items: 0, runs: 0, spare_runs, total: [0.0; 2] };
     let mut lanes = Feed { block, parts, filled: 0, outcome: Err(Stop::Full) };
     // If a buffer is full after a block has begun to reverse, all start again.
     while lanes.outcome == Err(Stop::Full) && lanes.block.start(start).is_ok() {
@@ -219,9 +222,11 @@ impl<M: Mode, const PARTS: usize> Feed<'_, M, PARTS> {
 impl<M: Mode> Block<'_, M> {
     /// Prepares for the first item of a sum that has this `total` so far.
     fn start(&mut self, total: f64) -> Step<()> {
+        // Over pairs, the room for a block grows with the items before it, which tells how much the last will take.
+        let growth = (self.all_items as f64 / self.items.saturating_sub(LANES) as f64).clamp(LEAST_GROWTH, 2.0);
         (self.shared, self.items, self.runs, self.total) = (None, 0, 0, [total, -0.0]);
         (self.machine.work, self.machine.overhead) = (0, 0);
-        self.machine.memory.grow(1)
+        self.machine.memory.grow(growth)
     }
 
     /// Runs so many items. If they diverge, each gets all lanes in turn.
@@ -270,7 +275,7 @@ impl<M: Mode> Block<'_, M> {
                 Err(Stop::Full) if !self.machine.has_turned => {
                     // Whether lanes go on must not depend on the room that earlier calls have left.
                     (self.shared, self.machine.work, self.machine.overhead) = (None, work, overhead);
-                    self.machine.memory.grow(4)?;
+                    self.machine.memory.grow(LEAST_GROWTH)?;
                 }
                 other => return other,
             }

@@ -16,7 +16,7 @@ const WIPED: u8 = 0xff;
 
 const WORD: usize = size_of::<usize>();
 
-const SMALLEST_CHUNK: usize = 4 << 10;
+const SMALLEST_CHUNK: usize = 2 << 10;
 
 /// In smaller chunks, too much is lost where a block does not fit at the end of one.
 const USUAL_CHUNK: usize = 64 << 10;
