@@ -1,6 +1,6 @@
 //! Loops, and the rounds that some are divided into.
 
-use super::{Block, Bound, Expr, Place, Stmt, Summed, Var, intrinsic};
+use super::{Block, Bound, Condition, Expr, Place, Stmt, Summed, Var, intrinsic};
 
 #[derive(Clone)]
 pub(crate) struct Loop {
@@ -17,6 +17,7 @@ pub(crate) struct Loop {
     pub(crate) round: Option<Round>,
     /// Until the tangent pass.
     pub(crate) snapshots: Vec<Snapshot>,
+    pub(crate) dot_product: Option<Box<DotProduct>>,
     pub(crate) order: Order,
     /// Whether its iterations are known to share nothing but sums.
     pub(crate) is_independent: bool,
@@ -48,6 +49,36 @@ pub(crate) struct Snapshot {
     /// The element at the loop's counter, and the variables that it is read into.
     pub(crate) element: Place,
     pub(crate) readers: Vec<Var>,
+}
+
+/// Says that a loop only adds the products of two rows to a total, or subtracts them.
+#[derive(Clone)]
+pub(crate) struct DotProduct {
+    /// Its shadow, after the tangent pass.
+    pub(crate) total: Var,
+    pub(crate) negate: bool,
+    pub(crate) rows: [Row; 2],
+    /// Those, after the tangent pass.
+    pub(crate) kept: Vec<KeptRow>,
+}
+
+/// Numbers of a slice that follow each other.
+#[derive(Clone)]
+pub(crate) struct Row {
+    /// That of an iteration, and the position of the first.
+    pub(crate) element: Place,
+    pub(crate) start: Expr,
+}
+
+/// What the reverse sweep has of a [`Row`].
+#[derive(Clone)]
+pub(crate) struct KeptRow {
+    /// The runtime's `Row`, and when that is no copy.
+    pub(crate) numbers: Var,
+    pub(crate) is_in_place: Condition,
+    /// The leaves of its slice, and where it starts there.
+    pub(crate) link: Option<Var>,
+    pub(crate) offset: Var,
 }
 
 /// Says that a loop runs without guards first.
@@ -151,6 +182,7 @@ impl Loop {
             is_indirect: false,
             round: None,
             snapshots: Vec::new(),
+            dot_product: None,
             order: Order::Forwards,
             is_independent: false,
             is_serial: false,

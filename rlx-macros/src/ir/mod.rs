@@ -29,7 +29,9 @@ pub(crate) use condition::{Activity, Condition, Stability};
 pub(crate) use effects::Effect;
 pub(crate) use expr::{Expr, Intrinsic, Literal, intrinsic};
 pub(crate) use linear::{Linear, Operand, Receiver, Saved, Target};
-pub(crate) use loops::{Loop, Order, Rewind, Round, Rounds, Snapshot, Speculation, Split, Stage, Total};
+pub(crate) use loops::{
+    DotProduct, KeptRow, Loop, Order, Rewind, Round, Rounds, Row, Snapshot, Speculation, Split, Stage, Total,
+};
 pub(crate) use opaque::Opaque;
 pub(crate) use place::{Place, Step, Subscript};
 pub(crate) use rule::{Cost, Rule};

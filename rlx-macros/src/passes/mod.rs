@@ -4,10 +4,12 @@ mod adjoint;
 mod analysis;
 mod bundles;
 mod copy;
+mod dot_products;
 mod drop_scopes;
 mod exits;
 mod fission;
 pub(crate) mod lanes;
+mod live_ranges;
 mod partial_sums;
 mod preaccumulation;
 mod reclamation;
@@ -30,7 +32,7 @@ pub(crate) use exits::{MAX_DEPTH, depth};
 type Pass = (&'static str, fn(&mut Function));
 
 /// All passes, in order.
-const PIPELINE: [Pass; 25] = [
+const PIPELINE: [Pass; 27] = [
     ("activity", analysis::activity::run),
     ("row positions", simplify::invariants::hoist_row_positions),
     ("versioning", versioning::run),
@@ -41,6 +43,7 @@ const PIPELINE: [Pass; 25] = [
     ("dependence", analysis::dependence::run),
     ("plan fission", fission::plan),
     ("reductions", reductions::run),
+    ("dot products", dot_products::run),
     ("operand sharing", sharing::run),
     ("tangent", tangent::run),
     ("preaccumulation", preaccumulation::run),
@@ -56,6 +59,7 @@ const PIPELINE: [Pass; 25] = [
     ("eager reversal", reductions::eager::run),
     ("sinking", storage::sinking::run),
     ("speculation", speculation::run),
+    ("live ranges", live_ranges::run),
 ];
 
 /// Runs every pass on `function` and the closures in it, and verifies each result, which `inspect` sees too.

@@ -163,7 +163,17 @@ fn run<M: Mode, const CAPTURES: usize, const PARTS: usize>(
         owner: owner(position),
     });
     let spare_runs = 2 + LANES.min(items / ITEMS_FOR_EACH_SPARE_RUN);
-    let block = Block { machine, terms, captures, shared: None, all_items: items, items: 0, runs: 0, spare_runs, total: [0.0; 2] };
+    let block = Block {
+        machine,
+        terms,
+        captures,
+        shared: None,
+        all_items: items,
+        items: 0,
+        runs: 0,
+        spare_runs,
+        total: [0.0; 2],
+    };
     let mut lanes = Feed { block, parts, filled: 0, outcome: Err(Stop::Full) };
     // If a buffer is full after a block has begun to reverse, all start again.
     while lanes.outcome == Err(Stop::Full) && lanes.block.start(start).is_ok() {

@@ -17,7 +17,7 @@ static TRIED: [AtomicUsize; 61] = [const { AtomicUsize::new(0) }; 61];
 pub(super) fn confirm<T: Differentiable + Copyable + ?Sized>(original: Digest, copy: &T) {
     if T::HAS_OWN_TYPE {
         expect::<T>(original == Digest::of(copy));
-        let mut coincidences = Coincidences { recent: [0.0, 1.0, -1.0, 0.0, 0.0, 0.0, 0.0, 0.0], ..Default::default() };
+        let mut coincidences = Coincidences::default();
         copy.visit_numbers(None, &mut coincidences);
         if coincidences.are_possible {
             try_distinct(copy, &coincidences);
@@ -48,8 +48,8 @@ fn try_distinct<T: Differentiable + Copyable + ?Sized>(value: &T, seen: &Coincid
 
 #[derive(Default)]
 struct Coincidences {
-    /// Three usual defaults, and then the last few numbers.
-    recent: [f64; 8],
+    /// The last few numbers.
+    recent: [f64; 5],
     count: usize,
     are_possible: bool,
     has_destructor: bool,
@@ -58,9 +58,10 @@ struct Coincidences {
 impl Visitor for Coincidences {
     #[inline(always)]
     fn number(&mut self, own: f64, _: f64) -> f64 {
-        self.are_possible = self.are_possible || !own.is_finite() || self.recent.contains(&own);
-        self.recent[3 + self.count % 5] = own;
-        self.count += 1;
+        let [a, b, c, d, e] = self.recent;
+        let is_usual = (own == 0.0) | (own.abs() == 1.0) | !own.is_finite();
+        self.are_possible |= is_usual | (own == a) | (own == b) | (own == c) | (own == d) | (own == e);
+        (self.recent, self.count) = ([b, c, d, e, own], self.count + 1);
         own
     }
 

@@ -69,6 +69,12 @@ impl<T: Copy> Address<T> {
         Self(self.0.wrapping_add(count), self.1)
     }
 
+    /// The same address, for values of another type.
+    #[inline]
+    pub(crate) fn cast<Other>(self) -> Address<Other> {
+        Address(self.0.cast(), self.1)
+    }
+
     /// The value, which the forward sweep has read from the same address.
     #[inline]
     pub fn load(self) -> T {

@@ -156,6 +156,20 @@ impl<T: Copy> FewRows<T> for Rows {
     }
 }
 
+/// The frames of a loop whose reverse never reads them.
+#[derive(Clone, Copy, Default)]
+pub struct NoRows;
+
+impl<T: Copy> FewRows<T> for NoRows {
+    #[inline]
+    fn write<M: Mode>(&mut self, _: Tape<M>, _: usize, _: T) {}
+
+    #[inline]
+    fn read(&self, _: usize) -> T {
+        blank()
+    }
+}
+
 /// The longest array whose loop keeps its frames in the frame around it. The macro counts on as many.
 const SHORT_ARRAY: usize = 4;
 

@@ -3,6 +3,7 @@
 mod address;
 mod arena;
 mod constants;
+mod copies;
 mod deferred;
 mod erased;
 mod frame;
@@ -20,7 +21,7 @@ pub use address::{Address, Addressable};
 pub(crate) use constants::Constants;
 pub(crate) use deferred::Deferred;
 pub use erased::Erased;
-pub use frame::{ArrayRows, Carried, FewRows, Rooms, Rows, Slot, Witness, Words, blank};
+pub use frame::{ArrayRows, Carried, FewRows, NoRows, Rooms, Rows, Slot, Witness, Words, blank};
 pub use lease::Lease;
 #[cfg(feature = "mpi")]
 pub(crate) use peers::Peers;

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::ptr::NonNull;
 
 use super::arena::Arena;
+use super::copies::Copies;
 use super::stack::Stack;
 use super::workers::Worker;
 
@@ -34,6 +35,7 @@ pub(super) struct Store {
     pub(super) stack: Stack,
     pub(super) arena: Arena,
     pub(super) kept: Vec<Kept>,
+    pub(super) copies: Copies,
     /// Whether what it records may be reversed twice. Only then are its `shadows` listed.
     pub(super) is_repeatable: bool,
     pub(super) shadows: Vec<Shadows>,
@@ -58,6 +60,7 @@ impl Store {
     /// Forgets everything and keeps the memory. The children are left to the caller.
     fn reset(&mut self) {
         self.kept.clear();
+        self.copies.clear();
         self.stack.clear();
         self.arena.reset();
         self.shadows.clear();

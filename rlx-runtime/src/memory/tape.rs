@@ -32,7 +32,7 @@ impl<M: Mode> Tape<M> {
     }
 
     #[inline(always)]
-    fn with_store<R>(self, job: impl FnOnce(&mut Store) -> R) -> R {
+    pub(super) fn with_store<R>(self, job: impl FnOnce(&mut Store) -> R) -> R {
         self.with(|memory| job(&mut memory.stores.current))
     }
 
@@ -214,8 +214,11 @@ impl<M: Mode> Tape<M> {
     #[inline(always)]
     fn zeros<T>(self, len: usize) -> *mut T {
         let block = self.reserve::<T>(len);
-        // SAFETY: the block has room for `len` values.
-        unsafe { block.write_bytes(0, len) };
+        // With nothing to clear, `memset` would still aim a masked store at the dangling address, which is slow.
+        if len != 0 {
+            // SAFETY: the block has room for `len` values.
+            unsafe { block.write_bytes(0, len) };
+        }
         block
     }
 

@@ -2,6 +2,8 @@
 
 use core::mem::MaybeUninit;
 
+use super::Length;
+use crate::flag::Flag;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Algebra, Working};
 use crate::shadow::{Leaf, Shadow};
@@ -58,6 +60,16 @@ pub fn add_term<T: Term>(sum: &mut T, term: T) {
 #[inline(always)]
 pub fn add_tangent<T: Real, M: Mode>(sum: &mut Leaf<T, M>, term: Leaf<T, M>) {
     sum.tangent = M::Algebra::sum::<Working<T>, M>(sum.tangent, term.tangent);
+}
+
+/// Makes `total` a new value to the register allocator, unless the `_bound` of its loop may let that be unrolled.
+#[inline(always)]
+pub fn split_live_range<T: Copy, L: Length>(total: &mut T, _bound: L) {
+    if const { size_of::<T>() <= size_of::<f64>() && !L::IsConstant::ON } {
+        let copy = *total;
+        // SAFETY: it is a reference. Unlike `black_box`, this leaves all other memory to the optimiser.
+        *total = unsafe { core::ptr::read_volatile(&copy) };
+    }
 }
 
 /// The partial sums of one total.

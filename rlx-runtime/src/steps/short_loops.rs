@@ -1,7 +1,7 @@
 //! Loops whose length is a small constant. Their reverse is unrolled, since its guards keep the optimiser from that.
 
 use crate::flag::{Flag, No, Yes};
-use crate::memory::{ArrayRows, FewRows, Rows, Tape, Witness};
+use crate::memory::{ArrayRows, FewRows, NoRows, Rows, Tape, Witness};
 use crate::scalar::mode::Mode;
 
 /// The number of items in a container or a range, which bounds a loop.
@@ -14,6 +14,12 @@ pub trait Length: Copy {
 
     /// Room for the frames of so many `trips`.
     fn rows<T: Copy, M: Mode>(tape: Tape<M>, trips: usize) -> Self::Rows<T>;
+
+    /// The same for a [dot product](super::pull_row), which has frames only if its length is a constant.
+    type RowsOfProduct<T: Copy>: FewRows<T>;
+
+    /// Room for those.
+    fn rows_of_product<T: Copy, M: Mode>(tape: Tape<M>, trips: usize) -> Self::RowsOfProduct<T>;
 
     /// That of `count` items.
     fn of(count: usize) -> Self;
@@ -39,6 +45,13 @@ impl<const N: usize> Length for OfArray<N> {
         ArrayRows::reserve(tape, trips)
     }
 
+    type RowsOfProduct<T: Copy> = ArrayRows<T, N>;
+
+    #[inline(always)]
+    fn rows_of_product<T: Copy, M: Mode>(tape: Tape<M>, trips: usize) -> ArrayRows<T, N> {
+        Self::rows(tape, trips)
+    }
+
     #[inline(always)]
     fn of(_: usize) -> Self {
         Self
@@ -59,6 +72,13 @@ impl Length for Folded {
         Witness::<T>::NEW.rows(tape, trips)
     }
 
+    type RowsOfProduct<T: Copy> = Rows;
+
+    #[inline(always)]
+    fn rows_of_product<T: Copy, M: Mode>(tape: Tape<M>, trips: usize) -> Rows {
+        Self::rows::<T, M>(tape, trips)
+    }
+
     #[inline(always)]
     fn of(count: usize) -> Self {
         Self(count)
@@ -77,6 +97,13 @@ impl Length for usize {
     #[inline(always)]
     fn rows<T: Copy, M: Mode>(tape: Tape<M>, trips: usize) -> Rows {
         Witness::<T>::NEW.rows(tape, trips)
+    }
+
+    type RowsOfProduct<T: Copy> = NoRows;
+
+    #[inline(always)]
+    fn rows_of_product<T: Copy, M: Mode>(_: Tape<M>, _: usize) -> NoRows {
+        NoRows
     }
 
     #[inline(always)]
@@ -111,6 +138,17 @@ pub fn rows_within<T: Copy, L: Length, M: Mode>(
     trips: usize,
 ) -> L::Rows<T> {
     L::rows(tape, trips)
+}
+
+/// [`rows_within`] for a dot product.
+#[inline(always)]
+pub fn rows_of_product<T: Copy, L: Length, M: Mode>(
+    _: Witness<T>,
+    _: L,
+    tape: Tape<M>,
+    trips: usize,
+) -> L::RowsOfProduct<T> {
+    L::rows_of_product(tape, trips)
 }
 
 /// Gives a closure the signature of an iteration, which takes its number and the totals, and returns the totals.

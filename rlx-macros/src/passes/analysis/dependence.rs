@@ -8,15 +8,19 @@ use std::collections::HashSet;
 
 use super::indices::Strides;
 use super::uses::{Use, place_of};
-use crate::ir::{Block, Expr, Function, Loop, Op, Place, Step, Stmt, Subscript, Ty};
+use crate::ir::{Block, Expr, Function, Loop, Op, Place, Step, Stmt, Subscript, Ty, Var};
 
 pub(in crate::passes) fn run(function: &mut Function) {
     function.forward.bound_loops();
     function.forward.rewrite_loops(|looped, _| {
         looped.is_independent |= is_independent(looped);
-        looped.is_scattered = is_scattered(looped);
-        looped.is_indirect = is_indirect(looped);
-        looped.is_serial = has_recurrence(&looped.body);
+        let stmts = looped.straight().unwrap_or_default();
+        let mut strides = Strides::of(looped, &stmts);
+        (looped.is_scattered, looped.is_indirect, looped.is_serial) = (
+            is_scattered(&stmts, &mut strides),
+            is_indirect(&stmts, &mut strides),
+            has_recurrence(&looped.body) || has_recurrence_in_memory(&stmts, &mut strides),
+        );
         looped.fits = fits(looped);
     });
 }
@@ -46,20 +50,34 @@ fn is_independent(looped: &Loop) -> bool {
     accesses.iter().any(|access| access.2) && accesses.iter().filter(|access| access.2).all(is_own)
 }
 
-fn is_scattered(looped: &Loop) -> bool {
-    let Some(stmts) = looped.straight() else { return false };
-    let mut strides = Strides::of(looped, &stmts);
-    stmts.iter().filter_map(|stmt| place_of(stmt)).any(|(place, _)| {
-        let Some(Step::Index { index: Subscript::Position(index), .. }) = place.steps.last() else { return false };
-        place.ty == Ty::Real && strides.integer(&index.into()).is_some_and(|stride| stride.abs() > 2)
-    })
+fn is_scattered(stmts: &[&Stmt], strides: &mut Strides) -> bool {
+    elements(stmts).any(|(_, index, _)| strides.integer(&index.into()).is_some_and(|stride| stride.abs() > 2))
 }
 
-fn is_indirect(looped: &Loop) -> bool {
-    let Some(stmts) = looped.straight() else { return false };
-    let mut strides = Strides::of(looped, &stmts);
+fn is_indirect(stmts: &[&Stmt], strides: &mut Strides) -> bool {
     let mut indices = stmts.iter().filter_map(|stmt| place_of(stmt)).flat_map(|(place, _)| place.indices());
     indices.any(|index| matches!(index, Subscript::Position(index) | Subscript::Other(index) if strides.integer(&index.into()).is_none()))
+}
+
+/// Whether an iteration reads the element that the one before it has stored.
+fn has_recurrence_in_memory(stmts: &[&Stmt], strides: &mut Strides) -> bool {
+    elements(stmts).filter(|(place, _, used)| *used == Use::Write && place.indices().count() == 1).any(
+        |(stored, at, _)| {
+            let stride = strides.integer(&at.into()).filter(|stride| *stride != 0);
+            let mut others = elements(stmts).filter(|(place, ..)| place.root == stored.root);
+            stride.is_some() && others.any(|(_, other, _)| strides.distance(at, other) == stride)
+        },
+    )
+}
+
+/// The numbers that `stmts` reach by a position.
+fn elements<'a>(stmts: &[&'a Stmt]) -> impl Iterator<Item = (&'a Place, &'a Var, Use)> {
+    stmts.iter().filter_map(|stmt| match place_of(stmt)? {
+        (place, used) if let Some(Step::Index { index: Subscript::Position(index), .. }) = place.steps.last() => {
+            (place.ty == Ty::Real).then_some((place, index, used))
+        }
+        _ => None,
+    })
 }
 
 fn fits(looped: &Loop) -> Option<Expr> {

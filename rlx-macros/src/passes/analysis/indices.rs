@@ -242,6 +242,11 @@ impl Strides {
         self.numbering.inside.contains(&var.slot)
     }
 
+    /// How much `position` exceeds `other`, if that is a constant.
+    pub(in crate::passes) fn distance(&mut self, position: &Var, other: &Var) -> Option<i64> {
+        self.numbering.variable(position).plus(&self.numbering.variable(other), -1)?.as_constant()
+    }
+
     pub(in crate::passes) fn integer(&mut self, expr: &Expr) -> Option<i64> {
         let value = self.numbering.value(expr, true);
         (!self.numbering.varies(&value, Some(self.counter)))

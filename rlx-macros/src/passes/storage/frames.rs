@@ -134,7 +134,9 @@ impl Layout<'_> {
                         if let Some(trips) = few {
                             room = match array {
                                 Some(bound) => {
-                                    intrinsic!("rows_within", witness, bound.length.clone(), Expr::Tape, limit)
+                                    let name =
+                                        if looped.dot_product.is_some() { "rows_of_product" } else { "rows_within" };
+                                    intrinsic!(name, witness, bound.length.clone(), Expr::Tape, limit)
                                 }
                                 None => intrinsic!("Witness::few_rows"; [trips as u64], 0, witness),
                             };

@@ -7,6 +7,7 @@ mod lengths;
 mod links;
 mod numbers;
 mod parts;
+mod rows;
 
 use std::collections::{HashMap, HashSet};
 
@@ -130,6 +131,7 @@ impl Tangent<'_> {
                 let can_exit = matches!(stmt, Stmt::Loop(_)) && stmt.can_exit();
                 if let Stmt::Loop(looped) = &mut stmt {
                     self.hoist(&looped.body, can_exit);
+                    self.keep_rows(looped);
                     self.take_snapshots(looped);
                 } else if let Stmt::Rounds(rounds) = &mut stmt {
                     self.find_shadows(rounds);

@@ -61,7 +61,7 @@ impl Tangent<'_> {
     }
 
     /// Where the value at `place` is, if that is behind a stable reference.
-    fn address(&self, place: &Place) -> Option<Expr> {
+    pub(super) fn address(&self, place: &Place) -> Option<Expr> {
         let mut address: Expr = self.addresses.get(&place.root.id)?.into();
         for (position, step) in place.steps.iter().enumerate() {
             address = match step {
