@@ -124,6 +124,8 @@ impl Loop {
                 #left
             })
         });
+        // An index that is out of bounds has to panic in its turn.
+        let fits = self.fits.iter().filter(|_| !self.stored.is_empty());
         let mut all: Vec<Ident> = later.iter().flat_map(|stage| &stage.left).map(waiting).collect();
         all.sort();
         all.dedup();
@@ -133,6 +135,7 @@ impl Loop {
                 #(let mut #all = __rt::Waiting::<_, { #len }>::EMPTY;)*
                 let mut __len = ::core::cmp::min(#limit - __done, #len);
                 let __first = #first;
+#(if !{ let __place = __len - 1; let #counter = #current; #fits } { __len = 1; })*
                 #main
                 #(#stages)*
                 __done += __len;

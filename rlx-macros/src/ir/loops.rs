@@ -39,6 +39,8 @@ pub(crate) struct Loop {
     pub(crate) block_len: &'static str,
     /// The values of unknown types that those work on. Unless all are real numbers, a block has one iteration.
     pub(crate) presumed: Vec<Var>,
+    /// The containers that stages may share, since each iteration touches only its own element.
+    pub(crate) stored: Vec<Var>,
 }
 
 /// Says that what a loop reads of a slice is copied once for all iterations of the loop around it.
@@ -193,6 +195,7 @@ impl Loop {
             later: Vec::new(),
             block_len: "LANES",
             presumed: Vec::new(),
+            stored: Vec::new(),
         }
     }
 

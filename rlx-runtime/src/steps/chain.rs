@@ -1,10 +1,12 @@
 //! The chain rule, for one operation on real numbers.
 
+use num_traits::Zero;
+
 use crate::flag::Flag;
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents};
-use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule, Working, cast, unrolled};
-use crate::shadow::{Leaf, Link, Shadow};
+use crate::scalar::{Algebra, Guard, Number, Perturbation, Primitive, Rule, Working, cast, unrolled};
+use crate::shadow::{EachLeaf, Leaf, Link, Shadow};
 use crate::tangent::Real;
 
 /// A `T` with its tangent, in the precision that slopes are computed in.
@@ -169,6 +171,22 @@ pub fn send<Unwatched: Flag, L: Link, M: Mode>(_: Tape<M>, link: L, adjoint: L::
         link.add_unmarked(adjoint)
     } else {
         link.accumulate(adjoint)
+    }
+}
+
+/// In a vector loop, after a change of the adjoint at `link`: stores the tangent beside it too. LLVM scatters the parts of a
+/// leaf one by one, unless it can store them all.
+#[inline(always)]
+pub fn store_whole<L: Link, M: Mode>(_: Tape<M>, link: L) {
+    struct Rewrite;
+    impl EachLeaf for Rewrite {
+        #[inline(always)]
+        fn apply<T: Primitive, M: Mode>(&mut self, leaf: &mut Leaf<T, M>, _: Leaf<T, M>) {
+            leaf.tangent.set(0, leaf.tangent.get(0) + Zero::zero());
+        }
+    }
+    if const { M::Algebra::LEN == 1 && !M::Algebra::IS_STRUCTURAL && matches!(L::Target::LEAVES, Some(1)) } {
+        link.update(|place| place.each(&Shadow::ZERO, &mut Rewrite));
     }
 }
 

@@ -9,7 +9,7 @@
 
 use core::slice::from_raw_parts;
 
-use super::{Factor, Length, matters, number, pull_in_lanes};
+use super::{Factor, Length, matters, number, pull_in_lanes, store_whole};
 use crate::flag::{Flag, Keep};
 use crate::memory::{Address, Tape, blank};
 use crate::scalar::mode::{Mode, carries_tangents, is_structural, records};
@@ -186,6 +186,7 @@ pub fn pull_row<T: Real, M: Mode>(
     } else if matters(tape, seed) {
         for at in 0..len {
             leaves.at(at).accumulate(pull_in_lanes(rules::mul, seed, other.at(tape, is_in_place, at)));
+            store_whole(tape, leaves.at(at));
         }
     }
 }

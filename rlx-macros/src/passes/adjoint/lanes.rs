@@ -14,6 +14,8 @@ pub(super) struct Lanes {
     own: HashSet<usize>,
     /// The shadows whose adjoint is the same in every iteration.
     shared: HashSet<usize>,
+    /// Whether each iteration has its own leaves in all that it reads and writes.
+    is_elementwise: bool,
 }
 
 impl Lanes {
@@ -37,7 +39,15 @@ impl Lanes {
             let only_here = linear.sources().into_iter().filter(|from| passes_on && uses.get(&from.id) == Some(&1));
             shared.extend(only_here.map(|from| from.id));
         }
-        Some(Self { own, shared })
+        let is_put_off =
+            |stmt: &&Stmt| matches!(stmt, Stmt::Linear(_, Linear::Read { link, .. }) if link.is_put_off.get());
+        let is_elementwise = looped.is_independent && !looped.is_indirect && !stmts.iter().any(is_put_off);
+        Some(Self { own, shared, is_elementwise })
+    }
+
+    /// Whether the iterations go along memory with this `link`.
+    pub(super) fn walks(&self, link: &Var) -> bool {
+        self.is_elementwise && self.own.contains(&link.id)
     }
 
     /// For the operand at `position` of the `rule` that defines the shadow `to`.

@@ -250,6 +250,9 @@ impl Adjoint<'_> {
                         Target::Link(link) => (intrinsic!("Link::drain", link), Typed::No),
                     };
                     let taken = self.define(taken, when, None);
+                    if let Target::Link(link) = target {
+                        self.store_whole(when, link);
+                    }
                     let term = if typed == Typed::Yes { (&taken).into() } else { intrinsic!("recast", &taken) };
                     self.contribute(from, term, typed);
                 }
@@ -331,8 +334,9 @@ impl Adjoint<'_> {
             Linear::Copy { from: Some(from), .. } => self.contribute(from, adjoint.into(), Typed::Yes),
             Linear::Adapt { from: Some(from), .. } => self.contribute(from, intrinsic!("recast", adjoint), Typed::No),
             Linear::Read { link, .. } => {
-                let (link, adjoint, is_unwatched) = (link.clone(), adjoint.clone(), link.stability.get());
-                self.out.stmts.push(Stmt::Send { when, link, adjoint, is_unwatched })
+                let (adjoint, is_unwatched) = (adjoint.clone(), link.stability.get());
+                self.out.stmts.push(Stmt::Send { when, link: link.clone(), adjoint, is_unwatched });
+                self.store_whole(when, link);
             }
             Linear::Bind { link, .. } => self.run(when, intrinsic!("unbind", link, adjoint)),
             Linear::Pick { receipt, from, key, .. } => {
@@ -353,6 +357,12 @@ impl Adjoint<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn store_whole(&mut self, when: Activity, link: &Var) {
+        if self.lanes.as_ref().is_some_and(|lanes| lanes.walks(link)) {
+            self.run(when, intrinsic!("store_whole", Expr::Tape, link));
         }
     }
 

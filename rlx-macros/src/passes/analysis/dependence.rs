@@ -16,12 +16,12 @@ pub(in crate::passes) fn run(function: &mut Function) {
         looped.is_independent |= is_independent(looped);
         let stmts = looped.straight().unwrap_or_default();
         let mut strides = Strides::of(looped, &stmts);
-        (looped.is_scattered, looped.is_indirect, looped.is_serial) = (
+        (looped.fits, looped.is_scattered, looped.is_indirect, looped.is_serial) = (
+            fits(looped, &stmts, &stmts),
             is_scattered(&stmts, &mut strides),
             is_indirect(&stmts, &mut strides),
             has_recurrence(&looped.body) || has_recurrence_in_memory(&stmts, &mut strides),
         );
-        looped.fits = fits(looped);
     });
 }
 
@@ -80,30 +80,32 @@ fn elements<'a>(stmts: &[&'a Stmt]) -> impl Iterator<Item = (&'a Place, &'a Var,
     })
 }
 
-fn fits(looped: &Loop) -> Option<Expr> {
-    let stmts = looped.straight()?;
-    let (mut strides, mut integers, mut tests) = (Strides::of(looped, &stmts), Vec::new(), Vec::new());
-    for stmt in stmts {
-        match (stmt, stmt.pure()) {
-            (_, Some((var, value))) if var.ty() == Ty::Discrete && strides.integer(value).is_some() => {
-                integers.push((var.clone(), value.clone()));
-            }
-            (Stmt::Let { op: Op::Read(place), .. } | Stmt::Store { place, .. } | Stmt::Accumulate { place, .. }, _) => {
-                tests.extend(in_bounds(place, &mut strides));
-            }
-            _ => {}
+/// The test that the indices of an iteration are in bounds, as far as [`in_bounds`] tells for the `tested` ones of its `stmts`.
+pub(in crate::passes) fn fits(looped: &Loop, stmts: &[&Stmt], tested: &[&Stmt]) -> Option<Expr> {
+    let mut strides = Strides::of(looped, stmts);
+    let places = tested.iter().filter_map(|stmt| match stmt {
+        Stmt::Let { op: Op::Read(place), .. } | Stmt::Store { place, .. } | Stmt::Accumulate { place, .. } => {
+            Some(place)
+        }
+        _ => None,
+    });
+    let tests = places.filter_map(|place| in_bounds(place, &mut strides));
+    let all = tests.reduce(|all, test| Expr::binary("&&", all, test))?;
+    let (mut needed, mut integers): (Vec<&Var>, _) = (all.variables(), Vec::new());
+    for (var, value) in stmts.iter().rev().filter_map(|stmt| stmt.pure()) {
+        if needed.contains(&var) && var.ty() == Ty::Discrete && strides.integer(value).is_some() {
+            needed.retain(|other| *other != var);
+            needed.extend(value.variables());
+            integers.insert(0, (var.clone(), value.clone()));
         }
     }
-    let all = tests.into_iter().reduce(|all, test| Expr::binary("&&", all, test))?;
     // An integer that has a stride may still be computed from one that has none.
-    let is_computed =
-        |var| integers.iter().any(|(own, _)| own == var) || !strides.is_inside(var) || *var == looped.counter;
-    let is_closed = integers.iter().flat_map(|(_, value)| value.variables()).chain(all.variables()).all(is_computed);
-    is_closed.then(|| Expr::Let(integers.clone(), Box::new(all.clone())))
+    let is_closed = needed.iter().all(|var| !strides.is_inside(var) || **var == looped.counter);
+    is_closed.then(|| Expr::Let(integers, Box::new(all.clone())))
 }
 
 /// The test that the index of `place` is in bounds, if it counts up through a container that stays the same.
-fn in_bounds(place: &Place, strides: &mut Strides) -> Option<Expr> {
+pub(in crate::passes) fn in_bounds(place: &Place, strides: &mut Strides) -> Option<Expr> {
     let [
         ..,
         Step::Elements(Ty::Slice(_) | Ty::Vec(_)),

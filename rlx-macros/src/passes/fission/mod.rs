@@ -1,5 +1,6 @@
 //! Loop fission: a block of iterations runs in stages, each a loop of its own, so that each can be vectorised apart.
 
+mod chains;
 pub(super) mod stencils;
 pub(super) mod transcendentals;
 
@@ -10,6 +11,7 @@ use crate::ir::{Block, Function, Loop, Stage, Stmt, Var};
 /// Before the tangent pass: marks what is to go into later stages.
 pub(super) fn plan(function: &mut Function) {
     transcendentals::mark(function);
+    chains::mark(function);
     stencils::mark(function);
 }
 

@@ -36,7 +36,7 @@ fn cut(body: &mut Block) {
 }
 
 /// Whether it has no effect but on the variables that it names, provided that those are numbers.
-fn is_arithmetic(stmt: &Stmt) -> bool {
+pub(super) fn is_arithmetic(stmt: &Stmt) -> bool {
     match stmt {
         Stmt::Let { op: Op::Rule { .. }, .. } => true,
         Stmt::Let { op: Op::Read(place), .. } => {
@@ -64,6 +64,7 @@ struct Stages<'a> {
     mentions: Vec<Vec<&'a Var>>,
     /// The variables of one iteration, each with the stage that defines it.
     locals: Vec<(&'a Var, usize)>,
+    stored: &'a [Var],
 }
 
 impl<'a> Stages<'a> {
@@ -86,7 +87,7 @@ impl<'a> Stages<'a> {
             stmt.mentions(&mut |var| mentions[number].push(var));
             locals.extend(stmt.brings_into_scope().into_iter().map(|var| (var, number)));
         }
-        Some(Self { stmts, mentions, locals })
+        Some(Self { stmts, mentions, locals, stored: &looped.stored })
     }
 
     fn are_independent(&self) -> bool {
@@ -97,9 +98,13 @@ impl<'a> Stages<'a> {
                 Some((_, defined)) if stages[0] < *defined => false,
                 // It must not borrow from its own iteration.
                 Some((_, 0)) if stages.len() > 1 && var.is_value => {
-                    matches!(var.ty(), Ty::Real | Ty::Discrete) || var.is_stable() || self.is_receiver(var)
+                    matches!(var.ty(), Ty::Real | Ty::Discrete)
+                        || var.is_stable()
+                        || self.is_receiver(var)
+                        || self.is_made_of_numbers(var)
                 }
                 Some(_) => true,
+                None if self.stored.contains(var) => true,
                 None => stages.len() == 1 || !var.mutable.get() && var.lending.get() == Lending::No,
             }
         })
@@ -110,6 +115,15 @@ impl<'a> Stages<'a> {
         self.stmts[1..].iter().flatten().any(|stmt| {
             matches!(stmt, Stmt::Linear(_, Linear::Call { call, .. })
                 if matches!(&call.callee, Callee::Method { receiver, .. } if receiver.root == *var))
+        })
+    }
+
+    /// Whether `var` is what a function returns for numbers.
+    fn is_made_of_numbers(&self, var: &Var) -> bool {
+        self.stmts[0].iter().any(|stmt| {
+            matches!(stmt, Stmt::Linear(_, Linear::Call { call, .. }) if call.result == *var
+                && matches!(call.callee, Callee::Function { .. })
+                && call.args.iter().all(|(arg, _)| arg.ty() == Ty::Real))
         })
     }
 
