@@ -20,7 +20,9 @@ mod check;
 #[path = "../support/heap.rs"]
 mod heap;
 
+mod chains;
 mod checkpoints;
+mod dot_products;
 mod guesses;
 mod helpers;
 mod memory;

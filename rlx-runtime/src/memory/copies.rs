@@ -6,7 +6,7 @@ use super::Tape;
 use crate::scalar::mode::Mode;
 
 /// The list grows with the store: it has an entry for so many bytes.
-const BYTES_FOR_EACH_ENTRY: usize = 512;
+const BYTES_FOR_EACH_ENTRY: usize = 256;
 const FEWEST_ENTRIES: usize = 8;
 const MOST_ENTRIES: usize = 1 << 12;
 

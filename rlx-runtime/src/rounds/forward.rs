@@ -11,7 +11,7 @@ use super::early::{Early, Roots};
 use crate::memory::Tape;
 use crate::scalar::cast;
 use crate::scalar::mode::{Mode, records};
-use crate::shadow::Shadow;
+use crate::shadow::{Leaf, Shadow};
 use crate::steps::LANES;
 use crate::tangent::Real;
 
@@ -168,7 +168,7 @@ impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> 
             let (recorded, to_come) = (tape.used() - self.base, each.saturating_mul(left));
             let worth = match core::mem::take(&mut self.is_hurried) {
                 _ if ALWAYS_EARLY => usize::MAX,
-                true => left.saturating_mul(size_of::<f64>()),
+                true => left.saturating_mul(size_of::<Leaf<f64, M>>()),
                 false => recorded.min(to_come) / (MARGIN * TOTALS),
             };
             // An exit may come first, so only a part of what is to come counts.

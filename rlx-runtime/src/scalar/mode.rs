@@ -59,6 +59,19 @@ pub const fn carries_tangents<M: Mode>() -> bool {
     <M::Algebra as Algebra>::LEN != 0
 }
 
+/// Whether each number carries first derivatives in mode `M`, and nothing else.
+#[inline]
+pub const fn has_plain_tangents<M: Mode>() -> bool {
+    let are_all = size_of::<Tangents<f64, M>>() == <M::Algebra as Algebra>::LEN * size_of::<f64>();
+    <M::Algebra as Algebra>::ORDER == 1 && are_all && !is_structural::<M>()
+}
+
+/// Whether it carries just one.
+#[inline]
+pub const fn has_one_tangent<M: Mode>() -> bool {
+    <M::Algebra as Algebra>::LEN == 1 && has_plain_tangents::<M>()
+}
+
 /// Whether mode `M` finds a sparsity pattern instead of derivatives.
 #[inline]
 pub const fn is_structural<M: Mode>() -> bool {

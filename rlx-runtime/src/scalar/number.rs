@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 use super::{Algebra, Guard, Perturbation, Primitive, Rule, cast, rules, unrolled};
-use crate::scalar::mode::{Mode, Tangents};
+use crate::scalar::mode::{Mode, Tangents, has_plain_tangents};
 
 /// A value with the mode's perturbation.
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ impl<T: Primitive, M: Mode> Number<T, M> {
     /// [`Number::scaled`] with [`Guard::Smooth`]. A sweep inlines so many products that dead guards would slow its build.
     #[inline(always)]
     pub(crate) fn unguarded(self, slope: Self) -> Self {
-        let tangent = if const { M::Algebra::ORDER == 1 && !M::Algebra::IS_STRUCTURAL } {
+        let tangent = if const { has_plain_tangents::<M>() } {
             M::Algebra::sum::<T, M>(self.by_constant(slope).tangent, slope.by_constant(self).tangent)
         } else {
             M::Algebra::product(self, slope, Guard::Smooth)

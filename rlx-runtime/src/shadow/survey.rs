@@ -11,8 +11,8 @@ use core::slice::from_raw_parts_mut;
 
 use super::{Leaf, Link, Shadow, Slice, varies};
 use crate::memory::{Constants, Provenance, Tape, blank};
-use crate::scalar::mode::{Mode, Reverse, carries_tangents, records};
-use crate::scalar::{Guard, Number, Primitive};
+use crate::scalar::mode::{Mode, Reverse, carries_tangents, has_one_tangent, records};
+use crate::scalar::{Guard, Number, Perturbation, Primitive};
 use crate::simd::{Isa, Portable};
 
 /// Something to do for each number of a shadow, given the same number of another.
@@ -25,22 +25,27 @@ pub trait EachLeaf {
 #[derive(Clone, Copy)]
 pub(crate) struct Weight<'a> {
     value: f64,
+    /// Its tangent, if it has only one. Finding it in the whole would take a call for each leaf.
+    tangent: f64,
     whole: &'a dyn Any,
 }
 
 impl<'a> Weight<'a> {
     #[inline(always)]
     pub(crate) fn of<M: Mode>(adjoint: &'a Number<f64, M>) -> Self {
-        Self { value: adjoint.value, whole: if carries_tangents::<M>() { adjoint } else { &() } }
+        let tangent = if has_one_tangent::<M>() { adjoint.tangent.get(0) } else { 0.0 };
+        Self { value: adjoint.value, tangent, whole: if carries_tangents::<M>() { adjoint } else { &() } }
     }
 
     /// `self * partial`. A zero weight wins over an infinite partial, as a zero adjoint does over a slope.
     #[inline(always)]
     fn times<T: Primitive, M: Mode>(self, partial: Leaf<T, M>) -> Number<f64, M> {
-        let weight: Number<f64, M> = match carries_tangents::<M>() {
-            true => *self.whole.downcast_ref().expect("a session has one mode"),
-            false => Number::constant(self.value),
-        };
+        let mut weight = Number::<f64, M>::constant(self.value);
+        if const { has_one_tangent::<M>() } {
+            weight.tangent.set(0, self.tangent);
+        } else if const { carries_tangents::<M>() } {
+            weight = *self.whole.downcast_ref().expect("a session has one mode");
+        }
         weight.scaled(partial.adjoint(), Guard::InLanes)
     }
 }

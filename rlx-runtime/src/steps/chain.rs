@@ -4,7 +4,7 @@ use num_traits::Zero;
 
 use crate::flag::Flag;
 use crate::memory::Tape;
-use crate::scalar::mode::{Mode, carries_tangents};
+use crate::scalar::mode::{Mode, carries_tangents, has_one_tangent};
 use crate::scalar::{Algebra, Guard, Number, Perturbation, Primitive, Rule, Working, cast, unrolled};
 use crate::shadow::{EachLeaf, Leaf, Link, Shadow};
 use crate::tangent::Real;
@@ -185,7 +185,7 @@ pub fn store_whole<L: Link, M: Mode>(_: Tape<M>, link: L) {
             leaf.tangent.set(0, leaf.tangent.get(0) + Zero::zero());
         }
     }
-    if const { M::Algebra::LEN == 1 && !M::Algebra::IS_STRUCTURAL && matches!(L::Target::LEAVES, Some(1)) } {
+    if const { has_one_tangent::<M>() && matches!(L::Target::LEAVES, Some(1)) } {
         link.update(|place| place.each(&Shadow::ZERO, &mut Rewrite));
     }
 }

@@ -12,7 +12,7 @@ use core::slice::from_raw_parts;
 use super::{Factor, Length, matters, number, pull_in_lanes, store_whole};
 use crate::flag::{Flag, Keep};
 use crate::memory::{Address, Tape, blank};
-use crate::scalar::mode::{Mode, carries_tangents, is_structural, records};
+use crate::scalar::mode::{Mode, carries_tangents, has_plain_tangents, records};
 use crate::scalar::{Algebra, Directions, Perturbation, Primitive, Working, cast, rules};
 use crate::shadow::{Leaf, Link, Shadow, Slice, lost_track};
 use crate::tangent::Real;
@@ -89,7 +89,7 @@ impl<T: Real, M: Mode> Row<T, M> {
         let at =
             |at: usize| number(tape, values[at], if has_tangents { leaves.at(start + at).read() } else { Leaf::ZERO });
         // By its numbers, and not by their address, so that every call takes the same memory.
-        let key = (!is_structural::<M>() && len >= SHORTEST_SHARED)
+        let key = ((has_plain_tangents::<M>() || !carries_tangents::<M>()) && len >= SHORTEST_SHARED)
             .then(|| bits(values[0]) ^ bits(values[len / 2]).rotate_left(21) ^ bits(values[len - 1]).rotate_left(42));
         let known = key.and_then(|key| tape.copy_like::<Factor<T, M>>(key, len));
         // SAFETY: the store lists only copies that it holds, and these consist of numbers.

@@ -7,13 +7,13 @@
 use super::chain::point;
 use super::{Factor, number, tangent};
 use crate::memory::Tape;
-use crate::scalar::mode::{Mode, records};
+use crate::scalar::mode::{Mode, has_plain_tangents, records};
 use crate::scalar::{Algebra, Factored, Rule, Working, slopes, unrolled};
 use crate::shadow::{Leaf, Shadow};
 use crate::tangent::Real;
 
 const fn can_speculate<M: Mode>() -> bool {
-    !cfg!(debug_assertions) && <M::Algebra as Algebra>::ORDER == 1 && !<M::Algebra as Algebra>::IS_STRUCTURAL
+    !cfg!(debug_assertions) && has_plain_tangents::<M>()
 }
 
 /// Returns the totals after `sum`, which is told whether to guard, and tells whether it has met a NaN. It may

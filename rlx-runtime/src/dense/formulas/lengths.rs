@@ -8,8 +8,8 @@ use super::{formula, times};
 use crate::dense::Block;
 use crate::dense::reads::{Each, Everything, Others};
 use crate::flag::{Flag, No, Not, Yes};
-use crate::scalar::mode::{Mode, carries_tangents, order};
-use crate::scalar::{Algebra, Heading, Number};
+use crate::scalar::mode::{Mode, carries_tangents, has_plain_tangents, order};
+use crate::scalar::{Heading, Number};
 use crate::tangent::Real;
 
 /// The sum of the products of two tables' numbers.
@@ -105,7 +105,7 @@ fn pull_carefully<T: Real, M: Mode, const N: usize>(
 /// So many components can be taken in pairs.
 const FEW: usize = 4;
 
-/// The reverse of a moderate `length` of a few numbers with first-order tangents, unless that needs a guard.
+/// The reverse of the `length` of a few numbers with first-order tangents, if that is moderate and needs no guard.
 ///
 /// The change of the direction is a sum over pairs of components, which does not cancel along an axis.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -113,8 +113,7 @@ fn pull_short<T: Real, M: Mode, const N: usize>(
     x: &[Block<T, M>; N],
     length: T,
     seed: Number<T, M>,
-    adjoints: &mut [&mut [Number<T, M>]],
-) -> bool {
+) -> Option<[Number<T, M>; FEW]> {
     let (count, scale) = (x[0].count(), length.recip());
     let (mut directions, mut slopes) = ([Number::NEUTRAL; FEW], [Number::NEUTRAL; FEW]);
     for at in 0..count {
@@ -130,11 +129,10 @@ fn pull_short<T: Real, M: Mode, const N: usize>(
     }
     let mut total = Number::NEUTRAL;
     for at in 0..count {
-        let term = unguarded(seed, Number { value: directions[at].value, ..slopes[at] });
-        set(adjoints, at, term);
-        total += term;
+        slopes[at] = unguarded(seed, Number { value: directions[at].value, ..slopes[at] });
+        total += slopes[at];
     }
-    !has_nan(&[total], true)
+    (is_moderate(length) && !has_nan(&[total], true)).then_some(slopes)
 }
 
 /// The slope for the component at `dominant`, which makes up nearly all of the length. As their quotient, it would have
@@ -151,55 +149,101 @@ fn dominant_slope<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], domina
     Number::constant(own.value.signum()) / total.sqrt()
 }
 
+/// A `length` with its tangents, in any algebra.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn any_length<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], length: T) -> Number<T, M> {
+    if is_moderate(length) { squares(x).sqrt() } else { careful_length(x) }
+}
+
+/// The reverse of a `length`, or of its square, in any algebra.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pull_any<Squared: Flag, T: Real, M: Mode, const N: usize>(
+    x: &[Block<T, M>; N],
+    length: Number<T, M>,
+    seed: Number<T, M>,
+    adjoints: &mut [&mut [Number<T, M>]],
+) {
+    // A length that has overflowed leaves no ordinary scale.
+    let scale = if Squared::ON { seed + seed } else { by_constant(seed, length.recip()) };
+    if scale.is_ordinary() && (Squared::ON || length.value > least_moderate()) {
+        for position in 0..x[0].count() {
+            set(adjoints, position, unguarded(scale, component(x, position)));
+        }
+        return;
+    }
+    if !Squared::ON && !is_moderate(length.value) {
+        return pull_carefully(x, seed, adjoints);
+    }
+    let scale = if Squared::ON { scale } else { singular(seed, length.recip()) };
+    for position in 0..x[0].count() {
+        let own = component(x, position);
+        let is_dominant = const { !Squared::ON && carries_tangents::<M>() }
+            && own.value.abs() > length.value * T::nearest_to_f64(0.99);
+        set(
+            adjoints,
+            position,
+            if is_dominant { singular(seed, dominant_slope(x, position)) } else { times(scale, own) },
+        );
+    }
+}
+
+/// Runs `job` on a copy of a few components, which lets the caller keep its own in registers.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn seldom<T: Real, M: Mode, R, const N: usize>(x: &[Block<T, M>; N], job: impl FnOnce(&[Block<T, M>; 1]) -> R) -> R {
+    #[cold]
+    #[inline(never)]
+    fn run<T: Real, M: Mode, R>(
+        copy: [Number<T, M>; FEW],
+        count: usize,
+        job: impl FnOnce(&[Block<T, M>; 1]) -> R,
+    ) -> R {
+        job(&[Block::new(&copy[..count], (count, 1))])
+    }
+    let mut copy = [Number::NEUTRAL; FEW];
+    for (at, number) in copy.iter_mut().enumerate().take(x[0].count()) {
+        *number = component(x, at);
+    }
+    run(copy, x[0].count(), job)
+}
+
 formula! {
     impl [Squared: Flag, const N: usize] N for Norm<Squared>, reads Each<Yes, No, Not<Squared>>;
 
     forward |_, x, y, _| {
-        if const { !Squared::ON && M::Algebra::ORDER == 1 } {
+        let length = y[0].value;
+        if const { !Squared::ON && has_plain_tangents::<M>() } {
             let mut along = Number::NEUTRAL;
             for position in 0..x[0].count() {
                 along += by_constant(component(&x, position), component(&x, position));
             }
-            along = by_constant(along, Number::constant(y[0].value.recip()));
-            if is_moderate(y[0].value) && !has_nan(&[along], false) {
+            along = by_constant(along, Number::constant(length.recip()));
+            if is_moderate(length) && !has_nan(&[along], false) {
                 return y[0].tangent = along.tangent;
+            } else if x[0].count() <= FEW {
+                return y[0] = seldom(&x, move |x| any_length(x, length));
             }
             core::hint::cold_path();
         }
-        y[0] = match Squared::ON {
-            true => squares(&x),
-            false if is_moderate(y[0].value) => squares(&x).sqrt(),
-            false => careful_length(&x),
-        };
+        y[0] = if Squared::ON { squares(&x) } else { any_length(&x, length) };
     }
 
     reverse |_, x, y, seed, mut adjoints| {
-        if const { !Squared::ON && M::Algebra::ORDER == 1 && !M::Algebra::IS_STRUCTURAL } && x[0].count() <= FEW {
-            if is_moderate(y[0].value) && pull_short(&x, y[0].value, seed[0], &mut adjoints) {
-                return;
-            }
-            core::hint::cold_path();
-        }
-        // A length that has overflowed leaves no ordinary scale.
-        let scale = if Squared::ON { seed[0] + seed[0] } else { by_constant(seed[0], y[0].recip()) };
-        if scale.is_ordinary() && (Squared::ON || y[0].value > least_moderate()) {
-            for position in 0..x[0].count() {
-                set(&mut adjoints, position, unguarded(scale, component(&x, position)));
+        let (length, seed) = (if Squared::ON { Number::NEUTRAL } else { y[0] }, seed[0]);
+        if const { !Squared::ON && has_plain_tangents::<M>() } && x[0].count() <= FEW {
+            let terms = match pull_short(&x, length.value, seed) {
+                Some(terms) => terms,
+                None => seldom(&x, move |x| {
+                    let mut terms = [Number::NEUTRAL; FEW];
+                    pull_any::<No, T, M, 1>(x, length, seed, &mut [&mut terms]);
+                    terms
+                }),
+            };
+            for (at, term) in terms.iter().enumerate().take(x[0].count()) {
+                set(&mut adjoints, at, *term);
             }
             return;
         }
-        if !Squared::ON && !is_moderate(y[0].value) {
-            return pull_carefully(&x, seed[0], &mut adjoints);
-        }
-        let scale = if Squared::ON { scale } else { singular(seed[0], y[0].recip()) };
-        for position in 0..x[0].count() {
-            let own = component(&x, position);
-            let term = match const { !Squared::ON && carries_tangents::<M>() } && own.value.abs() > y[0].value * T::nearest_to_f64(0.99) {
-                true => singular(seed[0], dominant_slope(&x, position)),
-                false => times(scale, own),
-            };
-            set(&mut adjoints, position, term);
-        }
+        pull_any::<Squared, T, M, N>(&x, length, seed, &mut adjoints);
     }
 }
 
