@@ -173,7 +173,7 @@ fn a_matrix_that_the_function_has_made_is_kept_once() {
     }
 
     // Each row is different, and sums to one.
-    let entry = |at: usize| 0.01 + if at % 2 == 0 { 1e-5 } else { -1e-5 } * (at / WIDTH) as f64;
+    let entry = |at: usize| 0.01 + if at.is_multiple_of(2) { 1e-5 } else { -1e-5 } * (at / WIDTH) as f64;
     let entries = Vec::from_iter((0..WIDTH * WIDTH).map(entry));
     let gradient = within(size_of_val(&entries[..]) * STEPS * 3 / 4, || grad_f(&entries));
     assert_near(&[gradient.iter().sum()], &[(STEPS * WIDTH * WIDTH) as f64]);

@@ -63,7 +63,7 @@ pub const fn carries_tangents<M: Mode>() -> bool {
 #[inline]
 pub const fn has_plain_tangents<M: Mode>() -> bool {
     let are_all = size_of::<Tangents<f64, M>>() == <M::Algebra as Algebra>::LEN * size_of::<f64>();
-    <M::Algebra as Algebra>::ORDER == 1 && are_all && !is_structural::<M>()
+    <M::Algebra as Algebra>::ORDER == 1 && !<M::Algebra as Algebra>::Higher::ON && are_all && !is_structural::<M>()
 }
 
 /// Whether it carries just one.

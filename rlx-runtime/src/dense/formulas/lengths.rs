@@ -116,8 +116,8 @@ fn pull_short<T: Real, M: Mode, const N: usize>(
 ) -> Option<[Number<T, M>; FEW]> {
     let (count, scale) = (x[0].count(), length.recip());
     let (mut directions, mut slopes) = ([Number::NEUTRAL; FEW], [Number::NEUTRAL; FEW]);
-    for at in 0..count {
-        directions[at] = by_constant(component(x, at), Number::constant(scale));
+    for (at, direction) in directions.iter_mut().enumerate().take(count) {
+        *direction = by_constant(component(x, at), Number::constant(scale));
     }
     for at in 0..count {
         for other in 0..at {
