@@ -9,7 +9,6 @@ use crate::ir::{Block, Expr, Function, Linear, Loop, Stmt, Target, Ty, Var, intr
 
 pub(super) fn run(function: &mut Function) {
     split(&mut function.forward, &mut HashSet::new());
-    split(&mut function.reverse, &mut HashSet::new());
 }
 
 /// `own` has the slots that the loop around `block` defines. Its other totals would wait for each split.

@@ -53,7 +53,7 @@ const PIPELINE: [Pass; 27] = [
     ("stencil fission", fission::stencils::run),
     ("partial sums", partial_sums::run),
     ("drop scopes", drop_scopes::run),
-    ("transcendental fission", fission::transcendentals::run),
+    ("forward fission", fission::stages::run),
     ("reclamation", reclamation::run),
     ("bundles", bundles::run),
     ("eager reversal", reductions::eager::run),

@@ -147,9 +147,10 @@ impl Unit<'_> {
         let values: Vec<Ident> = self.signature.params.iter().map(|param| param.named("")).collect();
         let nan_safe = if self.options.guards_every_rule() { quote!(Yes) } else { quote!(No) };
         let call = |isa: TokenStream| quote!(#rule.#driver::<#own #runtime::#mode<#runtime::#isa, #runtime::#nan_safe, #algebra>>(#(#values,)* #extra));
-        // Matrices take longest to build, and gain little from the widest vectors.
-        let is_matrix = ["jacobian", "hessian"].iter().any(|matrix| driver.to_string().ends_with(matrix));
-        let widest = if is_matrix && !self.options.simd { quote!(Wide) } else { quote!(Widest) };
+        // Matrices take longest to build, and only their wide chunks gain much from the widest vectors.
+        let is = |matrix| driver.to_string().ends_with(matrix);
+        let is_costly = is("hessian") || is("jacobian") && !self.suits_wide_chunks();
+        let widest = if is_costly && !self.options.simd { quote!(Wide) } else { quote!(Widest) };
         let levels = [(quote!(Widest), widest), (quote!(Wide), quote!(Wide)), (quote!(Portable), quote!(Portable))];
         let arms = levels.map(|(level, isa)| {
             let call = call(if self.options.simd { isa } else { quote!(Exact<#runtime::#isa>) });

@@ -79,7 +79,7 @@ impl Unit<'_> {
     }
 
     /// Whether the function seems to work on numbers and slices. For other types, wide chunks take too long to compile.
-    pub(super) fn suits_wide_chunks(&self) -> bool {
+    pub(in crate::emit) fn suits_wide_chunks(&self) -> bool {
         let mut is_plain = true;
         self.function.forward.walk(&mut |stmt| {
             let Stmt::Linear(_, Linear::Call { call, .. }) = stmt else { return };

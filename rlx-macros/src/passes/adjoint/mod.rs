@@ -3,6 +3,7 @@
 //! Each reverse block mirrors one forward block. It reads forward variables freely; the storage pass provides them.
 
 mod lanes;
+mod rows;
 pub(super) mod scaling;
 mod trips;
 mod unrolling;
@@ -13,8 +14,8 @@ use proc_macro2::Span;
 
 use super::analysis::uses::count_shadow_uses;
 use crate::ir::{
-    Activity, Add, Annotation, Arm, Block, BlockId, Define, DotProduct, Expr, Function, Linear, Literal, Loop, Op,
-    Operand, Order, Rewind, Rounds, Stmt, Summed, Target, Ty, Var, intrinsic,
+    Activity, Add, Annotation, Arm, Block, BlockId, Define, Expr, Function, Linear, Literal, Loop, Op, Operand, Order,
+    Rewind, Rounds, Stmt, Summed, Target, Ty, Var, intrinsic,
 };
 use lanes::Lanes;
 use scaling::{Guarding, Scaling};
@@ -146,29 +147,6 @@ impl Adjoint<'_> {
         arms.push(Arm { pattern: None, body: Block::default() });
         self.out.stmts.push(Stmt::Branch { scrutinee: (&taken).into(), arms });
         Some(taken)
-    }
-
-    /// Reverses a loop that is this dot `product`. If its length turns out to be a constant, it is a loop like any other.
-    fn pull_rows(&mut self, looped: &mut Loop, product: &DotProduct) {
-        let (seed, count) = (self.adjoint(&product.total), looped.limit.as_ref().map_or(0.into(), Expr::from));
-        let seed = if product.negate { intrinsic!("negated", seed) } else { seed.into() };
-        let pulls = product.kept.iter().zip(product.kept.iter().rev()).filter_map(|(own, other)| {
-            let leaves = Expr::Tuple(vec![own.link.as_ref()?.into(), (&own.offset).into(), count.clone()]);
-            let other = Expr::Tuple(vec![(&other.numbers).into(), Expr::Holds(other.is_in_place.clone())]);
-            Some(Stmt::Do(own.link.as_ref()?.activity.get(), intrinsic!("pull_row", Expr::Tape, &seed, leaves, other)))
-        });
-        let pulls: Vec<Stmt> = pulls.collect();
-        let Some(length) = looped.bound.as_ref().map(|bound| bound.length.clone()) else {
-            return self.out.stmts.extend(pulls);
-        };
-        let before = self.out.stmts.len();
-        self.repeat(looped, false);
-        let arms = [(true, self.out.stmts.split_off(before)), (false, pulls)].map(|(is_constant, stmts)| Arm {
-            pattern: Some(is_constant.into()),
-            body: Block { id: self.function.vars.block_id(), stmts },
-        });
-        let scrutinee = Expr::Confirmed(vec![intrinsic!("is_constant", length)]);
-        self.out.stmts.push(Stmt::Branch { scrutinee, arms: arms.into() });
     }
 
     fn repeat(&mut self, looped: &mut Loop, can_exit: bool) -> Option<Var> {

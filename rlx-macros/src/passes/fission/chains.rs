@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::transcendentals::is_arithmetic;
+use super::stages::is_arithmetic;
 use crate::ir::{Block, Callee, Expr, Function, Loop, Step, Stmt, Subscript, Ty, Var};
 use crate::passes::analysis::dependence::{fits, in_bounds};
 use crate::passes::analysis::indices::Strides;

@@ -1,8 +1,10 @@
-//! Loop fission: a block of iterations runs in stages, each a loop of its own, so that each can be vectorised apart.
+//! Loop fission: a block of iterations runs in stages, each a loop of its own, so that each can be vectorised, or its
+//! calls can overlap.
 
 mod chains;
+pub(super) mod stages;
 pub(super) mod stencils;
-pub(super) mod transcendentals;
+mod transcendentals;
 
 use std::collections::HashSet;
 
