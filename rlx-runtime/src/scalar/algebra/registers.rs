@@ -12,9 +12,12 @@ use crate::simd::Isa;
 /// For eight `f64`, returns what the level's function of this `$name` gives.
 macro_rules! on_x86 {
     ($name:ident($($array:ident),* $(; $factor:ident)?)) => {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         if const { W == x86::WIDTH && size_of::<T>() == size_of::<f64>() } {
-            use core::mem::transmute_copy;
+            use core::any::TypeId;
+use core::mem::transmute_copy;
+
+assert!(TypeId::of::<T>() == TypeId::of::<f64>());
             // SAFETY: see the module's argument.
             return unsafe {
                 $(let $array = &*(&raw const $array).cast();)*
@@ -97,7 +100,7 @@ pub(super) fn by_change<I: Isa, T: Primitive, const W: usize>(guard: Guard, mut 
 }
 
 /// Each operation is one function with its level's features, so that it costs one call where it cannot be inlined.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod x86 {
     pub(super) const WIDTH: usize = 8;
 
