@@ -6,6 +6,7 @@
 #[path = "support/check.rs"]
 mod check;
 
+use std::array::from_fn;
 use std::ops::{Add, AddAssign, Mul, Sub};
 
 use rlx_ad::__private::lanes::COMPLETED;
@@ -99,7 +100,36 @@ impl Point {
 
 #[differentiate]
 fn product(a: &[[f64; 2]; 2], b: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
-    std::array::from_fn(|i| std::array::from_fn(|j| (0..2).map(|k| a[i][k] * b[k][j]).sum()))
+    from_fn(|i| from_fn(|j| (0..2).map(|k| a[i][k] * b[k][j]).sum()))
+}
+
+type Square = [[f64; 2]; 2];
+const AXES: usize = 3;
+
+#[differentiate]
+fn squared(a: &Square) -> Square {
+    from_fn(|i| from_fn(|j| (0..2).map(|k| a[i][k] * a[k][j]).sum()))
+}
+
+/// Nothing in it hints at the length.
+#[differentiate]
+fn transposed(a: &Square) -> Square {
+    from_fn(|i| from_fn(|j| a[j][i]))
+}
+
+#[differentiate]
+fn outer(x: &[f64], t: f64) -> [[f64; AXES]; AXES] {
+    from_fn(|i| from_fn(|j| (x[i] * t + x[j + 1]).sin()))
+}
+
+#[differentiate]
+fn wide(x: &[f64], t: f64) -> [[f64; 3]; 2] {
+    [[x[0] * t, x[1], t], [x[2], (x[3] + t).sin(), x[0]]]
+}
+
+#[differentiate]
+fn corners(rows: &[[f64; 3]; 2]) -> f64 {
+    rows[0][2] * rows[1][0] + rows[0][0] * rows[1][1]
 }
 
 #[track_caller]
@@ -317,6 +347,42 @@ lane_tests! {
             }
             let [[a, b], [c, d]] = product(&own, product(&own, [[t, 1.0], [x[0], 0.5]]));
             total += (a * d - b * c).sin();
+        }
+        total
+    }
+
+        lengths_that_are_not_written(x, data) {
+        let mut total = 0.0;
+        for &t in data {
+            total += (squared(&[[x[0], t], [x[1] * t, x[2]]])[1][0] * outer(x, t)[2][1]).sin();
+        }
+        total
+    }
+
+    @scalar a_length_that_is_guessed_wrong(x, data) {
+        let mut total = 0.0;
+        for &t in data {
+            total += transposed(&[[x[0], t], [x[1] * t, x[2]]]).iter().flatten().fold(x[3], |sum, it| sum * t + it);
+        }
+        total
+    }
+
+    the_rows_of_a_matrix_in_registers(x, data) {
+        let mut total = 0.0;
+        for &t in data {
+            let (square, rows) = (outer(x, t), wide(x, t));
+            total += square.iter().flatten().fold(0.0, |sum, entry| sum * t + entry) * corners(&rows);
+            for (i, row) in rows.iter().enumerate() {
+                total += polynomial(&row[1..], square[i][AXES - 1 - i]);
+            }
+        }
+        total
+    }
+
+    @scalar a_range_of_those_rows(x, data) {
+        let mut total = 0.0;
+        for &t in data {
+            total += outer(x, t)[1..].iter().map(|row| polynomial(row, t)).sum::<f64>();
         }
         total
     }

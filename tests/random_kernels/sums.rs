@@ -100,6 +100,13 @@ fn trace(rows: [[f64; 2]; 2], at: usize, w: &[f64]) -> (f64, f64) {
     ((0..2).map(|i| rows[i][i]).sum::<f64>().sin(), w[at % 7] * rows[0][1].cos())
 }
 
+type Square = [[f64; 2]; 2];
+
+#[differentiate]
+fn twisted(a: Square) -> Square {
+    std::array::from_fn(|i| std::array::from_fn(|j| (0..2).map(|k| a[i][k] * a[j][1 - k].sin()).sum::<f64>().sin()))
+}
+
 #[differentiate]
 impl Layer {
     fn apply(&self, x: f64) -> f64 {

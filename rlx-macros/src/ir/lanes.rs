@@ -143,7 +143,7 @@ pub(crate) struct Input {
 #[derive(Clone)]
 pub(crate) struct Declared {
     pub(crate) ty: TokenStream,
-    /// Whether it has a name that lanes do not know.
+    /// Whether values take their shape from it, as they must if it has a name that lanes do not know.
     pub(crate) is_foreign: bool,
 }
 

@@ -149,6 +149,12 @@ pub trait NoLanes: Sized {
     fn is_small(self) -> bool {
         false
     }
+
+    /// Nor a known length.
+    #[inline(always)]
+    fn has_length(self, _: usize) -> bool {
+        false
+    }
 }
 
 impl<T> NoLanes for T {}

@@ -3,7 +3,7 @@
 use core::any::type_name;
 use core::sync::atomic::{AtomicU8, Ordering};
 
-use super::small::width;
+use super::small::{members, width};
 use super::stop::{Step, Stop};
 use crate::memory::Witness;
 use crate::tangent::Differentiable;
@@ -80,6 +80,12 @@ impl<T: Differentiable> Identity<T> {
     #[inline(always)]
     pub fn is_small(self) -> bool {
         const { width(&T::FORM) > 0 }
+    }
+
+    /// Whether it is an array of so many elements.
+    #[inline(always)]
+    pub fn has_length(self, len: usize) -> bool {
+        (const { members(&T::FORM) }) == len
     }
 }
 

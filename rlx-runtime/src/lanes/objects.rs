@@ -19,7 +19,7 @@ use super::pack::{LANES, Mask, Pack};
 use super::real::Real;
 use super::runs::Owner;
 use super::sequence::{Cell, Home, Sequence, State};
-use super::small::{MOST_WORDS, Shape, each_word, id_of, is_row, width};
+use super::small::{MOST_WORDS, Shape, columns, each_word, id_of, is_row, width};
 use super::stop::{Step, Stop};
 use super::transpose::Addresses;
 use super::value::{Kind, Value};
@@ -75,6 +75,12 @@ pub(super) type Linked<M> = Step<(Value<M>, Link)>;
 #[inline(always)]
 fn unlinked<M: Mode>(value: Value<M>) -> Linked<M> {
     Ok((value, Link::NONE))
+}
+
+/// A row of the matrix that has these `cells` and `columns`.
+#[inline(always)]
+fn row_of<M: Mode>((cells, columns): (Sequence, usize), Integer(row): Integer) -> Linked<M> {
+    unlinked(Value::sequence(cells.part(Integer(row * columns), Some(Integer((row + 1) * columns)))?))
 }
 
 impl<M: Mode> Machine<M> {
@@ -281,7 +287,9 @@ impl<M: Mode> Machine<M> {
     #[inline(always)]
     pub(super) fn find(&mut self, of: Sequence, position: Integer, mask: Mask) -> Linked<M> {
         of.check(position)?;
-        if let Some(Table { first: first @ Object { lanes: 0, .. }, stride, describe: None }) = self.table(of) {
+        if let Some(matrix) = of.matrix() {
+            return row_of(matrix, position);
+        } else if let Some(Table { first: first @ Object { lanes: 0, .. }, stride, describe: None }) = self.table(of) {
             return unlinked(Value::object(first.later(position.0 * stride)));
         }
         self.find_each(of, self.unit.spread(position), mask)
@@ -302,6 +310,8 @@ impl<M: Mode> Machine<M> {
         let common = self.unit.agreed(positions, Mask::ALL);
         let Some(Table { first, stride, describe }) = self.table(of) else {
             return match (of.home, common) {
+                _ if let Some(matrix) = of.matrix() => row_of(matrix, common.ok_or(Stop::Diverged)?),
+
                 _ if of.has_integers() => Ok((Value::integers(self.gather_integers(of, positions, mask)?), Link::NONE)),
                 _ if of.second.is_null() => Ok((Value::real(self.gather(of, positions, mask)?), Link::NONE)),
                 (Home::Shared | Home::Cells, Some(at)) => {
@@ -374,8 +384,12 @@ impl<M: Mode> Machine<M> {
     #[inline(always)]
     pub(super) fn fetch<S: Shape>(&mut self, value: Value<M>, words: &mut [Real<M>]) -> Step<Link> {
         let ((len, form), row) = (const { (width(S::FORM), S::FORM) }, value.sequence);
+        let (row, is_flat) = match const { columns(S::FORM) } {
+            own @ 1.. if let Some((cells, columns)) = row.matrix() => (cells, columns == own),
+            _ => (row, const { is_row(S::FORM) }),
+        };
         let mut object = match value.kind {
-            Kind::Sequence if const { is_row(S::FORM) } && row.len()?.0 == len => {
+            Kind::Sequence if is_flat && row.len()?.0 == len => {
                 each_word!(S, |at| {
                     words[at] = self.load_at_hand::<false>(row, Integer(at)).ok_or(Stop::Failed)?;
                 });

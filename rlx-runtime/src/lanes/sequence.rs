@@ -45,6 +45,8 @@ pub(super) enum Home {
     /// Reals of the user's that all lanes share.
     Shared,
     Cells,
+    /// Cells in rows of one length, which are its elements.
+    Matrix,
     /// Packs of reals, without derivatives.
     Constants,
     /// Reals of the user's, of which each lane has another part.
@@ -69,7 +71,8 @@ pub struct Sequence {
     pub(super) shared: u32,
     pub(super) cells: u32,
     pub(super) constants: u32,
-    /// Of cells: how many it may grow to. Else one more than the position of its table or the lanes' offsets, or zero.
+    /// Of cells: how many it may grow to. Of a matrix: its columns. Else one more than the position of its table or the lanes'
+    /// offsets, or zero.
     extra: u32,
     pub(super) home: Home,
     /// Whether lanes have other lengths, of which `len` is the least.
@@ -92,7 +95,7 @@ impl Sequence {
             Home::IntegerPacks => (size_of::<Pack>(), 0, [0; 3]),
             Home::Integers => (size_of::<usize>(), 0, [0; 3]),
             Home::NarrowIntegers => (4, 0, [0; 3]),
-            Home::Table => (1, 0, [0; 3]),
+            Home::Table | Home::Matrix => (1, 0, [0; 3]),
         };
         let steps = [size.ilog2() as u8, step];
         Sequence { first, second, len, shared, cells, constants, extra: cells, home, is_ragged: false, steps }
@@ -126,7 +129,7 @@ impl Sequence {
 
     #[inline(always)]
     fn can_scatter(self) -> bool {
-        !matches!(self.home, Home::Cells | Home::Constants | Home::IntegerPacks | Home::Table)
+        !matches!(self.home, Home::Cells | Home::Matrix | Home::Constants | Home::IntegerPacks | Home::Table)
     }
 
     #[inline(always)]
@@ -140,6 +143,8 @@ impl Sequence {
         let last = end.map_or(self.len as usize, |end| end.0);
         if start.0 > last || last > self.len as usize {
             return Stop::Diverged.raise();
+        } else if self.home == Home::Matrix {
+            return Stop::Failed.raise();
         }
         let len = (last - start.0) as u32;
         Ok(Sequence {
@@ -166,6 +171,20 @@ impl Sequence {
     pub fn resized(self, len: Integer) -> Step<Sequence> {
         let fits = self.home == Home::Cells && len.0 <= self.len.max(self.extra) as usize;
         if fits { Ok(Sequence { len: len.0 as u32, cells: len.0 as u32, ..self }) } else { Stop::Failed.raise() }
+    }
+
+    /// These cells as a matrix with so many `columns`.
+    #[inline(always)]
+    pub(super) fn in_rows(self, columns: usize) -> Sequence {
+        Sequence { home: Home::Matrix, len: self.len / columns as u32, cells: 0, extra: columns as u32, ..self }
+    }
+
+    /// All cells of a matrix, and the number of its columns.
+    #[inline(always)]
+    pub(super) fn matrix(self) -> Option<(Sequence, usize)> {
+        let len = self.len.wrapping_mul(self.extra);
+        let all = Sequence { home: Home::Cells, len, cells: len, extra: 0, ..self };
+        (self.home == Home::Matrix).then_some((all, self.extra as usize))
     }
 
     /// The same, in the last of so many tables.

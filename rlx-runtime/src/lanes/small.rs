@@ -93,6 +93,14 @@ pub(super) const fn is_row(form: &Form) -> bool {
     matches!(form, Form::Array { element, .. } if is_number(element))
 }
 
+/// The length of the rows, if it is an array of rows, and else zero.
+pub(super) const fn columns(form: &Form) -> usize {
+    match *form {
+        Form::Array { element, .. } if is_row(element) && width(form) > 0 => width(element),
+        _ => 0,
+    }
+}
+
 #[inline(always)]
 pub(super) fn id_of(form: &Form) -> Option<TypeId> {
     match *form {
@@ -264,20 +272,20 @@ impl<S: Shape, M: Mode> Held<M> for Small<S, M> {
         if const { is_number(S::FORM) } {
             return self.to_real().map(Value::real);
         }
-        require!(is_row(S::FORM));
+        require!(is_row(S::FORM) || columns(S::FORM) > 0);
         // They are a copy, to which a store would be lost.
         let cells = machine.zeros(const { width(S::FORM) }, State::Fixed)?;
         each_word!(S, |at| {
             machine.initialise(cells, at, self.words()[at])?;
         });
         machine.save(cells)?;
-        Ok(Value::sequence(cells))
+        Ok(Value::sequence(if const { is_row(S::FORM) } { cells } else { cells.in_rows(const { columns(S::FORM) }) }))
     }
 
     #[inline(always)]
     fn from_value(machine: &mut Machine<M>, adjoint: Real<M>, _: Mask) -> Step<Self> {
         let mut own = Self::of_real(adjoint);
-        if const { is_row(S::FORM) } {
+        if const { is_row(S::FORM) || columns(S::FORM) > 0 } {
             let cells = machine.restore::<Sequence>()?;
             each_word!(S, |at| {
                 own.0.as_mut()[at] = machine.adjoint(cells, at)?;

@@ -155,7 +155,7 @@ impl<M: Mode> Held<M> for Value<M> {
 
     #[inline(always)]
     fn confirm_foreign(&self) -> Step<()> {
-        if self.kind == Kind::Sequence && self.sequence.home != Home::Cells {
+        if self.kind == Kind::Sequence && !matches!(self.sequence.home, Home::Cells | Home::Matrix) {
             Ok(())
         } else {
             self.expect(Kind::Object, ())

@@ -7,7 +7,7 @@ macro_rules! unrolled {
     ($len:expr, |$at:ident| $body:block) => {
         if const { $len > 4 } {
             #[allow(clippy::needless_range_loop, clippy::manual_memcpy, reason = "the block is the same as without a loop")]
-            for $at in 0..$len $body
+            for $at in 0..const { $len } $body
         } else {
             $crate::scalar::unrolled!(@each $at, $len, $body 0 1 2 3);
         }

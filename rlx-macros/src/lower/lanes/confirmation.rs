@@ -166,6 +166,10 @@ impl Witnesses {
         let (test, rule) = match (site, expr) {
             (Site::Function(rule), _) => (quote!(#callee.is_of(#function)), Some(rule.clone())),
             (Site::Standard(standard), _) => (quote!(#function.is_instance_of(&#standard)), None),
+            (Site::Generated(standard, len), expr) => {
+                let result = result(expr);
+                (quote!(#function.is_instance_of(&#standard) && #result.has_length(#len)), None)
+            }
             (Site::Constructor(name), expr) => {
                 let (key, result) = (key(name), result(expr));
                 let rule = match &**name {

@@ -3,6 +3,7 @@
 //! That is tried first, and the scalar loop runs if it does not get through. Each function that it might call gets such a
 //! version too. The runtime's `lanes` module has the machine.
 
+mod arrays;
 mod builder;
 mod calls;
 mod confirmation;
@@ -57,7 +58,10 @@ pub(crate) fn callee(signature: &Signature, own_type: Option<&Type>, body: &Bloc
     )?;
     let inputs: Vec<Input> =
         params.iter().enumerate().map(|(position, param)| parameter(param, position == 0 && updates)).collect();
-    let returned = declared_as(if updates { &params[0].ty } else { result });
+    let mut returned = declared_as(if updates { &params[0].ty } else { result });
+    // The caller can go through the rows of a matrix only once that has a shape.
+    returned.is_foreign |= matches!(result, Type::Array(rows) if matches!(*rows.elem, Type::Array(_)));
+
     let params: Vec<TokenStream> = params.iter().map(|Parameter { pattern, ty, .. }| quote!(#pattern: #ty)).collect();
     let purpose = if updates { Purpose::Update } else { Purpose::Callee };
     let (mut program, guesses) = compile((&params, result), code, &source, &inputs, purpose)?;

@@ -10,9 +10,10 @@ use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{BinOp, Block, Error, Expr, Item, Lit, Local, Pat, Result, Stmt, Type, parse_quote};
 
+use super::arrays::{dimension, generated, give_length};
 use super::calls::{IN_PLACE, OTHERS};
 use super::confirmation::{Borrowed, borrowed_method, constant_value};
-use super::values::LONGEST_ARRAY;
+
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::call::owner;
 use crate::names::{real_operands, rule_by_name};
@@ -51,6 +52,8 @@ pub(super) enum Site {
     Function(TokenStream),
     /// The function of std's that it is taken for.
     Standard(TokenStream),
+    /// The same for `array::from_fn`, with a length that is only a guess.
+    Generated(TokenStream, usize),
     /// A function with this name, of the type that it returns.
     Constructor(String),
     Method,
@@ -123,7 +126,7 @@ impl Source {
         if let (Some(Stmt::Expr(tail, None)), Some(ty)) = (body.stmts.last_mut(), scope.result) {
             give_length(tail, ty);
         }
-        let mut rewriter = Rewriter { source: Source::default(), scope, error: None };
+        let mut rewriter = Rewriter { source: Source::default(), scope, dimension: dimension(body), error: None };
         rewriter.visit_block_mut(body);
         let Rewriter { source, error, .. } = rewriter;
         let is_read = |total: &&Ident| source.places.iter().any(|(_, place)| root(place) == Some(total));
@@ -164,38 +167,11 @@ fn standard_function(callee: &syn::ExprPath) -> Option<TokenStream> {
     }
 }
 
-/// Lets `array::from_fn` know the lengths that its type has.
-fn give_length(expr: &mut Expr, ty: &Type) {
-    match (expr, ty) {
-        (Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }), _) => {
-            give_length(expr, ty)
-        }
-        (Expr::Call(call), Type::Array(syn::TypeArray { len, elem, .. })) if matches!(bare(&call.func), Expr::Path(it) if names::last(&it.path) == "from_fn" && owner(it).is_none()) =>
-        {
-            if let Some(Expr::Closure(closure)) = call.args.first_mut() {
-                give_length(&mut closure.body, elem);
-            }
-            call.args.push(len.clone());
-        }
-        _ => {}
-    }
-}
-
-/// `array::from_fn(function)`, which has `len` elements.
-fn generated(function: &Expr, len: &Expr) -> Expr {
-    let is_stateless = matches!(bare(function), Expr::Closure(closure) if closure.capture.is_none());
-    match sites::number(len).filter(|len| is_stateless && (1..=LONGEST_ARRAY).contains(len)) {
-        Some(len) => {
-            let positions = (0..len).map(proc_macro2::Literal::usize_unsuffixed);
-            parse_quote!([#((#function)(#positions)),*])
-        }
-        None => parse_quote!((0..#len).map(#function).collect::<Vec<_>>()),
-    }
-}
-
 struct Rewriter<'a> {
     source: Source,
     scope: &'a Scope<'a>,
+    /// The guess for a length that is not written.
+    dimension: usize,
     error: Option<Error>,
 }
 
@@ -256,15 +232,17 @@ impl Rewriter<'_> {
         let is_open = |word: &Ident| names::is_in("Default Zero One Into Float", &word.to_string());
         let site = match owner(callee) {
             _ if let Some(standard) = standard_function(callee) => {
-                self.ask(attrs, Site::Standard(standard), span);
-                return match (&*name, &args.iter().collect::<Vec<_>>()[..]) {
-                    ("from_fn", [function, len]) => Some(generated(function, len)),
-                    ("from_fn", _) => {
-                        self.lacks(span, "`from_fn` whose length is not written beside it");
-                        None
+                let (site, value) = match (&*name, &args.iter().collect::<Vec<_>>()[..]) {
+                    ("from_fn", [function, len]) => (Site::Standard(standard), generated(function, len)),
+                    ("from_fn", [function]) => {
+                        let len = proc_macro2::Literal::usize_unsuffixed(self.dimension);
+                        (Site::Generated(standard, self.dimension), generated(function, &parse_quote!(#len)))
                     }
-                    (_, args) => Some(parse_quote!(#filled(0.0, { #(let _ = #args;)* 0 }))),
+                    ("from_fn", _) => return None,
+                    (_, args) => (Site::Standard(standard), parse_quote!(#filled(0.0, { #(let _ = #args;)* 0 }))),
                 };
+                self.ask(attrs, site, span);
+                return Some(value);
             }
             _ if callee.path.segments.iter().any(|it| it.ident.to_string().starts_with("__")) => return None,
             _ if callee.path.segments.last().is_some_and(has_arguments) && !names::is_capitalised(&name) => {
