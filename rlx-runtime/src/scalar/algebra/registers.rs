@@ -15,9 +15,10 @@ macro_rules! on_x86 {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         if const { W == x86::WIDTH && size_of::<T>() == size_of::<f64>() } {
             use core::any::TypeId;
-use core::mem::transmute_copy;
 
-assert!(TypeId::of::<T>() == TypeId::of::<f64>());
+            use core::mem::transmute_copy;
+
+            assert!(TypeId::of::<T>() == TypeId::of::<f64>());
             // SAFETY: see the module's argument.
             return unsafe {
                 $(let $array = &*(&raw const $array).cast();)*
