@@ -135,7 +135,8 @@ impl Loop {
                 #(let mut #all = __rt::Waiting::<_, { #len }>::EMPTY;)*
                 let mut __len = ::core::cmp::min(#limit - __done, #len);
                 let __first = #first;
-#(if !{ let __place = __len - 1; let #counter = #current; #fits } { __len = 1; })*
+
+                #(if !{ let __place = __len - 1; let #counter = #current; #fits } { __len = 1; })*
                 #main
                 #(#stages)*
                 __done += __len;

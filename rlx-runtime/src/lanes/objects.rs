@@ -311,7 +311,6 @@ impl<M: Mode> Machine<M> {
         let Some(Table { first, stride, describe }) = self.table(of) else {
             return match (of.home, common) {
                 _ if let Some(matrix) = of.matrix() => row_of(matrix, common.ok_or(Stop::Diverged)?),
-
                 _ if of.has_integers() => Ok((Value::integers(self.gather_integers(of, positions, mask)?), Link::NONE)),
                 _ if of.second.is_null() => Ok((Value::real(self.gather(of, positions, mask)?), Link::NONE)),
                 (Home::Shared | Home::Cells, Some(at)) => {

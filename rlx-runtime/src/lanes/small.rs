@@ -101,6 +101,11 @@ pub(super) const fn columns(form: &Form) -> usize {
     }
 }
 
+/// Whether it can become a sequence, on which both sweeps have to agree.
+const fn fits_cells(form: &Form) -> bool {
+    is_row(form) || columns(form) > 0
+}
+
 #[inline(always)]
 pub(super) fn id_of(form: &Form) -> Option<TypeId> {
     match *form {
@@ -272,7 +277,7 @@ impl<S: Shape, M: Mode> Held<M> for Small<S, M> {
         if const { is_number(S::FORM) } {
             return self.to_real().map(Value::real);
         }
-        require!(is_row(S::FORM) || columns(S::FORM) > 0);
+        require!(fits_cells(S::FORM));
         // They are a copy, to which a store would be lost.
         let cells = machine.zeros(const { width(S::FORM) }, State::Fixed)?;
         each_word!(S, |at| {
@@ -285,7 +290,7 @@ impl<S: Shape, M: Mode> Held<M> for Small<S, M> {
     #[inline(always)]
     fn from_value(machine: &mut Machine<M>, adjoint: Real<M>, _: Mask) -> Step<Self> {
         let mut own = Self::of_real(adjoint);
-        if const { is_row(S::FORM) || columns(S::FORM) > 0 } {
+        if const { fits_cells(S::FORM) } {
             let cells = machine.restore::<Sequence>()?;
             each_word!(S, |at| {
                 own.0.as_mut()[at] = machine.adjoint(cells, at)?;

@@ -13,7 +13,6 @@ use syn::{BinOp, Block, Error, Expr, Item, Lit, Local, Pat, Result, Stmt, Type, 
 use super::arrays::{dimension, generated, give_length};
 use super::calls::{IN_PLACE, OTHERS};
 use super::confirmation::{Borrowed, borrowed_method, constant_value};
-
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::call::owner;
 use crate::names::{real_operands, rule_by_name};

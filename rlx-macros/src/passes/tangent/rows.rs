@@ -6,7 +6,7 @@ use crate::ir::{
 };
 
 impl Tangent<'_> {
-    /// In front of `looped`.  After it, a call that takes memory would make the optimiser spill its total.
+    /// In front of `looped`. After it, a call that takes memory would make the optimiser spill its total.
     pub(super) fn keep_rows(&mut self, looped: &mut Loop) {
         let (Some(product), Some(count)) = (&mut looped.dot_product, &looped.limit) else { return };
         let Some(Target::Variable(total)) = self.homes.get(&product.total.id) else {

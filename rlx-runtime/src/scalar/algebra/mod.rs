@@ -12,7 +12,6 @@ mod taylor;
 pub use conventional::Conventional;
 pub(crate) use conventional::Offset;
 pub use direction::Direction;
-
 pub use directions::Directions;
 pub(crate) use directions::slopes;
 pub(crate) use nested::Layers;
