@@ -363,7 +363,7 @@ pub(crate) fn compile(
 ) -> Result<Function> {
     let mut body = body.clone();
     checkpoints::mark(&mut body)?;
-    conversions::spell_out(signature, &mut body);
+    
     spell_out_consumers(&mut body, &signature.result);
     let variables = resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
     helpers::inline(helpers, signature, &mut body, variables);

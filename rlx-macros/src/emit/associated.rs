@@ -22,7 +22,7 @@ pub(crate) fn carried(signature: &Signature) -> Vec<Ident> {
     let predicates = signature.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     let carried = predicates.filter_map(|predicate| match predicate {
         WherePredicate::Type(syn::PredicateType { bounded_ty: syn::Type::Path(ty), bounds, .. }) => {
-            ty.path.segments.last().filter(|_| mentions(bounds, |word| word == "Differentiable" || word == "Real"))
+            ty.path.segments.last().filter(|_| mentions(bounds, |word| word == "Differentiable" || word == "Floating"))
         }
         _ => None,
     });
@@ -94,7 +94,7 @@ pub(crate) fn bound(signature: &mut Signature, label: &impl std::fmt::Debug) -> 
                 let id = quote!({ <#owner as #runtime::ProjectedBound<#slot>>::ID });
                 let added: [WherePredicate; 2] = [
                     parse_quote!(#projected::Type: #facade::Differentiable + 'static + #runtime::Implements<#id, ()>),
-                    parse_quote!(#projected::Real: #facade::Real),
+                    parse_quote!(#projected::Real: #runtime::Floating),
                 ];
                 signature.generics.make_where_clause().predicates.extend(added);
             }

@@ -29,7 +29,7 @@ mod stmt;
 mod strided;
 mod tasks;
 mod traits;
-mod unambiguous;
+
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;

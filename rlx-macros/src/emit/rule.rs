@@ -240,11 +240,7 @@ impl Unit<'_> {
         let adjoints = quote!(<__Out as __rt::List>::from_list(#adjoints));
         let start = quote!(let ((#(mut #values,)*), #inputs) = __forward.unwrap(); #shown);
         let with_values = |sweep: &Block, adjoints: &TokenStream| {
-            let mut sweep = quote!(#sweep);
-            if self.signature.has_field_scalar() {
-                let calls = super::unambiguous::disambiguate(sweep);
-                sweep = quote!(use __rt::Disambiguate as _; #calls);
-            }
+            
             quote!(#start #sweep (::core::option::Option::Some((#result, #result_shadow)), #adjoints))
         };
         let forward = with_values(forward, &quote!(<__Out as __rt::List>::ZEROS));

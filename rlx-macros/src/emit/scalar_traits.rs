@@ -20,7 +20,7 @@ pub(crate) fn hooks(context: &ImplContext) -> (TokenStream, TokenStream) {
         let [first, second, third] = bodies;
         let (start, bound) = (
             quote!(#[doc(hidden)] #[inline(always)] #[allow(dead_code, unused_variables)] fn),
-            quote!(where Self: #rt::Real),
+            quote!(where Self: #rt::Floating),
         );
         quote! {
             #start #defines(key: u64) -> bool #bound { #first }

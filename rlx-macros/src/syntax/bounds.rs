@@ -21,7 +21,7 @@ impl Signature {
     pub(crate) fn own_bounds(&self, param: &Ident) -> Vec<&TraitBound> {
         let is_other = |word: &Ident| word != param && mentions(&names(&self.generics), |name| name == word);
         let mut bounds = bounds_of(param, &self.generics);
-        // The last is `Real`.
+        // The last is `Floating`.
         bounds.pop();
         bounds.retain(|bound| !mentions(bound, is_other));
         bounds
@@ -36,7 +36,7 @@ impl Signature {
         })
     }
 
-    /// A generic scalar gains `Real`, and any other type parameter of an input or the result `Differentiable`.
+    /// A generic scalar gains `Floating`, and any other type parameter of an input or the result `Differentiable`.
     /// A bound by an annotated trait gains that trait's rules.
     pub(super) fn add_bounds(&mut self) {
         let carriers = self.params.iter().filter(|param| matches!(param.kind, Kind::Input | Kind::Output));
@@ -60,7 +60,7 @@ impl Signature {
             let has_scalar_bound =
                 self.bounds_on(ty).any(|it| it.path.segments.last().is_some_and(|it| suggests_scalar(&it.ident)));
             added.push(match is_associated && (is_scalar || has_scalar_bound) {
-                true => parse_quote!(#ty: #facade::Real),
+                true => parse_quote!(#ty: #runtime::Floating),
                 false => parse_quote!(#ty: #facade::Differentiable + 'static),
             });
         }
@@ -90,12 +90,12 @@ impl Signature {
         added.extend(checks.map(|unit| parse_quote!(#unit: #facade::Differentiable)));
         for param in self.generics.type_params().map(|param| &param.ident) {
             if self.scalars.contains(param) {
-                added.push(parse_quote!(#param: #facade::Real));
+                added.push(parse_quote!(#param: #runtime::Floating));
                 let duals = bounds_of(param, &self.generics).into_iter().filter_map(|bound| bound.path.segments.last());
                 if duals.into_iter().any(|it| {
                     it.ident.to_string().starts_with("DualNum") && it.ident != "DualNumFloat" && it.arguments.is_none()
                 }) {
-                    added.push(parse_quote!(#param::Primitive: #facade::Real));
+                    added.push(parse_quote!(#param::Primitive: #runtime::Floating));
                 }
                 continue;
             }

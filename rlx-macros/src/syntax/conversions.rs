@@ -1,4 +1,4 @@
-//! The conversions of generic parameters: `from` of a scalar, and `as_ref` to a slice.
+//! Generic parameters that `as_ref` converts to a slice.
 
 use syn::{Block, Expr, Ident, Type, parse_quote_spanned};
 
@@ -6,18 +6,6 @@ use super::types::{bounds_of, first_argument, last_segment};
 use super::{Parameter, Signature};
 use crate::tokens::is_same;
 use crate::walk::visit_mut::{self, VisitMut};
-
-/// Names the trait in each `T::from`, if the scalar's own bounds have std's. Derivatives give it `NumCast`, which has one too.
-pub(crate) fn spell_out(signature: &Signature, body: &mut Block) {
-    let has_from = |scalar: &&Ident| {
-        let mut names = bounds_of(scalar, &signature.generics).into_iter().filter_map(|it| it.path.segments.last());
-        names.any(|name| ["From", "DualNum", "DualNumCopy"].iter().any(|it| name.ident == it))
-    };
-    let scalars: Vec<&Ident> = signature.scalars.iter().filter(has_from).collect();
-    if !scalars.is_empty() {
-        Conversions(scalars).visit_block_mut(body);
-    }
-}
 
 impl Signature {
     /// If `param` is an input whose type parameter is bounded by `AsRef<[T]>`: that parameter, and `T`.
@@ -59,25 +47,3 @@ pub(crate) fn spell_out_slices(signature: &Signature, body: &mut Block) {
     }
 }
 
-struct Conversions<'a>(Vec<&'a Ident>);
-
-impl VisitMut for Conversions<'_> {
-    fn visit_expr_path_mut(&mut self, expr: &mut syn::ExprPath) {
-        if let [scalar, name] = Vec::from_iter(&expr.path.segments)[..]
-            && expr.qself.is_none()
-            && name.ident == "from"
-            && self.0.contains(&&scalar.ident)
-        {
-            *expr = parse_quote_spanned!(name.ident.span()=> <#scalar as ::core::convert::From<_>>::#name);
-        }
-    }
-
-    fn visit_macro_mut(&mut self, invocation: &mut syn::Macro) {
-        if let Ok(mut body) = invocation.parse_body::<super::MacroArgs>() {
-            body.args.iter_mut().for_each(|arg| visit_mut::visit_expr_mut(self, arg));
-            invocation.tokens = quote::ToTokens::into_token_stream(body);
-        }
-    }
-
-    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
-}

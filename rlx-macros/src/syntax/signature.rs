@@ -288,10 +288,7 @@ impl Signature {
         self.scalar_bounds().any(|name| name.ident == "DualNum" || name.ident == "DualNumCopy")
     }
 
-    /// Whether a scalar has float methods from another trait than num-traits' `Float`.
-    pub(crate) fn has_field_scalar(&self) -> bool {
-        self.has_dual_scalar() || self.scalar_bounds().any(|name| name.ident == "RealField")
-    }
+    
 
     pub(crate) fn has_inputs(&self) -> bool {
         self.params.iter().any(|param| param.kind == Kind::Input)

@@ -6,10 +6,10 @@ use crate::call::{Back, Indivisible, List};
 use crate::library::declare::functions;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::scalar::{cast, neutral};
+use crate::scalar::{Math, cast, neutral};
 use crate::shadow::{Leaf, Shadow, Shape, cast_leaf, recast};
 use crate::steps::negated;
-use crate::tangent::{Differentiable, Real};
+use crate::tangent::{Differentiable, Floating};
 
 /// The real and the imaginary part of a shadow. `f64` holds those of every precision exactly.
 pub type Pair<M> = [Leaf<f64, M>; 2];
@@ -29,9 +29,9 @@ pub trait Planar: Shape {
 )]
 pub trait Element: Copy + Differentiable<ShadowShape: Planar> {
     /// The type of its parts.
-    type Precision: Real;
+    type Precision: Floating;
     /// The same kind of number with other parts.
-    type With<P: Real>: Element<Precision = P>;
+    type With<P: Floating>: Element<Precision = P>;
 
     /// Both parts.
     fn split(number: Self) -> [Self::Precision; 2];
@@ -39,7 +39,7 @@ pub trait Element: Copy + Differentiable<ShadowShape: Planar> {
     fn join(parts: [Self::Precision; 2]) -> Self;
 }
 
-impl<T: Real> Planar for PhantomData<T> {
+impl<T: Floating> Planar for PhantomData<T> {
     #[inline(always)]
     fn split<M: Mode>(leaf: Leaf<T, M>) -> Pair<M> {
         [cast_leaf(leaf), Leaf::ZERO]
@@ -52,9 +52,9 @@ impl<T: Real> Planar for PhantomData<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Real> Element for T {
+impl<T: Floating> Element for T {
     type Precision = T;
-    type With<P: Real> = P;
+    type With<P: Floating> = P;
 
     #[inline(always)]
     fn split(number: T) -> [T; 2] {
@@ -73,10 +73,10 @@ impl<T: Real> Element for T {
 )]
 pub trait Widens<Other> {
     /// That one.
-    type Widest: Real;
+    type Widest: Floating;
 }
 
-impl<T: Real> Widens<T> for T {
+impl<T: Floating> Widens<T> for T {
     type Widest = T;
 }
 
@@ -90,7 +90,7 @@ impl Widens<f32> for f64 {
 
 /// Names a precision.
 #[inline(always)]
-pub fn precision<P: Real>() -> PhantomData<P> {
+pub fn precision<P: Floating>() -> PhantomData<P> {
     PhantomData
 }
 
@@ -118,7 +118,7 @@ pub(super) fn recasted<From: Element, To: Element>(number: From) -> To {
 
 /// `number` in another precision.
 #[inline(always)]
-pub fn converted<E: Element, P: Real>(number: E, _: PhantomData<P>) -> E::With<P> {
+pub fn converted<E: Element, P: Floating>(number: E, _: PhantomData<P>) -> E::With<P> {
     recasted(number)
 }
 
@@ -181,7 +181,7 @@ impl<From: Planar, To: Planar, const WAY: u8, M: Mode> Back<M> for Moved<From, T
 functions! {
     impl [E: Element] |_, _|
 
-    fn converted[P: Real](number: E => input, to: PhantomData<P>)
+    fn converted[P: Floating](number: E => input, to: PhantomData<P>)
         -> E::With<P>, Moved<E::ShadowShape, <E::With<P> as Differentiable>::ShadowShape, KEEP>
     {
         (converted(number, to), Moved::sweep(input.shadow))

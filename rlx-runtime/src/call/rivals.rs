@@ -11,7 +11,7 @@ use core::marker::PhantomData;
 use super::receiver::{Behind, Here, Sliced, Via};
 use super::{Access, ByMut, ByRef, ByValue, Found, Inherent, Method, Plain};
 use crate::key::key;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// A type without methods, for a step that does not exist.
 pub struct Unrelated;
@@ -204,7 +204,7 @@ pub trait StandInOr<T: ?Sized> {}
 impl<T: ?Sized> StandInOr<T> for StandIn {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Real> StandInOr<T> for T {}
+impl<T: Floating> StandInOr<T> for T {}
 
 #[cfg(feature = "complex")]
 #[diagnostic::do_not_recommend]

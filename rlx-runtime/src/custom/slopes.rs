@@ -8,7 +8,7 @@ use crate::scalar::mode::{Mode, With, order};
 use crate::scalar::{Algebra, Guard, Number, Perturbation, Working, cast};
 use crate::shadow::{Leaf, Shadow, recast};
 use crate::steps::number;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The mode in which the slopes run for a caller in mode `M`.
 pub type Sloping<M> = With<M, <M as Mode>::Algebra, No>;
@@ -29,7 +29,7 @@ pub struct Slopes<F> {
 
 /// `evaluate` gets the inputs and the result. With their shadows, it has to differentiate the slopes.
 #[inline(always)]
-pub fn slopes_of<T: Real, M: Mode, const N: usize, F>(_: Tape<M>, uses_result: bool, evaluate: F) -> Slopes<F>
+pub fn slopes_of<T: Floating, M: Mode, const N: usize, F>(_: Tape<M>, uses_result: bool, evaluate: F) -> Slopes<F>
 where
     F: Fn([T; N], T, Option<(Tape<Sloping<M>>, Shadows<T, M, N>, Leaf<T, Sloping<M>>)>) -> ([T; N], Shadows<T, M, N>),
 {
@@ -50,11 +50,11 @@ pub fn sloped<T, F, const N: usize>(_inputs: [T; N], result: T, _: Slopes<F>) ->
 
 /// The reverse half: the slopes.
 #[derive(Clone, Copy)]
-pub struct Stated<T: Real, M: Mode, const N: usize>([Number<Working<T>, M>; N]);
+pub struct Stated<T: Floating, M: Mode, const N: usize>([Number<Working<T>, M>; N]);
 
-impl<T: Real, M: Mode, const N: usize> Indivisible for Stated<T, M, N> {}
+impl<T: Floating, M: Mode, const N: usize> Indivisible for Stated<T, M, N> {}
 
-impl<T: Real, M: Mode, const N: usize> Back<M> for Stated<T, M, N> {
+impl<T: Floating, M: Mode, const N: usize> Back<M> for Stated<T, M, N> {
     #[inline(always)]
     fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, seed: Seed) -> Out {
         let seed = recast::<_, Leaf<T, M>>(seed).adjoint();
@@ -63,7 +63,7 @@ impl<T: Real, M: Mode, const N: usize> Back<M> for Stated<T, M, N> {
 }
 
 functions! {
-    impl [T: Real] |_, tape|
+    impl [T: Floating] |_, tape|
 
     fn sloped[F, const N: usize](values: [T; N] => input, result: T, given: Slopes<F>) -> T, Stated<T, M, N>
     where [F: Fn([T; N], T, Option<(Tape<Sloping<M>>, Shadows<T, M, N>, Leaf<T, Sloping<M>>)>) -> ([T; N], Shadows<T, M, N>)] {

@@ -10,10 +10,10 @@ use crate::memory::{Tape, blank};
 use crate::scalar::Working;
 use crate::scalar::mode::{Mode, carries_tangents, records};
 use crate::shadow::{Link, Ptr, Shadow, recast};
-use crate::tangent::{Real, ShadowOf, fresh_shadow};
+use crate::tangent::{Floating, ShadowOf, fresh_shadow};
 
 /// A formula whose operands have been read, before the operation itself may move or change them.
-pub struct Application<F, O: Origins<T, M>, T: Real, M: Mode, const N: usize> {
+pub struct Application<F, O: Origins<T, M>, T: Floating, M: Mode, const N: usize> {
     tape: Tape<M>,
     formula: F,
     origins: O,
@@ -49,7 +49,7 @@ impl<R: Reads, Y: Dense, M: Mode> Copy for Outcome<R, Y, M> {}
 
 type Varies<Y> = <<Y as Dense>::Size as Size>::Varies;
 
-impl<F: Formula<N>, O: Origins<T, M>, T: Real, M: Mode, const N: usize> Application<F, O, T, M, N> {
+impl<F: Formula<N>, O: Origins<T, M>, T: Floating, M: Mode, const N: usize> Application<F, O, T, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new<I>(tape: Tape<M>, formula: F, args: impl Arguments<T, M, I, Origins = O>, inputs: I) -> Self {
         let (origins, stores) = args.gather::<F::Reads, No>(tape, inputs);

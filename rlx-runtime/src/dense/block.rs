@@ -7,7 +7,7 @@ use super::reads::Reads;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, unrolled};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The calculus of an operation on `N` tables.
 pub trait Formula<const N: usize>: Copy + 'static {
@@ -15,10 +15,10 @@ pub trait Formula<const N: usize>: Copy + 'static {
     type Reads: Reads;
 
     /// Gives `y` its tangents. It holds the values already, and has `rows` rows. Values that this writes are ignored.
-    fn forward<T: Real, M: Mode>(self, x: [Block<T, M>; N], y: &mut [Number<T, M>], rows: usize);
+    fn forward<T: Floating, M: Mode>(self, x: [Block<T, M>; N], y: &mut [Number<T, M>], rows: usize);
 
     /// Adds to the `adjoints`, which are empty for constant operands. It may overwrite the `seed`.
-    fn reverse<T: Real, M: Mode>(
+    fn reverse<T: Floating, M: Mode>(
         self,
         x: [Block<T, M>; N],
         y: Block<T, M>,
@@ -28,7 +28,7 @@ pub trait Formula<const N: usize>: Copy + 'static {
 
     /// Sends the adjoints to the operands' shadows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn send<T: Real, M: Mode, O: Origins<T, M>>(
+    fn send<T: Floating, M: Mode, O: Origins<T, M>>(
         self,
         tape: Tape<M>,
         reversal: Reversal<T, M, N>,
@@ -39,16 +39,16 @@ pub trait Formula<const N: usize>: Copy + 'static {
 }
 
 /// What the reverse of a formula on tables of `T` starts from.
-pub struct Reversal<'a, T: Real, M: Mode, const N: usize> {
+pub struct Reversal<'a, T: Floating, M: Mode, const N: usize> {
     pub(crate) x: [Block<'a, Precision<T>, M>; N],
     pub(crate) y: Block<'a, Precision<T>, M>,
     pub(crate) seed: &'a mut [Number<Precision<T>, M>],
 }
 
 /// What formulas on tables of `T` compute in.
-pub(crate) type Precision<T> = <T as Real>::WorkingReal;
+pub(crate) type Precision<T> = <T as Floating>::WorkingReal;
 
-impl<T: Real, M: Mode, const N: usize> Reversal<'_, T, M, N> {
+impl<T: Floating, M: Mode, const N: usize> Reversal<'_, T, M, N> {
     /// Runs [`Formula::reverse`] on zeros, and adds those to the shadows.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn through_copies<O: Origins<T, M>>(
@@ -83,7 +83,7 @@ fn empty_slices<'a, X, const N: usize>() -> [&'a mut [X]; N] {
 
 /// The numbers of an operand or a result. It dereferences to them, column after column unless it has been transposed.
 #[derive(Clone, Copy)]
-pub struct Block<'a, T: Real, M: Mode> {
+pub struct Block<'a, T: Floating, M: Mode> {
     pub(crate) items: &'a [Number<T, M>],
     pub(crate) rows: usize,
     pub(crate) cols: usize,
@@ -93,7 +93,7 @@ pub struct Block<'a, T: Real, M: Mode> {
     pub(crate) varies: bool,
 }
 
-impl<'a, T: Real, M: Mode> Block<'a, T, M> {
+impl<'a, T: Floating, M: Mode> Block<'a, T, M> {
     #[inline]
     pub(crate) fn new(items: &'a [Number<T, M>], (rows, cols): (usize, usize)) -> Self {
         Self { items, rows, cols, steps: (1, rows), varies: true }
@@ -136,7 +136,7 @@ impl<'a, T: Real, M: Mode> Block<'a, T, M> {
     }
 }
 
-impl<T: Real, M: Mode> Deref for Block<'_, T, M> {
+impl<T: Floating, M: Mode> Deref for Block<'_, T, M> {
     type Target = [Number<T, M>];
 
     #[inline]
@@ -147,7 +147,7 @@ impl<T: Real, M: Mode> Deref for Block<'_, T, M> {
 
 /// Lends `job` that many zeros, without allocating for a small matrix.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn with_scratch<T: Real, M: Mode, R>(len: usize, job: impl FnOnce(&mut [Number<T, M>]) -> R) -> R {
+pub(crate) fn with_scratch<T: Floating, M: Mode, R>(len: usize, job: impl FnOnce(&mut [Number<T, M>]) -> R) -> R {
     let (mut small, mut large);
     job(if len <= 64 {
         small = [Number::NEUTRAL; 64];

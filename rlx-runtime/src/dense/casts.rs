@@ -13,7 +13,7 @@ pub struct Cast<X: Dense, Y: Dense, M: Mode>(Origin<X, Yes, M>, Origin<Y, Yes, M
 
 /// Applies `convert` to `value`, which has this `shadow`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn cast<X: Numbers<A>, Y: Numbers<B>, A: crate::Real, B: crate::Real, M: Mode>(
+pub(crate) fn cast<X: Numbers<A>, Y: Numbers<B>, A: crate::tangent::Floating, B: crate::tangent::Floating, M: Mode>(
     tape: Tape<M>,
     (value, mut shadow): (X, ShadowOf<X, M>),
     convert: impl FnOnce(X) -> Y,
@@ -52,7 +52,7 @@ impl<X: Dense, Y: Dense, M: Mode> Back<M> for Cast<X, Y, M> {
 }
 
 /// A number that `as` turns into the real `To`.
-pub trait Converted<To: crate::Real>: crate::Differentiable + Sized {
+pub trait Converted<To: crate::tangent::Floating>: crate::Differentiable + Sized {
     /// The reverse half.
     type Back;
 
@@ -60,7 +60,7 @@ pub trait Converted<To: crate::Real>: crate::Differentiable + Sized {
     fn converted<M: Mode>(self, shadow: ShadowOf<Self, M>) -> Swept<To, M, Self::Back>;
 }
 
-impl<From: crate::Real, To: crate::Real> Converted<To> for From {
+impl<From: crate::tangent::Floating, To: crate::tangent::Floating> Converted<To> for From {
     type Back = Recast<From, To>;
 
     #[inline]
@@ -73,9 +73,9 @@ impl<From: crate::Real, To: crate::Real> Converted<To> for From {
 #[derive(Clone, Copy)]
 pub struct Recast<From, To>(core::marker::PhantomData<(From, To)>);
 
-impl<From: crate::Real, To: crate::Real> Indivisible for Recast<From, To> {}
+impl<From: crate::tangent::Floating, To: crate::tangent::Floating> Indivisible for Recast<From, To> {}
 
-impl<From: crate::Real, To: crate::Real, M: Mode> Back<M> for Recast<From, To> {
+impl<From: crate::tangent::Floating, To: crate::tangent::Floating, M: Mode> Back<M> for Recast<From, To> {
     #[inline]
     fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, seed: Seed) -> Out {
         Out::from_list((cast_leaf::<To, From, M>(recast(seed)), ()))
@@ -84,12 +84,13 @@ impl<From: crate::Real, To: crate::Real, M: Mode> Back<M> for Recast<From, To> {
 
 macro_rules! integers {
     ($($ty:ty)*) => {$(
-        impl<To: crate::Real> Converted<To> for $ty {
+        impl<To: crate::tangent::Floating> Converted<To> for $ty {
             type Back = crate::call::NoBack;
 
             #[inline]
             fn converted<M: Mode>(self, _: ShadowOf<Self, M>) -> Swept<To, M, Self::Back> {
-                crate::library::declare::answer(<To as num_traits::NumCast>::from(self).expect("every integer has a nearest real"))
+                let nearest = num_traits::NumCast::from(self).expect("every integer has a nearest real");
+                crate::library::declare::answer(To::from_num_traits(nearest))
             }
         }
     )*};

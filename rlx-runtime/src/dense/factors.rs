@@ -12,7 +12,7 @@ use crate::flag::Yes;
 use crate::key::key;
 use crate::scalar::mode::{Mode, order};
 use crate::shadow::{Fields, Leaf, Link, Ptr, Shadow, Shape, Slice, Tracked};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// Whether the vectors have a derivative.
 #[derive(Clone, Copy, PartialEq)]
@@ -90,7 +90,7 @@ impl Ties {
     }
 
     /// Those of a matrix of the size `dims` with these singular values, in the mode `M`.
-    pub(crate) fn of_singular<T: Real, M: Mode>(values: impl Iterator<Item = T>, dims: (usize, usize)) -> Self {
+    pub(crate) fn of_singular<T: Floating, M: Mode>(values: impl Iterator<Item = T>, dims: (usize, usize)) -> Self {
         let values = Vec::from_iter(values);
         match has_null_space(&values, dims) {
             true if order::<M>() >= 2 => Self::Deficient,
@@ -114,7 +114,7 @@ crate::__shadow_of_parts!([P: Tracked, S: Tracked] Factors<P, S>, [], Yes,
 /// Its shape.
 pub struct Factored<P, T>(PhantomData<(P, T)>);
 
-impl<P: Shape, T: Real> Shape for Factored<P, T> {
+impl<P: Shape, T: Floating> Shape for Factored<P, T> {
     type In<M: Mode> = Factors<P::In<M>, Leaf<T, M>>;
 }
 

@@ -10,7 +10,7 @@ use crate::memory::{Tape, blank};
 use crate::scalar::mode::{Mode, carries_tangents, records};
 use crate::scalar::{Algebra, Number, Working, cast};
 use crate::shadow::{Fixed, Leaf, Link, Opaque, Ptr, Shadow, Slice};
-use crate::tangent::{Differentiable, Extent, Real};
+use crate::tangent::{Differentiable, Extent, Floating};
 
 type Item<D, M> = Number<Precision<<D as Dense>::Real>, M>;
 type Held<D, M> = <<D as Dense>::Size as Size>::Saved<Item<D, M>>;
@@ -115,7 +115,7 @@ impl<D: Dense, Used: Flag, M: Mode> Origin<D, Used, M> {
 
 /// Gives `numbers` the values of `value`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn load<X: Differentiable, T: Real, M: Mode>(
+pub(super) fn load<X: Differentiable, T: Floating, M: Mode>(
     value: &X,
     extent: &Extent,
     numbers: &mut [Number<Precision<T>, M>],
@@ -145,19 +145,19 @@ pub(super) fn load<X: Differentiable, T: Real, M: Mode>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn set_values<T: Real, M: Mode>(numbers: &mut [Number<Precision<T>, M>], values: &[T]) {
+fn set_values<T: Floating, M: Mode>(numbers: &mut [Number<Precision<T>, M>], values: &[T]) {
     numbers.iter_mut().zip(values).for_each(|(number, value)| number.value = cast(*value));
 }
 
 /// Some leaves of an operand, which take its adjoints.
 #[derive(Clone, Copy)]
-pub struct Recipients<T: Real, M: Mode> {
+pub struct Recipients<T: Floating, M: Mode> {
     leaves: Slice<Leaf<T, M>>,
     /// Otherwise they are returned by value, and need no mark for having been reached.
     are_in_memory: bool,
 }
 
-impl<T: Real, M: Mode> Recipients<T, M> {
+impl<T: Floating, M: Mode> Recipients<T, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn len(self) -> usize {
         self.leaves.len()
@@ -184,7 +184,7 @@ impl<T: Real, M: Mode> Recipients<T, M> {
 }
 
 /// What the reverse sweep knows about the arguments.
-pub trait Origins<T: Real, M: Mode>: Copy {
+pub trait Origins<T: Floating, M: Mode>: Copy {
     /// Whether any operand is active.
     type Any: Flag;
     /// Whether any size is known only at run time.
@@ -219,7 +219,7 @@ pub trait Origins<T: Real, M: Mode>: Copy {
     }
 }
 
-impl<T: Real, M: Mode> Origins<T, M> for () {
+impl<T: Floating, M: Mode> Origins<T, M> for () {
     type Any = No;
     const VARIES: bool = false;
     type Stores = ();
@@ -241,7 +241,7 @@ impl<T: Real, M: Mode> Origins<T, M> for () {
 }
 
 /// An argument that is held constant is no operand.
-impl<T: Real, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
+impl<T: Floating, M: Mode, Rest: Origins<T, M>> Origins<T, M> for (Fixed, Rest) {
     type Any = Rest::Any;
     const VARIES: bool = Rest::VARIES;
     type Stores = Rest::Stores;
@@ -334,7 +334,7 @@ impl<D: Dense, Active: Flag, M: Mode, Rest: Origins<D::Real, M>> Origins<D::Real
 }
 
 /// The arguments of a call, which has these `Inputs`.
-pub trait Arguments<T: Real, M: Mode, Inputs> {
+pub trait Arguments<T: Floating, M: Mode, Inputs> {
     /// What is left of them for the reverse sweep.
     type Origins: Origins<T, M>;
     /// Copies out the numbers that either sweep needs.
@@ -343,7 +343,7 @@ pub trait Arguments<T: Real, M: Mode, Inputs> {
 
 type Gathered<O, T, M> = (O, <O as Origins<T, M>>::Stores);
 
-impl<T: Real, M: Mode> Arguments<T, M, ()> for () {
+impl<T: Floating, M: Mode> Arguments<T, M, ()> for () {
     type Origins = ();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -352,7 +352,7 @@ impl<T: Real, M: Mode> Arguments<T, M, ()> for () {
     }
 }
 
-impl<T: Real, M: Mode, F, Others, Rest: Arguments<T, M, Others>> Arguments<T, M, (Input<F, Fixed>, Others)>
+impl<T: Floating, M: Mode, F, Others, Rest: Arguments<T, M, Others>> Arguments<T, M, (Input<F, Fixed>, Others)>
     for (Fixed, Rest)
 {
     type Origins = (Fixed, Rest::Origins);

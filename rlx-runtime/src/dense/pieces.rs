@@ -15,17 +15,17 @@ use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents, records};
 use crate::scalar::{Algebra, Number, Working, cast};
 use crate::shadow::{Elements, Leaf, Link, Ptr, Shadow, Slice, Tracked, recast};
-use crate::tangent::{Differentiable, Extent, Real, ShadowOf, fresh_shadow};
+use crate::tangent::{Differentiable, Extent, Floating, ShadowOf, fresh_shadow};
 
 /// A value whose reals are all of type `T`.
-pub trait Pieces<T: Real>: Differentiable {
+pub trait Pieces<T: Floating>: Differentiable {
     /// Calls `job` for the leaves of the shadow at `place`, in the order in which its numbers are visited.
     fn each_run<M: Mode>(&self, place: Ptr<ShadowOf<Self, M>>, job: &mut impl FnMut(Slice<Leaf<T, M>>));
 }
 
 macro_rules! pieces {
     ($([$($generics:tt)*] $ty:ty = |$this:tt, $place:tt, $job:tt| $body:expr;)*) => {$(
-        impl<T: Real, $($generics)*> Pieces<T> for $ty {
+        impl<T: Floating, $($generics)*> Pieces<T> for $ty {
             #[inline]
             fn each_run<M: Mode>(&self, $place: Ptr<ShadowOf<Self, M>>, $job: &mut impl FnMut(Slice<Leaf<T, M>>)) {
                 let $this = self;
@@ -35,7 +35,7 @@ macro_rules! pieces {
     )*};
 }
 
-fn each_element<X: Pieces<T>, T: Real, M: Mode>(
+fn each_element<X: Pieces<T>, T: Floating, M: Mode>(
     values: &[X],
     shadows: Slice<ShadowOf<X, M>>,
     job: &mut impl FnMut(Slice<Leaf<T, M>>),
@@ -79,14 +79,14 @@ impl Span {
         self.dims.0 * self.dims.1
     }
 
-    fn block<T: Real, M: Mode>(self, numbers: &[Number<T, M>]) -> Block<'_, T, M> {
+    fn block<T: Floating, M: Mode>(self, numbers: &[Number<T, M>]) -> Block<'_, T, M> {
         let items = numbers.get(self.start..self.start + self.len()).unwrap_or(&[]);
         Block { varies: self.varies, ..Block::new(items, self.dims) }
     }
 }
 
 /// A call whose operands are being read. The leaves of each are on the stack, with their positions.
-pub(crate) struct Call<T: Real, M: Mode, const N: usize> {
+pub(crate) struct Call<T: Floating, M: Mode, const N: usize> {
     tape: Tape<M>,
     numbers: Vec<Number<Precision<T>, M>>,
     spans: [Span; N],
@@ -100,7 +100,7 @@ pub type Cell<X, M> = Ptr<ShadowOf<X, M>>;
 /// The [`Cell`] of an argument that is held constant or borrowed.
 pub(crate) const NO_CELL: Ptr<()> = Ptr::ZERO;
 
-impl<T: Real, M: Mode, const N: usize> Call<T, M, N> {
+impl<T: Floating, M: Mode, const N: usize> Call<T, M, N> {
     pub(crate) fn new(tape: Tape<M>) -> Self {
         Self { tape, numbers: Vec::new(), spans: [Span::default(); N], operands: 0, runs: 0 }
     }
@@ -308,7 +308,7 @@ pub type Gave<F, C, Y, T, M, const N: usize> = Pieced<F, C, ShadowOf<Y, M>, T, M
 
 /// The reverse half of a [`Call`], whose arguments have the cells `C` and whose result has the shadow `S`.
 #[derive(Clone, Copy)]
-pub struct Pieced<F, C, S, T: Real, M: Mode, const N: usize> {
+pub struct Pieced<F, C, S, T: Floating, M: Mode, const N: usize> {
     formula: F,
     numbers: Stored<Number<Precision<T>, M>>,
     spans: [Span; N],
@@ -319,9 +319,9 @@ pub struct Pieced<F, C, S, T: Real, M: Mode, const N: usize> {
     cell: Ptr<S>,
 }
 
-impl<F: Copy, C: Copy, S: Copy, T: Real, M: Mode, const N: usize> Indivisible for Pieced<F, C, S, T, M, N> {}
+impl<F: Copy, C: Copy, S: Copy, T: Floating, M: Mode, const N: usize> Indivisible for Pieced<F, C, S, T, M, N> {}
 
-impl<F: Formula<N>, C: Cells, S: Shadow, T: Real, M: Mode, const N: usize> Back<M> for Pieced<F, C, S, T, M, N> {
+impl<F: Formula<N>, C: Cells, S: Shadow, T: Floating, M: Mode, const N: usize> Back<M> for Pieced<F, C, S, T, M, N> {
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
         if const { !records::<M>() } {
             return Out::ZEROS;
@@ -337,7 +337,7 @@ impl<F: Formula<N>, C: Cells, S: Shadow, T: Real, M: Mode, const N: usize> Back<
     }
 }
 
-impl<F: Formula<N>, C, S, T: Real, M: Mode, const N: usize> Pieced<F, C, S, T, M, N> {
+impl<F: Formula<N>, C, S, T: Floating, M: Mode, const N: usize> Pieced<F, C, S, T, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(&self, tape: Tape<M>) {
         let mut adjoints = alloc::vec![Number::NEUTRAL; self.result.start + self.result.len()];

@@ -7,12 +7,12 @@ use super::{Constant, Packing, Placed, Placement, Size, Varying};
 use crate::flag::{Flag, No, Yes};
 use crate::scalar::mode::Mode;
 use crate::shadow::{Buffer, Elements, Grid, Leaf, Link, Opaque, Packed, Payload, Ptr, Shadow, Shape, Slice, Tracked};
-use crate::tangent::{Differentiable, Extent, Real};
+use crate::tangent::{Differentiable, Extent, Floating};
 
 /// The shape of a table of reals, or of a reference to one.
 pub trait Dense: Shape {
     /// The type of its numbers.
-    type Real: Real;
+    type Real: Floating;
     /// How many there are.
     type Size: Size;
     /// What operators mean for it.
@@ -165,29 +165,29 @@ type First<T, M> = Ptr<Leaf<T, M>>;
 type One<T> = PhantomData<T>;
 
 shapes! {
-    [T: Real] One<T>: T, Constant<1, 1>, Single, No, First<T, M> = |place| place;
+    [T: Floating] One<T>: T, Constant<1, 1>, Single, No, First<T, M> = |place| place;
     [D: Dense] Ptr<D>: D::Real, D::Size, D::Kind, Yes, D::Link<M> = |place| D::leaves(place.read()), size |it| D::size(it);
     [D: Dense] Payload<D>: D::Real, D::Size, (), D::Indirect, D::Link<M> =
         |place| D::leaves(place.payload()), size |it| D::size(it) => optional Yes;
 
-    [K: 'static, T: Real, P: Placement] Placed<K, One<T>, P>: T, P::Size, K, P::Indirect, P::Link<Leaf<T, M>> =
+    [K: 'static, T: Floating, P: Placement] Placed<K, One<T>, P>: T, P::Size, K, P::Indirect, P::Link<Leaf<T, M>> =
         |place| P::leaves(place);
 
-    [T: Real, const N: usize] [One<T>; N]: T, Constant<N, 1>, Listed, No, First<T, M> = |place| place.cast();
-    [T: Real, const R: usize, const C: usize] [[One<T>; R]; C]: T, Constant<R, C>, Listed, No, First<T, M> =
+    [T: Floating, const N: usize] [One<T>; N]: T, Constant<N, 1>, Listed, No, First<T, M> = |place| place.cast();
+    [T: Floating, const R: usize, const C: usize] [[One<T>; R]; C]: T, Constant<R, C>, Listed, No, First<T, M> =
         |place| place.cast();
-    [T: Real] Slice<One<T>>: T, Varying, Listed, Yes, First<T, M> = |place| place.elements().first();
-    [T: Real, const N: usize] Slice<[One<T>; N]>: T, Varying, Listed, Yes, First<T, M> =
+    [T: Floating] Slice<One<T>>: T, Varying, Listed, Yes, First<T, M> = |place| place.elements().first();
+    [T: Floating, const N: usize] Slice<[One<T>; N]>: T, Varying, Listed, Yes, First<T, M> =
         |place| place.elements().first().cast(), size |it| Size::of(&Extent::of(&[N, it.lens[0]]));
-    [T: Real] Buffer<One<T>>: T, Varying, Listed, Yes, First<T, M> = |place| place.elements().first();
-    [K: 'static, T: Real, const R: usize, const C: usize] Slice<Packing<K, T, R, C>>: T, Varying, Listed, Yes, First<T, M> =
+    [T: Floating] Buffer<One<T>>: T, Varying, Listed, Yes, First<T, M> = |place| place.elements().first();
+    [K: 'static, T: Floating, const R: usize, const C: usize] Slice<Packing<K, T, R, C>>: T, Varying, Listed, Yes, First<T, M> =
         |place| place.elements().first().cast(), size |it| Size::of(&Extent::of(&[R * C, it.lens[0]]));
 }
 
 macro_rules! tuples {
     ($($len:literal: $($real:ident $position:tt)*;)*) => {$(
         shapes! {
-            [T: Real] ($(One<$real>),*): T, Constant<$len, 1>, Listed, No, First<T, M> = |place| {
+            [T: Floating] ($(One<$real>),*): T, Constant<$len, 1>, Listed, No, First<T, M> = |place| {
                 type Shadows<T, M> = ($(Leaf<$real, M>),*);
                 // Rust does not promise this layout, but has no reason for another.
                 const { $(assert!(offset_of!(Shadows<T, M>, $position) == $position * size_of::<Leaf<T, M>>());)* }

@@ -5,12 +5,12 @@ use super::formulas::spectral::{Spectral, Whole};
 use super::pieces::{Call, Gave};
 use crate::library::declare::functions;
 use crate::scalar::cast;
-use crate::tangent::{Differentiable, Real};
+use crate::tangent::{Differentiable, Floating};
 
 /// A square matrix of nalgebra, for [`symmetric_function`].
 pub trait SymmetricMatrix {
     /// The type of its entries.
-    type Entry: Real;
+    type Entry: Floating;
     /// A matrix of its size that owns them.
     type Owned;
     /// A vector of its length.

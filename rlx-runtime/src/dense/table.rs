@@ -12,7 +12,7 @@ use crate::shadow::{Leaf, Link, Ptr, Slice, varies};
 use crate::simd::Exact;
 use crate::tangent::form::{Form, Ty};
 use crate::tangent::{
-    Differentiable, Entries, Extent, Hold, Mismatch, Part, Real, ShadowOf, Step, Tangent, Visitor, beside,
+    Differentiable, Entries, Extent, Hold, Mismatch, Part, Floating, ShadowOf, Step, Tangent, Visitor, beside,
 };
 
 /// Access to a value's entries, in the order of its shadow's.
@@ -211,7 +211,7 @@ pub(crate) fn export<X: Table, P: Placement, M: Mode>(
 }
 
 #[inline]
-pub(crate) fn each_run<X: Numbers<T>, T: Real, M: Mode>(
+pub(crate) fn each_run<X: Numbers<T>, T: Floating, M: Mode>(
     table: &X,
     place: Ptr<ShadowOf<X, M>>,
     job: &mut impl FnMut(Slice<Leaf<T, M>>),
@@ -232,13 +232,13 @@ macro_rules! differentiable {
         use $crate::dense::{Numbers, Pieces, Placed, Placement};
         use $crate::scalar::mode::Mode;
         use $crate::shadow::{Leaf, Ptr, Slice};
-        use $crate::tangent::{Differentiable, Digest, Entries, Extent, Linker, Mismatch, Part, Real, ShadowOf, Visitor};
+        use $crate::tangent::{Differentiable, Digest, Entries, Extent, Linker, Mismatch, Part, Floating, ShadowOf, Visitor};
 
         impl<$($($generics)+)?> Foreign for $ty where $($($bounds)*)? {}
 
         impl<$($($generics)+)?> Detached for $ty where $($storage: Detached,)? $($($bounds)*)? {}
 
-        impl<$($($generics)+,)? Number: Real> Pieces<Number> for $ty where Self: Numbers<Number>, $($($bounds)*)? {
+        impl<$($($generics)+,)? Number: Floating> Pieces<Number> for $ty where Self: Numbers<Number>, $($($bounds)*)? {
             #[inline]
             fn each_run<M: Mode>(&self, place: Ptr<ShadowOf<Self, M>>, job: &mut impl FnMut(Slice<Leaf<Number, M>>)) {
                 table::each_run::<Self, Number, M>(self, place, job);

@@ -1,8 +1,9 @@
 //! The results that have a gradient.
 
+use crate::scalar::Math;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::tangent::{Differentiable, Real};
+use crate::tangent::{Differentiable, Floating};
 
 /// A real number, or an `Option` or `Result` of one: what a function must return for `grad_f` to be callable.
 #[diagnostic::on_unimplemented(
@@ -29,7 +30,7 @@ pub trait Scalar: Sized {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Real> Scalar for T {
+impl<T: Floating> Scalar for T {
     type Real = T;
     type Wrapped<G> = G;
 
@@ -45,7 +46,7 @@ impl<T: Real> Scalar for T {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Real> Scalar for Option<T> {
+impl<T: Floating> Scalar for Option<T> {
     type Real = T;
     type Wrapped<G> = Option<G>;
 
@@ -61,7 +62,7 @@ impl<T: Real> Scalar for Option<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Real, E> Scalar for Result<T, E> {
+impl<T: Floating, E> Scalar for Result<T, E> {
     type Real = T;
     type Wrapped<G> = Result<G, E>;
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::scalar::{Algebra, Nested};
-use crate::tangent::{Differentiable, Real};
+use crate::tangent::{Differentiable, Floating};
 
 /// The order of a derivative, as in `nth_grad_f(x, Order::<3>)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,7 +40,7 @@ directional!((): 0 1 2 3 4 5 6 7 8);
 pub trait SingleInput {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Real> SingleInput for T {}
+impl<T: Floating> SingleInput for T {}
 
 /// A result that can hold its own derivative.
 #[diagnostic::on_unimplemented(
@@ -61,7 +61,7 @@ pub fn derivative<R: Derivative + Differentiable>(order: usize, (value, tangent)
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Real> Derivative for T {
+impl<T: Floating> Derivative for T {
     fn replaced(self, tangent: T) -> T {
         tangent
     }

@@ -15,7 +15,7 @@ use crate::memory::Tape;
 use crate::scalar::mode::{Mode, Tangents, carries_tangents};
 use crate::scalar::{Guard, Number, Perturbation};
 use crate::shadow::{Leaf, Ptr, Shadow, cast_leaf, recast};
-use crate::tangent::{Differentiable, Real, ShadowOf, Value};
+use crate::tangent::{Differentiable, Floating, ShadowOf, Value};
 
 /// Finds the role of a `V` from its link, if that is `Differentiable`.
 pub struct Walker<V: ?Sized, M>(Option<Walk<V, M>>);
@@ -172,14 +172,14 @@ impl role {
 
 /// `sum`, which the lanes have made from the total before the loop.
 #[inline(always)]
-pub fn resumed<T: Real>(_before: T, [sum, _]: [f64; 2]) -> T {
+pub fn resumed<T: Floating>(_before: T, [sum, _]: [f64; 2]) -> T {
     T::nearest_to_f64(sum)
 }
 
 impl resumed {
     /// The forward sweep.
     #[inline(always)]
-    pub fn sweep<T: Real, M: Mode>(
+    pub fn sweep<T: Floating, M: Mode>(
         self,
         _: Site<()>,
         _: Tape<M>,
@@ -197,14 +197,14 @@ impl resumed {
 
 /// `total`, which depends on a variable as these partial derivatives say.
 #[inline(always)]
-pub fn attached<T: Real, V: ?Sized>(total: T, _variable: &V, _: Partials) -> T {
+pub fn attached<T: Floating, V: ?Sized>(total: T, _variable: &V, _: Partials) -> T {
     total
 }
 
 impl attached {
     /// The forward sweep.
     #[inline(always)]
-    pub fn sweep<T: Real, V: ?Sized, M: Mode>(
+    pub fn sweep<T: Floating, V: ?Sized, M: Mode>(
         self,
         _: Site<()>,
         _: Tape<M>,
@@ -221,7 +221,7 @@ pub struct Attached<T>(Partials, PhantomData<T>);
 
 impl<T: Copy> Indivisible for Attached<T> {}
 
-impl<T: Real, M: Mode> Back<M> for Attached<T> {
+impl<T: Floating, M: Mode> Back<M> for Attached<T> {
     #[inline(always)]
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
         let seed = recast::<_, Leaf<T, M>>(seed);

@@ -10,11 +10,11 @@ use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Rule, cast, rules};
 use crate::shadow::{Leaf, Link, Ptr, Shadow, recast};
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Floating, ShadowOf};
 
 /// A real operand, or a reference to one. The adjoint of a reference goes through its link.
 pub trait Operand<Referenced: Flag>: Differentiable {
-    type Real: Real;
+    type Real: Floating;
     fn value(&self) -> Self::Real;
     fn leaf<M: Mode>(shadow: ShadowOf<Self, M>) -> Found<Referenced, Self::Real, M>;
 }
@@ -22,7 +22,7 @@ pub trait Operand<Referenced: Flag>: Differentiable {
 type Found<Referenced, T, M> = (Leaf<T, M>, Home<Referenced, T, M>);
 type Home<Referenced, T, M> = Keep<Referenced, Ptr<Leaf<T, M>>>;
 
-impl<T: Real> Operand<No> for T {
+impl<T: Floating> Operand<No> for T {
     type Real = T;
 
     #[inline(always)]
@@ -36,7 +36,7 @@ impl<T: Real> Operand<No> for T {
     }
 }
 
-impl<T: Real> Operand<Yes> for &T {
+impl<T: Floating> Operand<Yes> for &T {
     type Real = T;
 
     #[inline(always)]
@@ -52,9 +52,9 @@ impl<T: Real> Operand<Yes> for &T {
 
 /// The link of an active operand that is a reference.
 #[derive(Clone, Copy)]
-pub struct Origin<Referenced: Flag, F: Role, T: Real, M: Mode>(Keep<F::Active, Home<Referenced, T, M>>);
+pub struct Origin<Referenced: Flag, F: Role, T: Floating, M: Mode>(Keep<F::Active, Home<Referenced, T, M>>);
 
-impl<Referenced: Flag, F: Role, T: Real, M: Mode> Origin<Referenced, F, T, M> {
+impl<Referenced: Flag, F: Role, T: Floating, M: Mode> Origin<Referenced, F, T, M> {
     #[inline(always)]
     fn of<O: Operand<Referenced, Real = T>>(shadow: ShadowOf<O, M>) -> (Leaf<T, M>, Self) {
         let (leaf, home) =
@@ -82,13 +82,13 @@ impl<Referenced: Flag, F: Role, T: Real, M: Mode> Origin<Referenced, F, T, M> {
 
 /// The reverse half of an operator on reals.
 #[derive(Clone, Copy)]
-pub struct Pulled<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F1: Role> {
+pub struct Pulled<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Floating, M: Mode, F0: Role, F1: Role> {
     slopes: Slopes<R, N, T, M, F0, F1, Off>,
     left: Origin<A, F0, T, M>,
     right: Origin<B, F1, T, M>,
 }
 
-impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F1: Role> Divisible
+impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Floating, M: Mode, F0: Role, F1: Role> Divisible
     for Pulled<R, N, A, B, T, M, F0, F1>
 {
     type IsPure = Yes;
@@ -107,7 +107,7 @@ impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F
     }
 }
 
-impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F1: Role> Back<M>
+impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Floating, M: Mode, F0: Role, F1: Role> Back<M>
     for Pulled<R, N, A, B, T, M, F0, F1>
 {
     #[inline(always)]
@@ -125,15 +125,15 @@ impl<R: Rule<N>, const N: usize, A: Flag, B: Flag, T: Real, M: Mode, F0: Role, F
 
 /// The reverse half of a compound assignment.
 #[derive(Clone, Copy)]
-pub struct Updated<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> {
+pub struct Updated<R: Rule<2>, B: Flag, T: Floating, M: Mode, F1: Role> {
     slopes: Slopes<R, 2, T, M, (Yes, No), F1, Off>,
     target: Ptr<Leaf<T, M>>,
     right: Origin<B, F1, T, M>,
 }
 
-impl<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> Indivisible for Updated<R, B, T, M, F1> {}
+impl<R: Rule<2>, B: Flag, T: Floating, M: Mode, F1: Role> Indivisible for Updated<R, B, T, M, F1> {}
 
-impl<R: Rule<2>, B: Flag, T: Real, M: Mode, F1: Role> Back<M> for Updated<R, B, T, M, F1> {
+impl<R: Rule<2>, B: Flag, T: Floating, M: Mode, F1: Role> Back<M> for Updated<R, B, T, M, F1> {
     #[inline(always)]
     fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, _: Seed) -> Out {
         // A sum leaves the target's adjoint as it is.
@@ -152,7 +152,7 @@ macro_rules! binary {
     ($($name:ident $trait:ident $assign:ident $assigns:ident),*) => {$(
         // The bound by std's trait gives a literal on the right its type.
         #[diagnostic::do_not_recommend]
-        impl<T: Real, A: Flag, B: Flag, L: Operand<A, Real = T> + core::ops::$trait<R>, R: Operand<B>>
+        impl<T: Floating, A: Flag, B: Flag, L: Operand<A, Real = T> + core::ops::$trait<R>, R: Operand<B>>
             Operator<{ key(stringify!($name)) }, Reals<A, B>, R, T> for L
         {
             type Back<M: Mode, F0: Role, F1: Role> = Pulled<rules::$name, 2, A, B, T, M, F0, F1>;
@@ -170,7 +170,7 @@ macro_rules! binary {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T: Real + core::ops::$assigns<R>, B: Flag, R: Operand<B>> Operator<{ key(stringify!($assign)) }, Reals<Yes, B>, R, ()>
+        impl<T: Floating + core::ops::$assigns<R>, B: Flag, R: Operand<B>> Operator<{ key(stringify!($assign)) }, Reals<Yes, B>, R, ()>
             for &mut T
         {
             type Back<M: Mode, F0: Role, F1: Role> = Updated<rules::$name, B, T, M, F1>;
@@ -202,7 +202,7 @@ binary! {
 macro_rules! unary {
     ($($name:literal $rule:ident),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: Real, A: Flag, L: Operand<A, Real = T>> Operator<{ key($name) }, Reals<A, No>, (), T> for L {
+        impl<T: Floating, A: Flag, L: Operand<A, Real = T>> Operator<{ key($name) }, Reals<A, No>, (), T> for L {
             type Back<M: Mode, F0: Role, F1: Role> = Pulled<rules::$rule, 1, A, No, T, M, F0, Off>;
 
             #[inline(always)]

@@ -20,15 +20,15 @@ use crate::scalar::mode::Mode;
 use crate::shadow::{
     Buffer, Leaf, Link, Nil, Payload, Ptr, Ring, Route, Router, Shadow, cast_leaf, cell, recast, varies,
 };
-use crate::tangent::{Differentiable, Real, ShadowOf, Whole};
+use crate::tangent::{Differentiable, Floating, ShadowOf, Whole};
 
 /// The rule, and the reverse half, of a conversion between reals. `OPTIONAL` ones return an `Option`.
 #[derive(Clone, Copy)]
 pub struct Precision<From, To, const OPTIONAL: bool>(PhantomData<(From, To)>);
 
-impl<From: Real, To: Real, const OPTIONAL: bool> Indivisible for Precision<From, To, OPTIONAL> {}
+impl<From: Floating, To: Floating, const OPTIONAL: bool> Indivisible for Precision<From, To, OPTIONAL> {}
 
-impl<From: Real, To: Real, M: Mode, const OPTIONAL: bool> Back<M> for Precision<From, To, OPTIONAL> {
+impl<From: Floating, To: Floating, M: Mode, const OPTIONAL: bool> Back<M> for Precision<From, To, OPTIONAL> {
     #[inline(always)]
     fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, seed: Seed) -> Out {
         let adjoint: Leaf<To, M> = if OPTIONAL { recast::<_, Payload<_>>(seed).0 } else { recast(seed) };
@@ -39,7 +39,7 @@ impl<From: Real, To: Real, M: Mode, const OPTIONAL: bool> Back<M> for Precision<
 macro_rules! between_reals {
     ($($optional:literal, $out:ty, $value:expr, $shadow:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<From: Real, To: Real> Operator<CONVERT, Precision<From, To, $optional>, (), $out> for From {
+        impl<From: Floating, To: Floating> Operator<CONVERT, Precision<From, To, $optional>, (), $out> for From {
             type Back<M: Mode, F0: Role, F1: Role> = Precision<From, To, $optional>;
 
             #[inline(always)]
@@ -63,7 +63,7 @@ between_reals! {
 pub struct Truncation;
 
 #[diagnostic::do_not_recommend]
-impl<From: Real, To: Whole + NumCast + Differentiable<ShadowShape = Nil>> Operator<CONVERT, Truncation, (), Option<To>>
+impl<From: Floating, To: Whole + NumCast + Differentiable<ShadowShape = Nil>> Operator<CONVERT, Truncation, (), Option<To>>
     for From
 {
     type Back<M: Mode, F0: Role, F1: Role> = NoBack;
@@ -74,13 +74,13 @@ impl<From: Real, To: Whole + NumCast + Differentiable<ShadowShape = Nil>> Operat
         (x, ()): (From, ()),
         _: Operands<From, (), M, F0, F1>,
     ) -> Swept<Option<To>, M, NoBack> {
-        (<To as NumCast>::from(x), (Payload(Nil), NoBack))
+        (<To as NumCast>::from(x.into_num_traits()), (Payload(Nil), NoBack))
     }
 }
 
 /// A cast to an integer type that the macro knows only by an alias.
 #[diagnostic::do_not_recommend]
-impl<From: Real, To: Whole + Differentiable<ShadowShape = Nil> + 'static> Operator<CONVERT, Truncation, (), To> for From
+impl<From: Floating, To: Whole + Differentiable<ShadowShape = Nil> + 'static> Operator<CONVERT, Truncation, (), To> for From
 where
     f64: AsPrimitive<To>,
 {

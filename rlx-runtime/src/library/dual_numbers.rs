@@ -7,10 +7,10 @@ use super::declare::{answer, methods};
 use crate::call::{ByValue, FromTrait, Method, NoBack};
 use crate::key::key;
 use crate::scalar::rules;
-use crate::tangent::{Differentiable, Real};
+use crate::tangent::{Differentiable, Floating};
 
 methods! {
-    impl [T: Real + DualNum<Primitive: Differentiable>] FromTrait for T, |_|
+    impl [T: Floating + DualNum<Primitive: Differentiable>] FromTrait for T, |_|
 
     // It drops the derivative of a dual number too.
     ByRef fn re(x: &T => _) -> T::Primitive, NoBack {
@@ -18,6 +18,6 @@ methods! {
     }
 }
 
-impl<T: Real + DualNum> Method<{ key("powd") }, FromTrait, OnReals<rules::powf, 2>, ByValue, T> for () {
+impl<T: Floating + DualNum> Method<{ key("powd") }, FromTrait, OnReals<rules::powf, 2>, ByValue, T> for () {
     const RULE: OnReals<rules::powf, 2> = OnReals(rules::powf);
 }

@@ -7,7 +7,7 @@ use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Rule, rules};
 use crate::shadow::{Leaf, Nil};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The method for the rule `R` of `N` operands.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ macro_rules! method {
         method!($name { [$(stringify!($operand)),+].len() });
     };
     ($name:ident $arity:block) => {
-        impl<T: Real> Method<{ key(stringify!($name)) }, Inherent, OnReals<rules::$name, $arity>, ByValue, T> for () {
+        impl<T: Floating> Method<{ key(stringify!($name)) }, Inherent, OnReals<rules::$name, $arity>, ByValue, T> for () {
             const RULE: OnReals<rules::$name, $arity> = OnReals(rules::$name);
         }
     };
@@ -33,7 +33,7 @@ type Two<A, B> = (A, (B, ()));
 impl<R: Rule<1>> OnReals<R, 1> {
     /// The forward sweep.
     #[inline(always)]
-    pub fn sweep<T: Real, M: Mode, F0: Role>(
+    pub fn sweep<T: Floating, M: Mode, F0: Role>(
         self,
         _: Site<()>,
         tape: Tape<M>,
@@ -47,7 +47,7 @@ impl<R: Rule<1>> OnReals<R, 1> {
 impl<R: Rule<2>> OnReals<R, 2> {
     /// The forward sweep.
     #[inline(always)]
-    pub fn sweep<T: Real, M: Mode, F0: Role, F1: Role>(
+    pub fn sweep<T: Floating, M: Mode, F0: Role, F1: Role>(
         self,
         _: Site<()>,
         tape: Tape<M>,
@@ -63,7 +63,7 @@ type Three<T, M, F0, F1, F2> = (In<F0, T, M>, Two<In<F1, T, M>, In<F2, T, M>>);
 impl<R: Rule<3>> OnReals<R, 3> {
     /// The forward sweep.
     #[inline(always)]
-    pub fn sweep<T: Real, M: Mode, F0: Role, F1: Role, F2: Role>(
+    pub fn sweep<T: Floating, M: Mode, F0: Role, F1: Role, F2: Role>(
         self,
         _: Site<()>,
         tape: Tape<M>,
@@ -78,14 +78,14 @@ impl<R: Rule<3>> OnReals<R, 3> {
 #[derive(Clone, Copy)]
 pub struct IntegerPower;
 
-impl<T: Real> Method<{ key("powi") }, Inherent, IntegerPower, ByValue, T> for () {
+impl<T: Floating> Method<{ key("powi") }, Inherent, IntegerPower, ByValue, T> for () {
     const RULE: IntegerPower = IntegerPower;
 }
 
 impl IntegerPower {
     /// The forward sweep.
     #[inline(always)]
-    pub fn sweep<T: Real, M: Mode, F0: Role, F1: Role>(
+    pub fn sweep<T: Floating, M: Mode, F0: Role, F1: Role>(
         self,
         _: Site<()>,
         tape: Tape<M>,

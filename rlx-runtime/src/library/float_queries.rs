@@ -4,14 +4,15 @@ use core::cmp::Ordering;
 
 use num_traits::float::TotalOrder;
 
+use crate::scalar::Math;
 use super::declare::{answer, methods};
 use crate::call::NoBack;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 macro_rules! predicates {
     ($($name:ident)*) => {
         methods! {
-            impl [T: Real] Inherent for T, |_|
+            impl [T: Floating] Inherent for T, |_|
             $(ByValue fn $name(x: T => _) -> bool, NoBack { answer(x.$name()) })*
         }
     };
@@ -20,7 +21,7 @@ macro_rules! predicates {
 predicates!(is_nan is_finite is_infinite is_normal is_subnormal is_sign_positive is_sign_negative);
 
 methods! {
-    impl [T: Real] Inherent for T, |_|
+    impl [T: Floating] Inherent for T, |_|
 
     ByRef fn is_zero(x: &T => _) -> bool, NoBack {
         answer(x.is_zero())

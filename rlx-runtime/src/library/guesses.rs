@@ -17,7 +17,7 @@ use crate::memory::{Tape, Witness};
 use crate::scalar::mode::Mode;
 use crate::shadow::{Leaf, Link, Ptr, Slice};
 use crate::steps::OfArray;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// That a `Found` is a `Wanted` or a reference to one; or with a link `L`, that it can be seen as a slice of them.
 pub type Guess<Found, Wanted, L = ()> = Witness<PhantomData<(*const Found, Wanted, L)>>;
@@ -51,7 +51,7 @@ pub fn is_assumed<Found: ?Sized, T>(_: Guess<Found, T>) -> bool {
 
 /// A constant, as a real number.
 #[inline(always)]
-pub fn assumed<Found: ?Sized, T: Real>(_: Guess<Found, T>, found: &Found) -> T {
+pub fn assumed<Found: ?Sized, T: Floating>(_: Guess<Found, T>, found: &Found) -> T {
     as_slice(found)[0]
 }
 
@@ -81,7 +81,7 @@ pub fn as_index<Found: Copy>(found: Found) -> usize {
 
 /// Whether an active place is what [`view`] takes it for, or [`view_mut`] if it is `written`.
 #[inline(always)]
-pub fn is_viewed<Found: ?Sized, T: Real, L, M: Mode>(_: Guess<Found, T, L>, _: Tape<M>, written: bool) -> bool {
+pub fn is_viewed<Found: ?Sized, T: Floating, L, M: Mode>(_: Guess<Found, T, L>, _: Tape<M>, written: bool) -> bool {
     same::<(&Found, L), (&[T], Slice<Leaf<T, M>>)>()
         || same::<(&Found, L), (&T, Ptr<Leaf<T, M>>)>()
         || same::<(&Found, L), (&&T, Ptr<Ptr<Leaf<T, M>>>)>() && !written
@@ -101,13 +101,13 @@ pub fn applies<Any: Flag, B: Back<M>, M: Mode, R>(_: Witness<Ran<Any, B>>, _: Ta
 
 /// The numbers at an active place. One number is a slice of one.
 #[inline(always)]
-pub fn view<Found: ?Sized, T: Real, L>(_: Guess<Found, T, L>, found: &Found) -> &[T] {
+pub fn view<Found: ?Sized, T: Floating, L>(_: Guess<Found, T, L>, found: &Found) -> &[T] {
     as_slice(found)
 }
 
 /// [`view`] for a place that is written to.
 #[inline(always)]
-pub fn view_mut<Found: ?Sized, T: Real, L>(_: Guess<Found, T, L>, found: &mut Found) -> &mut [T] {
+pub fn view_mut<Found: ?Sized, T: Floating, L>(_: Guess<Found, T, L>, found: &mut Found) -> &mut [T] {
     let place = core::ptr::from_mut(found);
     assert!(same::<Found, [T]>() || same::<Found, T>(), "{WRONG}");
     // SAFETY: `T` has no lifetimes, so it is a `[T]` or a `T`, and `found` is not used again.
@@ -122,7 +122,7 @@ pub fn view_mut<Found: ?Sized, T: Real, L>(_: Guess<Found, T, L>, found: &mut Fo
 
 /// The shadow of a view, from the `link` to its place.
 #[inline(always)]
-pub fn view_link<Found: ?Sized, T: Real, L: Any, M: Mode>(
+pub fn view_link<Found: ?Sized, T: Floating, L: Any, M: Mode>(
     _: Guess<Found, T, L>,
     _: Tape<M>,
     link: L,

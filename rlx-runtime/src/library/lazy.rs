@@ -14,9 +14,9 @@ use crate::call::{Back, Indivisible, Input, List, NoBack, Role, Site, Swept};
 use crate::flag::Flag;
 use crate::memory::{Tape, Witness};
 use crate::scalar::mode::Mode;
-use crate::scalar::rules;
+use crate::scalar::{Math, rules};
 use crate::shadow::{Link, Opaque, Payload, Ptr, Route, Shadow, Slice, Tracked, cell, recast};
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Floating, ShadowOf};
 
 /// Such an iterator.
 pub trait Lazy: Iterator<Item: Differentiable> + Differentiable + Sized {
@@ -294,7 +294,7 @@ macro_rules! totals {
         methods! {
             impl [L: Lazy] FromStd for L, |tape|
 
-            $(ByValue fn $name[B: Flag, T: Real](items: L => input) -> T, Chained<Draining<L, M>, Folded<rules::$rule, T>>
+            $(ByValue fn $name[B: Flag, T: Floating](items: L => input) -> T, Chained<Draining<L, M>, Folded<rules::$rule, T>>
             where [L::Item: Operand<B, Real = T>] {
                 let (items, (shadows, first)) = drain(tape, items, input.shadow);
                 let (total, (shadow, second)) = fold((tape, rules::$rule, $start), items, shadows);

@@ -12,9 +12,9 @@ use crate::call::{Back, Indivisible, List, NoBack, Off, Site, Swept, Unchanged};
 use crate::flag::{Flag, No, Yes};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Rule, rules};
+use crate::scalar::{Math, Rule, rules};
 use crate::shadow::{Leaf, Link, Payload, Ptr, Route, Shadow, Slice, Tracked, recast};
-use crate::tangent::{Differentiable, Hold, Real, ShadowOf};
+use crate::tangent::{Differentiable, Hold, Floating, ShadowOf};
 
 /// Such an iterator.
 pub trait Listed:
@@ -124,7 +124,7 @@ pub struct Folded<R, T>(usize, PhantomData<(R, T)>);
 
 impl<R: Copy, T: Copy> Indivisible for Folded<R, T> {}
 
-impl<R: Rule<2>, T: Real, M: Mode> Back<M> for Folded<R, T> {
+impl<R: Rule<2>, T: Floating, M: Mode> Back<M> for Folded<R, T> {
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
         (0..self.0).fold(recast(seed), |adjoint, _| {
             let (slopes, place): Step<R, T, M> = tape.pop();
@@ -136,7 +136,7 @@ impl<R: Rule<2>, T: Real, M: Mode> Back<M> for Folded<R, T> {
     }
 }
 
-pub(super) fn fold<R: Rule<2>, L: Listed<Item: Operand<B, Real = T>>, B: Flag, T: Real, M: Mode>(
+pub(super) fn fold<R: Rule<2>, L: Listed<Item: Operand<B, Real = T>>, B: Flag, T: Floating, M: Mode>(
     (tape, rule, start): (Tape<M>, R, T),
     items: L,
     shadows: Slice<ShadowOf<L::Item, M>>,
@@ -154,10 +154,10 @@ pub(super) fn fold<R: Rule<2>, L: Listed<Item: Operand<B, Real = T>>, B: Flag, T
 methods! {
     impl [L: Listed] FromStd for L, |tape|
 
-    ByValue fn sum[B: Flag, T: Real](items: L => input) -> T, Folded<rules::add, T> where [L::Item: Operand<B, Real = T>] {
+    ByValue fn sum[B: Flag, T: Floating](items: L => input) -> T, Folded<rules::add, T> where [L::Item: Operand<B, Real = T>] {
         fold((tape, rules::add, T::NEUTRAL), items, input.shadow)
     }
-    ByValue fn product[B: Flag, T: Real](items: L => input) -> T, Folded<rules::mul, T> where [L::Item: Operand<B, Real = T>] {
+    ByValue fn product[B: Flag, T: Floating](items: L => input) -> T, Folded<rules::mul, T> where [L::Item: Operand<B, Real = T>] {
         fold((tape, rules::mul, T::one()), items, input.shadow)
     }
     ByRef fn len(items: &L => _) -> usize, NoBack {

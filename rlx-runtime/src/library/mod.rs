@@ -38,7 +38,6 @@ pub mod special;
 mod strided;
 mod supply;
 mod totals;
-mod unambiguous;
 mod vec;
 
 pub(crate) use arithmetic::{Integers, Reals};
@@ -62,5 +61,4 @@ pub use shells::*;
 pub use strided::*;
 pub use supply::{ItemSource, Iterated, Opened, Supply, opened};
 pub use totals::*;
-pub use unambiguous::Disambiguate;
 pub(crate) use vec::extend_shadow;

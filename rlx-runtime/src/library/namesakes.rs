@@ -4,9 +4,9 @@
 
 use core::any::{Any, type_name};
 
-use crate::scalar::Rule;
+use crate::scalar::{Math, Rule};
 use crate::simd::Exact;
-use crate::tangent::{Differentiable, Digest, Real};
+use crate::tangent::{Differentiable, Digest, Floating};
 
 /// `value`, if it is a `T`. That of a stand-in is not.
 #[inline(always)]
@@ -18,7 +18,7 @@ pub fn if_same_type<T: Copy + 'static>(value: impl Any) -> Option<T> {
 ///
 /// The points are constants, so an optimised build has nothing left to do for std's own functions.
 #[inline(always)]
-pub fn confirm_method<T: Real, const N: usize>(name: &str, rule: impl Rule<N>, own: impl Fn([T; N]) -> Option<T>) {
+pub fn confirm_method<T: Floating, const N: usize>(name: &str, rule: impl Rule<N>, own: impl Fn([T; N]) -> Option<T>) {
     let points = match name {
         "asin" | "acos" | "atanh" => [1e-30, 0.3, -0.9],
         "acosh" => [1.0, 1.7, 1e4],

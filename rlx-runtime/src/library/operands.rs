@@ -4,7 +4,7 @@ use core::ops::Deref;
 
 use crate::flag::{Flag, No, Yes};
 use crate::scalar::cast;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The left operand of a comparison, which is taken early if it is `Copy`. Any other stays borrowed in the user's code, so nothing changes it.
 pub struct Compared<'a, T: ?Sized>(pub &'a T);
@@ -91,7 +91,7 @@ impl InPlace {
 
 /// `value` as a generic scalar, whose bounds leave it no other type than that of `value`.
 #[inline(always)]
-pub fn same_scalar<T: Real>(_scalar: &T, value: impl Real) -> T {
+pub fn same_scalar<T: Floating>(_scalar: &T, value: impl Floating) -> T {
     cast(value)
 }
 

@@ -1,6 +1,7 @@
 //! The sources of lowered iterator chains, with a length and access by position, so that loops over them are counted.
 
-use crate::tangent::{Real, Whole};
+use crate::scalar::Math;
+use crate::tangent::{Floating, Whole};
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::marker::PhantomData;
@@ -58,7 +59,7 @@ pub fn positive(size: usize) -> usize {
 
 /// The room for the numbers that a loop collects.
 #[inline(always)]
-pub fn zeros<T: Real>(count: usize) -> Vec<T> {
+pub fn zeros<T: Floating>(count: usize) -> Vec<T> {
     alloc::vec![T::zero(); count]
 }
 

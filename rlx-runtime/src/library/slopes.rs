@@ -9,7 +9,7 @@ use crate::scalar::mode::{Mode, carries_tangents};
 use crate::scalar::{Factored, Rule};
 use crate::shadow::{Leaf, Shadow, recast};
 use crate::steps::{Factor, factors, number, pull, pull_both, pull_shared, slope, tangent};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 type Kept<R, const N: usize, F> = And<<F as Role>::Active, <R as Rule<N>>::Curved>;
 type Slope<R, const N: usize, T, M, F> = Keep<Kept<R, N, F>, Factor<T, M>>;
@@ -18,7 +18,7 @@ type HasOuter<R, const N: usize, F0, F1> =
 
 /// The slopes of the active ones among up to three operands. The outer factor of one that has two comes last.
 #[derive(Clone, Copy)]
-pub struct Slopes<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role>(
+pub struct Slopes<R: Rule<N>, const N: usize, T: Floating, M: Mode, F0: Role, F1: Role, F2: Role>(
     Slope<R, N, T, M, F0>,
     Slope<R, N, T, M, F1>,
     Slope<R, N, T, M, F2>,
@@ -26,7 +26,7 @@ pub struct Slopes<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Ro
     PhantomData<R>,
 );
 
-impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role> Slopes<R, N, T, M, F0, F1, F2> {
+impl<R: Rule<N>, const N: usize, T: Floating, M: Mode, F0: Role, F1: Role, F2: Role> Slopes<R, N, T, M, F0, F1, F2> {
     const ACTIVE: [bool; 3] = [F0::Active::ON, F1::Active::ON, F2::Active::ON];
 
     /// The forward sweep. The shadow of a constant operand is zero.
@@ -98,15 +98,15 @@ impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role>
 
 /// An operand of a product, if it is `Needed` as the slope for the other.
 #[derive(Clone, Copy)]
-pub struct Multiplier<Needed: Flag, T: Real, M: Mode>(Keep<Needed, Factor<T, M>>);
+pub struct Multiplier<Needed: Flag, T: Floating, M: Mode>(Keep<Needed, Factor<T, M>>);
 
-impl<Needed: Flag, T: Real, M: Mode> ArgumentPart for Multiplier<Needed, T, M> {
+impl<Needed: Flag, T: Floating, M: Mode> ArgumentPart for Multiplier<Needed, T, M> {
     type IsCopy = Needed;
 }
 
 type IsOperand<R, const N: usize, F> = And<<R as Rule<N>>::Bilinear, Kept<R, N, F>>;
 
-impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role> Divisible
+impl<R: Rule<N>, const N: usize, T: Floating, M: Mode, F0: Role, F1: Role, F2: Role> Divisible
     for Slopes<R, N, T, M, F0, F1, F2>
 {
     type IsPure = Yes;
@@ -129,7 +129,7 @@ impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role>
     }
 }
 
-impl<R: Rule<N>, const N: usize, T: Real, M: Mode, F0: Role, F1: Role, F2: Role> Back<M>
+impl<R: Rule<N>, const N: usize, T: Floating, M: Mode, F0: Role, F1: Role, F2: Role> Back<M>
     for Slopes<R, N, T, M, F0, F1, F2>
 {
     #[inline(always)]

@@ -1,17 +1,17 @@
 //! Special functions that have derivatives of every order.
 
-use num_traits::Float;
+
 
 use super::declare::functions;
 use super::slopes::Slopes;
 use crate::call::{Back, Indivisible, Input, List, Off, Role, Site, Swept};
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents};
-use crate::scalar::{Algebra, Guard, Number, Perturbation, Rule, Working, cast, rules};
+use crate::scalar::{Math, Algebra, Guard, Number, Perturbation, Rule, Working, cast, rules};
 use crate::shadow::{Leaf, Link, Shadow, Slice, recast};
 use crate::simd::Exact;
 use crate::steps::number;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 macro_rules! of_the_table {
     (@real $operand:ident) => { T };
@@ -30,7 +30,7 @@ macro_rules! of_the_table {
     ($(#[$doc:meta])* $name:ident $arity:literal ($($operand:ident $input:ident),*) $($role:ty),*) => {
         $(#[$doc])*
         #[inline]
-        pub fn $name<T: Real>($($operand: T),*) -> T {
+        pub fn $name<T: Floating>($($operand: T),*) -> T {
             rules::$name.value::<T, Exact>([$($operand),*])
         }
 
@@ -42,7 +42,7 @@ macro_rules! of_the_table {
             #[inline(always)]
             #[track_caller]
             #[allow(non_camel_case_types, clippy::type_complexity)]
-            pub fn sweep<M: Mode, T: Real, $($input: Role),*>(
+            pub fn sweep<M: Mode, T: Floating, $($input: Role),*>(
                 self,
                 site: Site<()>,
                 tape: Tape<M>,
@@ -60,40 +60,40 @@ rules::for_each_formula!(of_the_table);
 rules::for_each_library_function!(of_the_table);
 
 /// The logarithm of the sum of the exponentials, without overflow. It is negative infinity for no terms.
-pub fn log_sum_exp<T: Real>(terms: &[T]) -> T {
+pub fn log_sum_exp<T: Floating>(terms: &[T]) -> T {
     shifted_sum(terms, pivot(terms), |_, _| {})
 }
 
 /// The position of the largest term, if that is finite.
 #[inline(always)]
-fn pivot<T: Real>(terms: &[T]) -> Option<usize> {
+fn pivot<T: Floating>(terms: &[T]) -> Option<usize> {
     let top = terms.iter().copied().fold(T::neg_infinity(), T::max);
     terms.iter().position(|&term| term == top).filter(|_| top.is_finite())
 }
 
 /// [`log_sum_exp`], with the term at `pivot` subtracted from all. `see` gets each position and its exponential.
 #[inline(always)]
-fn shifted_sum<T: Real>(terms: &[T], pivot: Option<usize>, mut see: impl FnMut(usize, Working<T>)) -> T {
+fn shifted_sum<T: Floating>(terms: &[T], pivot: Option<usize>, mut see: impl FnMut(usize, Working<T>)) -> T {
     let (top, mut total) = (cast::<T, Working<T>>(pivot.map_or(T::zero(), |at| terms[at])), 0.0);
     for (position, &term) in terms.iter().enumerate() {
-        let power = Float::exp(cast::<T, Working<T>>(term) - top);
+        let power = (cast::<T, Working<T>>(term) - top).exp();
         see(position, power);
         total += cast::<_, f64>(power);
     }
-    cast(cast::<_, f64>(top) + Float::ln(total))
+    cast(cast::<_, f64>(top) + Math::ln(total))
 }
 
 /// The reverse half of [`log_sum_exp`]. The exponentials are on the stack.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
-pub struct Softmax<T: Real, M: Mode> {
+pub struct Softmax<T: Floating, M: Mode> {
     terms: Slice<Leaf<T, M>>,
     total: Number<f64, M>,
 }
 
-impl<T: Real, M: Mode> Indivisible for Softmax<T, M> {}
+impl<T: Floating, M: Mode> Indivisible for Softmax<T, M> {}
 
-impl<T: Real, M: Mode> Back<M> for Softmax<T, M> {
+impl<T: Floating, M: Mode> Back<M> for Softmax<T, M> {
     #[inline(always)]
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
         let scale = recast::<_, Leaf<T, M>>(seed).adjoint().scaled(self.total.recip(), Guard::Singular);
@@ -106,7 +106,7 @@ impl<T: Real, M: Mode> Back<M> for Softmax<T, M> {
 }
 
 functions! {
-    impl [T: Real] |site, tape|
+    impl [T: Floating] |site, tape|
 
     fn log_sum_exp(terms: &[T] => input) -> T, Softmax<T, M> {
         site.expect(&log_sum_exp::<T>);

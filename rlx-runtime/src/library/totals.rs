@@ -7,7 +7,7 @@ use crate::key::key;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Link, Route};
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Floating, ShadowOf};
 
 /// A number, or a type whose `Sum` is annotated.
 #[diagnostic::on_unimplemented(
@@ -23,7 +23,7 @@ pub trait Summand {
 pub trait AddsUp {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Real> Summand for T {
+impl<T: Floating> Summand for T {
     #[inline]
     fn empty_sum() -> T {
         T::NEUTRAL

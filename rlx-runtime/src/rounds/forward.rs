@@ -9,11 +9,11 @@ use num_traits::Float;
 use super::ALWAYS_EARLY;
 use super::early::{Early, Roots};
 use crate::memory::Tape;
-use crate::scalar::cast;
+use crate::scalar::{Math, cast};
 use crate::scalar::mode::{Mode, records};
 use crate::shadow::{Leaf, Shadow};
 use crate::steps::LANES;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// A loop that has recorded less than this is not worth the trouble.
 const PATIENCE: usize = if ALWAYS_EARLY { 0 } else { 8 << 10 };
@@ -42,7 +42,7 @@ const MODERATE: Range<f64> = 1e-30..1e30;
 
 /// Whether a sum that has come to `total` may be reversed with a seed of one.
 #[inline(always)]
-pub fn is_moderate<T: Real>(total: T) -> bool {
+pub fn is_moderate<T: Floating>(total: T) -> bool {
     let size = Float::abs(cast::<T, f64>(total));
     size == 0.0 || !size.is_finite() || MODERATE.contains(&size)
 }
@@ -78,7 +78,7 @@ impl<M: Mode, const FIRST: usize, const TOTALS: usize> Rounds<M, FIRST, TOTALS> 
     /// For a loop without scratch: if it is long, keeps the first round short, and reverses the second early already.
     /// The first shows whether the `total` is moderate, so it is empty only if that has terms already.
     #[inline(always)]
-    pub fn hurry<T: Real>(&mut self, limit: usize, total: T) {
+    pub fn hurry<T: Floating>(&mut self, limit: usize, total: T) {
         if records::<M>() && limit > SURELY_LONG {
             (self.len, self.is_hurried) = (if total == T::zero() { self.len.min(LANES) } else { 0 }, true);
         }

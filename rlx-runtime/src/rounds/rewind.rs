@@ -5,17 +5,17 @@ use crate::memory::{StoreId, Tape, blank, check_block};
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Job, Leaf, Shadow, Weight};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The adjoint of a total, whatever its precision.
 #[inline(always)]
-pub fn weight_of<T: Real, M: Mode>(seed: Leaf<T, M>) -> Number<f64, M> {
+pub fn weight_of<T: Floating, M: Mode>(seed: Leaf<T, M>) -> Number<f64, M> {
     seed.adjoint()
 }
 
 /// The `seed` of a total, unless its terms in this round are counted in another pass.
 #[inline(always)]
-pub fn seed_of_round<T: Real, M: Mode>(seed: Leaf<T, M>, is_counted: bool) -> Leaf<T, M> {
+pub fn seed_of_round<T: Floating, M: Mode>(seed: Leaf<T, M>, is_counted: bool) -> Leaf<T, M> {
     if is_counted { Leaf::ZERO } else { seed }
 }
 

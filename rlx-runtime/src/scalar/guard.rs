@@ -1,6 +1,6 @@
 //! What zero times infinity means where a tangent or an adjoint meets a slope.
 
-use super::{Primitive, Rule};
+use super::{Math, Primitive, Rule};
 use crate::flag::Flag;
 use crate::scalar::mode::Mode;
 

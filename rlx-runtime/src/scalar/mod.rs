@@ -5,6 +5,7 @@ mod families;
 mod guard;
 #[cfg(feature = "half")]
 mod half;
+mod math;
 pub(crate) mod mode;
 mod number;
 mod pieces;
@@ -19,8 +20,9 @@ pub(crate) use algebra::series::{Point, Terms};
 pub use algebra::{Algebra, Conventional, Direction, Directions, Nested, Perturbation, Structural, Structure, Taylor};
 pub(crate) use algebra::{Dependence, Graph, Layers, Offset, scramble, slopes};
 pub use guard::Guard;
+pub(crate) use math::Math;
 pub use number::Number;
-pub(crate) use primitive::{Primitive, Working, cast, neutral};
+pub(crate) use primitive::{Primitive, Working, as_num_traits, cast, neutral};
 pub use rule::{At, Factored, Rule};
 #[cfg(feature = "dense")]
 pub(crate) use ties::Heading;

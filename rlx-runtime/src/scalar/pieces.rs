@@ -2,7 +2,7 @@
 
 use super::mode::{Mode, carries_tangents, is_structural};
 use super::ties::Heading;
-use super::{Number, Primitive, Rule, cast, rules};
+use super::{Math, Number, Primitive, Rule, cast, rules};
 use crate::simd::Isa;
 
 /// The slope of `hypot` for one `side`.

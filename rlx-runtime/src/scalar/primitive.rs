@@ -2,12 +2,22 @@
 
 use core::fmt::Debug;
 
-use num_traits::{Float, NumCast};
+use core::ops::Neg;
 
+use num_traits::{Float, NumCast, NumOps};
+
+use super::Math;
 use crate::simd::VectorMath;
 
-/// [`Float`] and what the rules need beyond it, under names that cannot clash with a user's other bounds.
-pub trait Primitive: Float + VectorMath + Debug + 'static {
+/// What the rules need of a float, under names that cannot clash with a user's other bounds. [`Math`] has the usual ones.
+pub trait Primitive: Copy + PartialOrd + NumOps + Neg<Output = Self> + VectorMath + Debug + 'static {
+    /// The same type. As a supertrait, [`Float`] would bring its methods into the user's code.
+    type AsNumTraits: Float;
+    /// The identity.
+    fn into_num_traits(self) -> Self::AsNumTraits;
+    /// The identity.
+    fn from_num_traits(value: Self::AsNumTraits) -> Self;
+
     /// Negative zero: `x + NEUTRAL` is `x` for every `x`, so the optimiser removes the addition.
     const NEUTRAL: Self;
 
@@ -34,7 +44,7 @@ pub(crate) type Working<T> = <T as Primitive>::WorkingPrecision;
 /// Between floats, num-traits rounds and never fails.
 #[inline(always)]
 pub(crate) fn cast<From: Primitive, To: Primitive>(value: From) -> To {
-    <To as NumCast>::from(value).unwrap_or_else(To::nan)
+    To::from_num_traits(NumCast::from(value.into_num_traits()).unwrap_or_else(Float::nan))
 }
 
 /// See [`Primitive::NEUTRAL`].
@@ -43,11 +53,31 @@ pub(crate) fn neutral<T: Primitive>() -> T {
     T::NEUTRAL
 }
 
+/// The items of [`Primitive`] that lead to [`Float`].
+macro_rules! as_num_traits {
+    () => {
+        type AsNumTraits = Self;
+
+        #[inline(always)]
+        fn into_num_traits(self) -> Self {
+            self
+        }
+
+        #[inline(always)]
+        fn from_num_traits(value: Self) -> Self {
+            value
+        }
+    };
+}
+
+pub(crate) use as_num_traits;
+
 macro_rules! reals {
     ($($ty:ty),*) => {$(
         impl Primitive for $ty {
             const NEUTRAL: Self = -0.0;
             type WorkingPrecision = Self;
+            as_num_traits!();
 
             #[inline(always)]
             fn nearest_to_f64(value: f64) -> Self {

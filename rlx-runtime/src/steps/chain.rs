@@ -1,27 +1,27 @@
 //! The chain rule, for one operation on real numbers.
 
-use num_traits::Zero;
+use crate::scalar::Math;
 
 use crate::flag::Flag;
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents, has_one_tangent};
 use crate::scalar::{Algebra, Guard, Number, Perturbation, Primitive, Rule, Working, cast, unrolled};
 use crate::shadow::{EachLeaf, Leaf, Link, Shadow};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// A `T` with its tangent, in the precision that slopes are computed in.
 #[derive(Clone, Copy)]
-pub struct Factor<T: Real, M: Mode>(pub(crate) Inner<T, M>);
+pub struct Factor<T: Floating, M: Mode>(pub(crate) Inner<T, M>);
 
 type Inner<T, M> = Number<Working<T>, M>;
 
-impl<T: Real, M: Mode> Factor<T, M> {
+impl<T: Floating, M: Mode> Factor<T, M> {
     pub(crate) const NEUTRAL: Self = Self(Number::NEUTRAL);
 }
 
 /// The operands and the result, as a rule's slopes take them.
 #[inline(always)]
-pub(super) fn point<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub(super) fn point<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     rule: R,
     operands: [Factor<T, M>; N],
     Factor(mut result): Factor<T, M>,
@@ -39,13 +39,13 @@ pub(super) fn point<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 
 /// The value of `rule`, with the mode's choice of math.
 #[inline(always)]
-pub fn evaluate<R: Rule<N>, T: Real, M: Mode, const N: usize>(_: Tape<M>, rule: R, operands: [T; N]) -> T {
+pub fn evaluate<R: Rule<N>, T: Floating, M: Mode, const N: usize>(_: Tape<M>, rule: R, operands: [T; N]) -> T {
     rule.value::<T, M::Isa>(operands)
 }
 
 /// The shadow of `value`, which `rule` computed from `operands`.
 #[inline(always)]
-pub fn tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub fn tangent<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     tape: Tape<M>,
     rule: R,
     operands: [T; N],
@@ -67,20 +67,20 @@ pub fn tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 
 /// A value together with its tangent.
 #[inline]
-pub fn number<T: Real, M: Mode>(_: Tape<M>, value: T, shadow: Leaf<T, M>) -> Factor<T, M> {
+pub fn number<T: Floating, M: Mode>(_: Tape<M>, value: T, shadow: Leaf<T, M>) -> Factor<T, M> {
     Factor(Number { value: cast(value), tangent: shadow.tangent })
 }
 
 /// The number that `rule` makes of `operands`, rounded as the function's own is.
 #[inline(always)]
-pub fn apply<R: Rule<N>, T: Real, M: Mode, const N: usize>(rule: R, operands: [Factor<T, M>; N]) -> Factor<T, M> {
+pub fn apply<R: Rule<N>, T: Floating, M: Mode, const N: usize>(rule: R, operands: [Factor<T, M>; N]) -> Factor<T, M> {
     let result = Number::apply(rule, point(rule, operands, Factor::NEUTRAL).0);
     Factor(Number { value: cast(cast::<_, T>(result.value)), ..result })
 }
 
 /// One partial derivative of `rule`.
 #[inline(always)]
-pub fn slope<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub fn slope<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     rule: R,
     operand: usize,
     operands: [Factor<T, M>; N],
@@ -92,7 +92,7 @@ pub fn slope<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 
 /// See [`Rule::factors`].
 #[inline(always)]
-pub fn factors<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub fn factors<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     rule: R,
     operands: [Factor<T, M>; N],
     value: Factor<T, M>,
@@ -104,7 +104,7 @@ pub fn factors<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 
 /// The adjoint of an operand of `rule`, from the result's adjoint and the operand's slope.
 #[inline(always)]
-pub fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub fn pull<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     _: R,
     adjoint: Leaf<T, M>,
     slope: Factor<T, M>,
@@ -114,7 +114,7 @@ pub fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 
 /// [`pull`] for two operands. One test tells whether either product needs the guard.
 #[inline(always)]
-pub fn pull_both<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub fn pull_both<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     rule: R,
     adjoint: Leaf<T, M>,
     [first, second]: [Factor<T, M>; 2],
@@ -133,7 +133,7 @@ pub fn pull_both<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 
 /// [`pull`] in a loop that should be vectorised.
 #[inline(always)]
-pub fn pull_in_lanes<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub fn pull_in_lanes<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     _: R,
     adjoint: Leaf<T, M>,
     slope: Factor<T, M>,
@@ -144,7 +144,7 @@ pub fn pull_in_lanes<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 /// [`pull_in_lanes`] where all iterations share the adjoint, or else the slope. The optimiser tests that once, and
 /// makes a copy of the loop without the guard.
 #[inline(always)]
-pub fn pull_shared<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub fn pull_shared<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     rule: R,
     adjoint: Leaf<T, M>,
     slope: Factor<T, M>,
@@ -159,7 +159,7 @@ pub fn pull_shared<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 
 /// [`pull`] with the product of several rules' slopes.
 #[inline(always)]
-pub fn pull_through<T: Real, M: Mode>(adjoint: Leaf<T, M>, slope: Number<f64, M>) -> Leaf<T, M> {
+pub fn pull_through<T: Floating, M: Mode>(adjoint: Leaf<T, M>, slope: Number<f64, M>) -> Leaf<T, M> {
     Leaf::of_adjoint(adjoint.adjoint().scaled(slope, Guard::Singular))
 }
 
@@ -182,7 +182,7 @@ pub fn store_whole<L: Link, M: Mode>(_: Tape<M>, link: L) {
     impl EachLeaf for Rewrite {
         #[inline(always)]
         fn apply<T: Primitive, M: Mode>(&mut self, leaf: &mut Leaf<T, M>, _: Leaf<T, M>) {
-            leaf.tangent.set(0, leaf.tangent.get(0) + Zero::zero());
+            leaf.tangent.set(0, leaf.tangent.get(0) + Math::zero());
         }
     }
     if const { has_one_tangent::<M>() && matches!(L::Target::LEAVES, Some(1)) } {
@@ -192,13 +192,13 @@ pub fn store_whole<L: Link, M: Mode>(_: Tape<M>, link: L) {
 
 /// An adjoint of one, of the type of `_like`.
 #[inline(always)]
-pub fn unit_adjoint<T: Real, M: Mode>(_: Tape<M>, _like: Leaf<T, M>) -> Leaf<T, M> {
+pub fn unit_adjoint<T: Floating, M: Mode>(_: Tape<M>, _like: Leaf<T, M>) -> Leaf<T, M> {
     Leaf::of_adjoint(Number::literal(1.0))
 }
 
 /// Whether anything would come of passing `adjoint` on. Where a sum watches its scratch, even a zero leaves a mark.
 #[inline(always)]
-pub fn matters<T: Real, M: Mode>(tape: Tape<M>, adjoint: Leaf<T, M>) -> bool {
+pub fn matters<T: Floating, M: Mode>(tape: Tape<M>, adjoint: Leaf<T, M>) -> bool {
     let Number { value, tangent } = adjoint.adjoint();
     let is_moved = || (0..M::Algebra::LEN).any(|position| tangent.get(position) != 0.0);
     M::Algebra::IS_STRUCTURAL || value != 0.0 || is_moved() || tape.is_repeatable()
@@ -206,13 +206,13 @@ pub fn matters<T: Real, M: Mode>(tape: Tape<M>, adjoint: Leaf<T, M>) -> bool {
 
 /// The adjoint in `shadow`.
 #[inline(always)]
-pub fn adjoint_of<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Number<f64, M> {
+pub fn adjoint_of<T: Floating, M: Mode>(shadow: Leaf<T, M>) -> Number<f64, M> {
     shadow.adjoint()
 }
 
 /// [`adjoint_of`] for a product of slopes, unless that has overflowed and should be taken in another order.
 #[inline(always)]
-pub fn finite_slope<T: Real, M: Mode>(product: Leaf<T, M>) -> Option<Number<f64, M>> {
+pub fn finite_slope<T: Floating, M: Mode>(product: Leaf<T, M>) -> Option<Number<f64, M>> {
     // Under `simd`, all lanes of a vector would pay for the second attempt.
     if !M::NanSafe::ON || product.adjoint().is_finite() {
         return Some(product.adjoint());
@@ -223,31 +223,31 @@ pub fn finite_slope<T: Real, M: Mode>(product: Leaf<T, M>) -> Option<Number<f64,
 
 /// The shadow with its tangent and adjoint negated.
 #[inline]
-pub fn negated<T: Real, M: Mode>(shadow: Leaf<T, M>) -> Leaf<T, M> {
+pub fn negated<T: Floating, M: Mode>(shadow: Leaf<T, M>) -> Leaf<T, M> {
     Leaf::new(M::Algebra::opposite::<Working<T>, M>(shadow.tangent), -shadow.adjoint())
 }
 
 /// The shadow of a sum, in the forward sweep.
 #[inline]
-pub fn summed<T: Real, M: Mode>(a: Leaf<T, M>, b: Leaf<T, M>) -> Leaf<T, M> {
+pub fn summed<T: Floating, M: Mode>(a: Leaf<T, M>, b: Leaf<T, M>) -> Leaf<T, M> {
     Leaf::of_tangent(M::Algebra::sum::<Working<T>, M>(a.tangent, b.tangent))
 }
 
 /// The shadow of a constant.
 #[inline]
-pub fn constant_leaf<T: Real, M: Mode>(_: Tape<M>, _value: &T) -> Leaf<T, M> {
+pub fn constant_leaf<T: Floating, M: Mode>(_: Tape<M>, _value: &T) -> Leaf<T, M> {
     Leaf::ZERO
 }
 
 /// `total += term`, which [`Real`] alone does not give.
 #[inline]
-pub fn add_value<T: Real>(total: &mut T, term: T) {
+pub fn add_value<T: Floating>(total: &mut T, term: T) {
     *total = *total + term;
 }
 
 /// `-number`, where rustc may not know the number's type yet, as the operator needs it to.
 #[inline(always)]
-pub fn opposite<T: Real>(number: T) -> T {
+pub fn opposite<T: Floating>(number: T) -> T {
     -number
 }
 

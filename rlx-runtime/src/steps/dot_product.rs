@@ -15,7 +15,7 @@ use crate::memory::{Address, Tape, blank};
 use crate::scalar::mode::{Mode, carries_tangents, has_plain_tangents, records};
 use crate::scalar::{Algebra, Directions, Perturbation, Primitive, Working, cast, rules};
 use crate::shadow::{Leaf, Link, Shadow, Slice, lost_track};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// A shorter row takes less time to copy than to find.
 const SHORTEST_SHARED: usize = 8;
@@ -24,7 +24,7 @@ type Leaves<T, M> = Slice<Leaf<T, M>>;
 
 /// Where the reverse sweep finds the numbers of a row.
 #[derive(Clone, Copy)]
-pub struct Row<T: Real, M: Mode> {
+pub struct Row<T: Floating, M: Mode> {
     /// In a copy, each value is followed by its tangents.
     first: Address<T>,
     /// Otherwise the tangents are here, unless there are none.
@@ -52,7 +52,7 @@ macro_rules! in_runs {
 }
 
 /// Whether the numbers of the mode are nothing but their values.
-const fn is_bare<T: Real, M: Mode>() -> bool {
+const fn is_bare<T: Floating, M: Mode>() -> bool {
     !carries_tangents::<M>() && size_of::<T>() == size_of::<Working<T>>()
 }
 
@@ -60,7 +60,7 @@ fn bits<T: Primitive>(number: T) -> u64 {
     cast::<T, f64>(number).to_bits()
 }
 
-impl<T: Real, M: Mode> Row<T, M> {
+impl<T: Floating, M: Mode> Row<T, M> {
     /// The row from `start` on of a slice that stays unchanged. Its `leaves` are valid if it `is_active`.
     #[inline(always)]
     pub fn in_place(_: Tape<M>, values: Address<T>, leaves: Leaves<T, M>, is_active: bool, start: usize) -> Self {
@@ -161,7 +161,7 @@ impl<T: Real, M: Mode> Row<T, M> {
 
 /// Adds the `other` row times the `seed` to the adjoints of so many `leaves` from `start` on.
 #[inline(always)]
-pub fn pull_row<T: Real, M: Mode>(
+pub fn pull_row<T: Floating, M: Mode>(
     tape: Tape<M>,
     seed: Leaf<T, M>,
     (leaves, start, len): (Leaves<T, M>, usize, usize),

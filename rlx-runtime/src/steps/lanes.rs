@@ -7,7 +7,7 @@ use crate::flag::Flag;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Algebra, Working};
 use crate::shadow::{Leaf, Shadow};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// Four AVX-512 registers of `f64`, which is how far LLVM unrolls a vector loop.
 pub const LANES: usize = 32;
@@ -30,7 +30,7 @@ pub trait Term: Copy {
     fn plus(self, other: Self) -> Self;
 }
 
-impl<T: Real> Term for T {
+impl<T: Floating> Term for T {
     const NOTHING: T = T::NEUTRAL;
 
     #[inline(always)]
@@ -39,7 +39,7 @@ impl<T: Real> Term for T {
     }
 }
 
-impl<T: Real, M: Mode> Term for Leaf<T, M> {
+impl<T: Floating, M: Mode> Term for Leaf<T, M> {
     const NOTHING: Self = Self::ZERO;
 
     #[inline(always)]
@@ -58,7 +58,7 @@ pub fn add_term<T: Term>(sum: &mut T, term: T) {
 
 /// [`add_term`] for the tangent alone, in the forward sweep.
 #[inline(always)]
-pub fn add_tangent<T: Real, M: Mode>(sum: &mut Leaf<T, M>, term: Leaf<T, M>) {
+pub fn add_tangent<T: Floating, M: Mode>(sum: &mut Leaf<T, M>, term: Leaf<T, M>) {
     sum.tangent = M::Algebra::sum::<Working<T>, M>(sum.tangent, term.tangent);
 }
 

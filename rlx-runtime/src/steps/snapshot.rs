@@ -4,7 +4,7 @@ use super::{Factor, number};
 use crate::memory::{Address, Addressable, Tape};
 use crate::scalar::mode::{Mode, carries_tangents, records};
 use crate::shadow::{Leaf, Link, Shadow, Slice, lost_track};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The first elements of a slice, with their tangents. It serves one run of a loop that does not change them.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ impl Snapshot {
 
     /// Where a copy of the first `count` of `values` is. Their `leaves` are valid if they are `active`.
     #[inline(always)]
-    pub fn cover<T: Real, M: Mode>(
+    pub fn cover<T: Floating, M: Mode>(
         &mut self,
         tape: Tape<M>,
         values: &[T],
@@ -38,7 +38,7 @@ impl Snapshot {
     }
 
     #[inline]
-    fn of<T: Real, M: Mode>(tape: Tape<M>, values: &[T], leaves: Option<Slice<Leaf<T, M>>>) -> Self {
+    fn of<T: Floating, M: Mode>(tape: Tape<M>, values: &[T], leaves: Option<Slice<Leaf<T, M>>>) -> Self {
         let leaves = leaves.filter(|_| carries_tangents::<M>());
         if leaves.is_some_and(|leaves| leaves.len() < values.len()) {
             lost_track();

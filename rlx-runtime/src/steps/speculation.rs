@@ -10,7 +10,7 @@ use crate::memory::Tape;
 use crate::scalar::mode::{Mode, has_plain_tangents, records};
 use crate::scalar::{Algebra, Factored, Rule, Working, slopes, unrolled};
 use crate::shadow::{Leaf, Shadow};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 const fn can_speculate<M: Mode>() -> bool {
     !cfg!(debug_assertions) && has_plain_tangents::<M>()
@@ -35,7 +35,7 @@ pub fn speculate<const IS_POLYNOMIAL: bool, T: Copy, M: Mode>(
 
 /// [`tangent`] in such a sum.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn speculative_tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub fn speculative_tangent<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     is_guarded: bool,
     tape: Tape<M>,
     rule: R,
@@ -67,6 +67,6 @@ pub fn speculative_tangent<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 
 /// Whether any tangent of `total` is NaN.
 #[inline(always)]
-pub fn has_nan<T: Real, M: Mode>(total: Leaf<T, M>) -> bool {
+pub fn has_nan<T: Floating, M: Mode>(total: Leaf<T, M>) -> bool {
     M::Algebra::has_nan::<Working<T>, M>(total.tangent)
 }

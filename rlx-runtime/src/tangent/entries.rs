@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::ptr::with_exposed_provenance_mut as place;
 
-use super::{Differentiable, Real, ShadowOf};
+use super::{Differentiable, Floating, ShadowOf};
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Leaf, Link, Ptr, Shadow, Slice, cast_leaf};
@@ -136,7 +136,7 @@ impl<M: Mode> Entries<M> {
     }
 
     #[inline]
-    pub(crate) fn push<T: Real>(&mut self, leaf: &mut Leaf<T, M>) {
+    pub(crate) fn push<T: Floating>(&mut self, leaf: &mut Leaf<T, M>) {
         let lend: Lend<M> = |address, change| {
             // SAFETY: see the module's argument.
             let leaf = unsafe { &mut *place::<Leaf<T, M>>(address) };

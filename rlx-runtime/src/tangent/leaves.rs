@@ -7,7 +7,7 @@ use core::ops::{Range, RangeInclusive};
 
 use num_traits::Zero;
 
-use super::{Differentiable, Digest, Entries, Form, IsNumber, Mismatch, Part, Real, Visitor, Whole};
+use super::{Differentiable, Digest, Entries, Form, IsNumber, Mismatch, Part, Floating, Visitor, Whole};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, Perturbation, Working, cast};
 use crate::shadow::Leaf;
@@ -82,9 +82,11 @@ macro_rules! reals {
             }
         }
 
-        impl Real for $ty {
+        impl Floating for $ty {
             type WorkingReal = Working<$ty>;
         }
+
+        impl super::Real for $ty {}
 
         impl IsNumber for $ty {}
     )*};

@@ -48,7 +48,7 @@ pub use linker::{Linker, constant_shadow, fresh_shadow};
 pub(crate) use mismatch::Label;
 pub use mismatch::{Mismatch, check};
 pub use passing::{no_input, unlisted};
-pub use real::Real;
+pub use real::{Floating, Real};
 pub use space::{Parameters, VectorSpace};
 pub(crate) use value::IsNumber;
 pub use value::{Unadapted, Unshadowed, Value, put, take_field, value};

@@ -13,7 +13,16 @@ use crate::scalar::Primitive;
     note = "`f32` and `f64` are; a generic scalar needs the bound `rlx_ad::Real`",
     note = "a gradient needs a scalar result: for any other, call the `vjp_` or `jvp_` form, or add the option `jacobian`"
 )]
-pub trait Real:
+pub trait Real: Floating + num_traits::Float {}
+
+/// A [`Real`] without num-traits' methods, which would clash with their namesakes in a user's own trait of scalars.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a real scalar that #[differentiate] knows",
+    note = "`f32` and `f64` are; a generic scalar needs the bound `rlx_ad::Real`",
+    note = "a gradient needs a scalar result: for any other, call the `vjp_` or `jvp_` form, or add the option `jacobian`"
+)]
+pub trait Floating:
     Differentiable<Tangent = Self, TangentBuffer = Self, ShadowShape = PhantomData<Self>>
     + Primitive
     + Sync
@@ -21,5 +30,5 @@ pub trait Real:
 {
     /// Its working precision once more, for code that needs that to be a `Real`.
     #[doc(hidden)]
-    type WorkingReal: Real;
+    type WorkingReal: Floating;
 }

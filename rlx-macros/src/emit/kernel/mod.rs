@@ -42,21 +42,20 @@ impl Kernel<'_> {
         if let Some(Relation::Declares(_)) = self.relation() {
             return if errors.is_empty() { derivatives } else { quote!(const _: () = { #errors #derivatives };) };
         }
-        let plain = without_float_methods(self.signature);
-        let described = Kernel { signature: &plain, ..*self };
+        
         let own_type = self.context.map(|context| &context.self_ty);
         let description = match body.map(|body| self.describe(own_type, body)) {
-            Some(Ok(description)) => described.description(description),
+            Some(Ok(description)) => self.description(description),
             Some(Err(what)) => {
                 let span = what.span();
                 errors.extend(
                     asked.map(|_| Error::new(span, format!("a kernel cannot use {what}")).into_compile_error()),
                 );
-                described.refusal(&format!("`{}`, which has {what}", self.signature.name))
+                self.refusal(&format!("`{}`, which has {what}", self.signature.name))
             }
-            None => described.refusal("a function that has errors"),
+            None => self.refusal("a function that has errors"),
         };
-        let (runtime, allow, registration) = (runtime(), allow_lints(), described.registration());
+        let (runtime, allow, registration) = (runtime(), allow_lints(), self.registration());
         let (inside, outside) = if self.relation() == Some(Relation::Implements) {
             Default::default()
         } else {
@@ -197,17 +196,3 @@ impl Kernel<'_> {
     }
 }
 
-/// `signature` without the bound `Real` that its scalars have gained. The copy of a body compiles wherever the body
-/// does only if it sees no further methods.
-fn without_float_methods(signature: &Signature) -> Signature {
-    let (mut plain, facade) = (signature.clone(), facade());
-    for scalar in &signature.scalars {
-        let gained: syn::WherePredicate = syn::parse_quote!(#scalar: #facade::Real);
-        if let Some(bound) =
-            plain.generics.make_where_clause().predicates.iter_mut().rfind(|it| crate::tokens::is_same(it, &gained))
-        {
-            *bound = syn::parse_quote!(#scalar: #facade::Differentiable + 'static);
-        }
-    }
-    plain
-}

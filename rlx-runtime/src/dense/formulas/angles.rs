@@ -3,13 +3,13 @@
 use super::rotations::{Q, Turn, conjugate, hamilton, parts, series};
 use super::smooth::smooth;
 use super::vector::V;
-use crate::scalar::Number;
+use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The angle between two vectors. Unlike the arc cosine, this keeps its precision where they are nearly parallel.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn angle<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Number<T, M> {
+fn angle<T: Floating, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Number<T, M> {
     if a.dot(a) == 0.0 || b.dot(b) == 0.0 {
         return Number::NEUTRAL;
     }
@@ -19,7 +19,7 @@ fn angle<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Numb
 
 /// The distance between two unit vectors. If they differ only by rounding, they are at its kink.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn chord<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Number<T, M> {
+fn chord<T: Floating, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Number<T, M> {
     let (gap, rounding) = (a - b, T::epsilon() * T::nearest_to_f64(4.0));
     let coincide = (0..D).all(|at| gap[at].value.abs() <= rounding * a[at].value.abs());
     if coincide { gap.changes() } else { gap }.length()
@@ -27,14 +27,14 @@ fn chord<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, b: V<T, M, D>) -> Numb
 
 /// The angle of `q`, of at most half a turn.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn short_angle<T: Real, M: Mode>(q: Q<T, M>) -> Number<T, M> {
+pub(super) fn short_angle<T: Floating, M: Mode>(q: Q<T, M>) -> Number<T, M> {
     parts(q).0.length().atan2(q[3].abs()) * 2.0
 }
 
 /// The axis of `q`, times its angle from zero to a full turn. Where the axis is shorter than `least`, the crate returns
 /// zero. At the angle zero that is a shortcut for the smooth function, and elsewhere a constant.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn logarithm<T: Real, M: Mode>(q: Q<T, M>, least: f64) -> V<T, M, 3> {
+pub(super) fn logarithm<T: Floating, M: Mode>(q: Q<T, M>, least: f64) -> V<T, M, 3> {
     let (u, w) = parts(q);
     let tangent = u / w;
     if w > 0.0 && tangent.dot(tangent) < 0.03 {
@@ -45,18 +45,18 @@ pub(super) fn logarithm<T: Real, M: Mode>(q: Q<T, M>, least: f64) -> V<T, M, 3> 
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn negated_if<T: Real, M: Mode>(condition: bool, q: Q<T, M>) -> Q<T, M> {
+pub(super) fn negated_if<T: Floating, M: Mode>(condition: bool, q: Q<T, M>) -> Q<T, M> {
     if condition { -q } else { q }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn blended<T: Real, M: Mode>(from: Q<T, M>, to: Q<T, M>, share: Number<T, M>) -> Q<T, M> {
+fn blended<T: Floating, M: Mode>(from: Q<T, M>, to: Q<T, M>, share: Number<T, M>) -> Q<T, M> {
     (from * (1.0 - share) + to * share).normalised()
 }
 
 /// `sin(share θ) / sin θ`, from `cos θ`. At a small angle the slope of that quotient would cancel, and its series does not.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn spherical_weight<T: Real, M: Mode>(cos: Number<T, M>, share: Number<T, M>) -> Number<T, M> {
+pub(super) fn spherical_weight<T: Floating, M: Mode>(cos: Number<T, M>, share: Number<T, M>) -> Number<T, M> {
     let haversine = (1.0 - cos) * 0.5;
     if haversine < 0.03 && haversine * share * share < 0.25 {
         return share * series(haversine, |k| (k - share) * (k + share) / (k * (k + 0.5)));

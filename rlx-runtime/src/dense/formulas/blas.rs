@@ -7,10 +7,10 @@ use crate::dense::reads::{Nothing, Operands};
 use crate::dense::{Block, with_scratch};
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// Gives the `adjoint` of a factor, unless that is empty, what it gets for scaling the `terms`.
-fn pull_factor<T: Real, M: Mode>(adjoint: &mut [Number<T, M>], seed: &[Number<T, M>], terms: &[Number<T, M>]) {
+fn pull_factor<T: Floating, M: Mode>(adjoint: &mut [Number<T, M>], seed: &[Number<T, M>], terms: &[Number<T, M>]) {
     if let [adjoint] = adjoint {
         *adjoint = seed.iter().zip(terms).fold(Number::NEUTRAL, |total, (seed, term)| total + times(*seed, *term));
     }
@@ -54,7 +54,7 @@ pub struct Gemm<const TRANSPOSED: bool = false, const OUTER: bool = false>;
 
 impl<const TRANSPOSED: bool, const OUTER: bool> Gemm<TRANSPOSED, OUTER> {
     /// The second factor. A column has its numbers where its transpose has them.
-    fn right<T: Real, M: Mode>(b: Block<T, M>) -> Block<T, M> {
+    fn right<T: Floating, M: Mode>(b: Block<T, M>) -> Block<T, M> {
         if OUTER { Block { varies: b.varies, ..Block::new(b.items, (1, b.rows)) } } else { b }
     }
 }
@@ -84,7 +84,7 @@ formula! {
 pub struct Kronecker;
 
 /// Calls `job` with where each column of `b` starts in the product, the position in `a` of its factor, and its own start.
-fn each_column<T: Real, M: Mode>(a: Block<T, M>, b: Block<T, M>, mut job: impl FnMut(usize, usize, usize)) {
+fn each_column<T: Floating, M: Mode>(a: Block<T, M>, b: Block<T, M>, mut job: impl FnMut(usize, usize, usize)) {
     for col in 0..a.cols * b.cols {
         (0..a.rows)
             .for_each(|row| job((row + col * a.rows) * b.rows, row + col / b.cols * a.rows, col % b.cols * b.rows));
@@ -110,7 +110,7 @@ formula! {
 #[derive(Clone, Copy, Default)]
 pub struct SymmetricPart;
 
-fn symmetrise<T: Real, M: Mode>(from: &[Number<T, M>], to: &mut [Number<T, M>], n: usize) {
+fn symmetrise<T: Floating, M: Mode>(from: &[Number<T, M>], to: &mut [Number<T, M>], n: usize) {
     to.iter_mut().enumerate().for_each(|(at, to)| *to = (from[at] + from[at / n + at % n * n]) * 0.5);
 }
 

@@ -7,12 +7,12 @@ use super::smooth::smooth;
 use super::vector::V;
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The real and the imaginary part.
 pub type Z<T, M> = V<T, M, 2>;
 
-impl<T: Real, M: Mode> Z<T, M> {
+impl<T: Floating, M: Mode> Z<T, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn real(re: Number<T, M>) -> Self {
         V([re, Number::literal(0.0)])

@@ -11,9 +11,9 @@ use super::product::{add_products, sum_of_products};
 use super::{formula, times};
 use crate::dense::reads::Operands;
 use crate::dense::{Block, with_scratch};
-use crate::scalar::Number;
+use crate::scalar::{Math, Number};
 use crate::scalar::mode::{Mode, order};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The determinant.
 #[derive(Clone, Copy, Default)]
@@ -63,14 +63,14 @@ fn skipping(skipped: usize, position: usize) -> usize {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn signed<T: Real, M: Mode>(swaps: usize, number: Number<T, M>) -> Number<T, M> {
+fn signed<T: Floating, M: Mode>(swaps: usize, number: Number<T, M>) -> Number<T, M> {
     if swaps.is_multiple_of(2) { number } else { -number }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn closed<T: Real, M: Mode>(n: usize, a: impl Fn(usize, usize) -> Number<T, M>) -> Number<T, M> {
+fn closed<T: Floating, M: Mode>(n: usize, a: impl Fn(usize, usize) -> Number<T, M>) -> Number<T, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn minor<T: Real, M: Mode>(a: &impl Fn(usize, usize) -> Number<T, M>, i: usize, j: usize) -> Number<T, M> {
+    fn minor<T: Floating, M: Mode>(a: &impl Fn(usize, usize) -> Number<T, M>, i: usize, j: usize) -> Number<T, M> {
         a(i, 1) * a(j, 2) - a(j, 1) * a(i, 2)
     }
     match n {
@@ -82,7 +82,7 @@ fn closed<T: Real, M: Mode>(n: usize, a: impl Fn(usize, usize) -> Number<T, M>) 
 }
 
 /// Laplace's expansion along the first column.
-fn expanded<T: Real, M: Mode>(n: usize, a: &dyn Fn(usize, usize) -> Number<T, M>) -> Number<T, M> {
+fn expanded<T: Floating, M: Mode>(n: usize, a: &dyn Fn(usize, usize) -> Number<T, M>) -> Number<T, M> {
     if n <= CLOSED {
         return closed(n, a);
     }
@@ -91,7 +91,7 @@ fn expanded<T: Real, M: Mode>(n: usize, a: &dyn Fn(usize, usize) -> Number<T, M>
 }
 
 /// Gaussian elimination with complete pivoting, which has stopped short of the last rows.
-struct Elimination<'a, T: Real, M: Mode> {
+struct Elimination<'a, T: Floating, M: Mode> {
     /// Each pivot, with its row and column divided by it, and then the rest of the matrix.
     work: &'a mut [Number<T, M>],
     n: usize,
@@ -99,7 +99,7 @@ struct Elimination<'a, T: Real, M: Mode> {
     pivots: Vec<(usize, usize)>,
 }
 
-impl<'a, T: Real, M: Mode> Elimination<'a, T, M> {
+impl<'a, T: Floating, M: Mode> Elimination<'a, T, M> {
     fn of(a: Block<T, M>, work: &'a mut [Number<T, M>], product: impl Multiplies<T, M>) -> Self {
         let n = a.rows;
         work.copy_from_slice(&a);
@@ -180,7 +180,7 @@ impl<'a, T: Real, M: Mode> Elimination<'a, T, M> {
 }
 
 /// The row and the column of the largest entry from `step` on, unless all are zero. NaN is the last choice.
-fn largest<T: Real, M: Mode>(work: &[Number<T, M>], n: usize, step: usize) -> Option<(usize, usize)> {
+fn largest<T: Floating, M: Mode>(work: &[Number<T, M>], n: usize, step: usize) -> Option<(usize, usize)> {
     let column = |col: usize| &work[col * n..][step..n];
     let (mut best, mut size) = (None, T::zero());
     for col in step..n {

@@ -10,7 +10,7 @@ use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Algebra, Guard, Number, Rule, unrolled};
 use crate::shadow::AXES;
-use crate::tangent::{Extent, Real};
+use crate::tangent::{Extent, Floating};
 
 /// An operand with one number serves every position.
 #[derive(Clone, Copy, Default)]
@@ -28,12 +28,12 @@ type ReadBy<R, const N: usize> = Each<IsGeneral<R, N>, <R as Rule<N>>::Bilinear,
 
 /// What was not saved is not needed.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn number_in<T: Real, M: Mode>(numbers: &[Number<T, M>], position: usize) -> Number<T, M> {
+fn number_in<T: Floating, M: Mode>(numbers: &[Number<T, M>], position: usize) -> Number<T, M> {
     numbers.get(position).copied().unwrap_or(Number::NEUTRAL)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn operands<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], at: [usize; N]) -> [Number<T, M>; N] {
+fn operands<T: Floating, M: Mode, const N: usize>(x: &[Block<T, M>; N], at: [usize; N]) -> [Number<T, M>; N] {
     let mut numbers = [Number::NEUTRAL; N];
     unrolled!(N, |operand| {
         numbers[operand] = number_in(&x[operand], at[operand]);
@@ -42,7 +42,7 @@ fn operands<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], at: [usize; 
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn push<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub(super) fn push<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     rule: R,
     x: &[Block<T, M>; N],
     at: [usize; N],
@@ -52,7 +52,7 @@ pub(super) fn push<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
+pub(super) fn pull<R: Rule<N>, T: Floating, M: Mode, const N: usize>(
     rule: R,
     (x, at): (&[Block<T, M>; N], [usize; N]),
     (y, seed): (Number<T, M>, Number<T, M>),
@@ -66,7 +66,7 @@ pub(super) fn pull<R: Rule<N>, T: Real, M: Mode, const N: usize>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn positions<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], position: usize) -> [usize; N] {
+fn positions<T: Floating, M: Mode, const N: usize>(x: &[Block<T, M>; N], position: usize) -> [usize; N] {
     let mut at = [0; N];
     unrolled!(N, |operand| {
         at[operand] = if x[operand].count() == 1 { 0 } else { position };
@@ -101,7 +101,7 @@ formula! {
 
     also {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, N>, to: O) -> O::Adjoints {
+        fn send<T: Floating, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, N>, to: O) -> O::Adjoints {
             let single = |operand: usize| N == 2 && from.x[operand].count() != from.seed.len();
             if const { N > 2 } {
                 return from.through_copies(self, tape, to);
@@ -121,12 +121,12 @@ formula! {
 
 /// The numbers that at most two operands have at some positions. Only the operand `single`, if any, has one number.
 #[derive(Clone, Copy)]
-struct Points<'a, T: Real, M: Mode> {
+struct Points<'a, T: Floating, M: Mode> {
     runs: [&'a [Number<T, M>]; 2],
     single: usize,
 }
 
-impl<'a, T: Real, M: Mode> Points<'a, T, M> {
+impl<'a, T: Floating, M: Mode> Points<'a, T, M> {
     /// Those at `len` positions from `start` on, of the operands that `are_read`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(x: &[Block<'a, T, M>], are_read: [bool; 2], single: usize, (start, len): (usize, usize)) -> Self {
@@ -149,7 +149,7 @@ impl<'a, T: Real, M: Mode> Points<'a, T, M> {
 impl<R> Elementwise<R> {
     /// [`push`] at all positions, without the guard on products.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_each<T: Real, M: Mode, const N: usize>(self, x: &[Block<T, M>; N], single: usize, y: &mut [Number<T, M>])
+    fn push_each<T: Floating, M: Mode, const N: usize>(self, x: &[Block<T, M>; N], single: usize, y: &mut [Number<T, M>])
     where
         R: Rule<N>,
     {
@@ -165,7 +165,7 @@ impl<R> Elementwise<R> {
 
     /// Adds straight to the shadows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn send_each<T: Real, M: Mode, O: Origins<T, M>, const N: usize>(
+    fn send_each<T: Floating, M: Mode, O: Origins<T, M>, const N: usize>(
         self,
         from: &Reversal<T, M, N>,
         single: usize,
@@ -210,7 +210,7 @@ impl<R> Elementwise<R> {
 }
 
 /// What one `operand` gets of the `seeds` at some positions.
-struct Terms<'a, R, T: Real, M: Mode, const N: usize> {
+struct Terms<'a, R, T: Floating, M: Mode, const N: usize> {
     rule: R,
     operand: usize,
     points: Points<'a, T, M>,
@@ -218,7 +218,7 @@ struct Terms<'a, R, T: Real, M: Mode, const N: usize> {
     seeds: &'a [Number<T, M>],
 }
 
-impl<R: Rule<N>, T: Real, M: Mode, const N: usize> Terms<'_, R, T, M, N> {
+impl<R: Rule<N>, T: Floating, M: Mode, const N: usize> Terms<'_, R, T, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn at(&self, at: usize, guard: Guard) -> Number<T, M> {
         self.rule.pull_guarded(self.operand, (self.points.at(at), number_in(self.results, at)), self.seeds[at], guard)
@@ -234,7 +234,7 @@ impl<R: Rule<N>, T: Real, M: Mode, const N: usize> Terms<'_, R, T, M, N> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn send<Stored: Real>(&self, leaves: Recipients<Stored, M>, guard: Guard) {
+    fn send<Stored: Floating>(&self, leaves: Recipients<Stored, M>, guard: Guard) {
         for at in 0..self.seeds.len() {
             leaves.send(at, self.at(at, guard).cast());
         }
@@ -292,7 +292,7 @@ formula! {
 
     also {
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, 2>, to: O) -> O::Adjoints {
+        fn send<T: Floating, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, 2>, to: O) -> O::Adjoints {
             if self.is_flat() { Elementwise(self.rule).send(tape, from, to) } else { from.through_copies(self, tape, to) }
         }
     }

@@ -7,25 +7,25 @@ use super::totals::{fold, pull_fold};
 use crate::dense::Block;
 use crate::dense::reads::{Everything, Operands};
 use crate::scalar::mode::Mode;
-use crate::scalar::{Number, Rule, rules};
-use crate::tangent::Real;
+use crate::scalar::{Math, Number, Rule, rules};
+use crate::tangent::Floating;
 
 /// A rule that picks one of its operands.
 pub trait Picks<const N: usize>: Rule<N> + 'static {
     /// The operand that comparisons return, where the operands lack the order that the rule assumes.
-    fn out_of_order<T: Real>(operands: [T; N]) -> Option<usize>;
+    fn out_of_order<T: Floating>(operands: [T; N]) -> Option<usize>;
 }
 
 impl Picks<2> for rules::max {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn out_of_order<T: Real>([a, b]: [T; 2]) -> Option<usize> {
+    fn out_of_order<T: Floating>([a, b]: [T; 2]) -> Option<usize> {
         (a.is_nan() || b.is_nan()).then_some(1)
     }
 }
 
 impl Picks<2> for rules::min {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn out_of_order<T: Real>(operands: [T; 2]) -> Option<usize> {
+    fn out_of_order<T: Floating>(operands: [T; 2]) -> Option<usize> {
         rules::max::out_of_order(operands)
     }
 }
@@ -33,7 +33,7 @@ impl Picks<2> for rules::min {
 /// It is `max` with the lower bound, and then `min` with the upper one.
 impl Picks<3> for rules::clamp {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn out_of_order<T: Real>([x, low, high]: [T; 3]) -> Option<usize> {
+    fn out_of_order<T: Floating>([x, low, high]: [T; 3]) -> Option<usize> {
         if low <= high { x.is_nan().then_some(1) } else { Some(2) }
     }
 }
@@ -71,7 +71,7 @@ pub struct Extreme<R, const PAIRED: bool = false>(R);
 
 /// The positions that can be returned. A NaN that is a second operand displaces all that came before it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn contenders<T: Real, M: Mode>(x: Block<T, M>, paired: bool) -> impl DoubleEndedIterator<Item = usize> + Clone {
+fn contenders<T: Floating, M: Mode>(x: Block<T, M>, paired: bool) -> impl DoubleEndedIterator<Item = usize> + Clone {
     let start = (0..x.len()).rfind(|&at| x[at].value.is_nan() && (!paired || at % 2 == 1)).unwrap_or(0);
     (start..x.len()).filter(move |&at| !x[at].value.is_nan() || at + 1 == x.len())
 }

@@ -11,12 +11,12 @@ use super::vector::V;
 use super::{Corner, formula};
 use crate::dense::reads::Operands;
 use crate::dense::{Block, with_scratch};
-use crate::scalar::Number;
+use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The quaternion of a rotation matrix. Its number at `pivot` comes from the diagonal, and the others are divided by it.
-pub(super) fn versor_of<T: Real, M: Mode>(m: Square<T, M, 3>, pivot: usize) -> Q<T, M> {
+pub(super) fn versor_of<T: Floating, M: Mode>(m: Square<T, M, 3>, pivot: usize) -> Q<T, M> {
     let (trace, skew) = (m[0][0] + m[1][1] + m[2][2], skew(m));
     // This is a row of the matrix `4 q qᵀ`.
     let row = V::from_fn(|at| match (at, pivot) {
@@ -29,18 +29,18 @@ pub(super) fn versor_of<T: Real, M: Mode>(m: Square<T, M, 3>, pivot: usize) -> Q
 }
 
 /// The axis of a rotation matrix, times twice the sine of its angle.
-fn skew<T: Real, M: Mode>([x, y, z]: Square<T, M, 3>) -> V<T, M, 3> {
+fn skew<T: Floating, M: Mode>([x, y, z]: Square<T, M, 3>) -> V<T, M, 3> {
     V([y[2] - z[1], z[0] - x[2], x[1] - y[0]])
 }
 
 /// The cosine of a rotation matrix's angle, and whether that is so close to one that its arc cosine has lost half its digits.
-fn cosine<T: Real, M: Mode>(m: Square<T, M, 3>) -> (Number<T, M>, bool) {
+fn cosine<T: Floating, M: Mode>(m: Square<T, M, 3>) -> (Number<T, M>, bool) {
     let cos = (m[0][0] + m[1][1] + m[2][2] - 1.0) * 0.5;
     (cos, T::one() - cos.value < T::epsilon().sqrt())
 }
 
 /// Spherical interpolation of unit vectors. Where they coincide, nalgebra takes a shortcut for this.
-fn arc<T: Real, M: Mode, const D: usize>(from: V<T, M, D>, to: V<T, M, D>, share: Number<T, M>) -> V<T, M, D> {
+fn arc<T: Floating, M: Mode, const D: usize>(from: V<T, M, D>, to: V<T, M, D>, share: Number<T, M>) -> V<T, M, D> {
     let cos = from.dot(to);
     match cos.value > T::one() + T::epsilon().sqrt() || cos == -1.0 {
         true => from,
@@ -51,25 +51,25 @@ fn arc<T: Real, M: Mode, const D: usize>(from: V<T, M, D>, to: V<T, M, D>, share
 /// A way to hold a rotation in space.
 pub trait Spatial: Turn<3> {
     /// That of a unit quaternion.
-    fn of_versor<T: Real, M: Mode>(q: Q<T, M>) -> Self::Of<T, M>;
+    fn of_versor<T: Floating, M: Mode>(q: Q<T, M>) -> Self::Of<T, M>;
     /// That of a matrix.
-    fn of_matrix<T: Real, M: Mode>(m: Square<T, M, 3>) -> Self::Of<T, M>;
+    fn of_matrix<T: Floating, M: Mode>(m: Square<T, M, 3>) -> Self::Of<T, M>;
     /// Its quaternion.
-    fn versor<T: Real, M: Mode>(turn: Self::Of<T, M>) -> Q<T, M>;
+    fn versor<T: Floating, M: Mode>(turn: Self::Of<T, M>) -> Q<T, M>;
     /// A vector along its axis.
-    fn axis<T: Real, M: Mode>(turn: Self::Of<T, M>) -> V<T, M, 3>;
+    fn axis<T: Floating, M: Mode>(turn: Self::Of<T, M>) -> V<T, M, 3>;
     /// Its angle, of at most half a turn.
-    fn angle<T: Real, M: Mode>(turn: Self::Of<T, M>) -> Number<T, M>;
+    fn angle<T: Floating, M: Mode>(turn: Self::Of<T, M>) -> Number<T, M>;
     /// Its axis times its angle.
-    fn logarithm<T: Real, M: Mode>(turn: Self::Of<T, M>) -> V<T, M, 3>;
+    fn logarithm<T: Floating, M: Mode>(turn: Self::Of<T, M>) -> V<T, M, 3>;
 }
 
 impl Spatial for Versor {
-    fn of_versor<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
+    fn of_versor<T: Floating, M: Mode>(q: Q<T, M>) -> Q<T, M> {
         q
     }
 
-    fn of_matrix<T: Real, M: Mode>(m: Square<T, M, 3>) -> Q<T, M> {
+    fn of_matrix<T: Floating, M: Mode>(m: Square<T, M, 3>) -> Q<T, M> {
         let [x, y, z] = [0, 1, 2].map(|at| m[at][at].value);
         versor_of(
             m,
@@ -77,48 +77,48 @@ impl Spatial for Versor {
         )
     }
 
-    fn versor<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
+    fn versor<T: Floating, M: Mode>(q: Q<T, M>) -> Q<T, M> {
         q
     }
 
-    fn axis<T: Real, M: Mode>(q: Q<T, M>) -> V<T, M, 3> {
+    fn axis<T: Floating, M: Mode>(q: Q<T, M>) -> V<T, M, 3> {
         parts(negated_if(q[3] < 0.0, q)).0
     }
 
-    fn angle<T: Real, M: Mode>(q: Q<T, M>) -> Number<T, M> {
+    fn angle<T: Floating, M: Mode>(q: Q<T, M>) -> Number<T, M> {
         short_angle(q)
     }
 
-    fn logarithm<T: Real, M: Mode>(q: Q<T, M>) -> V<T, M, 3> {
+    fn logarithm<T: Floating, M: Mode>(q: Q<T, M>) -> V<T, M, 3> {
         logarithm(negated_if(q[3] < 0.0, q), 0.0)
     }
 }
 
 impl Spatial for Orthogonal {
-    fn of_versor<T: Real, M: Mode>(q: Q<T, M>) -> Square<T, M, 3> {
+    fn of_versor<T: Floating, M: Mode>(q: Q<T, M>) -> Square<T, M, 3> {
         Versor::matrix(q)
     }
 
-    fn of_matrix<T: Real, M: Mode>(m: Square<T, M, 3>) -> Square<T, M, 3> {
+    fn of_matrix<T: Floating, M: Mode>(m: Square<T, M, 3>) -> Square<T, M, 3> {
         m
     }
 
-    fn versor<T: Real, M: Mode>(m: Square<T, M, 3>) -> Q<T, M> {
+    fn versor<T: Floating, M: Mode>(m: Square<T, M, 3>) -> Q<T, M> {
         Versor::of_matrix(m)
     }
 
-    fn axis<T: Real, M: Mode>(m: Square<T, M, 3>) -> V<T, M, 3> {
+    fn axis<T: Floating, M: Mode>(m: Square<T, M, 3>) -> V<T, M, 3> {
         skew(m)
     }
 
-    fn angle<T: Real, M: Mode>(m: Square<T, M, 3>) -> Number<T, M> {
+    fn angle<T: Floating, M: Mode>(m: Square<T, M, 3>) -> Number<T, M> {
         match cosine(m) {
             (cos, true) => (skew(m).length() * 0.5).atan2(cos),
             (cos, false) => cos.acos(),
         }
     }
 
-    fn logarithm<T: Real, M: Mode>(m: Square<T, M, 3>) -> V<T, M, 3> {
+    fn logarithm<T: Floating, M: Mode>(m: Square<T, M, 3>) -> V<T, M, 3> {
         let (sines, (cos, is_small)) = (skew(m) * 0.5, cosine(m));
         if is_small {
             // The series of `asin(s) / s`.
@@ -132,42 +132,42 @@ impl Spatial for Orthogonal {
 /// A way to hold a rotation that can be interpolated.
 pub trait Interpolates<const D: usize>: Turn<D> {
     /// The rotation that is this `share` of the shorter way.
-    fn slerp<T: Real, M: Mode>(from: Self::Of<T, M>, to: Self::Of<T, M>, share: Number<T, M>) -> Self::Of<T, M>;
+    fn slerp<T: Floating, M: Mode>(from: Self::Of<T, M>, to: Self::Of<T, M>, share: Number<T, M>) -> Self::Of<T, M>;
 }
 
 impl<K: Spatial> Interpolates<3> for K {
-    fn slerp<T: Real, M: Mode>(from: K::Of<T, M>, to: K::Of<T, M>, share: Number<T, M>) -> K::Of<T, M> {
+    fn slerp<T: Floating, M: Mode>(from: K::Of<T, M>, to: K::Of<T, M>, share: Number<T, M>) -> K::Of<T, M> {
         let (from, to) = (K::versor(from), K::versor(to));
         K::of_versor(arc(from, negated_if(from.dot(to) < 0.0, to), share))
     }
 }
 
 impl Interpolates<2> for Phasor {
-    fn slerp<T: Real, M: Mode>(from: Z<T, M>, to: Z<T, M>, share: Number<T, M>) -> Z<T, M> {
+    fn slerp<T: Floating, M: Mode>(from: Z<T, M>, to: Z<T, M>, share: Number<T, M>) -> Z<T, M> {
         from.times(Z::cis(to.times(from.conj()).arg() * share))
     }
 }
 
 impl Interpolates<2> for Orthogonal {
-    fn slerp<T: Real, M: Mode>(from: Square<T, M, 2>, to: Square<T, M, 2>, share: Number<T, M>) -> Square<T, M, 2> {
+    fn slerp<T: Floating, M: Mode>(from: Square<T, M, 2>, to: Square<T, M, 2>, share: Number<T, M>) -> Square<T, M, 2> {
         Phasor::matrix(Phasor::slerp(from[0], to[0], share))
     }
 }
 
 /// The rotation that takes the z axis to `direction`, and the y axis as close to `up` as it can.
-fn facing<K: Spatial, T: Real, M: Mode>(direction: V<T, M, 3>, up: V<T, M, 3>) -> K::Of<T, M> {
+fn facing<K: Spatial, T: Floating, M: Mode>(direction: V<T, M, 3>, up: V<T, M, 3>) -> K::Of<T, M> {
     let z = direction.normalised();
     let x = up.cross(z).normalised();
     K::of_matrix([x, z.cross(x), z])
 }
 
 /// The view along `direction`, for which that is the z axis, or its opposite if it is `right_handed`.
-fn looking<K: Spatial, T: Real, M: Mode>(direction: V<T, M, 3>, up: V<T, M, 3>, right_handed: bool) -> K::Of<T, M> {
+fn looking<K: Spatial, T: Floating, M: Mode>(direction: V<T, M, 3>, up: V<T, M, 3>, right_handed: bool) -> K::Of<T, M> {
     K::invert(facing::<K, T, M>(if right_handed { -direction } else { direction }, up))
 }
 
 /// The shortest rotation from one direction to another. Without a direction it is a constant.
-fn between<T: Real, M: Mode>(from: V<T, M, 3>, to: V<T, M, 3>) -> Q<T, M> {
+fn between<T: Floating, M: Mode>(from: V<T, M, 3>, to: V<T, M, 3>) -> Q<T, M> {
     if from.dot(from) == 0.0 || to.dot(to) == 0.0 {
         return V::axis(3);
     }
@@ -177,7 +177,7 @@ fn between<T: Real, M: Mode>(from: V<T, M, 3>, to: V<T, M, 3>) -> Q<T, M> {
 }
 
 /// A vector after a homogeneous matrix, divided by the weight that it gets unless that is zero.
-fn projected<T: Real, M: Mode, const D: usize, const H: usize>(
+fn projected<T: Floating, M: Mode, const D: usize, const H: usize>(
     m: Square<T, M, H>,
     v: V<T, M, D>,
     weight: f64,

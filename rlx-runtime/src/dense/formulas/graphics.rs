@@ -8,9 +8,9 @@ use super::parts::from_fn;
 use super::rotations::{Q, Square, about, affine, conjugate, hamilton, matrix_of, parts};
 use super::smooth::smooth;
 use super::vector::V;
-use crate::scalar::Number;
+use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The axes of three rotations, of which each turns with those before it.
 #[derive(Clone, Copy, Default)]
@@ -35,14 +35,14 @@ impl Sequence {
         if self.is_reversed { [c, b, a] } else { [a, b, c] }
     }
 
-    fn versor<T: Real, M: Mode>(self, angles: [Number<T, M>; 3]) -> Q<T, M> {
+    fn versor<T: Floating, M: Mode>(self, angles: [Number<T, M>; 3]) -> Q<T, M> {
         let angles = self.ordered(angles);
         let [a, b, c] = [0, 1, 2].map(|at| about(V::axis(self.axes[at]), angles[at]));
         hamilton(a, hamilton(b, c))
     }
 
     /// The angles of a matrix. At a pole the first takes the whole turn, and the others are constants.
-    fn angles<T: Real, M: Mode>(self, m: Square<T, M, 3>) -> [Number<T, M>; 3] {
+    fn angles<T: Floating, M: Mode>(self, m: Square<T, M, 3>) -> [Number<T, M>; 3] {
         let [i, j, last] = self.axes;
         let (k, sign) = (3 - i - j, if j == (i + 1) % 3 { -1.0 } else { 1.0 });
         let across = if last == i { m[i][j].hypot(m[i][k]) } else { m[i][i].hypot(m[j][i]) };
@@ -57,22 +57,22 @@ impl Sequence {
     }
 }
 
-fn corner<T: Real, M: Mode, const H: usize>(m: Square<T, M, H>) -> Square<T, M, 3> {
+fn corner<T: Floating, M: Mode, const H: usize>(m: Square<T, M, H>) -> Square<T, M, 3> {
     from_fn(|at| m[at / 3][at % 3])
 }
 
-fn quaternion_of<T: Real, M: Mode>(m: Square<T, M, 3>) -> Q<T, M> {
+fn quaternion_of<T: Floating, M: Mode>(m: Square<T, M, 3>) -> Q<T, M> {
     let [x, y, z] = [0, 1, 2].map(|at| m[at][at].value);
     versor_of(m, if z <= T::zero() { usize::from(y - x > T::zero()) } else { 2 + usize::from(y + x > T::zero()) })
 }
 
-fn orthonormal<T: Real, M: Mode>(v: V<T, M, 3>) -> V<T, M, 3> {
+fn orthonormal<T: Floating, M: Mode>(v: V<T, M, 3>) -> V<T, M, 3> {
     let sign = Number::constant(v[2].value.signum());
     let scale = -v[1] / (sign + v[2]);
     V([v[0] * scale, sign + v[1] * scale, -v[1]])
 }
 
-fn orthogonal<T: Real, M: Mode>(v: V<T, M, 3>) -> V<T, M, 3> {
+fn orthogonal<T: Floating, M: Mode>(v: V<T, M, 3>) -> V<T, M, 3> {
     let zero = Number::literal(0.0);
     if v[0].value.abs() > v[1].value.abs() { V([-v[2], zero, v[0]]) } else { V([zero, v[2], -v[1]]) }
 }
@@ -80,11 +80,11 @@ fn orthogonal<T: Real, M: Mode>(v: V<T, M, 3>) -> V<T, M, 3> {
 /// An affine map: its matrix, and then its translation.
 type Map<T, M, const D: usize> = (Square<T, M, D>, V<T, M, D>);
 
-fn inverted<T: Real, M: Mode, const D: usize>(inverse: Square<T, M, D>, shift: V<T, M, D>) -> Map<T, M, D> {
+fn inverted<T: Floating, M: Mode, const D: usize>(inverse: Square<T, M, D>, shift: V<T, M, D>) -> Map<T, M, D> {
     (inverse, -shift.through(inverse))
 }
 
-fn plane_map<T: Real, M: Mode>(scale: V<T, M, 2>, angle: Number<T, M>) -> Square<T, M, 2> {
+fn plane_map<T: Floating, M: Mode>(scale: V<T, M, 2>, angle: Number<T, M>) -> Square<T, M, 2> {
     let z = Z::cis(angle);
     [z * scale[0], V([-z[1], z[0]]) * scale[1]]
 }

@@ -4,8 +4,8 @@
 
 use crate::flag::{Flag, No};
 use crate::scalar::mode::{Mode, Run};
-use crate::scalar::{Algebra, Guard, Number, rules};
-use crate::tangent::Real;
+use crate::scalar::{Math, Algebra, Guard, Number, rules};
+use crate::tangent::Floating;
 
 /// The mode `M` without the guard on products.
 pub(crate) type Unguarded<M> = Run<<M as Mode>::Isa, No, <M as Mode>::Algebra, <M as Mode>::Reverse>;
@@ -18,31 +18,31 @@ fn of_products<M: Mode>() -> Guard {
 
 /// `change * factor`, with that guard.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn times<T: Real, M: Mode>(change: Number<T, M>, factor: Number<T, M>) -> Number<T, M> {
+pub(crate) fn times<T: Floating, M: Mode>(change: Number<T, M>, factor: Number<T, M>) -> Number<T, M> {
     if const { M::NanSafe::ON } { change.scaled(factor, of_products::<M>()) } else { change.unguarded(factor) }
 }
 
 /// `a * b`, without it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn unguarded<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
+pub(crate) fn unguarded<T: Floating, M: Mode>(a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
     a.unguarded(b)
 }
 
 /// `change * slope`, for a slope that may be infinite at a finite point. That is guarded in every mode.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn singular<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
+pub(crate) fn singular<T: Floating, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
     change.scaled(slope, Guard::Singular)
 }
 
 /// `change * slope`, for a slope whose tangents count as zero.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn by_constant<T: Real, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
+pub(crate) fn by_constant<T: Floating, M: Mode>(change: Number<T, M>, slope: Number<T, M>) -> Number<T, M> {
     change.by_constant(slope)
 }
 
 /// The same number in a mode that differs only in its options.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn in_mode<T: Real, From: Mode, To: Mode<Algebra = From::Algebra>>(
+pub(crate) fn in_mode<T: Floating, From: Mode, To: Mode<Algebra = From::Algebra>>(
     number: Number<T, From>,
 ) -> Number<T, To> {
     Number { value: number.value, tangent: number.tangent }
@@ -50,20 +50,20 @@ pub(crate) fn in_mode<T: Real, From: Mode, To: Mode<Algebra = From::Algebra>>(
 
 /// Whether `results` of [`unguarded`] products must be computed again.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn need_guard<T: Real, M: Mode>(results: &[Number<T, M>]) -> bool {
+pub(crate) fn need_guard<T: Floating, M: Mode>(results: &[Number<T, M>]) -> bool {
     is_guarded::<M>() && has_nan(results, true)
 }
 
 /// The same in the forward sweep, whose values have no guard. The optimiser can then drop those that nothing reads.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn tangents_need_guard<T: Real, M: Mode>(results: &[Number<T, M>]) -> bool {
+pub(crate) fn tangents_need_guard<T: Floating, M: Mode>(results: &[Number<T, M>]) -> bool {
     is_guarded::<M>() && has_nan(results, false)
 }
 
 /// Whether the guard changes no product of these `factors` with others of which that holds.
 #[cfg(feature = "products")]
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn cannot_need_guard<T: Real, M: Mode>(factors: &[Number<T, M>]) -> bool {
+pub(crate) fn cannot_need_guard<T: Floating, M: Mode>(factors: &[Number<T, M>]) -> bool {
     !is_guarded::<M>() || factors.iter().fold(true, |all, factor| all & factor.value.is_finite())
 }
 
@@ -73,7 +73,7 @@ fn is_guarded<M: Mode>() -> bool {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn has_nan<T: Real, M: Mode>(results: &[Number<T, M>], with_values: bool) -> bool {
+pub(crate) fn has_nan<T: Floating, M: Mode>(results: &[Number<T, M>], with_values: bool) -> bool {
     let mut has_nan = false;
     for number in results {
         has_nan |= with_values && number.value.is_nan();
@@ -99,7 +99,7 @@ pub(crate) enum Factors {
 impl Factors {
     /// Their guarded product.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn times<T: Real, M: Mode>(self, a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
+    pub(crate) fn times<T: Floating, M: Mode>(self, a: Number<T, M>, b: Number<T, M>) -> Number<T, M> {
         match self {
             Self::Operands => a * b,
             Self::ChangeFirst => times(a, b),
@@ -109,6 +109,6 @@ impl Factors {
 }
 
 /// A way to multiply two numbers.
-pub trait Multiplies<T: Real, M: Mode>: Fn(Number<T, M>, Number<T, M>) -> Number<T, M> + Copy {}
+pub trait Multiplies<T: Floating, M: Mode>: Fn(Number<T, M>, Number<T, M>) -> Number<T, M> + Copy {}
 
-impl<T: Real, M: Mode, F: Fn(Number<T, M>, Number<T, M>) -> Number<T, M> + Copy> Multiplies<T, M> for F {}
+impl<T: Floating, M: Mode, F: Fn(Number<T, M>, Number<T, M>) -> Number<T, M> + Copy> Multiplies<T, M> for F {}

@@ -13,8 +13,8 @@ use super::vector::V;
 use crate::dense::Block;
 use crate::dense::reads::Everything;
 use crate::scalar::mode::{Mode, carries_tangents};
-use crate::scalar::{Algebra, Guard, Number, Perturbation};
-use crate::tangent::Real;
+use crate::scalar::{Math, Algebra, Guard, Number, Perturbation};
+use crate::tangent::Floating;
 
 /// A function of `N` complex operands. A real operand has the imaginary part zero.
 pub trait Slopes<const N: usize>: Copy + 'static {
@@ -22,7 +22,7 @@ pub trait Slopes<const N: usize>: Copy + 'static {
     const RECURSIVE: bool;
 
     /// The partial derivative for one operand.
-    fn slope<T: Real, M: Mode>(self, operand: usize, operands: [Z<T, M>; N], result: Z<T, M>) -> Z<T, M>;
+    fn slope<T: Floating, M: Mode>(self, operand: usize, operands: [Z<T, M>; N], result: Z<T, M>) -> Z<T, M>;
 }
 
 /// The formula of such a function.
@@ -57,7 +57,7 @@ formula! {
     }
 }
 
-impl<T: Real, M: Mode> Z<T, M> {
+impl<T: Floating, M: Mode> Z<T, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn literal(re: f64) -> Self {
         Self::real(Number::literal(re))
@@ -226,7 +226,7 @@ macro_rules! holomorphic {
             const RECURSIVE: bool = $recursive;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn slope<T: Real, M: Mode>(
+            fn slope<T: Floating, M: Mode>(
                 self,
                 operand: usize,
                 [$($operand),+]: [Z<T, M>; [$(stringify!($operand)),+].len()],

@@ -6,8 +6,8 @@ use super::product::multiply;
 use crate::dense::reads::Output;
 use crate::dense::{Block, with_scratch};
 use crate::scalar::mode::Mode;
-use crate::scalar::{Algebra, Number};
-use crate::tangent::Real;
+use crate::scalar::{Math, Algebra, Number};
+use crate::tangent::Floating;
 
 /// The inverse of a matrix. It reads only the operand's tangents, so that may be a decomposition.
 #[derive(Clone, Copy, Default)]

@@ -9,8 +9,8 @@ use crate::dense::Block;
 use crate::dense::reads::{Each, Everything, Others};
 use crate::flag::{Flag, No, Not, Yes};
 use crate::scalar::mode::{Mode, carries_tangents, has_plain_tangents, order};
-use crate::scalar::{Heading, Number};
-use crate::tangent::Real;
+use crate::scalar::{Math, Heading, Number};
+use crate::tangent::Floating;
 
 /// The sum of the products of two tables' numbers.
 #[derive(Clone, Copy, Default)]
@@ -46,12 +46,12 @@ impl<Squared> Default for Norm<Squared> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn component<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], position: usize) -> Number<T, M> {
+fn component<T: Floating, M: Mode, const N: usize>(x: &[Block<T, M>; N], position: usize) -> Number<T, M> {
     if N == 1 { x[0][position] } else { x[0][position] - x[N - 1][position] }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn squares<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Number<T, M> {
+fn squares<T: Floating, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Number<T, M> {
     let mut total = Number::NEUTRAL;
     for position in 0..x[0].count() {
         total += unguarded(component(x, position), component(x, position));
@@ -67,18 +67,18 @@ fn squares<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Number<T, 
 
 /// Whether the squares of a `length`'s components have kept their digits.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn is_moderate<T: Real>(length: T) -> bool {
+pub(super) fn is_moderate<T: Floating>(length: T) -> bool {
     length > least_moderate() && length < T::max_value().sqrt()
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn least_moderate<T: Real>() -> T {
+fn least_moderate<T: Floating>() -> T {
     (T::min_positive_value() / T::epsilon()).sqrt()
 }
 
 /// The length without any square, and with the sides that `hypot` takes at the origin.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn careful_length<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Number<T, M> {
+fn careful_length<T: Floating, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Number<T, M> {
     let mut length = Number::literal(0.0);
     for position in 0..x[0].count() {
         length = length.hypot(component(x, position));
@@ -88,7 +88,7 @@ fn careful_length<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N]) -> Num
 
 /// The reverse of a length that is not moderate.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_carefully<T: Real, M: Mode, const N: usize>(
+fn pull_carefully<T: Floating, M: Mode, const N: usize>(
     x: &[Block<T, M>; N],
     seed: Number<T, M>,
     adjoints: &mut [&mut [Number<T, M>]],
@@ -109,7 +109,7 @@ const FEW: usize = 4;
 ///
 /// The change of the direction is a sum over pairs of components, which does not cancel along an axis.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_short<T: Real, M: Mode, const N: usize>(
+fn pull_short<T: Floating, M: Mode, const N: usize>(
     x: &[Block<T, M>; N],
     length: T,
     seed: Number<T, M>,
@@ -138,7 +138,7 @@ fn pull_short<T: Real, M: Mode, const N: usize>(
 /// The slope for the component at `dominant`, which makes up nearly all of the length. As their quotient, it would have
 /// a derivative that cancels.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn dominant_slope<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], dominant: usize) -> Number<T, M> {
+fn dominant_slope<T: Floating, M: Mode, const N: usize>(x: &[Block<T, M>; N], dominant: usize) -> Number<T, M> {
     let (own, mut total) = (component(x, dominant), Number::literal(1.0));
     for position in 0..x[0].count() {
         if position != dominant {
@@ -151,13 +151,13 @@ fn dominant_slope<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], domina
 
 /// A `length` with its tangents, in any algebra.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn any_length<T: Real, M: Mode, const N: usize>(x: &[Block<T, M>; N], length: T) -> Number<T, M> {
+fn any_length<T: Floating, M: Mode, const N: usize>(x: &[Block<T, M>; N], length: T) -> Number<T, M> {
     if is_moderate(length) { squares(x).sqrt() } else { careful_length(x) }
 }
 
 /// The reverse of a `length`, or of its square, in any algebra.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_any<Squared: Flag, T: Real, M: Mode, const N: usize>(
+fn pull_any<Squared: Flag, T: Floating, M: Mode, const N: usize>(
     x: &[Block<T, M>; N],
     length: Number<T, M>,
     seed: Number<T, M>,
@@ -189,10 +189,10 @@ fn pull_any<Squared: Flag, T: Real, M: Mode, const N: usize>(
 
 /// Runs `job` on a copy of a few components, which lets the caller keep its own in registers.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn seldom<T: Real, M: Mode, R, const N: usize>(x: &[Block<T, M>; N], job: impl FnOnce(&[Block<T, M>; 1]) -> R) -> R {
+fn seldom<T: Floating, M: Mode, R, const N: usize>(x: &[Block<T, M>; N], job: impl FnOnce(&[Block<T, M>; 1]) -> R) -> R {
     #[cold]
     #[inline(never)]
-    fn run<T: Real, M: Mode, R>(
+    fn run<T: Floating, M: Mode, R>(
         copy: [Number<T, M>; FEW],
         count: usize,
         job: impl FnOnce(&[Block<T, M>; 1]) -> R,
@@ -249,7 +249,7 @@ formula! {
 
 /// Gives a component of the first operand the adjoint `term`, and that of the second its opposite.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn set<T: Real, M: Mode>(adjoints: &mut [&mut [Number<T, M>]], position: usize, term: Number<T, M>) {
+fn set<T: Floating, M: Mode>(adjoints: &mut [&mut [Number<T, M>]], position: usize, term: Number<T, M>) {
     for (operand, adjoint) in adjoints.iter_mut().enumerate() {
         if !adjoint.is_empty() {
             adjoint[position] = if operand == 0 { term } else { -term };
@@ -262,13 +262,13 @@ fn set<T: Real, M: Mode>(adjoints: &mut [&mut [Number<T, M>]], position: usize, 
 pub struct Normalised;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn reciprocal_length<T: Real, M: Mode>(x: Block<T, M>) -> Number<T, M> {
+fn reciprocal_length<T: Floating, M: Mode>(x: Block<T, M>) -> Number<T, M> {
     let length = dot(&x, &x).sqrt();
     (if is_moderate(length.value) { length } else { careful_length(&[x]) }).recip()
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn has_direction<T: Real, M: Mode>(y: &[Number<T, M>]) -> bool {
+fn has_direction<T: Floating, M: Mode>(y: &[Number<T, M>]) -> bool {
     let mut has_direction = false;
     for y in y {
         has_direction |= *y != 0.0;
@@ -279,7 +279,7 @@ fn has_direction<T: Real, M: Mode>(y: &[Number<T, M>]) -> bool {
 /// For a first derivative that needs no guard: how far a `change` goes along the direction `y` of `x`, and one over the
 /// length. The Jacobian is symmetric, so this serves tangents and adjoints.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn plain_projection<T: Real, M: Mode>(
+fn plain_projection<T: Floating, M: Mode>(
     x: &[Number<T, M>],
     y: &[Number<T, M>],
     change: &[Number<T, M>],

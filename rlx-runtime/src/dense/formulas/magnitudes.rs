@@ -8,14 +8,14 @@ use super::{Length, Normalised, formula, times};
 use crate::dense::reads::{Everything, Operands};
 use crate::dense::{Block, Formula};
 use crate::scalar::mode::Mode;
-use crate::scalar::{Number, Rule, rules};
-use crate::tangent::Real;
+use crate::scalar::{Math, Number, Rule, rules};
+use crate::tangent::Floating;
 
 /// A formula on the magnitudes of a table's numbers.
 #[derive(Clone, Copy, Default)]
 pub struct OfMagnitudes<F>(pub F);
 
-fn magnitudes<T: Real, M: Mode>(x: Block<T, M>) -> Vec<Number<T, M>> {
+fn magnitudes<T: Floating, M: Mode>(x: Block<T, M>) -> Vec<Number<T, M>> {
     x.iter().map(|number| number.abs()).collect()
 }
 

@@ -7,16 +7,16 @@ use super::guards::{Factors, in_mode};
 use super::product::multiply;
 use crate::dense::Block;
 use crate::scalar::mode::{Mode, Run};
-use crate::scalar::{Number, Perturbation};
+use crate::scalar::{Math, Number, Perturbation};
 use crate::simd::Exact;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The mode `M` without its instruction set. Such formulas are compiled once, and large products choose their own.
 pub(crate) type Plain<M> = Run<Exact, crate::flag::Yes, <M as Mode>::Algebra, <M as Mode>::Reverse>;
 
 /// Numbers, column after column.
 #[derive(Clone)]
-pub(crate) struct Mat<T: Real, M: Mode> {
+pub(crate) struct Mat<T: Floating, M: Mode> {
     pub(crate) items: Vec<Number<T, M>>,
     pub(crate) rows: usize,
     pub(crate) cols: usize,
@@ -26,17 +26,17 @@ pub(crate) struct Mat<T: Real, M: Mode> {
 
 /// What `number` carries, with a value of zero.
 #[inline]
-pub(crate) fn change<T: Real, M: Mode>(number: Number<T, M>) -> Number<T, M> {
+pub(crate) fn change<T: Floating, M: Mode>(number: Number<T, M>) -> Number<T, M> {
     Number { value: T::zero(), ..number }
 }
 
 /// A copy of `block`.
-pub(crate) fn copy<T: Real, M: Mode>(block: Block<T, M>) -> Mat<T, Plain<M>> {
+pub(crate) fn copy<T: Floating, M: Mode>(block: Block<T, M>) -> Mat<T, Plain<M>> {
     Mat { varies: block.varies, ..Mat::from_fn(block.dims(), |row, col| in_mode(block.at(row, col))) }
 }
 
 /// Overwrites as many `places` as there are with the numbers of these matrices.
-pub(crate) fn put<'a, T: Real, M: Mode>(
+pub(crate) fn put<'a, T: Floating, M: Mode>(
     places: &mut [Number<T, M>],
     parts: impl IntoIterator<Item = &'a Mat<T, Plain<M>>>,
 ) {
@@ -50,7 +50,7 @@ pub(crate) fn put<'a, T: Real, M: Mode>(
 
 /// `a · b`.
 #[inline(never)]
-pub(crate) fn product<T: Real, M: Mode>(a: Block<T, M>, b: Block<T, M>) -> Mat<T, M> {
+pub(crate) fn product<T: Floating, M: Mode>(a: Block<T, M>, b: Block<T, M>) -> Mat<T, M> {
     let mut total = Mat { varies: a.varies || b.varies, ..Mat::zeros((a.rows, b.cols)) };
     // A slope that is a constant comes second, since the guard lets only the first factor win over NaN.
     let factors = if a.varies { Factors::ChangeFirst } else { Factors::ChangeSecond };
@@ -58,7 +58,7 @@ pub(crate) fn product<T: Real, M: Mode>(a: Block<T, M>, b: Block<T, M>) -> Mat<T
     total
 }
 
-impl<T: Real, M: Mode> Mat<T, M> {
+impl<T: Floating, M: Mode> Mat<T, M> {
     pub(crate) fn zeros((rows, cols): (usize, usize)) -> Self {
         Self { items: alloc::vec![Number::literal(0.0); rows * cols], rows, cols, varies: true }
     }
@@ -180,7 +180,7 @@ impl<T: Real, M: Mode> Mat<T, M> {
     }
 }
 
-impl<T: Real, M: Mode> Index<(usize, usize)> for Mat<T, M> {
+impl<T: Floating, M: Mode> Index<(usize, usize)> for Mat<T, M> {
     type Output = Number<T, M>;
 
     #[inline]
@@ -189,7 +189,7 @@ impl<T: Real, M: Mode> Index<(usize, usize)> for Mat<T, M> {
     }
 }
 
-impl<T: Real, M: Mode> IndexMut<(usize, usize)> for Mat<T, M> {
+impl<T: Floating, M: Mode> IndexMut<(usize, usize)> for Mat<T, M> {
     #[inline]
     fn index_mut(&mut self, (row, col): (usize, usize)) -> &mut Number<T, M> {
         &mut self.items[row + col * self.rows]
@@ -198,7 +198,7 @@ impl<T: Real, M: Mode> IndexMut<(usize, usize)> for Mat<T, M> {
 
 macro_rules! operators {
     ($($trait:ident $name:ident),*) => {$(
-        impl<T: Real, M: Mode> $trait<&Self> for Mat<T, M> {
+        impl<T: Floating, M: Mode> $trait<&Self> for Mat<T, M> {
             type Output = Self;
 
             fn $name(mut self, other: &Self) -> Self {

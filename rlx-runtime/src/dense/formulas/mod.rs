@@ -50,13 +50,13 @@ macro_rules! formula {
             type Reads = $reads;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn forward<T: Real, M: Mode>(self, $x: [Block<T, M>; $arity], $y: &mut [Number<T, M>], $rows: usize) {
+            fn forward<T: Floating, M: Mode>(self, $x: [Block<T, M>; $arity], $y: &mut [Number<T, M>], $rows: usize) {
                 let $this = self;
                 $forward
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn reverse<T: Real, M: Mode>(
+            fn reverse<T: Floating, M: Mode>(
                 self,
                 $saved: [Block<T, M>; $arity],
                 $result: Block<T, M>,

@@ -9,7 +9,7 @@ use crate::dense::reads::Nothing;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, Perturbation};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The rows and columns of the result and of the first operand.
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ pub trait Arrangement: Copy + 'static {
 
 /// Calls `job` with each position in a result of the size `dims` that has a source, the operand, and the position in it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn walk<T: Real, M: Mode, const N: usize>(
+fn walk<T: Floating, M: Mode, const N: usize>(
     arrangement: impl Arrangement,
     x: &[Block<T, M>; N],
     (rows, cols): (usize, usize),

@@ -2,10 +2,10 @@
 
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, unrolled};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// A constant count of numbers.
-pub trait Part<T: Real, M: Mode>: Copy {
+pub trait Part<T: Floating, M: Mode>: Copy {
     /// That count.
     const LEN: usize;
 
@@ -24,7 +24,7 @@ pub trait Part<T: Real, M: Mode>: Copy {
     }
 }
 
-impl<T: Real, M: Mode> Part<T, M> for Number<T, M> {
+impl<T: Floating, M: Mode> Part<T, M> for Number<T, M> {
     const LEN: usize = 1;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -38,7 +38,7 @@ impl<T: Real, M: Mode> Part<T, M> for Number<T, M> {
     }
 }
 
-impl<T: Real, M: Mode, P: Part<T, M>, const N: usize> Part<T, M> for [P; N] {
+impl<T: Floating, M: Mode, P: Part<T, M>, const N: usize> Part<T, M> for [P; N] {
     const LEN: usize = N * P::LEN;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -56,7 +56,7 @@ impl<T: Real, M: Mode, P: Part<T, M>, const N: usize> Part<T, M> for [P; N] {
     }
 }
 
-impl<T: Real, M: Mode, A: Part<T, M>, B: Part<T, M>> Part<T, M> for (A, B) {
+impl<T: Floating, M: Mode, A: Part<T, M>, B: Part<T, M>> Part<T, M> for (A, B) {
     const LEN: usize = A::LEN + B::LEN;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -71,7 +71,7 @@ impl<T: Real, M: Mode, A: Part<T, M>, B: Part<T, M>> Part<T, M> for (A, B) {
 }
 
 /// A tuple of `N` parts.
-pub trait Parts<T: Real, M: Mode, const N: usize>: Copy {
+pub trait Parts<T: Floating, M: Mode, const N: usize>: Copy {
     /// How many numbers each has.
     const LENS: [usize; N];
     /// How many they have together.
@@ -87,7 +87,7 @@ pub trait Parts<T: Real, M: Mode, const N: usize>: Copy {
 
 macro_rules! tuples {
     ($($len:literal: $($part:ident $index:tt)*;)*) => {$(
-        impl<T: Real, M: Mode, $($part: Part<T, M>),*> Parts<T, M, $len> for ($($part,)*) {
+        impl<T: Floating, M: Mode, $($part: Part<T, M>),*> Parts<T, M, $len> for ($($part,)*) {
             const LENS: [usize; $len] = [$($part::LEN),*];
             const TOTAL: usize = 0 $(+ $part::LEN)*;
 
@@ -116,19 +116,19 @@ tuples!(1: A 0; 2: A 0 B 1; 3: A 0 B 1 C 2; 4: A 0 B 1 C 2 D 3;);
 
 /// The part with these numbers.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn from_fn<P: Part<T, M>, T: Real, M: Mode>(get: impl Fn(usize) -> Number<T, M>) -> P {
+pub(super) fn from_fn<P: Part<T, M>, T: Floating, M: Mode>(get: impl Fn(usize) -> Number<T, M>) -> P {
     P::read(&get, 0)
 }
 
 /// The part that `numbers` start with.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn part_of<P: Part<T, M>, T: Real, M: Mode>(numbers: &[Number<T, M>]) -> P {
+pub(super) fn part_of<P: Part<T, M>, T: Floating, M: Mode>(numbers: &[Number<T, M>]) -> P {
     from_fn(|at| numbers.get(at).copied().unwrap_or(Number::NEUTRAL))
 }
 
 /// Writes as many of its numbers as there are `places`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn put<P: Part<T, M>, T: Real, M: Mode>(part: P, places: &mut [Number<T, M>]) {
+pub(super) fn put<P: Part<T, M>, T: Floating, M: Mode>(part: P, places: &mut [Number<T, M>]) {
     unrolled!(P::LEN, |at| {
         if let Some(place) = places.get_mut(at) {
             *place = part.at(at);

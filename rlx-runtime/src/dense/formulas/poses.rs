@@ -6,13 +6,13 @@ use super::rotations::{Generated, Square, Turn, affine, blocks};
 use super::smooth::smooth;
 use super::vector::V;
 use crate::scalar::mode::Mode;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// A rotation, and then a translation.
 pub(super) type Pose<K, T, M, const D: usize> = (<K as Turn<D>>::Of<T, M>, V<T, M, D>);
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn after<K: Turn<D>, T: Real, M: Mode, const D: usize>(
+fn after<K: Turn<D>, T: Floating, M: Mode, const D: usize>(
     outer: Pose<K, T, M, D>,
     inner: Pose<K, T, M, D>,
 ) -> Pose<K, T, M, D> {
@@ -20,13 +20,13 @@ fn after<K: Turn<D>, T: Real, M: Mode, const D: usize>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn undone<K: Turn<D>, T: Real, M: Mode, const D: usize>((turn, shift): Pose<K, T, M, D>) -> Pose<K, T, M, D> {
+fn undone<K: Turn<D>, T: Floating, M: Mode, const D: usize>((turn, shift): Pose<K, T, M, D>) -> Pose<K, T, M, D> {
     (K::invert(turn), -K::apply(K::invert(turn), shift))
 }
 
 /// The reverse of [`after`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_after<K: Turn<D>, T: Real, M: Mode, const D: usize>(
+fn pull_after<K: Turn<D>, T: Floating, M: Mode, const D: usize>(
     (outer, inner): (Pose<K, T, M, D>, Pose<K, T, M, D>),
     seed: Pose<K, T, M, D>,
     times: impl Multiplies<T, M>,
@@ -38,7 +38,7 @@ fn pull_after<K: Turn<D>, T: Real, M: Mode, const D: usize>(
 
 /// The reverse of [`undone`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_undone<K: Turn<D>, T: Real, M: Mode, const D: usize>(
+fn pull_undone<K: Turn<D>, T: Floating, M: Mode, const D: usize>(
     (turn, shift): Pose<K, T, M, D>,
     seed: Pose<K, T, M, D>,
     times: impl Multiplies<T, M>,

@@ -8,9 +8,9 @@ use crate::dense::Block;
 use crate::dense::reads::Others;
 use crate::flag::Flag;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Algebra, Number};
+use crate::scalar::{Math, Algebra, Number};
 use crate::simd::Isa;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 #[cfg(feature = "products")]
 use {
     super::guards::cannot_need_guard,
@@ -49,7 +49,7 @@ formula! {
         /// Large products add straight to the adjoints, which saves clearing and adding copies.
         #[cfg(feature = "products")]
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn send<T: Real, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, 2>, to: O) -> O::Adjoints {
+        fn send<T: Floating, M: Mode, O: Origins<T, M>>(self, tape: Tape<M>, from: Reversal<T, M, 2>, to: O) -> O::Adjoints {
             let (x, seed) = (from.x, &*from.seed);
             if const { O::VARIES && Recipients::<T, M>::ARE_NUMBERS }
                 && x.iter().all(|x| x.rows.min(x.cols) >= blocked::SMALLEST)
@@ -72,7 +72,7 @@ type Factored<'a, T, M> = (Block<'a, T, M>, Block<'a, T, M>, Factors);
 impl<const TRANSPOSED: bool, const SWAPPED: bool> Product<TRANSPOSED, SWAPPED> {
     /// The two matrices whose product is the adjoint of an `operand`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn factors_of_adjoint<'a, T: Real, M: Mode>(
+    fn factors_of_adjoint<'a, T: Floating, M: Mode>(
         operand: usize,
         [a, b]: [Block<'a, T, M>; 2],
         seed: &'a [Number<T, M>],
@@ -90,7 +90,7 @@ impl<const TRANSPOSED: bool, const SWAPPED: bool> Product<TRANSPOSED, SWAPPED> {
 /// Whether the leaves of each active operand follow each other.
 #[cfg(feature = "products")]
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn is_contiguous<T: Real, M: Mode>(origins: impl Origins<T, M>, x: [Block<T::WorkingReal, M>; 2]) -> bool {
+fn is_contiguous<T: Floating, M: Mode>(origins: impl Origins<T, M>, x: [Block<T::WorkingReal, M>; 2]) -> bool {
     let is_contiguous = core::cell::Cell::new(true);
     origins.scatter(0, |operand, _, leaves| is_contiguous.update(|it| it && leaves.len() == x[operand].count()));
     is_contiguous.get()
@@ -98,7 +98,7 @@ fn is_contiguous<T: Real, M: Mode>(origins: impl Origins<T, M>, x: [Block<T::Wor
 
 /// `total += change * slopes`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn add_multiple<T: Real, M: Mode>(
+pub(super) fn add_multiple<T: Floating, M: Mode>(
     total: &mut [Number<T, M>],
     change: Number<T, M>,
     slopes: &[Number<T, M>],
@@ -111,7 +111,7 @@ pub(super) fn add_multiple<T: Real, M: Mode>(
 
 /// `total += factor * terms`, with this kind of `product`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn add_products<T: Real, M: Mode>(
+pub(super) fn add_products<T: Floating, M: Mode>(
     total: &mut [Number<T, M>],
     factor: Number<T, M>,
     terms: &[Number<T, M>],
@@ -124,13 +124,13 @@ pub(super) fn add_products<T: Real, M: Mode>(
 
 /// The dot product of two operands.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn dot<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>]) -> Number<T, M> {
+pub(super) fn dot<T: Floating, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>]) -> Number<T, M> {
     dot_of(a, b, (true, true))
 }
 
 /// The same, where one of them may not vary.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn dot_of<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>], varies: (bool, bool)) -> Number<T, M> {
+pub(super) fn dot_of<T: Floating, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>], varies: (bool, bool)) -> Number<T, M> {
     let total = sum_of_products(
         a,
         b,
@@ -149,7 +149,7 @@ pub(super) fn dot_of<T: Real, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>], v
 
 /// A long sum is split, so that it can be vectorised.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn sum_of_products<T: Real, M: Mode>(
+pub(super) fn sum_of_products<T: Floating, M: Mode>(
     a: &[Number<T, M>],
     b: &[Number<T, M>],
     product: impl Multiplies<T, M>,
@@ -172,7 +172,7 @@ pub(super) fn sum_of_products<T: Real, M: Mode>(
 
 /// Makes `total`, which holds zeros, `a · b`. For two operands it may leave out the values.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn multiply<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, factors: Factors) {
+pub(super) fn multiply<T: Floating, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, factors: Factors) {
     let with_values = !matches!(factors, Factors::Operands);
     multiply_unguarded(total, a, b, with_values);
     if if with_values { need_guard(total) } else { tangents_need_guard(total) } {
@@ -185,7 +185,7 @@ pub(super) fn multiply<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T,
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn copied<T: Real, M: Mode>(numbers: &[Number<T, M>]) -> Vec<Number<T, M>> {
+fn copied<T: Floating, M: Mode>(numbers: &[Number<T, M>]) -> Vec<Number<T, M>> {
     let mut copy = alloc::vec![Number::NEUTRAL; numbers.len()];
     for (copy, number) in copy.iter_mut().zip(numbers) {
         (copy.value, copy.tangent) = (number.value, number.tangent);
@@ -195,7 +195,7 @@ fn copied<T: Real, M: Mode>(numbers: &[Number<T, M>]) -> Vec<Number<T, M>> {
 
 #[cold]
 #[inline(never)]
-fn multiply_guarded<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, factors: Factors) {
+fn multiply_guarded<T: Floating, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, factors: Factors) {
     for col in 0..b.cols {
         for row in 0..a.rows {
             let terms = (0..a.cols).map(|inner| factors.times(a.at(row, inner), b.at(inner, col)));
@@ -206,7 +206,7 @@ fn multiply_guarded<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[cfg_attr(not(feature = "products"), allow(unused_variables))]
-fn multiply_unguarded<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, with_values: bool) {
+fn multiply_unguarded<T: Floating, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, with_values: bool) {
     #[cfg(feature = "products")]
     if a.rows.min(a.cols).min(b.cols) >= blocked::SMALLEST && blocked::multiply(total, a, b, with_values) {
         return;
@@ -238,7 +238,7 @@ fn multiply_unguarded<T: Real, M: Mode>(total: &mut [Number<T, M>], a: Block<T, 
 
 /// `a * b`, unguarded. The optimiser may not drop the products with a constant's zero tangents, so `varies` tells it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn product<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>, varies: (bool, bool)) -> Number<T, M> {
+fn product<T: Floating, M: Mode>(a: Number<T, M>, b: Number<T, M>, varies: (bool, bool)) -> Number<T, M> {
     match varies {
         (_, false) => by_constant(a, b),
         (false, _) => by_constant(b, a),
@@ -248,7 +248,7 @@ fn product<T: Real, M: Mode>(a: Number<T, M>, b: Number<T, M>, varies: (bool, bo
 
 /// Adds that to `total`, fused where the CPU can. The function's own value never comes from here.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn add_product<T: Real, M: Mode>(total: &mut Number<T, M>, a: Number<T, M>, b: Number<T, M>, varies: (bool, bool)) {
+fn add_product<T: Floating, M: Mode>(total: &mut Number<T, M>, a: Number<T, M>, b: Number<T, M>, varies: (bool, bool)) {
     if const { !M::Isa::FMA || <M::Algebra as Algebra>::Higher::ON || size_of::<T>() < size_of::<f32>() } {
         return *total += product(a, b, varies);
     }
@@ -271,13 +271,13 @@ mod blocked {
     use crate::flag::Flag;
     use crate::scalar::mode::Mode;
     use crate::scalar::{Algebra, Number};
-    use crate::tangent::Real;
+    use crate::tangent::Floating;
 
     /// Below this length of any side, packing the operands costs more than it gains.
     pub(super) const SMALLEST: usize = 8;
 
     /// One product for the values and two for each tangent. Returns false where the numbers are not of that kind.
-    pub(super) fn multiply<T: Real, M: Mode>(
+    pub(super) fn multiply<T: Floating, M: Mode>(
         total: &mut [Number<T, M>],
         a: Block<T, M>,
         b: Block<T, M>,

@@ -13,37 +13,37 @@ use super::smooth::smooth;
 use super::vector::V;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, unrolled};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The vector part, and then the scalar.
 pub(super) type Q<T, M> = V<T, M, 4>;
 pub(super) type Square<T, M, const D: usize> = [V<T, M, D>; D];
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn parts<T: Real, M: Mode>(q: Q<T, M>) -> (V<T, M, 3>, Number<T, M>) {
+pub(super) fn parts<T: Floating, M: Mode>(q: Q<T, M>) -> (V<T, M, 3>, Number<T, M>) {
     (q.resized(), q[3])
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn hamilton<T: Real, M: Mode>(p: Q<T, M>, q: Q<T, M>) -> Q<T, M> {
+pub(super) fn hamilton<T: Floating, M: Mode>(p: Q<T, M>, q: Q<T, M>) -> Q<T, M> {
     hamilton_with(p, q, Number::mul)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn hamilton_with<T: Real, M: Mode>(p: Q<T, M>, q: Q<T, M>, times: impl Multiplies<T, M>) -> Q<T, M> {
+fn hamilton_with<T: Floating, M: Mode>(p: Q<T, M>, q: Q<T, M>, times: impl Multiplies<T, M>) -> Q<T, M> {
     let ((u, a), (v, b)) = (parts(p), parts(q));
     let vector = v.after(a, times) + u.by(b, times) + u.cross_with(v, times);
     vector.extended(times(a, b) - (times(u[0], v[0]) + times(u[1], v[1]) + times(u[2], v[2])))
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn conjugate<T: Real, M: Mode>(q: Q<T, M>) -> Q<T, M> {
+pub(super) fn conjugate<T: Floating, M: Mode>(q: Q<T, M>) -> Q<T, M> {
     (-parts(q).0).extended(q[3])
 }
 
 /// `q v q*`, which also scales by the squared length.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn sandwich<T: Real, M: Mode>(q: Q<T, M>, v: V<T, M, 3>) -> V<T, M, 3> {
+pub(super) fn sandwich<T: Floating, M: Mode>(q: Q<T, M>, v: V<T, M, 3>) -> V<T, M, 3> {
     let (u, w) = parts(q);
     v * (w * w - u.dot(u)) + (u * v.dot(u) + u.cross(v) * w) * 2.0
 }
@@ -51,7 +51,7 @@ pub(super) fn sandwich<T: Real, M: Mode>(q: Q<T, M>, v: V<T, M, 3>) -> V<T, M, 3
 /// The reverse of `v * scale + (u * v.dot(u) + u.cross(v) * w) * 2.0`, where `u` and `w` are the parts of `q`.
 /// `slopes` is half the gradient of `scale`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_turned<T: Real, M: Mode>(
+fn pull_turned<T: Floating, M: Mode>(
     (q, v): (Q<T, M>, V<T, M, 3>),
     (scale, slopes): (Number<T, M>, Q<T, M>),
     seed: V<T, M, 3>,
@@ -66,7 +66,7 @@ fn pull_turned<T: Real, M: Mode>(
 
 /// The matrix of that map.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn turned_axes<T: Real, M: Mode>(q: Q<T, M>, scale: Number<T, M>) -> Square<T, M, 3> {
+fn turned_axes<T: Floating, M: Mode>(q: Q<T, M>, scale: Number<T, M>) -> Square<T, M, 3> {
     let (u, w) = parts(q);
     let (twice, V([x, y, z])) = (u + u, (u + u) * w);
     [twice * u[0] + V([scale, z, -y]), twice * u[1] + V([-z, scale, x]), twice * u[2] + V([y, -x, scale])]
@@ -74,7 +74,7 @@ fn turned_axes<T: Real, M: Mode>(q: Q<T, M>, scale: Number<T, M>) -> Square<T, M
 
 /// The reverse of that, for `q`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_turned_axes<T: Real, M: Mode>(
+fn pull_turned_axes<T: Floating, M: Mode>(
     (q, slopes): (Q<T, M>, Q<T, M>),
     [x, y, z]: Square<T, M, 3>,
     times: impl Multiplies<T, M>,
@@ -87,18 +87,18 @@ fn pull_turned_axes<T: Real, M: Mode>(
 
 /// The matrix of a quaternion, as glam has it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn matrix_of<T: Real, M: Mode>(q: Q<T, M>) -> Square<T, M, 3> {
+pub(super) fn matrix_of<T: Floating, M: Mode>(q: Q<T, M>) -> Square<T, M, 3> {
     let u = parts(q).0;
     turned_axes(q, 1.0 - u.dot(u) * 2.0)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_matrix_of<T: Real, M: Mode>(q: Q<T, M>, seed: Square<T, M, 3>, times: impl Multiplies<T, M>) -> Q<T, M> {
+fn pull_matrix_of<T: Floating, M: Mode>(q: Q<T, M>, seed: Square<T, M, 3>, times: impl Multiplies<T, M>) -> Q<T, M> {
     pull_turned_axes((q, (parts(q).0 * -2.0).resized()), seed, times)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn columns<T: Real, M: Mode, const D: usize>(map: impl Fn(V<T, M, D>) -> V<T, M, D>) -> Square<T, M, D> {
+pub(super) fn columns<T: Floating, M: Mode, const D: usize>(map: impl Fn(V<T, M, D>) -> V<T, M, D>) -> Square<T, M, D> {
     let mut columns = [V::axis(0); D];
     unrolled!(D, |axis| {
         columns[axis] = map(V::axis(axis));
@@ -107,13 +107,13 @@ pub(super) fn columns<T: Real, M: Mode, const D: usize>(map: impl Fn(V<T, M, D>)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn about<T: Real, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Q<T, M> {
+pub(super) fn about<T: Floating, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Q<T, M> {
     (axis * (angle * 0.5).sin()).extended((angle * 0.5).cos())
 }
 
 /// A power series in `x`, from the ratio of each coefficient to the one before.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn series<T: Real, M: Mode, R>(x: Number<T, M>, ratio: impl Fn(f64) -> R) -> Number<T, M>
+pub(super) fn series<T: Floating, M: Mode, R>(x: Number<T, M>, ratio: impl Fn(f64) -> R) -> Number<T, M>
 where
     Number<T, M>: Mul<R, Output = Number<T, M>> + Mul<Output = Number<T, M>>,
 {
@@ -126,7 +126,7 @@ where
 
 /// The rotation about `v` by its length.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn exponential<T: Real, M: Mode>(v: V<T, M, 3>) -> Q<T, M> {
+pub(super) fn exponential<T: Floating, M: Mode>(v: V<T, M, 3>) -> Q<T, M> {
     let (half, squared) = (v * 0.5, v.dot(v) * 0.25);
     if squared < 0.25 {
         return (half * sine_series(squared, 1.0)).extended(sine_series(squared, -1.0));
@@ -138,13 +138,13 @@ pub(super) fn exponential<T: Real, M: Mode>(v: V<T, M, 3>) -> Q<T, M> {
 /// From the square of an angle: its cosine with the `offset` -1, its sine over it with 1, and with 3, -6 times the slope
 /// of that in the square.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn sine_series<T: Real, M: Mode>(squared: Number<T, M>, offset: f64) -> Number<T, M> {
+fn sine_series<T: Floating, M: Mode>(squared: Number<T, M>, offset: f64) -> Number<T, M> {
     series(squared, |k| -1.0 / (2.0 * k * (2.0 * k + offset)))
 }
 
 /// The reverse of [`exponential`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_exponential<T: Real, M: Mode>(v: V<T, M, 3>, seed: Q<T, M>, times: impl Multiplies<T, M>) -> V<T, M, 3> {
+fn pull_exponential<T: Floating, M: Mode>(v: V<T, M, 3>, seed: Q<T, M>, times: impl Multiplies<T, M>) -> V<T, M, 3> {
     let ((of_u, of_w), squared) = (parts(seed), v.dot(v) * 0.25);
     let (sinc, slope) = if squared < 0.25 {
         (sine_series(squared, 1.0), sine_series(squared, 3.0) * (-1.0 / 6.0))
@@ -159,7 +159,7 @@ fn pull_exponential<T: Real, M: Mode>(v: V<T, M, 3>, seed: Q<T, M>, times: impl 
 
 /// Roll about x, then pitch about y, then yaw about z.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn euler<T: Real, M: Mode>(angles: [Number<T, M>; 3]) -> Q<T, M> {
+fn euler<T: Floating, M: Mode>(angles: [Number<T, M>; 3]) -> Q<T, M> {
     let (roll, pitch) = (about(V::axis(0), angles[0]), about(V::axis(1), angles[1]));
     hamilton(about(V::axis(2), angles[2]), hamilton(pitch, roll))
 }
@@ -167,29 +167,29 @@ fn euler<T: Real, M: Mode>(angles: [Number<T, M>; 3]) -> Q<T, M> {
 /// A way to hold a rotation in `D` dimensions, with nalgebra's arithmetic.
 pub trait Turn<const D: usize>: Copy + Default + 'static {
     /// Its numbers.
-    type Of<T: Real, M: Mode>: Part<T, M>;
+    type Of<T: Floating, M: Mode>: Part<T, M>;
 
     /// The rotated vector.
-    fn apply<T: Real, M: Mode>(turn: Self::Of<T, M>, v: V<T, M, D>) -> V<T, M, D>;
+    fn apply<T: Floating, M: Mode>(turn: Self::Of<T, M>, v: V<T, M, D>) -> V<T, M, D>;
     /// The reverse of that.
-    fn pull<T: Real, M: Mode>(
+    fn pull<T: Floating, M: Mode>(
         turn: Self::Of<T, M>,
         v: V<T, M, D>,
         seed: V<T, M, D>,
         times: impl Multiplies<T, M>,
     ) -> (Self::Of<T, M>, V<T, M, D>);
     /// `outer` after `inner`, with this kind of product.
-    fn compose_with<T: Real, M: Mode>(
+    fn compose_with<T: Floating, M: Mode>(
         outer: Self::Of<T, M>,
         inner: Self::Of<T, M>,
         times: impl Multiplies<T, M>,
     ) -> Self::Of<T, M>;
     /// The way back. This is linear, and its own reverse.
-    fn invert<T: Real, M: Mode>(turn: Self::Of<T, M>) -> Self::Of<T, M>;
+    fn invert<T: Floating, M: Mode>(turn: Self::Of<T, M>) -> Self::Of<T, M>;
     /// Its matrix.
-    fn matrix<T: Real, M: Mode>(turn: Self::Of<T, M>) -> Square<T, M, D>;
+    fn matrix<T: Floating, M: Mode>(turn: Self::Of<T, M>) -> Square<T, M, D>;
     /// The reverse of that.
-    fn pull_matrix<T: Real, M: Mode>(
+    fn pull_matrix<T: Floating, M: Mode>(
         turn: Self::Of<T, M>,
         seed: Square<T, M, D>,
         times: impl Multiplies<T, M>,
@@ -197,13 +197,13 @@ pub trait Turn<const D: usize>: Copy + Default + 'static {
 
     /// `outer` after `inner`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn compose<T: Real, M: Mode>(outer: Self::Of<T, M>, inner: Self::Of<T, M>) -> Self::Of<T, M> {
+    fn compose<T: Floating, M: Mode>(outer: Self::Of<T, M>, inner: Self::Of<T, M>) -> Self::Of<T, M> {
         Self::compose_with(outer, inner, Number::mul)
     }
 
     /// The reverse of that.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull_composed<T: Real, M: Mode>(
+    fn pull_composed<T: Floating, M: Mode>(
         outer: Self::Of<T, M>,
         inner: Self::Of<T, M>,
         seed: Self::Of<T, M>,
@@ -222,9 +222,9 @@ pub trait Turn<const D: usize>: Copy + Default + 'static {
 /// A [`Turn`] that can be made from the shortest description of a rotation, which has `N` numbers.
 pub trait Generated<const D: usize, const N: usize>: Turn<D> {
     /// From an angle in the plane, or from an axis times its angle.
-    fn generate<T: Real, M: Mode>(v: V<T, M, N>) -> Self::Of<T, M>;
+    fn generate<T: Floating, M: Mode>(v: V<T, M, N>) -> Self::Of<T, M>;
     /// The reverse of that.
-    fn pull_generated<T: Real, M: Mode>(
+    fn pull_generated<T: Floating, M: Mode>(
         v: V<T, M, N>,
         seed: Self::Of<T, M>,
         times: impl Multiplies<T, M>,
@@ -245,15 +245,15 @@ macro_rules! turns {
         pub struct $name;
 
         impl<$($generics)*> Turn<$dimension> for $name {
-            type Of<T: Real, M: Mode> = $of;
+            type Of<T: Floating, M: Mode> = $of;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn apply<T: Real, M: Mode>($turn: $of, $v: V<T, M, $dimension>) -> V<T, M, $dimension> {
+            fn apply<T: Floating, M: Mode>($turn: $of, $v: V<T, M, $dimension>) -> V<T, M, $dimension> {
                 $apply
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn pull<T: Real, M: Mode>(
+            fn pull<T: Floating, M: Mode>(
                 $turn: $of,
                 $v: V<T, M, $dimension>,
                 $seed: V<T, M, $dimension>,
@@ -263,23 +263,23 @@ macro_rules! turns {
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn compose_with<T: Real, M: Mode>($outer: $of, $inner: $of, $product: impl Multiplies<T, M>) -> $of {
+            fn compose_with<T: Floating, M: Mode>($outer: $of, $inner: $of, $product: impl Multiplies<T, M>) -> $of {
                 $compose
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn invert<T: Real, M: Mode>($own: $of) -> $of {
+            fn invert<T: Floating, M: Mode>($own: $of) -> $of {
                 $invert
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn matrix<T: Real, M: Mode>($whole: $of) -> Square<T, M, $dimension> {
+            fn matrix<T: Floating, M: Mode>($whole: $of) -> Square<T, M, $dimension> {
                 $matrix
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             #[allow(unused_variables, reason = "a linear function's reverse reads no operand")]
-            fn pull_matrix<T: Real, M: Mode>($whole: $of, $columns: Square<T, M, $dimension>, $by: impl Multiplies<T, M>) -> $of {
+            fn pull_matrix<T: Floating, M: Mode>($whole: $of, $columns: Square<T, M, $dimension>, $by: impl Multiplies<T, M>) -> $of {
                 $of_whole
             }
         }
@@ -335,12 +335,12 @@ macro_rules! generated {
     ($($turn:ident, $dimension:literal, $len:literal = |$v:ident| $generated:expr, back |$seed:ident, $times:ident| $adjoint:expr;)*) => {$(
         impl Generated<$dimension, $len> for $turn {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn generate<T: Real, M: Mode>($v: V<T, M, $len>) -> <Self as Turn<$dimension>>::Of<T, M> {
+            fn generate<T: Floating, M: Mode>($v: V<T, M, $len>) -> <Self as Turn<$dimension>>::Of<T, M> {
                 $generated
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn pull_generated<T: Real, M: Mode>(
+            fn pull_generated<T: Floating, M: Mode>(
                 $v: V<T, M, $len>,
                 $seed: <Self as Turn<$dimension>>::Of<T, M>,
                 $times: impl Multiplies<T, M>,
@@ -363,7 +363,7 @@ generated! {
 
 /// The homogeneous matrix, up to constants.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn affine<T: Real, M: Mode, const D: usize, const H: usize>(
+pub(super) fn affine<T: Floating, M: Mode, const D: usize, const H: usize>(
     linear: Square<T, M, D>,
     shift: V<T, M, D>,
 ) -> Square<T, M, H> {
@@ -376,7 +376,7 @@ pub(super) fn affine<T: Real, M: Mode, const D: usize, const H: usize>(
 
 /// The first `D` rows and columns, and as much of the last column. This is the reverse of [`affine`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn blocks<T: Real, M: Mode, const D: usize, const H: usize>(
+pub(super) fn blocks<T: Floating, M: Mode, const D: usize, const H: usize>(
     matrix: Square<T, M, H>,
 ) -> (Square<T, M, D>, V<T, M, D>) {
     (from_fn(|at| matrix[at / D][at % D]), matrix[H - 1].resized())
@@ -384,7 +384,7 @@ pub(super) fn blocks<T: Real, M: Mode, const D: usize, const H: usize>(
 
 /// The matrix of a rotation about an axis.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn rodrigues<T: Real, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Square<T, M, 3> {
+fn rodrigues<T: Floating, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Square<T, M, 3> {
     // `1 - cos` would cancel at a small angle.
     let (sin, cos, half) = (angle.sin(), angle.cos(), (angle * 0.5).sin());
     columns(
@@ -395,7 +395,7 @@ fn rodrigues<T: Real, M: Mode>(axis: V<T, M, 3>, angle: Number<T, M>) -> Square<
 
 /// `v` after the rotation `turn` about a coordinate axis.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn spun<T: Real, M: Mode>(mut v: V<T, M, 3>, axis: usize, turn: Z<T, M>) -> V<T, M, 3> {
+fn spun<T: Floating, M: Mode>(mut v: V<T, M, 3>, axis: usize, turn: Z<T, M>) -> V<T, M, 3> {
     let (first, second) = ((axis + 1) % 3, (axis + 2) % 3);
     [v.0[first], v.0[second]] = turn.times(V([v[first], v[second]])).0;
     v

@@ -10,22 +10,22 @@ use crate::dense::Block;
 use crate::dense::reads::Operands;
 use crate::flag::No;
 use crate::scalar::mode::{Mode, Run, With, carries_tangents, has_free_lanes};
-use crate::scalar::{Directions, Guard, Layers, Nested, Number, Perturbation, unrolled};
+use crate::scalar::{Math, Directions, Guard, Layers, Nested, Number, Perturbation, unrolled};
 use crate::simd::{Exact, Isa};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// A function of `N` operands.
 pub trait Function<const N: usize>: Copy + 'static {
     /// Those.
-    type Operands<T: Real, M: Mode>: Parts<T, M, N>;
+    type Operands<T: Floating, M: Mode>: Parts<T, M, N>;
 
     /// Its result.
-    fn evaluate<T: Real, M: Mode>(self, x: Self::Operands<T, M>) -> impl Part<T, M>;
+    fn evaluate<T: Floating, M: Mode>(self, x: Self::Operands<T, M>) -> impl Part<T, M>;
 
     /// The adjoints of the operands, or at least of those that `vary`. `times` multiplies an adjoint by a slope, with the
     /// options of the mode `In`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn reverse<T: Real, M: Mode, In: Mode, Seed: Part<T, M>>(
+    fn reverse<T: Floating, M: Mode, In: Mode, Seed: Part<T, M>>(
         self,
         x: Self::Operands<T, M>,
         vary: [bool; N],
@@ -85,7 +85,7 @@ formula! {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn operands<P: Parts<T, In, N>, In: Mode<Algebra = M::Algebra>, T: Real, M: Mode, const N: usize>(
+fn operands<P: Parts<T, In, N>, In: Mode<Algebra = M::Algebra>, T: Floating, M: Mode, const N: usize>(
     x: &[Block<T, M>; N],
 ) -> P {
     P::gather(
@@ -95,18 +95,18 @@ fn operands<P: Parts<T, In, N>, In: Mode<Algebra = M::Algebra>, T: Real, M: Mode
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn len_of<P: Part<T, M>, T: Real, M: Mode>(_: &P) -> usize {
+fn len_of<P: Part<T, M>, T: Floating, M: Mode>(_: &P) -> usize {
     P::LEN
 }
 
 /// The numbers of `get`, in the form that a function returns.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn like<P: Part<T, M>, T: Real, M: Mode>(_: impl FnOnce() -> P, get: impl Fn(usize) -> Number<T, M>) -> P {
+fn like<P: Part<T, M>, T: Floating, M: Mode>(_: impl FnOnce() -> P, get: impl Fn(usize) -> Number<T, M>) -> P {
     from_fn(get)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn any_needs_guard<T: Real, M: Mode, const N: usize>(adjoints: &[&mut [Number<T, M>]; N]) -> bool {
+fn any_needs_guard<T: Floating, M: Mode, const N: usize>(adjoints: &[&mut [Number<T, M>]; N]) -> bool {
     let mut any = false;
     unrolled!(N, |operand| {
         any |= need_guard(adjoints[operand]);
@@ -125,7 +125,7 @@ type Anywhere<M> = Run<Exact, <M as Mode>::NanSafe, <M as Mode>::Algebra, <M as 
 /// It owns its numbers, which lets the caller keep its own in registers.
 #[cold]
 #[inline(never)]
-fn guarded_forward<F: Function<N>, T: Real, M: Mode, const N: usize>(
+fn guarded_forward<F: Function<N>, T: Floating, M: Mode, const N: usize>(
     function: F,
     x: F::Operands<T, M>,
 ) -> impl Part<T, M> {
@@ -134,7 +134,7 @@ fn guarded_forward<F: Function<N>, T: Real, M: Mode, const N: usize>(
 
 #[cold]
 #[inline(never)]
-fn guarded_reverse<F: Function<N>, T: Real, M: Mode, const N: usize>(
+fn guarded_reverse<F: Function<N>, T: Floating, M: Mode, const N: usize>(
     function: F,
     x: F::Operands<T, M>,
     vary: [bool; N],
@@ -156,7 +156,7 @@ fn inputs<const N: usize>(lens: [usize; N], vary: [bool; N]) -> ([usize; N], usi
 
 /// The reverse of a first derivative, with the options of the mode `In`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn in_lanes<const W: usize, In: Mode, F: Function<N>, T: Real, M: Mode, Seed: Part<T, M>, const N: usize>(
+fn in_lanes<const W: usize, In: Mode, F: Function<N>, T: Floating, M: Mode, Seed: Part<T, M>, const N: usize>(
     function: F,
     x: F::Operands<T, M>,
     vary: [bool; N],
@@ -196,7 +196,7 @@ fn in_lanes<const W: usize, In: Mode, F: Function<N>, T: Real, M: Mode, Seed: Pa
 
 /// The reverse of a higher derivative, with one more infinitesimal for one input after the other.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn one_by_one<F: Function<N>, T: Real, M: Mode, Seed: Part<T, M>, const N: usize>(
+fn one_by_one<F: Function<N>, T: Floating, M: Mode, Seed: Part<T, M>, const N: usize>(
     function: F,
     x: F::Operands<T, M>,
     vary: [bool; N],
@@ -222,7 +222,7 @@ fn one_by_one<F: Function<N>, T: Real, M: Mode, Seed: Part<T, M>, const N: usize
 
 /// The same numbers as another part.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn regrouped<P: Part<T, M>, T: Real, M: Mode>(part: impl Part<T, M>) -> P {
+pub(super) fn regrouped<P: Part<T, M>, T: Floating, M: Mode>(part: impl Part<T, M>) -> P {
     from_fn(
         #[cfg_attr(not(debug_assertions), inline(always))]
         |at| part.at(at),
@@ -239,7 +239,7 @@ macro_rules! smooth {
 
         #[cfg_attr(not(debug_assertions), inline(always))]
         #[allow(unused_variables, reason = "a linear function's reverse reads no operand")]
-        fn reverse<T: Real, M: Mode, In: Mode, Seed: $crate::dense::formulas::parts::Part<T, M>>(
+        fn reverse<T: Floating, M: Mode, In: Mode, Seed: $crate::dense::formulas::parts::Part<T, M>>(
             self,
             $operands: Self::Operands<T, M>,
             _: [bool; $arity],
@@ -263,10 +263,10 @@ macro_rules! smooth {
         impl<$($($ty: $bound,)* $(const $size: usize),*)?> $crate::dense::formulas::smooth::Function<{ [$(stringify!($operand)),+].len() }>
             for $name<$($($ty,)* $($size),*)?>
         {
-            type Operands<T: Real, M: Mode> = ($($part,)+);
+            type Operands<T: Floating, M: Mode> = ($($part,)+);
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn evaluate<T: Real, M: Mode>(
+            fn evaluate<T: Floating, M: Mode>(
                 self,
                 ($($operand,)+): Self::Operands<T, M>,
             ) -> impl $crate::dense::formulas::parts::Part<T, M> {

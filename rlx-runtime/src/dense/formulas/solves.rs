@@ -13,8 +13,8 @@ use super::{Determinant, formula, times};
 use crate::dense::reads::{Everything, Operands, Output};
 use crate::dense::{Block, with_scratch};
 use crate::scalar::mode::{Mode, carries_tangents};
-use crate::scalar::{Algebra, Number};
-use crate::tangent::Real;
+use crate::scalar::{Math, Algebra, Number};
+use crate::tangent::Floating;
 
 /// A matrix in a form that is easy to solve with.
 pub trait System: Copy + Default + 'static {
@@ -24,12 +24,12 @@ pub trait System: Copy + Default + 'static {
     }
 
     /// Solves for one right side, in place. `order` lists the rows as they were pivoted, if they were.
-    fn solve<T: Real, M: Mode>(factors: Block<T, M>, order: &[Number<T, M>], x: &mut [Number<T, M>], transposed: bool);
+    fn solve<T: Floating, M: Mode>(factors: Block<T, M>, order: &[Number<T, M>], x: &mut [Number<T, M>], transposed: bool);
 }
 
 /// Solves with the lower or the upper triangle of `a`, or with that one's transpose. A `unit` one has ones on its diagonal.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn substitute<T: Real, M: Mode>(a: Block<T, M>, x: &mut [Number<T, M>], lower: bool, transposed: bool, unit: bool) {
+fn substitute<T: Floating, M: Mode>(a: Block<T, M>, x: &mut [Number<T, M>], lower: bool, transposed: bool, unit: bool) {
     // A short system has too few products to pay for the copy.
     if x.len() > 8 {
         let side = x.to_vec();
@@ -43,7 +43,7 @@ fn substitute<T: Real, M: Mode>(a: Block<T, M>, x: &mut [Number<T, M>], lower: b
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn substitute_with<T: Real, M: Mode>(
+fn substitute_with<T: Floating, M: Mode>(
     a: Block<T, M>,
     x: &mut [Number<T, M>],
     [lower, transposed, unit]: [bool; 3],
@@ -77,7 +77,7 @@ impl<const LOWER: bool> System for Triangle<LOWER> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn solve<T: Real, M: Mode>(factors: Block<T, M>, _: &[Number<T, M>], x: &mut [Number<T, M>], transposed: bool) {
+    fn solve<T: Floating, M: Mode>(factors: Block<T, M>, _: &[Number<T, M>], x: &mut [Number<T, M>], transposed: bool) {
         substitute(factors, x, LOWER, transposed, false);
     }
 }
@@ -88,7 +88,7 @@ pub struct Cholesky;
 
 impl System for Cholesky {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn solve<T: Real, M: Mode>(factors: Block<T, M>, _: &[Number<T, M>], x: &mut [Number<T, M>], _: bool) {
+    fn solve<T: Floating, M: Mode>(factors: Block<T, M>, _: &[Number<T, M>], x: &mut [Number<T, M>], _: bool) {
         substitute(factors, x, true, false, false);
         substitute(factors, x, true, true, false);
     }
@@ -98,13 +98,13 @@ impl System for Cholesky {
 #[derive(Clone, Copy, Default)]
 pub struct Lu;
 
-fn row<T: Real, M: Mode>(order: &[Number<T, M>], position: usize) -> usize {
-    order[position].value.to_usize().expect("it is the number of a row")
+fn row<T: Floating, M: Mode>(order: &[Number<T, M>], position: usize) -> usize {
+    crate::scalar::cast::<T, f64>(order[position].value) as usize
 }
 
 impl System for Lu {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn solve<T: Real, M: Mode>(factors: Block<T, M>, order: &[Number<T, M>], x: &mut [Number<T, M>], transposed: bool) {
+    fn solve<T: Floating, M: Mode>(factors: Block<T, M>, order: &[Number<T, M>], x: &mut [Number<T, M>], transposed: bool) {
         with_scratch(x.len(), |pivoted| {
             (0..x.len()).for_each(|at| pivoted[at] = x[if transposed { at } else { row(order, at) }]);
             substitute(factors, pivoted, !transposed, transposed, !transposed);
@@ -120,7 +120,7 @@ pub struct Solution<S, const TRANSPOSED: bool = false>(PhantomData<S>);
 
 /// Makes `x`, which holds the right sides, the solution. If its values are `known`, it gets only its tangents.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn solve<S: System, T: Real, M: Mode>(
+fn solve<S: System, T: Floating, M: Mode>(
     (a, order): (Block<T, M>, &[Number<T, M>]),
     x: &mut [Number<T, M>],
     known: Option<&[Number<T, M>]>,
@@ -158,7 +158,7 @@ fn solve<S: System, T: Real, M: Mode>(
 /// The matrix that a system with `n` equations really has, if that is not `a`. nalgebra does not compare the sizes: it
 /// reads the square on the left of `a`, and leaves any further rows of the right side as they are.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn fitted<T: Real, M: Mode>(a: Block<T, M>, n: usize) -> Option<Vec<Number<T, M>>> {
+fn fitted<T: Floating, M: Mode>(a: Block<T, M>, n: usize) -> Option<Vec<Number<T, M>>> {
     let entry = |row: usize, col: usize| match row.max(col) < a.rows.min(a.cols) {
         true => a.at(row, col),
         false => Number::literal(if row == col { 1.0 } else { 0.0 }),
@@ -207,7 +207,7 @@ formula! {
 pub struct LuDeterminant;
 
 /// Lends `job` the matrix itself.
-fn recomposed<T: Real, M: Mode>([a, order]: [Block<T, M>; 2], job: impl FnOnce(Block<T, M>)) {
+fn recomposed<T: Floating, M: Mode>([a, order]: [Block<T, M>; 2], job: impl FnOnce(Block<T, M>)) {
     let (n, mut whole) = (a.rows, a.to_vec());
     for (at, col) in (0..n).flat_map(|col| (0..n).map(move |at| (at, col))) {
         let lower = |inner| if inner == at { T::one() } else { a.at(at, inner).value };
@@ -230,7 +230,7 @@ formula! {
 }
 
 /// Gives `factor` the values and the tangents of `L`, from a [`Cholesky`] decomposition's block.
-fn cholesky_factor<T: Real, M: Mode>(a: Block<T, M>, factor: &mut [Number<T, M>]) {
+fn cholesky_factor<T: Floating, M: Mode>(a: Block<T, M>, factor: &mut [Number<T, M>]) {
     let n = a.rows;
     factor.fill(Number::NEUTRAL);
     for col in 0..n {
@@ -282,7 +282,7 @@ formula! {
 pub struct CholeskyDeterminant<const LN: bool>;
 
 /// Combines the diagonal of `L`, from a [`Cholesky`] decomposition's block.
-fn fold_roots<T: Real, M: Mode>(
+fn fold_roots<T: Floating, M: Mode>(
     a: Block<T, M>,
     start: f64,
     combine: impl Fn(Number<T, M>, &Number<T, M>) -> Number<T, M>,

@@ -8,7 +8,7 @@ use crate::dense::reads::{Everything, Nothing, Operands};
 use crate::dense::{Block, Formula};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, Rule};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// Sums or means along one axis, or of all numbers.
 #[derive(Clone, Copy, Default)]
@@ -38,7 +38,7 @@ impl<const MEAN: bool> Total<MEAN> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn divide<T: Real, M: Mode>(terms: usize, totals: &mut [Number<T, M>]) {
+    fn divide<T: Floating, M: Mode>(terms: usize, totals: &mut [Number<T, M>]) {
         // nalgebra's mean of nothing is the constant zero.
         if MEAN && terms != 0 {
             let share = totals.len() as f64 / terms as f64;
@@ -75,7 +75,7 @@ pub struct Variance<const ROOT: bool> {
 
 impl<const ROOT: bool> Variance<ROOT> {
     /// How far each number is from its mean, and the divisor.
-    fn deviations<T: Real, M: Mode>(self, x: Block<T, M>, totals: usize) -> (Vec<Number<T, M>>, f64) {
+    fn deviations<T: Floating, M: Mode>(self, x: Block<T, M>, totals: usize) -> (Vec<Number<T, M>>, f64) {
         let (mut means, mut deviations) = (alloc::vec![Number::NEUTRAL; totals], x.to_vec());
         self.terms.forward([x], &mut means, totals);
         self.terms.walk((x.count(), totals), |term, total| deviations[term] = x[term] - means[total]);
@@ -134,7 +134,7 @@ formula! {
 
 /// The numbers at these `positions`, combined by `rule`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn fold<T: Real, M: Mode>(
+pub(super) fn fold<T: Floating, M: Mode>(
     rule: impl Rule<2>,
     x: Block<T, M>,
     positions: impl Iterator<Item = usize>,
@@ -144,7 +144,7 @@ pub(super) fn fold<T: Real, M: Mode>(
 
 /// The reverse of [`fold`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn pull_fold<T: Real, M: Mode>(
+pub(super) fn pull_fold<T: Floating, M: Mode>(
     rule: impl Rule<2>,
     x: Block<T, M>,
     mut positions: impl DoubleEndedIterator<Item = usize> + Clone,

@@ -7,14 +7,14 @@ use super::lengths::is_moderate;
 use super::parts::Part;
 use super::smooth::smooth;
 use crate::scalar::mode::{Mode, order};
-use crate::scalar::{Number, unrolled};
-use crate::tangent::Real;
+use crate::scalar::{Math, Number, unrolled};
+use crate::tangent::Floating;
 
 /// `D` numbers.
 #[derive(Clone, Copy)]
-pub struct V<T: Real, M: Mode, const D: usize>(pub [Number<T, M>; D]);
+pub struct V<T: Floating, M: Mode, const D: usize>(pub [Number<T, M>; D]);
 
-impl<T: Real, M: Mode, const D: usize> Part<T, M> for V<T, M, D> {
+impl<T: Floating, M: Mode, const D: usize> Part<T, M> for V<T, M, D> {
     const LEN: usize = D;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -28,7 +28,7 @@ impl<T: Real, M: Mode, const D: usize> Part<T, M> for V<T, M, D> {
     }
 }
 
-impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
+impl<T: Floating, M: Mode, const D: usize> V<T, M, D> {
     pub(crate) const ZERO: Self = Self([Number::NEUTRAL; D]);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -171,7 +171,7 @@ impl<T: Real, M: Mode, const D: usize> V<T, M, D> {
     }
 }
 
-impl<T: Real, M: Mode> V<T, M, 3> {
+impl<T: Floating, M: Mode> V<T, M, 3> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn cross(self, other: Self) -> Self {
         self.cross_with(other, Number::mul)
@@ -189,7 +189,7 @@ impl<T: Real, M: Mode> V<T, M, 3> {
     }
 }
 
-impl<T: Real, M: Mode, const D: usize> Index<usize> for V<T, M, D> {
+impl<T: Floating, M: Mode, const D: usize> Index<usize> for V<T, M, D> {
     type Output = Number<T, M>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -200,7 +200,7 @@ impl<T: Real, M: Mode, const D: usize> Index<usize> for V<T, M, D> {
 
 macro_rules! operators {
     ($($trait:ident $(<$right:ty>)? $name:ident($own:ident $(, $other:ident: $ty:ty)?) = |$at:ident| $entry:expr;)*) => {$(
-        impl<T: Real, M: Mode, const D: usize> $trait $(<$right>)? for V<T, M, D> {
+        impl<T: Floating, M: Mode, const D: usize> $trait $(<$right>)? for V<T, M, D> {
             type Output = Self;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -222,14 +222,14 @@ operators! {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn projection<T: Real, M: Mode, const D: usize>(a: V<T, M, D>, onto: V<T, M, D>) -> V<T, M, D> {
+fn projection<T: Floating, M: Mode, const D: usize>(a: V<T, M, D>, onto: V<T, M, D>) -> V<T, M, D> {
     let onto = onto.rescaled();
     onto * (a.dot(onto) / onto.dot(onto))
 }
 
 /// The vector with a length from `least` to `most`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn clamped<T: Real, M: Mode, const D: usize>(v: V<T, M, D>, least: Number<T, M>, most: Number<T, M>) -> V<T, M, D> {
+fn clamped<T: Floating, M: Mode, const D: usize>(v: V<T, M, D>, least: Number<T, M>, most: Number<T, M>) -> V<T, M, D> {
     let squared = v.dot(v).value;
     match (squared < least.value * least.value, squared > most.value * most.value) {
         (false, false) => v,
@@ -239,7 +239,7 @@ fn clamped<T: Real, M: Mode, const D: usize>(v: V<T, M, D>, least: Number<T, M>,
 
 /// A homogeneous matrix with `H` rows, times a point, or times a vector if the `weight` is zero.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
+fn homogeneous<T: Floating, M: Mode, const D: usize, const H: usize>(
     m: [V<T, M, H>; H],
     v: V<T, M, D>,
     weight: f64,
@@ -249,7 +249,7 @@ fn homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
 
 /// The reverse of [`homogeneous`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn pull_homogeneous<T: Real, M: Mode, const D: usize, const H: usize>(
+fn pull_homogeneous<T: Floating, M: Mode, const D: usize, const H: usize>(
     (m, v, weight): ([V<T, M, H>; H], V<T, M, D>, f64),
     seed: V<T, M, H>,
     times: impl Multiplies<T, M>,

@@ -9,7 +9,7 @@ use crate::flag::Yes;
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, records};
 use crate::shadow::{Leaf, Shadow, Shape, Slice, Tracked};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// Data in a shadow.
 #[derive(Clone, Copy)]
@@ -87,6 +87,6 @@ impl<F, S: Tracked> Decomposed<F, S> {
 /// Its shape.
 pub struct Decomposition<F, T>(PhantomData<(F, T)>);
 
-impl<F: 'static, T: Real> Shape for Decomposition<F, T> {
+impl<F: 'static, T: Floating> Shape for Decomposition<F, T> {
     type In<M: Mode> = Decomposed<F, Leaf<T, M>>;
 }

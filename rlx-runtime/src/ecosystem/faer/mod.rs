@@ -7,12 +7,12 @@ mod sparse;
 
 use faer_0_24::traits::RealField;
 
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// A scalar of both crates.
-pub trait Field: Real + RealField {}
+pub trait Field: Floating + RealField {}
 
-impl<T: Real + RealField> Field for T {}
+impl<T: Floating + RealField> Field for T {}
 
 /// The kind of a dense matrix, column or row.
 pub struct Linear;

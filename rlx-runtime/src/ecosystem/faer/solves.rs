@@ -23,7 +23,7 @@ use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Algebra, Number, Perturbation, cast};
 use crate::shadow::{Leaf, Link, Payload, Ptr, Shadow, Slice, Tracked};
-use crate::tangent::{Differentiable, Entries, Mismatch, NoTangent, Part, Real, ShadowOf, Visitor};
+use crate::tangent::{Differentiable, Entries, Mismatch, NoTangent, Part, Floating, ShadowOf, Visitor};
 
 /// The factors of a square matrix.
 pub trait Solver: SolveCore<Self::Real> + Clone + 'static {
@@ -44,7 +44,7 @@ impl<F> Copy for Solved<F> {}
 
 impl<F: Solver> Solved<F> {
     /// Solves for the value and each coefficient of the `sides`, with the matrix held constant.
-    fn substitute<T: Real, M: Mode>(self, sides: &mut [Number<T, M>], rows: usize, transposed: bool) {
+    fn substitute<T: Floating, M: Mode>(self, sides: &mut [Number<T, M>], rows: usize, transposed: bool) {
         let parts = M::Algebra::LEN + 1;
         let mut all = Mat::<F::Real>::from_fn(rows, sides.len() / rows * parts, |row, col| {
             let number = sides[row + col / parts * rows];
@@ -62,7 +62,7 @@ impl<F: Solver> Solved<F> {
     }
 
     /// Improves the `solution` for these `sides` by one order of the matrix's tangents.
-    fn pass<T: Real, M: Mode>(
+    fn pass<T: Floating, M: Mode>(
         self,
         entries: Block<T, M>,
         sides: Block<T, M>,

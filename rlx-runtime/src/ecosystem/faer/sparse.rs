@@ -23,7 +23,7 @@ use crate::memory::Tape;
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Grid, Indexes, IndexesMutably, Link, Ptr};
-use crate::tangent::{Differentiable, Extent, Hold, Real, ShadowOf};
+use crate::tangent::{Differentiable, Extent, Hold, Floating, ShadowOf};
 
 /// The kind of such a matrix.
 pub struct Compressed;
@@ -97,12 +97,12 @@ tables! {
 impl<T: Field> IndexesMutably<(usize, usize), Compressed> for Owned<T> {}
 
 /// Such a matrix, or a reference to one.
-pub trait Sparse<T: Real>: Pieces<T> {
+pub trait Sparse<T: Floating>: Pieces<T> {
     /// Where its entries are.
     fn pattern(&self) -> SymbolicSparseColMatRef<'_, usize>;
 }
 
-impl<T: Real, X: Sparse<T>> Sparse<T> for &X
+impl<T: Floating, X: Sparse<T>> Sparse<T> for &X
 where
     Self: Pieces<T>,
 {

@@ -10,7 +10,7 @@ use crate::dense::pieces::{NO_CELL, cells};
 use crate::dense::{Holds, Leaves, ShapeOf, Tabled, constant};
 use crate::library::{Indexed, Lends, MAP, filling, shell};
 use crate::shadow::{Link, Ptr, Slice, cell};
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Floating, ShadowOf};
 
 /// A matrix without its entries.
 pub struct MatrixShell<R, C>(R, C);
@@ -49,7 +49,7 @@ macro_rules! entries {
 }
 
 written! {
-    impl [T: Real, R: Dim, C: Dim, S: RawStorage<T, R, C>] for Matrix<T, R, C, S>, where [Matrix<T, R, C, S>: Holds<T>], |tape|
+    impl [T: Floating, R: Dim, C: Dim, S: RawStorage<T, R, C>] for Matrix<T, R, C, S>, where [Matrix<T, R, C, S>: Holds<T>], |tape|
 
     ByRef fn map_with_location[Y: Differentiable + Scalar](
         m: &'a Matrix<T, R, C, S> => input, f: impl FnMut(usize, usize, T) -> Y as callback
@@ -95,7 +95,7 @@ written! {
 type Folding<Y, T, M> = Walked<(Y, T), (Ptr<ShadowOf<Y, M>>, (Ptr<ShadowOf<T, M>>, ())), Y, M>;
 
 written! {
-    impl [T: Real, R: Dim, C: Dim, S: RawStorageMut<T, R, C>] for Matrix<T, R, C, S>, where [Matrix<T, R, C, S>: Holds<T>], |tape|
+    impl [T: Floating, R: Dim, C: Dim, S: RawStorageMut<T, R, C>] for Matrix<T, R, C, S>, where [Matrix<T, R, C, S>: Holds<T>], |tape|
 
     ByMut fn apply(m: &'a mut Matrix<T, R, C, S> => input, f: impl FnMut(&mut T) as callback) -> (), Walked<(&'a mut T,), (), (), M> {
         let (entries, mut walk) = (entries!(tape, m: Matrix<T, R, C, S>, input), Walk::new());
@@ -106,7 +106,7 @@ written! {
         ((), ((), walk))
     }
 
-    ByMut fn zip_apply[U: Real, R2: Dim, C2: Dim, S2: RawStorage<U, R2, C2>](
+    ByMut fn zip_apply[U: Floating, R2: Dim, C2: Dim, S2: RawStorage<U, R2, C2>](
         a: &'a mut Matrix<T, R, C, S> => left, b: &'a Matrix<U, R2, C2, S2> => right, f: impl FnMut(&mut T, U) as callback
     ) -> (), Walked<(&'a mut T, U), cells!((), U), (), M>
     where [ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>, Matrix<U, R2, C2, S2>: Holds<U>] {

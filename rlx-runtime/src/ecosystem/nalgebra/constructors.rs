@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::*;
+use num_traits::{One, Zero};
 use super::storage::Heap;
 use crate::call::{Invoke, Invoked, NoBack, site};
 use crate::dense::declare::{formulas, written};
@@ -13,12 +14,12 @@ use crate::dense::pieces::{Call, Gave};
 use crate::dense::{Generated, Generator, Holds, Pieces, ShapeOf, constant};
 use crate::library::declare::view;
 use crate::shadow::Nil;
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Floating, ShadowOf};
 
 macro_rules! by_entries {
     ($($ty:ident $len:literal ($($entry:ident)*);)*) => {$(
         formulas! {
-            impl [T: Real,] for $ty<T>, of T, where [];
+            impl [T: Floating,] for $ty<T>, of T, where [];
 
             New new($($entry: T),*) -> $ty<T> => $len ByRows;
         }
@@ -59,7 +60,7 @@ macro_rules! by_sizes {
         }
 
         formulas! {
-            impl [T: Real, $($generics)*] for $ty, of T, where [$($($bounds)*)?];
+            impl [T: Floating, $($generics)*] for $ty, of T, where [$($($bounds)*)?];
 
             New $from_iterator($($size = $of,)* numbers: Vec<T>) -> $ty => 1 Joined;
             New $from_row_iterator($($size = $of,)* numbers: Vec<T>) -> $ty => 1 ByRows;
@@ -77,11 +78,12 @@ by_sizes! {
 }
 
 formulas! {
-    impl [T: Real, R: Dim, C: Dim, S,] for Matrix<T, R, C, S>, of T, where [DefaultAllocator: Allocator<R, C, Buffer<T> = S>,];
+    impl [T: Floating, R: Dim, C: Dim, S,] for Matrix<T, R, C, S>, of T, where [DefaultAllocator: Allocator<R, C, Buffer<T> = S>,];
 
     New from_element_generic(rows = R, cols = C, number: T) -> Matrix<T, R, C, S> => 1 Repeated;
     New repeat_generic(rows = R, cols = C, number: T) -> Matrix<T, R, C, S> => 1 Repeated;
-    New from_diagonal_element_generic(rows = R, cols = C, number: T) -> Matrix<T, R, C, S> => 1 RepeatedOnDiagonal;
+    New from_diagonal_element_generic(rows = R, cols = C, number: T) -> Matrix<T, R, C, S> where [T: Zero + One]
+        => 1 RepeatedOnDiagonal;
     New from_column_slice_generic(rows = R, cols = C, numbers: &'a [T]) -> Matrix<T, R, C, S> => 1 Joined;
     New from_row_slice_generic(rows = R, cols = C, numbers: &'a [T]) -> Matrix<T, R, C, S> => 1 ByRows;
 }
@@ -90,11 +92,11 @@ formulas! {
 macro_rules! by_numbers {
     ($([$($generics:tt)*] $ty:ty: $($size:ident)*, $($each:ident)*;)*) => {$(
         formulas! {
-            impl [T: Real, $($generics)*] for $ty, of T, where [];
+            impl [T: Floating, $($generics)*] for $ty, of T, where [];
 
             New from_column_slice($($size = usize,)* numbers: &'a [T]) -> $ty => 1 Joined;
             New from_row_slice($($size = usize,)* numbers: &'a [T]) -> $ty => 1 ByRows;
-            New from_diagonal_element($($each = usize,)* number: T) -> $ty => 1 RepeatedOnDiagonal;
+            New from_diagonal_element($($each = usize,)* number: T) -> $ty where [T: Zero + One] => 1 RepeatedOnDiagonal;
         }
     )*};
 }
@@ -149,7 +151,7 @@ on_the_heap! {
 }
 
 formulas! {
-    impl [T: Real, const R: usize, const C: usize,] for SMatrix<T, R, C>, of T, where [];
+    impl [T: Floating, const R: usize, const C: usize,] for SMatrix<T, R, C>, of T, where [];
 
     New from_element(number: T) -> SMatrix<T, R, C> => 1 Repeated;
     New repeat(number: T) -> SMatrix<T, R, C> => 1 Repeated;
@@ -183,18 +185,18 @@ macro_rules! from_lines {
 }
 
 from_lines! {
-    [T: Real, C: Dim] Heap<T, Dyn, C>: Dyn, C;
-    [T: Real, const R: usize] Heap<T, Const<R>, Dyn>: Const<R>, Dyn;
+    [T: Floating, C: Dim] Heap<T, Dyn, C>: Dyn, C;
+    [T: Floating, const R: usize] Heap<T, Const<R>, Dyn>: Const<R>, Dyn;
 }
 
 formulas! {
-    impl [T: Real, const D: usize,] for SMatrix<T, D, D>, of T, where [];
+    impl [T: Floating + Zero, const D: usize,] for SMatrix<T, D, D>, of T, where [];
 
     New from_diagonal[S: RawStorage<T, Const<D>>](diagonal: &'a Vector<T, Const<D>, S>) -> SMatrix<T, D, D> => 1 OnDiagonal;
 }
 
 formulas! {
-    impl [T: Real,] for DMatrix<T>, of T, where [];
+    impl [T: Floating + Zero,] for DMatrix<T>, of T, where [];
 
     New from_diagonal[S: RawStorage<T, Dyn>](diagonal: &'a Vector<T, Dyn, S>) -> DMatrix<T> => 1 OnDiagonal;
 }

@@ -9,13 +9,13 @@ use crate::dense::Pieces;
 use crate::dense::declare::{formulas, written};
 use crate::dense::formulas::*;
 use crate::dense::pieces::{Call, Gave};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 formulas! {
-    impl [T: Real, R: Dim, C: Dim, S: RawStorageMut<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
+    impl [T: Floating, R: Dim, C: Dim, S: RawStorageMut<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
 
     ByMut fill(m: &'a mut Matrix<T, R, C, S>, number: T) => 2 Filled;
-    ByMut fill_with_identity(m: &'a mut Matrix<T, R, C, S>) => 1 Constants;
+    ByMut fill_with_identity(m: &'a mut Matrix<T, R, C, S>) where [T: num_traits::Zero + num_traits::One] => 1 Constants;
     ByMut fill_diagonal(m: &'a mut Matrix<T, R, C, S>, number: T) => 2 NewDiagonal: NewDiagonal(true);
     ByMut fill_lower_triangle(m: &'a mut Matrix<T, R, C, S>, number: T, shift = usize)
         => 2 FilledTriangle: FilledTriangle(shift.cast_signed(), true);
@@ -33,7 +33,7 @@ formulas! {
 }
 
 formulas! {
-    impl [T: Real, D: Dim, S: RawStorageMut<T, D, D>,] for SquareMatrix<T, D, S>, of T, where [];
+    impl [T: Floating, D: Dim, S: RawStorageMut<T, D, D>,] for SquareMatrix<T, D, S>, of T, where [];
 
     ByMut transpose_mut(m: &'a mut SquareMatrix<T, D, S>) => 1 ByRows;
     ByMut fill_upper_triangle_with_lower_triangle(m: &'a mut SquareMatrix<T, D, S>) => 1 Mirrored;
@@ -43,7 +43,7 @@ formulas! {
 macro_rules! resizing {
     ($($name:ident($($arg:ident $how:tt $ty:ty),*) -> $rows:ty, $cols:ty, [$($bounds:tt)*] => $arity:literal $formula:ty: $value:expr;)*) => {
         formulas! {
-            impl [T: Real, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
+            impl [T: Floating, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
 
             $(ByValue $name(m: Matrix<T, R, C, S> $(, $arg $how $ty)*) -> OMatrix<T, $rows, $cols>
                 where [DefaultAllocator: Reallocator<T, R, C, $rows, $cols>, $($bounds)*] => $arity $formula: $value;)*
@@ -65,7 +65,7 @@ resizing! {
 }
 
 formulas! {
-    impl [T: Real, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
+    impl [T: Floating, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
 
     ByValue resize(m: Matrix<T, R, C, S>, rows = usize, cols = usize, number: T) -> super::storage::Heap<T, Dyn, Dyn>
         where [DefaultAllocator: Reallocator<T, R, C, Dyn, Dyn> + Allocator<Dyn, Dyn, Buffer<T> = VecStorage<T, Dyn, Dyn>>] => 2 Resized;
@@ -76,7 +76,7 @@ formulas! {
 macro_rules! selections {
     ($($name:ident -> $rows:ty, $cols:ty = |$chosen:ident, $row:ident, $col:ident| $source:expr;)*) => {
         written! {
-            impl [T: Real, R: Dim, C: Dim, S: Storage<T, R, C>] for Matrix<T, R, C, S>, where [], |tape|
+            impl [T: Floating, R: Dim, C: Dim, S: Storage<T, R, C>] for Matrix<T, R, C, S>, where [], |tape|
 
             $(ByRef fn $name['b, I: IntoIterator<Item = &'b usize>](m: &'a Matrix<T, R, C, S> => input, lines: I)
                 -> OMatrix<T, $rows, $cols>, Gave<Selected, (), OMatrix<T, $rows, $cols>, T, M, 1>

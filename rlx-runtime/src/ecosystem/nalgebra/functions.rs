@@ -37,7 +37,7 @@ impl Sample<{ key("convert") }> for Functions {
 written! {
     impl [] for Functions, where [], |_|
 
-    New fn convert[From: Converted<To>, To: crate::Real](number: From => input) -> To, From::Back, given2[A, B] {
+    New fn convert[From: Converted<To>, To: crate::tangent::Floating](number: From => input) -> To, From::Back, given2[A, B] {
         number.converted::<M>(input.shadow)
     }
 }

@@ -13,7 +13,7 @@ use crate::dense::formulas::vector::{Cross, CrossMatrix, PerpDot};
 use crate::dense::formulas::*;
 use crate::dense::pieces::{Call, Gave};
 use crate::scalar::rules;
-use crate::tangent::{Differentiable, Real, fresh_shadow};
+use crate::tangent::{Differentiable, Floating, fresh_shadow};
 
 formulas! {
     impl [T: Field, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
@@ -78,17 +78,17 @@ formulas! {
 
 // These only move numbers, so generic code needs no `RealField` for them.
 formulas! {
-    impl [T: Real, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
+    impl [T: Floating, R: Dim, C: Dim, S: Storage<T, R, C>,] for Matrix<T, R, C, S>, of T, where [];
 
     ByRef transpose(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, C, R> where [DefaultAllocator: Allocator<C, R>] => 1 ByRows;
     ByRef clone_owned(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>] => 1 Joined;
     ByValue into_owned(m: Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>] => 1 Joined;
-    ByRef lower_triangle(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>] => 1 Lower;
-    ByRef upper_triangle(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>] => 1 Upper;
+    ByRef lower_triangle(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>, T: num_traits::Zero] => 1 Lower;
+    ByRef upper_triangle(m: &'a Matrix<T, R, C, S>) -> OMatrix<T, R, C> where [DefaultAllocator: Allocator<R, C>, T: num_traits::Zero] => 1 Upper;
 }
 
 formulas! {
-    impl [T: Real, S: RawStorage<T, U1>,] for Vector<T, U1, S>, of T, where [];
+    impl [T: Floating, S: RawStorage<T, U1>,] for Vector<T, U1, S>, of T, where [];
 
     ByRef to_scalar(m: &'a Vector<T, U1, S>) -> T => 1 Joined;
 }
@@ -213,8 +213,8 @@ macro_rules! swizzles {
         }
     };
     ($($len:literal: $($name:ident)*;)*) => {$(
-        swizzles!(@ [T: Real, S: RawStorage<T, Const<$len>>,] Vector<T, Const<$len>, S>, SVector: $($name)*);
-        swizzles!(@ [T: Real,] Point<T, $len>, Point: $($name)*);
+        swizzles!(@ [T: Floating, S: RawStorage<T, Const<$len>>,] Vector<T, Const<$len>, S>, SVector: $($name)*);
+        swizzles!(@ [T: Floating,] Point<T, $len>, Point: $($name)*);
     )*};
 }
 

@@ -22,7 +22,7 @@ impl<R: Dim> Positions for Columns<R> {
 
 macro_rules! strided {
     (@ $index:ty, [$($generics:tt)*] $ty:ty, $rows:ty, [$($bounds:tt)*]) => {
-        impl<T: crate::Real, $($generics)*> Strided<$index> for $ty where $($bounds)* {
+        impl<T: crate::tangent::Floating, $($generics)*> Strided<$index> for $ty where $($bounds)* {
             type Varies = No;
             type Sizes = [usize; 2];
             type Layout = Columns<$rows>;
@@ -43,7 +43,7 @@ macro_rules! strided {
             }
         }
 
-        impl<T: crate::Real, $($generics)*> StridedMut<$index> for $ty where $($bounds)* {
+        impl<T: crate::tangent::Floating, $($generics)*> StridedMut<$index> for $ty where $($bounds)* {
             #[inline(always)]
             fn numbers_mut(&mut self) -> &mut impl ?Sized {
                 self.data.as_mut_slice()

@@ -15,12 +15,12 @@ use crate::dense::{InPlace, Listed, Single};
 use crate::scalar::mode::Mode;
 use crate::scalar::rules;
 use crate::shadow::{Derefs, HasDeref, Ptr};
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Floating, ShadowOf};
 
 /// A scalar of both crates.
-pub trait Field: Real + RealField {}
+pub trait Field: Floating + RealField {}
 
-impl<T: Real + RealField> Field for T {}
+impl<T: Floating + RealField> Field for T {}
 
 /// The kind of a matrix or a vector.
 pub struct Linear;

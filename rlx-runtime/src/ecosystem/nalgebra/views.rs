@@ -12,7 +12,7 @@ use crate::library::declare::{inputs, twin, view};
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Fixed, Grid, Ptr, Shape};
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Floating, ShadowOf};
 
 type Plane<T, M> = Grid<ShadowOf<T, M>, 2>;
 
@@ -157,7 +157,7 @@ macro_rules! setters {
                 #[inline(always)]
                 #[track_caller]
                 #[allow(clippy::type_complexity)]
-                pub fn sweep<'a, T: Real, R: Dim, C: Dim, S: StorageMut<T, R, C>, D: Dim, S2: $storage, M: Mode, F: Role>(
+                pub fn sweep<'a, T: Floating, R: Dim, C: Dim, S: StorageMut<T, R, C>, D: Dim, S2: $storage, M: Mode, F: Role>(
                     self,
                     _: Site<()>,
                     tape: Tape<M>,
@@ -186,7 +186,7 @@ macro_rules! setters {
                 }
             }
 
-            formulas!(@register [T: Real, R: Dim, C: Dim, S: StorageMut<T, R, C>] Matrix<T, R, C, S>, [] ByMut $name);
+            formulas!(@register [T: Floating, R: Dim, C: Dim, S: StorageMut<T, R, C>] Matrix<T, R, C, S>, [] ByMut $name);
         };
     )*};
 }
@@ -199,7 +199,7 @@ setters! {
 macro_rules! fillers {
     ($($name:ident($index:ident): $line:ident along $axis:literal;)*) => {
         written! {
-            impl [T: Real, R: Dim, C: Dim, S: RawStorageMut<T, R, C>] for Matrix<T, R, C, S>, where [], |tape|
+            impl [T: Floating, R: Dim, C: Dim, S: RawStorageMut<T, R, C>] for Matrix<T, R, C, S>, where [], |tape|
 
             $(ByMut fn $name(matrix: &'a mut Matrix<T, R, C, S> => target, $index: usize, number: T => input)
                 -> (), Gave<Repeated, cells!((), (), T), (), T, M, 1>

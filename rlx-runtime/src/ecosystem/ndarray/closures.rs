@@ -9,7 +9,7 @@ use crate::dense::declare::written;
 use crate::dense::generate::{Accumulated, Walk, Walked, active};
 use crate::dense::pieces::{NO_CELL, cells};
 use crate::shadow::{Link, cell};
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Floating, ShadowOf};
 
 written! {
     impl [T: Differentiable + 'static, S: ArrayData<Elem = T>, D: Dimension + 'static] for ArrayBase<S, D, T>, where [], |tape|
@@ -28,7 +28,7 @@ written! {
 }
 
 written! {
-    impl [T: Real, S: ArrayData<Elem = T> + DataMut, D: Dimension + 'static] for ArrayBase<S, D, T>, where [], |tape|
+    impl [T: Floating, S: ArrayData<Elem = T> + DataMut, D: Dimension + 'static] for ArrayBase<S, D, T>, where [], |tape|
 
     ByMut fn mapv_inplace(a: &'a mut ArrayBase<S, D, T> => input, f: impl FnMut(T) -> T as callback) -> (), Walked<(T,), cells!(T), T, M> {
         let (entries, visits, mut walk) = (input.or_constant(tape, &a).read(), Visits::of(a), Walk::new());

@@ -12,7 +12,7 @@ use crate::dense::generate::{Later, Repetition, adopted, repeated};
 use crate::dense::{Generated, Generator, ShapeOf, constant};
 use crate::library::declare::view;
 use crate::shadow::{Payload, Shadow};
-use crate::tangent::{Differentiable, Real, ShadowOf};
+use crate::tangent::{Differentiable, Floating, ShadowOf};
 
 macro_rules! from_vectors {
     ($($name:ident)*) => {
@@ -66,7 +66,7 @@ written! {
 }
 
 formulas! {
-    impl [T: Real,] for Array<T, Ix2>, of T, where [];
+    impl [T: Floating + num_traits::Zero,] for Array<T, Ix2>, of T, where [];
 
     New from_diag[S: Data<Elem = T>](diagonal: &'a ArrayBase<S, Ix1, T>) -> Array<T, Ix2> => 1 OnDiagonal;
 }

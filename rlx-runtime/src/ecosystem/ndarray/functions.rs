@@ -12,7 +12,7 @@ use crate::dense::formulas::{Joined, Selected};
 use crate::dense::pieces::{Call, Gave};
 use crate::library::declare::view;
 use crate::shadow::Grid;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 type Joint<T, D> = Result<Array<T, D>, ShapeError>;
 type Views = (Axis, &'static [ArrayView<'static, f64, Ix1>]);
@@ -29,14 +29,14 @@ free_functions! {
 formulas! {
     impl [] for Functions, of T, where [];
 
-    New arr1[T: Real](entries: &'a [T]) -> Array<T, Ix1> => 1 Joined;
-    New arr2[T: Real, const N: usize](rows: &'a [[T; N]]) -> Array<T, Ix2> => 1 Joined;
+    New arr1[T: Floating](entries: &'a [T]) -> Array<T, Ix1> => 1 Joined;
+    New arr2[T: Floating, const N: usize](rows: &'a [[T; N]]) -> Array<T, Ix2> => 1 Joined;
 }
 
 written! {
     impl [] for Functions, where [], |tape|
 
-    New fn aview1[T: Real](entries: &'a [T] => input) -> ArrayView<'a, T, Ix1>, NoBack {
+    New fn aview1[T: Floating](entries: &'a [T] => input) -> ArrayView<'a, T, Ix1>, NoBack {
         view(Functions::aview1(entries), Grid::over(input.or_constant(tape, &entries), &[entries.len()]))
     }
 }
@@ -46,7 +46,7 @@ macro_rules! joins {
         written! {
             impl [] for Functions, where [], |tape|
 
-            $(New fn $name['b, T: Real, D: RemoveAxis<Larger: RemoveAxis + 'static> + 'static](
+            $(New fn $name['b, T: Floating, D: RemoveAxis<Larger: RemoveAxis + 'static> + 'static](
                 axis: Axis, parts: &'a [ArrayView<'b, T, D>] => input
             ) -> Joint<T, $dim>, Gave<Selected, (), Joint<T, $dim>, T, M, 1> {
                 let (mut call, mut count) = (Call::new(tape), 0);

@@ -11,7 +11,7 @@ use super::Array;
 use crate::call::Unrelated;
 use crate::key::key;
 use crate::library::{Closes, InOrder, Indexed, Lends, MAP, Mappable, Shell, filling};
-use crate::tangent::{Differentiable, Real};
+use crate::tangent::{Differentiable, Floating};
 
 /// The position that each call of the closure has in the order of iteration. It is empty if the orders agree.
 pub(super) struct Visits(Vec<usize>);
@@ -167,7 +167,7 @@ impl<T: Differentiable + Copy, S: Data<Elem = T>, D: Dimension> Lends<{ key("map
 
 /// A mutable view has no such impl, since its `mapv_into` also writes to the array behind it.
 #[diagnostic::do_not_recommend]
-impl<T: Real, D: Dimension> Mappable<{ key("mapv_into") }> for Array<T, D> {
+impl<T: Floating, D: Dimension> Mappable<{ key("mapv_into") }> for Array<T, D> {
     type Items = InOrder<vec::IntoIter<T>>;
     type Shell = ArrayShell<T, D, true>;
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use ndarray_0_17::linalg::Dot as Multiplies;
 use ndarray_0_17::*;
-use num_traits::FromPrimitive;
+use num_traits::{FromPrimitive, One, Zero};
 
 use super::Array;
 use crate::dense::declare::{formulas, queries, written};
@@ -13,7 +13,7 @@ use crate::dense::pieces::{Call, Gave};
 use crate::dense::{Formula, Pieces};
 use crate::library::declare::answer;
 use crate::scalar::rules;
-use crate::tangent::{Differentiable, Real};
+use crate::tangent::{Differentiable, Floating};
 
 /// How far apart the positions along `axis` are in the order of iteration.
 fn stride(shape: &[usize], axis: Axis) -> usize {
@@ -21,31 +21,32 @@ fn stride(shape: &[usize], axis: Axis) -> usize {
 }
 
 #[cfg(feature = "std")]
-fn spread<const ROOT: bool>(stride: usize, lost: impl Real) -> Variance<ROOT> {
+fn spread<const ROOT: bool>(stride: usize, lost: impl Floating) -> Variance<ROOT> {
     Variance { terms: Total::along(stride), lost: crate::scalar::cast(lost) }
 }
 
 formulas! {
-    impl [T: Real, S: Data<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, of T, where [];
+    impl [T: Floating, S: Data<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, of T, where [];
 
     ByRef to_owned(a: &'a ArrayBase<S, D, T>) -> Array<T, D> => 1 Joined;
     ByValue into_owned(a: ArrayBase<S, D, T>) -> Array<T, D> => 1 Joined;
-    ByRef sum(a: &'a ArrayBase<S, D, T>) -> T => 1 Total<false>;
-    ByRef product(a: &'a ArrayBase<S, D, T>) -> T => 1 Folded<rules::mul>;
-    ByRef mean(a: &'a ArrayBase<S, D, T>) -> Option<T> where [T: FromPrimitive] => 1 Total<true>;
-    ByRef sum_axis(a: &'a ArrayBase<S, D, T>, axis = Axis) -> Array<T, D::Smaller> where [D: RemoveAxis]
+    ByRef sum(a: &'a ArrayBase<S, D, T>) -> T where [T: Zero] => 1 Total<false>;
+    ByRef product(a: &'a ArrayBase<S, D, T>) -> T where [T: One] => 1 Folded<rules::mul>;
+    ByRef mean(a: &'a ArrayBase<S, D, T>) -> Option<T> where [T: FromPrimitive + Zero] => 1 Total<true>;
+    ByRef sum_axis(a: &'a ArrayBase<S, D, T>, axis = Axis) -> Array<T, D::Smaller> where [T: Zero, D: RemoveAxis]
         => 1 Total<false>: Total::along(stride(a.shape(), axis));
-    ByRef mean_axis(a: &'a ArrayBase<S, D, T>, axis = Axis) -> Option<Array<T, D::Smaller>> where [T: FromPrimitive, D: RemoveAxis]
+    ByRef mean_axis(a: &'a ArrayBase<S, D, T>, axis = Axis) -> Option<Array<T, D::Smaller>> where [T: FromPrimitive + Zero, D: RemoveAxis]
         => 1 Total<true>: Total::along(stride(a.shape(), axis));
 }
 
 formulas! {
-    impl [T: Real, S: DataMut<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, of T, where [];
+    impl [T: Floating, S: DataMut<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, of T, where [];
 
     ByMut fill(a: &'a mut ArrayBase<S, D, T>, number: T) => 2 Filled;
     ByMut assign[S2: Data<Elem = T>, E: Dimension](a: &'a mut ArrayBase<S, D, T>, b: &'a ArrayBase<S2, E, T>)
         => 2 Broadcast<rules::second>: Broadcast::new(rules::second, &super::extent(a), &super::extent(b));
-    ByMut scaled_add[S2: Data<Elem = T>](a: &'a mut ArrayBase<S, D, T>, factor: T, b: &'a ArrayBase<S2, D, T>) => 3 PlusMultiple: {
+    ByMut scaled_add[S2: Data<Elem = T>](a: &'a mut ArrayBase<S, D, T>, factor: T, b: &'a ArrayBase<S2, D, T>)
+        where [T: LinalgScalar] => 3 PlusMultiple: {
         assert!(a.shape() == b.shape(), "#[differentiate] needs equal shapes in `scaled_add`: write `a += &(&b * factor)`");
         PlusMultiple
     };
@@ -53,14 +54,14 @@ formulas! {
 
 // As a block, a matrix is transposed.
 formulas! {
-    impl [T: Real, S: Data<Elem = T>,] for ArrayBase<S, Ix2, T>, of T, where [];
+    impl [T: Floating + Zero, S: Data<Elem = T>,] for ArrayBase<S, Ix2, T>, of T, where [];
 
     ByRef triu(a: &'a ArrayBase<S, Ix2, T>, above = isize) -> Array<T, Ix2> => 1 Band: Band(above, true);
     ByRef tril(a: &'a ArrayBase<S, Ix2, T>, above = isize) -> Array<T, Ix2> => 1 Band: Band(above, false);
 }
 
 written! {
-    impl [T: Real, S: Data<Elem = T>, D: RemoveAxis + 'static] for ArrayBase<S, D, T>, where [], |tape|
+    impl [T: Floating, S: Data<Elem = T>, D: RemoveAxis + 'static] for ArrayBase<S, D, T>, where [], |tape|
 
     ByRef fn select(a: &'a ArrayBase<S, D, T> => input, axis: Axis, chosen: &'a [usize])
         -> Array<T, D>, Gave<Selected, (), Array<T, D>, T, M, 1>
@@ -73,7 +74,7 @@ written! {
 
 #[cfg(feature = "std")]
 formulas! {
-    impl [T: Real, S: Data<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, of T, where [];
+    impl [T: Floating + num_traits::Float, S: Data<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, of T, where [];
 
     ByRef var(a: &'a ArrayBase<S, D, T>, lost = T) -> T where [T: FromPrimitive] => 1 Variance<false>: spread(1, lost);
     ByRef std(a: &'a ArrayBase<S, D, T>, lost = T) -> T where [T: FromPrimitive] => 1 Variance<true>: spread(1, lost);
@@ -87,7 +88,7 @@ formulas! {
 macro_rules! each_number {
     ($($name:ident)*) => {
         formulas! {
-            impl [T: Real, S: Data<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, of T, where [];
+            impl [T: Floating + num_traits::Float, S: Data<Elem = T>, D: Dimension,] for ArrayBase<S, D, T>, of T, where [];
 
             $(ByRef $name(a: &'a ArrayBase<S, D, T>) -> Array<T, D> => 1 Elementwise<rules::$name>;)*
             ByRef pow2(a: &'a ArrayBase<S, D, T>) -> Array<T, D> => 1 Elementwise<rules::powi>: Elementwise(rules::powi(2));
@@ -129,7 +130,7 @@ products! {
 macro_rules! dots {
     ($($left:ident)*) => {$(
         formulas! {
-            impl [T: Real, S: Data<Elem = T>,] for ArrayBase<S, $left, T>, of T, where [];
+            impl [T: Floating, S: Data<Elem = T>,] for ArrayBase<S, $left, T>, of T, where [];
 
             ByRef dot[S2: Data<Elem = T>, E: Dimension, Y](a: &'a ArrayBase<S, $left, T>, b: &'a ArrayBase<S2, E, T>) -> Y
             where [$left: Left<E>, ArrayBase<S, $left, T>: Multiplies<ArrayBase<S2, E, T>, Output = Y>]
@@ -141,7 +142,7 @@ macro_rules! dots {
 dots!(Ix1 Ix2);
 
 formulas! {
-    impl [T: Real, S: Data<Elem = T>,] for ArrayBase<S, Ix1, T>, of T, where [];
+    impl [T: Floating, S: Data<Elem = T>,] for ArrayBase<S, Ix1, T>, of T, where [];
 
     ByRef to_vec(a: &'a ArrayBase<S, Ix1, T>) -> Vec<T> => 1 Joined;
 }

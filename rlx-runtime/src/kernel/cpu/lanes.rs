@@ -7,9 +7,10 @@
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingMul, WrappingSub};
 
 use crate::kernel::ir::{Binary, Comparison, Function, Op, Ty, with_functions};
+use crate::scalar::Math;
 use crate::scalar::{Guard, Rule, rules};
 use crate::simd::{Exact, Isa, Level, Portable, SmallAngle, Wide, Widest, level};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The lanes that a loop does at once. A value that is the same for all items has only one group.
 pub(super) const GROUP: usize = 32;
@@ -217,7 +218,7 @@ fn choose<I: Isa, const VECTOR: bool>(work: Work, from: Ty, to: Ty) -> Loop {
 }
 
 /// The vector sine or cosine, which is much faster if all angles of the row are small.
-fn wave<I: Isa, T: Real + SmallAngle, const COS: bool>() -> Loop {
+fn wave<I: Isa, T: Floating + SmallAngle, const COS: bool>() -> Loop {
     |registers, rows, groups| {
         let small: Loop = lanes!(I, |x: T| x.small_wave::<I, COS>());
         let any: Loop = lanes!(I, |x: T| if COS { x.vector_cos::<I>() } else { x.vector_sin::<I>() });
@@ -253,7 +254,7 @@ fn compare<I: Isa, T: Copy + PartialOrd>(comparison: Comparison) -> Loop {
     }
 }
 
-fn real<I: Isa, T: Real>(work: Work) -> Loop {
+fn real<I: Isa, T: Floating>(work: Work) -> Loop {
     macro_rules! product {
         ($guard:ident, $subtracts:expr) => {
             match $subtracts {
@@ -278,12 +279,12 @@ fn real<I: Isa, T: Real>(work: Work) -> Loop {
     if is_guarded { product!(Singular, subtracts) } else { product!(Smooth, subtracts) }
 }
 
-/// `Math` says whether the table's vector math is allowed.
-fn function<I: Isa, Math: Isa, T: Real>(function: Function) -> Loop {
+/// `Allowed` says whether the table's vector math is allowed.
+fn function<I: Isa, Allowed: Isa, T: Floating>(function: Function) -> Loop {
     macro_rules! arms {
         (vector: $($vector:ident($($a:ident),*))*; library: $($library:ident($($b:ident),*))*;) => {
             match function {
-                $(Function::$vector => lanes!(I, |$($a: T),*| rules::$vector.value::<T, Math>([$($a),*])),)*
+                $(Function::$vector => lanes!(I, |$($a: T),*| rules::$vector.value::<T, Allowed>([$($a),*])),)*
                 $(Function::$library => lanes!(Portable, |$($b: T),*| rules::$library.value::<T, Exact>([$($b),*])),)*
             }
         };

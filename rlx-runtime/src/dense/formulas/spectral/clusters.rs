@@ -9,15 +9,15 @@ use super::eigen::refined;
 use super::{Mat, numbers, passes};
 use crate::dense::formulas::matrix::change;
 use crate::scalar::mode::{Mode, order, records};
-use crate::scalar::{Algebra, Number, Perturbation};
-use crate::tangent::Real;
+use crate::scalar::{Math, Algebra, Number, Perturbation};
+use crate::tangent::Floating;
 
 /// A partition of values.
 pub(super) struct Groups(pub(super) Vec<usize>);
 
 impl Groups {
     /// That in which neighbours are together if they are `close`.
-    pub(super) fn by<T: Real>(values: &[T], close: impl Fn(T, T) -> bool) -> Self {
+    pub(super) fn by<T: Floating>(values: &[T], close: impl Fn(T, T) -> bool) -> Self {
         let mut sorted = Vec::from_iter(0..values.len());
         sorted.sort_by(|&a, &b| crate::scalar::cast::<T, f64>(values[a]).total_cmp(&crate::scalar::cast(values[b])));
         let mut groups = alloc::vec![0; values.len()];
@@ -28,7 +28,7 @@ impl Groups {
     }
 
     /// That into repeated values. Those that differ by `noise` always count as such.
-    pub(super) fn of<T: Real>(values: &[T], noise: T) -> Self {
+    pub(super) fn of<T: Floating>(values: &[T], noise: T) -> Self {
         let share = T::epsilon().sqrt().min(T::nearest_to_f64(3e-5));
         Self::by(values, |a, b| b - a <= share * a.abs().max(b.abs()) + noise)
     }
@@ -45,31 +45,30 @@ impl Groups {
 }
 
 /// The rounding error of computed eigenvalues or singular values.
-pub(super) fn noise<T: Real>(values: &[T]) -> T {
+pub(super) fn noise<T: Floating>(values: &[T]) -> T {
     let largest = values.iter().fold(T::zero(), |largest, value| largest.max(value.abs()));
     largest * T::epsilon() * T::nearest_to_f64(4.0 * values.len() as f64)
 }
 
 /// Whether some of the `values` repeat.
-pub(crate) fn repeat<T: Real>(values: &[T]) -> bool {
+pub(crate) fn repeat<T: Floating>(values: &[T]) -> bool {
     Groups::of(values, noise(values)).each().any(|group| group.len() > 1)
 }
 
 /// Whether zeros among these singular values leave a choice of vectors.
-pub(crate) fn has_null_space<T: Real>(values: &[T], (rows, cols): (usize, usize)) -> bool {
+pub(crate) fn has_null_space<T: Floating>(values: &[T], (rows, cols): (usize, usize)) -> bool {
     let noise = noise(values);
     values.iter().filter(|&&value| value <= noise).count() > usize::from(rows == cols)
 }
 
 /// The eigenvalues and eigenvectors of the values of a small symmetric matrix, by Jacobi's rotations.
-fn jacobi<T: Real, M: Mode>(matrix: &Mat<T, M>) -> (Vec<T>, Mat<T, M>) {
+fn jacobi<T: Floating, M: Mode>(matrix: &Mat<T, M>) -> (Vec<T>, Mat<T, M>) {
     let (n, mut a) = (matrix.rows, numbers(matrix));
     let (mut vectors, least) = (numbers(&Mat::<T, M>::identity(n)), matrix.largest() * T::epsilon() * T::epsilon());
     for (p, q) in (0..30).flat_map(|_| (0..n).flat_map(|q| (0..q).map(move |p| (p, q)))) {
         if a[p + q * n].abs() > least {
-            let (sin, cos) = (((a[p + q * n] + a[p + q * n]) / (a[q + q * n] - a[p + p * n])).atan()
-                / (T::one() + T::one()))
-            .sin_cos();
+            let angle = ((a[p + q * n] + a[p + q * n]) / (a[q + q * n] - a[p + p * n])).atan() / (T::one() + T::one());
+            let (sin, cos) = (angle.sin(), angle.cos());
             let turn = |all: &mut [T], i: usize, j: usize| {
                 (all[i], all[j]) = (cos * all[i] - sin * all[j], sin * all[i] + cos * all[j])
             };
@@ -82,7 +81,7 @@ fn jacobi<T: Real, M: Mode>(matrix: &Mat<T, M>) -> (Vec<T>, Mat<T, M>) {
 }
 
 /// The eigenvalues of `blocks`, which is diagonal but for the tangents within `groups`. The `bases` turn to match.
-pub(super) fn parted<T: Real, M: Mode>(
+pub(super) fn parted<T: Floating, M: Mode>(
     blocks: &Mat<T, M>,
     groups: &Groups,
     bases: &mut [&mut Mat<T, M>],
@@ -108,7 +107,7 @@ pub(super) fn parted<T: Real, M: Mode>(
 }
 
 /// The eigenvalues of a Taylor series that starts with zero. They are `t` times those of the series divided by `t`.
-fn along_curve<T: Real, M: Mode>(block: &Mat<T, M>, noise: &[T]) -> Vec<Number<T, M>> {
+fn along_curve<T: Floating, M: Mode>(block: &Mat<T, M>, noise: &[T]) -> Vec<Number<T, M>> {
     let count = |at: usize| T::nearest_to_f64(at as f64 + 1.0);
     let lowered = block.map(|number, _, _| {
         let mut lower = Number::<T, M>::constant(number.tangent.get(0));
@@ -133,7 +132,7 @@ fn along_curve<T: Real, M: Mode>(block: &Mat<T, M>, noise: &[T]) -> Vec<Number<T
 }
 
 /// The eigenvalues of a matrix that only has tangents, and the basis in which the first of these that matters is diagonal.
-fn along_directions<T: Real, M: Mode>(block: &Mat<T, M>, noise: &[T]) -> (Vec<Number<T, M>>, Mat<T, M>) {
+fn along_directions<T: Floating, M: Mode>(block: &Mat<T, M>, noise: &[T]) -> (Vec<Number<T, M>>, Mat<T, M>) {
     let is_mixed = |block: &Mat<T, M>, at: usize| {
         block.coefficients(at).map(|number, row, col| number * f64::from(row != col)).largest() > noise[at]
     };

@@ -6,12 +6,12 @@ use super::clusters::{Groups, noise, parted};
 use super::{Mat, OnMatrices, Seeds, column, numbers, orthonormalised, passes};
 use crate::dense::formulas::matrix::change;
 use crate::dense::formulas::times;
-use crate::scalar::Number;
+use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The orthonormal basis near `vectors` in which `a` has a block for each of the `groups`, and `a` in that basis.
-pub(super) fn refined<T: Real, M: Mode>(
+pub(super) fn refined<T: Floating, M: Mode>(
     a: &Mat<T, M>,
     values: &[T],
     vectors: &Mat<T, M>,
@@ -36,7 +36,7 @@ pub(super) fn refined<T: Real, M: Mode>(
 #[derive(Clone, Copy, Default)]
 pub struct Eigen;
 
-fn decomposed<T: Real, M: Mode>(x: &[Mat<T, M>]) -> (Vec<Number<T, M>>, Mat<T, M>, Groups) {
+fn decomposed<T: Floating, M: Mode>(x: &[Mat<T, M>]) -> (Vec<Number<T, M>>, Mat<T, M>, Groups) {
     let values = numbers(&x[1]);
     let groups = Groups::of(&values, noise(&values));
     let (mut vectors, blocks) = refined(&x[0].mirrored(), &values, &x[2], &groups);
@@ -44,12 +44,12 @@ fn decomposed<T: Real, M: Mode>(x: &[Mat<T, M>]) -> (Vec<Number<T, M>>, Mat<T, M
 }
 
 impl OnMatrices for Eigen {
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
         let (values, vectors, _) = decomposed(x);
         alloc::vec![column(values), vectors]
     }
 
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
         let ((values, vectors, groups), of_values) = (decomposed(x), seeds.next(x[1].dims()));
         let weighted = match seeds.next_if_any(vectors.dims()) {
             None => vectors.map(|entry, _, col| times(of_values.items[col], entry)),

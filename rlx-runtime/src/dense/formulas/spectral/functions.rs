@@ -10,7 +10,7 @@ use super::{Mat, OnMatrices, Seeds, derivative, numbers, passes};
 use crate::dense::formulas::times;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, cast};
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// What `symmetric_function` does to each eigenvalue.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +74,7 @@ impl Spectral {
     }
 
     /// Its value for `a`, from its series on each block of close eigenvalues.
-    fn of<T: Real, M: Mode>(self, a: &Mat<T, M>, values: &[T], vectors: &Mat<T, M>) -> Mat<T, M> {
+    fn of<T: Floating, M: Mode>(self, a: &Mat<T, M>, values: &[T], vectors: &Mat<T, M>) -> Mat<T, M> {
         let groups = Groups::by(values, |a, b| self.is_close(cast(a), cast(b)));
         let (basis, blocks) = refined(a, values, vectors, &groups);
         let mut weighted = Mat::zeros(basis.dims());
@@ -97,12 +97,12 @@ impl Spectral {
 
 /// The operands are a lower triangle, its eigenvalues and its eigenvectors.
 impl OnMatrices for Spectral {
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
         alloc::vec![self.of(&x[0].mirrored(), &numbers(&x[1]), &x[2])]
     }
 
     // On symmetric matrices, the derivative is its own adjoint.
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
         let (seed, values, vectors) = (seeds.next(x[0].dims()), numbers(&x[1]), &x[2]);
         let seed = seed.map(|own, row, col| (own + seed[(col, row)]) * 0.5);
         if const { passes::<M>() > 0 } {

@@ -27,21 +27,21 @@ use crate::dense::Block;
 use crate::dense::reads::Operands;
 use crate::flag::No;
 use crate::scalar::mode::{Mode, With};
-use crate::scalar::{Algebra, Layers, Nested, Number};
-use crate::tangent::Real;
+use crate::scalar::{Math, Algebra, Layers, Nested, Number};
+use crate::tangent::Floating;
 
 /// The calculus of an operation from matrices to matrices.
 pub(crate) trait OnMatrices: Copy + 'static {
     /// The results, with their tangents.
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>>;
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>>;
     /// The adjoints of the first operands.
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>>;
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>>;
 }
 
 /// The adjoints of the results, one after the other.
-pub(crate) struct Seeds<'a, T: Real, M: Mode>(&'a [Number<T, M>]);
+pub(crate) struct Seeds<'a, T: Floating, M: Mode>(&'a [Number<T, M>]);
 
-impl<T: Real, M: Mode> Seeds<'_, T, M> {
+impl<T: Floating, M: Mode> Seeds<'_, T, M> {
     /// That of the next result, which has this size.
     fn next(&mut self, (rows, cols): (usize, usize)) -> Mat<T, M> {
         let items = self.0.split_off(..rows * cols).expect("each result has a seed").to_vec();
@@ -75,16 +75,16 @@ const fn passes<M: Mode>() -> usize {
     <M::Algebra as Algebra>::ORDER
 }
 
-fn numbers<T: Real, M: Mode>(matrix: &Mat<T, M>) -> Vec<T> {
+fn numbers<T: Floating, M: Mode>(matrix: &Mat<T, M>) -> Vec<T> {
     matrix.items.iter().map(|number| number.value).collect()
 }
 
-fn column<T: Real, M: Mode>(items: Vec<Number<T, M>>) -> Mat<T, M> {
+fn column<T: Floating, M: Mode>(items: Vec<Number<T, M>>) -> Mat<T, M> {
     Mat { rows: items.len(), cols: 1, items, varies: true }
 }
 
 /// Columns that are orthonormal up to one more order than these.
-fn orthonormalised<T: Real, M: Mode>(columns: Mat<T, M>) -> Mat<T, M> {
+fn orthonormalised<T: Floating, M: Mode>(columns: Mat<T, M>) -> Mat<T, M> {
     let correction = columns.times(&columns.t_times(&columns).changes().scaled(0.5));
     columns - &correction
 }
@@ -93,7 +93,7 @@ fn orthonormalised<T: Real, M: Mode>(columns: Mat<T, M>) -> Mat<T, M> {
 type Wider<M> = With<M, Nested<<M as Mode>::Algebra>, No>;
 
 /// How `function` changes when its matrix moves from `point` along `direction`.
-fn derivative<T: Real, M: Mode>(
+fn derivative<T: Floating, M: Mode>(
     point: &Mat<T, M>,
     direction: &Mat<T, M>,
     function: impl FnOnce(&Mat<T, Wider<M>>) -> Mat<T, Wider<M>>,

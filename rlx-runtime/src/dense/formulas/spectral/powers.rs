@@ -9,14 +9,14 @@ use num_traits::Float;
 use super::{Mat, OnMatrices, Seeds, passes};
 use crate::dense::formulas::product::add_multiple;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Number, cast};
-use crate::tangent::Real;
+use crate::scalar::{Math, Number, cast};
+use crate::tangent::Floating;
 
 /// A matrix, and perhaps its derivative along some direction.
 #[derive(Clone)]
-pub(crate) struct Moving<T: Real, M: Mode>(Mat<T, M>, Option<Mat<T, M>>);
+pub(crate) struct Moving<T: Floating, M: Mode>(Mat<T, M>, Option<Mat<T, M>>);
 
-impl<T: Real, M: Mode> Moving<T, M> {
+impl<T: Floating, M: Mode> Moving<T, M> {
     fn times(&self, other: &Self) -> Self {
         let change =
             self.1.as_ref().zip(other.1.as_ref()).map(|(own, theirs)| own.times(&other.0) + &self.0.times(theirs));
@@ -41,15 +41,15 @@ impl<T: Real, M: Mode> Moving<T, M> {
 
 /// A power series in a matrix.
 pub(crate) trait Series: Copy + 'static {
-    fn of<T: Real, M: Mode>(self, a: Moving<T, M>) -> Moving<T, M>;
+    fn of<T: Floating, M: Mode>(self, a: Moving<T, M>) -> Moving<T, M>;
 }
 
 impl<S: Series> OnMatrices for S {
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
         alloc::vec![self.of(Moving(x[0].clone(), None)).0]
     }
 
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
         self.of(Moving(x[0].transposed(), Some(seeds.next(x[0].dims())))).1.into_iter().collect()
     }
 }
@@ -59,7 +59,7 @@ impl<S: Series> OnMatrices for S {
 pub struct Power(pub u32);
 
 impl Series for Power {
-    fn of<T: Real, M: Mode>(self, a: Moving<T, M>) -> Moving<T, M> {
+    fn of<T: Floating, M: Mode>(self, a: Moving<T, M>) -> Moving<T, M> {
         let Some(highest) = self.0.checked_ilog2() else { return a.one() };
         (0..highest).rev().fold(a.clone(), |power, bit| {
             let square = power.times(&power);
@@ -73,13 +73,13 @@ impl Series for Power {
 pub struct Exponential;
 
 /// The largest sum of the magnitudes in a column.
-fn norm<T: Real, M: Mode>(matrix: &Mat<T, M>) -> f64 {
+fn norm<T: Floating, M: Mode>(matrix: &Mat<T, M>) -> f64 {
     let sum = |column: &[Number<T, M>]| column.iter().map(|entry| cast::<T, f64>(entry.value.abs())).sum();
     matrix.items.chunks(matrix.rows.max(1)).map(sum).fold(0.0, f64::max)
 }
 
 impl Series for Exponential {
-    fn of<T: Real, M: Mode>(self, a: Moving<T, M>) -> Moving<T, M> {
+    fn of<T: Floating, M: Mode>(self, a: Moving<T, M>) -> Moving<T, M> {
         // The norm of the square tells better how the powers grow. Needless squarings would cost digits.
         let square = a.times(&a);
         let size = Float::sqrt(norm(&square.0)).max(norm(&a.0) / 8.0);

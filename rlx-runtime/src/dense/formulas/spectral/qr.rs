@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 
 use super::{Mat, OnMatrices, Seeds, orthonormalised, passes};
 use crate::dense::formulas::product::add_multiple;
-use crate::scalar::Number;
+use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// `x · r⁻¹` or `x · r⁻ᵀ`, for the upper triangle at the start of `r`.
-fn divided<T: Real, M: Mode>(mut x: Mat<T, M>, r: &Mat<T, M>, transposed: bool) -> Mat<T, M> {
+fn divided<T: Floating, M: Mode>(mut x: Mat<T, M>, r: &Mat<T, M>, transposed: bool) -> Mat<T, M> {
     let (rows, len) = x.dims();
     for step in 0..len {
         let col = if transposed { len - 1 - step } else { step };
@@ -24,12 +24,12 @@ fn divided<T: Real, M: Mode>(mut x: Mat<T, M>, r: &Mat<T, M>, transposed: bool) 
     Mat { varies: true, ..x }
 }
 
-fn upper<T: Real, M: Mode>(matrix: &Mat<T, M>) -> Mat<T, M> {
+fn upper<T: Floating, M: Mode>(matrix: &Mat<T, M>) -> Mat<T, M> {
     matrix.map(|entry, row, col| if row <= col { entry } else { Number::literal(0.0) })
 }
 
 /// `Q` and `R` with their tangents.
-fn factors<T: Real, M: Mode>(x: &[Mat<T, M>]) -> (Mat<T, M>, Mat<T, M>) {
+fn factors<T: Floating, M: Mode>(x: &[Mat<T, M>]) -> (Mat<T, M>, Mat<T, M>) {
     let (known, triangle, first) = (&x[1], &x[2], Vec::from_iter(0..x[1].cols));
     let is_lost = |at: usize| {
         triangle[(at, at)].value <= triangle.columns(&[at]).largest() * T::epsilon() * T::nearest_to_f64(8.0)
@@ -64,12 +64,12 @@ pub struct QrFactors {
 }
 
 impl OnMatrices for QrFactors {
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
         let (q, r) = factors(x);
         [self.has_q.then_some(q), self.has_r.then_some(r)].into_iter().flatten().collect()
     }
 
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
         let (q, r) = factors(x);
         let (first, rest) = (Vec::from_iter(0..r.rows), Vec::from_iter(r.rows..r.cols));
         let mut of_q = if self.has_q { seeds.next(q.dims()) } else { Mat::zeros(q.dims()) };
@@ -96,12 +96,12 @@ impl OnMatrices for QrFactors {
 pub struct QrInverse;
 
 impl OnMatrices for QrInverse {
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
         let (q, r) = factors(x);
         alloc::vec![divided(q, &r, true).transposed()]
     }
 
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
         let inverse = self.push(x).swap_remove(0);
         alloc::vec![inverse.t_times(&seeds.next(inverse.dims())).times_t(&inverse).scaled(-1.0)]
     }

@@ -6,18 +6,18 @@ use super::clusters::{Groups, noise, parted};
 use super::{Mat, OnMatrices, Seeds, column, numbers, orthonormalised, passes};
 use crate::dense::formulas::matrix::change;
 use crate::dense::formulas::times;
-use crate::scalar::Number;
+use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
-use crate::tangent::Real;
+use crate::tangent::Floating;
 
 /// The library's decomposition, as constants. The columns of `left` and `right` are the vectors.
-pub(super) struct Known<T: Real, M: Mode> {
+pub(super) struct Known<T: Floating, M: Mode> {
     pub(super) values: Vec<T>,
     pub(super) left: Mat<T, M>,
     pub(super) right: Mat<T, M>,
 }
 
-impl<T: Real, M: Mode> Known<T, M> {
+impl<T: Floating, M: Mode> Known<T, M> {
     /// From the operands: a matrix, its singular values, `U` and `Vᵀ`.
     pub(super) fn of<In: Mode>(x: &[Mat<T, In>]) -> Self {
         Self { values: numbers(&x[1]), left: x[2].values(), right: x[3].transposed().values() }
@@ -68,7 +68,7 @@ impl<T: Real, M: Mode> Known<T, M> {
 }
 
 /// What a seed for the vectors in `basis` gives to the matrix from outside their span, without the other side's vectors.
-pub(super) fn outside<T: Real, M: Mode>(
+pub(super) fn outside<T: Floating, M: Mode>(
     basis: &Mat<T, M>,
     seed: &Mat<T, M>,
     weight: impl Fn(usize) -> Number<T, M>,
@@ -86,7 +86,7 @@ pub struct Singular {
 /// The values and both bases with their tangents, and which values repeat.
 type Decomposed<T, M> = (Vec<Number<T, M>>, [Mat<T, M>; 2], Groups);
 
-fn decomposed<T: Real, M: Mode>(x: &[Mat<T, M>]) -> Decomposed<T, M> {
+fn decomposed<T: Floating, M: Mode>(x: &[Mat<T, M>]) -> Decomposed<T, M> {
     let known = Known::of(x);
     let groups = Groups::of(&known.values, noise(&known.values));
     let [mut left, mut right, blocks] = known.refined(&x[0], &groups, &Vec::from_iter(0..known.values.len()));
@@ -94,7 +94,7 @@ fn decomposed<T: Real, M: Mode>(x: &[Mat<T, M>]) -> Decomposed<T, M> {
 }
 
 impl OnMatrices for Singular {
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
         let (values, [left, right], _) = decomposed(x);
         let parts = [
             Some(column(values)),
@@ -105,7 +105,7 @@ impl OnMatrices for Singular {
         parts.into_iter().flatten().collect()
     }
 
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
         let ((values, [left, right], groups), of_values) = (decomposed(x), seeds.next(x[1].dims()));
         let of_left = self.has_left.then(|| seeds.next(left.dims()));
         let of_right = self.has_right.then(|| seeds.next(x[3].dims()).transposed());
@@ -130,7 +130,7 @@ impl OnMatrices for Singular {
 }
 
 /// The matrix that is `inner` in these `bases`, with what the `seeds` of their vectors add from outside.
-pub(super) fn assembled<T: Real, M: Mode>(
+pub(super) fn assembled<T: Floating, M: Mode>(
     [left, right]: [&Mat<T, M>; 2],
     inner: &Mat<T, M>,
     seeds: [&Mat<T, M>; 2],

@@ -7,16 +7,16 @@ use super::singular::{Known, assembled};
 use super::{Mat, OnMatrices, Seeds, column, derivative, passes};
 use crate::dense::formulas::times;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Number, cast};
-use crate::tangent::Real;
+use crate::scalar::{Math, Number, cast};
+use crate::tangent::Floating;
 
 /// `left · diag(weights) · right`.
-fn weighted<T: Real, M: Mode>(weights: &Mat<T, M>, left: &Mat<T, M>, right: &Mat<T, M>) -> Mat<T, M> {
+fn weighted<T: Floating, M: Mode>(weights: &Mat<T, M>, left: &Mat<T, M>, right: &Mat<T, M>) -> Mat<T, M> {
     left.map(|entry, _, col| entry * weights.items[col]).times(right)
 }
 
 /// The reverse of that.
-fn pull_weighted<T: Real, M: Mode>(
+fn pull_weighted<T: Floating, M: Mode>(
     weights: &Mat<T, M>,
     left: &Mat<T, M>,
     right: &Mat<T, M>,
@@ -37,11 +37,11 @@ fn pull_weighted<T: Real, M: Mode>(
 pub struct EigenProduct;
 
 impl OnMatrices for EigenProduct {
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
         alloc::vec![weighted(&x[0], &x[1], &x[1].transposed())]
     }
 
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
         let [of_values, of_left, of_right] =
             pull_weighted(&x[0], &x[1], &x[1].transposed(), &seeds.next((x[1].rows, x[1].rows)));
         alloc::vec![of_values, of_left + &of_right.transposed()]
@@ -68,12 +68,12 @@ pub struct FromSvd {
 }
 
 impl Job {
-    fn keeps<T: Real>(self, value: T) -> bool {
+    fn keeps<T: Floating>(self, value: T) -> bool {
         !matches!(self, Self::PseudoInverse(least) if cast::<T, f64>(value) <= least)
     }
 
     /// What it puts in the place of a singular value.
-    fn weight<T: Real, M: Mode>(self, value: Number<T, M>) -> Number<T, M> {
+    fn weight<T: Floating, M: Mode>(self, value: Number<T, M>) -> Number<T, M> {
         match self {
             Self::Product => value,
             Self::PseudoInverse(_) if self.keeps(value.value) => value.recip(),
@@ -83,7 +83,7 @@ impl Job {
     }
 
     /// The matrix that has the singular vectors of `a`, and these weights.
-    fn reweighted<T: Real, M: Mode>(self, a: &Mat<T, M>, known: &Known<T, M>) -> Mat<T, M> {
+    fn reweighted<T: Floating, M: Mode>(self, a: &Mat<T, M>, known: &Known<T, M>) -> Mat<T, M> {
         let groups = Groups(known.values.iter().map(|&value| usize::from(self.keeps(value))).collect());
         let kept = Vec::from_iter((0..known.values.len()).filter(|&at| groups.0[at] == 1));
         let [left, right, block] = known.refined(a, &groups, &kept);
@@ -97,7 +97,7 @@ impl Job {
     }
 
     /// The reverse of that. It is the gradient of a function of the singular values, and so its own adjoint.
-    fn pull_reweighted<T: Real, M: Mode>(self, x: &[Mat<T, M>], seed: &Mat<T, M>) -> Mat<T, M> {
+    fn pull_reweighted<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seed: &Mat<T, M>) -> Mat<T, M> {
         if const { passes::<M>() > 0 } {
             return derivative(&x[0], seed, |a| self.reweighted(a, &Known::of(x)));
         }
@@ -124,7 +124,7 @@ impl Job {
 }
 
 impl FromSvd {
-    fn rotation<T: Real, M: Mode>(x: &[Mat<T, M>]) -> Mat<T, M> {
+    fn rotation<T: Floating, M: Mode>(x: &[Mat<T, M>]) -> Mat<T, M> {
         let known = Known::of(x);
         assert!(
             !has_null_space(&known.values, x[0].dims()),
@@ -135,7 +135,7 @@ impl FromSvd {
 }
 
 impl OnMatrices for FromSvd {
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
         let product = || weighted(&x[1].map(|value, _, _| self.job.weight(value)), &x[2], &x[3]);
         match (self.job, self.of_whole) {
             (Job::Product, false) => alloc::vec![product()],
@@ -150,7 +150,7 @@ impl OnMatrices for FromSvd {
         }
     }
 
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
         let (rows, cols) = (x[2].rows, x[3].cols);
         let of_stretch = matches!(self.job, Job::Polar).then(|| seeds.next((rows, rows)));
         let seed = match self.job {
@@ -184,12 +184,12 @@ impl OnMatrices for FromSvd {
 pub struct Applied<F>(pub F);
 
 impl<F: OnMatrices> OnMatrices for Applied<F> {
-    fn push<T: Real, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
+    fn push<T: Floating, M: Mode>(self, x: &[Mat<T, M>]) -> Vec<Mat<T, M>> {
         let (own, side) = x.split_at(x.len() - 1);
         alloc::vec![self.0.push(own)[0].times(&side[0])]
     }
 
-    fn pull<T: Real, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
+    fn pull<T: Floating, M: Mode>(self, x: &[Mat<T, M>], seeds: &mut Seeds<T, M>) -> Vec<Mat<T, M>> {
         let (own, side) = x.split_at(x.len() - 1);
         let matrix = self.0.push(own).swap_remove(0);
         let seed = seeds.next((matrix.rows, side[0].cols));
