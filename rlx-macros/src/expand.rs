@@ -102,7 +102,7 @@ fn impl_block(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStr
         return check_adds_up(method).map(|()| emit::summation(&context));
     }
     let generated = derive_methods(methods, &options?, &context, block.impl_token.span)?;
-    Ok(emit::implementation(block, &context, generated.items, &generated.provided))
+    Ok(context.with_associated_types(emit::implementation(block, &context, generated.items, &generated.provided)))
 }
 
 /// Adds the generated methods to `declaration`, and returns the rest.
@@ -129,13 +129,13 @@ fn trait_declaration(declaration: &mut ItemTrait, options: Result<Options>) -> R
     let pointers = has_objects.then(|| emit::objects::pointers(declaration));
     let Generated { items, mut methods, overrides, carried, .. } =
         derive_methods(methods, &options?, &context, declaration.trait_token.span)?;
-    let (declared, of_scalars) = emit::scalar_traits::hooks(&context);
+    let (declared, hooks) = emit::hooks::methods(&context);
     methods.extend(declared);
     let ((associated, bounds), facts) =
         (emit::associated::described(declaration, &carried), quote::format_ident!("__Facts{id}"));
     let (runtime, defaults) = (
         crate::names::runtime(),
-        emit::default_methods(declaration, id, &defaults, [&overrides, &of_scalars, &associated]),
+        emit::default_methods(declaration, id, &defaults, [&overrides, &hooks, &associated], context.is_of_scalars()),
     );
     emit::inherit_bounds(declaration, &methods);
     let arguments = context.trait_path.as_ref().map(|path| crate::syntax::TraitRef(path).arguments(&context.generics));
@@ -251,9 +251,10 @@ fn derive(
     local_macros::expand(&mut body, declared, &options.macros);
     crate::syntax::itertools::spell_out(&mut body);
     crate::syntax::azip::spell_out(&mut body);
+    crate::syntax::paths::spell_out(&mut body, declared, &options.functions);
     let body = &body;
     let operator = context.and_then(|context| emit::operator_name(context, &declared.ident));
-    let mut signature = Signature::read(declared, visibility, options, context, operator.is_some())?;
+    let mut signature = Signature::read(declared, body, visibility, options, context, operator.is_some())?;
     let (declared, name) = (signature.clone(), operator.clone());
     let kernel = Kernel { signature: &declared, options, context, callable, operator: name.as_deref() };
     if !signature.needs_rule() {
@@ -332,7 +333,7 @@ fn derive(
         callable,
         is_dispatched: context.is_some_and(|context| context.dispatched.contains(&signature.name)),
         operator,
-        projection: projection(body).filter(|_| !options.has_rules()),
+        projection: projection(&signature.name, body).filter(|_| !options.has_rules()),
     }
     .emit();
     generated.items = kernel.emit((errors.is_empty() && !signature.has_opaque_result).then_some(body), generated.items);
@@ -363,7 +364,7 @@ pub(crate) fn compile(
 ) -> Result<Function> {
     let mut body = body.clone();
     checkpoints::mark(&mut body)?;
-    
+
     spell_out_consumers(&mut body, &signature.result);
     let variables = resolve(signature.params.iter_mut().map(|param| &mut param.pattern), &mut body)?;
     helpers::inline(helpers, signature, &mut body, variables);

@@ -109,6 +109,11 @@ pub(crate) use quote_at;
 /// `path` as a `use` item takes it.
 pub(crate) fn without_generics(path: &syn::Path) -> syn::Path {
     let mut path = path.clone();
+    // With the span of the 2015 edition, an import would start at the crate's root.
+    if let Some(first) = path.segments.first_mut().filter(|it| path.leading_colon.is_none() && it.ident != "$crate") {
+        first.ident.set_span(generated(first.ident.span()));
+    }
+
     path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
     path
 }

@@ -107,6 +107,8 @@ pub(super) fn expand(item: &Item) -> TokenStream {
             type In<__M: #runtime::Mode> = #shadow;
         }
 
+        impl<#(#params),*> #runtime::DerivedShape for __Shape<#(#arguments),*> where #bounds {}
+
         #[automatically_derived]
         impl<#generics> ::core::clone::Clone for #shadow where #bounds {
             #[inline(always)]

@@ -93,7 +93,7 @@ pub(crate) fn bound(signature: &mut Signature, label: &impl std::fmt::Debug) -> 
                 let projected = quote!(<#owner as #runtime::Projects<#slot, #param>>);
                 let id = quote!({ <#owner as #runtime::ProjectedBound<#slot>>::ID });
                 let added: [WherePredicate; 2] = [
-                    parse_quote!(#projected::Type: #facade::Differentiable + 'static + #runtime::Implements<#id, ()>),
+                    parse_quote!(#projected::Type: #facade::Differentiable + 'static + #runtime::Implements<#id, { (#id) != #runtime::PLAIN_TRAIT }, ()>),
                     parse_quote!(#projected::Real: #runtime::Floating),
                 ];
                 signature.generics.make_where_clause().predicates.extend(added);
@@ -122,9 +122,9 @@ pub(crate) fn projections(input: TokenStream) -> TokenStream {
             let facts = syn::parse2(path.clone()).map(|path| TraitRef(&path).facts()).unwrap_or_default();
             id = quote!(#runtime::bound_id(&#facts, #position));
         }
-        let [ty, real] = types;
+        let ([ty, real], bound) = (types, (position < entries.len()).then(|| quote!(#path +)));
         quote! {
-            impl<#param: #path + ?::core::marker::Sized> #runtime::Projects<#slot, #param> for #owner {
+            impl<#param: #bound ?::core::marker::Sized> #runtime::Projects<#slot, #param> for #owner {
                 type Type = #ty;
                 type Real = #real;
             }

@@ -7,7 +7,7 @@ use super::conditions::guarded;
 use super::rivals;
 use crate::ir::{Activity, Call, Callee, MethodUse, Receiver, Seeded, Stability, Step, Target, Ty, Var};
 use crate::names::{is_of_libm, key, quote_at, real_operands, rule_by_name, without_generics};
-use crate::tokens::list;
+use crate::tokens::{list, mentions};
 
 /// The result, its shadow `to`, the reverse half, and the receipt of an active receiver.
 pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: &[Option<Var>]) -> TokenStream {
@@ -62,7 +62,10 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
                 values.push(quote!(()));
                 inputs.push(input(call, Activity::NEVER, Stability::Never, quote!(__rt::Opaque), *span));
             }
-            let key = Literal::u64_unsuffixed(*key);
+            let is_update =
+                ["add", "sub", "mul", "div", "rem"].iter().any(|it| crate::names::key(&format!("{it}_assign")) == *key);
+            let (finder, key) =
+                (if is_update { quote!(__update) } else { quote!(__rt::operator) }, Literal::u64_unsuffixed(*key));
             let update = match (&call.args[..], args) {
                 ([(target, _), (_, span)], [Some(place), Some(source)]) if target.ty().is_mutable_reference() => {
                     let (active, source) = (source.activity.get(), source.at(*span));
@@ -70,7 +73,7 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
                 }
                 _ => None,
             };
-            let (mut found, operands) = (quote!(__rt::operator::<#key>()), &values);
+            let (mut found, operands) = (quote!(#finder::<#key>()), &values);
             if call.args.iter().any(|(value, _)| !value.ty().is_known()) {
                 found = quote!(__rt::applied(#found, #(&#operands),*).found());
             }
@@ -153,7 +156,15 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
     }
     let trace = result.is_traced.get().then(|| quote!(__rt::value(__tape, &__value).trace();));
     let (inputs, wanted, receipt) = (list(inputs), to.activity.get(), receiver.map(|_| quote!(__receipt)));
-    let operands = quote_at!(*span=> #site, __tape, (#(#values,)*), __inputs);
+    let values = match callee {
+        Callee::Method { receiver, .. }
+            if values[1..].iter().any(|it| mentions(it, |word| *word == receiver.root.name)) =>
+        {
+            receiver_last(&values, *span)
+        }
+        _ => quote_at!(*span=> (#(#values,)*)),
+    };
+    let operands = quote_at!(*span=> #site, __tape, #values, __inputs);
     let swept = match &call.seeded {
         None => quote_at!(*span=> __found.rule().sweep(#operands)),
         Some(Seeded { seed, adjoints }) => quote_at!(*span=> __found.rule().joint(#operands, #seed, &mut #adjoints)),
@@ -213,6 +224,19 @@ fn receiver_value(place: &TokenStream, movable: bool) -> TokenStream {
     }
 }
 
+/// The tuple of `values`, whose first is evaluated last. Rust lets a method's arguments read what it borrows mutably.
+fn receiver_last(values: &[TokenStream], span: proc_macro2::Span) -> TokenStream {
+    let [names, types] = ["operand", "Operand"]
+        .map(|stem| Vec::from_iter((0..values.len()).map(|position| format_ident!("__{stem}{position}"))));
+    let params = (names.iter().zip(&types)).map(|(name, ty)| quote!(#name: #ty));
+    let (params, given) = (params.clone().skip(1).chain(params.take(1)), values[1..].iter().chain(&values[..1]));
+    quote_at!(span=> ({
+        #[inline(always)]
+        fn __rotated<#(#types),*>(#(#params),*) -> (#(#types,)*) { (#(#names,)*) }
+        __rotated
+    })(#(#given),*))
+}
+
 /// Statements that define `__found` for a callee that is named by a path.
 pub(super) fn lookup_by_name(callee: &Callee, span: proc_macro2::Span) -> TokenStream {
     match callee {
@@ -230,12 +254,16 @@ pub(super) fn lookup_by_name(callee: &Callee, span: proc_macro2::Span) -> TokenS
                 None => quote_at!(span=> let __found = #found;),
             }
         }
-        Callee::Associated { owner, key } => {
-            let key = Literal::u64_unsuffixed(*key);
-            quote_at!(span=>
+        Callee::Associated { owner, key, maybe_trait } => {
+            let (key, runtime) = (Literal::u64_unsuffixed(*key), crate::names::runtime());
+            let of_type = quote_at!(span=> {
                 let (__probe, __owner) = #owner __rlx_probe::<#key, _, _>();
-                let (__found, _) = __probe.find();
-            )
+                (__probe.find().0, __owner)
+            });
+            let found = maybe_trait.as_ref().map(without_generics).map_or(of_type.clone(), |path| {
+                quote_at!(span=> { use #runtime::nothing as __Twin; { use #path as __Twin; (__Twin!(found [#runtime] #key #of_type)) } })
+            });
+            quote_at!(span=> let (__found, __owner) = #found;)
         }
         _ => TokenStream::new(),
     }

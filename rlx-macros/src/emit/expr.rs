@@ -160,7 +160,7 @@ impl ToTokens for Subscript {
             Subscript::Other(index) => quote!(::core::clone::Clone::clone(&#index)),
             Subscript::FromEnd(position) => quote!(__rt::FromEnd(#position)),
             Subscript::Between(before, after) => quote!(__rt::Between(#before, #after)),
-            Subscript::Standard => quote!(__rt::Standard),
+            Subscript::Standard(method) => quote!(__rt::Traversal::<#method>),
         });
     }
 }

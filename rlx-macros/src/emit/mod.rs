@@ -11,6 +11,7 @@ mod entrance;
 mod explain;
 mod expr;
 mod generics;
+pub(crate) mod hooks;
 mod identity;
 mod inner_rules;
 mod kernel;
@@ -23,13 +24,11 @@ mod register;
 mod rivals;
 mod rounds;
 mod rule;
-pub(crate) mod scalar_traits;
 mod scope;
 mod stmt;
 mod strided;
 mod tasks;
 mod traits;
-
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -165,9 +164,14 @@ impl Unit<'_> {
     fn scoped(&self, items: TokenStream) -> TokenStream {
         let (facade, runtime, allow) = (facade(), runtime(), allow_lints());
         let builder = if self.signature.defers_refusal { quote!(#runtime::lenient) } else { runtime.clone() };
+        let update = match self.signature.updates_through_bounds {
+            true => quote!(#runtime::update_through_bound),
+            false => quote!(__rt::operator),
+        };
         quote! {
             #allow
             const _: () = {
+                use #update as __update;
                 #[cfg(debug_assertions)]
                 use #facade::__private::unoptimised as __rt;
                 #[cfg(not(debug_assertions))]

@@ -139,7 +139,7 @@ impl Unit<'_> {
             let predicates = is_derived.then(|| super::generics::Generics::of(signature).predicates);
             let types = others.iter().map(|param| with_static_lifetimes(&param.ty));
             quote! {
-                impl<'__this, #(#lifetimes,)* __Self: #path + __rt::Implements<#id, ()> #bounds>
+                impl<'__this, #(#lifetimes,)* __Self: #path + __rt::Implements<#id, true, ()> #bounds>
                     __rt::Serves<#id, #key, #is_derived, __Dynamic, &'__this #mutability __Self> for ()
                 where #predicates
                 {

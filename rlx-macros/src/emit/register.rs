@@ -119,7 +119,7 @@ impl Unit<'_> {
         }
     }
 
-    /// Lets place expressions go through an `Index`, or a `Deref` that returns a field.
+    /// Lets place expressions go through an `Index`, and through a `Deref` or an `iter` that leads to a field.
     fn place_impl(&self, context: &ImplContext) -> Option<TokenStream> {
         let Generics { lifetimes, all, predicates, .. } = Generics::of(self.signature);
         let (params, ty, result, rule) = (all.bounded(), &context.self_ty, &self.signature.result, self.rule_type());
@@ -135,7 +135,19 @@ impl Unit<'_> {
             trait __Changes { fn check(&self); }
             impl<#lifetimes #params> __Changes for #ty where #predicates { fn check(&#this) { #no_reals } }
         };
-        match (context.trait_name()?.as_str(), &self.signature.params[..]) {
+        match (context.trait_name().unwrap_or_default().as_str(), &self.signature.params[..]) {
+            ("", [this]) if this.name == "self" && ["iter", "iter_mut"].iter().any(|it| self.signature.name == it) => {
+                let (method, [field]) = (self.key(), &self.projection.as_ref()?[..]) else { return None };
+                let whole = match &this.has_tangent {
+                    Some(has_tangent) => super::rule::admitted(ty, has_tangent),
+                    None => quote!(__rt::ShadowOf<Self, __M>),
+                };
+                Some(quote! {
+                    impl<#lifetimes #params> __rt::IteratesOver<#method, __rt::FieldKey<#field>> for #ty where #predicates {
+                        type Whole<__M: __rt::Mode> = #whole;
+                    }
+                })
+            }
             ("DerefMut", _) => {
                 let path = self.projection.iter().map(|keys| key(&format!("{keys:?}")));
                 Some(
@@ -213,6 +225,13 @@ impl Unit<'_> {
         let own = path.as_ref().and_then(|path| path.segments.last());
         let in_lanes = if self.in_lanes.is_ok() { quote!(Self) } else { quote!(__rt::Plain) };
         let module = if name.ends_with("from") { quote!(convert) } else { quote!(ops) };
+        // Orphan rules allow no impl for a bare parameter, which the source of a conversion may be.
+        let source = self.signature.params[0].referent();
+        let header = match self.signature.generics.type_params().any(|it| crate::tokens::is_same(&it.ident, source)) {
+            true if name != "from" => return TokenStream::new(),
+            true => quote!(__rt::ConvertsFrom<#rule, #left, #result> for ()),
+            false => quote!(__rt::Operator<#key, #rule, #right, #result> for #left),
+        };
         quote! {
             // An import is ambiguous if a glob hides another trait of its name.
             const _: () = { use #path as #own; { use ::core::#module::*; use #own as _; } };
@@ -221,7 +240,7 @@ impl Unit<'_> {
                 type Rule = #in_lanes;
             }
 
-            impl<#lifetimes #params> __rt::Operator<#key, #rule, #right, #result> for #left where #predicates #tangents {
+            impl<#lifetimes #params> #header where #predicates #tangents {
                 type Back<__M: __rt::Mode, __F0: __rt::Role, __F1: __rt::Role> = #back;
 
                 #identify
@@ -229,8 +248,8 @@ impl Unit<'_> {
                 #[inline(always)]
                 fn sweep<__M: __rt::Mode, __F0: __rt::Role, __F1: __rt::Role>(
                     tape: __rt::Tape<__M>,
-                    operands: (Self, #right),
-                    inputs: __rt::Operands<Self, #right, __M, __F0, __F1>,
+                    operands: (#left, #right),
+                    inputs: __rt::Operands<#left, #right, __M, __F0, __F1>,
                 ) -> __rt::Swept<#result, __M, #back> {
                     let (value, (shadow, back)) = #rule(::core::marker::PhantomData).sweep(__rt::site_of(&#original), tape, #args, #inputs);
                     (value, (#shadow, back))

@@ -59,7 +59,8 @@ impl Unit<'_> {
                 (false, _) => quote!(__rt::Settled<#rest>),
             }
         });
-        let is_sized = matches!(ty, Type::Path(path) if !path.path.is_ident("str"))
+        let is_sized = !matches!(ty, Type::Slice(_) | Type::TraitObject(_))
+            && !is_same(ty, &quote!(str))
             && !mentions(&context.generics, |word| word == "Sized")
             && !mentions(&context.generics.where_clause, |word| word == "Sized");
         let relaxed = (!is_sized).then(|| quote!(+ ?Sized));

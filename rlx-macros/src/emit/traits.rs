@@ -18,36 +18,41 @@ impl Unit<'_> {
 
     /// In a trait's own rule: the start of each sweep, which defers to the impl if that defines the method.
     pub(super) fn deferral(&self) -> (TokenStream, TokenStream) {
-        let Some(ImplContext { relation: Relation::Declares(id), self_ty, trait_path: Some(path), .. }) = self.context
+        let Some(context @ ImplContext { relation: Relation::Declares(id), self_ty, trait_path: Some(path), .. }) =
+            self.context
         else {
             return Default::default();
         };
         let (key, roles, args) = (self.key(), list(self.roles()), TraitRef(path).arguments(&self.signature.generics));
-        let [defines, forward, reverse] = match self.context.is_some_and(ImplContext::is_of_scalars) {
-            true => super::scalar_traits::names(*id).map(|hook| quote!(<#self_ty as #path>::#hook)),
-            false => [quote!(defines), quote!(forward), quote!(reverse)]
-                .map(|name| quote!(<#self_ty as __rt::Implements<#id, #args>>::#name)),
+        let implements = quote!(<#self_ty as __rt::Implements<#id, true, #args>>);
+        let direct = [quote!(defines), quote!(forward), quote!(reverse)].map(|name| quote!(#implements::#name));
+        let hooks = super::hooks::names(*id).map(|hook| quote!(<#self_ty as #path>::#hook));
+        let routes = match (context.is_of_scalars(), context.has_hooks()) {
+            (true, _) => vec![(quote!(), hooks)],
+            (_, true) => vec![(quote!(), direct), (quote!(#implements::IS_FOREIGN &&), hooks)],
+            _ => vec![(quote!(), direct)],
         };
-        let forward = quote! {
-            if #defines(#key) {
-                let call = |call| #forward::<#key, __M, #roles>(__tape, call);
-                let (value, shadow) = __rt::Erased::exchange((__args, __inputs), call);
-                return (value, (shadow, __rt::blank()));
-            }
-        };
-        let reverse = quote! {
-            if #defines(#key) {
-                return #reverse::<#key, __M, #roles, _, _>(__tape, __seed);
-            }
-        };
-        (forward, reverse)
+        let starts = routes.into_iter().map(|(applies, [defines, forward, reverse])| {
+            let forward = quote! {
+                if #applies #defines(#key) {
+                    let call = |call| #forward::<#key, __M, #roles>(__tape, call);
+                    let (value, shadow) = __rt::Erased::exchange((__args, __inputs), call);
+                    return (value, (shadow, __rt::blank()));
+                }
+            };
+            (
+                forward,
+                quote!(if #applies #defines(#key) { return #reverse::<#key, __M, #roles, _, _>(__tape, __seed); }),
+            )
+        });
+        starts.unzip()
     }
 
     /// Whether generic code can reach this method of an impl.
     pub(super) fn is_provided(&self) -> bool {
         self.callable
             && self.function.carried.is_none()
-            && self.context.is_some_and(|it| it.serves_generic_code() || it.serves_generic_scalars())
+            && self.context.is_some_and(|it| it.serves_generic_code() || it.serves_through_hooks())
             && Generics::of(self.signature).own.len() == 0
     }
 
@@ -81,40 +86,40 @@ impl Unit<'_> {
     }
 }
 
-/// The macro beside an annotated trait. It hands its impls the `names` of its default methods and their `overrides`, and
-/// generic code its `associated` types.
+/// The macro beside an annotated trait. It hands its impls the `names` of its default methods and their `overrides`,
+/// generic code its `associated` types, and calls through the trait's name their rules.
 pub(crate) fn default_methods(
     declaration: &ItemTrait,
     id: u64,
     names: &[Ident],
-    [overrides, of_scalars, associated]: [&TokenStream; 3],
+    [overrides, hooks, associated]: [&TokenStream; 3],
+    is_of_scalars: bool,
 ) -> TokenStream {
+    // Only those of a trait of scalars have the bound that a generic impl's rules need.
+    let generic_hooks = is_of_scalars.then_some(hooks);
     let (visibility, name, lister) = (&declaration.vis, &declaration.ident, format_ident!("__rlx_defaults_{id}"));
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
     // Those that it inherits from cannot be asked from elsewhere.
     let has_objects =
         super::objects::has_objects(declaration) && super::objects::unknown_supertraits(declaration).count() == 0;
     let objects = has_objects.then(|| quote!($($items)*));
-    let items = quote! {
-        #[doc(hidden)]
-        #[allow(non_local_definitions, unused_macros)]
-        #export
-        macro_rules! #lister {
-            (overrides [$($runtime:tt)*] $is_derived:block) => { #overrides };
-            (scalars [$($runtime:tt)*]) => { #of_scalars };
-            (associated [$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#associated] $($rest)* } };
-            (objects $($items:tt)*) => { #objects };
-            ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#(#names)*] $($rest)* } };
-        }
-        #[doc(hidden)]
-        #[allow(unused_imports, unreachable_pub, clippy::single_component_path_imports)]
-        #visibility use #lister as #name;
-    };
-    if names.is_empty() && overrides.is_empty() && of_scalars.is_empty() && associated.is_empty() && !has_objects {
-        TokenStream::new()
-    } else {
-        items
-    }
+    quote! {
+    #[doc(hidden)]
+    #[allow(non_local_definitions, unused_macros)]
+           #export
+           macro_rules! #lister {
+               (overrides [$($runtime:tt)*] $is_derived:block) => { #overrides };
+               (hooks [$($runtime:tt)*]) => { #hooks };
+               (generic_hooks [$($runtime:tt)*]) => { #generic_hooks };
+               (associated [$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#associated] $($rest)* } };
+               (objects $($items:tt)*) => { #objects };
+               (found [$($runtime:tt)*] $key:literal $of_type:block) => { $($runtime)*::declared_by::<$key, #id, _, _, _>() };
+               ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#(#names)*] $($rest)* } };
+           }
+           #[doc(hidden)]
+           #[allow(unused_imports, unreachable_pub, clippy::single_component_path_imports)]
+           #visibility use #lister as #name;
+       }
 }
 
 /// Gives each default method of `declaration` the bounds of those among the `generated` methods that it calls.
@@ -135,7 +140,8 @@ pub(crate) fn inherit_bounds(declaration: &mut ItemTrait, generated: &TokenStrea
 }
 
 /// From `[defaults] [methods of the impl] header`: inherent methods that are never called, and that clash with any
-/// namesake of a default. A method call would reach that, and find the default's rule.
+/// namesake of a default. A method call would reach that, and find the default's rule. In place of a header, a type of
+/// std gets constants, which such a namesake would hide.
 pub(crate) fn unhidden_defaults(input: TokenStream) -> TokenStream {
     let mut input = input.into_iter();
     let mut names = || match input.next() {
@@ -145,7 +151,16 @@ pub(crate) fn unhidden_defaults(input: TokenStream) -> TokenStream {
     let (mut defaults, defined) = (names(), names());
     defaults.retain(|name| defined.iter().all(|own| own.to_string() != name.to_string()));
     let header: TokenStream = input.collect();
-    quote!(#header { #(#[doc(hidden)] fn #defaults() {})* })
+    match header.clone().into_iter().next() {
+        _ if defaults.is_empty() => TokenStream::new(),
+        Some(TokenTree::Ident(word)) if word == "impl" => quote!(#header { #(#[doc(hidden)] fn #defaults() {})* }),
+        _ => quote! {
+            #[allow(non_upper_case_globals)]
+            trait __StandIn { #(const #defaults: () = ();)* }
+            impl<T> __StandIn for T {}
+            #(const _: () = <#header>::#defaults;)*
+        },
+    }
 }
 
 /// Asks the trait of `block` for [`unhidden_defaults`].
@@ -162,27 +177,36 @@ fn ask_for_defaults(block: &ItemImpl, context: &ImplContext, path: &syn::Path) -
     let (params, _, predicates) = generics.split_for_impl();
     let header = quote!(impl #params #ty #predicates);
 
-    if !named {
+    // A macro may define any method, and then the default's rule is never used.
+    if !named || block.items.iter().any(|item| matches!(item, ImplItem::Macro(_))) {
         return TokenStream::new();
     }
+    // These have the inherent methods of `ty`, and hardly the trait.
+    let header = match crate::syntax::ty_of(ty, &[]) {
+        crate::ir::Ty::Vec(_) => quote!(#runtime::Vec<::core::cmp::Ordering>),
+        crate::ir::Ty::Array(_) => quote!([::core::cmp::Ordering; 1]),
+        _ if !context.serves_generic_code() => return TokenStream::new(),
+        _ => header,
+    };
     call_twin(path, quote!([#facade::unhidden_defaults] [#(#defined)*] #header))
 }
 
-/// `block`, with the hidden methods through which trait objects and generic scalars reach its rules, if its trait has any.
+/// `block`, with the hidden methods through which trait objects and generic code on std's types reach its rules, if its trait has any.
 pub(crate) fn overridden(block: &ItemImpl, context: &ImplContext) -> TokenStream {
-    if let Some(path) = context.trait_path.as_ref().filter(|_| context.serves_generic_scalars()) {
-        let (runtime, mut block) = (runtime(), block.clone());
-        block.items.push(ImplItem::Verbatim(quote!(__Twin! { scalars [#runtime] })));
-        return through_twin(path, quote!(#block));
+    let (runtime, mut block, mut asks) = (runtime(), block.clone(), Vec::new());
+    if context.serves_through_hooks() {
+        let is_generic = context.generics.type_params().count() != 0;
+        asks.push(if is_generic { quote!(generic_hooks [#runtime]) } else { quote!(hooks [#runtime]) });
     }
-    let Some(path) =
-        context.trait_path.as_ref().filter(|_| context.serves_generic_code() && context.generics.params.is_empty())
-    else {
-        return quote!(#block);
-    };
-    let (runtime, is_derived, mut block) = (runtime(), crate::syntax::has_tangent(&context.self_ty), block.clone());
-    block.items.push(ImplItem::Verbatim(quote!(__Twin! { overrides [#runtime] #is_derived })));
-    through_twin(path, quote!(#block))
+    if context.serves_generic_code() && context.generics.params.is_empty() {
+        let is_derived = crate::syntax::has_tangent(&context.self_ty);
+        asks.push(quote!(overrides [#runtime] #is_derived));
+    }
+    block.items.extend(asks.iter().map(|ask| ImplItem::Verbatim(quote!(__Twin! { #ask }))));
+    match &context.trait_path {
+        Some(path) if !asks.is_empty() => through_twin(path, quote!(#block)),
+        _ => quote!(#block),
+    }
 }
 
 /// The items that the macro beside the trait at `path` makes of `input`.
@@ -219,8 +243,8 @@ pub(crate) fn implementation(
     rules: TokenStream,
     provided: &[u64],
 ) -> TokenStream {
-    let is_scalar = context.serves_generic_scalars();
-    let Some(path) = context.trait_path.as_ref().filter(|_| context.serves_generic_code() || is_scalar) else {
+    let is_hooked = context.serves_through_hooks();
+    let Some(path) = context.trait_path.as_ref().filter(|_| context.serves_generic_code() || is_hooked) else {
         return rules;
     };
     let (runtime, allow, ty, id, args) =
@@ -229,12 +253,21 @@ pub(crate) fn implementation(
     let (unbounded, arguments, phantom) = (outer.unbounded(), outer.arguments(), outer.phantom());
     let (params, _, predicates) = context.generics.split_for_impl();
     let predicates = Vec::from_iter(predicates.iter().flat_map(|clause| &clause.predicates));
-    let (defaults, implementor) = match is_scalar {
-        true => (
-            quote!(impl #params __rt::ScalarImpl<__TRAIT, __Impl<#arguments>, #ty> for () where #(#predicates,)* {}),
-            quote!(__Impl<#arguments>> for __Impl<#arguments>),
-        ),
-        false => (ask_for_defaults(block, context, path), quote!(__Owner<__Impl<#arguments>>> for #ty)),
+    let defaults = ask_for_defaults(block, context, path);
+    let marker = is_hooked.then(
+        || quote!(impl #params __rt::ForeignImpl<__TRAIT, __Impl<#arguments>, #ty> for () where #(#predicates,)* {}),
+    );
+    let implementors = [
+        is_hooked.then(|| quote!(__Impl<#arguments>> for __Impl<#arguments>)),
+        context.serves_generic_code().then(|| quote!(__Owner<__Impl<#arguments>>> for #ty)),
+    ];
+    // If it turns out to be another crate's type, orphan rules leave only the hooks.
+    let is_own = match crate::syntax::is_open(ty, &context.generics) {
+        true => {
+            let ty = crate::syntax::with_static_lifetimes(ty);
+            quote!({ use __rt::{HasNoTangent as _, NotDerived as _}; __rt::Has::<#ty>::IS_DERIVED || !__rt::Has::<#ty>::TANGENT })
+        }
+        false => quote!(true),
     };
     let defines = block.items.iter().filter_map(|item| match item {
         ImplItem::Fn(method) => {
@@ -245,18 +278,10 @@ pub(crate) fn implementation(
         ImplItem::Macro(_) => Some(quote!(true)),
         _ => None,
     });
-    quote! {
-        #allow
-        const _: () = {
-            use #runtime as __rt;
-            pub struct __Impl<#unbounded>(::core::marker::PhantomData<fn() -> (#phantom)>);
-            const __TRAIT: u64 = #id;
-            #rules
-            #defaults
-
-            type __Owner<Local> = <__rt::IsAnnotated<{ __TRAIT != __rt::PLAIN_TRAIT }> as __rt::OwnedBy<Local>>::Owner;
-
-            impl #params __rt::Implements<__TRAIT, #args, #implementor
+    let defines: Vec<_> = defines.collect();
+    let impls = implementors.into_iter().flatten().map(|implementor| {
+        quote! {
+            impl #params __rt::Implements<__TRAIT, true, #args, #implementor
             where #(#predicates,)* #(__Impl<#arguments>: __rt::Provides<#provided>,)*
             {
                 #[inline(always)]
@@ -284,6 +309,21 @@ pub(crate) fn implementation(
                     __rt::unreachable_method()
                 }
             }
+        }
+    });
+    quote! {
+        #allow
+        const _: () = {
+            use #runtime as __rt;
+            pub struct __Impl<#unbounded>(::core::marker::PhantomData<fn() -> (#phantom)>);
+            const __TRAIT: u64 = #id;
+            #rules
+            #defaults
+            #marker
+
+            type __Owner<Local> = <__rt::IsAnnotated<{ __TRAIT != __rt::PLAIN_TRAIT && #is_own }> as __rt::OwnedBy<Local>>::Owner;
+
+            #(#impls)*
         };
     }
 }

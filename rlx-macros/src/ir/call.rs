@@ -191,8 +191,8 @@ pub(crate) enum Callee {
     Function { path: Path, builtin: Option<&'static str> },
     /// In the runtime's `functions`.
     Builtin(&'static str),
-    /// By the type that `owner` names, which ends in `::`.
-    Associated { owner: TokenStream, key: u64 },
+    /// By the type that `owner` names, which ends in `::`. Or by the trait of that name, if it may be one.
+    Associated { owner: TokenStream, key: u64, maybe_trait: Option<syn::Path> },
     /// By the receiver's type. A receiver that is not `movable` may be unsized.
     Method { receiver: Place, name: Ident, movable: bool, written: Box<Written> },
     /// The first argument's callback.

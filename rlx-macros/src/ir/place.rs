@@ -59,8 +59,8 @@ pub(crate) enum Subscript {
     /// In a slice pattern: an element counted from the end, and the `..` with so many before and after it.
     FromEnd(usize),
     Between(usize, usize),
-    /// An index that no type of the user's takes, so that only a `Deref` can be found.
-    Standard,
+    /// All items, by the method with this key. It is no index that a type of the user's takes.
+    Standard(u64),
 }
 
 impl Subscript {

@@ -17,7 +17,7 @@ const INTEGER_SUFFIX: &str = "_integer";
 /// The variable, if `pattern` is nothing more.
 pub(super) fn plain_binding(pattern: &Pat) -> Option<&PatIdent> {
     match pattern {
-        Pat::Ident(binding) if binding.by_ref.is_none() && binding.subpat.is_none() => Some(binding),
+        Pat::Ident(binding) if binding.by_ref.is_none() && crate::syntax::is_only_name(binding) => Some(binding),
         _ => None,
     }
 }

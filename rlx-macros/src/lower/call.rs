@@ -10,7 +10,7 @@ use super::kernels::failure;
 use super::{Binding, Item, Lowerer, Want};
 use crate::ir::{Call, Callback, Callee, Intrinsic, Lending, Op, Stmt, Ty, Var};
 use crate::names::{key, quote_at};
-use crate::syntax::{is_discrete_name, is_real_name, sites};
+use crate::syntax::{TraitRef, is_discrete_name, is_real_name, sites};
 use crate::tokens::mentions;
 
 impl Lowerer {
@@ -202,7 +202,7 @@ impl Lowerer {
                 self.convert(value.clone(), quote_at!(span=> #callee(#value)), Ty::Fallible(Box::default()), span)
             }
             Some(_) if let Some(table) = self.table_of_items(callee, &args) => table,
-            Some(owner) => self.associated_call(callee, owner, &args, want),
+            Some(_) => self.associated_call(callee, &args, want),
             None if name == "from_fn"
                 && args.len() == 1
                 && !self.is_kernel()
@@ -249,11 +249,27 @@ impl Lowerer {
             values.push(value);
             callbacks.extend(callback);
         }
-        let callee = match owner(path) {
-            Some(owner) => Callee::Associated { owner, key: key(&names::last(&path.path)) },
-            None => Callee::Function { path: path.path.clone(), builtin: None },
-        };
-        self.call_with(callee, path, args, (values, callbacks))
+        self.call_with(self.callee_at(path), path, args, (values, callbacks))
+    }
+
+    /// How the rule of the function at `path` is found.
+    pub(super) fn callee_at(&self, path: &ExprPath) -> Callee {
+        let Some(owner) = owner(path) else { return Callee::Function { path: path.path.clone(), builtin: None } };
+        let (name, mut parent) = (names::last(&path.path), path.path.clone());
+        parent.segments.pop();
+        parent.segments.pop_punct();
+        let mut modules = parent.segments.iter().rev().skip(1);
+        let may_be_trait = path.qself.is_none()
+            && name != "new"
+            && !name.starts_with("from")
+            && names::is_capitalised(&names::last(&parent))
+            && TraitRef(&parent).may_be_annotated()
+            && modules.all(|module| !names::is_capitalised(&module.ident.to_string()))
+            && parent
+                .segments
+                .iter()
+                .all(|it| it.arguments.is_none() && !self.surroundings.type_params.contains(&it.ident));
+        Callee::Associated { owner, key: key(&name), maybe_trait: may_be_trait.then_some(parent) }
     }
 
     fn call_with(
@@ -292,7 +308,7 @@ impl Lowerer {
         self.emit_call(Call { path: Some(path.to_token_stream()), ..call }, None)
     }
 
-    fn associated_call(&mut self, callee: &ExprPath, owner: TokenStream, args: &[&Expr], want: Want) -> Var {
+    fn associated_call(&mut self, callee: &ExprPath, args: &[&Expr], want: Want) -> Var {
         let (name, span, ty) = (names::last(&callee.path), callee.path.segments.last().span(), self.owner_type(callee));
         let is_conversion = name == "from"
             || ty == Ty::Real && matches!(&*name, "from_f32" | "from_f64")
@@ -346,7 +362,7 @@ impl Lowerer {
                 let args: Vec<Var> = args.iter().map(|arg| self.observed(arg)).collect();
                 self.constant(quote!(#callee(#(#args),*)), Ty::Unknown, span)
             }
-            _ => self.path_call(Callee::Associated { owner, key: key(&name) }, callee, args),
+            _ => self.path_call(self.callee_at(callee), callee, args),
         }
     }
 

@@ -63,7 +63,11 @@ impl Lowerer {
                 match self.real_function(path) {
                     Some(closure) => self.closure_callback(&closure, &passing)?,
                     None if self.is_kernel() => return None,
-                    None => (quote!(#path), function_callback(path), Vec::new()),
+                    None => (
+                        quote!(#path),
+                        Callable::Function { callee: self.callee_at(path), path: quote!(#path) },
+                        Vec::new(),
+                    ),
                 }
             }
             _ => return None,
@@ -306,14 +310,6 @@ impl Lowerer {
     fn is_split(&self, variable: &Expr) -> bool {
         self.variable(variable).is_some_and(|var| var.mutable.get() || var.lending.get() != Lending::No)
     }
-}
-
-fn function_callback(path: &ExprPath) -> Callable {
-    let callee = match super::call::owner(path) {
-        Some(owner) => Callee::Associated { owner, key: key(&names::last(&path.path)) },
-        None => Callee::Function { path: path.path.clone(), builtin: None },
-    };
-    Callable::Function { callee, path: path.to_token_stream() }
 }
 
 /// Writes out the closures that a closure refers to.

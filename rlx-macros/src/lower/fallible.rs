@@ -130,7 +130,10 @@ impl Lowerer {
             _ => return None,
         };
         let is_number = |arg: &&Expr| name != "ok_or" && matches!(self.infer(arg), Ty::Real | Ty::Discrete);
-        if arity != args.len() || args.last().is_some_and(is_number) {
+        let is_own = self.variable(&call.receiver).is_some_and(|var| var.is_record.get())
+            && !name.starts_with("map")
+            && args.last().is_some_and(|arg| name != "ok_or" && !self.is_function(arg));
+        if arity != args.len() || args.last().is_some_and(is_number) || is_own {
             return None;
         }
         if matches!(&*name, "map" | "mapv" | "mapv_into") {

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Expr, ExprMethodCall};
 
 use super::analysis::{Change, anchor, bare, method_type, names};
+use super::iterators::Stream;
 use super::observations::frozen;
 use super::{Item, Lowerer, Want};
 use crate::ir::{Call, Callee, Lending, MethodUse, Place, Step, Subscript, Ty, Var, Written, intrinsic};
@@ -45,6 +46,11 @@ impl Lowerer {
             return self.refuse(span, names::ITERATOR_AS_VALUE);
         }
         if self.is_stream(&call.receiver) && !self.stays(&call.receiver, Want::Value) {
+            if name == "len"
+                && let Stream::Counted(counted) = self.stream(&call.receiver, false)
+            {
+                return counted.count;
+            }
             return self.refuse(span, format!("#[differentiate] does not support `{name}` on an iterator that carries derivatives: write a `for` loop"));
         }
         if name == "extend" && !self.may_extend_vector(call, want) {

@@ -138,6 +138,7 @@ fn converge(surroundings: &Surroundings, mut build: impl FnMut(&mut Lowerer) -> 
 #[derive(Clone)]
 struct Surroundings {
     scalars: Vec<Ident>,
+    type_params: Vec<Ident>,
     survey: Rc<Survey>,
     /// The parameters that are closures.
     callables: Activity,
@@ -159,6 +160,7 @@ impl Surroundings {
         let (own_name, callables) = (is_named.then(|| signature.name.clone()), Activity::NEVER);
         Self {
             scalars,
+            type_params: signature.generics.type_params().map(|it| it.ident.clone()).collect(),
             survey,
             callables,
             depth: 0,

@@ -86,7 +86,7 @@ pub(super) fn identify(Macro { path, .. }: &Macro) -> TokenStream {
         "write" | "writeln" => quote!(__rt::anything::<::core::fmt::Formatter>(), " "),
         _ => return TokenStream::new(),
     };
-    let name = Ident::new(&name, path.span());
+    let (name, path) = (Ident::new(&name, path.span()), crate::names::without_generics(path));
     quote_at!(path.span()=> { use #path as __Macro; { use __rt::macros::#name::*; if false { let _ = __Macro!(#sample); } } };)
 }
 

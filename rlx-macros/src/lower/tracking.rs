@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::{Lending, Var};
+use crate::ir::{Lending, Ty, Var};
 
 /// Ends the names of the variables in templates. They are tracked from the start, since templates share names.
 pub(super) const TEMPLATE_SUFFIX: &str = "__t";
@@ -61,8 +61,9 @@ impl Tracker {
         Self { facts, tracks_all, ..Self::default() }
     }
 
+    /// An iterator that stays as it was written holds no derivative. It only passes a flow on, from its items to their source.
     pub(super) fn is_tracked(&self, var: &Var) -> bool {
-        self.tracks_all || self.tracked.contains(&var.id)
+        self.tracks_all || self.tracked.contains(&var.id) && *var.ty.borrow() != Ty::Iterator
     }
 
     pub(super) fn is_reached(&self, name: &str) -> bool {
@@ -108,7 +109,7 @@ impl Tracker {
         }
         self.flows.push((from.clone(), to.clone()));
         self.successors.entry(from.id).or_default().push(to.clone());
-        if self.is_tracked(from) {
+        if self.tracks_all || self.tracked.contains(&from.id) {
             self.mark(to);
         }
     }

@@ -11,7 +11,7 @@ use crate::ir::{Block, Define, Expr, Function, Stmt, Var, verify};
 use crate::syntax::{Options, Signature};
 
 fn compiled(item: &ItemFn, inspect: &mut dyn FnMut(&str, &Function)) -> Function {
-    let mut signature = Signature::read(&item.sig, &item.vis, &Options::default(), None, false).unwrap();
+    let mut signature = Signature::read(&item.sig, &item.block, &item.vis, &Options::default(), None, false).unwrap();
     compile(&mut signature, &item.block, &[], inspect).unwrap()
 }
 
@@ -112,7 +112,7 @@ fn a_sum_over_an_inner_loop_with_a_function_of_one_number() {
 /// How many loops the forward sweep of a function with the `body` has.
 fn loops(options: &Options, body: proc_macro2::TokenStream) -> usize {
     let item: ItemFn = parse_quote!(fn f(a: &mut [f64], b: &mut [f64], x: f64, n: usize) { #body });
-    let mut signature = Signature::read(&item.sig, &item.vis, options, None, false).unwrap();
+    let mut signature = Signature::read(&item.sig, &item.block, &item.vis, options, None, false).unwrap();
     let mut count = 0;
     let function = compile(&mut signature, &item.block, &[], &mut |_, _| {}).unwrap();
     function.forward.walk(&mut |stmt| count += usize::from(matches!(stmt, Stmt::Loop(_))));

@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 use syn::{Generics, TraitBound, Type, TypePath, WherePredicate, parse_quote};
 
 use super::types::{bounds_of, suggests_scalar, traits};
-use super::{Kind, Parameter, Signature, TraitRef};
+use super::{Kind, Parameter, Signature, TraitRef, lifetimes};
 use crate::names::{facade, runtime};
 use crate::tokens::{is_same, mentions};
 use crate::walk::visit::{self, Visit};
@@ -17,14 +17,35 @@ impl Signature {
         !self.scalars.contains(name) && !self.params.iter().any(has_it)
     }
 
-    /// The bounds that the user has given the scalar `param`, as far as they name no other parameter.
+    /// The bounds that the user has given the scalar `param`, as far as they need no other parameter or bound.
     pub(crate) fn own_bounds(&self, param: &Ident) -> Vec<&TraitBound> {
         let is_other = |word: &Ident| word != param && mentions(&names(&self.generics), |name| name == word);
         let mut bounds = bounds_of(param, &self.generics);
         // The last is `Floating`.
         bounds.pop();
-        bounds.retain(|bound| !mentions(bound, is_other));
+        bounds.retain(|bound| !mentions(bound, |word| is_other(word) || word == "as"));
         bounds
+    }
+
+    /// What its references imply, which an `impl` has to state.
+    pub(crate) fn implied_bounds(&self) -> Vec<WherePredicate> {
+        struct References(Vec<WherePredicate>);
+        impl Visit<'_> for References {
+            fn visit_type(&mut self, ty: &Type) {
+                if let Type::Reference(syn::TypeReference { lifetime: Some(lifetime), elem, .. }) = ty
+                    && !lifetimes::is_elided(lifetime)
+                    && !lifetimes::elides(elem)
+                {
+                    self.0.push(parse_quote!(#elem: #lifetime));
+                }
+                if !matches!(ty, Type::FnPtr(_) | Type::TraitObject(_)) {
+                    visit::visit_type(self, ty);
+                }
+            }
+        }
+        let mut references = References(Vec::new());
+        self.params.iter().for_each(|param| references.visit_type(&param.ty));
+        references.0
     }
 
     /// The traits that the `where` clause asks of `ty`.
@@ -47,6 +68,7 @@ impl Signature {
             .chain(self.params.iter().filter_map(|param| param.item.as_ref()))
             .collect();
         carriers.iter().for_each(|ty| carried.visit_type(ty));
+        let operators = self.operator_bounds(&carried.found);
         let (facade, runtime, mut added) = (facade(), runtime(), Vec::<WherePredicate>::new());
         added.extend(super::storage::storage_bounds(&self.generics));
         carried.found.retain(|ty| !super::storage::is_storage(ty, &self.generics));
@@ -79,9 +101,8 @@ impl Signature {
             let bounds =
                 self.bounds_on(ty).filter(|it| is_rooted(ty) && it.lifetimes.is_none()).map(|it| TraitRef(&it.path));
             for bound in bounds.filter(TraitRef::may_be_annotated) {
-                let (id, arguments) = (bound.id(), bound.arguments(&self.generics));
-                added.push(parse_quote!(#ty: #runtime::Implements<#id, #arguments>));
-                let is_annotated = quote::quote!({ (#id) != #runtime::PLAIN_TRAIT });
+                let (rules, is_annotated) = (bound.rules(&self.generics), bound.is_annotated());
+                added.push(parse_quote!(#ty: #rules));
                 added.push(parse_quote!(#runtime::Pick<#is_annotated, #ty, ()>: #facade::Differentiable + 'static));
             }
         }
@@ -101,11 +122,12 @@ impl Signature {
             }
             let bounds = bounds_of(param, &self.generics).into_iter().filter(|bound| bound.lifetimes.is_none());
             for bound in bounds.map(|bound| TraitRef(&bound.path)).filter(TraitRef::may_be_annotated) {
-                let (id, arguments) = (bound.id(), bound.arguments(&self.generics));
-                added.push(parse_quote!(#param: #runtime::Implements<#id, #arguments>));
+                let rules = bound.rules(&self.generics);
+                added.push(parse_quote!(#param: #rules));
             }
         }
         self.generics.make_where_clause().predicates.extend(added);
+        self.add_operator_bounds(operators);
     }
 }
 

@@ -1,6 +1,6 @@
-//! Spells out the coercions to a slice or a trait object that Rust applies to each branch of an `if` or a `match`.
+//! Spells out the coercions to a slice or a trait object that Rust applies to each branch and part of a value.
 //!
-//! Lowering gives the branches one variable, whose type would otherwise be that of the first.
+//! Lowering gives each a variable, whose type would otherwise be the one that it starts with.
 
 use quote::ToTokens;
 use syn::spanned::Spanned;
@@ -14,9 +14,7 @@ use crate::walk::visit_mut::{self, VisitMut};
 /// `result` is the type of `body`.
 pub(crate) fn spell_out(body: &mut Block, result: &Type) {
     Locals.visit_block_mut(body);
-    if let (Some(slice), Some(tail)) = (slice_reference(result), tail(body)) {
-        coerce(tail, slice, false);
-    }
+    each_result(body, &mut |expr| to_slices(expr, result, false));
     if mentions(result, |word| word == "dyn") {
         each_result(body, &mut |expr| to_object(expr, result, true));
     }
@@ -66,8 +64,7 @@ fn to_object(expr: &mut Expr, ty: &Type, is_untyped: bool) {
         }
         (Expr::Match(selection), _) => selection.arms.iter_mut().for_each(|arm| to_object(&mut arm.body, ty, true)),
         (Expr::Array(array), Some(inner)) => array.elems.iter_mut().for_each(|element| to_object(element, inner, true)),
-        (Expr::Call(call), Some(inner)) if matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Some") || it.path.is_ident("Ok")) =>
-        {
+        (Expr::Call(call), Some(inner)) if is_success(call) => {
             call.args.iter_mut().for_each(|payload| to_object(payload, inner, true));
         }
         (Expr::Macro(it), Some(inner)) if it.mac.path.is_ident("vec") => {
@@ -113,10 +110,8 @@ struct Locals;
 impl VisitMut for Locals {
     fn visit_local_mut(&mut self, local: &mut Local) {
         visit_mut::visit_local_mut(self, local);
-        if let (Pat::Type(typed), Some(init)) = (&local.pat, &mut local.init)
-            && let Some(slice) = slice_reference(&typed.ty)
-        {
-            coerce(&mut init.expr, slice, false);
+        if let (Pat::Type(typed), Some(init)) = (&local.pat, &mut local.init) {
+            to_slices(&mut init.expr, &typed.ty, false);
         }
         if let (Pat::Type(typed), Some(init)) = (&local.pat, &mut local.init)
             && mentions(&typed.ty, |word| word == "dyn")
@@ -128,13 +123,6 @@ impl VisitMut for Locals {
     fn visit_item_mut(&mut self, _: &mut Item) {}
 }
 
-fn slice_reference(ty: &Type) -> Option<&TypeReference> {
-    match ty {
-        Type::Reference(reference) if matches!(*reference.elem, Type::Slice(_)) => Some(reference),
-        _ => None,
-    }
-}
-
 fn tail(block: &mut Block) -> Option<&mut Expr> {
     match block.stmts.last_mut() {
         Some(Stmt::Expr(tail, None)) => Some(tail),
@@ -142,24 +130,41 @@ fn tail(block: &mut Block) -> Option<&mut Expr> {
     }
 }
 
-fn coerce(expr: &mut Expr, slice: &TypeReference, in_branch: bool) {
-    let (span, mutability) = (expr.span(), slice.mutability);
-    match expr {
-        Expr::Paren(inner) => coerce(&mut inner.expr, slice, in_branch),
-        Expr::Block(inner) => tail(&mut inner.block).into_iter().for_each(|tail| coerce(tail, slice, in_branch)),
-        Expr::If(branch) => {
+/// Takes the whole range of each place in `expr` that becomes a slice in `ty`, if it `is_untyped` or in a branch or a part.
+fn to_slices(expr: &mut Expr, ty: &Type, is_untyped: bool) {
+    let span = expr.span();
+    match (expr, bare(ty)) {
+        (Expr::Paren(inner), _) => to_slices(&mut inner.expr, ty, is_untyped),
+        (Expr::Block(inner), _) => tail(&mut inner.block).into_iter().for_each(|tail| to_slices(tail, ty, is_untyped)),
+        (Expr::If(branch), _) => {
             let otherwise = branch.else_branch.as_mut().map(|(_, otherwise)| &mut **otherwise);
-            tail(&mut branch.then_branch).into_iter().chain(otherwise).for_each(|tail| coerce(tail, slice, true));
+            tail(&mut branch.then_branch).into_iter().chain(otherwise).for_each(|tail| to_slices(tail, ty, true));
         }
-        Expr::Match(selection) => selection.arms.iter_mut().for_each(|arm| coerce(&mut arm.body, slice, true)),
-
-        Expr::Reference(reference) if in_branch && is_place(&reference.expr) => {
-            let place = &reference.expr;
-            *expr = parse_quote_spanned!(span=> &#mutability (#place)[..]);
+        (Expr::Match(selection), _) => selection.arms.iter_mut().for_each(|arm| to_slices(&mut arm.body, ty, true)),
+        (Expr::Tuple(tuple), Type::Tuple(types)) => {
+            tuple.elems.iter_mut().zip(&types.elems).for_each(|(part, ty)| to_slices(part, ty, true));
         }
-        place if in_branch && is_place(place) => *place = parse_quote_spanned!(span=> &#mutability (#place)[..]),
+        (Expr::Array(array), Type::Array(ty)) => array.elems.iter_mut().for_each(|it| to_slices(it, &ty.elem, true)),
+        (Expr::Call(call), _)
+            if is_success(call)
+                && let Some(inner) = last_segment(ty).and_then(first_argument) =>
+        {
+            call.args.iter_mut().for_each(|payload| to_slices(payload, inner, true));
+        }
+        (expr, Type::Reference(TypeReference { mutability, elem, .. }))
+            if is_untyped && matches!(**elem, Type::Slice(_)) =>
+        {
+            let place = if let Expr::Reference(reference) = &*expr { &*reference.expr } else { &*expr };
+            if is_place(place) {
+                *expr = parse_quote_spanned!(span=> &#mutability (#place)[..]);
+            }
+        }
         _ => {}
     }
+}
+
+fn is_success(call: &syn::ExprCall) -> bool {
+    matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Some") || it.path.is_ident("Ok"))
 }
 
 fn is_place(expr: &Expr) -> bool {

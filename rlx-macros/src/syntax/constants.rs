@@ -7,10 +7,16 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
 
-use super::types::{bare, bounds_of, is_constant_by_default};
+use super::types::{bare, bounds_of, first_argument, is_constant_by_default, traits};
 use super::{Kind, Parameter, Signature, TraitRef, has_tangent, is_open};
 use crate::names::{facade, runtime};
 use crate::tokens::{is_same, mentions};
+
+/// Whether `ty` points to a `dyn` of a trait with type arguments, which never has a tangent.
+fn is_object_of_generic_trait(ty: &Type) -> bool {
+    let bounds = super::coercions::object_behind(ty).into_iter().flat_map(|object| traits(&object.bounds));
+    bounds.filter_map(|bound| bound.path.segments.last()).any(|last| first_argument(last).is_some())
+}
 
 impl Signature {
     /// Finds them. Unless the attribute `is_bare`, an input without a tangent is a mistake.
@@ -18,7 +24,9 @@ impl Signature {
         let concrete = |ty: &Type| is_open(ty, &self.generics).then(|| has_tangent(ty));
         let admitted = |param: &Parameter| match param.kind {
             Kind::Input if is_bare => concrete(&param.ty).or_else(|| self.has_annotated_bound(param)),
-            Kind::Carrier => concrete(&param.ty),
+            Kind::Carrier => {
+                concrete(&param.ty).or_else(|| is_object_of_generic_trait(&param.ty).then(|| quote!(false)))
+            }
             _ => None,
         };
         let found: Vec<_> = self.params.iter().map(admitted).collect();

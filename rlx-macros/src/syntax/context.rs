@@ -1,7 +1,7 @@
 //! The `impl` block or the trait around a method. Derivatives live outside it, where `Self` has to be spelled out.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{
     Generics, ImplItem, ImplItemFn, ItemImpl, ItemTrait, Lifetime, Path, PathArguments, Result, Type, parse_quote,
 };
@@ -12,6 +12,7 @@ use super::types::bare;
 use super::{TraitRef, ty_of};
 use crate::ir::Ty;
 use crate::tokens::{is_punct, is_same, replace_idents};
+use crate::walk::visit::{self, Visit};
 use crate::walk::visit_mut::{self, VisitMut};
 
 /// How a block of methods relates to a trait.
@@ -33,6 +34,8 @@ pub(crate) struct ImplContext {
     /// The methods in the vtable, if it is a trait that has objects.
     pub(crate) dispatched: Vec<Ident>,
     associated: Vec<(Ident, Type)>,
+    /// Those among them that the block does not define itself.
+    elsewhere: Vec<Ident>,
 }
 
 impl ImplContext {
@@ -49,6 +52,7 @@ impl ImplContext {
             helpers: Vec::new(),
             dispatched: Vec::new(),
             associated: associated.collect(),
+            elsewhere: Vec::new(),
         };
         for_each_lifetime(&mut context.self_ty, |lifetime| {
             if is_elided(lifetime) {
@@ -62,7 +66,10 @@ impl ImplContext {
         if let Some(path) = &context.trait_path {
             context.trait_path = Some(syn::parse2(context.spell_self(path))?);
         }
-        context.associated.extend(context.inherited());
+        if !matches!(&*block.self_ty, Type::Path(ty) if ty.path.is_ident("__Self")) {
+            context.associated.extend(context.inherited());
+            context.name_elsewhere(block);
+        }
         Ok(context)
     }
 
@@ -73,6 +80,44 @@ impl ImplContext {
         block.generics.params.push(parse_quote!(__Self));
         block.generics.make_where_clause().predicates.push(parse_quote!(__Self: #name #arguments #(+ #supertraits)*));
         Ok(Self { relation: Relation::Declares(id), ..Self::of(&block)? })
+    }
+
+    /// Finds the associated types that `block` names and does not define, since a supertrait or a macro does.
+    fn name_elsewhere(&mut self, block: &ItemImpl) {
+        struct Named(Vec<Ident>);
+        impl Visit<'_> for Named {
+            fn visit_type_path(&mut self, ty: &syn::TypePath) {
+                if let [owner, name] = Vec::from_iter(&ty.path.segments)[..] {
+                    let is_plain = owner.ident == "Self" && ty.qself.is_none() && name.arguments.is_none();
+                    self.0.extend(is_plain.then(|| name.ident.clone()));
+                }
+                visit::visit_type_path(self, ty);
+            }
+        }
+        let (mut named, (_, arguments, _)) = (Named(Vec::new()), self.generics.split_for_impl());
+        named.visit_item_impl(block);
+        for name in named.0.into_iter().filter(|_| self.trait_path.is_some()) {
+            if self.associated.iter().all(|(defined, _)| *defined != name) {
+                let alias = format_ident!("__{name}");
+                self.associated.push((name.clone(), parse_quote!(<Self as __Elsewhere #arguments>::#alias)));
+                self.elsewhere.push(name);
+            }
+        }
+    }
+
+    /// `items`, with the trait that names those types. Only in an impl does rustc look for one in the supertraits.
+    pub(crate) fn with_associated_types(&self, items: TokenStream) -> TokenStream {
+        if self.elsewhere.is_empty() {
+            return items;
+        }
+        let Self { self_ty, trait_path, elsewhere, .. } = self;
+        let aliases: Vec<_> = elsewhere.iter().map(|name| format_ident!("__{name}")).collect();
+        let (params, arguments, predicates) = self.generics.split_for_impl();
+        quote!(#[allow(private_bounds, private_interfaces, unreachable_pub, missing_docs)] const _: () = {
+            pub trait __Elsewhere #params: #trait_path #predicates { #(type #aliases: ?::core::marker::Sized;)* }
+            impl #params __Elsewhere #arguments for #self_ty #predicates { #(type #aliases = Self::#elsewhere;)* }
+            #items
+        };)
     }
 
     /// The associated type that one of std's traits has from its supertrait.
@@ -104,14 +149,24 @@ impl ImplContext {
     pub(crate) fn is_of_scalars(&self) -> bool {
         let is_param =
             |name: &Ident| is_same(name, &self.self_ty) && super::types::is_scalar_param(name, &self.generics);
-        let is_plain = |path: &Path| path.segments.iter().all(|it| it.arguments.is_none());
+
         (ty_of(&self.self_ty, &[]) == Ty::Real || self.generics.type_params().any(|param| is_param(&param.ident)))
-            && self.trait_path.as_ref().is_some_and(is_plain)
+            && self.trait_path.as_ref().is_some_and(has_no_arguments)
     }
 
-    /// Whether this is an impl whose rules a generic scalar may lead to.
-    pub(crate) fn serves_generic_scalars(&self) -> bool {
-        self.relation == Relation::Implements && self.is_of_scalars()
+    /// Whether this may be an impl for another crate's type, to whose rules only hidden methods of its trait can lead.
+    pub(crate) fn serves_through_hooks(&self) -> bool {
+        let is_unknown = self.serves_generic_code() && self.generics.params.is_empty();
+        let may_be_foreign = (is_unknown
+            || matches!(ty_of(&self.self_ty, &[]), Ty::Array(_) | Ty::Tuple(_) | Ty::Vec(_)))
+            && self.generics.type_params().count() + self.generics.lifetimes().count() == 0
+            && self.trait_path.as_ref().is_some_and(|path| has_no_arguments(path) && TraitRef(path).may_be_annotated());
+        self.relation == Relation::Implements && (self.is_of_scalars() || may_be_foreign)
+    }
+
+    /// Whether it declares a trait that has those methods.
+    pub(crate) fn has_hooks(&self) -> bool {
+        matches!(self.relation, Relation::Declares(_)) && self.trait_path.as_ref().is_some_and(has_no_arguments)
     }
 
     /// `method` with no `Self` in it.
@@ -139,6 +194,10 @@ impl ImplContext {
     }
 }
 
+fn has_no_arguments(path: &Path) -> bool {
+    path.segments.iter().all(|it| it.arguments.is_none())
+}
+
 /// Replaces `Self::Output` and the like by their definitions.
 struct Associated<'a>(&'a ImplContext);
 
@@ -156,6 +215,12 @@ impl VisitMut for Associated<'_> {
             && let Some(definition) = self.definition(&path.path)
         {
             *ty = definition.clone();
+        } else if let (Type::Path(path), Some(owner), Relation::Implements) =
+            (&*ty, &self.0.trait_path, self.0.relation)
+            && let [first, generic] = Vec::from_iter(&path.path.segments)[..]
+            && first.ident == "Self"
+        {
+            *ty = parse_quote!(<Self as #owner>::#generic);
         } else {
             visit_mut::visit_type_mut(self, ty);
         }

@@ -46,4 +46,3 @@ pub(crate) fn spell_out_slices(signature: &Signature, body: &mut Block) {
         Slices(signature).visit_block_mut(body);
     }
 }
-

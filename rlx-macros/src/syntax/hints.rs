@@ -1,6 +1,7 @@
 //! Passes a type that the user wrote on to the `collect`, `sum` or `product` that has to produce it.
 
-use syn::{Block, Expr, Local, Pat, Stmt, Type, parse_quote};
+use quote::quote;
+use syn::{Block, Expr, Local, Pat, Stmt, Type, parse_quote, parse_quote_spanned};
 
 use crate::ir::Ty;
 use crate::walk::visit_mut::{self, VisitMut};
@@ -42,6 +43,19 @@ impl VisitMut for Annotations {
             hint(&mut init.expr, &typed.ty);
         }
         visit_mut::visit_local_mut(self, local);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::Call(call) = expr
+            && let (Expr::Path(callee), [items]) = (&*call.func, &Vec::from_iter(&call.args)[..])
+            && let [owner, name] = Vec::from_iter(&callee.path.segments)[..]
+            && owner.ident == "Vec"
+            && name.ident == "from_iter"
+        {
+            let vector = if owner.arguments.is_none() { quote!(#owner<_>) } else { quote!(#owner) };
+            *expr = parse_quote_spanned!(name.ident.span()=> (#items).into_iter().collect::<#vector>());
+        }
+        visit_mut::visit_expr_mut(self, expr);
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}

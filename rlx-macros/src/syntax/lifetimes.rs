@@ -32,6 +32,12 @@ pub(super) fn is_elided(lifetime: &Lifetime) -> bool {
     lifetime.ident == "_"
 }
 
+pub(super) fn elides(ty: &Type) -> bool {
+    let mut found = false;
+    for_each_lifetime(&mut ty.clone(), |lifetime| found |= is_elided(lifetime));
+    found
+}
+
 pub(crate) fn has_lifetimes(ty: &Type) -> bool {
     let mut found = false;
     for_each_lifetime(&mut ty.clone(), |lifetime| found |= lifetime.ident != "static");
@@ -41,9 +47,7 @@ pub(crate) fn has_lifetimes(ty: &Type) -> bool {
 /// Names the elided lifetimes of `result` after the first lifetime among `params`, as Rust's elision does.
 /// Returns the lifetime if it is a new one.
 pub(super) fn name_result<'a>(result: &mut Type, params: impl Iterator<Item = &'a mut Type>) -> Option<Lifetime> {
-    let mut elides = false;
-    for_each_lifetime(&mut result.clone(), |lifetime| elides |= is_elided(lifetime));
-    if !elides {
+    if !elides(result) {
         return None;
     }
     let fresh = Lifetime::new("'__result", Span::call_site());

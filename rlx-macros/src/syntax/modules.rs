@@ -62,10 +62,13 @@ pub(crate) fn annotate(module: &mut ItemMod, options: &TokenStream) -> Result<()
     };
     let facade = facade();
     let (inherited, mut macros) = (&parsed.macros, Vec::<syn::ItemMacro>::new());
+    let functions =
+        items.iter().filter_map(|item| if let Item::Fn(it) = item { Some(it.sig.ident.clone()) } else { None });
+    let functions: Vec<_> = functions.filter(|name| name.to_string().starts_with(char::is_uppercase)).collect();
     let attribute = |macros: &[syn::ItemMacro]| -> Attribute {
         let comma =
             (!options.is_empty() && !is_punct(options.clone().into_iter().last().as_ref(), ',')).then(|| quote!(,));
-        parse_quote!(#[#facade::differentiate(__defers_refusal, #options #comma #(__macro = #macros),*)])
+        parse_quote!(#[#facade::differentiate(__defers_refusal, #options #comma #(__function = #functions,)* #(__macro = #macros),*)])
     };
     let modules: Vec<_> =
         items.iter().filter_map(|item| if let Item::Mod(it) = item { Some(it.ident.clone()) } else { None }).collect();

@@ -58,6 +58,8 @@ pub(crate) struct Options {
     pub(crate) returns_lazily: bool,
     /// The `macro_rules!` before it in an annotated module.
     pub(crate) macros: Vec<syn::ItemMacro>,
+    /// The functions of that module whose names start with a capital.
+    pub(crate) functions: Vec<Ident>,
 }
 
 impl Options {
@@ -77,6 +79,7 @@ impl Options {
         self.is_only_callee |= shared.is_only_callee;
         self.defers_refusal |= shared.defers_refusal;
         self.macros.clone_from(&shared.macros);
+        self.functions.clone_from(&shared.functions);
         self.simd |= shared.simd;
         self.no_fusion |= shared.no_fusion;
         self.nan_safe |= shared.nan_safe;
@@ -133,6 +136,7 @@ impl Options {
             "__slopes" => self.is_slopes = true,
             "__defers_refusal" => self.defers_refusal = true,
             "__macro" => self.macros.push(meta.value()?.parse()?),
+            "__function" => self.functions.push(meta.value()?.parse()?),
             "__only_callee" => self.is_only_callee = true,
             "checkpoint" => return Err(meta.error("`checkpoint` goes on a loop inside an annotated function")),
             _ => {

@@ -1,13 +1,18 @@
 //! Bodies that only return a field of `self`, as those of `Deref` usually do.
 
-use syn::{Block, Expr, Stmt, UnOp};
+use syn::{Block, Expr, Ident, Stmt, UnOp};
 
 use crate::names::field_key;
 
 /// The keys of the fields that lead from `self` to what `body` borrows whole.
-pub(crate) fn projection(body: &Block) -> Option<Vec<u64>> {
+/// In the method `iter` or `iter_mut`, they lead to what it calls its namesake on.
+pub(crate) fn projection(method: &Ident, body: &Block) -> Option<Vec<u64>> {
     let [Stmt::Expr(expr, None)] = &body.stmts[..] else { return None };
-    fields(viewed(expr))
+    match expr {
+        _ if method != "iter" && method != "iter_mut" => fields(viewed(expr)),
+        Expr::MethodCall(call) if call.method == *method => fields(&call.receiver),
+        _ => None,
+    }
 }
 
 /// `expr` without the steps that only view the same thing in another way.

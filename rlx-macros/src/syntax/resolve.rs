@@ -39,6 +39,11 @@ pub(crate) fn is_resolved(name: &Ident) -> bool {
     name.to_string().rsplit_once("__").is_some_and(|(_, number)| number.parse::<usize>().is_ok())
 }
 
+/// Whether `binding` has no pattern after an `@` that could matter.
+pub(crate) fn is_only_name(binding: &syn::PatIdent) -> bool {
+    binding.subpat.as_ref().is_none_or(|(_, inner)| matches!(**inner, Pat::Wild(_)))
+}
+
 /// The body of a macro that takes expressions, separated by commas, or by one semicolon as in `vec![0.0; n]`.
 pub(crate) struct MacroArgs {
     pub(crate) args: Vec<Expr>,
@@ -155,7 +160,7 @@ impl Resolver {
     /// Declares the variables of `pattern`. A refutable one comes with the code that can see them.
     fn bind(&mut self, pattern: &mut Pat, refutable: Option<&dyn ToTokens>) {
         let first = self.scope.len();
-        Binder { resolver: self, refutable, first }.visit_pat_mut(pattern);
+        Binder { resolver: self, refutable, first, is_nested: false }.visit_pat_mut(pattern);
     }
 
     /// Visits a condition, leaving the variables of its `let`s in scope for `body`.
@@ -334,6 +339,22 @@ struct Binder<'a> {
     refutable: Option<&'a dyn ToTokens>,
     /// Where this pattern's variables start in the scope. The alternatives of an or-pattern share them.
     first: usize,
+    is_nested: bool,
+}
+
+/// Ends `&x`, `ref x` and `mut x` with a token of the user's. With a renamed variable at their ends, they would count as
+/// the macro's, whose edition forbids them behind a reference.
+fn keep_edition(pattern: &mut Pat) {
+    match pattern {
+        Pat::Reference(syn::PatReference { pat: inner, .. }) if let Pat::Ident(binding) = &**inner => {
+            **inner = syn::parse_quote_spanned!(binding.ident.span()=> (#binding));
+        }
+        Pat::Ident(binding) if binding.by_ref.is_some() || binding.mutability.is_some() => {
+            let span = binding.ident.span();
+            binding.subpat.get_or_insert_with(|| (Token![@](span), syn::parse_quote_spanned!(span=> _)));
+        }
+        _ => {}
+    }
 }
 
 impl VisitMut for Binder<'_> {
@@ -356,7 +377,13 @@ impl VisitMut for Binder<'_> {
             *pattern = Pat::Path(syn::PatPath { attrs: Vec::new(), qself: None, path: name.into() });
             return;
         }
+        let is_nested = self.is_nested;
+        self.is_nested |= !matches!(pattern, Pat::Type(_));
+        if is_nested {
+            keep_edition(pattern);
+        }
         visit_mut::visit_pat_mut(self, pattern);
+        self.is_nested = is_nested;
     }
 
     fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {

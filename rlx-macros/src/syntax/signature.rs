@@ -8,7 +8,7 @@ use syn::{Error, FnArg, Generics, Pat, ReceiverKind, Result, ReturnType, Safety,
 use super::types::{
     bare, bounds_of, callable, is_constant_by_default, is_numeric_param, is_scalar_param, item_type, opaque_kind,
 };
-use super::{ImplContext, Options, lifetimes, opaque, ty_of};
+use super::{ImplContext, Options, lifetimes, opaque, operator_bounds, ty_of};
 use crate::errors::Errors;
 use crate::ir::{Activity, Ty};
 use crate::tokens::mentions;
@@ -73,6 +73,8 @@ pub(crate) struct Signature {
     pub(crate) no_fusion: bool,
     /// Whether a call without a rule is refused only in a mode that needs its derivative.
     pub(crate) defers_refusal: bool,
+    /// Whether a bound gives a type parameter that is no scalar a compound assignment.
+    pub(crate) updates_through_bounds: bool,
 }
 
 impl Parameter {
@@ -118,6 +120,7 @@ impl Signature {
     /// All parameters of an operator are inputs, even integers.
     pub(crate) fn read(
         function: &syn::Signature,
+        body: &syn::Block,
         visibility: &Visibility,
         options: &Options,
         context: Option<&ImplContext>,
@@ -173,7 +176,10 @@ impl Signature {
         };
         let scalars: Vec<Ident> = (generics.type_params().map(|param| param.ident.clone()))
             .filter(|param| {
-                is_scalar_param(param, &generics) || is_numeric_param(param, &generics) && is_in_input(param)
+                // A trait's rules serve all its impls, and a struct can have operators too.
+                let is_numeric = is_numeric_param(param, &generics) && param != "__Self"
+                    || operator_bounds::has_hidden_operators(param, &generics, &declared, body);
+                is_scalar_param(param, &generics) || is_numeric && is_in_input(param)
             })
             .collect();
         let params = declared.into_iter().enumerate().map(|(position, (pattern, ty))| {
@@ -268,6 +274,7 @@ impl Signature {
             simd: options.simd && !options.explain,
             no_fusion: options.no_fusion,
             defers_refusal: options.is_slopes || options.defers_refusal,
+            updates_through_bounds: false,
         };
         let finds_places = context
             .and_then(ImplContext::trait_name)
@@ -287,8 +294,6 @@ impl Signature {
     pub(crate) fn has_dual_scalar(&self) -> bool {
         self.scalar_bounds().any(|name| name.ident == "DualNum" || name.ident == "DualNumCopy")
     }
-
-    
 
     pub(crate) fn has_inputs(&self) -> bool {
         self.params.iter().any(|param| param.kind == Kind::Input)

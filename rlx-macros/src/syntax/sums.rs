@@ -21,7 +21,7 @@ pub(crate) fn check_adds_up(method: &ImplItemFn) -> Result<()> {
 fn names(expr: &Expr, pattern: &Pat) -> bool {
     match (expr, pattern) {
         (Expr::Unary(unary), _) if matches!(unary.op, syn::UnOp::Deref(_)) => names(&unary.expr, pattern),
-        (_, Pat::Reference(reference)) => names(expr, &reference.pat),
+        (_, Pat::Reference(syn::PatReference { pat, .. }) | Pat::Paren(syn::PatParen { pat, .. })) => names(expr, pat),
         (_, Pat::Type(typed)) => names(expr, &typed.pat),
         (Expr::Path(path), Pat::Ident(binding)) => path.path.is_ident(&binding.ident),
         _ => false,

@@ -27,6 +27,19 @@ impl TraitRef<'_> {
         quote!({ #runtime::trait_id(&#facts) })
     }
 
+    /// A block that tells whether it has the attribute.
+    pub(crate) fn is_annotated(&self) -> TokenStream {
+        let (runtime, id) = (runtime(), self.id());
+        quote!({ (#id) != #runtime::PLAIN_TRAIT })
+    }
+
+    /// The bound that gives generic code its rules.
+    pub(crate) fn rules(&self, generics: &syn::Generics) -> TokenStream {
+        let (runtime, id, is_annotated, arguments) =
+            (runtime(), self.id(), self.is_annotated(), self.arguments(generics));
+        quote!(#runtime::Implements<#id, #is_annotated, #arguments>)
+    }
+
     /// A block for the runtime's `TraitFacts`. An annotated trait has a constant of its own name, which hides the fallback.
     pub(crate) fn facts(&self) -> TokenStream {
         let (runtime, name) = (runtime(), without_generics(self.0));

@@ -14,7 +14,7 @@ const SCALAR_BOUNDS: [&str; 10] =
 /// How the names of other such traits end, the user's own among them.
 const SCALAR_ENDINGS: [&str; 6] = ["Float", "Real", "Num", "Number", "Numeric", "Scalar"];
 
-const OPERATORS: [&str; 6] = ["Add", "Sub", "Mul", "Div", "Rem", "Neg"];
+pub(super) const OPERATORS: [&str; 6] = ["Add", "Sub", "Mul", "Div", "Rem", "Neg"];
 
 pub(crate) fn is_discrete_name(name: &str) -> bool {
     let width = name.strip_prefix(['i', 'u']);
@@ -108,7 +108,8 @@ pub(super) fn is_scalar_param(param: &Ident, generics: &Generics) -> bool {
 /// Whether a trait or an associated type of this `name` is likely to be that of a real scalar.
 pub(crate) fn suggests_scalar(name: &Ident) -> bool {
     let name = name.to_string();
-    SCALAR_BOUNDS.contains(&&*name) || SCALAR_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    let stem = ["Type", "Like", "Trait", "T"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
+    SCALAR_BOUNDS.contains(&&*name) || SCALAR_ENDINGS.iter().any(|ending| stem.ends_with(ending))
 }
 
 /// If `ty` is a type parameter that is bounded only as an iterator or what gives one: the type of its items.
@@ -140,7 +141,17 @@ pub(super) fn is_numeric_param(param: &Ident, generics: &Generics) -> bool {
         first_argument(bound).is_none_or(|operand| last_segment(operand).is_some_and(|name| name.ident == *param))
     };
     let mut operators = bounds.iter().filter(is_operator).peekable();
-    bounds.iter().any(is_numeric) || operators.peek().is_some() && operators.all(|bound| is_closed(bound))
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let is_scaled = predicates.into_iter().any(|it| match it {
+        WherePredicate::Type(it) if ty_of(&it.bounded_ty, &[]) == Ty::Real => {
+            let mut operators = traits(&it.bounds).into_iter().filter_map(|bound| bound.path.segments.last());
+            operators.any(|it| {
+                it.ident == "Mul" && first_argument(it).is_some_and(|right| crate::tokens::is_same(right, param))
+            }) && !bounds.iter().any(|bound| bound.ident == "Mul" || bound.ident == "Div")
+        }
+        _ => false,
+    });
+    bounds.iter().any(is_numeric) || operators.peek().is_some() && operators.all(|bound| is_closed(bound)) && !is_scaled
 }
 
 /// The `Fn` bound of the type parameter `param`, if a function pointer meets all its bounds.

@@ -10,7 +10,7 @@ use super::{Back, Found, Input, List, Plain, Site, Swept, site_of};
 use crate::flag::{Flag, No, Yes};
 use crate::memory::{Erased, Tape, Witness, blank};
 use crate::scalar::mode::Mode;
-use crate::shadow::{Coerce, Fixed, Link, NoRule, Ptr, Shadow, Shape, Tracked, coerce, handle, unsized_target};
+use crate::shadow::{Coerce, Fixed, Link, NoRule, Opaque, Ptr, Shadow, Shape, Tracked, coerce, handle, unsized_target};
 use crate::tangent::{Differentiable, ShadowOf};
 
 pub(super) type Half<M> = Option<fn(Tape<M>, Erased)>;
@@ -280,7 +280,13 @@ macro_rules! sinks {
 
         #[diagnostic::do_not_recommend]
         impl Accepts<Ruleless> for $sink {}
+    )*};
+}
 
+sinks!(Fixed, NoRule);
+
+macro_rules! loses {
+    ($($sink:ident),*) => {$(
         impl<S: Shadow> Defers<$sink> for S {
             const KEEPS: bool = false;
 
@@ -292,7 +298,7 @@ macro_rules! sinks {
     )*};
 }
 
-sinks!(Fixed, NoRule);
+loses!(Fixed, NoRule, Opaque);
 
 const fn check_loss(lost: bool) {
     assert!(

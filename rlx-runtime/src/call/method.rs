@@ -54,6 +54,15 @@ pub trait Associated {
 
 impl<T: ?Sized> Associated for T {}
 
+/// The rule of `Trait::function`, whose `Self` is left to inference. No result settles anything about its owner.
+#[inline]
+pub fn declared_by<const KEY: u64, const TRAIT: u64, Rule, Takes, T: ?Sized>() -> (Found<Rule>, Owner<str>)
+where
+    (): Method<KEY, Within<TRAIT>, Rule, Takes, T>,
+{
+    (Found(<()>::RULE), Owner(PhantomData))
+}
+
 /// The type that an associated function was named through.
 pub struct Owner<T: ?Sized>(PhantomData<T>);
 

@@ -24,6 +24,7 @@ mod receiver;
 mod rivals;
 mod scope;
 mod traits;
+mod update;
 
 pub use back::{Back, Carrying, List, NoBack, Ran, Resume, reverse, reverse_square};
 pub use callback::*;
@@ -42,3 +43,4 @@ pub use receiver::{Access, ByMut, ByRef, ByValue, Receipt};
 pub use rivals::*;
 pub use scope::*;
 pub use traits::*;
+pub use update::*;

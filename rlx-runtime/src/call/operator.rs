@@ -35,6 +35,45 @@ pub trait Operator<const OP: u64, Rule, Rhs: Differentiable, Out: Differentiable
     ) -> Swept<Out, M, Self::Back<M, F0, F1>>;
 }
 
+/// `()` implements this in place of [`Operator`] for a conversion from any `Source`. Its items are the same.
+#[allow(missing_docs)]
+pub trait ConvertsFrom<Rule, Source: Differentiable, Out: Differentiable> {
+    type Back<M: Mode, F0: Role, F1: Role>: Back<M>;
+
+    fn identify(site: Site<()>);
+
+    fn sweep<M: Mode, F0: Role, F1: Role>(
+        tape: Tape<M>,
+        operands: (Source, ()),
+        inputs: Operands<Source, (), M, F0, F1>,
+    ) -> Swept<Out, M, Self::Back<M, F0, F1>>;
+}
+
+/// The `Rule` of such a conversion.
+pub struct FromAny<Rule>(Rule);
+
+#[diagnostic::do_not_recommend]
+impl<Rule, Source: Differentiable, Out: Differentiable> Operator<CONVERT, FromAny<Rule>, (), Out> for Source
+where
+    (): ConvertsFrom<Rule, Source, Out>,
+{
+    type Back<M: Mode, F0: Role, F1: Role> = <() as ConvertsFrom<Rule, Source, Out>>::Back<M, F0, F1>;
+
+    #[inline(always)]
+    fn identify(site: Site<()>) {
+        <() as ConvertsFrom<Rule, Source, Out>>::identify(site);
+    }
+
+    #[inline(always)]
+    fn sweep<M: Mode, F0: Role, F1: Role>(
+        tape: Tape<M>,
+        operands: (Source, ()),
+        inputs: Operands<Source, (), M, F0, F1>,
+    ) -> Swept<Out, M, Self::Back<M, F0, F1>> {
+        <() as ConvertsFrom<Rule, Source, Out>>::sweep(tape, operands, inputs)
+    }
+}
+
 /// What a forward sweep returns: the result, its shadow, and the reverse half.
 pub type Swept<R, M, B> = (R, (ShadowOf<R, M>, B));
 

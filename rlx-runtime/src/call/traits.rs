@@ -57,9 +57,12 @@ pub trait ProjectedBound<const SLOT: usize> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` implements a trait that has #[differentiate], but without derivatives",
     label = "needed by this call",
-    note = "put #[differentiate] on the `impl` block; it must be for a type of your own"
+    note = "put #[differentiate] on the `impl` block; it must be for a type of your own, or for a float, an array, a tuple, a `Vec` or a library's vector"
 )]
-pub trait Implements<const TRAIT: u64, Args: ?Sized, Owner = ()> {
+pub trait Implements<const TRAIT: u64, const IS_ANNOTATED: bool, Args: ?Sized, Owner = ()> {
+    /// Whether the type is another crate's, so that its impl hands on its rules through hidden methods of the trait.
+    const IS_FOREIGN: bool = false;
+
     /// Whether the impl defines the method with this key, as opposed to taking the trait's default.
     fn defines(_key: u64) -> bool {
         false
@@ -77,17 +80,31 @@ pub trait Implements<const TRAIT: u64, Args: ?Sized, Owner = ()> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized, Args: ?Sized> Implements<PLAIN_TRAIT, Args> for T {}
+impl<T: ?Sized, Args: ?Sized> Implements<PLAIN_TRAIT, false, Args> for T {}
 
-/// `()` implements this where the `Rules` of an impl for a `Scalar` stand in for that, which is not the user's own type.
-pub trait ScalarImpl<const TRAIT: u64, Rules, Scalar> {}
+macro_rules! foreign {
+    ($([$($generics:tt)*] $ty:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<const TRAIT: u64, $($generics)*> Implements<TRAIT, true, ()> for $ty {
+            const IS_FOREIGN: bool = true;
+        }
+    )*};
+}
+
+foreign! {
+    [] f32; [] f64; [T] alloc::vec::Vec<T>; [T, const N: usize] [T; N];
+    [A, B] (A, B); [A, B, C] (A, B, C); [A, B, C, D] (A, B, C, D);
+}
+
+/// `()` implements this where the `Rules` of an impl for `T` stand in for that, since `T` is not the user's own type.
+pub trait ForeignImpl<const TRAIT: u64, Rules, T> {}
 
 /// Finds them.
-pub struct ScalarRules<const TRAIT: u64, Rules, Scalar>(core::marker::PhantomData<(Rules, Scalar)>);
+pub struct ForeignRules<const TRAIT: u64, Rules, T>(core::marker::PhantomData<(Rules, T)>);
 
-impl<const TRAIT: u64, Rules: Implements<TRAIT, (), Rules>, Scalar> ScalarRules<TRAIT, Rules, Scalar>
+impl<const TRAIT: u64, Rules: Implements<TRAIT, true, (), Rules>, T> ForeignRules<TRAIT, Rules, T>
 where
-    (): ScalarImpl<TRAIT, Rules, Scalar>,
+    (): ForeignImpl<TRAIT, Rules, T>,
 {
     /// See [`Implements::defines`].
     #[inline(always)]
@@ -108,10 +125,13 @@ where
     }
 }
 
-/// Stands for the rules of an impl for a `Scalar` that has none.
+/// Stands for the rules of an impl for `T` that has none.
 #[cold]
-pub fn unannotated<Scalar>() -> ! {
-    panic!("put #[differentiate] on the `impl` block of this trait for `{}`", core::any::type_name::<Scalar>())
+pub fn unannotated<T>() -> ! {
+    let name = core::any::type_name::<T>();
+    panic!(
+        "put #[differentiate] on the `impl` block of this trait for `{name}`; only a scalar's may have type parameters"
+    )
 }
 
 /// One method of an impl.
@@ -168,5 +188,6 @@ impl<Head: Role, Tail: Roles> Roles for (Head, Tail) {
 #[macro_export]
 macro_rules! __nothing {
     (associated [$($next:tt)*] $($rest:tt)*) => { $($next)*! { [] $($rest)* } };
+    (found $runtime:tt $key:literal $of_type:block) => { $of_type };
     ($($ignored:tt)*) => {};
 }

@@ -1,7 +1,8 @@
 //! The macro for tables of methods.
 //!
 //! A row reads `ByRef name[generics](parameters) -> Result where [bounds] => N Formula;`, where `N` counts the operands.
-//! It starts with how the method takes `self`, or with `New` for an associated function. `'a` is in scope. A parameter
+//! It starts with how the method takes `self`, with `New` for an associated function, or with `OfTrait`
+//! for a trait's method on a value. `'a` is in scope. A parameter
 //! `name = Type` is held constant, and is no operand. A formula with fields is written `Type: value`. A method that
 //! changes `self` has no result, and `self` is then both its first operand and the formula's result.
 
@@ -111,9 +112,13 @@ macro_rules! formulas {
     (@register $shared:tt $owner:ty, $common:tt New $($rest:tt)*) => {
         $crate::dense::declare::formulas!(@register $shared $owner, $common ByRef $($rest)*);
     };
-    (@register [$($shared:tt)*] $owner:ty, [$($common:tt)*] $takes:ident $name:ident: $rule:ty = $value:expr) => {
+    (@register $shared:tt $owner:ty, $common:tt OfTrait $($rest:tt)*) => {
+        $crate::dense::declare::formulas!(@at FromStd $shared $owner, $common ByValue $($rest)*);
+    };
+    (@register $($rest:tt)*) => { $crate::dense::declare::formulas!(@at Inherent $($rest)*); };
+    (@at $level:ident [$($shared:tt)*] $owner:ty, [$($common:tt)*] $takes:ident $name:ident: $rule:ty = $value:expr) => {
         impl<$($shared)*> $crate::call::Method<
-            { $crate::key::key(stringify!($name)) }, $crate::call::Inherent, $rule, $crate::call::$takes, $owner,
+            { $crate::key::key(stringify!($name)) }, $crate::call::$level, $rule, $crate::call::$takes, $owner,
         > for () where $($common)* {
             const RULE: $rule = $value;
         }

@@ -12,7 +12,7 @@ use crate::shadow::{Leaf, Link, Ptr, Slice, varies};
 use crate::simd::Exact;
 use crate::tangent::form::{Form, Ty};
 use crate::tangent::{
-    Differentiable, Entries, Extent, Hold, Mismatch, Part, Floating, ShadowOf, Step, Tangent, Visitor, beside,
+    Differentiable, Entries, Extent, Floating, Hold, Mismatch, Part, ShadowOf, Step, Tangent, Visitor, beside,
 };
 
 /// Access to a value's entries, in the order of its shadow's.
@@ -235,6 +235,11 @@ macro_rules! differentiable {
         use $crate::tangent::{Differentiable, Digest, Entries, Extent, Linker, Mismatch, Part, Floating, ShadowOf, Visitor};
 
         impl<$($($generics)+)?> Foreign for $ty where $($($bounds)*)? {}
+
+        #[diagnostic::do_not_recommend]
+        impl<$($($generics)+,)? const TRAIT: u64> $crate::call::Implements<TRAIT, true, ()> for $ty where $($($bounds)*)? {
+            const IS_FOREIGN: bool = true;
+        }
 
         impl<$($($generics)+)?> Detached for $ty where $($storage: Detached,)? $($($bounds)*)? {}
 

@@ -1,7 +1,7 @@
 //! The results that have a gradient.
 
-use crate::scalar::Math;
 use crate::memory::Tape;
+use crate::scalar::Math;
 use crate::scalar::mode::Mode;
 use crate::tangent::{Differentiable, Floating};
 

@@ -27,6 +27,19 @@ impl<T: Differentiable + ?Sized> Has<T> {
     pub const TANGENT: bool = true;
 }
 
+impl<T: Differentiable<ShadowShape: crate::shadow::DerivedShape> + ?Sized> Has<T> {
+    /// It has the derive.
+    pub const IS_DERIVED: bool = true;
+}
+
+/// The fallback of [`Has::IS_DERIVED`].
+pub trait NotDerived {
+    /// It does not.
+    const IS_DERIVED: bool = false;
+}
+
+impl<T: ?Sized> NotDerived for Has<T> {}
+
 /// The fallback of [`Has::TANGENT`].
 pub trait HasNoTangent {
     /// It is not.

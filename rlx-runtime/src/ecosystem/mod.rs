@@ -18,6 +18,7 @@ mod nalgebra_0_34 {
     #[cfg(feature = "std")]
     mod casts;
     mod closures;
+    mod complex;
     mod constructors;
     mod decompositions;
     mod edits;
@@ -43,6 +44,7 @@ mod nalgebra_0_35 {
     #[cfg(feature = "std")]
     mod casts;
     mod closures;
+    mod complex;
     mod constructors;
     mod decompositions;
     mod edits;

@@ -8,8 +8,8 @@ use core::marker::PhantomData;
 
 use num_traits::{AsPrimitive, NumCast};
 
-use super::backs::{Loaded, Stored};
-use super::functions::array_to_vec;
+use super::backs::{Loaded, Passed, Stored};
+use super::functions::{array_to_vec, boxed};
 use super::slice_moves::to_vec;
 use crate::call::{Back, CONVERT, Indivisible, Input, List, NoBack, Operands, Operator, Role, Swept, input, site};
 use crate::flag::{No, Yes};
@@ -18,7 +18,7 @@ use crate::memory::Tape;
 use crate::scalar::cast;
 use crate::scalar::mode::Mode;
 use crate::shadow::{
-    Buffer, Leaf, Link, Nil, Payload, Ptr, Ring, Route, Router, Shadow, cast_leaf, cell, recast, varies,
+    Buffer, DerivedShape, Leaf, Link, Nil, Payload, Ptr, Ring, Route, Router, Shadow, cast_leaf, cell, recast, varies,
 };
 use crate::tangent::{Differentiable, Floating, ShadowOf, Whole};
 
@@ -63,8 +63,8 @@ between_reals! {
 pub struct Truncation;
 
 #[diagnostic::do_not_recommend]
-impl<From: Floating, To: Whole + NumCast + Differentiable<ShadowShape = Nil>> Operator<CONVERT, Truncation, (), Option<To>>
-    for From
+impl<From: Floating, To: Whole + NumCast + Differentiable<ShadowShape = Nil>>
+    Operator<CONVERT, Truncation, (), Option<To>> for From
 {
     type Back<M: Mode, F0: Role, F1: Role> = NoBack;
 
@@ -80,7 +80,8 @@ impl<From: Floating, To: Whole + NumCast + Differentiable<ShadowShape = Nil>> Op
 
 /// A cast to an integer type that the macro knows only by an alias.
 #[diagnostic::do_not_recommend]
-impl<From: Floating, To: Whole + Differentiable<ShadowShape = Nil> + 'static> Operator<CONVERT, Truncation, (), To> for From
+impl<From: Floating, To: Whole + Differentiable<ShadowShape = Nil> + 'static> Operator<CONVERT, Truncation, (), To>
+    for From
 where
     f64: AsPrimitive<To>,
 {
@@ -123,6 +124,13 @@ between_containers! {
         |tape, slice, items| to_vec::Rule.sweep(site(), tape, (slice,), (input::<Yes, No, _, _>(items), ()));
     "from" [T: Differentiable, const N: usize] [T; N] => Vec<T>, Stored<[ShadowOf<T, M>; N], 0> =
         |tape, array, items| array_to_vec::Rule.sweep(site(), tape, (array,), (input::<Yes, No, _, _>(items), ()));
+    "from" [T: Differentiable + Clone] &'a [T] => Box<[T]>, Route = |tape, slice, items| {
+        let (vec, swept) = to_vec::Rule.sweep(site(), tape, (slice,), (input::<Yes, No, _, _>(items), ()));
+        (vec.into(), swept)
+    };
+    "from" [T: Differentiable] T => Box<T>, Stored<ShadowOf<T, M>, 0> =
+        |tape, value, shadow| boxed::Rule.sweep(site(), tape, (value,), (input::<Yes, No, _, _>(shadow), ()));
+    "from" [T: Differentiable<ShadowShape: DerivedShape>] T => T, Passed = |_, value, shadow| (value, (shadow, Passed));
     "from" [T: Differentiable] Vec<T> => Box<[T]>, NoBack = |_, vec, buffer| (vec.into(), (buffer, NoBack));
     "from" [T: Differentiable] Box<[T]> => Vec<T>, NoBack = |_, boxed, buffer| (boxed.into(), (buffer, NoBack));
     "from" [T: Differentiable] Vec<T> => VecDeque<T>, NoBack = |_, vec, buffer| (vec.into(), (Ring::of(buffer.items), NoBack));
@@ -146,3 +154,31 @@ between_containers! {
         |_, slice, items| (slice.try_into(),
             (Payload(if slice.len() == N { items.as_array() } else { Ptr::ZERO }), NoBack));
 }
+
+/// The reverse half of a conversion between an array and a tuple, whose shadows are `From` and `To`.
+#[derive(Clone, Copy)]
+pub struct Regrouped<From, To>(PhantomData<(From, To)>);
+
+impl<From: Shadow, To: Shadow> Indivisible for Regrouped<From, To> {}
+
+impl<From: Shadow, To: Shadow + Into<From>, M: Mode> Back<M> for Regrouped<From, To> {
+    #[inline(always)]
+    fn reverse<Seed: Shadow, Out: List>(self, _: Tape<M>, seed: Seed) -> Out {
+        Out::from_list((recast::<Seed, To>(seed).into(), ()))
+    }
+}
+
+macro_rules! tuples {
+    ($($len:literal $tuple:ty;)*) => {$(
+        tuples!([T; $len] => $tuple);
+        tuples!($tuple => [T; $len]);
+    )*};
+    ($from:ty => $to:ty) => {
+        between_containers! {
+            "from" [T: Differentiable] $from => $to, Regrouped<ShadowOf<$from, M>, ShadowOf<$to, M>> =
+                |_, value, shadow| (value.into(), (shadow.into(), Regrouped(PhantomData)));
+        }
+    };
+}
+
+tuples!(2 (T, T); 3 (T, T, T); 4 (T, T, T, T););

@@ -10,7 +10,7 @@ use super::declare::{answer, methods, view};
 use crate::call::NoBack;
 use crate::memory::Tape;
 use crate::scalar::mode::Mode;
-use crate::shadow::{Link, Payload, Ptr, Route, Shadow};
+use crate::shadow::{Link, Payload, Ptr, Route, Shadow, coerce};
 use crate::tangent::{Differentiable, Digest, ShadowOf};
 
 type Copied<S> = (Payload<S>, Loaded<S, true>);
@@ -117,6 +117,23 @@ mod option {
     use super::*;
 
     common!(Option, is_some, is_none);
+
+    macro_rules! as_deref {
+        ($($pointer:ty => $target:ty),*) => {$(
+            const _: () = {
+                methods! {
+                    impl [T: Differentiable] Inherent for Option<$pointer>, |_|
+
+                    ByRef fn as_deref(this: &'a Option<$pointer> => input) -> Option<&'a $target>, NoBack {
+                        let target = if this.is_some() { coerce(input.shadow.payload()) } else { Shadow::ZERO };
+                        view(this.as_deref(), Payload(target))
+                    }
+                }
+            };
+        )*};
+    }
+
+    as_deref!(alloc::vec::Vec<T> => [T], alloc::boxed::Box<T> => T);
 
     methods! {
         impl [T: Differentiable] Inherent for Option<T>, |tape|

@@ -4,9 +4,9 @@ use core::cmp::Ordering;
 
 use num_traits::float::TotalOrder;
 
-use crate::scalar::Math;
 use super::declare::{answer, methods};
 use crate::call::NoBack;
+use crate::scalar::Math;
 use crate::tangent::Floating;
 
 macro_rules! predicates {

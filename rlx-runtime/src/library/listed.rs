@@ -14,7 +14,7 @@ use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Math, Rule, rules};
 use crate::shadow::{Leaf, Link, Payload, Ptr, Route, Shadow, Slice, Tracked, recast};
-use crate::tangent::{Differentiable, Hold, Floating, ShadowOf};
+use crate::tangent::{Differentiable, Floating, Hold, ShadowOf};
 
 /// Such an iterator.
 pub trait Listed:

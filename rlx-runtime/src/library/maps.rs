@@ -112,7 +112,7 @@ macro_rules! maps {
             use crate::library::backs::{Inserted, Loaded, Spread};
             use crate::library::declare::{answer, methods, view};
             use crate::library::listed::listed_items;
-            use crate::shadow::{Among, Indexes, LeadsTo, Link, Locator, Nil, Route, Standard, cell};
+            use crate::shadow::{Among, Indexes, LeadsTo, Link, Locator, Nil, Route, Traversal, cell};
 
             /// A key of this kind of map.
             pub trait Key: MapKey<Lasting: Debug + $($finds)*> + $($finds)* {}
@@ -247,14 +247,14 @@ macro_rules! maps {
                 }
             }
 
-            impl<K: Key, V: Differentiable $(, $hasher)?> Locator<0, $map<K, V $(, $hasher)?>, Standard, ()> {
+            impl<const METHOD: u64, K: Key, V: Differentiable $(, $hasher)?> Locator<0, $map<K, V $(, $hasher)?>, Traversal<METHOD>, ()> {
                 /// The shadows of the pairs that its iterators give.
                 #[allow(clippy::type_complexity)]
                 pub fn locate<M: Mode, L: LeadsTo<Directory<ShadowOf<V, M>>>>(
                     &self,
                     tape: Tape<M>,
                     map: &$map<K, V $(, $hasher)?>,
-                    _: &Standard,
+                    _: &Traversal<METHOD>,
                     link: L,
                 ) -> L::Answer<Among<Slice<Pair<K, V, M>>>> {
                     link.look(|directory| {

@@ -227,7 +227,7 @@ impl<T, F, const TRAIT: u64, const KEY: u64> Clone for Implemented<T, F, TRAIT, 
 impl<T, F, const TRAIT: u64, const KEY: u64> Copy for Implemented<T, F, TRAIT, KEY> {}
 impl<T, F, const TRAIT: u64, const KEY: u64> Indivisible for Implemented<T, F, TRAIT, KEY> {}
 
-impl<T: Implements<TRAIT, ()>, F: Roles, M: Mode, const TRAIT: u64, const KEY: u64> Back<M>
+impl<T: Implements<TRAIT, true, ()>, F: Roles, M: Mode, const TRAIT: u64, const KEY: u64> Back<M>
     for Implemented<T, F, TRAIT, KEY>
 {
     fn reverse<Seed: Shadow, Out: List>(self, tape: Tape<M>, seed: Seed) -> Out {
@@ -236,7 +236,16 @@ impl<T: Implements<TRAIT, ()>, F: Roles, M: Mode, const TRAIT: u64, const KEY: u
 }
 
 /// The forward sweep of a method of a type without a tangent. The trait's own rules need one.
-pub fn implemented<T: Implements<TRAIT, ()>, const TRAIT: u64, const KEY: u64, R, S, Args, I: WithRoles, M: Mode>(
+pub fn implemented<
+    T: Implements<TRAIT, true, ()>,
+    const TRAIT: u64,
+    const KEY: u64,
+    R,
+    S,
+    Args,
+    I: WithRoles,
+    M: Mode,
+>(
     tape: Tape<M>,
     arguments: Args,
     inputs: I,

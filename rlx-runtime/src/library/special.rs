@@ -1,13 +1,11 @@
 //! Special functions that have derivatives of every order.
 
-
-
 use super::declare::functions;
 use super::slopes::Slopes;
 use crate::call::{Back, Indivisible, Input, List, Off, Role, Site, Swept};
 use crate::memory::Tape;
 use crate::scalar::mode::{Mode, carries_tangents};
-use crate::scalar::{Math, Algebra, Guard, Number, Perturbation, Rule, Working, cast, rules};
+use crate::scalar::{Algebra, Guard, Math, Number, Perturbation, Rule, Working, cast, rules};
 use crate::shadow::{Leaf, Link, Shadow, Slice, recast};
 use crate::simd::Exact;
 use crate::steps::number;

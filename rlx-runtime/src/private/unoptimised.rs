@@ -10,7 +10,7 @@ macro_rules! calls {
     ($($name:ident($($arg:ident: $ty:ty),*) -> $result:ty;)*) => {$(
         #[doc = concat!("See [`inlined::", stringify!($name), "`].")]
         #[inline]
-        pub fn $name<R: Rule<N>, T: Real, M: Mode, const N: usize>($($arg: $ty),*) -> $result {
+        pub fn $name<R: Rule<N>, T: Floating, M: Mode, const N: usize>($($arg: $ty),*) -> $result {
             inlined::$name($($arg),*)
         }
     )*};

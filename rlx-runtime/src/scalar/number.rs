@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
-use super::{Math, Algebra, Guard, Perturbation, Primitive, Rule, cast, rules, unrolled};
+use super::{Algebra, Guard, Math, Perturbation, Primitive, Rule, cast, rules, unrolled};
 use crate::scalar::mode::{Mode, Tangents, has_plain_tangents};
 
 /// A value with the mode's perturbation.

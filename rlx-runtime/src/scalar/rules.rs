@@ -21,7 +21,7 @@ use super::number::IntoNumber;
 use super::pieces::*;
 use super::statistics::*;
 use super::ties::{chosen, exceeds, sign};
-use super::{Math, At, Guard, Number, Primitive, Rule};
+use super::{At, Guard, Math, Number, Primitive, Rule};
 use crate::flag::{No, Yes};
 use crate::scalar::mode::Mode;
 use crate::simd::Isa;

@@ -8,7 +8,7 @@ use num_traits::Float;
 
 use super::families::{BERNOULLI, LnGamma, derivative};
 use super::mode::{Mode, Run};
-use super::{Math, Algebra, Layers, Nested, Number, Perturbation, Primitive, rules};
+use super::{Algebra, Layers, Math, Nested, Number, Perturbation, Primitive, rules};
 use crate::flag::{No, Yes};
 use crate::simd::Exact;
 

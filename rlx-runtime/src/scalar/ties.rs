@@ -9,7 +9,7 @@ use core::cmp::Ordering;
 
 use super::guard::IGNORED;
 use super::mode::{Mode, order};
-use super::{Math, Algebra, Number, Perturbation, Primitive};
+use super::{Algebra, Math, Number, Perturbation, Primitive};
 
 /// The first coefficient that `moves` a tie, if mode `M` lets it choose the side.
 #[inline(always)]

@@ -15,6 +15,9 @@ use crate::scalar::mode::Mode;
 /// The shadow of a type with `#[derive(Differentiable)]`.
 pub trait Derived: Tracked {}
 
+/// The shape of such a type.
+pub trait DerivedShape: super::Shape {}
+
 /// An annotated `Deref` that leads to a field.
 #[diagnostic::on_unimplemented(
     message = "#[differentiate] cannot dereference `{Self}`",
@@ -102,6 +105,19 @@ impl<S: Derived + Points<To: Elements<Items = Slice<E>>>, E: Tracked> Coerce<Sli
     fn coerce(self) -> Option<Slice<E>> {
         Some(deref(self).elements())
     }
+}
+
+/// What stands for the index where a loop goes through a container by the method with this key.
+#[derive(Clone, Copy)]
+pub struct Traversal<const METHOD: u64>;
+
+/// The field with this key.
+pub struct FieldKey<const KEY: u64>;
+
+/// An annotated `iter` or `iter_mut` that only calls its namesake on the field `F`.
+pub trait IteratesOver<const METHOD: u64, F> {
+    /// The type's shadow.
+    type Whole<M: Mode>: Shadow;
 }
 
 /// An annotated `Index<I>`.
@@ -298,7 +314,7 @@ macro_rules! steps {
     )*};
 }
 
-steps!(0 -> 1, 1 -> 2, 2 -> 3);
+steps!(0 -> 1, 1 -> 2, 2 -> 3, 3 -> 4);
 
 impl<T: Indexes<I, Rule> + ?Sized, I: Clone, Rule> Locator<0, T, I, Rule> {
     /// Before a write: compiles only if the `IndexMut` is annotated, and so known to change no number.
@@ -335,7 +351,26 @@ impl<T: core::ops::Index<I> + ?Sized, I> Locator<1, T, I, ()> {
     pub fn confirm(&self) {}
 }
 
-impl<T: HasDeref + ?Sized, I> Locator<2, T, I, ()> {
+impl<T: IteratesOver<METHOD, FieldKey<FIELD>> + ?Sized, const METHOD: u64, const FIELD: u64>
+    Locator<2, T, Traversal<METHOD>, FieldKey<FIELD>>
+{
+    /// See the other steps.
+    #[inline]
+    pub fn locate<M: Mode, L: LeadsTo<T::Whole<M>>, Out: Elements>(
+        &self,
+        _: Tape<M>,
+        _: &T,
+        _: &Traversal<METHOD>,
+        link: L,
+    ) -> L::Answer<Among<Out::Items>>
+    where
+        T::Whole<M>: Fields<0, FIELD, Out>,
+    {
+        link.look(|place| Among(Fields::field(place).elements()))
+    }
+}
+
+impl<T: HasDeref + ?Sized, I> Locator<3, T, I, ()> {
     /// See the other steps.
     #[inline]
     pub fn confirm(&self) {}
@@ -356,7 +391,7 @@ impl<T: HasDeref + ?Sized, I> Locator<2, T, I, ()> {
     }
 }
 
-impl<T: ?Sized, I> Locator<3, T, I, ()> {
+impl<T: ?Sized, I> Locator<4, T, I, ()> {
     /// See the other steps.
     #[inline]
     pub fn locate<M, C: ?Sized, L>(&self, _: Tape<M>, _: &C, _: &I, _: L) -> Standard {

@@ -7,7 +7,7 @@ use core::ops::{Range, RangeInclusive};
 
 use num_traits::Zero;
 
-use super::{Differentiable, Digest, Entries, Form, IsNumber, Mismatch, Part, Floating, Visitor, Whole};
+use super::{Differentiable, Digest, Entries, Floating, Form, IsNumber, Mismatch, Part, Visitor, Whole};
 use crate::scalar::mode::Mode;
 use crate::scalar::{Number, Perturbation, Working, cast};
 use crate::shadow::Leaf;

@@ -42,7 +42,7 @@ impl Kernel<'_> {
         if let Some(Relation::Declares(_)) = self.relation() {
             return if errors.is_empty() { derivatives } else { quote!(const _: () = { #errors #derivatives };) };
         }
-        
+
         let own_type = self.context.map(|context| &context.self_ty);
         let description = match body.map(|body| self.describe(own_type, body)) {
             Some(Ok(description)) => self.description(description),
@@ -195,4 +195,3 @@ impl Kernel<'_> {
         }
     }
 }
-

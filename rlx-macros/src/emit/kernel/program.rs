@@ -308,7 +308,7 @@ impl Printer {
             }
             Subscript::FromEnd(number) => from_end(*number),
             Subscript::Between(before, after) => list("range", [count(*before), from_end(*after), false.to_string()]),
-            Subscript::Standard => return Ok(whole),
+            Subscript::Standard(_) => return Ok(whole),
         };
         Ok(list("index", [whole, index, is_checked.to_string()]))
     }

@@ -89,7 +89,8 @@ impl Kernel<'_> {
         let result = &self.signature.result;
         let call =
             (self.context.is_some() || all.len() > 0).then(|| quote!(__F: ::core::ops::FnOnce(#(#types),*) -> #result));
-        quote!(impl<#lifetimes #params __F> __k::Names<#own, __F> for #name where #predicates #call {})
+        let implied = self.signature.implied_bounds();
+        quote!(impl<#lifetimes #params __F> __k::Names<#own, __F> for #name where #predicates #(#implied,)* #call {})
     }
 
     /// Whether a parameter or the result has `name` in its type, other than on the way to an associated type.

@@ -71,7 +71,9 @@ impl Lowerer {
         {
             return self.next(&stream, &taken, span);
         }
-        let is_fallible = matches!(self.given_type(&call.turbofish), Ty::Fallible(_));
+        let given = call.turbofish.as_ref().and_then(|given| given.args.first()).map(ToTokens::to_token_stream);
+        let is_fallible = matches!(self.given_type(&call.turbofish), Ty::Fallible(_))
+            || given.as_ref().is_some_and(is_alias_of_result);
         let can_resume = names::borrows_iterator(&name);
         if let Some(Binding::Stream(_, Some(_))) = self.binding(&call.receiver).filter(|_| can_resume) {
             self.keep_as_value(&call.receiver);
@@ -91,7 +93,6 @@ impl Lowerer {
             }
             (stream, name) = (self.backwards(stream, span), (*forwards).to_owned());
         }
-        let given = call.turbofish.as_ref().and_then(|given| given.args.first()).map(ToTokens::to_token_stream);
         match (&*name, &args[..]) {
             ("sum" | "product" | "collect", []) if is_fallible => {
                 return self.until_failure(&stream, given, span, |this, items| match &*name {
@@ -281,6 +282,12 @@ impl Lowerer {
 /// Whether `ty` has one of the `names`.
 fn is_named(ty: &TokenStream, names: &str) -> bool {
     matches!(syn::parse2(ty.clone()), Ok(syn::Type::Path(ty)) if names::is_in(names, &names::last(&ty.path)))
+}
+
+fn is_alias_of_result(ty: &TokenStream) -> bool {
+    let Ok(syn::Type::Path(ty)) = syn::parse2(ty.clone()) else { return false };
+    let is_alias = |name: String| ["Result", "Res", "Fallible"].iter().any(|ending| name.ends_with(ending));
+    ty.path.segments.last().is_some_and(|last| !last.arguments.is_none() && is_alias(last.ident.to_string()))
 }
 
 fn is_other_collection(ty: &TokenStream) -> bool {

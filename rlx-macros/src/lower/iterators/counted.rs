@@ -53,7 +53,7 @@ impl Trust {
 
 #[derive(Clone)]
 pub(in crate::lower) struct Counted {
-    pub(super) count: Var,
+    pub(in crate::lower) count: Var,
     pub(super) make: Make,
     pub(super) finish: Finish,
     /// Whether making an item calls a closure, or takes over a value that may have a destructor.

@@ -11,7 +11,7 @@ use super::{Counted, Stream};
 use crate::ir::{self, Lending, MethodUse, Op, Place, Stability, Subscript, Ty, Var, intrinsic};
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::{Binding, Item, Lowerer, Want};
-use crate::names::quote_at;
+use crate::names::{key, quote_at};
 
 /// The `self` of a method of std that lowering writes out.
 #[derive(Clone, Copy, PartialEq)]
@@ -286,10 +286,11 @@ impl Lowerer {
     /// The items of `value`, which is or borrows `container`.
     fn contents(&mut self, container: &Expr, value: Var) -> Stream {
         let span = anchor(container);
+
         if !self.may_be_map(container, &value) {
             return self.elements(value, span);
         }
-        let located = self.locate(&Place::whole(&value), &Subscript::Standard, false, span);
+        let located = self.locate(&Place::whole(&value), &Subscript::Standard(key("into_iter")), false, span);
         let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
         self.each_element(value, iterator, (located, true), span)
     }
@@ -497,7 +498,7 @@ impl Lowerer {
         };
         let container = self.borrow(place, mutable, anchor(receiver));
         let method =
-            key.map(|key| MethodUse { name: call.method.clone(), arity: call.args.len(), key: crate::names::key(key) });
+            key.map(|key| MethodUse { name: call.method.clone(), arity: call.args.len(), key: self::key(key) });
         container.methods.borrow_mut().extend(method);
         container
     }
@@ -508,7 +509,7 @@ impl Lowerer {
         let (mutable, kind) = name.strip_suffix("_mut").map_or((false, &*name), |kind| (true, kind));
         let items = self.container(call, if mutable { Owner::MutableSlice } else { Owner::Slice });
         let size = call.args.first().map(|size| self.integer_value(size));
-        let located = self.locate(&Place::whole(&items), &Subscript::Standard, false, span);
+        let located = self.locate(&Place::whole(&items), &Subscript::Standard(key(&name)), false, span);
         let located = located.map(|var| var.sited(crate::syntax::sites::among(&call.attrs)));
         let iterator = if mutable { quote_at!(span=> #items.iter_mut()) } else { quote_at!(span=> #items.iter()) };
         let Some(size) = size else {

@@ -50,14 +50,18 @@ impl<'a> Origin<'a> {
             (_, Pat::Tuple(tuple), Origin::Pair(sides)) if tuple.elems.len() == 2 => {
                 return sides.iter().zip(&tuple.elems).find_map(|(side, pattern)| side.of(pattern, place));
             }
-            (_, Pat::Ident(name), _) => (self, name.subpat.is_none()),
-            (_, Pat::Reference(inner), _) => (self, matches!(*inner.pat, Pat::Ident(_))),
+            (_, Pat::Ident(name), _) => (self, crate::syntax::is_only_name(name)),
+            (_, Pat::Reference(inner), _) => (self, matches!(unwrapped(&inner.pat), Pat::Ident(_))),
             _ => (self, false),
         };
         let is_bound =
             root(place).is_some_and(|name| super::declared(&syn::parse_quote!({ let #pattern; })).contains(name));
         Some((whole, is_whole)).filter(|_| is_bound && (is_whole || !matches!(whole, Origin::Pair(_))))
     }
+}
+
+fn unwrapped(pattern: &Pat) -> &Pat {
+    if let Pat::Paren(inner) = pattern { unwrapped(&inner.pat) } else { pattern }
 }
 
 /// The header of a loop over the same items, in which each variable refers to its part instead of copying it.

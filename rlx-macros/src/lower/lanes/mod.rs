@@ -96,7 +96,14 @@ fn compile(
 ) -> Result<(Program, Guesses)> {
     let constants = source.constants.iter().map(|(name, _)| name);
     let declared = parse_quote!(fn lanes(#(#params,)* #(#constants: Unknown),*) -> #result);
-    let signature = Signature::read(&declared, &syn::Visibility::Inherited, &Options::default(), None, false)?;
+    let signature = Signature::read(
+        &declared,
+        &syn::parse_quote!({}),
+        &syn::Visibility::Inherited,
+        &Options::default(),
+        None,
+        false,
+    )?;
     spell_out_consumers(&mut body, result);
     translate::translate(&lower_kernel(&signature, &body)?, source, inputs, purpose)
 }

@@ -211,7 +211,7 @@ impl Translator<'_> {
             self.out.define(Op::Arithmetic("sub", len, count))
         };
         let (start, end) = match index {
-            Subscript::Standard => return Ok(whole),
+            Subscript::Standard(_) => return Ok(whole),
             Subscript::FromEnd(count) => return from_end(*count).and_then(|at| self.element(whole, at)),
             Subscript::Between(before, after) => {
                 from_end(*after).and_then(|end| Ok((self.out.integer(*before)?, Some(end))))?

@@ -3,8 +3,8 @@
 use super::rotations::{Q, Turn, conjugate, hamilton, parts, series};
 use super::smooth::smooth;
 use super::vector::V;
-use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
+use crate::scalar::{Math, Number};
 use crate::tangent::Floating;
 
 /// The angle between two vectors. Unlike the arc cosine, this keeps its precision where they are nearly parallel.

@@ -11,8 +11,8 @@ use super::product::{add_products, sum_of_products};
 use super::{formula, times};
 use crate::dense::reads::Operands;
 use crate::dense::{Block, with_scratch};
-use crate::scalar::{Math, Number};
 use crate::scalar::mode::{Mode, order};
+use crate::scalar::{Math, Number};
 use crate::tangent::Floating;
 
 /// The determinant.

@@ -149,8 +149,12 @@ impl<'a, T: Floating, M: Mode> Points<'a, T, M> {
 impl<R> Elementwise<R> {
     /// [`push`] at all positions, without the guard on products.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_each<T: Floating, M: Mode, const N: usize>(self, x: &[Block<T, M>; N], single: usize, y: &mut [Number<T, M>])
-    where
+    fn push_each<T: Floating, M: Mode, const N: usize>(
+        self,
+        x: &[Block<T, M>; N],
+        single: usize,
+        y: &mut [Number<T, M>],
+    ) where
         R: Rule<N>,
     {
         let (points, mut varies) = (Points::of(x, [true; 2], single, (0, y.len())), [x[0].varies; N]);

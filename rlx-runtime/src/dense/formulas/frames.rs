@@ -11,8 +11,8 @@ use super::vector::V;
 use super::{Corner, formula};
 use crate::dense::reads::Operands;
 use crate::dense::{Block, with_scratch};
-use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
+use crate::scalar::{Math, Number};
 use crate::tangent::Floating;
 
 /// The quaternion of a rotation matrix. Its number at `pivot` comes from the diagonal, and the others are divided by it.

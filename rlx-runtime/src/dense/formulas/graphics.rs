@@ -8,8 +8,8 @@ use super::parts::from_fn;
 use super::rotations::{Q, Square, about, affine, conjugate, hamilton, matrix_of, parts};
 use super::smooth::smooth;
 use super::vector::V;
-use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
+use crate::scalar::{Math, Number};
 use crate::tangent::Floating;
 
 /// The axes of three rotations, of which each turns with those before it.

@@ -4,7 +4,7 @@
 
 use crate::flag::{Flag, No};
 use crate::scalar::mode::{Mode, Run};
-use crate::scalar::{Math, Algebra, Guard, Number, rules};
+use crate::scalar::{Algebra, Guard, Math, Number, rules};
 use crate::tangent::Floating;
 
 /// The mode `M` without the guard on products.

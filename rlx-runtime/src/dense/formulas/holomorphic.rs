@@ -13,7 +13,7 @@ use super::vector::V;
 use crate::dense::Block;
 use crate::dense::reads::Everything;
 use crate::scalar::mode::{Mode, carries_tangents};
-use crate::scalar::{Math, Algebra, Guard, Number, Perturbation};
+use crate::scalar::{Algebra, Guard, Math, Number, Perturbation};
 use crate::tangent::Floating;
 
 /// A function of `N` complex operands. A real operand has the imaginary part zero.

@@ -6,7 +6,7 @@ use super::product::multiply;
 use crate::dense::reads::Output;
 use crate::dense::{Block, with_scratch};
 use crate::scalar::mode::Mode;
-use crate::scalar::{Math, Algebra, Number};
+use crate::scalar::{Algebra, Math, Number};
 use crate::tangent::Floating;
 
 /// The inverse of a matrix. It reads only the operand's tangents, so that may be a decomposition.

@@ -9,7 +9,7 @@ use crate::dense::Block;
 use crate::dense::reads::{Each, Everything, Others};
 use crate::flag::{Flag, No, Not, Yes};
 use crate::scalar::mode::{Mode, carries_tangents, has_plain_tangents, order};
-use crate::scalar::{Math, Heading, Number};
+use crate::scalar::{Heading, Math, Number};
 use crate::tangent::Floating;
 
 /// The sum of the products of two tables' numbers.
@@ -189,7 +189,10 @@ fn pull_any<Squared: Flag, T: Floating, M: Mode, const N: usize>(
 
 /// Runs `job` on a copy of a few components, which lets the caller keep its own in registers.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn seldom<T: Floating, M: Mode, R, const N: usize>(x: &[Block<T, M>; N], job: impl FnOnce(&[Block<T, M>; 1]) -> R) -> R {
+fn seldom<T: Floating, M: Mode, R, const N: usize>(
+    x: &[Block<T, M>; N],
+    job: impl FnOnce(&[Block<T, M>; 1]) -> R,
+) -> R {
     #[cold]
     #[inline(never)]
     fn run<T: Floating, M: Mode, R>(

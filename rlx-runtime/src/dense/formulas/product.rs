@@ -8,7 +8,7 @@ use crate::dense::Block;
 use crate::dense::reads::Others;
 use crate::flag::Flag;
 use crate::scalar::mode::Mode;
-use crate::scalar::{Math, Algebra, Number};
+use crate::scalar::{Algebra, Math, Number};
 use crate::simd::Isa;
 use crate::tangent::Floating;
 #[cfg(feature = "products")]
@@ -130,7 +130,11 @@ pub(super) fn dot<T: Floating, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>]) 
 
 /// The same, where one of them may not vary.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn dot_of<T: Floating, M: Mode>(a: &[Number<T, M>], b: &[Number<T, M>], varies: (bool, bool)) -> Number<T, M> {
+pub(super) fn dot_of<T: Floating, M: Mode>(
+    a: &[Number<T, M>],
+    b: &[Number<T, M>],
+    varies: (bool, bool),
+) -> Number<T, M> {
     let total = sum_of_products(
         a,
         b,
@@ -172,7 +176,12 @@ pub(super) fn sum_of_products<T: Floating, M: Mode>(
 
 /// Makes `total`, which holds zeros, `a · b`. For two operands it may leave out the values.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn multiply<T: Floating, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, factors: Factors) {
+pub(super) fn multiply<T: Floating, M: Mode>(
+    total: &mut [Number<T, M>],
+    a: Block<T, M>,
+    b: Block<T, M>,
+    factors: Factors,
+) {
     let with_values = !matches!(factors, Factors::Operands);
     multiply_unguarded(total, a, b, with_values);
     if if with_values { need_guard(total) } else { tangents_need_guard(total) } {
@@ -195,7 +204,12 @@ fn copied<T: Floating, M: Mode>(numbers: &[Number<T, M>]) -> Vec<Number<T, M>> {
 
 #[cold]
 #[inline(never)]
-fn multiply_guarded<T: Floating, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, factors: Factors) {
+fn multiply_guarded<T: Floating, M: Mode>(
+    total: &mut [Number<T, M>],
+    a: Block<T, M>,
+    b: Block<T, M>,
+    factors: Factors,
+) {
     for col in 0..b.cols {
         for row in 0..a.rows {
             let terms = (0..a.cols).map(|inner| factors.times(a.at(row, inner), b.at(inner, col)));
@@ -206,7 +220,12 @@ fn multiply_guarded<T: Floating, M: Mode>(total: &mut [Number<T, M>], a: Block<T
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[cfg_attr(not(feature = "products"), allow(unused_variables))]
-fn multiply_unguarded<T: Floating, M: Mode>(total: &mut [Number<T, M>], a: Block<T, M>, b: Block<T, M>, with_values: bool) {
+fn multiply_unguarded<T: Floating, M: Mode>(
+    total: &mut [Number<T, M>],
+    a: Block<T, M>,
+    b: Block<T, M>,
+    with_values: bool,
+) {
     #[cfg(feature = "products")]
     if a.rows.min(a.cols).min(b.cols) >= blocked::SMALLEST && blocked::multiply(total, a, b, with_values) {
         return;

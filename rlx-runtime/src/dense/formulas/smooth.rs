@@ -10,7 +10,7 @@ use crate::dense::Block;
 use crate::dense::reads::Operands;
 use crate::flag::No;
 use crate::scalar::mode::{Mode, Run, With, carries_tangents, has_free_lanes};
-use crate::scalar::{Math, Directions, Guard, Layers, Nested, Number, Perturbation, unrolled};
+use crate::scalar::{Directions, Guard, Layers, Math, Nested, Number, Perturbation, unrolled};
 use crate::simd::{Exact, Isa};
 use crate::tangent::Floating;
 

@@ -13,7 +13,7 @@ use super::{Determinant, formula, times};
 use crate::dense::reads::{Everything, Operands, Output};
 use crate::dense::{Block, with_scratch};
 use crate::scalar::mode::{Mode, carries_tangents};
-use crate::scalar::{Math, Algebra, Number};
+use crate::scalar::{Algebra, Math, Number};
 use crate::tangent::Floating;
 
 /// A matrix in a form that is easy to solve with.
@@ -24,7 +24,12 @@ pub trait System: Copy + Default + 'static {
     }
 
     /// Solves for one right side, in place. `order` lists the rows as they were pivoted, if they were.
-    fn solve<T: Floating, M: Mode>(factors: Block<T, M>, order: &[Number<T, M>], x: &mut [Number<T, M>], transposed: bool);
+    fn solve<T: Floating, M: Mode>(
+        factors: Block<T, M>,
+        order: &[Number<T, M>],
+        x: &mut [Number<T, M>],
+        transposed: bool,
+    );
 }
 
 /// Solves with the lower or the upper triangle of `a`, or with that one's transpose. A `unit` one has ones on its diagonal.
@@ -104,7 +109,12 @@ fn row<T: Floating, M: Mode>(order: &[Number<T, M>], position: usize) -> usize {
 
 impl System for Lu {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn solve<T: Floating, M: Mode>(factors: Block<T, M>, order: &[Number<T, M>], x: &mut [Number<T, M>], transposed: bool) {
+    fn solve<T: Floating, M: Mode>(
+        factors: Block<T, M>,
+        order: &[Number<T, M>],
+        x: &mut [Number<T, M>],
+        transposed: bool,
+    ) {
         with_scratch(x.len(), |pivoted| {
             (0..x.len()).for_each(|at| pivoted[at] = x[if transposed { at } else { row(order, at) }]);
             substitute(factors, pivoted, !transposed, transposed, !transposed);

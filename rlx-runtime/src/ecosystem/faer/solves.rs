@@ -23,7 +23,7 @@ use crate::memory::Tape;
 use crate::scalar::mode::Mode;
 use crate::scalar::{Algebra, Number, Perturbation, cast};
 use crate::shadow::{Leaf, Link, Payload, Ptr, Shadow, Slice, Tracked};
-use crate::tangent::{Differentiable, Entries, Mismatch, NoTangent, Part, Floating, ShadowOf, Visitor};
+use crate::tangent::{Differentiable, Entries, Floating, Mismatch, NoTangent, Part, ShadowOf, Visitor};
 
 /// The factors of a square matrix.
 pub trait Solver: SolveCore<Self::Real> + Clone + 'static {

@@ -23,7 +23,7 @@ use crate::memory::Tape;
 use crate::scalar::Number;
 use crate::scalar::mode::Mode;
 use crate::shadow::{Grid, Indexes, IndexesMutably, Link, Ptr};
-use crate::tangent::{Differentiable, Extent, Hold, Floating, ShadowOf};
+use crate::tangent::{Differentiable, Extent, Floating, Hold, ShadowOf};
 
 /// The kind of such a matrix.
 pub struct Compressed;

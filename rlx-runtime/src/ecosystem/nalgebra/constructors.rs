@@ -4,7 +4,6 @@ use alloc::vec::Vec;
 
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::*;
-use num_traits::{One, Zero};
 use super::storage::Heap;
 use crate::call::{Invoke, Invoked, NoBack, site};
 use crate::dense::declare::{formulas, written};
@@ -15,6 +14,7 @@ use crate::dense::{Generated, Generator, Holds, Pieces, ShapeOf, constant};
 use crate::library::declare::view;
 use crate::shadow::Nil;
 use crate::tangent::{Differentiable, Floating, ShadowOf};
+use num_traits::{One, Zero};
 
 macro_rules! by_entries {
     ($($ty:ident $len:literal ($($entry:ident)*);)*) => {$(

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use super::{Algebra, Perturbation};
 use crate::flag::{Flag, Keep, keep};
 use crate::scalar::mode::{Mode, With};
-use crate::scalar::{Math, Guard, Number, Primitive, Rule, cast};
+use crate::scalar::{Guard, Math, Number, Primitive, Rule, cast};
 
 /// The algebra `A`, in which the values of slopes and adjoints follow the conventions of first derivatives.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use super::directions::slopes;
 use super::{Algebra, Perturbation, along_piece, has_sides};
 use crate::flag::{Flag, No, Yes};
 use crate::scalar::mode::Mode;
-use crate::scalar::{Math, Factored, Guard, Number, Primitive, Rule, cast, unrolled};
+use crate::scalar::{Factored, Guard, Math, Number, Primitive, Rule, cast, unrolled};
 
 /// One tangent.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use core::any::Any;
 use super::{Algebra, Perturbation, along_piece, has_sides, registers};
 use crate::flag::{No, Yes};
 use crate::scalar::mode::{Mode, With};
-use crate::scalar::{Math, Factored, Guard, Number, Primitive, Rule, cast, unrolled};
+use crate::scalar::{Factored, Guard, Math, Number, Primitive, Rule, cast, unrolled};
 use crate::simd::Isa;
 
 /// `W` tangents, which fill the lanes of vectors.

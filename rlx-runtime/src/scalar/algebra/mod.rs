@@ -20,9 +20,9 @@ pub(crate) use structure::{Dependence, Graph, scramble};
 pub use structure::{Structural, Structure};
 pub use taylor::Taylor;
 
-use crate::scalar::Math;
 use super::{Guard, Number, Primitive, Rule, unrolled};
 use crate::flag::{Flag, No};
+use crate::scalar::Math;
 use crate::scalar::mode::{Mode, order};
 
 /// A kind of infinitesimal.

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use super::{Algebra, Perturbation, along_piece, followed, has_sides};
 use crate::flag::{No, Yes};
 use crate::scalar::mode::{Mode, With, records};
-use crate::scalar::{Math, Factored, Guard, Number, Primitive, Rule, cast};
+use crate::scalar::{Factored, Guard, Math, Number, Primitive, Rule, cast};
 
 /// `a + b ε`, where `a` and `b` are numbers of the algebra `A`.
 ///

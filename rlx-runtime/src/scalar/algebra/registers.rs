@@ -6,7 +6,7 @@
 //! The numbers of a mode are computed only in a session, which has checked that the processor has the mode's level.
 //! An array is read as registers only if it consists of as many `f64` as they do.
 
-use crate::scalar::{Math, Guard, Primitive, unrolled};
+use crate::scalar::{Guard, Math, Primitive, unrolled};
 use crate::simd::Isa;
 
 /// For eight `f64`, returns what the level's function of this `$name` gives.

@@ -17,7 +17,7 @@ use super::{Algebra, Perturbation};
 use crate::flag::{Flag, No, Yes};
 use crate::scalar::guard::IGNORED;
 use crate::scalar::mode::{Mode, Run, With};
-use crate::scalar::{Math, Guard, Number, Primitive, Rule, cast, unrolled};
+use crate::scalar::{Guard, Math, Number, Primitive, Rule, cast, unrolled};
 
 /// The algebra of sparsity patterns.
 #[derive(Clone, Copy)]

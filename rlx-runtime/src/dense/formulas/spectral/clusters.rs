@@ -9,7 +9,7 @@ use super::eigen::refined;
 use super::{Mat, numbers, passes};
 use crate::dense::formulas::matrix::change;
 use crate::scalar::mode::{Mode, order, records};
-use crate::scalar::{Math, Algebra, Number, Perturbation};
+use crate::scalar::{Algebra, Math, Number, Perturbation};
 use crate::tangent::Floating;
 
 /// A partition of values.

@@ -6,8 +6,8 @@ use super::clusters::{Groups, noise, parted};
 use super::{Mat, OnMatrices, Seeds, column, numbers, orthonormalised, passes};
 use crate::dense::formulas::matrix::change;
 use crate::dense::formulas::times;
-use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
+use crate::scalar::{Math, Number};
 use crate::tangent::Floating;
 
 /// The orthonormal basis near `vectors` in which `a` has a block for each of the `groups`, and `a` in that basis.

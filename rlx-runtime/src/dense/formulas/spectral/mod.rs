@@ -27,7 +27,7 @@ use crate::dense::Block;
 use crate::dense::reads::Operands;
 use crate::flag::No;
 use crate::scalar::mode::{Mode, With};
-use crate::scalar::{Math, Algebra, Layers, Nested, Number};
+use crate::scalar::{Algebra, Layers, Math, Nested, Number};
 use crate::tangent::Floating;
 
 /// The calculus of an operation from matrices to matrices.

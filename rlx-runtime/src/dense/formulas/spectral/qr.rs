@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::{Mat, OnMatrices, Seeds, orthonormalised, passes};
 use crate::dense::formulas::product::add_multiple;
-use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
+use crate::scalar::{Math, Number};
 use crate::tangent::Floating;
 
 /// `x · r⁻¹` or `x · r⁻ᵀ`, for the upper triangle at the start of `r`.

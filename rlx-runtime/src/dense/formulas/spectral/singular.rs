@@ -6,8 +6,8 @@ use super::clusters::{Groups, noise, parted};
 use super::{Mat, OnMatrices, Seeds, column, numbers, orthonormalised, passes};
 use crate::dense::formulas::matrix::change;
 use crate::dense::formulas::times;
-use crate::scalar::{Math, Number};
 use crate::scalar::mode::Mode;
+use crate::scalar::{Math, Number};
 use crate::tangent::Floating;
 
 /// The library's decomposition, as constants. The columns of `left` and `right` are the vectors.

@@ -1,4 +1,4 @@
-//! Annotated traits of scalars. Orphan rules keep their impls from stating `Implements` of `f64`, so each impl hands on
+//! Annotated traits on std's types. Orphan rules keep an impl from stating `Implements` of `f64`, so it hands on
 //! its rules through hidden methods of the trait itself.
 
 use proc_macro2::{Ident, TokenStream};
@@ -13,14 +13,18 @@ pub(super) fn names(id: u64) -> [Ident; 3] {
 }
 
 /// Those methods as the trait of `context` declares them, and as the body of a macro that overrides them.
-pub(crate) fn hooks(context: &ImplContext) -> (TokenStream, TokenStream) {
-    let (Relation::Declares(id), true) = (context.relation, context.is_of_scalars()) else { return Default::default() };
+pub(crate) fn methods(context: &ImplContext) -> (TokenStream, TokenStream) {
+    let (Relation::Declares(id), true) = (context.relation, context.has_hooks()) else { return Default::default() };
     let [defines, forward, reverse] = names(id);
     let methods = |rt: TokenStream, bodies: [TokenStream; 3]| {
         let [first, second, third] = bodies;
         let (start, bound) = (
             quote!(#[doc(hidden)] #[inline(always)] #[allow(dead_code, unused_variables)] fn),
-            quote!(where Self: #rt::Floating),
+            if context.is_of_scalars() {
+                quote!(where Self: #rt::Floating)
+            } else {
+                quote!(where Self: ::core::marker::Sized)
+            },
         );
         quote! {
             #start #defines(key: u64) -> bool #bound { #first }
@@ -31,7 +35,7 @@ pub(crate) fn hooks(context: &ImplContext) -> (TokenStream, TokenStream) {
         }
     };
     let (runtime, given) = (runtime(), quote!($($runtime)*));
-    let rules = quote!(#given::ScalarRules::<#id, _, Self>);
+    let rules = quote!(#given::ForeignRules::<#id, _, Self>);
     let overrides = [
         quote!(#rules::defines(key)),
         quote!(#rules::forward::<__KEY, __M, __F>(tape, call)),
