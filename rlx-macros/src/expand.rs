@@ -51,7 +51,8 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
             (if is_changed { function.to_token_stream() } else { item }, derivatives)
         }
         Item::Impl(block) if options.as_ref().is_ok_and(|it| it.defers_refusal) && modules::is_plain(block) => {
-            return item;
+            let iteration = iteration(block);
+            return quote!(#item #iteration);
         }
         Item::Impl(block) => {
             let derivatives = impl_block(block, options);
@@ -94,6 +95,9 @@ fn impl_block(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStr
         Some(annotated)
     });
     let methods: Vec<Annotated> = methods.collect();
+    if let Some(iteration) = iteration(block) {
+        return Ok(iteration);
+    }
     let mut context = ImplContext::of(block)?;
 
     let plain = methods.iter().filter(|(_, own)| own.is_empty() && block.trait_.is_none());
@@ -103,6 +107,13 @@ fn impl_block(block: &mut ItemImpl, options: Result<Options>) -> Result<TokenStr
     }
     let generated = derive_methods(methods, &options?, &context, block.impl_token.span)?;
     Ok(context.with_associated_types(emit::implementation(block, &context, generated.items, &generated.provided)))
+}
+
+/// All that `block` needs, if it is an `IntoIterator` that leads to a field.
+fn iteration(block: &ItemImpl) -> Option<TokenStream> {
+    let context = ImplContext::of(block).ok().filter(|it| it.trait_name().as_deref() == Some("IntoIterator"))?;
+    let method = block.items.iter().find_map(|item| if let ImplItem::Fn(it) = item { Some(it) } else { None })?;
+    emit::iteration(&context, &method.block)
 }
 
 /// Adds the generated methods to `declaration`, and returns the rest.

@@ -43,6 +43,11 @@ pub(crate) fn key(name: &str) -> u64 {
     name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
+/// The key of `IntoIterator` for a reference.
+pub(crate) fn traversal_key(is_mutable: bool) -> u64 {
+    key(if is_mutable { "&mut" } else { "&" })
+}
+
 /// The key of a field. That of an unnamed one is its position.
 pub(crate) fn field_key(member: &Member) -> u64 {
     match member {

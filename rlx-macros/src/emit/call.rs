@@ -64,6 +64,7 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
             }
             let is_update =
                 ["add", "sub", "mul", "div", "rem"].iter().any(|it| crate::names::key(&format!("{it}_assign")) == *key);
+            let is_conversion = ["from", "try_from"].iter().any(|it| crate::names::key(it) == *key);
             let (finder, key) =
                 (if is_update { quote!(__update) } else { quote!(__rt::operator) }, Literal::u64_unsuffixed(*key));
             let update = match (&call.args[..], args) {
@@ -75,7 +76,9 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
             };
             let (mut found, operands) = (quote!(#finder::<#key>()), &values);
             if call.args.iter().any(|(value, _)| !value.ty().is_known()) {
-                found = quote!(__rt::applied(#found, #(&#operands),*).found());
+                // Only its result tells which conversion is meant, and an update may have its rule through a bound.
+                let applied = if is_conversion || is_update { quote!(__rt::applied) } else { quote!(__applied) };
+                found = quote!(#applied(__rt::OperatorKey::<#key>, #found, #(&#operands),*).found());
             }
             quote!(#update let __found = #found;)
         }

@@ -35,7 +35,7 @@ use quote::quote;
 
 pub(crate) use inner_rules::has_inner_derivatives;
 pub(crate) use kernel::Kernel;
-pub(crate) use register::{operator_name, summation};
+pub(crate) use register::{iteration, operator_name, summation};
 pub(crate) use rivals::scope_witness;
 pub(crate) use traits::{default_methods, implementation, inherit_bounds, overridden, unhidden_defaults};
 
@@ -164,6 +164,7 @@ impl Unit<'_> {
     fn scoped(&self, items: TokenStream) -> TokenStream {
         let (facade, runtime, allow) = (facade(), runtime(), allow_lints());
         let builder = if self.signature.defers_refusal { quote!(#runtime::lenient) } else { runtime.clone() };
+        let applied = if self.signature.defers_refusal { quote!(applied_on_demand) } else { quote!(applied) };
         let update = match self.signature.updates_through_bounds {
             true => quote!(#runtime::update_through_bound),
             false => quote!(__rt::operator),
@@ -172,11 +173,12 @@ impl Unit<'_> {
             #allow
             const _: () = {
                 use #update as __update;
+                use #runtime::#applied as __applied;
                 #[cfg(debug_assertions)]
                 use #facade::__private::unoptimised as __rt;
                 #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
-                use #builder::{Unadapted as _, Updated as __Updated, put as __put, store as __store};
+                use #builder::{Unadapted as _,   Updated as __Updated, put as __put, store as __store};
                 use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, OnConstants as _, Unrecognised as _, Unshadowed as _, Unstrided as _};
                 use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, SameResult as _, UnshadowedWorkspace as _};
                 #items

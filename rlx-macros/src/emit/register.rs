@@ -6,8 +6,8 @@ use quote::quote;
 use super::Unit;
 use super::generics::Generics;
 use crate::ir::Ty;
-use crate::names::{is_operator, key, runtime, without_generics};
-use crate::syntax::{ImplContext, Parameter, Relation};
+use crate::names::{is_operator, key, runtime, traversal_key, without_generics};
+use crate::syntax::{ImplContext, Parameter, Relation, is_traversal, projection};
 use crate::tokens::list;
 
 /// The name of `method` if it implements one of std's operator or conversion traits.
@@ -34,6 +34,21 @@ pub(crate) fn summation(context: &ImplContext) -> TokenStream {
             }
         }
     }
+}
+
+/// Lets a loop over a reference go through the field that its `IntoIterator`, with this `body`, leads to.
+pub(crate) fn iteration(context: &ImplContext, body: &syn::Block) -> Option<TokenStream> {
+    let syn::Type::Reference(reference) = &context.self_ty else { return None };
+    let fields = projection(&syn::parse_quote!(into_iter), body)?;
+    traversal(context, &reference.elem, traversal_key(reference.mutability.is_some()), &fields)
+}
+
+/// States that the `method` of `ty` goes through the one of these `fields`.
+fn traversal(context: &ImplContext, ty: &syn::Type, method: u64, fields: &[u64]) -> Option<TokenStream> {
+    let (runtime, (params, _, predicates), [field]) = (runtime(), context.generics.split_for_impl(), fields) else {
+        return None;
+    };
+    Some(quote!(impl #params #runtime::IteratesOver<#method, #runtime::FieldKey<#field>> for #ty #predicates {}))
 }
 
 impl Unit<'_> {
@@ -136,17 +151,8 @@ impl Unit<'_> {
             impl<#lifetimes #params> __Changes for #ty where #predicates { fn check(&#this) { #no_reals } }
         };
         match (context.trait_name().unwrap_or_default().as_str(), &self.signature.params[..]) {
-            ("", [this]) if this.name == "self" && ["iter", "iter_mut"].iter().any(|it| self.signature.name == it) => {
-                let (method, [field]) = (self.key(), &self.projection.as_ref()?[..]) else { return None };
-                let whole = match &this.has_tangent {
-                    Some(has_tangent) => super::rule::admitted(ty, has_tangent),
-                    None => quote!(__rt::ShadowOf<Self, __M>),
-                };
-                Some(quote! {
-                    impl<#lifetimes #params> __rt::IteratesOver<#method, __rt::FieldKey<#field>> for #ty where #predicates {
-                        type Whole<__M: __rt::Mode> = #whole;
-                    }
-                })
+            ("", [this]) if this.name == "self" && is_traversal(&self.signature.name) => {
+                traversal(context, ty, key(&self.signature.name.to_string()), self.projection.as_ref()?)
             }
             ("DerefMut", _) => {
                 let path = self.projection.iter().map(|keys| key(&format!("{keys:?}")));

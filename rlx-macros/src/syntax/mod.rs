@@ -39,7 +39,7 @@ pub(crate) use hints::spell_out_consumers;
 pub(crate) use lifetimes::{has_lifetimes, with_static_lifetimes};
 pub(crate) use nesting::check_nesting;
 pub(crate) use options::{Mapping, Options, Sweep, is_our_attribute};
-pub(crate) use projection::projection;
+pub(crate) use projection::{is_traversal, projection};
 pub(crate) use resolve::{MacroArgs, is_only_name, is_resolved, resolve, source_name};
 pub(crate) use signature::{Kind, Parameter, Signature};
 pub(crate) use storage::lasting_storage;

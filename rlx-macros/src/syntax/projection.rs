@@ -5,14 +5,19 @@ use syn::{Block, Expr, Ident, Stmt, UnOp};
 use crate::names::field_key;
 
 /// The keys of the fields that lead from `self` to what `body` borrows whole.
-/// In the method `iter` or `iter_mut`, they lead to what it calls its namesake on.
+/// In a `method` that starts a loop, they lead to what it goes through.
 pub(crate) fn projection(method: &Ident, body: &Block) -> Option<Vec<u64>> {
     let [Stmt::Expr(expr, None)] = &body.stmts[..] else { return None };
     match expr {
-        _ if method != "iter" && method != "iter_mut" => fields(viewed(expr)),
-        Expr::MethodCall(call) if call.method == *method => fields(&call.receiver),
+        _ if !is_traversal(method) && method != "into_iter" => fields(viewed(expr)),
+        Expr::MethodCall(call) if is_traversal(&call.method) && call.args.is_empty() => fields(&call.receiver),
         _ => None,
     }
+}
+
+/// Whether `method` is `iter` or `iter_mut`.
+pub(crate) fn is_traversal(method: &Ident) -> bool {
+    method == "iter" || method == "iter_mut"
 }
 
 /// `expr` without the steps that only view the same thing in another way.

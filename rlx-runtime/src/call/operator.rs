@@ -95,7 +95,12 @@ pub struct Applied<Found, L: ?Sized, R: ?Sized>(Found, PhantomData<(*const L, *c
 
 /// Makes one.
 #[inline(always)]
-pub fn applied<Found, L: ?Sized, R: ?Sized>(found: Found, _: &L, _: &R) -> Applied<Found, L, R> {
+pub fn applied<const OP: u64, Found, L: ?Sized, R: ?Sized>(
+    _: OperatorKey<OP>,
+    found: Found,
+    _: &L,
+    _: &R,
+) -> Applied<Found, L, R> {
     Applied(found, PhantomData)
 }
 
@@ -106,6 +111,38 @@ impl<Found, L: Differentiable, R: Differentiable> Applied<Found, L, R> {
         self.0
     }
 }
+
+/// Names an operator.
+pub struct OperatorKey<const OP: u64>;
+
+/// [`Applied`] in a function that is only differentiated on demand, where an operator without a rule is like a plain callee.
+pub struct OnDemand<const OP: u64, Found, L: ?Sized, R: ?Sized, Rule, Out>(
+    Applied<Found, L, R>,
+    PhantomData<(Rule, Out)>,
+);
+
+/// Makes one.
+#[inline(always)]
+pub fn applied_on_demand<const OP: u64, Found, L: ?Sized, R: ?Sized, Rule, Out>(
+    key: OperatorKey<OP>,
+    found: Found,
+    left: &L,
+    right: &R,
+) -> OnDemand<OP, Found, L, R, Rule, Out> {
+    OnDemand(applied(key, found, left, right), PhantomData)
+}
+
+impl<const OP: u64, Found, L: Operator<OP, Rule, R, Out>, R: Differentiable, Rule, Out: Differentiable>
+    OnDemand<OP, Found, L, R, Rule, Out>
+{
+    /// It has a rule.
+    #[inline(always)]
+    pub fn found(self) -> Found {
+        self.0.0
+    }
+}
+
+impl<const OP: u64, Found, L: ?Sized, R: ?Sized> OnConstants for OnDemand<OP, Found, L, R, (), ()> {}
 
 /// The fallback of [`Applied::found`].
 pub trait OnConstants: Sized {

@@ -114,11 +114,8 @@ pub struct Traversal<const METHOD: u64>;
 /// The field with this key.
 pub struct FieldKey<const KEY: u64>;
 
-/// An annotated `iter` or `iter_mut` that only calls its namesake on the field `F`.
-pub trait IteratesOver<const METHOD: u64, F> {
-    /// The type's shadow.
-    type Whole<M: Mode>: Shadow;
-}
+/// An annotated `iter`, `iter_mut` or `IntoIterator` that only goes through the field `F`.
+pub trait IteratesOver<const METHOD: u64, F> {}
 
 /// An annotated `Index<I>`.
 pub trait Indexes<I, Rule> {
@@ -356,17 +353,14 @@ impl<T: IteratesOver<METHOD, FieldKey<FIELD>> + ?Sized, const METHOD: u64, const
 {
     /// See the other steps.
     #[inline]
-    pub fn locate<M: Mode, L: LeadsTo<T::Whole<M>>, Out: Elements>(
+    pub fn locate<M, L: Fields<0, FIELD, Out>, Out: Elements>(
         &self,
         _: Tape<M>,
         _: &T,
         _: &Traversal<METHOD>,
-        link: L,
-    ) -> L::Answer<Among<Out::Items>>
-    where
-        T::Whole<M>: Fields<0, FIELD, Out>,
-    {
-        link.look(|place| Among(Fields::field(place).elements()))
+        mut link: L,
+    ) -> Among<Out::Items> {
+        Among(L::field(Ptr::to(&mut link)).elements())
     }
 }
 

@@ -290,7 +290,12 @@ impl Lowerer {
         if !self.may_be_map(container, &value) {
             return self.elements(value, span);
         }
-        let located = self.locate(&Place::whole(&value), &Subscript::Standard(key("into_iter")), false, span);
+        // Each kind of reference has its own `IntoIterator`.
+        let method = match value.ty() {
+            Ty::Ref { mutable, .. } => crate::names::traversal_key(mutable),
+            _ => key("into_iter"),
+        };
+        let located = self.locate(&Place::whole(&value), &Subscript::Standard(method), false, span);
         let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
         self.each_element(value, iterator, (located, true), span)
     }
