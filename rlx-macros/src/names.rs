@@ -58,8 +58,19 @@ pub(crate) fn field_key(member: &Member) -> u64 {
 
 /// Whether `name` is that of the method of one of std's operator or conversion traits.
 pub(crate) fn is_operator(name: &str) -> bool {
-    let operators = "add sub mul div rem neg not bitand bitor bitxor shl shr from try_from";
-    operators.split(' ').any(|operator| operator == name.trim_end_matches("_assign"))
+    OPERATORS.split(' ').chain(["from", "try_from"]).any(|operator| operator == name.trim_end_matches("_assign"))
+}
+
+const OPERATORS: &str = "add sub mul div rem neg not bitand bitor bitxor shl  shr";
+
+/// Whether `operator` is the key of one of std's operators that give a value.
+pub(crate) fn is_arithmetic(operator: u64) -> bool {
+    OPERATORS.split(' ').any(|name| key(name) == operator)
+}
+
+/// Whether `operator` is the key of a compound assignment.
+pub(crate) fn is_update(operator: u64) -> bool {
+    OPERATORS.split(' ').any(|name| key(&format!("{name}_assign")) == operator)
 }
 
 /// How many real operands std's float method `name` has, with the receiver.

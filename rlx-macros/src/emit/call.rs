@@ -62,9 +62,8 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
                 values.push(quote!(()));
                 inputs.push(input(call, Activity::NEVER, Stability::Never, quote!(__rt::Opaque), *span));
             }
-            let is_update =
-                ["add", "sub", "mul", "div", "rem"].iter().any(|it| crate::names::key(&format!("{it}_assign")) == *key);
-            let is_conversion = ["from", "try_from"].iter().any(|it| crate::names::key(it) == *key);
+            let is_update = crate::names::is_update(*key);
+            let is_arithmetic = crate::names::is_arithmetic(*key);
             let (finder, key) =
                 (if is_update { quote!(__update) } else { quote!(__rt::operator) }, Literal::u64_unsuffixed(*key));
             let update = match (&call.args[..], args) {
@@ -77,7 +76,7 @@ pub(super) fn outcome(call: &Call, to: &Var, receiver: Option<&Receiver>, args: 
             let (mut found, operands) = (quote!(#finder::<#key>()), &values);
             if call.args.iter().any(|(value, _)| !value.ty().is_known()) {
                 // Only its result tells which conversion is meant, and an update may have its rule through a bound.
-                let applied = if is_conversion || is_update { quote!(__rt::applied) } else { quote!(__applied) };
+                let applied = if is_arithmetic { quote!(__applied) } else { quote!(__rt::applied) };
                 found = quote!(#applied(__rt::OperatorKey::<#key>, #found, #(&#operands),*).found());
             }
             quote!(#update let __found = #found;)

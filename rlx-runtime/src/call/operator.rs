@@ -115,35 +115,6 @@ impl<Found, L: Differentiable, R: Differentiable> Applied<Found, L, R> {
 /// Names an operator.
 pub struct OperatorKey<const OP: u64>;
 
-/// [`Applied`] in a function that is only differentiated on demand, where an operator without a rule is like a plain callee.
-pub struct OnDemand<const OP: u64, Found, L: ?Sized, R: ?Sized, Rule, Out>(
-    Applied<Found, L, R>,
-    PhantomData<(Rule, Out)>,
-);
-
-/// Makes one.
-#[inline(always)]
-pub fn applied_on_demand<const OP: u64, Found, L: ?Sized, R: ?Sized, Rule, Out>(
-    key: OperatorKey<OP>,
-    found: Found,
-    left: &L,
-    right: &R,
-) -> OnDemand<OP, Found, L, R, Rule, Out> {
-    OnDemand(applied(key, found, left, right), PhantomData)
-}
-
-impl<const OP: u64, Found, L: Operator<OP, Rule, R, Out>, R: Differentiable, Rule, Out: Differentiable>
-    OnDemand<OP, Found, L, R, Rule, Out>
-{
-    /// It has a rule.
-    #[inline(always)]
-    pub fn found(self) -> Found {
-        self.0.0
-    }
-}
-
-impl<const OP: u64, Found, L: ?Sized, R: ?Sized> OnConstants for OnDemand<OP, Found, L, R, (), ()> {}
-
 /// The fallback of [`Applied::found`].
 pub trait OnConstants: Sized {
     /// An operator on a type without a tangent has no rule.

@@ -287,7 +287,9 @@ impl Lowerer {
     fn contents(&mut self, container: &Expr, value: Var) -> Stream {
         let span = anchor(container);
 
-        if !self.may_be_map(container, &value) {
+        let may_be_map = self.may_be_map(container, &value);
+        let may_be_own = matches!(value.ty(), Ty::Ref { to, .. } if *to == Ty::Unknown) && value.is_record.get();
+        if !may_be_map && (!may_be_own || self.is_kernel()) {
             return self.elements(value, span);
         }
         // Each kind of reference has its own `IntoIterator`.
@@ -297,7 +299,7 @@ impl Lowerer {
         };
         let located = self.locate(&Place::whole(&value), &Subscript::Standard(method), false, span);
         let iterator = quote_at!(span=> ::core::iter::IntoIterator::into_iter(#value));
-        self.each_element(value, iterator, (located, true), span)
+        self.each_element(value, iterator, (located, may_be_map), span)
     }
 
     /// The payloads of what `next` gives each time.
