@@ -491,3 +491,37 @@ fn partition_copies_references() {
 
     derivatives_of_f!().match_differences(&[0.3, 0.7, 0.1]);
 }
+
+#[test]
+fn conversions_between_arrays_tuples_and_boxes() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let a: [f64; 2] = x[..2].try_into().unwrap();
+        let b = <[f64; 2]>::try_from(&x[2..]).unwrap();
+        let (p, q) = a.into();
+        let t: [f64; 2] = (p, q).into();
+        let v: Vec<f64> = b.into();
+        let bx: Box<[f64]> = x.into();
+        t[0] * v[1] * bx[1]
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn an_optional_vector_is_viewed_as_a_slice() {
+    #[differentiate]
+    fn g(a: Option<&f64>, b: Option<f64>) -> Option<f64> {
+        let a = a?;
+        Some(b.map_or(*a, |b| b * a))
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let v = Some(x.to_vec());
+        let w = v.as_deref().unwrap_or(&[]);
+        g(w.first(), x.get(1).copied()).unwrap_or_default()
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}

@@ -173,3 +173,216 @@ fn imported_sources() {
 
     derivatives_of_f!().match_differences(&[0.6, 1.2]);
 }
+
+#[test]
+fn a_named_iterator_of_constants_changes_a_variable() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let w = 2.0f64;
+        let mut calls = 0;
+        let mut t = [w; 3].into_iter().map(|item| {
+            calls += 1;
+            item * (calls % 4) as f64
+        });
+        let k = t.next().unwrap_or(x[1]);
+        k * x[0] + t.skip(1).sum::<f64>()
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn such_an_iterator_has_no_length() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut calls = 0;
+        let mut t = (0..9)
+            .filter(|i| {
+                calls += 1;
+                i % 2 == 0
+            })
+            .map(|i| i as f64);
+        let k = t.next().unwrap_or(x[1]);
+        let mut s = k * x[0];
+        for v in t {
+            s += v * x[1];
+        }
+        s
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn a_type_has_its_own_iter() {
+    #[derive(Differentiable)]
+    struct P {
+        pts: Vec<f64>,
+    }
+
+    #[differentiate]
+    impl P {
+        fn iter(&self) -> std::slice::Iter<'_, f64> {
+            self.pts.iter()
+        }
+
+        fn len(&self) -> usize {
+            self.pts.len()
+        }
+
+        fn tot(&self) -> f64 {
+            self.iter().sum::<f64>() / self.len() as f64
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        P { pts: x.to_vec() }.tot()
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn its_iter_and_iter_mut_lead_to_different_fields() {
+    #[derive(Differentiable)]
+    struct P<'a, T> {
+        d: [T; 2],
+        r: &'a [T],
+    }
+
+    #[differentiate]
+    impl<'a, T: num_traits::Float> P<'a, T> {
+        fn iter(&self) -> impl Iterator<Item = &T> {
+            self.r.iter()
+        }
+
+        fn iter_mut(&mut self) -> std::slice::IterMut<'_, T> {
+            self.d.iter_mut()
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut p = P { d: [x[0], x[1]], r: &x[1..] };
+        for v in p.iter_mut() {
+            *v *= x[2];
+        }
+        p.iter().zip(p.d).map(|(a, b)| a * b).sum()
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn references_to_it_have_into_iterator() {
+    #[differentiate]
+    mod m {
+        pub struct P {
+            pub n: u8,
+            pub v: Vec<f64>,
+        }
+
+        impl<'a> IntoIterator for &'a P {
+            type Item = &'a f64;
+            type IntoIter = std::slice::Iter<'a, f64>;
+
+            fn into_iter(self) -> Self::IntoIter {
+                self.v.iter()
+            }
+        }
+
+        impl<'a> IntoIterator for &'a mut P {
+            type Item = &'a mut f64;
+            type IntoIter = std::slice::IterMut<'a, f64>;
+
+            fn into_iter(self) -> Self::IntoIter {
+                self.v.iter_mut()
+            }
+        }
+
+        impl P {
+            pub fn iter(&self) -> impl Iterator<Item = &f64> {
+                self.v.iter()
+            }
+
+            pub fn s(&self) -> f64 {
+                let mut s = 0.0;
+                for v in self {
+                    s += v * v;
+                }
+                s + self.iter().zip(self).map(|(a, b)| a * b).sum::<f64>()
+            }
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut p = m::P { n: 1, v: x.to_vec() };
+        for v in &mut p {
+            *v *= x[0];
+        }
+        p.s()
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn a_named_iterator_tells_its_length() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut it = x.iter().copied();
+        let mut prev = it.next().unwrap();
+        let mut s = 0.0;
+        for v in it.by_ref().take(2) {
+            s += v * prev;
+            prev = v;
+        }
+        let sq = x.iter().map(|v| v * v);
+        let n = sq.len() as f64;
+        s + it.sum::<f64>() + sq.clone().sum::<f64>() / n + sq.fold(1.0, |a, b| a * b)
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn a_vector_is_made_from_an_iterator() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (a, b): (Vec<_>, Vec<_>) = x.iter().map(|v| (v.sin(), v.cos())).unzip();
+        let mut o = [0.0; 4];
+        for ((o, a), b) in o.iter_mut().zip(a).zip(b.iter().rev()) {
+            *o = a * b;
+        }
+        let c = Vec::from_iter(o.windows(2).map(|w| w[1] - w[0]));
+        c.iter().zip(1..).map(|(v, k)| v / k as f64).sum::<f64>() + c.last().map_or(0.0, |v| v * v)
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn items_are_collected_into_an_alias_of_result() {
+    type Res<T> = Result<T, String>;
+
+    #[differentiate]
+    fn g(a: &[f64]) -> Res<Vec<f64>> {
+        a.iter().map(|&v| if v > 0.0 { Ok(v.ln()) } else { Err("neg".to_string()) }).collect()
+    }
+
+    #[differentiate]
+    fn h(a: &[f64]) -> Res<f64> {
+        let v = g(a)?;
+        let s = a.iter().map(|&v| Ok(v * v)).sum::<Res<f64>>()?;
+        Ok(v[0] * s)
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        h(x).unwrap()
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}

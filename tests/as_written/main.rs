@@ -20,6 +20,8 @@
 mod check;
 
 mod applications;
+mod bounds;
+mod calls;
 mod closures;
 mod constants;
 mod containers;

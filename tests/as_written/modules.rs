@@ -420,3 +420,99 @@ fn generic_library() {
 
     derivatives_of_f!().match_differences(&[0.3, 0.7]);
 }
+
+#[test]
+fn an_operator_without_a_rule_is_no_error_until_it_is_reached() {
+    #[differentiate]
+    mod m {
+        use std::ops::*;
+
+        pub trait L {
+            fn l(self, t: f64) -> Self;
+        }
+
+        impl<T: Mul<f64, Output = T>> L for T {
+            fn l(self, t: f64) -> T {
+                self * t
+            }
+        }
+
+        #[derive(Clone, Copy)]
+        pub struct V(pub f64);
+        #[differentiate(skip)]
+        impl Add for V {
+            type Output = V;
+
+            fn add(self, o: V) -> V {
+                V(self.0 + o.0)
+            }
+        }
+
+        impl Neg for V {
+            type Output = V;
+
+            fn neg(self) -> V {
+                V(-self.0 * 2.0)
+            }
+        }
+
+        pub fn u(a: V) -> V {
+            a + a
+        }
+
+        pub fn g(a: V, k: &[f32]) -> f64 {
+            (-a).0 * 2.0 * (k[0] * 3.0) as f64 + a.0 / 3.0
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        m::g(m::V(x[0]), &[2.0])
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn a_constant_without_a_tangent_is_passed_on() {
+    #[differentiate]
+    mod m {
+        use std::time::Duration;
+
+        fn secs(d: Duration) -> f64 {
+            d.as_secs() as f64
+        }
+
+        pub fn p(a: f64, d: Duration) -> f64 {
+            a * secs(d)
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        m::p(x[0], std::time::Duration::from_secs(2))
+    }
+
+    derivatives_of_f!().match_differences(&[0.7, 1.3, 0.4, 2.1]);
+}
+
+#[test]
+fn as_ref_is_covered() {
+    #[differentiate]
+    mod roots {
+        pub struct Roots(pub [f64; 2]);
+
+        impl AsRef<[f64]> for Roots {
+            fn as_ref(&self) -> &[f64] {
+                &self.0
+            }
+        }
+    }
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        roots::Roots([x[0], x[1]]).as_ref().iter().product()
+    }
+
+    derivatives_of_f!().have_gradient(&[2.0, 3.0], &[3.0, 2.0]);
+}

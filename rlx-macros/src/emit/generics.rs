@@ -5,6 +5,7 @@ use quote::quote;
 use syn::{GenericParam, TypeParamBound};
 
 use crate::syntax::Signature;
+use crate::tokens::replace_idents;
 
 /// A run of type and const parameters. Each list ends in a comma, unless it is empty.
 pub(super) struct Params<'a>(Vec<&'a GenericParam>);
@@ -87,6 +88,16 @@ impl<'a> Generics<'a> {
             all: Params(params),
             predicates: quote!(#(#predicates,)*),
         }
+    }
+
+    /// Those of a public function, whose scalars have the bound that users know.
+    pub(super) fn public(signature: &'a Signature) -> Self {
+        let generics = Self::of(signature);
+        let predicates = replace_idents(generics.predicates, &mut |before, name, _| {
+            let is_ours = before.iter().nth_back(2).is_some_and(|it| it.to_string() == "__private");
+            (name == "Floating" && is_ours).then(|| quote!(Real))
+        });
+        Self { predicates, ..generics }
     }
 
     /// The arguments of a call's reverse half. It outlives the closures of the call, so function pointers stand in, and

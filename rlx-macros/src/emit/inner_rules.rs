@@ -76,7 +76,7 @@ impl Unit<'_> {
         let (key, takes, outer) = (
             Literal::u64_unsuffixed(key(&name.to_string())),
             self.receiver_kind(context),
-            Generics::of(self.signature).outer.arguments(),
+            Generics::public(self.signature).outer.arguments(),
         );
         let (ty, (params, _, predicates)) = (&context.self_ty, context.generics.split_for_impl());
         let method = quote!(impl #params __rt::Method<#key, __rt::Inherent, #rule<#outer>, __rt::#takes, #ty> for () #predicates {
@@ -86,7 +86,7 @@ impl Unit<'_> {
     }
 
     fn inner_rule(&self, name: &Ident, rule: &Ident, derivative: Derivative) -> TokenStream {
-        let (generics, facade, params) = (Generics::of(self.signature), facade(), &self.signature.params);
+        let (generics, facade, params) = (Generics::public(self.signature), facade(), &self.signature.params);
         let (Generics { lifetimes, outer, own, predicates, .. }, result) = (&generics, &self.signature.result);
         let chosen: Vec<usize> =
             (0..params.len()).filter(|&at| params[at].is_input() && !params[at].is_widened).collect();

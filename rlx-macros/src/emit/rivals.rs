@@ -39,7 +39,7 @@ pub(super) fn check(receiver: &TokenStream, method: &MethodUse, operands: Option
     let unseen = quote!(fn #witness(&mut self) -> __rt::InScope<0> { __rt::anything() });
     let (last, first) = (stand_in(quote!(&mut self), unseen), stand_in(quote!(self), quote!()));
     let outer = calls(&[quote_at!(span=> __outer.0), quote_at!(span=> __outer.1), quote_at!(span=> __outer.2)]);
-    let forwarded = calls(&[quote_at!(span=> __rt::forwarding::<#key, _>(__rivals.target()).own())]);
+    let forwarded = calls(&[quote_at!(span=> __rt::forwarding::<#key, _>(__rivals.target()).__rlx_own())]);
     // The call's own arguments may be all that settles the rule's generics.
     let (real, tie) = operands
         .map(|_| (quote!(let __real = __rt::Owner::of(&__found);), quote!(__real.returned(&__found).settle();)))
@@ -49,7 +49,7 @@ pub(super) fn check(receiver: &TokenStream, method: &MethodUse, operands: Option
     } else {
         quote!(__found)
     };
-    let own = calls(&[quote_at!(span=> __rivals.own()), quote_at!(span=> __rivals.borrowed())]);
+    let own = calls(&[quote_at!(span=> __rivals.__rlx_own()), quote_at!(span=> __rivals.__rlx_borrowed())]);
     quote_at!(span=> if false {
         use __rt::{AlwaysInScope as _, Unrivalled as _};
         #real
@@ -82,7 +82,7 @@ fn opaque_call(name: &Ident, operands: &[TokenStream]) -> TokenStream {
         impl<T: __rt::AfterOpaque> __Unseen for T {}
         let __rule = __found.rule();
         let (__opaque, __params) = __rule.__rlx_opaque(__rivals.target());
-        #(let (#args, __params) = __params.argument(&#operands);)*
+        #(let (#args, __params) = __params.__rlx_argument(&#operands);)*
         __rt::Reached(__params, __opaque.#name(#(#args),*)).settle();
     })
 }

@@ -11,7 +11,7 @@ use super::closure::uses_whole;
 use super::place::base;
 use super::{Binding, Item, Lowerer, Surroundings, Want};
 use crate::ir::{Activity, Call, Callable, Callback, Callee, Lending, Nested, Param, Ty, Var};
-use crate::names::{generated, key, quote_at};
+use crate::names::{generated, quote_at};
 use crate::tokens::{for_each_ident, replace_idents};
 use crate::walk::visit::{self, Visit};
 use crate::walk::visit_mut::{self, VisitMut};

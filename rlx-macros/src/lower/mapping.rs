@@ -42,7 +42,7 @@ impl Lowerer {
                 self.check(quote_at!(span=>
                     use __rt::Unrivalled as _;
                     #stand_in
-                    __rt::stood_in(__rt::#finder::<#key, _>(&#code).own().#name(__rt::anything()));
+                    __rt::stood_in(__rt::#finder::<#key, _>(&#code).__rlx_own().#name(__rt::anything()));
                 ));
             }
         }

@@ -65,7 +65,7 @@ impl Lowerer {
         self.check(quote_at!(span=>
             use __rt::Unrivalled as _;
             #stand_in
-            __rt::stood_in(__rt::forwarding::<#key, _>(&#place).own().#method(#(#anything),*));
+            __rt::stood_in(__rt::forwarding::<#key, _>(&#place).__rlx_own().#method(#(#anything),*));
         ));
         let mut bindings = vec![("array", Binding::Var(self.borrow(place, mutable, span)))];
         for (slot, arg) in ["first", "second"].into_iter().zip(&args[..args.len() - 1]) {

@@ -38,10 +38,11 @@ impl Mixing {
             .any(|it| it.ident != "RealField" && TraitRef(&it.clone().into()).may_be_annotated());
         let mut search = LiteralOperand(false);
         search.visit_block(body);
-        if !(is_spelled || signature.has_dual_scalar() || may_be_hidden && search.0) {
+        let is_mixed = |param: &Parameter| param.kind != Kind::Constant && mentions(&param.ty, is_plain);
+        let has_plain = search.0 || signature.params.iter().any(|param| mentions(&param.ty, is_plain));
+        if !(is_spelled || signature.has_dual_scalar() || may_be_hidden && has_plain) {
             return Self::Nowhere;
         }
-        let is_mixed = |param: &Parameter| param.kind != Kind::Constant && mentions(&param.ty, is_plain);
         if signature.has_dual_scalar() || signature.params.iter().any(is_mixed) {
             Self::Everywhere
         } else {

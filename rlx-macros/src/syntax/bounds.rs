@@ -57,6 +57,13 @@ impl Signature {
         })
     }
 
+    pub(super) fn is_associated_scalar(&self, ty: &TypePath) -> bool {
+        let is_scalar = ty.path.segments.last().is_some_and(|it| suggests_scalar(&it.ident) || it.ident == "Elem");
+        let has_scalar_bound =
+            self.bounds_on(ty).any(|it| it.path.segments.last().is_some_and(|it| suggests_scalar(&it.ident)));
+        (ty.qself.is_some() || ty.path.segments.len() > 1) && (is_scalar || has_scalar_bound)
+    }
+
     /// A generic scalar gains `Floating`, and any other type parameter of an input or the result `Differentiable`.
     /// A bound by an annotated trait gains that trait's rules.
     pub(super) fn add_bounds(&mut self) {
@@ -77,11 +84,7 @@ impl Signature {
         added.extend(slices.iter().map(|(name, element)| parse_quote!(#name: #runtime::AsSlice<#element>)));
         carried.found.retain(|ty| !slices.iter().any(|(name, _)| ty.path.is_ident(*name)));
         for ty in carried.found.iter().filter(|ty| !self.scalars.iter().any(|scalar| ty.path.is_ident(scalar))) {
-            let is_scalar = ty.path.segments.last().is_some_and(|it| suggests_scalar(&it.ident) || it.ident == "Elem");
-            let is_associated = ty.qself.is_some() || ty.path.segments.len() > 1;
-            let has_scalar_bound =
-                self.bounds_on(ty).any(|it| it.path.segments.last().is_some_and(|it| suggests_scalar(&it.ident)));
-            added.push(match is_associated && (is_scalar || has_scalar_bound) {
+            added.push(match self.is_associated_scalar(ty) {
                 true => parse_quote!(#ty: #runtime::Floating),
                 false => parse_quote!(#ty: #facade::Differentiable + 'static),
             });

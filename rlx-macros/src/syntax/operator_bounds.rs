@@ -68,14 +68,14 @@ fn spelled(generics: &Generics) -> Vec<OperatorBound> {
 }
 
 impl Signature {
-    /// Those on the `carried` type parameters that are no scalars.
+    /// Those on the `carried` type parameters and associated types that are no scalars.
     pub(super) fn operator_bounds(&self, carried: &[TypePath]) -> Vec<OperatorBound> {
         let is_vector = |ty: &Type| {
             let mut own = self.generics.params.iter().filter(|it| !matches!(it, syn::GenericParam::Lifetime(_)));
             let position = own.position(|it| matches!(it, syn::GenericParam::Type(it) if is_same(&it.ident, ty)));
             // A trait's method has the same parameters in the trait and in every impl.
-            position.is_some_and(|position| !self.is_of_trait || position >= self.generic_starts.0)
-                && carried.iter().any(|it| is_same(it, ty))
+            (!self.is_of_trait || position.is_some_and(|position| position >= self.generic_starts.0))
+                && carried.iter().any(|it| is_same(it, ty) && !self.is_associated_scalar(it))
                 && ty_of(ty, &self.scalars) == Ty::Unknown
         };
         let mut bounds = spelled(&self.generics);

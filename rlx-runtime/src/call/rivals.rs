@@ -119,7 +119,7 @@ impl<T: ?Sized, Outer: Dereferenced, Own: ?Sized, Borrowed: ?Sized> Rivals<T, Ou
     }
 
     /// For a stand-in that takes `self`.
-    pub fn borrowed(&self) -> &Borrowed {
+    pub fn __rlx_borrowed(&self) -> &Borrowed {
         unreachable!()
     }
 
@@ -134,7 +134,7 @@ impl<T: ?Sized, Outer: Dereferenced, Own: ?Sized, Borrowed: ?Sized> Rivals<T, Ou
 
 impl<T: ?Sized, Outer, Own, Borrowed: ?Sized> Rivals<T, Outer, Own, Borrowed> {
     /// For a stand-in that takes `self`.
-    pub fn own(&self) -> Own {
+    pub fn __rlx_own(&self) -> Own {
         unreachable!()
     }
 }
@@ -163,15 +163,15 @@ pub fn forwarding<const KEY: u64, T: ?Sized>(_receiver: &T) -> Forwarding<KEY, T
 
 impl<const KEY: u64, T: Forwards<KEY>> Forwarding<KEY, T> {
     /// For a stand-in that takes `&mut self`.
-    pub fn own(&self) -> T::Owner {
+    pub fn __rlx_own(&self) -> T::Owner {
         unreachable!()
     }
 }
 
-/// The fallbacks of [`Forwarding::own`], and of [`Rivals::own`] for a slice.
+/// The fallbacks of [`Forwarding::__rlx_own`], and of [`Rivals::__rlx_own`] for a slice.
 pub trait Unrivalled: Sized {
     /// No method takes a slice by value.
-    fn own(&self) -> Unrelated {
+    fn __rlx_own(&self) -> Unrelated {
         Unrelated
     }
 }

@@ -67,28 +67,28 @@ pub struct NoMore;
 
 impl<Rest> Settled<Rest> {
     /// The argument that stands for `_real`, and the parameters after it.
-    pub fn argument<T: ?Sized, Any>(self, _real: &T) -> (Any, Rest) {
+    pub fn __rlx_argument<T: ?Sized, Any>(self, _real: &T) -> (Any, Rest) {
         unreachable!()
     }
 }
 
 impl<Rest> Settling<Rest> {
-    /// See [`Settled::argument`].
-    pub fn argument<T>(self, _real: &T) -> (T, Rest) {
+    /// See [`Settled::__rlx_argument`].
+    pub fn __rlx_argument<T>(self, _real: &T) -> (T, Rest) {
         unreachable!()
     }
 }
 
 impl<T, Rest> Substituted<T, Rest> {
-    /// See [`Settled::argument`].
-    pub fn argument<Real: ?Sized>(self, _real: &Real) -> (T, Rest) {
+    /// See [`Settled::__rlx_argument`].
+    pub fn __rlx_argument<Real: ?Sized>(self, _real: &Real) -> (T, Rest) {
         (self.0, self.1)
     }
 }
 
 impl Unrelated {
-    /// See [`Settled::argument`].
-    pub fn argument<T: ?Sized>(self, _real: &T) -> ((), Self) {
+    /// See [`Settled::__rlx_argument`].
+    pub fn __rlx_argument<T: ?Sized>(self, _real: &T) -> ((), Self) {
         ((), self)
     }
 }

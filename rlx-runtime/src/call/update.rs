@@ -47,15 +47,15 @@ where
 
 /// The rule that defers to [`Updates`].
 #[derive(Clone, Copy)]
-pub struct Update<const OP: u64>;
+pub struct UpdateThroughBound<const OP: u64>;
 
 /// The rule of the compound assignment `OP`.
 #[inline]
-pub fn update_through_bound<const OP: u64>() -> Found<Update<OP>> {
-    Found(Update)
+pub fn update_through_bound<const OP: u64>() -> Found<UpdateThroughBound<OP>> {
+    Found(UpdateThroughBound)
 }
 
-impl<const OP: u64> Update<OP> {
+impl<const OP: u64> UpdateThroughBound<OP> {
     /// The forward sweep.
     #[inline(always)]
     pub fn sweep<'a, L: Updates<OP, Rule, R>, Rule, R: Differentiable, M: Mode, F0: Role, F1: Role>(

@@ -2,7 +2,7 @@
 //!
 //! A row reads `ByRef name[generics](parameters) -> Result where [bounds] => N Formula;`, where `N` counts the operands.
 //! It starts with how the method takes `self`, with `New` for an associated function, or with `OfTrait`
-//! for a trait's method on a value. `'a` is in scope. A parameter
+//! for a method on a value of the trait that is in scope as `Trait`. `'a` is in scope. A parameter
 //! `name = Type` is held constant, and is no operand. A formula with fields is written `Type: value`. A method that
 //! changes `self` has no result, and `self` is then both its first operand and the formula's result.
 
@@ -60,7 +60,7 @@ macro_rules! formulas {
             #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, unused_variables)]
             pub fn sweep<'a, $($generics)* M: $crate::scalar::mode::Mode, $first: $crate::call::Role $(, $arg: $crate::call::Role)*>(
                 self,
-                _: $crate::call::Site<()>,
+                site: $crate::call::Site<()>,
                 tape: $crate::memory::Tape<M>,
                 ($first, $($arg,)*): ($($first_ty)? $($first_fixed)?, $($($ty)? $($fixed)?,)*),
                 inputs: nested!(inputs [$first $(: $first_ty)? $(= $first_fixed)?] $([$arg $(: $ty)? $(= $fixed)?])*),
@@ -81,6 +81,7 @@ macro_rules! formulas {
                 $($result: $crate::dense::Numbers<$real>,)?
                 $($bounds)*
             {
+                formulas!(@identify $takes site, $owner, $name);
                 $crate::dense::forward_sweep!(tape, {
                     let args = nested!(values [$first $(: $first_ty)? $(= $first_fixed)?] $([$arg $(: $ty)? $(= $fixed)?])*);
                     let formula: $formula = formulas!(@value $($value)?);
@@ -114,7 +115,17 @@ macro_rules! formulas {
     };
     (@register $shared:tt $owner:ty, $common:tt OfTrait $($rest:tt)*) => {
         $crate::dense::declare::formulas!(@at FromStd $shared $owner, $common ByValue $($rest)*);
+        $crate::dense::declare::formulas!(@scope $shared $owner, $common);
     };
+    (@scope [$($shared:tt)*] $owner:ty, [$($common:tt)*]) => {
+        impl<$($shared)*> Rule<$owner> where $($common)* {
+            pub fn __rlx_opaque(&self, _: &$owner) -> (impl Trait, $crate::call::Settled<$crate::call::NoMore>) {
+                $crate::call::anything::<($owner, _)>()
+            }
+        }
+    };
+    (@identify OfTrait $site:ident, $owner:ty, $name:ident) => { $site.expect(&<$owner as Trait>::$name) };
+    (@identify $($inherent:tt)*) => {};
     (@register $($rest:tt)*) => { $crate::dense::declare::formulas!(@at Inherent $($rest)*); };
     (@at $level:ident [$($shared:tt)*] $owner:ty, [$($common:tt)*] $takes:ident $name:ident: $rule:ty = $value:expr) => {
         impl<$($shared)*> $crate::call::Method<

@@ -130,7 +130,7 @@ between_containers! {
     };
     "from" [T: Differentiable] T => Box<T>, Stored<ShadowOf<T, M>, 0> =
         |tape, value, shadow| boxed::Rule.sweep(site(), tape, (value,), (input::<Yes, No, _, _>(shadow), ()));
-    "from" [T: Differentiable<ShadowShape: DerivedShape>] T => T, Passed = |_, value, shadow| (value, (shadow, Passed));
+
     "from" [T: Differentiable] Vec<T> => Box<[T]>, NoBack = |_, vec, buffer| (vec.into(), (buffer, NoBack));
     "from" [T: Differentiable] Box<[T]> => Vec<T>, NoBack = |_, boxed, buffer| (boxed.into(), (buffer, NoBack));
     "from" [T: Differentiable] Vec<T> => VecDeque<T>, NoBack = |_, vec, buffer| (vec.into(), (Ring::of(buffer.items), NoBack));
@@ -153,6 +153,21 @@ between_containers! {
     "try_from" [T: Differentiable, const N: usize] &'a [T] => Result<&'a [T; N], TryFromSliceError>, NoBack =
         |_, slice, items| (slice.try_into(),
             (Payload(if slice.len() == N { items.as_array() } else { Ptr::ZERO }), NoBack));
+}
+
+macro_rules! reflexive {
+    ($([$($generics:tt)*] $ty:ty;)*) => {
+        between_containers!($("from" [$($generics)*] $ty => $ty, Passed = |_, value, shadow| (value, (shadow, Passed));)*);
+    };
+}
+
+reflexive! {
+    [T: Differentiable<ShadowShape: DerivedShape>] T;
+    [T: Differentiable] Option<T>;
+    [T: Differentiable] Vec<T>;
+    [T: Differentiable, const N: usize] [T; N];
+    [A: Differentiable, B: Differentiable] (A, B);
+    [A: Differentiable, B: Differentiable, C: Differentiable] (A, B, C);
 }
 
 /// The reverse half of a conversion between an array and a tuple, whose shadows are `From` and `To`.

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-const FILES: [&str; 13] = [
+const FILES: [&str; 14] = [
+    include_str!("../grammar/bounds.txt"),
     include_str!("../grammar/closures.txt"),
     include_str!("../grammar/data.txt"),
     include_str!("../grammar/drops.txt"),

@@ -178,12 +178,7 @@ impl Unit<'_> {
         let mut name = format_ident!("{prefix}_{}", self.public_name());
         name.set_span(self.public_name().span());
 
-        let Generics { own, predicates, .. } = Generics::of(signature);
-        // Errors and suggestions show this bound, so it is the one that users know.
-        let predicates = replace_idents(predicates, &mut |before, name, _| {
-            (name == "Floating" && before.iter().nth_back(2).is_some_and(|it| it.to_string() == "__private"))
-                .then(|| quote!(Real))
-        });
+        let Generics { own, predicates, .. } = Generics::public(signature);
         let lifetimes = signature.own_lifetimes(self.context);
         let (own, visibility) = (own.bounded(), &signature.visibility);
         let params =

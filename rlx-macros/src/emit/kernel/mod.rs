@@ -15,7 +15,7 @@ use description::{Description, describe};
 
 use super::allow_lints;
 use super::generics::Generics;
-use crate::names::{facade, runtime};
+use crate::names::runtime;
 use crate::syntax::{ImplContext, Options, Relation, Signature};
 use crate::tokens::replace_idents;
 

@@ -254,9 +254,7 @@ impl Rewriter<'_> {
             _ if names::is_capitalised(&name) => return None,
             None => Site::Function(rule_by_name(&callee.path, None, span)),
             // The type of a trait's function may be open until the end.
-            Some(owner)
-                if has_plain_names(&owner) || mentions(&owner, is_open) || names::is_in("from try_from", &name) =>
-            {
+            Some(owner) if has_plain_names(&owner) || mentions(&owner, is_open) || crate::names::is_operator(&name) => {
                 return None;
             }
             Some(owner) if self.scope.own_type.is_some_and(|own| is_same(&quote!(#own::), &owner)) => {

@@ -1,6 +1,6 @@
 //! The methods of `ComplexField` on a complex number. Code whose scalar is a `RealField` has no others.
 
-use super::nalgebra::{Complex, ComplexField};
+use super::nalgebra::{Complex, ComplexField as Trait};
 use super::types::Field;
 use crate::dense::declare::formulas;
 use crate::dense::formulas::SquaredLength;

@@ -101,3 +101,64 @@ fn the_tangent_of_an_array_has_those_of_its_entries() {
     let gradient = grad_drift(&Array1::from_vec(vec![Flow { east: 2.0, north: 3.0 }, Flow { east: 5.0, north: 7.0 }]));
     assert_eq!(gradient.map(|flow| [flow.east, flow.north]).to_vec(), [[7.0, 0.0], [0.0, 2.0]]);
 }
+
+#[differentiate]
+fn on_a_field<T: RealField + Copy>(re: T, im: T) -> [T; 4] {
+    let z = Complex::new(re, im);
+    let waves = z.sin() * z.cos() + z.tan() * z.sinh() + z.cosh() * z.tanh() + z.recip();
+    let inverses = z.asin() * z.acos() + z.atan() * z.asinh() + z.acosh() * z.atanh() + z.ln().powc(z);
+    [
+        (z.exp() * z.sqrt().conjugate()).powf(im).modulus(),
+        z.argument() * T::one().sqrt(),
+        waves.modulus_squared(),
+        inverses.im,
+    ]
+}
+
+#[differentiate]
+fn midpoint_step<V>(slope: impl Fn(V) -> V, state: V, step: f64) -> V
+where
+    V: Clone + std::ops::Add<Output = V> + std::ops::Mul<f64, Output = V> + std::ops::MulAssign<f64>,
+{
+    let mut change = slope(state.clone() + slope(state.clone()) * (step / 2.0));
+    change *= step;
+    state + change
+}
+
+#[differentiate]
+trait Area {
+    fn area(&self) -> f64;
+}
+
+#[differentiate]
+impl Area for Vector2<f64> {
+    fn area(&self) -> f64 {
+        self.x * self.y
+    }
+}
+
+#[differentiate]
+fn area_of<A: Area>(shape: &A) -> f64 {
+    shape.area()
+}
+
+#[differentiate]
+fn length_of(vector: impl Into<Vector2<f64>>) -> f64 {
+    vector.into().norm()
+}
+
+#[allow(non_camel_case_types)]
+type c64 = Complex<f64>;
+
+checked! {
+    complex_numbers_of_a_field(x) { on_a_field(x[0], x[3]) }
+
+    vectors_through_bounds(x) {
+        let (v, long) = (Vector2::new(x[0], x[1]), DVector::from_column_slice(x));
+        [
+            midpoint_step(|y: Vector2<f64>| Vector2::new(y.y * x[2], -y.x), v, x[3]).x,
+            midpoint_step(|y: DVector<f64>| y.component_mul(&y), long, x[4]).norm(),
+            area_of(&v) * v.area(), length_of([x[2], x[3]]) * length_of(v), c64::new(x[0], x[1]).exp().re,
+        ]
+    }
+}
