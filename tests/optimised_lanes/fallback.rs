@@ -226,3 +226,27 @@ fn explain_says_why_a_loop_has_none() {
 
     assert!(explain_f().contains("a total that is read"), "{}", explain_f());
 }
+
+#[test]
+fn a_size_that_is_not_the_one_in_the_file() {
+    #[allow(dead_code, reason = "it misleads the macro")]
+    mod unrelated {
+        const SIDES: usize = 2;
+    }
+
+    use crate::AXES as SIDES;
+
+    #[differentiate(wrt(x), explain)]
+    fn f(x: &[f64], data: &[f64]) -> f64 {
+        let mut total = 0.0;
+        for &t in data {
+            for side in 0..SIDES {
+                total += polynomial(x, t + side as f64).sin();
+            }
+        }
+        total
+    }
+
+    assert_lanes(explain_f());
+    derivatives_of_f!(&times(COUNT)).match_differences(AT);
+}

@@ -3,6 +3,18 @@
 use crate::*;
 
 lane_tests! {
+    loops_and_arrays_of_a_named_size(x, data) {
+        let mut total = 0.0;
+        for &t in data {
+            let (rows, mut sums) = (outer(x, t), [0.0; AXES]);
+            for i in 0..AXES {
+                sums[i] = rows[i][0] * rows[AXES - 1][i];
+            }
+            total += sums[0] * sums[1] + sums[2];
+        }
+        total
+    }
+
     the_total_starts_active_and_goes_on(x, data) {
         let mut total = x[0] * x[1];
         for &t in data {

@@ -259,6 +259,12 @@ pub fn may_pay<S: Sites>(_: S) -> bool {
     const { pays::<S>() }
 }
 
+/// Whether the `constant` is the size that the macro has guessed.
+#[inline(always)]
+pub fn is_size(constant: &dyn core::any::Any, guess: usize) -> bool {
+    constant.downcast_ref() == Some(&guess)
+}
+
 pub(super) const fn pays<S: Sites>() -> bool {
     S::EXIST && S::WORK >= S::DEFICIT
 }

@@ -34,7 +34,7 @@ mod value;
 pub(crate) mod vectors;
 
 pub use attach::{NoWalker, Outcome, Walker, attached, resumed, role};
-pub use callee::{Callee, Deficit, Lanewise, NoLanes, Sweep, may_pay};
+pub use callee::{Callee, Deficit, Lanewise, NoLanes, Sweep, is_size, may_pay};
 pub use held::{Held, Type};
 pub use identity::{Confirmed, Identity, agrees};
 pub use input::{Input, Pointer, Whole};

@@ -80,7 +80,7 @@ impl<const KEY: u64, X: Lends<KEY>> Mapping<KEY, X> {
     }
 
     /// For a stand-in that takes `self`.
-    pub fn own<'a>(&self) -> X::Rivalled<'a> {
+    pub fn __rlx_own<'a>(&self) -> X::Rivalled<'a> {
         unreachable!()
     }
 }

@@ -130,6 +130,7 @@ impl Source {
                 all.sites.push(site);
             }
         });
+        all.tests.extend(self.sizes.tests());
         let (Witnesses { before, after, tests, sites }, macros) = (all, &self.macros);
         program.sites = sites;
         let copy = (!before.is_empty()).then(|| copy(code));

@@ -10,6 +10,7 @@ mod confirmation;
 mod items;
 mod kinds;
 mod loops;
+mod sizes;
 mod source;
 mod sums;
 mod translate;
@@ -26,6 +27,8 @@ use crate::ir::lanes::{self, Declared, Input, Program};
 use crate::syntax::{Kind, Options, Parameter, Signature, sites, spell_out_consumers};
 use crate::tokens::mentions;
 use crate::walk::visit::Visit;
+use crate::walk::visit_mut::VisitMut;
+use sizes::Sizes;
 use source::{Scope, Source, is_plain, referent};
 use translate::{Guesses, Purpose};
 
@@ -52,19 +55,22 @@ pub(crate) fn callee(signature: &Signature, own_type: Option<&Type>, body: &Bloc
         _ => None,
     });
     let (mut code, slices) = (body.clone(), slices.collect());
+    let (mut sizes, mut sized) = (Sizes::default(), signature.clone());
+    sized.params.iter_mut().map(|param| &mut param.ty).chain([&mut sized.result]).for_each(|ty| sizes.visit_type_mut(ty));
     let source = Source::of(
         &mut code,
-        &Scope { result: Some(result), own_type, slices, is_outside: &|_| false, can_be_total: &|_| false },
+        &Scope { result: Some(&sized.result), own_type, slices, is_outside: &|_| false, can_be_total: &|_| false },
+        sizes,
     )?;
     let inputs: Vec<Input> =
-        params.iter().enumerate().map(|(position, param)| parameter(param, position == 0 && updates)).collect();
-    let mut returned = declared_as(if updates { &params[0].ty } else { result });
+        sized.params.iter().enumerate().map(|(position, param)| parameter(param, position == 0 && updates)).collect();
+    let mut returned = declared_as(if updates { &sized.params[0].ty } else { &sized.result });
     // The caller can go through the rows of a matrix only once that has a shape.
     returned.is_foreign |= matches!(result, Type::Array(rows) if matches!(*rows.elem, Type::Array(_)));
 
-    let params: Vec<TokenStream> = params.iter().map(|Parameter { pattern, ty, .. }| quote!(#pattern: #ty)).collect();
+    let [params, sized_params] = [params, &sized.params].map(|params| Vec::from_iter(params.iter().map(|Parameter { pattern, ty, .. }| quote!(#pattern: #ty))));
     let purpose = if updates { Purpose::Update } else { Purpose::Callee };
-    let (mut program, guesses) = compile((&params, result), code, &source, &inputs, purpose)?;
+    let (mut program, guesses) = compile((&sized_params, &sized.result), code, &source, &inputs, purpose)?;
     let copy = |code| quote!(let _ = |#(#params),*| -> #result { __rt::diverge(); #code };);
     let confirmation = source.confirmation((body.clone(), copy), &|_| false, (&mut program, &guesses))?;
     Ok(lanes::Callee { program, confirmation, result: returned, updates })

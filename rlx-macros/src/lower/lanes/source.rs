@@ -13,6 +13,7 @@ use syn::{BinOp, Block, Error, Expr, Item, Lit, Local, Pat, Result, Stmt, Type, 
 use super::arrays::{dimension, generated, give_length};
 use super::calls::{IN_PLACE, OTHERS};
 use super::confirmation::{Borrowed, borrowed_method, constant_value};
+use super::sizes::Sizes;
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::call::owner;
 use crate::names::{real_operands, rule_by_name};
@@ -44,6 +45,7 @@ pub(super) struct Source {
     pub(super) records: Vec<Type>,
     /// Tests for the macros that are taken for std's.
     pub(super) macros: TokenStream,
+    pub(super) sizes: Sizes,
 }
 
 pub(super) enum Site {
@@ -114,18 +116,19 @@ pub(super) fn root(place: &Expr) -> Option<&Ident> {
 }
 
 impl Source {
-    /// Rewrites `body`.
-    pub(super) fn of(body: &mut Block, scope: &Scope) -> Result<Source> {
+    /// Rewrites `body`. Some `sizes` may have been guessed already.
+    pub(super) fn of(body: &mut Block, scope: &Scope, mut sizes: Sizes) -> Result<Source> {
         if is_conditional(body) {
             return Err(Error::new(body.span(), "`#[cfg]`"));
         } else if checkpoints::has_marks(body) {
             return Err(Error::new(body.span(), "a checkpointed loop"));
         }
         sites::mark(body);
+        sizes.visit_block_mut(body);
         if let (Some(Stmt::Expr(tail, None)), Some(ty)) = (body.stmts.last_mut(), scope.result) {
             give_length(tail, ty);
         }
-        let mut rewriter = Rewriter { source: Source::default(), scope, dimension: dimension(body), error: None };
+        let mut rewriter = Rewriter { source: Source { sizes, ..Source::default() }, scope, dimension: dimension(body), error: None };
         rewriter.visit_block_mut(body);
         let Rewriter { source, error, .. } = rewriter;
         let is_read = |total: &&Ident| source.places.iter().any(|(_, place)| root(place) == Some(total));

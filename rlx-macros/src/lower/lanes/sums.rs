@@ -142,7 +142,8 @@ impl Lowerer {
         let mut source = Source::of(
             &mut code,
             &Scope { result: None, own_type: None, slices: Vec::new(), is_outside, can_be_total },
-        )?;
+ Default::default(),
+ )?;
         let is_of_item = |place: &Expr| root(place).is_some_and(|name| of_item.contains(name));
 
         // A container that a derivative reaches is captured too, so that its items have partial derivatives.
