@@ -51,6 +51,11 @@ pub(crate) fn list<T: quote::ToTokens>(items: impl IntoIterator<Item = T>) -> To
     items.iter().rev().fold(quote::quote!(()), |rest, item| quote::quote!((#item, #rest)))
 }
 
+/// `value` as an expression.
+pub(crate) fn optional(value: Option<impl quote::ToTokens>) -> TokenStream {
+    value.map_or(quote::quote!(::core::option::Option::None), |it| quote::quote!(::core::option::Option::Some(#it)))
+}
+
 /// Whether both are spelled alike. syn's own comparisons would lengthen every clean build.
 pub(crate) fn is_same(a: &dyn quote::ToTokens, b: &dyn quote::ToTokens) -> bool {
     a.to_token_stream().to_string() == b.to_token_stream().to_string()

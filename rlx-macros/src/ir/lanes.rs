@@ -166,8 +166,8 @@ pub(crate) struct Callee {
     pub(crate) program: Program,
     pub(crate) confirmation: Confirmation,
     pub(crate) result: Declared,
-    /// Whether its result is the new value of its first parameter.
-    pub(crate) updates: bool,
+    /// The position of the parameter whose new value is its result.
+    pub(crate) updates: Option<usize>,
 }
 
 /// What rustc has to tell about the user's code.

@@ -13,7 +13,7 @@ use crate::tokens::mentions;
 type Terms<'e> = Vec<(&'static str, &'e Expr)>;
 
 /// The terms, if `sum` is `total + a - b ..` or `a + total`, and none of them names `total`.
-fn terms<'e>(total: &syn::Ident, sum: &'e Expr) -> Option<Terms<'e>> {
+pub(super) fn terms<'e>(total: &syn::Ident, sum: &'e Expr) -> Option<Terms<'e>> {
     let is_total = |expr: &Expr| matches!(bare(expr), Expr::Path(path) if path.path.is_ident(total));
     let (mut terms, mut rest) = (Vec::new(), sum);
     while !is_total(rest) {

@@ -23,8 +23,8 @@ const MUCH_WORK: usize = 1 << 16;
 pub trait Lanewise: Copy {
     /// Whether it does.
     const EXISTS: bool = true;
-    /// Whether it changes its first argument. Lanes then get the new value as its result.
-    const UPDATES: bool = false;
+    /// The position of the argument that it changes. Lanes then get the new value as its result.
+    const UPDATES: Option<usize> = None;
 
     /// About how many statements it runs, if it has neither loops nor calls.
     const WORK: usize = MUCH_WORK;
@@ -177,9 +177,9 @@ impl<R: Lanewise> Callee<R> {
         blank()
     }
 
-    /// Whether the callee runs in lanes, and `updates` its first argument or not.
+    /// Whether the callee runs in lanes, and `updates` the argument at this position or none.
     #[inline(always)]
-    pub fn exists(self, updates: bool) -> bool {
+    pub fn exists(self, updates: Option<usize>) -> bool {
         R::EXISTS && R::UPDATES == updates
     }
 

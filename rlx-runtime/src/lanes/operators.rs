@@ -161,7 +161,7 @@ impl Operation {
 impl<const OP: u64> Lanewise for OnReals<OP> {
     const EXISTS: bool = Operation::of(OP).is_some();
     const WORK: usize = 0;
-    const UPDATES: bool = matches!(Operation::of(OP), Some((_, true)));
+    const UPDATES: Option<usize> = if matches!(Operation::of(OP), Some((_, true))) { Some(0) } else { None };
 
     #[inline(always)]
     fn result<M: Mode>(unit: Arithmetic<M>) -> Type<impl Held<M>, M> {

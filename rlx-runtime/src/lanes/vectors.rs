@@ -236,7 +236,7 @@ impl<const NAME: u64, L: Differentiable, R: Differentiable, Out: Differentiable>
         && (Self::LEN == 3 || !matches!(Self::FORMULA.0, Formula::Cross));
     const WORK: usize =
         if matches!(Self::FORMULA.0, Formula::Each(_) | Formula::New) { Self::LEN } else { 3 * Self::LEN };
-    const UPDATES: bool = matches!(Operation::of(NAME), Some((_, true)));
+    const UPDATES: Option<usize> = if matches!(Operation::of(NAME), Some((_, true))) { Some(0) } else { None };
 
     /// A function of one of the crates is what its name says.
     fn is_of<F>(self, _: Identity<F>) -> bool {

@@ -120,6 +120,7 @@ pub(super) fn callee(
     function: Option<TokenStream>,
     Callee { program, confirmation, result, updates }: &Callee,
 ) -> TokenStream {
+    let updates = crate::tokens::optional(*updates);
     let (mut sweeps, declared) = (Sweeps::new(program, false), result.held());
     let (value, ty) = program.result.map_or((quote!(()), quote!(__unit)), |id| (quote!(#id), sweeps.ty(id)));
     let (returned, seed) = match result.is_foreign {
@@ -157,7 +158,7 @@ pub(super) fn callee(
         (if is_straight && statements <= MOST_INLINED { quote!(inline) } else { quote!(run) }, function.iter());
     quote! {
         impl __rt::lanes::Lanewise for __Rule {
-            const UPDATES: bool = #updates;
+            const UPDATES: ::core::option::Option<usize> = #updates;
             #(const WORK: usize = #work;)*
 
             #(#[inline(always)]

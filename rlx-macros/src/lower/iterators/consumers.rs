@@ -142,19 +142,24 @@ impl Lowerer {
             ("fold", [start, function]) => {
                 let start = self.value(start);
                 let (state, function) = (self.accumulator("state", &start), self.callable(function));
-                self.drive(&stream, &mut |this, item| {
+                let mut step = |this: &mut Self, item: Item| {
                     if this.sum_step(&state, &function, item.clone()).is_some() {
                         return;
                     }
                     let old = Item::Value(this.read(Place::whole(&state), span));
                     let new = this.apply(&function, vec![old, item], Want::Value);
                     this.replace(Place::whole(&state), &new);
-                });
+                };
+                match state.ty() {
+                    Ty::Real => self.consume_in_lanes(call, Some(&state), |this| this.drive(&stream, &mut step)),
+                    _ => self.drive(&stream, &mut step),
+                }
                 return self.read(Place::whole(&state), span);
             }
             ("for_each", [function]) => {
                 let function = self.callable(function);
-                self.drive(&stream, &mut |this, item| drop(this.apply(&function, vec![item], Want::Nothing)));
+                let mut step = |this: &mut Self, item| drop(this.apply(&function, vec![item], Want::Nothing));
+                self.consume_in_lanes(call, None, |this| this.drive(&stream, &mut step));
                 return self.unit.clone();
             }
             ("partition", [_]) if given.as_ref().is_some_and(|it| !it.to_string().contains(['&', '_'])) => {
@@ -268,13 +273,7 @@ impl Lowerer {
             let new = this.arithmetic(name, &operator, old, term);
             this.store(Place::whole(&total), &new);
         };
-        match self.plan_sum(call) {
-            Some(sum) => {
-                let scalar = self.without_lanes(|this| this.drive(stream, &mut add));
-                self.try_lanes(sum, &total, scalar);
-            }
-            None => self.drive(stream, &mut add),
-        }
+        self.consume_in_lanes(call, Some(&total), |this| this.drive(stream, &mut add));
         self.read(Place::whole(&total), span)
     }
 }

@@ -165,7 +165,7 @@ impl Lowerer {
     }
 
     /// Whether `receiver` is a container, given that it is either that or an iterator.
-    pub(super) fn is_mapped_at_once(&self, receiver: &Expr) -> bool {
+    pub(in crate::lower) fn is_mapped_at_once(&self, receiver: &Expr) -> bool {
         let is_adapted =
             matches!(bare(receiver), Expr::MethodCall(call) if names::is_adaptor(&call.method.to_string()));
         let is_iterator = is_adapted || matches!(bare(receiver), Expr::Range(_)) || self.is_stream(receiver);

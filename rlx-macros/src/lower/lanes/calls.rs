@@ -63,7 +63,7 @@ impl Translator<'_> {
             && let old = self.read(target.clone()).and_then(|old| self.register(old))?
             && !self.out.are_numbers(name, &[old, value])
         {
-            self.guesses.updates.insert(site);
+            self.guesses.updates.insert(site, 0);
             let new = self.out.define(Op::Operator(site, name, vec![old, value]))?;
             return self.assign(target, Value::Register(new), false);
         }
@@ -215,21 +215,25 @@ impl Translator<'_> {
         let is_method = matches!(self.source.sites.get(&site), Some(Site::Method));
         let mut values = args.iter().map(|arg| self.variable(arg)).collect::<Result<Vec<_>>>()?;
         let lends = |value: &Value| matches!(value, Value::Exclusive(_));
-        // A call for no result, that gets nothing else to change, is taken to change the record that comes first.
-        let first = match (is_method, values.split_first()) {
-            (_, Some((_, others))) if self.uses.contains_key(&result.slot) || others.iter().any(lends) => None,
-            (true, _) => self.lent.get(&args[0].slot).cloned(),
-            (_, first) => first.map(|(first, _)| first.clone()).filter(lends),
+        // A call for no result is taken to change the one record that it is lent, or else its receiver.
+        let lent: Vec<usize> = (usize::from(is_method)..values.len()).filter(|at| lends(&values[*at])).collect();
+        let (position, changed) = match lent[..] {
+            _ if self.uses.contains_key(&result.slot) => (0, None),
+            [] if is_method => (0, self.lent.get(&args[0].slot).cloned()),
+            [only] => (only, Some(values[only].clone())),
+            _ => (0, None),
         };
         let updated =
-            first.map(|first| self.peel(first)).transpose()?.map(|(place, _)| place).filter(|place| match place {
-                Value::Variable(id) => is_method || self.out.is_record(*id),
-                Value::Whole(layout, _) => *layout != Layout::Array && place.is_variable(),
-                other => other.is_variable(),
-            });
+            changed.map(|changed| self.peel(changed)).transpose()?.map(|(place, _)| place).filter(
+                |place| match place {
+                    Value::Variable(id) => is_method && position == 0 || self.out.is_record(*id),
+                    Value::Whole(layout, _) => *layout != Layout::Array && place.is_variable(),
+                    other => other.is_variable(),
+                },
+            );
         if let Some(place) = &updated {
-            values[0] = self.read(place.clone())?;
-            self.guesses.updates.insert(site);
+            values[position] = self.read(place.clone())?;
+            self.guesses.updates.insert(site, position);
         }
         let mut operands = Vec::new();
         for value in values {

@@ -108,7 +108,7 @@ impl Source {
         });
         let fields: BTreeSet<usize> = fields.into_values().collect();
         sites::each(&mut code, &mut |number, expr| {
-            let updates = guesses.updates.contains(&number);
+            let updates = crate::tokens::optional(guesses.updates.get(&number));
             let rule = match (self.sites.get(&number), operators.get(&number), expr) {
                 (Some(site), _, expr) => all.show(site, number, expr),
                 (_, Some(name), expr) => Some(all.operator(name, number, expr)),

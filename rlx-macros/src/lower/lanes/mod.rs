@@ -12,6 +12,7 @@ mod kinds;
 mod loops;
 mod sizes;
 mod source;
+mod spellings;
 mod sums;
 mod translate;
 mod values;
@@ -36,13 +37,13 @@ use translate::{Guesses, Purpose};
 pub(crate) fn callee(signature: &Signature, own_type: Option<&Type>, body: &Block) -> Result<lanes::Callee> {
     let (Signature { params, result, .. }, lacks) = (signature, |span, what: &str| Err(Error::new(span, what)));
     let is_unit = matches!(result, Type::Tuple(it) if it.elems.is_empty());
-    let updates = is_unit && params.first().is_some_and(|it| it.is_mutable_reference() && it.known.element().is_none());
+    let updates = params.iter().position(|it| is_unit && it.is_mutable_reference() && it.known.element().is_none());
     let is_flat = |ty: &Ty| matches!(ty.element(), Some(Ty::Real | Ty::Discrete));
     let is_nameless =
         |ty: &Type| mentions(ty, |word| word == "dyn" || word == "fn" || word == "f32") || matches!(ty, Type::Never(_));
     for (position, param) in params.iter().enumerate() {
         let is_held = param.kind == Kind::Constant && !param.known.is_inert();
-        let is_changed = param.is_mutable_reference() && !(position == 0 && updates);
+        let is_changed = param.is_mutable_reference() && updates != Some(position);
         if is_changed && !(is_plain(&param.ty) && is_flat(&param.known)) || is_held || is_nameless(&param.ty) {
             return lacks(param.ty.span(), "a parameter of this type");
         }
@@ -56,20 +57,26 @@ pub(crate) fn callee(signature: &Signature, own_type: Option<&Type>, body: &Bloc
     });
     let (mut code, slices) = (body.clone(), slices.collect());
     let (mut sizes, mut sized) = (Sizes::default(), signature.clone());
-    sized.params.iter_mut().map(|param| &mut param.ty).chain([&mut sized.result]).for_each(|ty| sizes.visit_type_mut(ty));
+    sized
+        .params
+        .iter_mut()
+        .map(|param| &mut param.ty)
+        .chain([&mut sized.result])
+        .for_each(|ty| sizes.visit_type_mut(ty));
     let source = Source::of(
         &mut code,
         &Scope { result: Some(&sized.result), own_type, slices, is_outside: &|_| false, can_be_total: &|_| false },
         sizes,
     )?;
     let inputs: Vec<Input> =
-        sized.params.iter().enumerate().map(|(position, param)| parameter(param, position == 0 && updates)).collect();
-    let mut returned = declared_as(if updates { &sized.params[0].ty } else { &sized.result });
+        sized.params.iter().enumerate().map(|(position, param)| parameter(param, updates == Some(position))).collect();
+    let mut returned = declared_as(updates.map_or(&sized.result, |position| &sized.params[position].ty));
     // The caller can go through the rows of a matrix only once that has a shape.
     returned.is_foreign |= matches!(result, Type::Array(rows) if matches!(*rows.elem, Type::Array(_)));
 
-    let [params, sized_params] = [params, &sized.params].map(|params| Vec::from_iter(params.iter().map(|Parameter { pattern, ty, .. }| quote!(#pattern: #ty))));
-    let purpose = if updates { Purpose::Update } else { Purpose::Callee };
+    let [params, sized_params] = [params, &sized.params]
+        .map(|params| Vec::from_iter(params.iter().map(|Parameter { pattern, ty, .. }| quote!(#pattern: #ty))));
+    let purpose = updates.map_or(Purpose::Callee, Purpose::Update);
     let (mut program, guesses) = compile((&sized_params, &sized.result), code, &source, &inputs, purpose)?;
     let copy = |code| quote!(let _ = |#(#params),*| -> #result { __rt::diverge(); #code };);
     let confirmation = source.confirmation((body.clone(), copy), &|_| false, (&mut program, &guesses))?;

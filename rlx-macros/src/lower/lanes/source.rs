@@ -128,7 +128,8 @@ impl Source {
         if let (Some(Stmt::Expr(tail, None)), Some(ty)) = (body.stmts.last_mut(), scope.result) {
             give_length(tail, ty);
         }
-        let mut rewriter = Rewriter { source: Source { sizes, ..Source::default() }, scope, dimension: dimension(body), error: None };
+        let mut rewriter =
+            Rewriter { source: Source { sizes, ..Source::default() }, scope, dimension: dimension(body), error: None };
         rewriter.visit_block_mut(body);
         let Rewriter { source, error, .. } = rewriter;
         let is_read = |total: &&Ident| source.places.iter().any(|(_, place)| root(place) == Some(total));

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Block, Error, Expr, ExprForLoop, ExprMethodCall, Pat, Result, parse_quote};
 
 use super::confirmation::known_input;
 use super::items::{Items, Origin, by_reference};
-use super::source::{self, Scope, Source, named, root};
+use super::source::{Scope, Source, named, root};
+use super::spellings::Spelled;
 use super::translate::Purpose;
 use super::{compile, declared};
 use crate::ir::lanes::{self, Input, Kind, Op, Program};
@@ -46,7 +47,7 @@ enum Shape {
 }
 
 /// A loop that can try lanes.
-pub(in crate::lower) struct Sum {
+struct Sum {
     program: Rc<Program>,
     captures: Vec<Capture>,
     /// For each part of the item, the position of the capture that it belongs to, unless it is constant.
@@ -60,34 +61,33 @@ pub(in crate::lower) struct Sum {
 impl Lowerer {
     /// Lowers a `for` loop.
     pub(in crate::lower) fn for_loop_in_lanes(&mut self, looped: &ExprForLoop) -> Var {
-        let whole = Expr::ForLoop(looped.clone());
-        let Some((sum, Some(total))) =
-            self.plan(&whole, (&looped.pat, &looped.expr), looped.body.clone(), looped.label.as_ref())
-        else {
+        let (whole, (body, tallies)) = (Expr::ForLoop(looped.clone()), self.without_tallies(looped));
+        let spelled = |this: &Self| Some(this.spelled(&looped.pat, &looped.expr, body));
+        let Some((sum, Some(total))) = self.plan(&whole, spelled, looped.label.as_ref()) else {
             return self.for_loop(looped);
         };
         let scalar = self.without_lanes(|this| drop(this.for_loop(looped)));
-        self.try_lanes(sum, &total, scalar);
+        let (pattern, items) = (&looped.pat, &looped.expr);
+        let rest = (!tallies.is_empty()).then(|| parse_quote!(for #pattern in #items { #(#tallies)* }));
+        self.try_lanes(sum, &total, scalar, rest.as_ref());
         self.unit.clone()
     }
 
-    /// The lanes for `items.map(closure).sum()`.
-    pub(in crate::lower) fn plan_sum(&mut self, call: &ExprMethodCall) -> Option<Sum> {
-        let Expr::MethodCall(map) = bare(&call.receiver) else { return None };
-        let (Some(Expr::Closure(closure)), true) =
-            (map.args.first().map(bare), map.method == "map" && call.method == "sum")
-        else {
-            return None;
-        };
-        let (pattern, body) = (closure.inputs.first()?, &closure.body);
-        let pattern = if let Pat::Type(typed) = pattern { &typed.pat } else { pattern };
-        // As a block of the loop, its `return` would leave the function. What it has moved is gone.
-        let is_plain = closure.capture.is_none() && !mentions(body, |word| word == "return");
-        let term = format_ident!("{}", source::TERM);
-        let sum = is_plain.then(|| {
-            self.plan(&Expr::MethodCall(call.clone()), (pattern, &map.receiver), parse_quote!({ #term(#body); }), None)
-        });
-        sum.flatten().filter(|(_, total)| total.is_none()).map(|(sum, _)| sum)
+    /// Lowers the consumer `call`, whose `scalar` loop adds to a `total` of its own or to a variable.
+    pub(in crate::lower) fn consume_in_lanes(
+        &mut self,
+        call: &ExprMethodCall,
+        total: Option<&Var>,
+        scalar: impl FnOnce(&mut Self),
+    ) {
+        let planned = self.plan(&Expr::MethodCall(call.clone()), |this| this.consumed(call), None);
+        match planned.and_then(|(sum, variable)| Some((sum, variable.xor(total.cloned())?))) {
+            Some((sum, total)) => {
+                let scalar = self.without_lanes(scalar);
+                self.try_lanes(sum, &total, scalar, None);
+            }
+            None => scalar(self),
+        }
     }
 
     /// The statements of `build`, in which no other loop gets lanes.
@@ -99,17 +99,17 @@ impl Lowerer {
     }
 
     /// Notes the outcome for `explain`.
-    fn plan(
+    fn plan<'a>(
         &mut self,
         whole: &Expr,
-        header: (&Pat, &Expr),
-        body: Block,
+        spelled: impl FnOnce(&Self) -> Option<Spelled<'a>>,
         label: Option<&syn::Label>,
     ) -> Option<(Sum, Option<Var>)> {
         if self.is_kernel() || self.has_lanes {
             return None;
         }
-        let (planned, span) = (self.sum_in_lanes(whole, header, body, label), anchor(whole));
+        let Spelled { pattern, items, body } = spelled(self)?;
+        let (planned, span) = (self.sum_in_lanes(whole, (&pattern, items), body, label), anchor(whole));
         self.verdicts.push((span, planned.as_ref().err().cloned()));
         planned.ok()
     }
@@ -142,8 +142,8 @@ impl Lowerer {
         let mut source = Source::of(
             &mut code,
             &Scope { result: None, own_type: None, slices: Vec::new(), is_outside, can_be_total },
- Default::default(),
- )?;
+            Default::default(),
+        )?;
         let is_of_item = |place: &Expr| root(place).is_some_and(|name| of_item.contains(name));
 
         // A container that a derivative reaches is captured too, so that its items have partial derivatives.
@@ -246,8 +246,8 @@ impl Lowerer {
         (name.ends_with(OF_A_TASK) || is_buffer && is_unseen) && self.outside_repetition <= var.id
     }
 
-    /// Has the lanes add their terms to `total`, and runs the `scalar` loop if they do not.
-    pub(in crate::lower) fn try_lanes(&mut self, sum: Sum, total: &Var, scalar: Vec<Stmt>) {
+    /// Has the lanes add their terms to `total`, and then runs the `rest`. If they do not get through, the `scalar` loop runs.
+    fn try_lanes(&mut self, sum: Sum, total: &Var, scalar: Vec<Stmt>, rest: Option<&ExprForLoop>) {
         let Sum { program, captures, owners, count, feed, span } = sum;
         if total.ty() != Ty::Real || !self.tracker.is_tracked(total) {
             return self.out.extend(scalar);
@@ -280,6 +280,7 @@ impl Lowerer {
                 }
             }
             this.store(Place::whole(total), &current);
+            rest.iter().for_each(|rest| drop(this.for_loop(rest)));
         };
         self.either(quote!(#outcome.is_done()), attach, |this| this.out.extend(scalar));
     }

@@ -1,6 +1,6 @@
 //! From a function that was lowered as for a kernel to a program for lanes. An error names what lanes lack.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use syn::{Lifetime, Lit, Result};
 
@@ -42,8 +42,8 @@ pub(super) struct Translator<'a> {
 pub(super) struct Guesses {
     /// The methods of a number that may be called on a reference to one, where a trait's would be preferred.
     pub(super) methods: BTreeSet<String>,
-    /// The sites of the calls that change their first argument.
-    pub(super) updates: BTreeSet<usize>,
+    /// The sites of the calls that change an argument, each with its position.
+    pub(super) updates: BTreeMap<usize, usize>,
 }
 
 /// The flags of the scopes that a statement may leave.
@@ -54,8 +54,8 @@ pub(super) type Exits = Vec<Id>;
 pub(super) enum Purpose {
     Sum,
     Callee,
-    /// A callee whose result is the new value of its first parameter.
-    Update,
+    /// A callee whose result is the new value of the parameter at this position.
+    Update(usize),
 }
 
 /// Short arrays are split, unless that cannot be done for all.
@@ -157,7 +157,7 @@ impl Translator<'_> {
             self.out.records.extend(input.declared.as_ref().filter(|it| it.is_foreign).map(|_| id));
             self.suggest(id, &input.known, &input.lens)?;
             match (var.ty(), Value::Register(id)) {
-                (_, value) if position == 0 && purpose == Purpose::Update => {
+                (_, value) if purpose == Purpose::Update(position) => {
                     let place = updated.insert(self.variable_like(&value, 0)).clone();
                     self.variables.insert(var.slot, Value::Exclusive(Box::new(place.clone())));
                     self.assign(place, value, false)?;
