@@ -1,6 +1,10 @@
 //! Sums whose terms have loops or calls in them, whose derivatives run sixteen at a time. Run it with `--release` too.
 
-#![allow(clippy::assign_op_pattern, reason = "how a function is spelled is part of what is tested")]
+#![allow(
+    clippy::assign_op_pattern,
+    clippy::needless_range_loop,
+    reason = "how a function is spelled is part of what is tested"
+)]
 
 #[allow(unused, clippy::needless_range_loop)]
 #[path = "../support/check.rs"]
@@ -91,6 +95,10 @@ impl Point {
         (self.x * self.x + self.y * self.y).sqrt()
     }
 
+    fn pull(&self, other: &mut Point, by: f64) {
+        other.x += (self.y * other.y * by).sin();
+    }
+
     fn reflect(&mut self, floor: f64) {
         if self.y < floor {
             self.y = 2.0 * floor - self.y;
@@ -171,4 +179,5 @@ macro_rules! lane_tests {
 
 // They come last, to see the macro.
 mod fallback;
+mod spellings;
 mod terms;

@@ -52,17 +52,32 @@ fn kernel(seed: u64, grammar: &Grammar) -> String {
     format!("program!(seed_{seed} [{simd}] |a, b, w| {{\n    let mut a = a;\n{body}    {result}\n}});\n\n")
 }
 
+/// The ways to add up `TERM` for each `ITEM` of `ITEMS`.
+const SPELLINGS: [&str; 8] = [
+    "let mut total = 0.0; for ITEM in ITEMS { total += TERM; } total",
+    "ITEMS.fold(0.0, |total, ITEM| total - TERM + b)",
+    "ITEMS.map(move |ITEM| (TERM, k)).filter(|pair| pair.1 != 4).map(|(value, _)| value.sin()).sum()",
+    "ITEMS.filter(|(item, _)| item.2 != 3).map(|ITEM| TERM).sum()",
+    "let mut total = 0.0; ITEMS.for_each(|ITEM| total += TERM); total",
+    "let (mut total, mut count) = (0.0, 0); for ITEM in ITEMS { count += k; total += TERM; } assert!(count < 11 * items.len()); total",
+    "let of = |x: f64, b: f64, k: usize, p: Point| TERM; ITEMS.map(|ITEM| of(x, b, k, p)).sum()",
+    "let terms = items[0..].iter().zip(&points[..items.len()]).map(|ITEM| TERM); terms.map(f64::tanh).sum()",
+];
+
 /// Its term is written in the loop, or is a function.
 fn sum(seed: u64, grammar: &Grammar) -> String {
     let code = if seed.is_multiple_of(2) {
         let (body, result) = body(seed, grammar, "continue 'items");
-        format!("{{\n{body}    total += {result};\n}}")
+        let header = "let mut total = 0.0; 'items: for ITEM in ITEMS";
+        format!("{{ {header} {{\n    let mut a = scale * x;\n{body}    total += {result};\n}} total }}")
     } else {
         let (body, result) = body(seed, grammar, "return $real");
         let signature = "fn term(mut a: f64, b: f64, k: usize, w: &[f64], m: &Model, p: Point) -> f64";
-        format!("{{ total += term(a, b, k, w, m, p); }} {signature} {{\n{body}    {result}\n}}")
+        let spelling = SPELLINGS[seed as usize / 2 % SPELLINGS.len()].replace("TERM", "term(scale * x, b, k, w, m, p)");
+        format!("{{ {spelling} }} {signature} {{\n{body}    {result}\n}}")
     };
-    format!("sum!(seed_{seed} |a, b, k, w, m, p, total| 'items {code});\n\n")
+    let code = code.replace("ITEMS", "items.iter().zip(points)").replace("ITEM", "(&(x, b, k), &p)");
+    format!("sum!(seed_{seed} |scale, w, m, items, points| {code});\n\n")
 }
 
 fn write(file: &str, count: u64, grammar: &'static str, program: fn(u64, &Grammar) -> String) {

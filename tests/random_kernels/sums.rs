@@ -116,6 +116,10 @@ impl Layer {
 
 #[differentiate]
 impl Model {
+    fn nudge(&self, by: f64, point: &mut Point) {
+        point.y = (point.x * self.gain + by).sin();
+    }
+
     fn response(&self, mut x: f64) -> f64 {
         for layer in &self.layers {
             x = layer.apply(x) * self.gain;
@@ -163,22 +167,15 @@ fn scaled(values: &[f64], by: f64) -> Vec<f64> {
 type Item = (f64, f64, usize);
 type Derivatives = fn(&[f64], &[Item], &[f64]) -> (f64, Vec<f64>);
 
-/// Defines a test of a sum whose loop has this `body`, beside any `function` that it calls.
+/// Defines a test of the sum in `body`, beside any `function` that it calls.
 macro_rules! sum {
-    ($name:ident |$a:ident, $b:ident, $k:ident, $w:ident, $m:ident, $p:ident, $total:ident| $label:lifetime $body:block $($function:item)?) => {
+    ($name:ident |$scale:ident, $w:ident, $m:ident, $items:ident, $points:ident| $body:block $($function:item)?) => {
         #[test]
         fn $name() {
             $(#[differentiate] $function)?
 
             #[differentiate]
-            fn inner(scale: f64, $w: &[f64], $m: &Model, items: &[Item], points: &[Point]) -> f64 {
-                let mut $total = 0.0;
-                $label: for (&(x, $b, $k), &$p) in items.iter().zip(points) {
-                    let mut $a = scale * x;
-                    $body
-                }
-                $total
-            }
+            fn inner($scale: f64, $w: &[f64], $m: &Model, $items: &[Item], $points: &[Point]) -> f64 $body
 
             #[differentiate(wrt(x), hessian)]
             fn f(x: &[f64], items: &[Item]) -> f64 {

@@ -89,6 +89,28 @@ impl<T: Differentiable> Identity<T> {
     }
 }
 
+/// An iterator of references, whose targets are cloned.
+pub struct Clones<'a, I>(pub &'a I);
+
+impl<'a, I: Iterator<Item = &'a T>, T: Copy + 'a> Clones<'_, I> {
+    /// Lanes can read them where they are.
+    #[inline(always)]
+    pub fn are_copies(self) -> bool {
+        true
+    }
+}
+
+/// The fallback of [`Clones::are_copies`].
+pub trait NoCopies: Sized {
+    /// A clone may have effects.
+    #[inline(always)]
+    fn are_copies(self) -> bool {
+        false
+    }
+}
+
+impl<I> NoCopies for Clones<'_, I> {}
+
 /// Whether a method on a reference is that of the number, and not that of a trait which Rust prefers.
 #[inline(always)]
 pub fn agrees<R>(on_reference: impl Fn(&f64) -> R, on_number: impl Fn(f64) -> f64) -> bool {

@@ -36,7 +36,7 @@ pub(crate) mod vectors;
 pub use attach::{NoWalker, Outcome, Walker, attached, resumed, role};
 pub use callee::{Callee, Deficit, Lanewise, NoLanes, Sweep, is_size, may_pay};
 pub use held::{Held, Type};
-pub use identity::{Confirmed, Identity, agrees};
+pub use identity::{Clones, Confirmed, Identity, NoCopies, agrees};
 pub use input::{Input, Pointer, Whole};
 pub use integers::{Integer, Integers};
 pub use lists::{Key, Parts};

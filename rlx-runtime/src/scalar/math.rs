@@ -30,6 +30,7 @@ macro_rules! tests {
 }
 
 /// Those of [`Float`].
+#[allow(dead_code, reason = "some serve only the features for other crates")]
 pub(crate) trait Math: Primitive {
     forward!(Zero: zero);
     forward!(One: one);

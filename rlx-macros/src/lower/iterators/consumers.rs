@@ -71,6 +71,9 @@ impl Lowerer {
         {
             return self.next(&stream, &taken, span);
         }
+        let is_real = self.real_calls.contains(&std::ptr::from_ref(call));
+        let named = self.with_named_chain(call);
+        let call = named.as_ref().unwrap_or(call);
         let given = call.turbofish.as_ref().and_then(|given| given.args.first()).map(ToTokens::to_token_stream);
         let is_fallible = matches!(self.given_type(&call.turbofish), Ty::Fallible(_))
             || given.as_ref().is_some_and(is_alias_of_result);
@@ -117,7 +120,6 @@ impl Lowerer {
                 });
             }
             ("sum" | "product", []) => {
-                let is_real = self.real_calls.contains(&std::ptr::from_ref(call));
                 let ty = if is_real { Ty::Real } else { self.given_type(&call.turbofish) };
                 return self.total(&stream, call, ty, given);
             }

@@ -15,6 +15,8 @@ use crate::walk::visit_mut::{self, VisitMut};
 pub(super) struct Items<'a> {
     /// The containers that they come from, and the others whose methods are called.
     containers: Vec<&'a Expr>,
+    /// The iterators whose items are cloned.
+    cloned: Vec<&'a Expr>,
 }
 
 /// What an item is made of.
@@ -29,10 +31,10 @@ pub(super) enum Origin<'a> {
 }
 
 impl Items<'_> {
-    /// Tests that all are of std.
+    /// Tests that all containers are of std, and that no clone does anything.
     pub(super) fn confirmation(&self) -> TokenStream {
-        let all = &self.containers;
-        quote!(true #(&& __rt::inspected(__rt::inspected(&#all).strip().strip().elements()).count().is_some())*)
+        let Self { containers: all, cloned } = self;
+        quote!(true #(&& __rt::inspected(__rt::inspected(&#all).strip().strip().elements()).count().is_some())* #(&& { use __rt::lanes::NoCopies as _; __rt::lanes::Clones(&#cloned).are_copies() })*)
     }
 }
 
@@ -78,7 +80,7 @@ pub(super) fn by_reference(pattern: &Pat, items: &Expr) -> TokenStream {
         fn visit_expr_mut(&mut self, expr: &mut Expr) {
             visit_mut::visit_expr_mut(self, expr);
             if let Expr::MethodCall(call) = expr
-                && call.method == "copied"
+                && (call.method == "copied" || call.method == "cloned")
             {
                 *expr = (*call.receiver).clone();
             }
@@ -90,16 +92,21 @@ pub(super) fn by_reference(pattern: &Pat, items: &Expr) -> TokenStream {
     quote!(for #pattern in #items)
 }
 
-fn container(place: &Expr) -> Option<&Expr> {
-    Some(bare(place)).filter(|place| root(place).is_some())
+/// The variable or the field that `place` is, or is a range of.
+fn container<'a>(place: &'a Expr, found: &mut Items<'a>) -> Option<&'a Expr> {
+    match bare(place) {
+        Expr::Index(part) if let Expr::Range(range) = bare(&part.index) => {
+            let ends = [&range.start, &range.end];
+            container(&part.expr, found).filter(|_| ends.into_iter().flatten().all(|end| is_count(end, found)))
+        }
+        whole => root(whole).map(|_| found.containers.push(whole)).map(|()| whole),
+    }
 }
 
 impl Lowerer {
     pub(super) fn repeatable_items<'a>(&self, items: &'a Expr, found: &mut Items<'a>) -> Result<Origin<'a>> {
         let of = |place: &'a Expr, is_slice, found: &mut Items<'a>| {
-            container(place)
-                .inspect(|place| found.containers.push(place))
-                .map(|place| Origin::Container { place, is_slice })
+            container(place, found).map(|place| Origin::Container { place, is_slice })
         };
         let origin = match bare(items) {
             Expr::Range(range) => {
@@ -119,7 +126,11 @@ impl Lowerer {
                 ("enumerate", _) => {
                     Some(Origin::Pair(Box::new([Origin::Count, self.repeatable_items(&call.receiver, found)?])))
                 }
-                ("copied" | "rev" | "skip" | "take" | "step_by", _) => {
+                ("cloned", _) => {
+                    found.cloned.push(&call.receiver);
+                    Some(self.repeatable_items(&call.receiver, found)?)
+                }
+                ("copied" | "into_iter" | "rev" | "skip" | "take" | "step_by", _) => {
                     Some(self.repeatable_items(&call.receiver, found)?)
                 }
                 _ => None,
@@ -144,8 +155,12 @@ fn is_count<'a>(count: &'a Expr, found: &mut Items<'a>) -> bool {
                 && is_count(&it.left, found)
                 && is_count(&it.right, found)
         }
-        Expr::MethodCall(it) if it.method == "len" && it.args.is_empty() => {
-            container(&it.receiver).map(|it| found.containers.push(it)).is_some()
+        Expr::MethodCall(it) if it.method == "len" && it.args.is_empty() => container(&it.receiver, found).is_some(),
+        Expr::MethodCall(it) if names::is_in("min max saturating_sub", &it.method.to_string()) => {
+            // A variable may be of a type with its own such method.
+            root(&it.receiver).is_none()
+                && is_count(&it.receiver, found)
+                && it.args.iter().all(|it| is_count(it, found))
         }
         other => root(other).is_some(),
     }

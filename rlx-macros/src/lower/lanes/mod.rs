@@ -42,7 +42,7 @@ pub(crate) fn callee(signature: &Signature, own_type: Option<&Type>, body: &Bloc
     let is_nameless =
         |ty: &Type| mentions(ty, |word| word == "dyn" || word == "fn" || word == "f32") || matches!(ty, Type::Never(_));
     for (position, param) in params.iter().enumerate() {
-        let is_held = param.kind == Kind::Constant && !param.known.is_inert();
+        let is_held = param.kind == Kind::Constant && !param.known.is_inert() && !param.known.is_known();
         let is_changed = param.is_mutable_reference() && updates != Some(position);
         if is_changed && !(is_plain(&param.ty) && is_flat(&param.known)) || is_held || is_nameless(&param.ty) {
             return lacks(param.ty.span(), "a parameter of this type");

@@ -16,6 +16,7 @@ use super::confirmation::{Borrowed, borrowed_method, constant_value};
 use super::sizes::Sizes;
 use crate::lower::analysis::{anchor, bare, names};
 use crate::lower::call::owner;
+use crate::lower::totals::terms;
 use crate::names::{real_operands, rule_by_name};
 use crate::syntax::{MacroArgs, assertions, checkpoints, is_resolved, sites};
 use crate::tokens::{is_same, mentions};
@@ -75,6 +76,16 @@ pub(super) struct Scope<'a> {
     pub(super) slices: Vec<Ident>,
     pub(super) is_outside: &'a dyn Fn(&Ident) -> bool,
     pub(super) can_be_total: &'a dyn Fn(&Ident) -> bool,
+}
+
+/// Code that adds the `terms` to the total.
+pub(super) fn added(terms: &[(&str, &Expr)]) -> Expr {
+    let function = format_ident!("{TERM}");
+    let calls = terms.iter().map(|(rule, term)| {
+        let sign = (*rule == "sub").then(|| quote!(-));
+        quote!(#function(#sign(#term)))
+    });
+    if terms.len() == 1 { parse_quote!(#(#calls)*) } else { parse_quote!({ #(#calls;)* }) }
 }
 
 /// Whether `ty` is made of the types that lanes know by their names.
@@ -204,27 +215,19 @@ impl Rewriter<'_> {
         format_ident!("{CALLEE}{}", number.unwrap_or(0), span = span)
     }
 
-    /// The term, if `expr` adds one to the total.
+    /// The terms, if `expr` adds some to the total.
     fn term(&mut self, expr: &Expr) -> Option<Expr> {
-        let (total, op, term) = match expr {
-            Expr::Binary(it) if matches!(it.op, BinOp::AddAssign(_) | BinOp::SubAssign(_)) => {
-                (&it.left, it.op, &it.right)
-            }
-            Expr::Assign(it)
-                if let Expr::Binary(sum) = bare(&it.right)
-                    && matches!(sum.op, BinOp::Add(_) | BinOp::Sub(_))
-                    && is_same(bare(&sum.left), bare(&it.left)) =>
-            {
-                (&it.left, sum.op, &sum.right)
-            }
+        let (Expr::Binary(syn::ExprBinary { left, .. }) | Expr::Assign(syn::ExprAssign { left, .. })) = expr else {
+            return None;
+        };
+        let total = root(left).filter(|name| matches!(bare(left), Expr::Path(_)) && (self.scope.can_be_total)(name))?;
+        let terms = match expr {
+            Expr::Binary(it) if matches!(it.op, BinOp::AddAssign(_)) => vec![("add", &*it.right)],
+            Expr::Binary(it) if matches!(it.op, BinOp::SubAssign(_)) => vec![("sub", &*it.right)],
+            Expr::Assign(it) => terms(total, &it.right)?,
             _ => return None,
         };
-        let total =
-            root(total).filter(|name| matches!(bare(total), Expr::Path(_)) && (self.scope.can_be_total)(name))?;
-        (self.source.total.get_or_insert_with(|| total.clone()) == total).then_some(())?;
-        let (function, sign) =
-            (format_ident!("{TERM}"), matches!(op, BinOp::SubAssign(_) | BinOp::Sub(_)).then(|| quote!(-)));
-        Some(parse_quote!(#function(#sign(#term))))
+        (self.source.total.get_or_insert_with(|| total.clone()) == total).then(|| added(&terms))
     }
 
     /// What stands for a call of the function at `callee`, unless lowering knows that.

@@ -61,6 +61,9 @@ struct Sum {
 impl Lowerer {
     /// Lowers a `for` loop.
     pub(in crate::lower) fn for_loop_in_lanes(&mut self, looped: &ExprForLoop) -> Var {
+        let named = self.with_named_sources(&looped.expr, &looped.body);
+        let named = named.map(|items| ExprForLoop { expr: Box::new(items), ..looped.clone() });
+        let looped = named.as_ref().unwrap_or(looped);
         let (whole, (body, tallies)) = (Expr::ForLoop(looped.clone()), self.without_tallies(looped));
         let spelled = |this: &Self| Some(this.spelled(&looped.pat, &looped.expr, body));
         let Some((sum, Some(total))) = self.plan(&whole, spelled, looped.label.as_ref()) else {
@@ -99,17 +102,17 @@ impl Lowerer {
     }
 
     /// Notes the outcome for `explain`.
-    fn plan<'a>(
+    fn plan(
         &mut self,
         whole: &Expr,
-        spelled: impl FnOnce(&Self) -> Option<Spelled<'a>>,
+        spelled: impl FnOnce(&Self) -> Option<Spelled>,
         label: Option<&syn::Label>,
     ) -> Option<(Sum, Option<Var>)> {
         if self.is_kernel() || self.has_lanes {
             return None;
         }
         let Spelled { pattern, items, body } = spelled(self)?;
-        let (planned, span) = (self.sum_in_lanes(whole, (&pattern, items), body, label), anchor(whole));
+        let (planned, span) = (self.sum_in_lanes(whole, (&pattern, &items), body, label), anchor(whole));
         self.verdicts.push((span, planned.as_ref().err().cloned()));
         planned.ok()
     }
