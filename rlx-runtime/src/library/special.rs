@@ -28,7 +28,7 @@ macro_rules! of_the_table {
     ($(#[$doc:meta])* $name:ident $arity:literal ($($operand:ident $input:ident),*) $($role:ty),*) => {
         $(#[$doc])*
         #[inline]
-        pub fn $name<T: Floating>($($operand: T),*) -> T {
+        pub fn $name<T: crate::Real>($($operand: T),*) -> T {
             rules::$name.value::<T, Exact>([$($operand),*])
         }
 
@@ -58,7 +58,7 @@ rules::for_each_formula!(of_the_table);
 rules::for_each_library_function!(of_the_table);
 
 /// The logarithm of the sum of the exponentials, without overflow. It is negative infinity for no terms.
-pub fn log_sum_exp<T: Floating>(terms: &[T]) -> T {
+pub fn log_sum_exp<T: crate::Real>(terms: &[T]) -> T {
     shifted_sum(terms, pivot(terms), |_, _| {})
 }
 
