@@ -1,4 +1,4 @@
-//! Annotated traits on std's types. Orphan rules keep an impl from stating `Implements` of `f64`, so it hands on
+//! Annotated traits on foreign types. Orphan rules keep an impl from stating `Implements` of `f64`, so it hands on
 //! its rules through hidden methods of the trait itself.
 
 use proc_macro2::{Ident, TokenStream};

@@ -178,7 +178,7 @@ impl Unit<'_> {
                 use #facade::__private::unoptimised as __rt;
                 #[cfg(not(debug_assertions))]
                 use #runtime as __rt;
-                use #builder::{Unadapted as _,   Updated as __Updated, put as __put, store as __store};
+                use #builder::{Unadapted as _, Updated as __Updated, put as __put, store as __store};
                 use #runtime::{Associated as _, HasNoTangent as _, Unchanged as _, OnConstants as _, Unrecognised as _, Unshadowed as _, Unstrided as _};
                 use #runtime::{Consumed as _, FrozenValue as _, Gather as _, MayHoldReal as _, NoDestructor as _, SameResult as _, UnshadowedWorkspace as _};
                 #items

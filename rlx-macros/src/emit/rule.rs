@@ -239,7 +239,8 @@ impl Unit<'_> {
         let shown: TokenStream = shown.collect();
         let adjoints = quote!(<__Out as __rt::List>::from_list(#adjoints));
         let start = quote!(let ((#(mut #values,)*), #inputs) = __forward.unwrap(); #shown);
-        let with_values = |sweep: &Block, adjoints: &TokenStream| quote!(#start #sweep (::core::option::Option::Some((#result, #result_shadow)), #adjoints));
+        let results = quote!(::core::option::Option::Some((#result, #result_shadow)));
+        let with_values = |sweep: &Block, adjoints: &TokenStream| quote!(#start #sweep (#results, #adjoints));
         let forward = with_values(forward, &quote!(<__Out as __rt::List>::ZEROS));
         let joint = joint.iter().map(|joint| with_values(joint, &adjoints));
         quote! {

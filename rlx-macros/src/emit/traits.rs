@@ -104,22 +104,22 @@ pub(crate) fn default_methods(
         super::objects::has_objects(declaration) && super::objects::unknown_supertraits(declaration).count() == 0;
     let objects = has_objects.then(|| quote!($($items)*));
     quote! {
-    #[doc(hidden)]
-    #[allow(non_local_definitions, unused_macros)]
-           #export
-           macro_rules! #lister {
-               (overrides [$($runtime:tt)*] $is_derived:block) => { #overrides };
-               (hooks [$($runtime:tt)*]) => { #hooks };
-               (generic_hooks [$($runtime:tt)*]) => { #generic_hooks };
-               (associated [$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#associated] $($rest)* } };
-               (objects $($items:tt)*) => { #objects };
-               (found [$($runtime:tt)*] $key:literal $of_type:block) => { $($runtime)*::declared_by::<$key, #id, _, _, _>() };
-               ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#(#names)*] $($rest)* } };
-           }
-           #[doc(hidden)]
-           #[allow(unused_imports, unreachable_pub, clippy::single_component_path_imports)]
-           #visibility use #lister as #name;
-       }
+        #[doc(hidden)]
+        #[allow(non_local_definitions, unused_macros)]
+        #export
+        macro_rules! #lister {
+            (overrides [$($runtime:tt)*] $is_derived:block) => { #overrides };
+            (hooks [$($runtime:tt)*]) => { #hooks };
+            (generic_hooks [$($runtime:tt)*]) => { #generic_hooks };
+            (associated [$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#associated] $($rest)* } };
+            (objects $($items:tt)*) => { #objects };
+            (found [$($runtime:tt)*] $key:literal $of_type:block) => { $($runtime)*::declared_by::<$key, #id, _, _, _>() };
+            ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { [#(#names)*] $($rest)* } };
+        }
+        #[doc(hidden)]
+        #[allow(unused_imports, unreachable_pub, clippy::single_component_path_imports)]
+        #visibility use #lister as #name;
+    }
 }
 
 /// Gives each default method of `declaration` the bounds of those among the `generated` methods that it calls.
@@ -191,7 +191,8 @@ fn ask_for_defaults(block: &ItemImpl, context: &ImplContext, path: &syn::Path) -
     call_twin(path, quote!([#facade::unhidden_defaults] [#(#defined)*] #header))
 }
 
-/// `block`, with the hidden methods through which trait objects and generic code on std's types reach its rules, if its trait has any.
+/// `block`, with the hidden methods through which trait objects and generic code on foreign types reach its rules,
+/// if its trait has any.
 pub(crate) fn overridden(block: &ItemImpl, context: &ImplContext) -> TokenStream {
     let (runtime, mut block, mut asks) = (runtime(), block.clone(), Vec::new());
     if context.serves_through_hooks() {

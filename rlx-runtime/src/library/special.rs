@@ -9,7 +9,7 @@ use crate::scalar::{Algebra, Guard, Math, Number, Perturbation, Rule, Working, c
 use crate::shadow::{Leaf, Link, Shadow, Slice, recast};
 use crate::simd::Exact;
 use crate::steps::number;
-use crate::tangent::Floating;
+use crate::tangent::{Floating, Real};
 
 macro_rules! of_the_table {
     (@real $operand:ident) => { T };
@@ -28,7 +28,7 @@ macro_rules! of_the_table {
     ($(#[$doc:meta])* $name:ident $arity:literal ($($operand:ident $input:ident),*) $($role:ty),*) => {
         $(#[$doc])*
         #[inline]
-        pub fn $name<T: crate::Real>($($operand: T),*) -> T {
+        pub fn $name<T: Real>($($operand: T),*) -> T {
             rules::$name.value::<T, Exact>([$($operand),*])
         }
 
@@ -40,7 +40,7 @@ macro_rules! of_the_table {
             #[inline(always)]
             #[track_caller]
             #[allow(non_camel_case_types, clippy::type_complexity)]
-            pub fn sweep<M: Mode, T: Floating, $($input: Role),*>(
+            pub fn sweep<M: Mode, T: Real, $($input: Role),*>(
                 self,
                 site: Site<()>,
                 tape: Tape<M>,
@@ -58,7 +58,7 @@ rules::for_each_formula!(of_the_table);
 rules::for_each_library_function!(of_the_table);
 
 /// The logarithm of the sum of the exponentials, without overflow. It is negative infinity for no terms.
-pub fn log_sum_exp<T: crate::Real>(terms: &[T]) -> T {
+pub fn log_sum_exp<T: Real>(terms: &[T]) -> T {
     shifted_sum(terms, pivot(terms), |_, _| {})
 }
 
@@ -104,7 +104,7 @@ impl<T: Floating, M: Mode> Back<M> for Softmax<T, M> {
 }
 
 functions! {
-    impl [T: Floating] |site, tape|
+    impl [T: Real] |site, tape|
 
     fn log_sum_exp(terms: &[T] => input) -> T, Softmax<T, M> {
         site.expect(&log_sum_exp::<T>);

@@ -19,7 +19,7 @@ macro_rules! halves {
         impl Primitive for $ty {
             const NEUTRAL: Self = $ty::NEG_ZERO;
             type WorkingPrecision = f32;
-            super::as_num_traits!();
+            super::primitive::as_num_traits!();
 
             #[inline(always)]
             fn nearest_to_f64(value: f64) -> Self {

@@ -9,7 +9,7 @@ mod math;
 pub(crate) mod mode;
 mod number;
 mod pieces;
-mod primitive;
+pub(crate) mod primitive;
 mod rule;
 pub mod rules;
 mod statistics;
@@ -22,7 +22,7 @@ pub(crate) use algebra::{Dependence, Graph, Layers, Offset, scramble, slopes};
 pub use guard::Guard;
 pub(crate) use math::Math;
 pub use number::Number;
-pub(crate) use primitive::{Primitive, Working, as_num_traits, cast, neutral};
+pub(crate) use primitive::{Primitive, Working, cast, neutral};
 pub use rule::{At, Factored, Rule};
 #[cfg(feature = "dense")]
 pub(crate) use ties::Heading;

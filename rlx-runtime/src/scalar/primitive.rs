@@ -77,7 +77,7 @@ macro_rules! reals {
         impl Primitive for $ty {
             const NEUTRAL: Self = -0.0;
             type WorkingPrecision = Self;
-            as_num_traits!();
+            self::as_num_traits!();
 
             #[inline(always)]
             fn nearest_to_f64(value: f64) -> Self {

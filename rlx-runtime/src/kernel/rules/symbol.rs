@@ -267,7 +267,7 @@ impl VectorMath for Symbol {
 impl Primitive for Symbol {
     const NEUTRAL: Self = Symbol::Literal(-0.0);
     type WorkingPrecision = Self;
-    crate::scalar::as_num_traits!();
+    crate::scalar::primitive::as_num_traits!();
 
     functions!(halfway_to as midpoint(other) neighbour_above as next_up());
     methods!(nearest_to_f64(value: f64) -> Self = Symbol::Literal(value););

@@ -7,7 +7,7 @@ use crate::kernel::ir;
 use crate::kernel::rules::Row;
 use crate::library::special;
 use crate::scalar::rules;
-use crate::tangent::Floating;
+use crate::tangent::Real;
 
 /// The function that `Name` stands beside, on the type `T`.
 pub struct Special<Name, T>(PhantomData<(Name, T)>);
@@ -16,7 +16,7 @@ const APPLIES_ITS_ROW: &str = "(function (parameters x ) (block ) (method row _ 
 
 macro_rules! functions {
     ($($name:ident = $row:expr;)*) => {$(
-        impl<T: Floating> Kernel for Special<special::$name, T> {
+        impl<T: Real> Kernel for Special<special::$name, T> {
             const LABELS: &[&str] = &[];
 
             fn describe<D: Depth>() -> Function {
@@ -25,7 +25,7 @@ macro_rules! functions {
             }
         }
 
-        impl<T: Floating, F: FnOnce(T) -> T> Names<Special<special::$name, T>, F> for special::$name {}
+        impl<T: Real, F: FnOnce(T) -> T> Names<Special<special::$name, T>, F> for special::$name {}
     )*};
 }
 
