@@ -279,6 +279,7 @@ fn an_alias_that_is_named_like_a_trait() {
 }
 
 #[test]
+#[allow(non_snake_case)]
 fn a_function_with_a_capital() {
     #[differentiate]
     fn J_nu(a: f64) -> f64 {
@@ -294,6 +295,7 @@ fn a_function_with_a_capital() {
 }
 
 #[test]
+#[allow(non_snake_case)]
 fn a_capital_alone_in_a_module() {
     #[differentiate]
     mod m {
