@@ -41,7 +41,7 @@ fn a_trait_of_floats_with_the_names_of_num_traits() {
         }
 
         fn pi() -> f64 {
-            3.14
+            std::f64::consts::PI
         }
     }
 

@@ -390,6 +390,7 @@ fn an_operator_forwards_to_its_namesake() {
 
 #[differentiate] impl<'a> std::ops::$t<&'a A> for A{type Output=A;
 
+#[allow(clippy::op_ref)]
 fn $m(self,o:&A)->A{std::ops::$t::$m(self,*o)}}}}
     op!(Add,add,+);
     op!(Mul,mul,*);
