@@ -239,7 +239,7 @@ pub fn constant_leaf<T: Floating, M: Mode>(_: Tape<M>, _value: &T) -> Leaf<T, M>
     Leaf::ZERO
 }
 
-/// `total += term`, which [`Real`] alone does not give.
+/// `total += term`, which [`Floating`] alone does not give.
 #[inline]
 pub fn add_value<T: Floating>(total: &mut T, term: T) {
     *total = *total + term;

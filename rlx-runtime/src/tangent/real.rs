@@ -28,7 +28,7 @@ pub trait Floating:
     + Sync
     + core::panic::RefUnwindSafe
 {
-    /// Its working precision once more, for code that needs that to be a `Real`.
+    /// Its working precision once more, for code that needs that to be `Floating`.
     #[doc(hidden)]
     type WorkingReal: Floating;
 }
