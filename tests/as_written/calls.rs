@@ -383,17 +383,35 @@ fn methods_that_are_named_like_those_of_std() {
 }
 
 #[test]
+#[allow(clippy::op_ref)]
 fn an_operator_forwards_to_its_namesake() {
     #[derive(Differentiable, Clone, Copy)]
     struct A(f64);
-    macro_rules! op{($t:ident,$m:ident,$o:tt)=>{#[differentiate] impl std::ops::$t for A{type Output=A; #[inline] fn $m(self,o:A)->A{A(self.0 $o o.0)}}
 
-#[differentiate] impl<'a> std::ops::$t<&'a A> for A{type Output=A;
+    macro_rules! operator {
+        ($operator:ident, $method:ident, $symbol:tt) => {
+            #[differentiate]
+            impl std::ops::$operator for A {
+                type Output = A;
 
-#[allow(clippy::op_ref)]
-fn $m(self,o:&A)->A{std::ops::$t::$m(self,*o)}}}}
-    op!(Add,add,+);
-    op!(Mul,mul,*);
+                #[inline]
+                fn $method(self, other: A) -> A {
+                    A(self.0 $symbol other.0)
+                }
+            }
+
+            #[differentiate]
+            impl<'a> std::ops::$operator<&'a A> for A {
+                type Output = A;
+
+                fn $method(self, other: &A) -> A {
+                    std::ops::$operator::$method(self, *other)
+                }
+            }
+        };
+    }
+    operator!(Add, add, +);
+    operator!(Mul, mul, *);
 
     #[differentiate]
     fn f(x: &[f64]) -> f64 {
