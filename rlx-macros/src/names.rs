@@ -61,7 +61,7 @@ pub(crate) fn is_operator(name: &str) -> bool {
     OPERATORS.split(' ').chain(["from", "try_from"]).any(|operator| operator == name.trim_end_matches("_assign"))
 }
 
-const OPERATORS: &str = "add sub mul div rem neg not bitand bitor bitxor shl  shr";
+const OPERATORS: &str = "add sub mul div rem neg not bitand bitor bitxor shl shr";
 
 /// Whether `operator` is the key of one of std's operators that give a value.
 pub(crate) fn is_arithmetic(operator: u64) -> bool {

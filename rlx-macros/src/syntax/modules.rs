@@ -9,7 +9,7 @@ use crate::names::facade;
 use crate::tokens::{is_punct, mentions};
 
 /// Traits whose methods no derivative goes through, or that have rules of the runtime's.
-const PLAIN_TRAITS: &str = "Borrow  Clone Debug Default Deserialize Display Drop Eq Error FromIterator FromStr Hash \
+const PLAIN_TRAITS: &str = "Borrow Clone Debug Default Deserialize Display Drop Eq Error FromIterator FromStr Hash \
     IntoIterator Ord PartialEq PartialOrd Product Serialize Write";
 
 pub(crate) fn is_plain(block: &syn::ItemImpl) -> bool {

@@ -34,7 +34,7 @@ struct Paths<'a> {
     types: Vec<Ident>,
     functions: &'a [Ident],
     own: &'a Ident,
-    /// What the current statement needs, by the new name.
+    /// What the current block needs, by the new name.
     imports: BTreeMap<Ident, Stmt>,
 }
 

@@ -99,7 +99,7 @@ fn container<'a>(place: &'a Expr, found: &mut Items<'a>) -> Option<&'a Expr> {
             let ends = [&range.start, &range.end];
             container(&part.expr, found).filter(|_| ends.into_iter().flatten().all(|end| is_count(end, found)))
         }
-        whole => root(whole).map(|_| found.containers.push(whole)).map(|()| whole),
+        whole => root(whole).and(Some(whole)).inspect(|whole| found.containers.push(whole)),
     }
 }
 

@@ -271,8 +271,7 @@ impl Lowerer {
 /// A state that `step` takes apart gets a variable for each part, so that lanes see buffers.
 fn with_state(step: &Expr, name: impl Fn(usize) -> Ident, span: Span) -> (TokenStream, TokenStream) {
     let (whole, item) = (name(0), name(1));
-    let is_name =
-        |pattern: &Pat| matches!(pattern, Pat::Ident(it) if it.by_ref.is_none() && crate::syntax::is_only_name(it));
+    let is_name = |pattern: &Pat| crate::lower::bindings::plain_binding(pattern).is_some();
     let closure = if let Expr::Closure(closure) = bare(step) { Some(closure) } else { None };
     match closure.map(|it| (it.inputs.iter().collect::<Vec<_>>(), &it.output, &it.body)) {
         Some((inputs, output, body))
